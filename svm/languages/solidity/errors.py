@@ -1,0 +1,7 @@
+"""The error that cuts one path."""
+
+from __future__ import annotations
+
+
+class Unsupported(Exception):
+    """A construct that is not modelled or not valid. Only the paths that reach it are cut."""

@@ -1,0 +1,1 @@
+"""What names mean: imports, declarations, inheritance and types."""

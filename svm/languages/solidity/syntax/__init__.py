@@ -1,0 +1,1 @@
+"""From Solidity text to syntax trees."""
