@@ -1,0 +1,65 @@
+"""A concrete heap, as a Micro-SVM state file holds it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import Factory, define
+
+from svm.languages.spec.context import GlobalContext
+from svm.languages.spec.hierarchy import Hierarchy
+from svm.languages.spec.literals import Literal
+from svm.languages.spec.types import ObjectType, Ref, StructureType, ValueType
+
+
+@define
+class VariableState:
+    """A global's value: a literal, or for a reference an object id or None."""
+
+    name: str
+    state: Literal
+
+
+@define
+class ObjectState:
+    """`state` is a dict of fields, a list of items (array, set) or a list of pairs (map, transform)."""
+
+    id: str
+    type: ObjectType
+    state: Any
+
+    def contents(self, hierarchy: Hierarchy) -> Iterator[tuple[Literal, ValueType]]:
+        """Every value that the object holds, with its declared type."""
+        if isinstance(self.type, StructureType):
+            slots = hierarchy.all_slots(self.type.name)
+            yield from ((value, slots[name].type) for name, value in self.state.items())
+        elif len(self.type.items) == 1:
+            yield from ((item, self.type.items[0]) for item in self.state)
+        else:
+            for pair in self.state:
+                yield from zip(pair, self.type.items, strict=True)
+
+
+@define
+class ProgramState:
+    global_variables: dict[str, VariableState] = Factory(dict)
+    objects: dict[str, ObjectState] = Factory(dict)
+    expected_objects: dict[str, ObjectState] = Factory(dict)
+    allow_object_reuse: bool = True
+
+    def prune(self, context: GlobalContext) -> None:
+        """Drop the objects that neither the globals nor the expected objects reach."""
+        hierarchy = Hierarchy(context)
+        pending: list[Literal] = list(self.expected_objects)
+        for name, variable in self.global_variables.items():
+            if isinstance(context.global_variables[name].type, Ref):
+                pending.append(variable.state)
+        reached = set()
+        while pending:
+            current = pending.pop()
+            if isinstance(current, str) and current not in reached:
+                reached.add(current)
+                contents = self.objects[current].contents(hierarchy)
+                pending.extend(value for value, type_ in contents if isinstance(type_, Ref))
+        self.objects = {name: item for name, item in self.objects.items() if name in reached}
