@@ -1,0 +1,1 @@
+"""Expressions: built with folding, evaluated under a model, bounded and printed."""

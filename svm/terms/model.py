@@ -1,0 +1,93 @@
+"""Models: a value for every atom, and evaluation under them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+from rpds import HashTrieMap
+
+from svm.terms.logic import FORALL, substitute
+from svm.terms.term import Symbol, Term, TooLargeError, Value
+
+Key: TypeAlias = tuple[Any, ...]
+"""A symbol's name, then its concrete arguments."""
+
+MAX_INSTANCES = 10_000
+_RECURSION = 40
+_MISSING: Any = object()
+
+
+class Model:
+    """Immutable and total: an atom with no entry has its symbol's default."""
+
+    __slots__ = ("_cache", "entries")
+
+    def __init__(self, entries: HashTrieMap[Key, Any] | None = None) -> None:
+        self.entries: HashTrieMap[Key, Any] = HashTrieMap() if entries is None else entries
+        self._cache: dict[Term, Any] = {}
+
+    def assign(self, key: Key, value: Any) -> Model:
+        return Model(self.entries.insert(key, value))
+
+    def assign_all(self, entries: Iterable[tuple[Key, Any]]) -> Model:
+        return Model(self.entries.update(dict(entries)))
+
+    def key(self, atom: Term) -> Key:
+        return (atom.op.name, *(atom.args if atom.depth == 1 else map(self.evaluate, atom.args)))
+
+    def lookup(self, unknown: Symbol, key: Key) -> Any:
+        return self.entries.get(key, unknown.default)
+
+    def evaluate(self, value: Value) -> Any:
+        """The concrete value of a term; anything else is returned as it is."""
+        if type(value) is not Term:
+            return value
+        cache = self._cache
+        result = cache.get(value, _MISSING)
+        if result is not _MISSING:
+            return result
+        if value.depth > _RECURSION:
+            self._evaluate_operands(value)
+        op = value.op
+        if type(op) is Symbol:
+            result = self.lookup(op, self.key(value))
+        elif op is FORALL:
+            result = all(map(self.evaluate, self.instances(value)))
+        else:
+            result = op.evaluate(*[self.evaluate(arg) if type(arg) is Term else arg for arg in value.args])
+        cache[value] = result
+        return result
+
+    def _evaluate_operands(self, root: Term) -> None:
+        cache = self._cache
+        stack = [root]
+        while stack:
+            term = stack[-1]
+            deep = [arg for arg in term.args if type(arg) is Term and arg.depth > _RECURSION and arg not in cache]
+            if deep:
+                stack += deep
+            elif stack.pop() is not root:
+                self.evaluate(term)
+
+    def instances(self, quantifier: Term) -> Iterator[Value]:
+        """The body of a `forall` at each of its indices."""
+        index, count, body = quantifier.args
+        size = self.evaluate(count)
+        if size > MAX_INSTANCES:
+            raise TooLargeError(f"a quantifier ranges over more than {MAX_INSTANCES} items")
+        return (substitute(body, {index: position}) for position in range(size))
+
+
+class RecordingModel(Model):
+    """Notes each value that is asked for, defaults included, so that a witness can be saved whole."""
+
+    __slots__ = ("seen",)
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model.entries)
+        self.seen: dict[Key, Any] = {}
+
+    def lookup(self, unknown: Symbol, key: Key) -> Any:
+        value = self.seen[key] = super().lookup(unknown, key)
+        return value

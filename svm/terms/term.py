@@ -1,0 +1,266 @@
+"""Hash-consed terms. Equal terms are one object; concrete values stay plain Python values."""
+
+from __future__ import annotations
+
+import sys
+import zlib
+from collections.abc import Callable, Container, Iterable, Iterator
+from enum import Enum
+from fractions import Fraction
+from typing import Any, NoReturn, TypeAlias
+
+Value: TypeAlias = Any
+"""A `Term`, or a concrete value that a language gives meaning to."""
+Bound: TypeAlias = int | None
+"""One end of an integer interval; `None` is unbounded."""
+
+
+class Sort(Enum):
+    BOOL = "bool"
+    INT = "int"
+    REAL = "real"
+    FLOAT = "float"
+    STRING = "string"
+    REF = "ref"
+
+
+BOOL, INT, REAL, FLOAT, STRING, REF = Sort
+
+# What a term needs beyond linear integers; the solver picks an encoding by these bits.
+NONLINEAR, BITS, FLOATS, OPAQUE, THEORY, QUANTIFIED, REFS, CONVERTS = (1 << bit for bit in range(8))
+
+MAX_INTEGER_BITS = 1 << 20
+MAX_TERM_DEPTH = 200_000
+_TRACKED_BITS = 4096  # static bounds past this are dropped, so repeated squaring stays cheap
+
+
+class TooLargeError(ArithmeticError):
+    """A number or a term outgrew the documented limits."""
+
+
+class Op:
+    """An operator. `evaluate` is total and defines its meaning on concrete values."""
+
+    __slots__ = ("code", "evaluate", "features", "name")
+
+    def __init__(self, name: str, evaluate: Callable[..., Any], features: int = 0) -> None:
+        self.name = name
+        self.evaluate = evaluate
+        self.features = features
+        self.code = zlib.crc32(name.encode("utf-8", "surrogatepass"))
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Term:
+    """Build terms with the functions of this package, which fold constants; never call this class."""
+
+    __slots__ = ("args", "atoms", "depth", "digest", "features", "hi", "lo", "op", "rank", "ranges", "sort")
+
+    op: Op
+    args: tuple[Any, ...]
+    sort: Sort
+    lo: Bound
+    hi: Bound
+    features: int
+    depth: int
+    digest: int
+    rank: tuple[str, int]
+    """Orders operands by structure alone, so that a term prints the same in every run."""
+    atoms: tuple[Term, ...] | None
+    ranges: Any
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a term has no truth value; ask `SVM.decide`")
+
+    def __repr__(self) -> str:
+        from svm.terms.printing import Syntax
+
+        return Syntax().text(self)
+
+
+_table: dict[tuple[Any, ...], Term] = {}
+_sweep_at = 50_000
+
+
+def make(op: Op, sort: Sort, args: tuple[Any, ...], lo: Bound = None, hi: Bound = None) -> Term:
+    """The one term with this operator and these arguments. Nothing is folded."""
+    if sort is FLOAT or op.features & OPAQUE:
+        # 0.0 == -0.0 and nan != nan, so floats are keyed by their text.
+        key: tuple[Any, ...] = (op, sort.value, *[a.hex() if type(a) is float else a for a in args])
+    else:
+        key = (op, args, sort is INT)
+    term = _table.get(key)
+    if term is not None:
+        return term
+    features, depth, name, digest = op.features, 0, "", op.code
+    for arg in args:
+        if type(arg) is Term:
+            features |= arg.features
+            if arg.depth > depth:
+                depth = arg.depth
+            name = name or arg.rank[0]
+            digest = hash((digest, arg.digest))
+        elif type(arg) is int:
+            digest = hash((digest, arg))
+    if depth >= MAX_TERM_DEPTH:
+        raise TooLargeError(f"a term is nested more than {MAX_TERM_DEPTH} deep")
+    term = Term()
+    term.op, term.args, term.sort = op, args, sort
+    term.lo = lo if lo is None or lo.bit_length() <= _TRACKED_BITS else None
+    term.hi = hi if hi is None or hi.bit_length() <= _TRACKED_BITS else None
+    term.features, term.depth, term.digest = features, depth + 1, digest
+    term.atoms = term.ranges = None
+    if isinstance(op, Symbol):
+        term.rank = (op.name, args[0] if len(args) == 1 and type(args[0]) is int else digest)
+    else:
+        term.rank = (name, digest)
+    _table[key] = term
+    if len(_table) > _sweep_at:
+        _sweep()
+    return term
+
+
+def _sweep() -> None:
+    """Forget terms that only the table holds: a weak table at a third of the cost.
+
+    Newest first, so that dropping a term frees its operands in the same pass.
+    """
+    global _sweep_at
+    keys = list(_table)
+    while keys:
+        key = keys.pop()
+        if sys.getrefcount(_table[key]) <= 2:
+            del _table[key]
+    _sweep_at = max(50_000, 2 * len(_table))
+
+
+class Role(Enum):
+    """What an unknown stands for. Witnesses shrink shapes first, then sizes, then values."""
+
+    SHAPE = 0
+    SIZE = 1
+    VALUE = 2
+
+
+class Symbol(Op):
+    """An unknown value or function, named by access path; `{0}` in the name stands for an argument.
+
+    Get one from `symbol`. Calling it gives an *atom*: the only kind of term that a model assigns.
+    """
+
+    __slots__ = ("default", "family", "hi", "labels", "lo", "role", "sort")
+
+    sort: Sort
+    lo: Bound
+    hi: Bound
+    default: Any
+    role: Role
+    family: str | None
+    labels: tuple[str, ...]
+
+    def __call__(self, *args: Value) -> Term:
+        return make(self, self.sort, args, self.lo, self.hi)
+
+
+_symbols: dict[tuple[Any, ...], Symbol] = {}
+_ZERO: dict[Sort, Any] = {BOOL: False, INT: 0, REAL: Fraction(0), FLOAT: 0.0, STRING: "", REF: None}
+SORT_FEATURES = {BOOL: 0, INT: 0, REAL: THEORY, FLOAT: FLOATS, STRING: THEORY, REF: REFS}
+
+
+def symbol(
+    name: str,
+    sort: Sort,
+    lo: Bound = None,
+    hi: Bound = None,
+    *,
+    default: Any = None,
+    role: Role = Role.VALUE,
+    family: str | None = None,
+    labels: tuple[str, ...] = (),
+) -> Symbol:
+    """The one symbol with this description.
+
+    `default` is its value where nothing constrains it. References may be the same object only if they
+    share a `family`. `labels` names the values 0, 1, ... of a choice: each is the text of the
+    condition "this value was chosen", with `{0}` holes as in `name`.
+    """
+    key = (name, sort.value, lo, hi, default, role.value, family, labels)
+    found = _symbols.get(key)
+    if found is None:
+        found = _symbols[key] = Symbol(name, _unassigned, SORT_FEATURES[sort])
+        found.sort, found.lo, found.hi, found.role = sort, lo, hi, role
+        found.family, found.labels = family, labels
+        found.default = _ZERO[sort] if default is None else default
+        if sort is INT:
+            found.default = clamp(found.default, lo, hi)
+    return found
+
+
+def _unassigned(*_: Any) -> NoReturn:
+    raise TypeError("a symbol has a value only under a model")
+
+
+def clamp(value: int, lo: Bound, hi: Bound) -> int:
+    if lo is not None and value < lo:
+        return lo
+    return hi if hi is not None and value > hi else value
+
+
+_SORTS = {bool: BOOL, int: INT, Fraction: REAL, float: FLOAT, str: STRING}
+
+
+def sort_of(value: Value) -> Sort:
+    """Any concrete value that is no scalar counts as a reference."""
+    return value.sort if type(value) is Term else _SORTS.get(type(value), REF)
+
+
+def is_atom(value: Value) -> bool:
+    return type(value) is Term and type(value.op) is Symbol
+
+
+def is_ground_atom(term: Term) -> bool:
+    """An atom whose arguments are all concrete, such as `x` or `xs[3]`."""
+    return term.depth == 1 and type(term.op) is Symbol
+
+
+def postorder(roots: Iterable[Term], done: Container[Term] = ()) -> Iterator[Term]:
+    """Each subterm that is not in `done`, once, operands first, without recursion."""
+    seen: set[Term] = set()
+    for root in roots:
+        stack = [(root, False)]
+        while stack:
+            term, expanded = stack.pop()
+            if expanded:
+                yield term
+            elif term not in seen and term not in done:
+                seen.add(term)
+                stack.append((term, True))
+                stack.extend([(arg, False) for arg in reversed(term.args) if type(arg) is Term])
+
+
+def atoms_of(term: Term) -> tuple[Term, ...]:
+    """The atoms in a term, each after those in its arguments."""
+    if term.atoms is not None:
+        return term.atoms
+    found: dict[Term, None] = {}
+    seen: set[Term] = set()
+    stack = [(term, False)]
+    while stack:
+        current, expanded = stack.pop()
+        if expanded:
+            found[current] = None
+        elif current.atoms is not None:
+            found.update(dict.fromkeys(current.atoms))
+        elif current not in seen:
+            seen.add(current)
+            if type(current.op) is Symbol:
+                stack.append((current, True))
+            for arg in reversed(current.args):
+                if type(arg) is Term:
+                    stack.append((arg, False))
+    atoms = tuple(found)
+    if type(term.op) is not Symbol:  # an atom that listed itself could never be swept
+        term.atoms = atoms
+    return atoms
