@@ -1,0 +1,1 @@
+"""The register IR that every language lowers to."""

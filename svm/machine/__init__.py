@@ -1,0 +1,1 @@
+"""The symbolic machine: states, memory, the SVM and the Traverser."""

@@ -1,0 +1,91 @@
+"""Instructions. Operands are register numbers; constants live in registers too."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from svm.ir.function import Function
+
+Register: TypeAlias = int
+
+
+class Label:
+    """A place in a function's code."""
+
+    __slots__ = ("pc",)
+
+    def __init__(self) -> None:
+        self.pc = -1
+
+
+class Intrinsic(NamedTuple):
+    """An operation that a language supplies: `run(svm, *values)`.
+
+    It returns a value, or an `Invoke` whose result becomes its own. It is restarted after a fork, so
+    it may change nothing except through the `SVM`.
+    """
+
+    run: Callable[..., Any]
+    fast: Callable[[Any, Any], Any] | None = None
+    """Used instead when both of two operands are plain ints. It never raises, but may return NotImplemented."""
+    pure: bool = False
+    """`run(*values)` takes no `svm`: it neither forks, fails nor touches the heap."""
+    may_fail: bool = False
+    """A hint for searches that head for failures."""
+
+
+class Line(NamedTuple):
+    """A source line starts: where the debugger stops, and what coverage counts."""
+
+
+class Move(NamedTuple):
+    target: Register
+    source: Register
+
+
+class Apply(NamedTuple):
+    target: Register
+    intrinsic: Intrinsic
+    args: tuple[Register, ...]
+
+
+class Call(NamedTuple):
+    """A call whose callee is known when lowering. Other calls are intrinsics that return `Invoke`."""
+
+    target: Register
+    function: Function
+    args: tuple[Register, ...]
+
+
+class Jump(NamedTuple):
+    to: Label
+
+
+class Branch(NamedTuple):
+    """The condition is a bool or a boolean term."""
+
+    condition: Register
+    then: Label
+    otherwise: Label
+
+
+class Return(NamedTuple):
+    value: Register
+
+
+class Raise(NamedTuple):
+    """Unwinds to the nearest handler, across calls."""
+
+    value: Register
+
+
+Instruction: TypeAlias = Line | Move | Apply | Call | Jump | Branch | Return | Raise
+
+
+class Handler(NamedTuple):
+    """Takes whatever is thrown in its block: the value goes to `register`, and control to `label`."""
+
+    label: Label
+    register: Register

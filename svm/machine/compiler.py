@@ -1,0 +1,179 @@
+"""Turns instructions into pre-bound closures. Each returns the next `pc`, or a negative event."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from svm.ir.function import Body, Function
+from svm.ir.instructions import Apply, Branch, Call, Jump, Line, Move, Raise, Return
+from svm.machine.signals import Fork, Invoke, Throw
+from svm.machine.svm import SVM
+from svm.solver.chain import UNSAT
+from svm.terms.term import Term
+
+Step: TypeAlias = Callable[[SVM, list[Any]], int]
+CALL, RETURN, LINE = -1, -2, -3
+
+
+def compiled(function: Function, trace: bool) -> list[Step]:
+    """One closure per instruction."""
+    steps: list[Step] | None = function.compiled[trace]
+    if steps is None:
+        body, lines = function.body, trace and not function.hidden
+        steps = function.compiled[trace] = [_compile(body, pc, lines) for pc in range(len(body.code))]
+    return steps
+
+
+def _skip(body: Body, pc: int, lines: bool) -> int:
+    """The first instruction from `pc` on that does anything."""
+    for _ in range(8):
+        instruction = body.code[pc]
+        if isinstance(instruction, Jump):
+            pc = instruction.to.pc
+        elif isinstance(instruction, Line) and not lines:
+            pc += 1
+        else:
+            break
+    return pc
+
+
+def _compile(body: Body, pc: int, lines: bool) -> Step:
+    instruction = body.code[pc]
+    if isinstance(instruction, Return):
+        return _return(pc, instruction.value)
+    if isinstance(instruction, Raise):
+        return _raise(pc, instruction.value)
+    if isinstance(instruction, Branch):
+        then, otherwise = (_skip(body, label.pc, lines) for label in instruction[1:])
+        return _branch(pc, instruction.condition, then, otherwise)
+    if isinstance(instruction, Line) and lines:
+        return _line(pc)
+    following = _skip(body, instruction.to.pc if isinstance(instruction, Jump) else pc + 1, lines)
+    if isinstance(instruction, Move):
+        return _move(*instruction, following)
+    if isinstance(instruction, Call):
+        return _call(pc, instruction)
+    if isinstance(instruction, Apply):
+        step = _pure(instruction, following) if instruction.intrinsic.pure else _apply(pc, instruction, following)
+        return _with_fast_path(instruction, following, step) if instruction.intrinsic.fast else step
+    return lambda svm, registers: following
+
+
+def _line(pc: int) -> Step:
+    def step(svm: SVM, registers: list[Any]) -> int:
+        svm.pc = pc
+        return LINE
+
+    return step
+
+
+def _move(target: int, source: int, following: int) -> Step:
+    def step(svm: SVM, registers: list[Any]) -> int:
+        registers[target] = registers[source]
+        return following
+
+    return step
+
+
+def _return(pc: int, value: int) -> Step:
+    def step(svm: SVM, registers: list[Any]) -> int:
+        svm.pc = pc
+        svm.invoked = registers[value]
+        return RETURN
+
+    return step
+
+
+def _raise(pc: int, value: int) -> Step:
+    def step(svm: SVM, registers: list[Any]) -> int:
+        svm.pc = pc
+        raise Throw(registers[value])
+
+    return step
+
+
+def _branch(pc: int, register: int, then: int, otherwise: int) -> Step:
+    def step(svm: SVM, registers: list[Any]) -> int:
+        condition = registers[register]
+        if type(condition) is not Term:
+            return then if condition else otherwise
+        svm.pc = pc
+        svm.checkpoint = svm.memory
+        taken = svm.decide(condition)
+        if svm.keeps_dead and not svm.function.hidden:
+            raise Fork(condition, taken, UNSAT, "branch", then if taken else otherwise)
+        return then if taken else otherwise
+
+    return step
+
+
+def _call(pc: int, instruction: Call) -> Step:
+    _, function, args = instruction
+
+    def step(svm: SVM, registers: list[Any]) -> int:
+        svm.pc = pc
+        svm.invoked = Invoke(function, [registers[arg] for arg in args])
+        return CALL
+
+    return step
+
+
+def _pure(instruction: Apply, following: int) -> Step:
+    target, args, run = instruction.target, instruction.args, instruction.intrinsic.run
+    first, second = (*args, 0, 0)[:2]
+
+    def unary(svm: SVM, registers: list[Any]) -> int:
+        registers[target] = run(registers[first])
+        return following
+
+    def binary(svm: SVM, registers: list[Any]) -> int:
+        registers[target] = run(registers[first], registers[second])
+        return following
+
+    def general(svm: SVM, registers: list[Any]) -> int:
+        registers[target] = run(*[registers[arg] for arg in args])
+        return following
+
+    return {1: unary, 2: binary}.get(len(args), general)
+
+
+def _apply(pc: int, instruction: Apply, following: int) -> Step:
+    target, args, run = instruction.target, instruction.args, instruction.intrinsic.run
+    first, second, third = (*args, 0, 0, 0)[:3]
+    count = len(args)
+
+    def step(svm: SVM, registers: list[Any]) -> int:
+        svm.pc = pc
+        svm.checkpoint = svm.memory
+        if count == 2:
+            result = run(svm, registers[first], registers[second])
+        elif count == 1:
+            result = run(svm, registers[first])
+        elif count == 3:
+            result = run(svm, registers[first], registers[second], registers[third])
+        else:
+            result = run(svm, *[registers[arg] for arg in args])
+        if type(result) is Invoke:
+            svm.invoked = result
+            return CALL
+        registers[target] = result
+        return following
+
+    return step
+
+
+def _with_fast_path(instruction: Apply, following: int, slow: Step) -> Step:
+    target, (first, second), fast = instruction.target, instruction.args, instruction.intrinsic.fast
+    assert fast is not None
+
+    def step(svm: SVM, registers: list[Any]) -> int:
+        left, right = registers[first], registers[second]
+        if type(left) is int and type(right) is int:
+            result = fast(left, right)
+            if result is not NotImplemented:
+                registers[target] = result
+                return following
+        return slow(svm, registers)
+
+    return step
