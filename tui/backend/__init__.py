@@ -1,0 +1,1 @@
+"""The engine's child process, and the client through which a screen drives it."""
