@@ -10,6 +10,7 @@ from svm.ir.instructions import Apply, Branch, Call, Jump, Line, Move, Raise, Re
 from svm.machine.signals import Fork, Invoke, Throw
 from svm.machine.svm import SVM
 from svm.solver.chain import UNSAT
+from svm.terms.logic import not_
 from svm.terms.term import Term
 
 Step: TypeAlias = Callable[[SVM, list[Any]], int]
@@ -101,11 +102,16 @@ def _branch(pc: int, register: int, then: int, otherwise: int) -> Step:
         svm.pc = pc
         svm.checkpoint = svm.memory
         taken = svm.decide(condition)
-        if svm.keeps_dead and not svm.function.hidden:
+        if svm.keeps_dead and not svm.function.hidden and not _just_forked(svm, condition):
             raise Fork(condition, taken, UNSAT, "branch", then if taken else otherwise)
         return then if taken else otherwise
 
     return step
+
+
+def _just_forked(svm: SVM, condition: Term) -> bool:
+    last = svm.trail
+    return last is not None and last.span == svm.span and last.condition in (condition, not_(condition))
 
 
 def _call(pc: int, instruction: Call) -> Step:

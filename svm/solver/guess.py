@@ -1,0 +1,70 @@
+"""Answers "sat" by trying telling values, where exact solving is slow or impossible. It never proves."""
+
+from __future__ import annotations
+
+import math
+import random
+import sys
+from typing import Any
+
+from svm.solver.path import Claim, PathConstraint, holds
+from svm.terms.model import Model
+from svm.terms.rangeset import RangeSet
+from svm.terms.term import BOOL, FLOAT, INT, Term, TooLargeError, atoms_of, postorder
+
+_FLOATS = (0.0, 1.0, -1.0, 0.5, 2.0, 0.1, 0.3, 3.0, 10.0, 100.0, -0.0, 1e16, 1e-17, 1e200, 5e-324)
+_SPECIAL = (math.nan, math.inf, -math.inf, sys.float_info.max, -sys.float_info.max)
+_INTEGERS = (0, 1, 2, 3, -1, 7, 10, 100, 2**53 + 1, 2**1024)
+
+
+def guess(path: PathConstraint, claims: list[Claim], tries: int) -> Model | None:
+    """A seeded hill climb on how many claims are broken."""
+    subjects = [subject for subject, _ in claims]
+    chance = random.Random(subjects[-1].digest + tries)
+    numbers: list[Any] = []
+    for term in postorder(subjects):
+        numbers += [arg for arg in term.args if type(arg) in (int, float) and abs(arg) < 1e300]
+    for _, fact in claims:
+        numbers += [] if isinstance(fact, bool) else [edge for edge in fact.edges[:6] if abs(edge) < 1e300]
+    atoms = list(dict.fromkeys(atom for subject in subjects for atom in atoms_of(subject)))
+    model = path.model
+    broken = [claim for claim in claims if not holds(claim, model)]
+    for _ in range(tries):
+        if not broken:
+            break
+        candidate = model
+        choices = atoms_of(chance.choice(broken)[0])
+        for atom in chance.sample(choices, min(len(choices), chance.choice((1, 1, 2)))):
+            peers = [candidate.evaluate(peer) for peer in atoms if peer.sort is atom.sort]
+            value = _propose(chance, path, atom, chance.choice((numbers or peers, peers)))
+            if value is not None:
+                candidate = candidate.assign(candidate.key(atom), value)
+        try:
+            left = [claim for claim in claims if not holds(claim, candidate)]
+        except TooLargeError:
+            continue
+        if len(left) <= len(broken):
+            model, broken = candidate, left
+    return None if broken else model
+
+
+def _propose(chance: random.Random, path: PathConstraint, atom: Term, near: list[Any]) -> Any:
+    kind = chance.random()
+    if atom.sort is BOOL:
+        return kind < 0.5
+    if atom.sort is INT:
+        allowed: RangeSet = path.values(atom)
+        lo, hi = allowed.hull()
+        if kind < 0.25:
+            return allowed.nearest(chance.choice(_INTEGERS))
+        if kind < 0.5:
+            return allowed.nearest(chance.randint(lo, hi) if lo is not None and hi is not None else chance.randint(-99, 999))
+        return allowed.nearest(int(chance.choice(near)) + chance.choice((-1, 0, 0, 1)))
+    if atom.sort is not FLOAT:
+        return None
+    if kind < 0.3:
+        return chance.choice(_FLOATS + _SPECIAL)
+    base = float(chance.choice(near))
+    if kind < 0.8:
+        return chance.choice((base, math.nextafter(base, math.inf), math.nextafter(base, -math.inf)))
+    return chance.choice((base + 1, base - 1, -base, base * 2, base / 2, round(base * chance.random(), 2)))

@@ -1,0 +1,148 @@
+"""Questions that take several queries: exact bounds, minimal conflicts and small models."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator, Sequence
+from typing import NamedTuple
+
+from svm.ir.source import NOWHERE
+from svm.solver.chain import UNSAT, Solver
+from svm.solver.path import Constraint, PathConstraint
+from svm.terms import floats, integers, theories
+from svm.terms.logic import and_, iff, not_
+from svm.terms.model import Model
+from svm.terms.rangeset import RangeSet
+from svm.terms.references import is_null
+from svm.terms.term import BOOL, FLOAT, INT, REF, Bound, Role, Symbol, Term, Value, atoms_of
+
+_PROBE_BITS = 4096
+
+
+class Extreme(NamedTuple):
+    bound: Bound
+    """No value lies beyond it."""
+    exact: bool
+    """`model` attains the bound, or with no bound, values pass 2**4096."""
+    model: Model
+    """The furthest example found."""
+
+
+def extreme(solver: Solver, path: PathConstraint, value: Value, upper: bool) -> Extreme:
+    """The least or greatest value of an integer, by bisection that jumps to each model's value."""
+    term = value if upper else integers.neg(value)
+    sign, model = 1 if upper else -1, path.model
+    reached, limit = model.evaluate(term), path.bounds(term)[1]
+    probes = iter([reached + 1, limit] if limit is not None else [reached + 1])
+    while limit is None or reached < limit:
+        probe = next(probes, None)
+        if probe is None or probe <= reached:
+            probe = (abs(reached) + 2) ** 2 if limit is None else (reached + limit + 1) // 2
+        answer = solver.solve(path.with_model(model), integers.ge(term, probe))
+        if answer is UNSAT:
+            limit = probe - 1
+        elif not isinstance(answer, Model):
+            return Extreme(None if limit is None else sign * limit, False, model)
+        elif limit is None and probe.bit_length() > _PROBE_BITS:
+            return Extreme(None, True, model)
+        else:
+            model, reached = answer, answer.evaluate(term)
+    return Extreme(sign * reached, True, model)
+
+
+def related(terms: Sequence[Term], to: Term) -> list[int]:
+    """The positions of the terms that share unknowns with `to`, directly or not."""
+    symbols = {atom.op for term in (*terms, to) for atom in atoms_of(term) if atom.depth > 1}
+
+    def keys(term: Term) -> set[object]:
+        return {atom.op if atom.op in symbols else atom for atom in atoms_of(term)}
+
+    reached, left, size = keys(to), {position: keys(term) for position, term in enumerate(terms)}, -1
+    while size != len(left):
+        size = len(left)
+        for position in [*left, *reversed(left)]:
+            if position in left and left[position] & reached:
+                reached |= left.pop(position)
+    return [position for position in range(len(terms)) if position not in left]
+
+
+def minimal_conflict(solver: Solver, terms: Sequence[Term], refused: Term) -> list[int]:
+    """The positions of terms that rule `refused` out, none of which the solver can do without."""
+    empty = PathConstraint.empty(Model())
+    needed = related(terms, refused)
+    chunk = max(len(needed) // 2, 1)
+    while True:
+        start = 0
+        while start < len(needed):
+            rest = needed[:start] + needed[start + chunk :]
+            if solver.solve(empty, and_(refused, *[terms[position] for position in rest])) is UNSAT:
+                needed = rest
+            else:
+                start += chunk
+        if chunk == 1:
+            return needed
+        chunk //= 2
+
+
+def shrink(solver: Solver, path: PathConstraint, queries: int = 300) -> Model:
+    """A model of the path with few objects, short containers and small numbers, in that order."""
+    atoms = dict.fromkeys(atom for constraint in path.constraints() for atom in atoms_of(constraint.term))
+    unknowns = [(atom, atom.op) for atom in atoms if isinstance(atom.op, Symbol)]
+    unknowns = [pair for pair in unknowns if all(getattr(a.op, "family", 0) != "bound" for a in atoms_of(pair[0]))]
+    unknowns.sort(key=lambda pair: pair[1].role.value)
+    for atom, unknown in unknowns:
+        wishes = _wishes(path, atom, unknown)
+        wish = next(wishes, None)
+        while wish is not None and queries > 0:
+            answer = solver.solve(path, wish)
+            queries -= answer is not path.model
+            if isinstance(answer, Model):
+                path = path.add(Constraint(wish, NOWHERE, "pin"), answer) if type(wish) is Term else path
+            elif answer is not UNSAT:
+                queries -= 100  # a hard query stays hard
+            try:
+                wish = wishes.send(path.model if isinstance(answer, Model) else None)
+            except StopIteration:
+                break
+    return path.model
+
+
+def _wishes(path: PathConstraint, atom: Term, unknown: Symbol) -> Generator[Value, Model | None, None]:
+    """Conditions that make one value plainer. Each is answered with the new model, or None if refused."""
+    current, ideal = path.model.evaluate(atom), unknown.default
+    if atom.sort is INT:
+        yield from _integer_wishes(path, atom, unknown, current)
+    elif atom.sort is FLOAT:
+        rounded = [float(f"{current:.{digits}g}") for digits in (1, 2, 4, 8)] if math.isfinite(current) else []
+        for value in dict.fromkeys((0.0, 1.0, *rounded)):
+            sign = floats.sign_bit(atom)
+            if (yield and_(floats.eq(atom, value), sign if value < 0 else not_(sign))):
+                return
+    else:
+        yield is_null(atom) if atom.sort is REF else iff(atom, ideal) if atom.sort is BOOL else theories.equal(atom, ideal)
+
+
+_PRINTABLE = RangeSet((32, 127))
+
+
+def _integer_wishes(path: PathConstraint, atom: Term, unknown: Symbol, current: int) -> Generator[Value, Model | None, None]:
+    ideal = unknown.default
+    if (yield integers.eq(atom, path.values(atom).nearest(ideal))):
+        return
+    if ideal in _PRINTABLE and unknown.role is Role.VALUE:  # a code point
+        model = yield integers.member(atom, _PRINTABLE)
+        current = model.evaluate(atom) if model else current
+    near, far = 1, abs(current - ideal)
+    while near < far:
+        distance = min(4 * near * near, (near + far) // 2)
+        model = yield integers.member(atom, RangeSet.between(ideal - distance, ideal + distance))
+        if model:
+            current = model.evaluate(atom)
+            far = abs(current - ideal)
+        else:
+            near = distance + 1
+        if near > 1000 and far < 2 * near:
+            break
+    for value in dict.fromkeys((ideal + far, current)):
+        if (yield integers.eq(atom, value)):
+            return
