@@ -1,0 +1,1 @@
+"""The real interpreter's side: importing, guarding and running the analysed code."""

@@ -1,0 +1,141 @@
+"""Refuses file writes, sockets and new processes. It guards against accidents and is no sandbox."""
+
+from __future__ import annotations
+
+import atexit
+import importlib
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from types import FrameType
+from typing import Any
+
+_CHANGES = "chflags chmod chown link mkdir mkfifo mknod remove removexattr rename rmdir setxattr symlink"
+_ACTIONS = {
+    "write to": "open sqlite3.connect dbm.open",
+    "change": " ".join(f"os.{name}" for name in f"{_CHANGES} truncate utime".split()),
+    "use the network": "socket.__new__ socket.bind socket.connect socket.getaddrinfo socket.gethostbyaddr"
+    " socket.gethostbyname socket.getnameinfo socket.sendmsg socket.sendto socket.sethostname",
+    "start a process": "os.exec os.fork os.forkpty os.posix_spawn os.spawn os.startfile os.system pty.spawn"
+    " subprocess.Popen webbrowser.open _posixsubprocess.fork_exec _winapi.CreateProcess",
+    "signal a process": "os.kill os.killpg signal.pthread_kill signal.pidfd_send_signal resource.prlimit",
+    "change the system": "syslog.syslog time.clock_settime time.clock_settime_ns os.setpriority"
+    " _posixshmem.shm_open _posixshmem.shm_unlink",
+    "wait for the keyboard": "builtins.input builtins.breakpoint",
+    "start a thread": "_thread.start_new_thread _thread.start_joinable_thread",
+}
+_EVENTS = {event: action for action, events in _ACTIONS.items() for event in events.split()}
+# CPython raises no audit event for these, so they are wrapped in functions that do.
+_UNAUDITED = (
+    *("os.mkfifo", "os.mknod", "os.setpriority", "time.clock_settime", "time.clock_settime_ns"),
+    *("_posixsubprocess.fork_exec", "_posixshmem.shm_open", "_posixshmem.shm_unlink"),
+    "signal.pidfd_send_signal",
+)
+_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
+_UNIX_SOCKET = 1
+
+
+class Refused(PermissionError):
+    """The analysed code tried to act on the world. The message completes "it tried to ..."."""
+
+
+class Analysed:
+    """Marks the loader of a module whose code stays guarded whenever it runs, as in `__del__`."""
+
+
+_by_thread: dict[int, list[str]] = {}
+_whole_process: list[str] | None = None
+
+
+def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
+    if event == "open":
+        return not args[2] & _WRITE_FLAGS or args[0] == os.devnull or type(args[0]) is int
+    if event == "sqlite3.connect":
+        return bool(args[0] == ":memory:")
+    if event == "socket.__new__":
+        return bool(args[1] == _UNIX_SOCKET)  # asyncio wakes itself through a socket pair
+    return event.startswith("_thread") and _whole_process is not None
+
+
+def _is_analysed(frame: FrameType) -> bool:
+    return isinstance(frame.f_globals.get("__loader__"), Analysed)
+
+
+def _analysed_code_is_running() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and not _is_analysed(frame):
+        frame = frame.f_back
+    return frame is not None
+
+
+def _audit(event: str, args: tuple[Any, ...], events: dict[str, str] = _EVENTS) -> None:
+    if event not in events or _is_harmless(event, args):
+        return
+    refusals = _by_thread.get(threading.get_ident(), _whole_process)
+    if refusals is None and not _analysed_code_is_running():
+        return
+    action = events[event]
+    attempt = f"{action} {args[0]!r}" if action in ("write to", "change") and args else action
+    if refusals is not None:
+        refusals.append(f"{attempt} ({event})")
+    raise Refused(f"{attempt} ({event})")
+
+
+@cache
+def _install() -> None:
+    sys.addaudithook(_audit)
+
+
+def _audited(event: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def audited(*args: Any, **kwargs: Any) -> Any:
+        sys.audit(event, *args)
+        return function(*args, **kwargs)
+
+    return audited
+
+
+@cache
+def _wrappers() -> list[tuple[Any, str, Any]]:
+    register = atexit.register
+
+    def register_unless_analysed(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return function if _is_analysed(sys._getframe(1)) else register(function, *args, **kwargs)
+
+    wrappers: list[tuple[Any, str, Any]] = [(atexit, "register", register_unless_analysed)]
+    for event in _UNAUDITED:
+        module_name, _, name = event.partition(".")
+        with suppress(ImportError, AttributeError):
+            module = importlib.import_module(module_name)
+            wrappers.append((module, name, _audited(event, getattr(module, name))))
+    return wrappers
+
+
+@contextmanager
+def guarded() -> Iterator[list[str]]:
+    """Guard this thread. The list collects what was refused, even if the code catches the error."""
+    _install()
+    thread = threading.get_ident()
+    if thread in _by_thread:
+        yield _by_thread[thread]
+        return
+    with ExitStack() as undo:
+        for module, name, wrapper in _wrappers():
+            undo.callback(setattr, module, name, getattr(module, name))
+            setattr(module, name, wrapper)
+        refusals = _by_thread[thread] = [] if _whole_process is None else _whole_process
+        undo.callback(_by_thread.pop, thread)
+        yield refusals
+
+
+def guard_process() -> list[str]:
+    """Guard every thread for good, in a process that exists only to run analysed code."""
+    global _whole_process
+    _install()
+    for module, name, wrapper in _wrappers():
+        setattr(module, name, wrapper)
+    _by_thread.clear()
+    _whole_process = []
+    return _whole_process

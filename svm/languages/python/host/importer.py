@@ -1,0 +1,89 @@
+"""Imports a target's module for real, as pytest would."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import traceback
+from types import ModuleType
+
+from attrs import frozen
+
+from svm.ir.errors import InputError
+from svm.languages.python.host.guard import Refused
+from svm.languages.python.host.isolation import OutOfTime
+from svm.languages.python.host.sources import Home, is_library, locate
+from svm.languages.python.host.world import IMPORT_SECONDS, World
+
+_worlds: dict[tuple[str, ...], World] = {}
+
+
+@frozen(eq=False)
+class Loaded:
+    module: ModuleType
+    file: str
+    package: str
+    """The name of the module's top-level package, or of the module itself if it is in none."""
+    world: World
+    places: tuple[str, ...]
+    """The package's folders, each ending in a separator, or its one file."""
+
+    def owns(self, file: str) -> bool:
+        """Whether a file, or a code object's `co_filename`, is in the target's top-level package."""
+        if file.startswith("<frozen "):
+            return file[8:-1].partition(".")[0] == self.package
+        return file.startswith(self.places)
+
+
+def load_module(location: str) -> Loaded:
+    """The module at a path or of a dotted name. It is imported again only after its project changed."""
+    home = locate(location)
+    world = _worlds.get(home.roots)
+    if world is None or world.is_stale() or _is_taken(world, home):
+        importlib.invalidate_caches()
+        world = _worlds[home.roots] = World(home.roots)
+    name = world.claim(home.name, home.file) if home.file and home.roots else home.name
+    try:
+        module = world.import_module(name)
+    except (KeyboardInterrupt, InputError):
+        raise
+    except BaseException as error:
+        raise InputError(_import_failure(location, name, error)) from None
+    file = getattr(module, "__file__", None) or ""
+    package = name.partition(".")[0]
+    folders = getattr(world.module(package), "__dict__", {}).get("__path__")
+    with world.active():
+        places = tuple(os.path.join(folder, "") for folder in folders) if folders else (file or "\0",)
+    return Loaded(module, file, package, world, places)
+
+
+def _is_taken(world: World, home: Home) -> bool:
+    """Whether another file, such as `a.py` beside `a.PY`, already has the module's name."""
+    other = world.modules.get(home.name)
+    return other is not None and home.file is not None and getattr(other, "__file__", None) != home.file
+
+
+def _import_failure(location: str, name: str, error: BaseException) -> str:
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        return f"{_short(error.filename)}:{error.lineno}: {type(error).__name__}: {error.msg}"
+    if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+        return f"{location}: no such file or module"
+    places = [
+        f"{_short(frame.f_code.co_filename)}:{line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if os.path.isfile(file := frame.f_code.co_filename)
+        and not (is_library(file) or file.startswith(os.path.dirname(__file__)))
+    ]
+    if isinstance(error, OutOfTime):
+        cause = f"it took more than {IMPORT_SECONDS:g} s"
+    elif isinstance(error, Refused):
+        cause = f"it tried to {error}, which symdb refuses"
+    elif isinstance(error, SystemExit):
+        cause = 'it exits; put its script part under `if __name__ == "__main__":`'
+    else:
+        cause = traceback.format_exception_only(error)[-1].strip()
+    return f"{places[-1] if places else location}: cannot import {name}: {cause}"
+
+
+def _short(file: str) -> str:
+    return file.removeprefix(os.path.join(os.getcwd(), ""))

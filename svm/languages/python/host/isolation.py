@@ -1,0 +1,88 @@
+"""Keeps analysed code from disturbing this process: its streams, settings and time."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from typing import NoReturn, TextIO
+
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGPIPE") if hasattr(signal, name)]
+
+
+class OutOfTime(BaseException):
+    """Not an `Exception`, so that analysed code seldom catches it."""
+
+
+@cache
+def _null_descriptor() -> int:
+    return os.open(os.devnull, os.O_RDWR)
+
+
+def null_stream(mode: str) -> TextIO:
+    """A stream that stays usable, since logging handlers keep the one they were made with."""
+    stream: TextIO = open(  # type: ignore[assignment]  # noqa: SIM115
+        _null_descriptor(), mode, encoding="utf-8", errors="backslashreplace", closefd=False
+    )
+    return stream
+
+
+def silenced(undo: ExitStack) -> None:
+    """Point the standard streams, and the descriptors under them, at nothing."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        with suppress(AttributeError, OSError, ValueError):
+            getattr(sys, name).flush()
+        for alias in (name, f"__{name}__"):
+            undo.callback(setattr, sys, alias, getattr(sys, alias))
+            setattr(sys, alias, null_stream(mode))
+    for descriptor in (0, 1, 2):
+        with suppress(OSError):
+            saved = os.dup(descriptor)
+            undo.callback(os.close, saved)
+            undo.callback(os.dup2, saved, descriptor)
+            os.dup2(_null_descriptor(), descriptor)
+
+
+def settings_kept(undo: ExitStack) -> None:
+    """Undo, at the end, what scripts commonly do to the interpreter."""
+    for name in ("argv", "dont_write_bytecode", "excepthook"):
+        undo.callback(setattr, sys, name, getattr(sys, name))
+    sys.argv, sys.dont_write_bytecode = [""], True
+    undo.callback(sys.setrecursionlimit, sys.getrecursionlimit())
+    undo.callback(os.chdir, os.getcwd())
+    undo.enter_context(warnings.catch_warnings())
+    warnings.simplefilter("ignore")
+    if threading.current_thread() is threading.main_thread():
+        for number in _SIGNALS:
+            if (handler := signal.getsignal(number)) is not None:
+                undo.callback(signal.signal, number, handler)
+
+
+def _expire(*_: object) -> NoReturn:
+    raise OutOfTime
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raise `OutOfTime` in the block. Only the main thread can be interrupted; elsewhere it runs on."""
+    if threading.current_thread() is not threading.main_thread() or not hasattr(signal, "setitimer"):
+        yield
+        return
+    started = time.monotonic()
+    handler = signal.signal(signal.SIGALRM, _expire)
+    remaining, interval = signal.setitimer(signal.ITIMER_REAL, seconds, 0.2)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
+        if remaining:
+            signal.setitimer(
+                signal.ITIMER_REAL, max(remaining - (time.monotonic() - started), 0.001), interval
+            )

@@ -1,0 +1,168 @@
+"""The concrete runner: CPython runs a witness in a child process, from freshly imported state."""
+
+from __future__ import annotations
+
+import dis
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType, TracebackType
+from typing import Any, Literal
+
+from attrs import frozen
+
+from svm.languages.python.host.child import ChildStopped, in_child
+from svm.languages.python.host.draws import replaying
+from svm.languages.python.host.importer import Loaded
+from svm.languages.python.host.rendering import Names, Unwritable
+from svm.languages.python.host.witness import call_text, renderer_for
+from svm.machine.options import Options
+from svm.machine.program import ConcreteRun, Witness
+
+RUN_SECONDS = 2.0
+_MAX_TEXT = 100_000
+_RECURSION_LIMIT = 1000
+_COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
+
+
+@frozen
+class Script:
+    """Statements that bind each input to a variable, and the call on those variables."""
+
+    setup: str
+    call: str
+    variables: dict[str, str]
+    draws: list[tuple[str, str]]
+
+
+class Observer:
+    """Watches a run from inside its process. What `details` gives becomes `ConcreteRun.details`."""
+
+    @contextmanager
+    def watching(self, inputs: dict[str, Any]) -> Iterator[None]:
+        yield
+
+    def details(self, result: Any, error: BaseException | None) -> Any:
+        return None
+
+
+def classify(cls: type, deliberate: bool, options: Options) -> Literal["raised", "failed"]:
+    """How an escaping exception ends a path. The option that names the nearest class decides."""
+    for base in cls.__mro__:
+        names = {base.__name__, base.__qualname__, f"{base.__module__}.{base.__qualname__}"}
+        if not names.isdisjoint(options.fail_on):
+            return "failed"
+        if not names.isdisjoint(options.allow):
+            return "raised"
+    return "raised" if deliberate and not issubclass(cls, AssertionError) else "failed"
+
+
+def run(loaded: Loaded, witness: Witness, options: Options, observer: Observer | None = None) -> ConcreteRun:
+    try:
+        script = _script(loaded, witness.graph)
+    except (Unwritable, RecursionError) as error:
+        return ConcreteRun("cut", "unsupported", f"the inputs cannot be built for a real run: {error}")
+
+    def job(refusals: list[str]) -> ConcreteRun:
+        with loaded.world.active():
+            outcome = _execute(loaded, script, options, observer or Observer())
+        if refusals:
+            message = f"the real run tried to {refusals[0]}, which symdb refuses"
+            return ConcreteRun("cut", "unsupported", message, outcome.file, outcome.line)
+        return outcome
+
+    try:
+        return ConcreteRun(*in_child(job, RUN_SECONDS))
+    except ChildStopped as stop:
+        return ConcreteRun("cut", "limit", f"the real run {stop}")
+
+
+def _script(loaded: Loaded, graph: dict[str, Any]) -> Script:
+    renderer = renderer_for(graph, Names(loaded))
+    variables = {name: renderer.bind(node, name) for name, node in graph["inputs"].items()}
+    draws = [(draw["source"], renderer.expression(draw["value"])) for draw in graph.get("draws", ())]
+    call = call_text(graph, renderer.names, variables.__getitem__)
+    return Script("\n".join(renderer.statements), call, variables, draws)
+
+
+def _execute(loaded: Loaded, script: Script, options: Options, observer: Observer) -> ConcreteRun:
+    scope = dict(vars(loaded.module))
+    draws = [(source, eval(text, scope)) for source, text in script.draws]
+    call = compile(script.call, "<call>", "eval")
+    depth = sum(1 for _ in traceback.walk_stack(sys._getframe()))
+    sys.setrecursionlimit(depth + _RECURSION_LIMIT + (options.max_call_depth or 0))
+    sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)
+    result = error = None
+    with replaying(draws, list(loaded.world.modules.values()) or [loaded.module]):
+        try:
+            exec(script.setup, scope)
+        except Exception as failure:
+            message = f"building the inputs raised {type(failure).__name__}: {_safely(str, failure)}"
+            return ConcreteRun("cut", "unsupported", message)
+        with observer.watching({name: scope[variable] for name, variable in script.variables.items()}):
+            try:
+                if options.max_call_depth is not None:
+                    sys.setprofile(_depth_limit(options.max_call_depth))
+                result = eval(call, scope)
+            except MemoryError:
+                raise
+            except BaseException as escaped:
+                error = escaped
+            sys.setprofile(None)
+    sys.set_int_max_str_digits(0)
+    details = observer.details(result, error)
+    if error is None:
+        return ConcreteRun("returned", result=_safely(repr, result), details=details)
+    return _escaped(loaded, error, options)._replace(details=details)
+
+
+def _escaped(loaded: Loaded, error: BaseException, options: Options) -> ConcreteRun:
+    entries: list[TracebackType] = []
+    entry = error.__traceback__
+    while entry is not None:
+        entries.append(entry)
+        entry = entry.tb_next
+    own = [entry for entry in entries if loaded.owns(entry.tb_frame.f_code.co_filename)]
+    file, line = "", 0
+    if own:
+        frame = own[-1].tb_frame
+        file, line = frame.f_code.co_filename, own[-1].tb_lineno or 0
+        file = frame.f_globals.get("__file__", file) if file.startswith("<") else file
+    if isinstance(error, RecursionError) and options.max_call_depth is None and not _is_raise(entries[-1]):
+        return ConcreteRun("cut", "depth", "the real run met Python's recursion limit", file, line)
+    message = _safely(str, error)
+    misused = type(error) is TypeError and message.endswith("must derive from BaseException")
+    deliberate = bool(own) and own[-1] is entries[-1] and _is_raise(own[-1]) and not misused
+    return ConcreteRun(classify(type(error), deliberate, options), type(error).__name__, message, file, line)
+
+
+def _is_raise(entry: TracebackType) -> bool:
+    code = entry.tb_frame.f_code.co_code
+    return code[entry.tb_lasti] == dis.opmap["RAISE_VARARGS"] and code[entry.tb_lasti + 1] > 0
+
+
+def _depth_limit(limit: int) -> Callable[[FrameType, str, Any], None]:
+    active = 0
+
+    def count(frame: FrameType, event: str, _: Any) -> None:
+        nonlocal active
+        code = frame.f_code
+        if (
+            event in ("call", "return")
+            and code.co_filename != "<call>"
+            and code.co_name not in _COMPREHENSIONS
+        ):
+            active += 1 if event == "call" else -1
+            if active > limit:
+                raise RecursionError("maximum recursion depth exceeded")
+
+    return count
+
+
+def _safely(show: Callable[[Any], str], value: Any) -> str:
+    try:
+        text = show(value)
+    except Exception as error:
+        return f"<{type(value).__name__} whose {show.__name__}() raises {type(error).__name__}>"
+    return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…"

@@ -1,0 +1,111 @@
+"""Python source files, and where a target's module lives."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+import site
+import sys
+import sysconfig
+from functools import cache
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import NamedTuple
+
+from svm.ir.errors import InputError, suggestion
+from svm.ir.source import decode, read_bytes
+
+_CODING = re.compile(
+    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+)
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
+_RELATIVE_IMPORT = re.compile(r"^\s*from\s+(\.+)[\w. ]*\bimport\b", re.MULTILINE)
+
+
+def read_source(file: str | Path) -> str:
+    """A file's text with `\\n` line ends, by its byte order mark or coding line."""
+    data = read_bytes(file)
+    declared = _CODING.match(data)
+    encoding = declared[1].decode("ascii") if declared else "utf-8"
+    try:
+        codecs.lookup(encoding)
+        return decode(data, str(file), encoding)
+    except LookupError:
+        raise InputError(f"{file}: unknown text encoding {encoding!r} in the coding line") from None
+
+
+class Home(NamedTuple):
+    """How to import a module: by `name`, with `roots` at the front of `sys.path`."""
+
+    name: str
+    roots: tuple[str, ...]
+    file: str | None
+
+
+def is_source(path: Path) -> bool:
+    return path.suffix.lower() in (".py", ".pyw")
+
+
+@cache
+def _library_folders() -> tuple[str, ...]:
+    folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
+    folders += [os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages()]
+    return tuple({os.path.realpath(folder) + os.sep for folder in folders})
+
+
+def is_library(file: str) -> bool:
+    """Whether the file belongs to the standard library or to an installed package."""
+    return (os.path.realpath(file) + os.sep).startswith(_library_folders())
+
+
+def locate(location: str) -> Home:
+    path = Path(location)
+    if os.path.isdir(path) and (path / "__init__.py").is_file():
+        return _home_of_file(path / "__init__.py")
+    if os.path.isfile(path):
+        return _home_of_file(path)
+    if is_source(path) or not all(part.isidentifier() for part in location.split(".")):
+        nearby = (
+            [str(file) for file in path.parent.glob("*") if is_source(file)]
+            if os.path.isdir(path.parent)
+            else []
+        )
+        raise InputError(f"{location}: no such file{suggestion(location, nearby)}")
+    here = Path.cwd()
+    for root in (here, here / "src"):
+        spec = PathFinder.find_spec(location.partition(".")[0], [str(root)])
+        if spec is not None and (
+            spec.origin or root.joinpath(*location.split(".")).with_suffix(".py").is_file()
+        ):
+            return Home(location, _with_project_roots(root), None)
+    return Home(location, (), None)
+
+
+def _home_of_file(path: Path) -> Home:
+    path = Path(os.path.abspath(path))
+    parts = [] if path.stem == "__init__" else [path.stem.replace(".", "_")]
+    root = path.parent
+    # Relative imports show how deep a file lies in packages that have no `__init__.py`.
+    depth = max(map(len, _RELATIVE_IMPORT.findall(read_source(path))), default=0)
+    while root != root.parent and "." not in root.name and (depth > 0 or _is_package(root)):
+        parts.insert(0, root.name)
+        root, depth = root.parent, depth - 1
+    installed = is_library(str(path)) and str(root) in sys.path
+    return Home(".".join(parts) or path.stem, () if installed else _with_project_roots(root), str(path))
+
+
+def _is_package(folder: Path) -> bool:
+    if not folder.name.isidentifier():
+        return False
+    has_init = (folder / "__init__.py").is_file()
+    return has_init or (folder.parent.name.isidentifier() and (folder.parent / "__init__.py").is_file())
+
+
+def _with_project_roots(root: Path) -> tuple[str, ...]:
+    """The root, then the places from which its project's other modules are imported."""
+    for folder in (root, *root.parents):
+        if any(os.path.exists(folder / name) for name in _PROJECT_FILES):
+            others = [place for place in (folder / "src", folder) if place.is_dir()]
+            return tuple(dict.fromkeys(map(str, (root, *others))))
+    return tuple(dict.fromkeys(map(str, (root, Path.cwd()))))

@@ -1,0 +1,83 @@
+"""Every attempt here is aimed at this test's own temporary folder or loopback listener."""
+
+import gc
+import socket
+
+import pytest
+
+from svm.ir.errors import InputError
+from svm.languages.python.host import importer
+from tests.svm.languages.python.host.projects import module_of, real_run
+
+HEAD = "import atexit, multiprocessing, os, pathlib, shutil, socket, sqlite3, subprocess, threading\n"
+ATTEMPTS = [
+    "open(KEPT, 'w')",
+    "open(NEW, 'x')",
+    "os.open(KEPT, os.O_RDWR | os.O_TRUNC)",
+    "pathlib.Path(KEPT).unlink()",
+    "os.rename(KEPT, NEW)",
+    "os.truncate(KEPT, 0)",
+    "os.mkfifo(NEW)",
+    "os.makedirs(NEW)",
+    "shutil.copy(KEPT, NEW)",
+    "shutil.rmtree(os.path.dirname(KEPT))",
+    "sqlite3.connect(NEW).execute('create table t (x)')",
+    "os.system('touch ' + NEW)",
+    "subprocess.run(['touch', NEW])",
+    "multiprocessing.get_context('fork').Process(target=os.mkdir, args=[NEW]).start()",
+    "socket.create_connection(('127.0.0.1', PORT), 1)",
+    "(t := threading.Thread(target=os.remove, args=[KEPT])).start(); t.join()",
+]
+
+
+@pytest.fixture
+def head(tmp_path):
+    """The start of a program; afterwards, nothing that it could reach has changed."""
+    data = tmp_path / "data"
+    data.mkdir()
+    kept = data / "kept"
+    kept.write_text("precious")
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        yield f"{HEAD}KEPT, NEW, PORT = {str(kept)!r}, {str(data / 'new')!r}, {listener.getsockname()[1]}\n"
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert list(data.iterdir()) == [kept]
+    assert kept.read_text() == "precious"
+
+
+@pytest.mark.parametrize("attempt", ATTEMPTS)
+def test_refused_at_import(tmp_path, head, attempt):
+    with pytest.raises(InputError, match="which symdb refuses"):
+        module_of(tmp_path, head + attempt)
+
+
+@pytest.mark.parametrize("attempt", ATTEMPTS)
+def test_a_real_run_is_cut_even_if_it_catches_the_refusal(tmp_path, head, attempt):
+    loaded = module_of(tmp_path, f"{head}def f():\n    try: {attempt}\n    except OSError: pass")
+    outcome = real_run(loaded, "f")
+    assert outcome.ending == "cut"
+    assert "which symdb refuses" in outcome.message
+
+
+def test_code_that_runs_after_the_import_is_still_guarded(tmp_path, head):
+    text = "class Tidy:\n    def __del__(self):\n        try: os.remove(KEPT)\n        except OSError: SEEN.append(1)"
+    module = module_of(tmp_path, f"{head}SEEN = []\n{text}\nheld = Tidy()").module
+    del module.held
+    gc.collect()
+    assert module.SEEN == [1]
+
+
+def test_exit_handlers_are_not_registered(tmp_path, head):
+    import atexit
+
+    before = atexit._ncallbacks()
+    module_of(tmp_path, "import atexit\natexit.register(print, 'bye')")
+    assert atexit._ncallbacks() == before
+
+
+def test_reading_is_allowed_and_our_own_writes_go_on(tmp_path, head):
+    loaded = module_of(tmp_path, f"{head}def f(): return open(KEPT).read()")
+    assert real_run(loaded, "f").result == "'precious'"
+    (tmp_path / "ours").write_text("x")
+    assert importer.load_module(loaded.file).module is loaded.module
