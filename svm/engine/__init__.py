@@ -1,0 +1,1 @@
+"""The Engine, and the scenarios that it hands states to."""

@@ -56,7 +56,11 @@ def _compile(body: Body, pc: int, lines: bool) -> Step:
     if isinstance(instruction, Call):
         return _call(pc, instruction)
     if isinstance(instruction, Apply):
-        step = _pure(instruction, following) if instruction.intrinsic.pure else _apply(pc, instruction, following)
+        step = (
+            _pure(instruction, following)
+            if instruction.intrinsic.pure
+            else _apply(pc, instruction, following)
+        )
         return _with_fast_path(instruction, following, step) if instruction.intrinsic.fast else step
     return lambda svm, registers: following
 

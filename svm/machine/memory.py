@@ -48,7 +48,11 @@ class Table:
         """The table after a write that happens only where `guard` holds."""
         table = Table(self._initial)
         if guard is True and Term not in map(type, keys):
-            table._concrete, table._write, table._older = self._concrete.insert(keys, value), self._write, self._older
+            table._concrete, table._write, table._older = (
+                self._concrete.insert(keys, value),
+                self._write,
+                self._older,
+            )
         else:
             table._write, table._older = (keys, value, guard), self
         return table

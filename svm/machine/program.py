@@ -96,6 +96,14 @@ class Program(ABC):
         """Run the real program, if the language has a concrete runner."""
         return None
 
+    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
+        """The returned value in full, under the model; nothing for a function that returns none."""
+        return self.example(state, value, model)
+
+    def same_result(self, predicted: str | None, run: ConcreteRun) -> bool:
+        """False only if the real run surely returned something other than `result` said."""
+        return True
+
     def assumptions(self) -> list[str]:
         """What `verified` assumes of the inputs, and what it ignores."""
         return []
@@ -110,7 +118,9 @@ class Program(ABC):
         return read_text(file)
 
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
-        values = ((name, frame.registers[register]) for name, register in frame.function.body.variables.items())
+        values = (
+            (name, frame.registers[register]) for name, register in frame.function.body.variables.items()
+        )
         return [(name, value) for name, value in values if value is not UNSET]
 
     def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:

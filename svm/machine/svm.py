@@ -144,9 +144,7 @@ class SVM:
             self.assume(condition, "pin")
         return candidate
 
-    def fresh(
-        self, name: str, sort: Sort, lo: Bound = None, hi: Bound = None, **description: Any
-    ) -> Term:
+    def fresh(self, name: str, sort: Sort, lo: Bound = None, hi: Bound = None, **description: Any) -> Term:
         """A new unknown, named by `name` and how many of that name the path has made."""
         count = self.get(("fresh", name), 0) + 1
         self.set(("fresh", name), count)
@@ -214,7 +212,9 @@ class SVM:
             return None if self.decide(is_null(reference), "input") else reference
         return reference
 
-    def read_field(self, reference: Value, name: str, initial: Callable[..., Value], keys: Keys = ()) -> Value:
+    def read_field(
+        self, reference: Value, name: str, initial: Callable[..., Value], keys: Keys = ()
+    ) -> Value:
         """A field of an allocated `Record` or of a lazy input; the reference must not be null.
 
         `initial(reference, *keys)`, usually a `Symbol`, is what an input's field holds at entry. With
@@ -243,7 +243,9 @@ class SVM:
             if keys:
                 self.store(leaf, record.set(name, record.fields[name].write(keys, value, guard)))
             else:
-                self.store(leaf, record.set(name, value if guard is True else ite(guard, value, record.fields[name])))
+                self.store(
+                    leaf, record.set(name, value if guard is True else ite(guard, value, record.fields[name]))
+                )
 
     def input_table(self, name: str, initial: Callable[..., Value]) -> Table:
         """One field of all input objects."""
@@ -263,4 +265,6 @@ def holds_value(term: Term, value: Any) -> Value:
     if value != value:
         return floats.is_nan(term)
     negative = floats.sign_bit(term)
-    return and_(floats.eq(term, value), value != 0 or (negative if floats.sign_bit(value) else not_(negative)))
+    return and_(
+        floats.eq(term, value), value != 0 or (negative if floats.sign_bit(value) else not_(negative))
+    )

@@ -184,16 +184,28 @@ class Traverser:
             dead = Outcome("dead", None, "no input takes this side", span)
             return [
                 SymbolicExecutionState(svm.frame(), memory, path, trail, marks, steps, visits, events),
-                TerminalExecutionState(frame, memory, path, trail, marks, steps, visits, events, dead, refused),
+                TerminalExecutionState(
+                    frame, memory, path, trail, marks, steps, visits, events, dead, refused
+                ),
             ]
         ahead = path.add(Constraint(ours, span, fork.origin), path.model)
         choice = Choice(trail, span, fork.taken, ours, fork.pinned)
         first = SymbolicExecutionState(frame, memory, ahead, choice, marks, steps, visits)
         choice = Choice(trail, span, not fork.taken, theirs, fork.pinned)
         if isinstance(fork.other, Unknown):
-            cut = Outcome("cut", "solver", f"the solver could not decide this side: {fork.other.reason}", span)
-            return [first, TerminalExecutionState(frame, memory, path, choice, marks, steps, visits, 0, cut, refused)]
-        return [first, SymbolicExecutionState(frame, memory, path.add(refused, fork.other), choice, marks, steps, visits)]
+            cut = Outcome(
+                "cut", "solver", f"the solver could not decide this side: {fork.other.reason}", span
+            )
+            return [
+                first,
+                TerminalExecutionState(frame, memory, path, choice, marks, steps, visits, 0, cut, refused),
+            ]
+        return [
+            first,
+            SymbolicExecutionState(
+                frame, memory, path.add(refused, fork.other), choice, marks, steps, visits
+            ),
+        ]
 
     def retry(self, state: TerminalExecutionState) -> ExecutionState:
         """Take up a `cut` path: ask the solver again (raise its `effort` first), or give it more steps."""

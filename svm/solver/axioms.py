@@ -25,7 +25,10 @@ def axioms_of(term: Term) -> list[Value]:
     if name == "truncate":
         finite = not_(or_(floats.is_nan(args[0]), floats.is_inf(args[0])))
         small = floats.lt(floats.absolute(args[0]), 1.0)
-        return [implies(small, eq(term, 0)), *(implies(finite, fact) for fact in _monotonic(args[0], term, False))]
+        return [
+            implies(small, eq(term, 0)),
+            *(implies(finite, fact) for fact in _monotonic(args[0], term, False)),
+        ]
     return []
 
 
@@ -50,6 +53,9 @@ def _monotonic(source: Value, result: Value, to_float: bool) -> list[Value]:
     whole, real = (source, result) if to_float else (result, source)
     facts = []
     for mark in sorted({*_LANDMARKS, *(-mark for mark in _LANDMARKS)}):
-        for pair in ((ge(whole, mark), floats.le(float(mark), real)), (le(whole, mark), floats.le(real, float(mark)))):
+        for pair in (
+            (ge(whole, mark), floats.le(float(mark), real)),
+            (le(whole, mark), floats.le(real, float(mark))),
+        ):
             facts.append(implies(*pair) if to_float else implies(*pair[::-1]))
     return facts

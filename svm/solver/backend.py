@@ -148,7 +148,9 @@ class Backend:
         answer = self._check(solver) if limits[1] else 0
         return self._read(solver, encoding, path, claims).found if answer == 1 else answer == 0
 
-    def _portfolio(self, path: PathConstraint, claims: list[Claim], features: int) -> Iterator[tuple[Encoding, Any]]:
+    def _portfolio(
+        self, path: PathConstraint, claims: list[Claim], features: int
+    ) -> Iterator[tuple[Encoding, Any]]:
         context = self._context
         core, tactics = c.Z3_mk_simple_solver, c.Z3_mk_solver
         vectors = None if features & (THEORY | QUANTIFIED) else BitEncoding(context, path, 32)
@@ -170,11 +172,15 @@ class Backend:
         if vectors is not None and (features & CONVERTS or not features & FLOATS):
             yield vectors, tactics
 
-    def _afresh(self, encoding: Encoding, make: Any, path: PathConstraint, claims: list[Claim], effort: int) -> Result:
+    def _afresh(
+        self, encoding: Encoding, make: Any, path: PathConstraint, claims: list[Claim], effort: int
+    ) -> Result:
         context = self._context
         formulas = [encoding.claim(claim) for claim in claims]
         if encoding.allocated:
-            others = [encoding.done[term] for term in encoding.done if term.sort is REF and type(term.op) is Symbol]
+            others = [
+                encoding.done[term] for term in encoding.done if term.sort is REF and type(term.op) is Symbol
+            ]
             for other in (encoding.constant(None), *others):
                 formulas.append(encoding.apply(c.Z3_mk_distinct, other, *encoding.allocated.values()))
         for _ in range(_REFINEMENTS):
@@ -191,7 +197,9 @@ class Backend:
             if not encoding.abstracted:
                 break
             for term in encoding.abstracted:  # teach z3 the true value at the point that it chose
-                at = [encoding.compare("eq", arg, model.evaluate(arg)) for arg in term.args if type(arg) is Term]
+                at = [
+                    encoding.compare("eq", arg, model.evaluate(arg)) for arg in term.args if type(arg) is Term
+                ]
                 value = encoding.compare("eq", term, model.evaluate(term))
                 formulas.append(c.Z3_mk_implies(context, encoding.all_of(at), value))
         return True

@@ -49,7 +49,9 @@ class BitEncoding(Encoding):
 
     def sized(self, value: Value, width: int) -> Ast:
         if type(value) is not Term:
-            return c.Z3_mk_numeral(self.context, decimal(value % (1 << width)), c.Z3_mk_bv_sort(self.context, width))
+            return c.Z3_mk_numeral(
+                self.context, decimal(value % (1 << width)), c.Z3_mk_bv_sort(self.context, width)
+            )
         return self.resize(self.lower(value), _width(self._ranges[value]), width)
 
     def resize(self, ast: Ast, width: int, wanted: int) -> Ast:
@@ -90,7 +92,9 @@ class BitEncoding(Encoding):
             raise UnsupportedError("too many applications of one function")
         for other in related:
             same = [self.compare("eq", *pair) for pair in zip(term.args, other.args, strict=True)]
-            self.axioms.append(c.Z3_mk_implies(self.context, self.all_of(same), self.compare("eq", term, other)))
+            self.axioms.append(
+                c.Z3_mk_implies(self.context, self.all_of(same), self.compare("eq", term, other))
+            )
         earlier.append(term)
         return result
 
@@ -101,7 +105,9 @@ class BitEncoding(Encoding):
         if op.name in _COMPARE:
             return self.compare(op.name, *args)
         if op.name == "tofloat":
-            return c.Z3_mk_fpa_to_fp_signed(context, c.Z3_mk_fpa_rne(context), self.done[args[0]], self.sort(FLOAT))
+            return c.Z3_mk_fpa_to_fp_signed(
+                context, c.Z3_mk_fpa_rne(context), self.done[args[0]], self.sort(FLOAT)
+            )
         if term.sort is not INT:
             return super().term(term)
         bounds = self._ranges[term] = intervals.meet(self._derive(term), (term.lo, term.hi))
@@ -135,7 +141,9 @@ class BitEncoding(Encoding):
         if name in ("mul", "band", "bor", "bxor"):
             return _BINARY[name](context, self.sized(args[0], width), self.sized(args[1], width))
         if name == "ite":
-            return c.Z3_mk_ite(context, self.done[args[0]], self.sized(args[1], width), self.sized(args[2], width))
+            return c.Z3_mk_ite(
+                context, self.done[args[0]], self.sized(args[1], width), self.sized(args[2], width)
+            )
         if name == "wrap":
             low = self.sized(args[0], args[1])
             return low if args[2] else c.Z3_mk_zero_ext(context, 1, low)
@@ -163,7 +171,9 @@ class BitEncoding(Encoding):
         if all(intervals.non_negative(self.range(arg)) for arg in term.args):
             result = (c.Z3_mk_bvudiv if divides else c.Z3_mk_bvurem)(context, left, right)
         elif name == "floordiv":
-            result = c.Z3_mk_bvsdiv(context, c.Z3_mk_bvsub(context, left, c.Z3_mk_bvsmod(context, left, right)), right)
+            result = c.Z3_mk_bvsdiv(
+                context, c.Z3_mk_bvsub(context, left, c.Z3_mk_bvsmod(context, left, right)), right
+            )
         else:
             result = _BINARY[name](context, left, right)
         return c.Z3_mk_ite(context, c.Z3_mk_eq(context, right, zero), zero if divides else left, result)

@@ -21,13 +21,32 @@ from svm.terms.bits import MASK, width_range
 from svm.terms.intervals import Interval, static
 from svm.terms.rangeset import RangeSet
 from svm.terms.references import Ref
-from svm.terms.term import BOOL, FLOAT, INT, OPAQUE, REAL, REF, STRING, Sort, Symbol, Term, Value, postorder, sort_of
+from svm.terms.term import (
+    BOOL,
+    FLOAT,
+    INT,
+    OPAQUE,
+    REAL,
+    REF,
+    STRING,
+    Sort,
+    Symbol,
+    Term,
+    Value,
+    postorder,
+    sort_of,
+)
 
 Ast: TypeAlias = Any
 
 _NARY = {"and": c.Z3_mk_and, "or": c.Z3_mk_or, "radd": c.Z3_mk_add, "rsub": c.Z3_mk_sub, "rmul": c.Z3_mk_mul}
 _NARY |= {"concat": c.Z3_mk_seq_concat}
-_ROUNDED = {"fadd": c.Z3_mk_fpa_add, "fsub": c.Z3_mk_fpa_sub, "fmul": c.Z3_mk_fpa_mul, "fdiv": c.Z3_mk_fpa_div}
+_ROUNDED = {
+    "fadd": c.Z3_mk_fpa_add,
+    "fsub": c.Z3_mk_fpa_sub,
+    "fmul": c.Z3_mk_fpa_mul,
+    "fdiv": c.Z3_mk_fpa_div,
+}
 _ROUNDED |= {"fsqrt": c.Z3_mk_fpa_sqrt}
 _INTEGRAL = {"ffloor": c.Z3_mk_fpa_rtn, "fceil": c.Z3_mk_fpa_rtp, "fround": c.Z3_mk_fpa_rne}
 _PLAIN = {
@@ -112,7 +131,9 @@ class Encoding:
             if sort is REF:
                 self._sorts[sort] = c.Z3_mk_uninterpreted_sort(self.context, self.name("Ref"))
             else:
-                make = {REAL: c.Z3_mk_real_sort, FLOAT: c.Z3_mk_fpa_sort_64, STRING: c.Z3_mk_string_sort}[sort]
+                make = {REAL: c.Z3_mk_real_sort, FLOAT: c.Z3_mk_fpa_sort_64, STRING: c.Z3_mk_string_sort}[
+                    sort
+                ]
                 self._sorts[sort] = make(self.context)
         return self._sorts[sort]
 
@@ -128,7 +149,9 @@ class Encoding:
     def number(self, value: int) -> Ast:
         found = self._numbers.get(value)
         if found is None:
-            found = self._numbers[value] = c.Z3_mk_numeral(self.context, decimal(int(value)), self._sorts[INT])
+            found = self._numbers[value] = c.Z3_mk_numeral(
+                self.context, decimal(int(value)), self._sorts[INT]
+            )
         return found
 
     def lower(self, value: Value) -> Ast:
@@ -193,7 +216,9 @@ class Encoding:
         if key not in self._functions:
             domain = (SortType * len(sorts))(*map(self.sort, sorts))
             name = self.name(f"{term.op.name}!{len(self._functions)}")
-            self._functions[key] = c.Z3_mk_func_decl(self.context, name, len(sorts), domain, self.sort(term.sort))
+            self._functions[key] = c.Z3_mk_func_decl(
+                self.context, name, len(sorts), domain, self.sort(term.sort)
+            )
         args = [self.lower(arg) for arg in term.args]
         return c.Z3_mk_app(self.context, self._functions[key], len(args), array(args))
 
@@ -235,7 +260,9 @@ class Encoding:
             parts = [self.number(args[0])] if args[0] else []
             for factor, operand in zip(args[1::2], args[2::2], strict=True):
                 lowered = self.done[operand]
-                parts.append(lowered if factor == 1 else self.apply(c.Z3_mk_mul, self.number(factor), lowered))
+                parts.append(
+                    lowered if factor == 1 else self.apply(c.Z3_mk_mul, self.number(factor), lowered)
+                )
             return self.apply(c.Z3_mk_add, *parts)
         left = self.lower(args[0])
         if name == "wrap":
@@ -255,7 +282,9 @@ class Encoding:
             minus = lambda ast: c.Z3_mk_unary_minus(context, ast)  # noqa: E731
             mirrored = make(context, minus(left), minus(right) if floors else right)
             mirrored = mirrored if floors and divides else minus(mirrored)
-            result = c.Z3_mk_ite(context, c.Z3_mk_lt(context, right if floors else left, zero), mirrored, result)
+            result = c.Z3_mk_ite(
+                context, c.Z3_mk_lt(context, right if floors else left, zero), mirrored, result
+            )
         if 0 in RangeSet.between(*self.bounds(args[1])):
             result = c.Z3_mk_ite(context, c.Z3_mk_eq(context, right, zero), zero if divides else left, result)
         return result
@@ -279,7 +308,9 @@ class Encoding:
         result = self.lower(value)
         for places in range(max(lo or 1, 1), hi + 1):
             pair = self.lower(value), self.number(1 << places)
-            shifted = self.apply(c.Z3_mk_mul, *pair) if term.op.name == "shl" else c.Z3_mk_div(self.context, *pair)
+            shifted = (
+                self.apply(c.Z3_mk_mul, *pair) if term.op.name == "shl" else c.Z3_mk_div(self.context, *pair)
+            )
             result = c.Z3_mk_ite(self.context, self.compare("eq", count, places), shifted, result)
         return result
 

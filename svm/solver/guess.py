@@ -58,7 +58,9 @@ def _propose(chance: random.Random, path: PathConstraint, atom: Term, near: list
         if kind < 0.25:
             return allowed.nearest(chance.choice(_INTEGERS))
         if kind < 0.5:
-            return allowed.nearest(chance.randint(lo, hi) if lo is not None and hi is not None else chance.randint(-99, 999))
+            return allowed.nearest(
+                chance.randint(lo, hi) if lo is not None and hi is not None else chance.randint(-99, 999)
+            )
         return allowed.nearest(int(chance.choice(near)) + chance.choice((-1, 0, 0, 1)))
     if atom.sort is not FLOAT:
         return None

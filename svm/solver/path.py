@@ -147,7 +147,9 @@ class PathConstraint:
         known, serial = self._facts.get(subject) or (None, 0)
         if isinstance(fact, RangeSet):
             if known is not None or subject.lo is not None or subject.hi is not None:
-                fact = fact & (known if isinstance(known, RangeSet) else RangeSet.between(subject.lo, subject.hi))
+                fact = fact & (
+                    known if isinstance(known, RangeSet) else RangeSet.between(subject.lo, subject.hi)
+                )
             if not fact:
                 raise ContradictionError
         elif known is not None and known is not fact:
@@ -224,7 +226,9 @@ class PathConstraint:
             if args[0] and len(args) > 3:  # comparisons keep their facts on the sum without its constant
                 body: Any = self._facts.get(sub(term, args[0]))
                 if body:
-                    result = intervals.meet(result, intervals.linear((args[0], 1, 0), lambda _: body[0].hull()))
+                    result = intervals.meet(
+                        result, intervals.linear((args[0], 1, 0), lambda _: body[0].hull())
+                    )
             return result
         if op is ITE:
             side = self.truth(args[0], reach)
@@ -235,7 +239,9 @@ class PathConstraint:
             inner = self.bounds(args[0], reach)
             return inner if intervals.meet(inner, (term.lo, term.hi)) == inner else intervals.EVERYTHING
         rule = BOUNDS.get(op.name)
-        return rule(self.bounds(args[0], reach), self.bounds(args[1], reach)) if rule else intervals.EVERYTHING
+        return (
+            rule(self.bounds(args[0], reach), self.bounds(args[1], reach)) if rule else intervals.EVERYTHING
+        )
 
     # Slicing
 

@@ -88,7 +88,9 @@ def shrink(solver: Solver, path: PathConstraint, queries: int = 300) -> Model:
     """A model of the path with few objects, short containers and small numbers, in that order."""
     atoms = dict.fromkeys(atom for constraint in path.constraints() for atom in atoms_of(constraint.term))
     unknowns = [(atom, atom.op) for atom in atoms if isinstance(atom.op, Symbol)]
-    unknowns = [pair for pair in unknowns if all(getattr(a.op, "family", 0) != "bound" for a in atoms_of(pair[0]))]
+    unknowns = [
+        pair for pair in unknowns if all(getattr(a.op, "family", 0) != "bound" for a in atoms_of(pair[0]))
+    ]
     unknowns.sort(key=lambda pair: pair[1].role.value)
     for atom, unknown in unknowns:
         wishes = _wishes(path, atom, unknown)
@@ -113,19 +115,29 @@ def _wishes(path: PathConstraint, atom: Term, unknown: Symbol) -> Generator[Valu
     if atom.sort is INT:
         yield from _integer_wishes(path, atom, unknown, current)
     elif atom.sort is FLOAT:
-        rounded = [float(f"{current:.{digits}g}") for digits in (1, 2, 4, 8)] if math.isfinite(current) else []
+        rounded = (
+            [float(f"{current:.{digits}g}") for digits in (1, 2, 4, 8)] if math.isfinite(current) else []
+        )
         for value in dict.fromkeys((0.0, 1.0, *rounded)):
             sign = floats.sign_bit(atom)
             if (yield and_(floats.eq(atom, value), sign if value < 0 else not_(sign))):
                 return
     else:
-        yield is_null(atom) if atom.sort is REF else iff(atom, ideal) if atom.sort is BOOL else theories.equal(atom, ideal)
+        yield (
+            is_null(atom)
+            if atom.sort is REF
+            else iff(atom, ideal)
+            if atom.sort is BOOL
+            else theories.equal(atom, ideal)
+        )
 
 
 _PRINTABLE = RangeSet((32, 127))
 
 
-def _integer_wishes(path: PathConstraint, atom: Term, unknown: Symbol, current: int) -> Generator[Value, Model | None, None]:
+def _integer_wishes(
+    path: PathConstraint, atom: Term, unknown: Symbol, current: int
+) -> Generator[Value, Model | None, None]:
     ideal = unknown.default
     if (yield integers.eq(atom, path.values(atom).nearest(ideal))):
         return

@@ -93,7 +93,9 @@ def _moves(path: PathConstraint, model: Model, term: Term, wanted: Any, reach: i
                 yield atom, model.evaluate(other) if wanted else own_object(model.key(atom))
 
 
-def _integer_moves(path: PathConstraint, model: Model, term: Term, wanted: RangeSet, reach: int) -> Iterator[Move]:
+def _integer_moves(
+    path: PathConstraint, model: Model, term: Term, wanted: RangeSet, reach: int
+) -> Iterator[Move]:
     op, args = term.op, term.args
     current = model.evaluate(term)
     goal = wanted.nearest(current)

@@ -64,7 +64,9 @@ class Model:
         stack = [root]
         while stack:
             term = stack[-1]
-            deep = [arg for arg in term.args if type(arg) is Term and arg.depth > _RECURSION and arg not in cache]
+            deep = [
+                arg for arg in term.args if type(arg) is Term and arg.depth > _RECURSION and arg not in cache
+            ]
             if deep:
                 stack += deep
             elif stack.pop() is not root:

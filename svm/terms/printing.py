@@ -34,7 +34,9 @@ def fill(pattern: str, arguments: Sequence[str]) -> str:
         return pattern
     if not _HOLE.search(pattern):
         return f"{pattern}({', '.join(arguments)})"
-    return _HOLE.sub(lambda hole: arguments[int(hole[1])] if int(hole[1]) < len(arguments) else hole[0], pattern)
+    return _HOLE.sub(
+        lambda hole: arguments[int(hole[1])] if int(hole[1]) < len(arguments) else hole[0], pattern
+    )
 
 
 def integer_text(value: int) -> str:
@@ -128,7 +130,10 @@ class Syntax:
         return "!" + grouped(operand, UNARY), UNARY
 
     def conditional(self, condition: Text, then: Text, otherwise: Text) -> Text:
-        return f"{grouped(condition, DISJUNCTION)} ? {grouped(then, DISJUNCTION)} : {otherwise[0]}", CONDITIONAL
+        return (
+            f"{grouped(condition, DISJUNCTION)} ? {grouped(then, DISJUNCTION)} : {otherwise[0]}",
+            CONDITIONAL,
+        )
 
     def quantifier(self, index: Text, count: Text, body: Text) -> Text:
         return f"forall {index[0]} < {count[0]} : {body[0]}", CONDITIONAL

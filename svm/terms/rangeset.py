@@ -54,7 +54,9 @@ class RangeSet:
         return RangeSet(edges[1:] if edges and edges[0] == -math.inf else (-math.inf, *edges))
 
     def __and__(self, other: RangeSet) -> RangeSet:
-        few, many = (self.edges, other.edges) if len(self.edges) < len(other.edges) else (other.edges, self.edges)
+        few, many = (
+            (self.edges, other.edges) if len(self.edges) < len(other.edges) else (other.edges, self.edges)
+        )
         edges: list[Any] = []
         for position in range(0, len(few), 2):
             first = bisect_right(many, few[position])
@@ -89,6 +91,8 @@ class RangeSet:
         position = bisect_right(edges, target)
         if position % 2:
             return target
-        if position == len(edges) or (position and target - edges[position - 1] + 1 < edges[position] - target):
+        if position == len(edges) or (
+            position and target - edges[position - 1] + 1 < edges[position] - target
+        ):
             return int(edges[position - 1] - 1)
         return int(edges[position])

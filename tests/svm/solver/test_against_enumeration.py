@@ -43,7 +43,9 @@ ARITHMETIC = [
     (lambda a, b: bits.shr(a, bits.band(b, 3)), lambda a, b: a >> (b & 3)),
     (lambda a, b: bits.wrap(integers.add(a, b), 3, True), lambda a, b: (a + b + 4) % 8 - 4),
 ]
-RELATIONS = [(getattr(integers, name), getattr(operator, name)) for name in ("lt", "le", "gt", "ge", "eq", "ne")]
+RELATIONS = [
+    (getattr(integers, name), getattr(operator, name)) for name in ("lt", "le", "gt", "ge", "eq", "ne")
+]
 JUNCTIONS = [(logic.and_, operator.and_), (logic.or_, operator.or_), (logic.iff, operator.eq)]
 
 
@@ -56,7 +58,9 @@ def number(rng, depth):
     if depth and rng.random() < 0.8:
         return combine(rng, ARITHMETIC, number(rng, depth - 1), number(rng, depth - 1))
     constant = rng.randint(-8, 8)
-    return rng.choice([(X, [p[0] for p in POINTS]), (Y, [p[1] for p in POINTS]), (constant, [constant] * len(POINTS))])
+    return rng.choice(
+        [(X, [p[0] for p in POINTS]), (Y, [p[1] for p in POINTS]), (constant, [constant] * len(POINTS))]
+    )
 
 
 def condition(rng):
@@ -115,7 +119,9 @@ def test_each_encoding_agrees_with_enumeration(vectors):
         if result is True:
             assert encoding.abstracted, term
         else:
-            assert truths[point(Model().assign_all(result.items()))] if result is not False else not any(truths), term
+            assert (
+                truths[point(Model().assign_all(result.items()))] if result is not False else not any(truths)
+            ), term
 
 
 def test_reads_at_equal_indices_are_equal():

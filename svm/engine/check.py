@@ -1,0 +1,166 @@
+"""The `check` scenario: a verdict on one function."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from typing import TYPE_CHECKING, Any, Literal
+
+from attrs import field, frozen
+
+from svm.engine.engine import Budget, Engine
+from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
+from svm.ir.errors import InputError
+from svm.machine.program import Program
+from svm.machine.state import ExecutionState, SymbolicExecutionState
+
+if TYPE_CHECKING:
+    from svm.engine.saved import SavedState
+
+_RUNS_PER_PLACE = 8  # real runs for the doubtful paths that end at one place
+_INDUCTION_AFTER = 0.1
+_INDUCTION_SHARE = 0.4
+
+
+@frozen(kw_only=True)
+class CheckResult:
+    """Plain data, so that it can cross between processes."""
+
+    target: str
+    function: str
+    verdict: Literal["failed", "verified", "unknown"]
+    reason: str | None
+    paths: int = 0
+    cpu_seconds: float = 0.0
+    failures: tuple[PathReport, ...] = ()
+    """One for each place and kind."""
+    possible_failures: tuple[PathReport, ...] = ()
+    """Predicted, but approximate or not reproduced by the real run."""
+    assumptions: tuple[str, ...] = ()
+    proof: Literal["exhaustion", "induction"] | None = None
+    saved: tuple[SavedState, ...] = field(default=(), repr=False)
+    """A state for each failure, if they were asked for."""
+    stats: dict[str, float] = field(factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        plain = ("target", "function", "verdict", "reason", "paths", "cpu_seconds", "proof")
+        return {name: getattr(self, name) for name in plain} | {
+            "failures": [failure.to_json() for failure in self.failures],
+            "possible_failures": [failure.to_json() for failure in self.possible_failures],
+            "assumptions": list(self.assumptions),
+        }
+
+
+def statistics(engine: Engine) -> dict[str, float]:
+    """Seconds in z3, and the questions that each stage of the solver chain answered."""
+    return {"z3_seconds": engine.solver.seconds, **engine.solver.answered}
+
+
+class Check:
+    def __init__(self, engine: Engine, find_all: bool = False, save: bool = False) -> None:
+        self.engine = engine
+        self.find_all = find_all
+        self.save = save
+        self.failures: dict[Any, PathReport] = {}
+        self.possible: dict[Any, PathReport] = {}
+        self.saved: list[SavedState] = []
+        self.proved = False
+        self._runs: Counter[Any] = Counter()
+
+    @property
+    def done(self) -> bool:
+        return self.proved or (bool(self.failures) and not self.find_all)
+
+    def visit(self, state: ExecutionState) -> bool:
+        outcome = None if type(state) is SymbolicExecutionState else outcome_of(state)
+        if outcome is None or not (
+            outcome.ending == "failed" or outcome.kind == "unsupported" or state.marks
+        ):
+            return False
+        place = (outcome.kind, outcome.span.file, outcome.span.line)
+        self._runs[place] += 1
+        runs, certain = self._runs[place], outcome.ending == "failed" and not state.marks
+        worth_a_run = (
+            runs <= _RUNS_PER_PLACE or runs.bit_count() == 1 or (certain and place not in self.possible)
+        )
+        if has_witness(state) and place not in self.failures and worth_a_run:
+            self._examine(state, place)
+        elif outcome.ending == "failed" and place not in self.failures and place not in self.possible:
+            self.possible[place] = report_path(self.engine.program, state, state.path.model, confirm=False)
+        return self.done
+
+    def _examine(self, state: ExecutionState, place: Any) -> None:
+        program, solver = self.engine.program, self.engine.solver
+        model = small_model(solver, state)
+        report = report_path(program, state, model)
+        if not report.is_real_failure and report.outcome == "failed" and model is not state.path.model:
+            model = state.path.model
+            report = report_path(program, state, model)
+        if not report.is_real_failure:
+            if report.outcome == "failed":
+                self.possible.setdefault(place, report)
+            return
+        self.possible.pop(place, None)
+        real = (report.kind, report.file, report.line)
+        if real not in self.failures:
+            self.failures[real] = report
+            if self.save:
+                from svm.engine.saved import capture
+
+                self.saved.append(capture(program, solver, state, model=model, report=report))
+
+    def result(self) -> CheckResult:
+        engine, program = self.engine, self.engine.program
+        verdict: Literal["failed", "verified", "unknown"] = "unknown"
+        reason = None if self.proved else engine.doubt()
+        if self.failures:
+            first = next(iter(self.failures.values()))
+            verdict, reason = "failed", f"{first.kind} at line {first.line}"
+        elif self.possible:
+            first = next(iter(self.possible.values()))
+            cause = f"divergence: {first.divergence}" if first.divergence else "; ".join(first.marks)
+            reason = f"possible {first.kind} at line {first.line} ({cause})"
+        elif reason is None:
+            if not engine.paths and not self.proved:
+                raise InputError(f"{program.target}: the assumptions leave no path at all")
+            verdict = "verified"
+            reason = "proved by induction" if self.proved else "every path was explored, and none fails"
+        assumed = [*program.assumptions(), *(program.proof_ignores if self.proved else ())]
+        return CheckResult(
+            target=str(program.target),
+            function=program.target.function or program.function.name,
+            verdict=verdict,
+            reason=reason,
+            paths=engine.paths,
+            cpu_seconds=engine.cpu_seconds,
+            failures=tuple(self.failures.values()),
+            possible_failures=tuple(self.possible.values()),
+            assumptions=tuple(assumed),
+            proof=None if verdict != "verified" else "induction" if self.proved else "exhaustion",
+            saved=tuple(self.saved),
+            stats=statistics(engine),
+        )
+
+    def run(self) -> CheckResult:
+        """Explore; if that is not finishing, give a share of the time to a proof by induction."""
+        engine = self.engine
+        timeout = engine.budget.timeout
+        engine.run(self, until=engine.started + min(_INDUCTION_AFTER * timeout, 1.0))
+        if not (self.done or engine.finished or engine.exhausted or self.failures or self.possible):
+            self._induct(time.monotonic() + _INDUCTION_SHARE * timeout)
+        if not self.done:
+            engine.run(self)
+        return self.result()
+
+    def _induct(self, deadline: float) -> None:
+        return None
+
+
+def check(
+    program: Program, budget: Budget | None = None, *, find_all: bool = False, save: bool = False
+) -> CheckResult:
+    engine = Engine(program, budget)
+    try:
+        return Check(engine, find_all, save).run()
+    finally:
+        engine.solver.close()

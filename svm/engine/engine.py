@@ -1,0 +1,184 @@
+"""Drives an analyzer within a budget, and hands each state to a scenario."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol
+
+from attrs import frozen
+
+from svm.machine.program import Program
+from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
+from svm.machine.traverser import Traverser
+from svm.search.analyzer import SymbolicAnalyzer
+from svm.search.selectors import PathSelector
+from svm.search.strategies import DEFAULT_STRATEGY, make_selector
+from svm.solver.chain import Solver
+
+_TICK_SECONDS = 0.1
+_EFFORT_STEP = 8
+_MAX_EFFORT = 512
+
+
+@frozen(kw_only=True)
+class Budget:
+    """How to search, and for how long."""
+
+    timeout: float = 10.0
+    max_paths: int | None = None
+    max_steps: int | None = None
+    max_memory: int | None = 4096
+    """In MiB, for this process."""
+    strategy: str = DEFAULT_STRATEGY
+    seed: int = 0
+
+
+class Scenario(Protocol):
+    def visit(self, state: ExecutionState) -> bool:
+        """See a state that was polled. True ends the run."""
+
+
+def resident_mebibytes() -> float:
+    try:
+        with open("/proc/self/statm") as file:
+            return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+    except OSError:
+        import resource
+
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+            2**20 if sys.platform == "darwin" else 2**10
+        )
+
+
+class Engine:
+    """It also keeps the evidence that `verified`, `complete` and `unreachable` all need: see `doubt`."""
+
+    def __init__(
+        self,
+        program: Program,
+        budget: Budget | None = None,
+        *,
+        selector: PathSelector | None = None,
+        start: Iterable[ExecutionState] | None = None,
+        solver: Solver | None = None,
+        **tracing: Any,
+    ) -> None:
+        """`tracing` goes to the `Traverser`."""
+        self.program = program
+        self.budget = budget = budget or Budget()
+        self.solver = solver or Solver()
+        self.traverser = Traverser(program, self.solver, max_steps=budget.max_steps, **tracing)
+        selector = make_selector(budget.strategy, budget.seed) if selector is None else selector
+        self.analyzer = SymbolicAnalyzer(program, selector, traverser=self.traverser, start=start)
+        self.started, self._cpu_start = time.monotonic(), time.process_time()
+        self.deadline = self.started + budget.timeout
+        self.paths = 0
+        """How many paths have ended, leaving out dead and dropped ones."""
+        self.dropped = 0
+        self.inexact: Counter[str] = Counter()
+        """Why paths were cut or marked."""
+        self.exhausted: str | None = None
+        """The budget that ran out."""
+        self.on_progress: Callable[[Engine], None] | None = None
+        self._undecided: deque[tuple[TerminalExecutionState, int]] = deque()
+        self._retry_seconds = 0.0
+
+    @property
+    def cpu_seconds(self) -> float:
+        return time.process_time() - self._cpu_start
+
+    @property
+    def finished(self) -> bool:
+        return not (self.analyzer.has_next() or self._undecided)
+
+    def doubt(self) -> str | None:
+        """Why the paths seen may not be all that there are, or not exact. Nothing if they are."""
+        reasons = [reason for reason, _ in self.inexact.most_common(2)]
+        if not self.finished or self.exhausted:
+            reasons.append(self.exhausted or "stopped before every path was explored")
+        return "; ".join(reasons) or None
+
+    def run(self, scenario: Scenario, until: float | None = None) -> None:
+        """Go on until the scenario or the budget says stop, or to the time `until`, by `time.monotonic`."""
+        analyzer, clock = self.analyzer, time.monotonic
+        end = self.deadline if until is None else min(until, self.deadline)
+        self.solver.deadline = self.deadline
+        tick = clock() + _TICK_SECONDS
+        try:
+            while not self.finished and not self.exhausted:
+                now = clock()
+                if now >= tick:
+                    tick = now + _TICK_SECONDS
+                    self._tick()
+                if now >= end:
+                    if now >= self.deadline:
+                        self.exhausted = f"the time budget of {self.budget.timeout:g} s ran out"
+                    break
+                if self._undecided and (
+                    not analyzer.has_next() or 4 * self._retry_seconds < now - self.started - 0.5
+                ):
+                    state = self._retry()
+                else:
+                    state = analyzer.poll_state()
+                    if (
+                        type(state) is TerminalExecutionState
+                        and state.refused
+                        and state.outcome.ending == "cut"
+                    ):
+                        self._undecided.append((state, _EFFORT_STEP))
+                        continue
+                if state is not None and self._deliver(scenario, state):
+                    return
+        except KeyboardInterrupt:
+            self.exhausted = "interrupted"
+        while self.exhausted and self._undecided:
+            self._deliver(scenario, self._undecided.popleft()[0])
+
+    def _deliver(self, scenario: Scenario, state: ExecutionState) -> bool:
+        if type(state) is not SymbolicExecutionState:
+            self._count(state)
+        return scenario.visit(state)
+
+    def _count(self, state: ExecutionState) -> None:
+        self.inexact.update(state.marks[:1])
+        if not isinstance(state, TerminalExecutionState):
+            self.inexact[f"{getattr(state, 'reason', '')} (line {state.span.line})"] += 1
+        elif state.outcome.ending in ("dead", "dropped"):
+            self.dropped += state.outcome.ending == "dropped"
+            return
+        elif state.outcome.ending == "cut":
+            self.inexact[f"{state.outcome.message} (line {state.outcome.span.line})"] += 1
+        self.paths += 1
+        if self.paths == self.budget.max_paths and not self.finished:
+            self.exhausted = f"the budget of {self.paths} paths ran out"
+
+    def _retry(self) -> ExecutionState | None:
+        """Give a side that the solver could not decide more effort. It is returned once we give up."""
+        state, effort = self._undecided[0]
+        start, self.solver.effort = time.monotonic(), effort
+        if self.analyzer.has_next():
+            self.solver.deadline = start + (self.deadline - start) / 3
+        try:
+            result = self.traverser.retry(state)
+        finally:
+            self.solver.effort, self.solver.deadline = 1, self.deadline
+            self._retry_seconds += time.monotonic() - start
+        self._undecided.popleft()
+        if result is not state:
+            self.analyzer.add(result)
+        elif effort < _MAX_EFFORT:
+            self._undecided.append((state, effort * _EFFORT_STEP))
+        else:
+            return state
+        return None
+
+    def _tick(self) -> None:
+        limit = self.budget.max_memory
+        if limit is not None and resident_mebibytes() > limit:
+            self.exhausted = f"the memory budget of {limit} MiB ran out"
+        if self.on_progress is not None:
+            self.on_progress(self)

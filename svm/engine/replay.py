@@ -1,0 +1,147 @@
+"""Brings a saved state back, by running today's program on its witness.
+
+The witness satisfies every choice of the trail, so on an unchanged program it retraces the trail; on a
+changed one it shows what that same input does now.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from attrs import evolve, frozen
+
+from svm.engine.expressions import assume
+from svm.engine.report import PathReport, report_path
+from svm.engine.saved import SavedState, source_hash
+from svm.ir.errors import InputError
+from svm.machine.program import Program
+from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
+from svm.machine.traverser import Traverser, initial_state
+from svm.solver.chain import Solver
+
+REPLAY_SECONDS = 30.0
+
+
+class Step(NamedTuple):
+    """The replay goes on with the first successor; the others are the sides not taken."""
+
+    state: SymbolicExecutionState
+    successors: list[ExecutionState]
+
+
+def steps(
+    program: Program, solver: Solver, saved: SavedState, seconds: float = REPLAY_SECONDS
+) -> Iterator[Step]:
+    """Each line, fork, dead side and user assumption, from the entry to the saved position."""
+    trail, deadline = saved.trail, time.monotonic() + seconds
+    pins = {depth: choice.pinned for depth, choice in enumerate(trail) if choice.pinned is not None}
+    traverser = Traverser(program, solver, by_line=True, keep_dead=True, pins=pins)
+    state: ExecutionState = initial_state(program, saved.model())
+    while isinstance(state, SymbolicExecutionState):
+        if time.monotonic() > deadline:
+            late = Outcome("cut", "steps", f"the replay took more than {seconds:g} s", state.span)
+            yield Step(
+                state,
+                [TerminalExecutionState(state.frame, state.memory, state.path, state.trail, outcome=late)],
+            )
+            return
+        successors = traverser.traverse(state)
+        depth = state.depth
+        if saved.events is not None and depth >= len(trail):
+            if depth > len(trail) or _arrived(state, successors[0], saved.events, saved.line, saved.column):
+                return
+        elif depth < len(trail) and (text := (choice := trail[depth]).assumption) is not None:
+            if _arrived(state, successors[0], choice.events, choice.line, choice.column):
+                try:
+                    successors = [assume(program, solver, state, text)]
+                except InputError:
+                    pass  # the program has changed, and `first_difference` will say so
+        yield Step(state, successors)
+        state = successors[0]
+
+
+def _arrived(state: ExecutionState, following: ExecutionState, events: int, line: int, column: int) -> bool:
+    """A line can hold several stops, which share their count of events; the span tells them apart."""
+    same_line = (
+        type(following) is type(state) and following.trail is state.trail and following.events == state.events
+    )
+    return state.events >= events and (
+        (state.span.line, state.span.column) == (line, column) or not same_line
+    )
+
+
+def restore(
+    program: Program, solver: Solver, saved: SavedState, seconds: float = REPLAY_SECONDS
+) -> ExecutionState:
+    """The saved state itself, or where its witness leads today."""
+    state: ExecutionState = initial_state(program, saved.model())
+    for step in steps(program, solver, saved, seconds):
+        state = step.successors[0]
+    return state
+
+
+def first_difference(program: Program, saved: SavedState, state: ExecutionState) -> str | None:
+    """Where a restored state's trail leaves the saved one. Lines that only moved are no difference."""
+    choices = state.trail.trail() if state.trail else []
+    for old, new in zip(saved.trail, choices, strict=False):
+        text = program.syntax.text(new.condition)
+        if text != old.condition:
+            return f"at line {new.span.line} the run takes {text}, where it took {old.condition} (line {old.line})"
+    if len(choices) > len(saved.trail):
+        new = choices[len(saved.trail)]
+        return f"at line {new.span.line} the run meets a new choice, {program.syntax.text(new.condition)}"
+    if len(choices) < len(saved.trail):
+        old = saved.trail[len(choices)]
+        return f"the run no longer meets the choice {old.condition} (line {old.line})"
+    return None
+
+
+@frozen(kw_only=True)
+class ReplayResult:
+    status: Literal["same", "changed"]
+    outcome: str
+    detail: str
+    path: PathReport
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "outcome": self.outcome,
+            "detail": self.detail,
+            "path": self.path.to_json(),
+        }
+
+
+def compare(program: Program, saved: SavedState, state: ExecutionState) -> ReplayResult:
+    """How a restored state differs from the saved one. Where there is a real run, it has the last word."""
+    report = report_path(program, state, state.path.model)
+    run = report.run
+    if run is not None and run.ending != report.outcome and not report.outcome == saved.outcome == "cut":
+        report = evolve(report, outcome=run.ending, kind=run.kind, message=run.message, result=run.result)
+    now = " ".join(filter(None, (report.outcome, report.kind, report.result, f"at line {report.line}")))
+    edited = source_hash(program) != saved.source_hash
+    difference = first_difference(program, saved, state) if edited else None
+    same_end = (report.outcome, report.kind) == (saved.outcome, saved.kind)
+    same_end = same_end and not (edited and report.result != saved.result)
+    if same_end:
+        summary = f"still {now}" if report.outcome == "failed" else now
+    elif saved.outcome == "failed" and report.outcome in ("returned", "raised"):
+        summary = f"the failure is gone: {now}"
+    else:
+        summary = f"now {now}; it was {' '.join(filter(None, (saved.outcome, saved.kind, saved.result)))}"
+    return ReplayResult(
+        status="same" if same_end and not difference else "changed",
+        outcome=report.outcome,
+        detail="; ".join(filter(None, (summary, difference))),
+        path=report,
+    )
+
+
+def replay(program: Program, saved: SavedState, seconds: float = REPLAY_SECONDS) -> ReplayResult:
+    solver = Solver()
+    try:
+        return compare(program, saved, restore(program, solver, saved, seconds))
+    finally:
+        solver.close()

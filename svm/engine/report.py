@@ -1,0 +1,133 @@
+"""What users are told about one path."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from attrs import evolve, field, frozen
+
+from svm.machine.program import ConcreteRun, Program, Witness
+from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
+from svm.solver.chain import Solver
+from svm.solver.queries import shrink
+from svm.terms.model import Model
+from svm.terms.term import TooLargeError
+
+_SHRINK_SECONDS = 1.0
+
+
+@frozen(kw_only=True)
+class PathReport:
+    outcome: str
+    """returned, raised, failed or cut; `open` for a state that can go on."""
+    kind: str | None = None
+    message: str = ""
+    file: str = ""
+    line: int = 0
+    where: tuple[str, ...] = ()
+    inputs: dict[str, str] = field(factory=dict)
+    call: str | None = None
+    setup: tuple[str, ...] = ()
+    result: str | None = None
+    confirmed: bool | None = None
+    """Whether the real program ended this way on these inputs; nothing if it was not run."""
+    divergence: str | None = None
+    """How the real run differed from the prediction."""
+    marks: tuple[str, ...] = ()
+    state_file: str | None = None
+    run: ConcreteRun | None = field(default=None, repr=False)
+
+    @property
+    def is_real_failure(self) -> bool:
+        return self.outcome == "failed" and (self.confirmed or (self.confirmed is None and not self.marks))
+
+    def to_json(self) -> dict[str, Any]:
+        names = "outcome kind message file line where inputs call result confirmed state_file setup divergence marks"
+        values = ((name, getattr(self, name)) for name in names.split())
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values}
+
+
+def has_witness(state: ExecutionState) -> bool:
+    return not isinstance(state, TerminalExecutionState) or (
+        state.refused is None and state.outcome.ending != "dropped"
+    )
+
+
+def outcome_of(state: ExecutionState) -> Outcome | None:
+    """How a state ended, as far as the VM can tell; nothing if it can go on."""
+    if isinstance(state, ConcreteExecutionState):
+        return Outcome("cut", "unsupported", state.reason, state.span)
+    return state.outcome if isinstance(state, TerminalExecutionState) else None
+
+
+def small_model(solver: Solver, state: ExecutionState) -> Model:
+    """A shrunk model of the state's path. It has a short time of its own, past any deadline."""
+    deadline, solver.deadline = solver.deadline, time.monotonic() + _SHRINK_SECONDS
+    try:
+        return shrink(solver, state.path)
+    except TooLargeError:
+        return state.path.model
+    finally:
+        solver.deadline = deadline
+
+
+def conditions(program: Program, state: ExecutionState) -> tuple[str, ...]:
+    terms = [constraint.term for constraint in state.path.constraints() if constraint.origin != "choice"]
+    if isinstance(state, TerminalExecutionState) and state.refused is not None:
+        terms.append(state.refused.term)
+    return tuple(map(program.syntax.text, terms))
+
+
+def report_path(program: Program, state: ExecutionState, model: Model, confirm: bool = True) -> PathReport:
+    """Describe a state under one of its models. With `confirm`, an ended path is also run for real."""
+    outcome = outcome_of(state)
+    span = state.span if outcome is None else outcome.span
+    report = PathReport(
+        outcome="open" if outcome is None else outcome.ending,
+        kind=outcome and outcome.kind,
+        message=outcome.message if outcome else "",
+        file=span.file,
+        line=span.line,
+        where=conditions(program, state),
+        marks=state.marks,
+    )
+    if not has_witness(state):
+        return report
+    try:
+        witness = program.witness(state, model)
+        if outcome is not None and outcome.ending == "returned":
+            report = evolve(report, result=program.result(state, outcome.value, model))
+    except TooLargeError as error:
+        return evolve(report, marks=(*report.marks, f"the inputs are too large to build: {error}"))
+    report = evolve(report, inputs=witness.inputs, call=witness.call, setup=witness.setup)
+    runnable = outcome is not None and (
+        outcome.ending != "cut" or outcome.kind in ("unsupported", "internal")
+    )
+    return _confirmed(program, report, witness) if confirm and runnable else report
+
+
+def _confirmed(program: Program, report: PathReport, witness: Witness) -> PathReport:
+    run = program.run_concretely(witness)
+    if run is None:
+        return report
+    report = evolve(report, run=run)
+    real = " ".join(filter(None, (run.ending, run.kind, run.result)))
+    if report.outcome == "cut" and run.ending != "failed":
+        return report
+    if run.ending == report.outcome and run.kind == report.kind:
+        differs = run.ending == "returned" and not program.same_result(report.result, run)
+        divergence = f"predicted {report.result}, but the real run {real}" if differs else None
+        result = report.result if run.result is None else run.result
+        return evolve(
+            report, confirmed=not differs, divergence=divergence, result=result, message=run.message
+        )
+    if run.ending == "cut":
+        return evolve(report, confirmed=False, divergence=f"the real run was cut: {run.message}")
+    predicted = " ".join(filter(None, (report.outcome, report.kind)))
+    divergence = None if report.outcome == "cut" else f"predicted {predicted}, but the real run {real}"
+    if run.ending != "failed":
+        return evolve(report, confirmed=False, divergence=divergence)
+    # Not what was predicted, but a real failure all the same.
+    report = evolve(report, outcome="failed", kind=run.kind, message=run.message, result=None, confirmed=True)
+    return evolve(report, file=run.file or report.file, line=run.line or report.line, divergence=divergence)
