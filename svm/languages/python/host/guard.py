@@ -25,14 +25,14 @@ _ACTIONS = {
     "change the system": "syslog.syslog time.clock_settime time.clock_settime_ns os.setpriority"
     " _posixshmem.shm_open _posixshmem.shm_unlink",
     "wait for the keyboard": "builtins.input builtins.breakpoint",
-    "start a thread": "_thread.start_new_thread _thread.start_joinable_thread",
+    "start a thread": "_thread.start_new_thread _thread.start_joinable_thread threading._start_new_thread",
 }
 _EVENTS = {event: action for action, events in _ACTIONS.items() for event in events.split()}
-# CPython raises no audit event for these, so they are wrapped in functions that do.
+# Some releases of CPython raise no audit event for these, so they are wrapped in functions that do.
 _UNAUDITED = (
     *("os.mkfifo", "os.mknod", "os.setpriority", "time.clock_settime", "time.clock_settime_ns"),
     *("_posixsubprocess.fork_exec", "_posixshmem.shm_open", "_posixshmem.shm_unlink"),
-    "signal.pidfd_send_signal",
+    *("signal.pidfd_send_signal", "_thread.start_new_thread", "threading._start_new_thread"),
 )
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _UNIX_SOCKET = 1
@@ -57,7 +57,7 @@ def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
         return bool(args[0] == ":memory:")
     if event == "socket.__new__":
         return bool(args[1] == _UNIX_SOCKET)  # asyncio wakes itself through a socket pair
-    return event.startswith("_thread") and _whole_process is not None
+    return _EVENTS[event] == "start a thread" and _whole_process is not None
 
 
 def _is_analysed(frame: FrameType) -> bool:

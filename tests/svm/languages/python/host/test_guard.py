@@ -1,5 +1,6 @@
 """Every attempt here is aimed at this test's own temporary folder or loopback listener."""
 
+import atexit
 import gc
 import socket
 
@@ -61,7 +62,8 @@ def test_a_real_run_is_cut_even_if_it_catches_the_refusal(tmp_path, head, attemp
 
 
 def test_code_that_runs_after_the_import_is_still_guarded(tmp_path, head):
-    text = "class Tidy:\n    def __del__(self):\n        try: os.remove(KEPT)\n        except OSError: SEEN.append(1)"
+    text = "class Tidy:\n    def __del__(self):\n        try: os.remove(KEPT)\n"
+    text += "        except OSError: SEEN.append(1)"
     module = module_of(tmp_path, f"{head}SEEN = []\n{text}\nheld = Tidy()").module
     del module.held
     gc.collect()
@@ -69,8 +71,6 @@ def test_code_that_runs_after_the_import_is_still_guarded(tmp_path, head):
 
 
 def test_exit_handlers_are_not_registered(tmp_path, head):
-    import atexit
-
     before = atexit._ncallbacks()
     module_of(tmp_path, "import atexit\natexit.register(print, 'bye')")
     assert atexit._ncallbacks() == before
