@@ -1,0 +1,36 @@
+"""Shows the engine's answers."""
+
+from __future__ import annotations
+
+from svm.debugger.views import Answer, Item
+from tui.dialogs.chooser import Choice, Chooser
+from tui.look import glyphs
+from tui.look.lines import Piece
+from tui.look.syntax import code
+from tui.panes.pane import place
+
+_SEARCHABLE_FROM = 30
+
+
+def text_choices(text: str) -> list[Choice[Item]]:
+    return [Choice([(line, "")]) for line in text.expandtabs(4).splitlines()]
+
+
+def answer_sheet(answer: Answer, file: str, lexer: str) -> Chooser[Item]:
+    """Choosing a row gives its item, if that leads somewhere."""
+    choices: list[Choice[Item]] = []
+    for item in answer.items:
+        sign: list[Piece] = [glyphs.STATUS[item.status], (" ", "")] if item.status else []
+        text = [(item.text, "accent strong" if item.heading else "")]
+        choices.append(
+            Choice(
+                [*sign, *text],
+                item if item.position or item.line else None,
+                code(item.detail, lexer) if item.detail else (),
+                [(place(item.file, item.line, file), "muted")] if item.line else (),
+                item.heading and not item.position,
+            )
+        )
+    choices += text_choices(answer.text)
+    search = "search" if len(choices) >= _SEARCHABLE_FROM else ""
+    return Chooser(answer.title, choices, kind="sheet", verb="go there", search=search)

@@ -1,0 +1,31 @@
+"""Starts the debugger."""
+
+from __future__ import annotations
+
+from svm.ir.errors import InputError
+from svm.machine.options import Options
+from tui.link import Link, Startup, is_state_file
+
+
+def launch(
+    targets: list[str],
+    options: Options,
+    *,
+    strategy: str | None = None,
+    seed: int = 0,
+    program: str | None = None,
+) -> None:
+    """Debug targets or state files until the user quits. Raises `InputError` if they cannot be opened."""
+    if len(set(map(is_state_file, targets))) > 1:
+        raise InputError("give either state files or targets, not both")
+    link = Link(Startup(targets or ["."], options, strategy, seed, program))
+    with link.client:
+        # The engine loads the program while Textual is being imported.
+        from tui.app import DebuggerApp
+
+        app = DebuggerApp(link)
+        refusal = app.run()
+    if refusal:
+        raise InputError(refusal)
+    if app.return_code:
+        raise SystemExit(app.return_code)

@@ -1,0 +1,57 @@
+"""The screen's end of the connection to the engine. Importing this does not import Textual."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from svm.machine.options import Options
+from tui.backend.client import Client
+from tui.backend.protocol import Command, Update
+
+
+class Startup(NamedTuple):
+    """What the command line asked for."""
+
+    targets: list[str]
+    options: Options
+    strategy: str | None = None
+    seed: int = 0
+    program: str | None = None
+
+    def first_command(self) -> tuple[Command, tuple[Any, ...]]:
+        first = self.targets[0]
+        if all(map(is_state_file, self.targets)):
+            return "load", (self.targets, self.program, self.options)
+        if len(self.targets) == 1 and "::" in first:
+            return "open", (first, self.options, self.strategy, self.seed)
+        return "functions", (first,)
+
+
+def is_state_file(name: str) -> bool:
+    lower = name.lower()
+    return "::" not in name and lower.endswith(".json") and not lower.endswith(".spec.json")
+
+
+class Link:
+    """Sends the first command at once, and keeps its updates until there is a screen to take them."""
+
+    def __init__(self, startup: Startup) -> None:
+        self.startup = startup
+        self.early: list[Update] = []
+        self._receiver: Callable[[Update], object] = self.early.append
+        self._lock = threading.Lock()
+        self.client = Client(self._receive)
+        command, args = startup.first_command()
+        self.first_request = self.client.send(command, *args)
+
+    def _receive(self, update: Update) -> None:
+        with self._lock:
+            self._receiver(update)
+
+    def attach(self, receiver: Callable[[Update], object]) -> None:
+        with self._lock:
+            self._receiver = receiver
+            while self.early:
+                receiver(self.early.pop(0))
