@@ -1,0 +1,211 @@
+"""The `ranges` scenario: each path's variables with their bounds, and the union over all paths."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Collection
+from decimal import Decimal
+from itertools import chain
+from typing import Any, NamedTuple
+
+from attrs import evolve, frozen
+
+from svm.engine.engine import Budget, Engine
+from svm.engine.ranges import Range, cheap_range, end_input, exact_range, numbers_in, numeric_variables, union
+from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
+from svm.engine.versions import Version, states_along, versions
+from svm.ir.errors import InputError
+from svm.ir.source import Span
+from svm.machine.program import Program
+from svm.machine.state import ExecutionState
+from svm.solver.chain import Solver
+from svm.terms.term import Value
+
+DEFAULT_MAX_PATHS = 200
+_VERSIONS_PER_PLACE = 4
+_EFFORTS = (1, 8)
+
+
+class Bounded(NamedTuple):
+    """A variable, or one version of it, with its range."""
+
+    name: str
+    range: Range
+    span: Span | None = None
+    lo_inputs: dict[str, str] | None = None
+    hi_inputs: dict[str, str] | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        place = {"name": self.name, "file": self.span.file, "line": self.span.line} if self.span else {}
+        return place | {
+            "min": _decimal(self.range.lo),
+            "max": _decimal(self.range.hi),
+            "exact": self.range.exact,
+            "excluded": [[_decimal(lo), _decimal(hi)] for lo, hi in self.range.gaps],
+            "min_inputs": self.lo_inputs,
+            "max_inputs": self.hi_inputs,
+        }
+
+
+def _decimal(bound: int | None) -> str | None:
+    # `str` of an int refuses more than 4300 digits.
+    return None if bound is None else str(Decimal(bound))
+
+
+@frozen
+class PathRanges:
+    report: PathReport
+    final: tuple[Bounded, ...]
+    """The target's variables, the globals and `result`, as the path ends."""
+    versions: tuple[Bounded, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        ranges = {variable.name: variable.to_json() for variable in self.final}
+        return self.report.to_json() | {
+            "ranges": ranges,
+            "versions": [one.to_json() for one in self.versions],
+        }
+
+
+@frozen(kw_only=True)
+class RangesResult:
+    complete: bool
+    reason: str | None
+    cpu_seconds: float
+    paths: tuple[PathRanges, ...]
+    union: tuple[Bounded, ...]
+    """Over the paths that return. It is exact only if every path was explored."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "complete": self.complete,
+            "reason": self.reason,
+            "cpu_seconds": self.cpu_seconds,
+            "paths": [path.to_json() for path in self.paths],
+            "union": {variable.name: variable.to_json() for variable in self.union},
+        }
+
+
+class _Ends(list[ExecutionState]):
+    def visit(self, state: ExecutionState) -> bool:
+        outcome = outcome_of(state)
+        if outcome is not None and outcome.ending != "dropped":
+            self.append(state)
+        return False
+
+
+class _Path:
+    """One ended path while its ranges are worked out."""
+
+    def __init__(self, program: Program, state: ExecutionState) -> None:
+        self.program, self.state = program, state
+        self.final: dict[str, Value] = {}
+        self.versions: list[Version] = []
+        self._ranges: dict[Value, Range | None] = {}
+        outcome = outcome_of(state)
+        assert outcome is not None
+        self.ending = outcome.ending
+        if has_witness(state):
+            frames = list(state.frame.visible())
+            self.final = numeric_variables(program, state, frames[-1] if frames else None)
+        if outcome.ending == "returned":
+            self.final.update(numbers_in(program, state, "result", outcome.value))
+
+    def trace(self, temporaries: bool) -> None:
+        """A loop's line keeps its first versions and its last."""
+        places: dict[tuple[str, Span], list[int]] = defaultdict(list)
+        found = versions(self.program, states_along(self.program, self.state), temporaries)
+        for position, version in enumerate(found):
+            places[version.name, version.span][_VERSIONS_PER_PLACE - 1 :] = [position]
+        self.versions = [found[position] for position in sorted(chain(*places.values()))]
+
+    def solve(self, solver: Solver, values: list[Value]) -> None:
+        for value in dict.fromkeys(values):
+            known = self._ranges.get(value)
+            is_settled = known is not None and (known.exact or bool(known.lo_model and known.hi_model))
+            if not is_settled and time.monotonic() < solver.deadline:
+                self._ranges[value] = exact_range(solver, self.state, value)
+
+    def bounded(self, name: str, value: Value, span: Span | None = None) -> Bounded:
+        found = self._ranges.get(value) or cheap_range(self.state, value)
+        assert found is not None
+        ends = (end_input(self.program, self.state, model) for model in (found.lo_model, found.hi_model))
+        return Bounded(name, found, span, *ends)
+
+    def result(self, solver: Solver, shrinks: bool) -> PathRanges:
+        state = self.state
+        model = small_model(solver, state) if shrinks else state.path.model
+        return PathRanges(
+            report_path(self.program, state, model, confirm=self.ending == "failed"),
+            tuple(self.bounded(name, value) for name, value in self.final.items()),
+            tuple(self.bounded(version.name, version.value, version.span) for version in self.versions),
+        )
+
+
+def ranges(
+    program: Program,
+    budget: Budget | None = None,
+    *,
+    outcomes: Collection[str] = ("returned", "raised", "failed", "cut"),
+    temporaries: bool = False,
+) -> RangesResult:
+    """Ranges on each path that ends in one of `outcomes`, which may hold `dead`.
+
+    Exploring may take half of the time; bounds that the rest does not settle stay cheap.
+    """
+    budget = budget or Budget()
+    deadline = time.monotonic() + budget.timeout
+    exploring = evolve(budget, timeout=budget.timeout / 2, max_paths=budget.max_paths or DEFAULT_MAX_PATHS)
+    engine, ends = Engine(program, exploring, keep_dead="dead" in outcomes), _Ends()
+    try:
+        engine.run(ends)
+        if engine.doubt() is None and not engine.paths:
+            raise InputError(f"{program.target}: the assumptions leave no path at all")
+        every = [_Path(program, state) for state in sorted(ends, key=_source_order)]
+        paths = [path for path in every if path.ending in outcomes]
+        _work_out(paths, engine.solver, deadline, temporaries)
+        results = tuple(path.result(engine.solver, time.monotonic() < deadline + 1) for path in paths)
+    finally:
+        engine.solver.close()
+    reason = engine.doubt()
+    return RangesResult(
+        complete=reason is None,
+        reason=reason,
+        cpu_seconds=engine.cpu_seconds,
+        paths=results,
+        union=_union(results, reason is None),
+    )
+
+
+def _source_order(state: ExecutionState) -> list[bool]:
+    return [not choice.side for choice in state.trail.trail()] if state.trail else []
+
+
+def _work_out(paths: list[_Path], solver: Solver, deadline: float, temporaries: bool) -> None:
+    """Final values come first, and a hard bound gets more effort only after the easy ones."""
+    solver.deadline = deadline
+    paths = sorted(paths, key=lambda path: path.ending != "returned")
+    for path in paths:
+        if has_witness(path.state) and time.monotonic() < deadline:
+            path.trace(temporaries)
+    for solver.effort in _EFFORTS:
+        for path in paths:
+            path.solve(solver, list(path.final.values()))
+        for path in paths:
+            path.solve(solver, [version.value for version in path.versions])
+    solver.effort = 1
+
+
+def _union(paths: tuple[PathRanges, ...], complete: bool) -> tuple[Bounded, ...]:
+    by_name: dict[str, list[Bounded]] = defaultdict(list)
+    for path in paths:
+        for variable in path.final if path.report.outcome == "returned" else ():
+            by_name[variable.name].append(variable)
+    merged = []
+    for name, parts in by_name.items():
+        whole = union([part.range for part in parts])
+        lowest = next((part.lo_inputs for part in parts if part.range.lo == whole.lo), None)
+        highest = next((part.hi_inputs for part in parts if part.range.hi == whole.hi), None)
+        merged.append(Bounded(name, whole._replace(exact=whole.exact and complete), None, lowest, highest))
+    return tuple(merged)
