@@ -13,6 +13,7 @@ from svm.engine.report import PathReport, has_witness, outcome_of, report_path, 
 from svm.ir.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState
+from svm.machine.traverser import initial_state
 
 if TYPE_CHECKING:
     from svm.engine.saved import SavedState
@@ -153,7 +154,17 @@ class Check:
         return self.result()
 
     def _induct(self, deadline: float) -> None:
-        return None
+        from svm.engine.induction import prove
+
+        engine = self.engine
+        answer = prove(engine.program, engine.solver, min(deadline, engine.deadline))
+        if isinstance(answer, bool):
+            self.proved = answer
+            return
+        state: ExecutionState = initial_state(engine.program, answer)
+        while isinstance(state, SymbolicExecutionState) and time.monotonic() < engine.deadline:
+            state = engine.traverser.traverse(state)[0]
+        self.visit(state)
 
 
 def check(

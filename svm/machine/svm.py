@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from svm.ir.source import Span
 from svm.machine.memory import Keys, Memory, Record, Table
 from svm.machine.signals import Fork, HandOver, Stop
-from svm.machine.state import Frame, Outcome, SymbolicExecutionState
+from svm.machine.state import ExecutionState, Frame, Outcome
 from svm.solver.chain import UNSAT, Solver, Unknown
 from svm.solver.path import Constraint, Origin
 from svm.terms import floats, integers
@@ -34,7 +34,7 @@ class SVM:
         *("path", "pc", "pins", "program", "registers", "solver", "trail"),
     )
 
-    def __init__(self, program: Program, solver: Solver, state: SymbolicExecutionState) -> None:
+    def __init__(self, program: Program, solver: Solver, state: ExecutionState) -> None:
         frame = state.frame
         self.program = program
         self.solver = solver

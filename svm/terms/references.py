@@ -38,9 +38,15 @@ LazyReference: TypeAlias = Term
 """An atom of sort REF: null, an input object of its own, or one shared within its family."""
 
 
-def lazy_reference(name: str, family: str | None = None) -> Symbol:
+def lazy_reference(name: str, family: str | None = None, type_name: str = "") -> Symbol:
     """A symbol for input references. With no `family`, each access path is null or its own object."""
-    return symbol(name, REF, role=Role.SHAPE, family=family)
+    return symbol(name, REF, role=Role.SHAPE, family=family, labels=(type_name,))
+
+
+def type_of_lazy(reference: LazyReference) -> str:
+    """The `type_name` that it was made with."""
+    assert isinstance(reference.op, Symbol)
+    return reference.op.labels[0]
 
 
 def is_null(reference: Value) -> Value:

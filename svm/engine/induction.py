@@ -1,0 +1,249 @@
+"""Proofs by induction: the VM itself turns a program into Horn clauses.
+
+Execution is cut at each loop and at the entry of each function that loops or recurses. From a cut, the
+VM runs with a new unknown for every live integer and boolean, and each path to the next cut, return or
+failure is one clause. So the clauses mean what the language's own intrinsics mean. All else, the heap
+included, must come back to a cut unchanged, or there is no proof.
+"""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections import deque
+from functools import cache
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from svm.engine.shapes import Fixed, fill, split
+from svm.ir.flow import live_registers, loop_lines, written
+from svm.ir.function import UNSET, Function
+from svm.ir.instructions import Line
+from svm.machine.program import Program
+from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState, TerminalExecutionState
+from svm.machine.traverser import Traverser, initial_state
+from svm.solver.chain import Solver
+from svm.solver.horn import Clause, Holds, derive
+from svm.solver.path import PathConstraint
+from svm.terms.model import Model
+from svm.terms.term import BOOL, INT, Sort, Term, Value, atoms_of, symbol
+
+_MAX_CUTS = 60
+_MAX_POLLS = 5_000
+_GOAL = "goal"
+
+
+class NotEncodableError(Exception):
+    pass
+
+
+class _RecursionFoundError(Exception):
+    """A function that was being inlined calls itself."""
+
+
+class _Procedure:
+    """A function's entry, for one shape of arguments and one heap."""
+
+    def __init__(self, name: str, memory: Any) -> None:
+        self.name = name
+        self.memory = memory
+        self.results: dict[Any, str] = {}
+        """The predicate of each shape of result that it can return."""
+        self.waiting: list[tuple[_Route, tuple[Value, ...]]] = []
+        """Each call of it, with the arguments."""
+
+
+class _Route(NamedTuple):
+    """A path from a cut, with the predicates that it has gone through."""
+
+    state: ExecutionState
+    procedure: _Procedure | None
+    """Nothing in the entry harness."""
+    arguments: tuple[Value, ...]
+    premises: tuple[Holds, ...]
+    leaked: bool = False
+    """It holds values from inside a call that has returned."""
+
+
+class _Translation:
+    def __init__(self, program: Program, solver: Solver, recursive: set[Function], deadline: float) -> None:
+        self.clauses: list[Clause] = []
+        self._program, self._recursive, self._deadline = program, recursive, deadline
+        self._traverser = Traverser(program, solver, by_line=True)
+        self._cuts: dict[Any, Any] = {}
+        self._queue: deque[_Route] = deque()
+        self._serial = itertools.count()
+        self._live, self._loops = (
+            cache(self._live_variables),
+            cache(lambda function: loop_lines(function.body)),
+        )
+
+    def run(self) -> list[Clause]:
+        self._queue.append(_Route(initial_state(self._program), None, (), ()))
+        for _ in range(_MAX_POLLS):
+            if not self._queue:
+                return self.clauses
+            if time.monotonic() > self._deadline or len(self._cuts) > _MAX_CUTS:
+                break
+            route = self._queue.popleft()
+            assert isinstance(route.state, SymbolicExecutionState)
+            for state in self._traverser.traverse(route.state):
+                self._arrive(route._replace(state=state), at_line=state.visits is not route.state.visits)
+        raise NotEncodableError
+
+    def _arrive(self, route: _Route, at_line: bool) -> None:
+        state, frame = route.state, route.state.frame
+        if state.marks:
+            raise NotEncodableError
+        if not isinstance(state, SymbolicExecutionState):
+            self._end(route)
+        elif at_line and frame.caller is not None and self._is_summarised(frame):
+            self._call(route)
+        elif at_line and frame.pc - 1 in self._loops(frame.function):
+            self._loop(route)
+        else:
+            self._queue.append(route)
+
+    def _is_summarised(self, frame: Frame) -> bool:
+        function = frame.function
+        if function in self._recursive or self._loops(function):
+            return True
+        if frame.caller and any(outer.function is function for outer in frame.caller.stack()):
+            self._recursive.add(function)
+            raise _RecursionFoundError
+        return False
+
+    def _emit(self, route: _Route, head: Holds, *more: Holds) -> None:
+        conditions = tuple(constraint.term for constraint in route.state.path.constraints())
+        self.clauses.append(Clause(head, (*route.premises, *more), conditions))
+
+    def _fails(self, route: _Route, *more: Holds) -> None:
+        procedure = route.procedure
+        self._emit(
+            route, Holds(f"{procedure.name}.fails", route.arguments) if procedure else Holds(_GOAL, ()), *more
+        )
+
+    def _end(self, route: _Route) -> None:
+        state, procedure = route.state, route.procedure
+        if not isinstance(state, TerminalExecutionState) or state.outcome.ending == "cut":
+            raise NotEncodableError
+        if state.outcome.ending == "failed":
+            self._fails(route)
+        elif state.outcome.ending == "returned" and procedure is not None:
+            scalars: list[Value] = []
+            fixed: list[Value] = []
+            shape = split(state.outcome.value, scalars, fixed)
+            plain = all(value is None or value is UNSET or type(value) is str for value in fixed)
+            result = shape, Fixed(state.memory), plain and state.memory is procedure.memory
+            if result not in procedure.results:
+                procedure.results[result] = f"{procedure.name}.returns{len(procedure.results)}"
+                for call in list(procedure.waiting):
+                    self._resume(*call, procedure, result)
+            self._emit(route, Holds(procedure.results[result], (*route.arguments, *scalars)))
+
+    def _live_variables(self, function: Function) -> list[list[int]]:
+        """Live registers, less the constants."""
+        body = function.body
+        varying = {*map(written, body.code), *(handler.register for handler in body.handlers if handler)}
+        varying.update(register for register, value in enumerate(body.registers) if value is UNSET)
+        return [sorted(varying & live) for live in live_registers(body)]  # type: ignore[type-var, misc]
+
+    def _split(self, state: ExecutionState) -> tuple[Any, tuple[Value, ...]]:
+        """What identifies the cut that a state is at, and the scalars that it brings there."""
+        frame, scalars = state.frame, list[Value]()
+        shapes = tuple(
+            split(frame.registers[register], scalars, []) for register in self._live(frame.function)[frame.pc]
+        )
+        return (frame.function, frame.pc, shapes, Fixed(state.memory)), tuple(scalars)
+
+    def _unknown(self, sort: Sort, into: list[Value]) -> Term:
+        into.append(symbol(f"induction#{next(self._serial)}", sort)())
+        return into[-1]  # type: ignore[no-any-return]
+
+    def _general(self, cut: Any, unknowns: list[Value]) -> SymbolicExecutionState:
+        """Any state at this cut, as the only frame."""
+        function, pc, shapes, memory = cut
+        registers = list(function.body.registers)
+        for register, shape in zip(self._live(function)[pc], shapes, strict=True):
+            registers[register] = fill(shape, lambda sort: self._unknown(sort, unknowns))
+        frame = Frame(function, pc, tuple(registers), None, 1)
+        return SymbolicExecutionState(frame, memory.value, PathConstraint.empty(Model()))
+
+    def _loop(self, route: _Route) -> None:
+        cut, scalars = self._split(route.state)
+        if (route.procedure, cut) not in self._cuts:
+            name = self._cuts[route.procedure, cut] = f"loop{len(self._cuts)}"
+            unknowns: list[Value] = []
+            arguments = tuple(self._unknown(argument.sort, unknowns) for argument in route.arguments)
+            state = self._general(cut, unknowns)
+            self._queue.append(_Route(state, route.procedure, arguments, (Holds(name, tuple(unknowns)),)))
+        self._emit(route, Holds(self._cuts[route.procedure, cut], (*route.arguments, *scalars)))
+
+    def _call(self, route: _Route) -> None:
+        caller = route.state.frame.caller
+        assert caller is not None
+        # A summary tells returns and failures, but not what is thrown, so nobody may be catching.
+        if caller.restarts or any(frame.function.body.handlers[frame.pc] for frame in caller.stack()):
+            raise NotEncodableError
+        cut, scalars = self._split(route.state)
+        if cut not in self._cuts:
+            self._cuts[cut] = _Procedure(f"call{len(self._cuts)}", route.state.memory)
+            unknowns: list[Value] = []
+            state = self._general(cut, unknowns)
+            start = _Route(state, self._cuts[cut], tuple(unknowns), ())
+            self._arrive(start, at_line=isinstance(state.frame.function.body.code[state.frame.pc - 1], Line))
+        procedure: _Procedure = self._cuts[cut]
+        self._fails(route, Holds(f"{procedure.name}.fails", scalars))
+        procedure.waiting.append((route, scalars))
+        for result in list(procedure.results):
+            self._resume(route, scalars, procedure, result)
+
+    def _resume(self, route: _Route, scalars: tuple[Value, ...], procedure: _Procedure, result: Any) -> None:
+        """Go on after a call, with an unknown result of one shape."""
+        shape, memory, pure = result
+        # A new heap or object holds the callee's unknowns, which two activations must never share.
+        if not pure and (route.procedure is not None or route.leaked):
+            raise NotEncodableError
+        caller, unknowns = route.state.frame.caller, list[Value]()
+        assert caller is not None
+        registers = list(caller.registers)
+        target: Any = written(caller.function.body.code[caller.pc])
+        registers[target] = fill(shape, lambda sort: self._unknown(sort, unknowns))
+        frame = Frame(caller.function, caller.pc + 1, tuple(registers), caller.caller, caller.depth)
+        premises = (*route.premises, Holds(procedure.results[result], (*scalars, *unknowns)))
+        state = evolve(route.state, frame=frame, memory=memory.value)
+        self._queue.append(route._replace(state=state, premises=premises, leaked=route.leaked or not pure))
+
+
+def clauses_of(program: Program, solver: Solver, deadline: float) -> list[Clause]:
+    recursive: set[Function] = set()
+    while True:
+        try:
+            return _Translation(program, solver, recursive, deadline).run()
+        except _RecursionFoundError:
+            continue
+
+
+def prove(program: Program, solver: Solver, deadline: float) -> Model | bool:
+    """True if no path fails; inputs that may fail, which count only once they are run; or else False."""
+    if program.options.max_call_depth is not None:
+        return False
+    try:
+        clauses = clauses_of(program, solver, deadline)
+    except NotEncodableError:
+        return False
+    goals = [clause for clause in clauses if clause.head.predicate == _GOAL]
+    terms = [
+        term for goal in goals for term in (*goal.conditions, *(a for p in goal.premises for a in p.args))
+    ]
+    atoms = dict.fromkeys(atom for term in terms if type(term) is Term for atom in atoms_of(term))
+    inputs = tuple(atom for atom in atoms if atom.depth == 1 and atom.sort in (INT, BOOL))
+    clauses = [
+        clause._replace(head=Holds(_GOAL, inputs)) if clause in goals else clause for clause in clauses
+    ]
+    answer = derive(clauses, _GOAL, deadline)
+    if isinstance(answer, bool):
+        return not answer
+    model = Model()
+    return model.assign_all(zip(map(model.key, inputs), answer, strict=True))
