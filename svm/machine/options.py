@@ -39,3 +39,5 @@ class Options:
     faults: Literal["avoid", "report", "store", "ignore"] = "avoid"
     fail_on: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
+    heap: str | None = None
+    """The heap to start from, as text that the language reads. Nothing means the program's own."""
