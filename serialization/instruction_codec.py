@@ -7,11 +7,11 @@ from typing import Any
 import attrs
 
 from serialization.jsonio import Json
-from serialization.type_codec import TypeDecoder, encode_type, plain
+from serialization.type_codec import TypeDecoder, plain
 from svm.languages.spec import instructions as ins
 from svm.languages.spec.literals import BadLiteral, Literal, value_of
 from svm.languages.spec.operations import PRIMITIVES, SIGNATURES
-from svm.languages.spec.types import ITEM_COUNTS, Ref, Scalar
+from svm.languages.spec.types import ITEM_COUNTS, Ref, Scalar, encode_type
 
 _PAIR = {"key-type": "type", "value-type": "type"}
 

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from serialization.jsonio import File, Json, describe, dump_json, parse_json, read_json, write_text
-from serialization.type_codec import TypeDecoder, encode_type, exact_number, plain
-from svm.ir.errors import suggestion
+from attrs import evolve
+
+from serialization.jsonio import File, Json, describe, dump_json, name_of, parse_json, read_json, write_text
+from serialization.type_codec import TypeDecoder, exact_number, plain
+from svm.ir.errors import InputError, suggestion
 from svm.languages.spec.context import GlobalContext
 from svm.languages.spec.hierarchy import Hierarchy
 from svm.languages.spec.literals import BadLiteral, Literal, value_of
 from svm.languages.spec.state import ObjectState, ProgramState, VariableState
-from svm.languages.spec.types import ObjectType, Ref, Scalar, StructureType, ValueType
+from svm.languages.spec.types import ObjectType, Ref, Scalar, StructureType, ValueType, encode_type
+from svm.machine.options import Options, Target
+
+if TYPE_CHECKING:
+    from svm.machine.program import Witness
 
 INDENT = 4
 
@@ -35,6 +41,31 @@ def load_state_from_string(ctx: GlobalContext, raw_data: str, *, prune: bool = T
 
 def load_state_from_file(ctx: GlobalContext, f: File, *, prune: bool = True) -> ProgramState:
     return decode_state(ctx, read_json(f, parse_float=exact_number), prune=prune)
+
+
+def heap_keys(witness: Witness) -> dict[str, Any]:
+    """The four keys for one of symdb's own state files. Only a Micro-SVM program's witness fills them."""
+    if "expected-objects" not in witness.graph:
+        return encode_state(ProgramState())
+    from svm.languages.spec.witness import heap_json
+
+    return heap_json(witness.graph)
+
+
+def is_upstream_state(path: File) -> bool:
+    """Whether this is a bare Micro-SVM state, which names no program."""
+    data = read_json(path).value
+    return isinstance(data, dict) and "all-objects" in data and "symdb" not in data
+
+
+def starting_options(path: File, target: Target, options: Options) -> Options:
+    """The options under which the target runs from the heap of a Micro-SVM state file."""
+    from serialization.spec_program import load_context_from_file
+
+    if not target.location.lower().endswith(".json"):
+        raise InputError(f"{name_of(path)}: a Micro-SVM state needs a program such as file.spec.json::main")
+    state = load_state_from_file(load_context_from_file(target.location), path)
+    return evolve(options, heap=save_state_to_string(state, compact=True))
 
 
 def encode_state(state: ProgramState) -> dict[str, Any]:

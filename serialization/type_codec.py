@@ -1,4 +1,4 @@
-"""Micro-SVM types as JSON, for program files and state files alike."""
+"""Reads Micro-SVM types and numbers, for program files and state files alike."""
 
 from __future__ import annotations
 
@@ -9,18 +9,16 @@ from typing import Any
 from serialization.jsonio import MAX_INTEGER_DIGITS, Json
 from svm.languages.spec.types import (
     ITEM_COUNTS,
+    ITEM_KEYS,
     SCALARS,
     Container,
     ObjectType,
     Ref,
-    Scalar,
     StructureType,
-    Type,
     ValueType,
 )
 
 _KINDS = (*SCALARS, "ref", *ITEM_COUNTS, "structure")
-_ITEM_KEYS = {1: ("item",), 2: ("key", "value")}
 
 
 def exact_number(text: str) -> float | Fraction:
@@ -39,18 +37,6 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return str(value) if isinstance(value, Fraction) else value
-
-
-def encode_type(type_: Type) -> dict[str, Any]:
-    match type_:
-        case Scalar(name):
-            return {"_": name}
-        case Ref(target):
-            return {"_": "ref"} if target is None else {"_": "ref", "item": encode_type(target)}
-        case Container(kind, items):
-            return {"_": kind, **dict(zip(_ITEM_KEYS[len(items)], map(encode_type, items), strict=True))}
-        case StructureType(name):
-            return {"_": "structure", "name": name}
 
 
 class TypeDecoder:
@@ -77,4 +63,4 @@ class TypeDecoder:
             return StructureType(self.structure(data["name"]))
         if kind not in ITEM_COUNTS:
             data.fail(f"expected a container or structure type, found {kind}")
-        return Container(kind, tuple(self.value_type(data[key]) for key in _ITEM_KEYS[ITEM_COUNTS[kind]]))
+        return Container(kind, tuple(self.value_type(data[key]) for key in ITEM_KEYS[ITEM_COUNTS[kind]]))

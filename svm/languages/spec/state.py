@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from attrs import Factory, define
@@ -40,6 +40,13 @@ class ObjectState:
             for pair in self.state:
                 yield from zip(pair, self.type.items, strict=True)
 
+    def mapped(self, hierarchy: Hierarchy, change: Callable[[Literal, ValueType], Any]) -> Any:
+        """The object's state, with each value changed."""
+        values = (change(value, type_) for value, type_ in self.contents(hierarchy))
+        if isinstance(self.type, StructureType):
+            return dict(zip(self.state, values, strict=True))
+        return list(values) if len(self.type.items) == 1 else [[key, next(values)] for key in values]
+
 
 @define
 class ProgramState:
@@ -63,3 +70,19 @@ class ProgramState:
                 contents = self.objects[current].contents(hierarchy)
                 pending.extend(value for value, type_ in contents if isinstance(type_, Ref))
         self.objects = {name: item for name, item in self.objects.items() if name in reached}
+
+    def renamed(
+        self, variables: Mapping[str, ValueType], hierarchy: Hierarchy, rename: Callable[[str], str]
+    ) -> ProgramState:
+        """The same heap under other ids. `variables` has the types of the globals."""
+
+        def change(value: Literal, type_: ValueType) -> Literal:
+            return rename(value) if isinstance(type_, Ref) and isinstance(value, str) else value
+
+        state = ProgramState(allow_object_reuse=self.allow_object_reuse)
+        for name, variable in self.global_variables.items():
+            state.global_variables[name] = VariableState(name, change(variable.state, variables[name]))
+        for name, item in self.objects.items():
+            state.objects[rename(name)] = ObjectState(rename(name), item.type, item.mapped(hierarchy, change))
+        state.expected_objects = {name: state.objects[name] for name in map(rename, self.expected_objects)}
+        return state

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from attrs import frozen
 
@@ -65,6 +65,7 @@ reference = Ref()
 
 SCALARS = {t.name: t for t in (boolean, int8, int16, int32, int64, integer, real, char, string)}
 ITEM_COUNTS = {"array": 1, "set": 1, "map": 2, "transform": 2}
+ITEM_KEYS = {1: ("item",), 2: ("key", "value")}
 
 
 class Slot(NamedTuple):
@@ -114,3 +115,16 @@ def erase(type_: ValueType) -> ValueType:
 def width(type_: ValueType | None) -> int:
     """The bits of a fixed-width integer type; 0 for any other."""
     return type_.bits if isinstance(type_, Scalar) else 0
+
+
+def encode_type(type_: Type) -> dict[str, Any]:
+    """The type as JSON, in program files, state files and witnesses alike."""
+    match type_:
+        case Scalar(name):
+            return {"_": name}
+        case Ref(target):
+            return {"_": "ref"} if target is None else {"_": "ref", "item": encode_type(target)}
+        case Container(kind, items):
+            return {"_": kind, **dict(zip(ITEM_KEYS[len(items)], map(encode_type, items), strict=True))}
+        case StructureType(name):
+            return {"_": "structure", "name": name}

@@ -1,0 +1,286 @@
+"""One function of a Micro-SVM program, ready to run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from attrs import evolve
+
+from svm.ir.builder import Builder
+from svm.ir.errors import InputError, suggestion
+from svm.ir.function import UNSET, Body, Function
+from svm.ir.instructions import Intrinsic
+from svm.ir.source import NOWHERE, Span
+from svm.languages.spec import context as model
+from svm.languages.spec import display, tree, types
+from svm.languages.spec.context import GlobalContext
+from svm.languages.spec.heap import FAULT, Frozen, Heap
+from svm.languages.spec.hierarchy import Hierarchy
+from svm.languages.spec.initializers import initial_state
+from svm.languages.spec.listing import Listing
+from svm.languages.spec.literals import show
+from svm.languages.spec.lowering import lower
+from svm.languages.spec.parser import parse_expression, split_call
+from svm.languages.spec.runtime import EXCEPTION, Runtime, global_key
+from svm.languages.spec.state import ProgramState
+from svm.languages.spec.types import ValueType
+from svm.languages.spec.unknowns import Unknowns, one_of
+from svm.languages.spec.witness import Call, EntryReader, leaf_under, witness_of
+from svm.machine.options import Options, Target
+from svm.machine.program import Program, Witness
+from svm.machine.state import ExecutionState, Frame, Outcome
+from svm.machine.svm import SVM
+from svm.terms.model import Model
+from svm.terms.references import Ref, is_null
+from svm.terms.term import REF, Term, Value, sort_of
+
+_FAULTS = {
+    "avoid": "paths that break a guard (null, freed, wrong container, negative size) are dropped",
+    "store": "a broken guard only raises the fault flag",
+    "ignore": "guards are not checked",
+}
+_ALIASES = {
+    "all": "input references may be the same object, or a global's object",
+    "args": "only the arguments themselves may be the same object",
+    "none": "no two input references are the same object",
+}
+
+
+def function_named(context: GlobalContext, target: Target) -> model.Function:
+    """By its full name, or by a method's own name if no other function has it."""
+    functions, name = context.functions, target.function
+    runnable = [key for key, function in functions.items() if function.implementation is not None]
+    if name is None:
+        raise InputError(f"{target}: name a function, as in {target}::{next(iter(runnable), 'main')}")
+    found = [name] if name in functions else [key for key in runnable if functions[key].original_name == name]
+    if len(found) != 1:
+        hint = f"; it may be {' or '.join(found)}" if found else suggestion(name, runnable)
+        raise InputError(f"{target.location}: no function {name!r}{hint}")
+    if functions[found[0]].implementation is None:
+        raise InputError(f"{target.location}: {name} is abstract, so it has no code to run")
+    return functions[found[0]]
+
+
+class SpecProgram(Program):
+    """With a `heap`, the run starts from that state, and its expected objects are the reference arguments."""
+
+    language = "spec"
+    lexer = "python"
+    syntax = display.SpecSyntax()
+
+    def __init__(
+        self,
+        context: GlobalContext,
+        target: Target | str,
+        options: Options | None = None,
+        heap: ProgramState | None = None,
+    ) -> None:
+        target = Target("<program>", target) if isinstance(target, str) else target
+        self.context = context
+        self.options = options = options or Options()
+        self.declaration = function_named(context, target)
+        self.target = evolve(target, function=self.declaration.full_name)
+        self.global_types = {name: variable.type for name, variable in context.global_variables.items()}
+        self.start = _merged(initial_state(context), heap, context)
+        self._has_heap = heap is not None
+        objects = [Ref(address, item.type) for address, item in enumerate(self.start.objects.values(), 1)]
+        unknowns = Unknowns(context, objects, options.alias or "all")
+        self._listing = Listing(context)
+        self.functions: dict[str, Function] = {}
+        self.runtime = Runtime(Heap(unknowns, options.faults), self.functions)
+        # An expression that breaks a guard has no value there, whatever the program's own code would do.
+        self._watching = Runtime(Heap(unknowns, "avoid"), self.functions)
+        for name, body in self._listing.bodies.items():
+            span = Span(target.location, body.line)
+            self.functions[name] = Function(
+                name, span, partial(lower, body, self.runtime, span.file), meta=body
+            )
+        self.function = self.functions[self.declaration.full_name]
+        self.arguments = self._arguments(dict(zip(self.start.objects, objects, strict=True)))
+        scope = self.declaration.parameters
+        self._assumed = [self._compile(text, scope, types.boolean) for text in options.assume]
+        self._first_model = self._model_like(options.like)
+        self.entry = Function("<entry>", self.function.span, self._harness, hidden=True)
+
+    def _arguments(self, objects: dict[str, Ref]) -> list[Value]:
+        parameters, unknowns = self.declaration.parameters, self.runtime.heap.unknowns
+        pinned = dict(self.options.args)
+        if self.options.types:
+            raise InputError(f"{self.target}: --type does not apply, since every parameter declares its type")
+        for name in pinned.keys() - parameters.keys():
+            raise InputError(f"{self.target}: no parameter {name!r}{suggestion(name, parameters)}")
+        expected = [objects[name] for name in self.start.expected_objects]
+        values = []
+        for name, type_ in parameters.items():
+            if name in pinned:
+                values.append(self._constant(pinned[name], type_, objects))
+            elif self._has_heap and isinstance(type_, types.Ref):
+                fitting = [each for each in objects.values() if unknowns.hierarchy.fits(each.type, type_)]
+                mine = next((each for each in expected if each in fitting), None)
+                expected = [each for each in expected if each is not mine]
+                # The file lists an object once, however many arguments it was, and leaves null out.
+                options = {f"{name} == {each or 'null'}": each for each in (None, *fitting)}
+                values.append(mine or one_of(f"which({name})", options))
+            else:
+                values.append(unknowns.make(name, [type_], is_argument=True))
+        return values
+
+    def _constant(self, text: str, type_: ValueType, objects: dict[str, Ref]) -> Value:
+        expr = parse_expression(text, self.context, {}, type_)
+        if expr.op == "global" and isinstance(type_, types.Ref):
+            return objects.get(str(self.start.global_variables[expr.detail].state))
+        if expr.op == "DIV" and all(arg.op == "const" for arg in expr.args) and expr.args[1].detail:
+            return self.runtime.intrinsic(expr).run(*(arg.detail for arg in expr.args))
+        if expr.op != "const":
+            raise InputError(f"{text}: expected a literal of type {type_}; use --assume for a condition")
+        return expr.detail
+
+    def _model_like(self, call: str | None) -> Model:
+        if call is None:
+            return Model()
+        texts, parameters = split_call(call), self.declaration.parameters
+        if len(texts) != len(parameters):
+            raise InputError(f"{call}: {self.function.name} takes {len(parameters)} arguments")
+        first = Model()
+        for text, type_, value in zip(texts, parameters.values(), self.arguments, strict=True):
+            if type(value) is Term and not isinstance(type_, types.Ref):
+                first = first.assign(first.key(value), self._constant(text, type_, {}))
+        return first
+
+    def first_model(self) -> Model:
+        return self._first_model
+
+    def _harness(self) -> Body:
+        out, heap = Builder(span=self.function.span), self.runtime.heap
+        out.apply(Intrinsic(lambda svm: self.runtime.install(svm, self.start, self.global_types)))
+        registers = [
+            out.apply(Intrinsic(partial(heap.admit, type_=type_)), out.constant(value))
+            for value, type_ in zip(self.arguments, self.declaration.parameters.values(), strict=True)
+        ]
+        if registers and not self.declaration.is_static and self.declaration.structure is not None:
+            test = self.runtime.instance_test(self.declaration.structure, False)
+            if sort_of(self.arguments[0]) is REF:
+                out.apply(Intrinsic(lambda svm, this: svm.assume(test(svm, this), "input")), registers[0])
+        for condition in self._assumed:
+            out.apply(
+                Intrinsic(lambda svm, holds: svm.assume(holds, "user")), out.call(condition, *registers)
+            )
+        out.return_(out.call(self.function, *registers))
+        return out.finish()
+
+    def uncaught(self, svm: SVM, value: Any) -> Outcome:
+        exception = svm.get(EXCEPTION)
+        message = f"{exception.type} was thrown and not caught" if type(exception) is Ref else ""
+        return Outcome("failed", "#unhandled-exception", message, value, exception)
+
+    def call_too_deep(self, svm: SVM) -> NoReturn:
+        svm.fail("#stack-overflow", f"a call was made with {self.options.max_call_depth} calls active")
+
+    def compile_expression(self, text: str, frame: Frame, names: Sequence[str], condition: bool) -> Function:
+        body = frame.function.meta or self.function.meta
+        declared = {"result": body.function.result_type, **body.variables}
+        if not frame.function.hidden:
+            for name, value in self._locals(frame):
+                if declared[name] == types.reference and type(value) is Ref:
+                    declared[name] = types.Ref(value.type)
+        scope = {name: declared.get(name) or types.reference for name in names}
+        return self._compile(text, scope, types.boolean if condition else None)
+
+    @staticmethod
+    def _locals(frame: Frame) -> list[tuple[str, Value]]:
+        return [(name, frame.registers[register]) for name, register in frame.function.body.variables.items()]
+
+    def _compile(self, text: str, scope: dict[str, ValueType], wanted: ValueType | None) -> Function:
+        expr = parse_expression(text, self.context, scope, wanted)
+        body = tree.Body(model.Function(text, None, scope, expr.type, True), [tree.Return(expr)], scope)
+        return Function(text, NOWHERE, partial(lower, body, self._watching, ""), hidden=True)
+
+    def reader(self, state: ExecutionState, model: Model) -> EntryReader:
+        return EntryReader(self.runtime, self.start, Frozen(state), model)
+
+    def call_under(self, state: ExecutionState, model: Model) -> Call:
+        return self.reader(state, model).read(self.declaration, self.arguments, self.global_types)
+
+    def witness(self, state: ExecutionState, model: Model) -> Witness:
+        hierarchy = self.runtime.heap.hierarchy
+        return witness_of(self.declaration, self.call_under(state, model), hierarchy, self.global_types)
+
+    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
+        type_ = self.declaration.result_type
+        if value is UNSET or type_ is None:
+            return None
+        return (
+            self.example(state, value, model)
+            if isinstance(type_, types.Ref)
+            else show(model.evaluate(value), type_)
+        )
+
+    def assumptions(self) -> list[str]:
+        notes = [f"--assume {text}" for text in self.options.assume]
+        notes += [f"{name} is {text}" for name, text in self.options.args]
+        if self._has_heap:
+            notes.append("the heap and the reference arguments start as in the given state")
+        elif self.global_types:
+            notes.append("globals start at their initializers")
+        if not self._has_heap and any(isinstance(t, types.Ref) for t in self.declaration.parameters.values()):
+            notes += ["inputs have their declared types", _ALIASES[self.options.alias or "all"]]
+        if self.options.faults in _FAULTS:
+            notes.append(f"{_FAULTS[self.options.faults]} (--faults {self.options.faults})")
+        return notes
+
+    def source(self, file: str) -> str:
+        return self._listing.text
+
+    def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
+        memory = state.memory
+        values = [
+            (name, memory[global_key(name)]) for name in self.global_types if global_key(name) in memory
+        ]
+        registers = [(f"@{name}", memory.get(name)) for name in (EXCEPTION, FAULT)]
+        return values + [
+            (name, value) for name, value in registers if value is not None and value is not False
+        ]
+
+    def describe(self, state: ExecutionState, value: Value) -> str:
+        if value is UNSET:
+            return "nothing"
+        if type(value) is not Ref:
+            return self.syntax.text(value)
+        freed = self.runtime.heap.is_freed(Frozen(state), value) is True
+        return f"{value.type} {value!r}{' (freed)' if freed else ''}"
+
+    def example(self, state: ExecutionState, value: Value, model: Model) -> str:
+        if value is UNSET or sort_of(value) is not REF:
+            return self.describe(state, model.evaluate(value))
+        leaf = leaf_under(model, value)
+        if leaf is None:
+            return "null"
+        rows = display.children(self.runtime, state, leaf, model)
+        type_ = display.type_under(self.runtime, leaf, model)
+        shown = [f"{name}: {self._brief(model, child)}" for name, child in rows[:20]]
+        return f"{type_} {self._brief(model, leaf)} {{{', '.join(shown)}{', …' if rows[20:] else ''}}}"
+
+    def _brief(self, model: Model, value: Value) -> str:
+        return self.syntax.text(leaf_under(model, value) if sort_of(value) is REF else model.evaluate(value))
+
+    def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
+        if self.identity(state, value) is None or Frozen(state).known(is_null(value)) is True:
+            return []
+        return display.children(self.runtime, state, value, state.path.model)
+
+
+def _merged(initial: ProgramState, heap: ProgramState | None, context: GlobalContext) -> ProgramState:
+    """The given heap, with the initial values of the globals that it leaves out."""
+    if heap is None:
+        return initial
+    types_ = {name: variable.type for name, variable in context.global_variables.items()}
+    prefix = "#" * (1 + max(map(len, heap.objects), default=0))
+    initial = initial.renamed(types_, Hierarchy(context), lambda name: prefix + name)
+    variables = initial.global_variables | heap.global_variables
+    merged = ProgramState(
+        variables, initial.objects | heap.objects, heap.expected_objects, heap.allow_object_reuse
+    )
+    merged.prune(context)
+    return merged
