@@ -3,13 +3,24 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: run test lint
+.PHONY: bench run test lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto
+
+# BUGS and MINEPUMP name folders; docs/performance.md says which.
+BUGS ?= tests/data/python
+bench: $(READY) .venv-crosshair/bin/crosshair
+	$(BIN)/python tests/benchmarks/speed.py --crosshair .venv-crosshair/bin/python --bugs "$(BUGS)" \
+		$(if $(MINEPUMP),--minepump "$(MINEPUMP)")
+	$(BIN)/python tests/benchmarks/growth.py
+
+.venv-crosshair/bin/crosshair:
+	$(PYTHON) -m venv .venv-crosshair
+	.venv-crosshair/bin/pip install --quiet --disable-pip-version-check crosshair-tool
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -32,6 +32,7 @@ from svm.terms.term import BOOL, INT, Sort, Term, Value, atoms_of, symbol
 _MAX_CUTS = 60
 _MAX_POLLS = 5_000
 _GOAL = "goal"
+_PREFIX = "induction#"
 
 
 class NotEncodableError(Exception):
@@ -147,7 +148,7 @@ class _Translation:
         body = function.body
         varying = {*map(written, body.code), *(handler.register for handler in body.handlers if handler)}
         varying.update(register for register, value in enumerate(body.registers) if value is UNSET)
-        return [sorted(varying & live) for live in live_registers(body)]  # type: ignore[type-var, misc]
+        return [sorted(live.intersection(varying)) for live in live_registers(body)]
 
     def _split(self, state: ExecutionState) -> tuple[Any, tuple[Value, ...]]:
         """What identifies the cut that a state is at, and the scalars that it brings there."""
@@ -158,7 +159,7 @@ class _Translation:
         return (frame.function, frame.pc, shapes, Fixed(state.memory)), tuple(scalars)
 
     def _unknown(self, sort: Sort, into: list[Value]) -> Term:
-        into.append(symbol(f"induction#{next(self._serial)}", sort)())
+        into.append(symbol(f"{_PREFIX}{next(self._serial)}", sort)())
         return into[-1]  # type: ignore[no-any-return]
 
     def _general(self, cut: Any, unknowns: list[Value]) -> SymbolicExecutionState:
@@ -225,6 +226,10 @@ def clauses_of(program: Program, solver: Solver, deadline: float) -> list[Clause
             continue
 
 
+def _is_input(atom: Term) -> bool:
+    return atom.depth == 1 and atom.sort in (INT, BOOL) and not atom.op.name.startswith(_PREFIX)
+
+
 def prove(program: Program, solver: Solver, deadline: float) -> Model | bool:
     """True if no path fails; inputs that may fail, which count only once they are run; or else False."""
     if program.options.max_call_depth is not None:
@@ -238,7 +243,7 @@ def prove(program: Program, solver: Solver, deadline: float) -> Model | bool:
         term for goal in goals for term in (*goal.conditions, *(a for p in goal.premises for a in p.args))
     ]
     atoms = dict.fromkeys(atom for term in terms if type(term) is Term for atom in atoms_of(term))
-    inputs = tuple(atom for atom in atoms if atom.depth == 1 and atom.sort in (INT, BOOL))
+    inputs = tuple(filter(_is_input, atoms))
     clauses = [
         clause._replace(head=Holds(_GOAL, inputs)) if clause in goals else clause for clause in clauses
     ]

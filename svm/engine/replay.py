@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from attrs import evolve, frozen
@@ -53,11 +54,9 @@ def steps(
             if depth > len(trail) or _arrived(state, successors[0], saved.events, saved.line, saved.column):
                 return
         elif depth < len(trail) and (text := (choice := trail[depth]).assumption) is not None:
-            if _arrived(state, successors[0], choice.events, choice.line, choice.column):
-                try:
+            with suppress(InputError):  # the program has changed, and `first_difference` will say so
+                if _arrived(state, successors[0], choice.events, choice.line, choice.column):
                     successors = [assume(program, solver, state, text)]
-                except InputError:
-                    pass  # the program has changed, and `first_difference` will say so
         yield Step(state, successors)
         state = successors[0]
 
@@ -88,7 +87,8 @@ def first_difference(program: Program, saved: SavedState, state: ExecutionState)
     for old, new in zip(saved.trail, choices, strict=False):
         text = program.syntax.text(new.condition)
         if text != old.condition:
-            return f"at line {new.span.line} the run takes {text}, where it took {old.condition} (line {old.line})"
+            before = f"{old.condition} (line {old.line})"
+            return f"at line {new.span.line} the run takes {text}, where it took {before}"
     if len(choices) > len(saved.trail):
         new = choices[len(saved.trail)]
         return f"at line {new.span.line} the run meets a new choice, {program.syntax.text(new.condition)}"
@@ -115,7 +115,7 @@ class ReplayResult:
 
 
 def compare(program: Program, saved: SavedState, state: ExecutionState) -> ReplayResult:
-    """How a restored state differs from the saved one. Where there is a real run, it has the last word."""
+    """How a restored state differs from the saved one. A real run has the last word."""
     report = report_path(program, state, state.path.model)
     run = report.run
     if run is not None and run.ending != report.outcome and not report.outcome == saved.outcome == "cut":

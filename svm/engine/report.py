@@ -15,6 +15,10 @@ from svm.terms.model import Model
 from svm.terms.term import TooLargeError
 
 _SHRINK_SECONDS = 1.0
+_JSON_KEYS = (
+    *("outcome", "kind", "message", "file", "line", "where", "inputs", "call", "result", "confirmed"),
+    *("state_file", "setup", "divergence", "marks"),
+)
 
 
 @frozen(kw_only=True)
@@ -43,8 +47,7 @@ class PathReport:
         return self.outcome == "failed" and (self.confirmed or (self.confirmed is None and not self.marks))
 
     def to_json(self) -> dict[str, Any]:
-        names = "outcome kind message file line where inputs call result confirmed state_file setup divergence marks"
-        values = ((name, getattr(self, name)) for name in names.split())
+        values = ((name, getattr(self, name)) for name in _JSON_KEYS)
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values}
 
 

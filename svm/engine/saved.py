@@ -63,7 +63,7 @@ class SavedState:
     note: str = ""
     witness: Witness
     values: tuple[tuple[Key, Any], ...]
-    """Each unknown's value: None, a bool, int, float, str, Fraction or InputObject. So are a key's arguments."""
+    """Values and arguments are None, or a bool, int, float, str, Fraction or InputObject."""
     trail: tuple[SavedChoice, ...]
     events: int | None
     """Line events since the trail's end; nothing for a state that has ended."""

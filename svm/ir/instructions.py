@@ -29,7 +29,7 @@ class Intrinsic(NamedTuple):
 
     run: Callable[..., Any]
     fast: Callable[[Any, Any], Any] | None = None
-    """Used instead when both of two operands are plain ints. It never raises, but may return NotImplemented."""
+    """Tried first when both of two operands are plain ints. It never raises; NotImplemented passes."""
     pure: bool = False
     """`run(*values)` takes no `svm`: it neither forks, fails nor touches the heap."""
     may_fail: bool = False

@@ -107,6 +107,9 @@ class Outcome(NamedTuple):
     """What was returned or thrown."""
 
 
+_UNKNOWN_END = Outcome("cut")
+
+
 @frozen(eq=False)
 class _State:
     frame: Frame
@@ -139,7 +142,7 @@ class SymbolicExecutionState(_State):
 class TerminalExecutionState(_State):
     """A path's end. It keeps the frames as they stood there."""
 
-    outcome: Outcome = Outcome("cut")
+    outcome: Outcome = _UNKNOWN_END
     refused: Constraint | None = None
     """The side that is dead or undecided. It is not part of `path`, and such a leaf has no witness."""
 

@@ -14,8 +14,7 @@ from svm.solver.bitvectors import BitEncoding
 from svm.solver.encoding import Ast, Encoding, UnsupportedError
 from svm.solver.path import Claim, PathConstraint, holds
 from svm.solver.repair import own_object
-from svm.terms.logic import FORALL
-from svm.terms.model import Key, Model
+from svm.terms.model import Key, Model, needed_atoms
 from svm.terms.term import (
     BITS,
     CONVERTS,
@@ -28,9 +27,7 @@ from svm.terms.term import (
     Symbol,
     Term,
     TooLargeError,
-    atoms_of,
     clamp,
-    postorder,
 )
 
 Entries = dict[Key, Any]
@@ -241,7 +238,7 @@ class Backend:
         reader = _Reader(path.model)
         objects: dict[tuple[str, int], Any] = {}
         try:
-            for atom in _atoms([subject for subject, _ in claims], reader):
+            for atom in needed_atoms([subject for subject, _ in claims], reader):
                 key = reader.key(atom)
                 if key not in reader.found:
                     value = encoding.read(model, atom)
@@ -255,22 +252,3 @@ class Backend:
         finally:
             c.Z3_model_dec_ref(context, model)
         return reader
-
-
-def _atoms(subjects: list[Term], model: Model) -> Iterator[Term]:
-    """The atoms that evaluating the subjects will ask for, each after those that its key needs."""
-    seen: set[Term] = set()
-    while subjects:
-        quantifiers = []
-        for subject in subjects:
-            bound: set[Term] = set()
-            if subject.features & QUANTIFIED:
-                inner = [term for term in postorder([subject]) if term.op is FORALL]
-                bound = {term.args[0] for term in inner}
-                nested = set(postorder([term.args[2] for term in inner if type(term.args[2]) is Term]))
-                quantifiers += [term for term in inner if term not in nested]
-            for atom in atoms_of(subject):
-                if atom not in seen and not (bound and bound.intersection(atoms_of(atom))):
-                    seen.add(atom)
-                    yield atom
-        subjects = [body for term in quantifiers for body in model.instances(term) if type(body) is Term]

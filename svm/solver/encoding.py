@@ -9,6 +9,7 @@ import ctypes
 import struct
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any, TypeAlias
 
 from z3 import z3core as c
@@ -279,7 +280,7 @@ class Encoding:
         make, zero = c.Z3_mk_div if divides else c.Z3_mk_mod, self.number(0)
         result = make(context, left, right)
         if not intervals.non_negative(self.bounds(args[1 if floors else 0])):
-            minus = lambda ast: c.Z3_mk_unary_minus(context, ast)  # noqa: E731
+            minus = partial(c.Z3_mk_unary_minus, context)
             mirrored = make(context, minus(left), minus(right) if floors else right)
             mirrored = mirrored if floors and divides else minus(mirrored)
             result = c.Z3_mk_ite(

@@ -78,7 +78,7 @@ def derive(clauses: list[Clause], goal: str, deadline: float) -> tuple[Any, ...]
         finally:
             c.Z3_del_context(context)
         if result is not True:
-            return result
+            return result  # type: ignore[no-any-return]
     return True
 
 

@@ -38,7 +38,7 @@ class ContradictionError(Exception):
 
 def as_ranges(term: Term, reach: int = _REACH) -> tuple[Term, RangeSet] | None:
     """The condition as "this one integer term lies in this set", if it is that simple."""
-    found = term.ranges
+    found: Any = term.ranges
     if found is None:
         op, args = term.op, term.args
         found = False
@@ -51,8 +51,8 @@ def as_ranges(term: Term, reach: int = _REACH) -> tuple[Term, RangeSet] | None:
         elif op is NOT:
             inner = as_ranges(args[0], reach)
             found = (inner[0], ~inner[1]) if inner else False
-        elif (op is AND or op is OR) and reach and (found := as_ranges(args[0], reach - 1) or False):
-            subject, members = found
+        elif (op is AND or op is OR) and reach and (first := as_ranges(args[0], reach - 1)):
+            subject, members = first
             for arg in args[1:]:
                 part = as_ranges(arg, reach - 1)
                 if part is None or part[0] is not subject:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from svm.ir.source import NOWHERE
@@ -11,10 +12,10 @@ from svm.solver.chain import UNSAT, Solver
 from svm.solver.path import Constraint, PathConstraint
 from svm.terms import floats, integers, theories
 from svm.terms.logic import and_, iff, not_
-from svm.terms.model import Model
+from svm.terms.model import Model, needed_atoms
 from svm.terms.rangeset import RangeSet
 from svm.terms.references import is_null
-from svm.terms.term import BOOL, FLOAT, INT, REF, Bound, Role, Symbol, Term, Value, atoms_of
+from svm.terms.term import BOOL, FLOAT, INT, QUANTIFIED, REF, Bound, Role, Symbol, Term, Value, atoms_of
 
 _PROBE_BITS = 4096
 
@@ -86,13 +87,17 @@ def minimal_conflict(solver: Solver, terms: Sequence[Term], refused: Term) -> li
 
 def shrink(solver: Solver, path: PathConstraint, queries: int = 300) -> Model:
     """A model of the path with few objects, short containers and small numbers, in that order."""
-    atoms = dict.fromkeys(atom for constraint in path.constraints() for atom in atoms_of(constraint.term))
-    unknowns = [(atom, atom.op) for atom in atoms if isinstance(atom.op, Symbol)]
-    unknowns = [
-        pair for pair in unknowns if all(getattr(a.op, "family", 0) != "bound" for a in atoms_of(pair[0]))
-    ]
-    unknowns.sort(key=lambda pair: pair[1].role.value)
-    for atom, unknown in unknowns:
+    subjects = [constraint.term for constraint in path.constraints()]
+    path = _shrink(solver, path, needed_atoms(subjects, None), queries)
+    # The items under a quantifier depend on the sizes, so they are listed once those have shrunk.
+    quantified = [subject for subject in subjects if subject.features & QUANTIFIED]
+    return _shrink(solver, path, needed_atoms(quantified, path.model), queries).model
+
+
+def _shrink(solver: Solver, path: PathConstraint, atoms: Iterable[Term], queries: int) -> PathConstraint:
+    for atom in sorted(atoms, key=attrgetter("op.role.value")):
+        unknown = atom.op
+        assert isinstance(unknown, Symbol)
         wishes = _wishes(path, atom, unknown)
         wish = next(wishes, None)
         while wish is not None and queries > 0:
@@ -106,7 +111,7 @@ def shrink(solver: Solver, path: PathConstraint, queries: int = 300) -> Model:
                 wish = wishes.send(path.model if isinstance(answer, Model) else None)
             except StopIteration:
                 break
-    return path.model
+    return path
 
 
 def _wishes(path: PathConstraint, atom: Term, unknown: Symbol) -> Generator[Value, Model | None, None]:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from rpds import HashTrieMap
 
 from svm.terms.logic import FORALL, substitute
-from svm.terms.term import Symbol, Term, TooLargeError, Value
+from svm.terms.term import QUANTIFIED, Symbol, Term, TooLargeError, Value, atoms_of, postorder
 
 Key: TypeAlias = tuple[Any, ...]
 """A symbol's name, then its concrete arguments."""
@@ -93,3 +93,27 @@ class RecordingModel(Model):
     def lookup(self, unknown: Symbol, key: Key) -> Any:
         value = self.seen[key] = super().lookup(unknown, key)
         return value
+
+
+def needed_atoms(subjects: list[Term], model: Model | None) -> Iterator[Term]:
+    """The atoms that evaluating the subjects will ask for, each after those that its key needs.
+
+    Without a model, those under a quantifier are left out.
+    """
+    seen: set[Term] = set()
+    while subjects:
+        quantifiers = []
+        for subject in subjects:
+            bound: set[Term] = set()
+            if subject.features & QUANTIFIED:
+                inner = [term for term in postorder([subject]) if term.op is FORALL]
+                bound = {term.args[0] for term in inner}
+                nested = set(postorder([term.args[2] for term in inner if type(term.args[2]) is Term]))
+                quantifiers += [term for term in inner if term not in nested]
+            for atom in atoms_of(subject):
+                if atom not in seen and not (bound and bound.intersection(atoms_of(atom))):
+                    seen.add(atom)
+                    yield atom
+        if model is None:
+            return
+        subjects = [body for term in quantifiers for body in model.instances(term) if type(body) is Term]

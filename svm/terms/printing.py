@@ -173,8 +173,8 @@ class Syntax:
         rhs = [(-factor, operand) for factor, operand in pairs if factor < 0]
         if rhs and len(lhs) > len(rhs) and limit == 0:
             lhs, rhs, sign = rhs, lhs, _MIRRORED[sign]
-        left, right = (grouped(self.sum(*side, done), COMPARISON + 1) for side in ((0, lhs), (limit, rhs)))
-        return f"{left} {sign} {right}", COMPARISON
+        left, right = self.sum(0, lhs, done), self.sum(limit, rhs, done)
+        return f"{grouped(left, COMPARISON + 1)} {sign} {grouped(right, COMPARISON + 1)}", COMPARISON
 
     def choice(self, atom: Term, value: int, holds: bool, done: dict[Term, Text]) -> Text:
         assert isinstance(atom.op, Symbol)

@@ -22,6 +22,8 @@ class RangeSet:
 
     @staticmethod
     def between(lo: Bound, hi: Bound) -> RangeSet:
+        if lo is None and hi is None:
+            return _INTEGERS
         start = -math.inf if lo is None else lo
         if hi is None:
             return RangeSet((start,))
@@ -54,6 +56,10 @@ class RangeSet:
         return RangeSet(edges[1:] if edges and edges[0] == -math.inf else (-math.inf, *edges))
 
     def __and__(self, other: RangeSet) -> RangeSet:
+        if self.edges == _ALL:
+            return other
+        if other.edges == _ALL:
+            return self
         few, many = (
             (self.edges, other.edges) if len(self.edges) < len(other.edges) else (other.edges, self.edges)
         )
@@ -96,3 +102,7 @@ class RangeSet:
         ):
             return int(edges[position - 1] - 1)
         return int(edges[position])
+
+
+_ALL = (-math.inf,)
+_INTEGERS = RangeSet(_ALL)

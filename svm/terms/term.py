@@ -56,7 +56,7 @@ class Op:
 class Term:
     """Build terms with the functions of this package, which fold constants; never call this class."""
 
-    __slots__ = ("args", "atoms", "depth", "digest", "features", "hi", "lo", "op", "rank", "ranges", "sort")
+    __slots__ = ("args", "atoms", "depth", "digest", "features", "hi", "lo", "op", "ranges", "rank", "sort")
 
     op: Op
     args: tuple[Any, ...]

@@ -196,8 +196,6 @@ def _equality(wanted: bool, left: Evaluator, right: Evaluator) -> Evaluator:
         first, second = left(context), right(context)
         if first is UNSET or second is UNSET:
             misuse(context.svm, UNSET, "a value")
-        if sort_of(first) is not sort_of(second):
-            misuse(context.svm, second, "a value of the left operand's type")
         return equal(first, second) if wanted else not_(equal(first, second))
 
     return evaluate

@@ -76,6 +76,7 @@ CASES = {
     "==> short-circuits": ("Node n", "assert n != null ==> n.value == n.value;", "verified"),
     "a quantifier's body can divide by zero": ("int[] a", "assume forall a, i, v : 6 / v > 0;", "division"),
     "an unset value is no verdict": ("", "int x; assert x == 0;", "unknown"),
+    "values of different types are unequal": ("Node n, int k", "assert n != k && true != 1;", "verified"),
     "a wrong type is no verdict": ("bool b", "assert b + 1 > 0;", "unknown"),
 }
 

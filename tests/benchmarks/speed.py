@@ -1,0 +1,178 @@
+"""symdb beside its peers, in one run and in CPU time. `make bench` runs it.
+
+python tests/benchmarks/speed.py --crosshair PYTHON [--bugs FOLDER] [--minepump FOLDER]
+"""
+
+import argparse
+import json
+import re
+import resource
+import runpy
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+REPEATS = 3
+SYMDB = str(Path(sys.executable).with_name("symdb"))
+LOOP = """
+def loop(seed: int) -> int:
+    total = 0
+    for i in range(1_000_000):
+        total = (total + i * i) % 1_000_003
+    return total + seed
+"""
+SMALL = "def small(a: int, b: int) -> int:\n    total = a + b\n    return total * 2\n"
+
+
+def branches(count):
+    tests = "".join(f"    if x{i} > {i}:\n        total += 1\n" for i in range(count))
+    parameters = ", ".join(f"x{i}: int" for i in range(count))
+    return f"def branches({parameters}) -> int:\n    total = 0\n{tests}    return total\n"
+
+
+def insertion_sort(count):
+    names = [f"x{i}" for i in range(count)]
+    return f"""
+def isort({", ".join(f"{name}: int" for name in names)}) -> list[int]:
+    items = [{", ".join(names)}]
+    for i in range(1, len(items)):
+        j = i
+        while j > 0 and items[j - 1] > items[j]:
+            items[j - 1], items[j] = items[j], items[j - 1]
+            j -= 1
+    return items
+"""
+
+
+def output(*command):
+    return json.loads(
+        subprocess.run([*map(str, command)], capture_output=True, text=True, check=False).stdout
+    )
+
+
+def symdb(target, seconds=120):
+    return output(SYMDB, "check", target, "--json", "--timeout", seconds)["results"][0]
+
+
+def median_run(measure):
+    return sorted((measure() for _ in range(REPEATS)), key=lambda result: result["cpu_seconds"])[REPEATS // 2]
+
+
+def row(work, ours, peer, ratio):
+    print(f"| {work} | {ours} | {peer} | {ratio} |", flush=True)
+
+
+def throughput(crosshair, file, work, name, source, paths):
+    file.write_text(source)
+    ours, theirs = (
+        median_run(lambda: symdb(f"{file}::{name}")),
+        median_run(lambda: crosshair(file, name, 120)),
+    )
+    assert (ours["verdict"], ours["paths"], theirs["verdict"]) == ("verified", paths, "verified"), (
+        ours,
+        theirs,
+    )
+    rates = [result["paths"] / result["cpu_seconds"] for result in (ours, theirs)]
+    row(
+        work,
+        f"{rates[0]:,.0f} paths/s",
+        f"CrossHair {rates[1]:,.0f} paths/s",
+        f"{rates[0] / rates[1]:.1f} times as fast",
+    )
+
+
+def bugs(crosshair, folder):
+    pairs = [
+        (symdb(f"{file}::{name}", 5), crosshair(file, name, 5))
+        for file in sorted(folder.glob("*.py"))
+        for name in re.findall(r"^def (bug_\w+)", file.read_text(), re.MULTILINE)
+    ]
+    found = [sum(pair[side]["verdict"] == "failed" for pair in pairs) for side in (0, 1)]
+    row(f"bugs found in 5 s each, of {len(pairs)}", found[0], f"CrossHair {found[1]}", "")
+    both = [pair for pair in pairs if pair[0]["verdict"] == pair[1]["verdict"] == "failed"]
+    ours, theirs = (sum(pair[side]["cpu_seconds"] for pair in both) for side in (0, 1))
+    row(
+        f"the {len(both)} bugs that both find",
+        f"{ours:.2f} s",
+        f"CrossHair {theirs:.2f} s",
+        f"{theirs / ours:.1f} times as fast",
+    )
+
+
+def concrete_loop(file):
+    file.write_text(LOOP)
+    loop = runpy.run_path(str(file))["loop"]
+
+    def native():
+        start = time.process_time()
+        loop(0)
+        return {"cpu_seconds": time.process_time() - start}
+
+    result, host = median_run(lambda: symdb(f"{file}::loop")), median_run(native)["cpu_seconds"]
+    assert (result["verdict"], result["proof"]) == ("verified", "exhaustion"), result
+    ours = result["cpu_seconds"]
+    row(
+        "a concrete loop of a million turns",
+        f"{ours:.2f} s",
+        f"CPython {host:.3f} s",
+        f"{ours / host:.0f} times as slow",
+    )
+
+
+def minepump(folder):
+    safe = [
+        path
+        for path in sorted(folder.glob("*.yml"))
+        if re.search(r"expected_verdict:\s*true", path.read_text())
+    ]
+    results = [symdb(path.with_suffix(".oox")) for path in safe]
+    assert all(result["verdict"] == "verified" for result in results), results
+    times = [result["cpu_seconds"] for result in results]
+    row(f"the {len(safe)} safe MinePump tasks", f"{min(times):.1f} to {max(times):.1f} s each", "", "")
+
+
+def start_to_exit(file):
+    file.write_text(SMALL)
+    walls, before = [], sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    for _ in range(9):
+        start = time.perf_counter()
+        assert symdb(f"{file}::small")["verdict"] == "verified"
+        walls.append(time.perf_counter() - start)
+    cpu = (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / len(walls)
+    row(
+        "`symdb check` on three lines, start to exit",
+        f"{statistics.median(walls):.2f} s wall, {cpu:.2f} s CPU",
+        "",
+        "",
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--crosshair", required=True, help="a Python that has crosshair-tool")
+    parser.add_argument("--bugs", type=Path, help="a folder of modules with bug_* functions")
+    parser.add_argument("--minepump", type=Path, help="Jip's MinePump folder")
+    arguments = parser.parse_args()
+
+    def crosshair(*args):
+        return output(arguments.crosshair, Path(__file__).with_name("crosshair_driver.py"), *args)
+
+    print("| Work | symdb | Peer | Ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "work.py")
+        throughput(crosshair, file, "10 independent branches, 1,024 paths", "branches", branches(10), 1024)
+        throughput(crosshair, file, "insertion sort of 5 ints", "isort", insertion_sort(5), 120)
+        throughput(crosshair, file, "insertion sort of 6 ints", "isort", insertion_sort(6), 720)
+        if arguments.bugs:
+            bugs(crosshair, arguments.bugs)
+        concrete_loop(file)
+        if arguments.minepump:
+            minepump(arguments.minepump)
+        start_to_exit(file)
+
+
+if __name__ == "__main__":
+    main()
