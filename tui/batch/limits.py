@@ -1,0 +1,29 @@
+"""How long and how large a worker may get before it is stopped from outside."""
+
+from __future__ import annotations
+
+import resource
+from contextlib import suppress
+
+from svm.engine.engine import Budget
+
+_LEAST_LOAD_SECONDS = 10.0
+_GRACE_SECONDS = 3.0  # for the real run and the shrinking of a failure that is found at the last moment
+_SPARE_MIB = 1024
+
+
+def load_seconds(budget: Budget) -> float:
+    """A short `--timeout` must not refuse a program that is merely slow to import."""
+    return max(budget.timeout, _LEAST_LOAD_SECONDS)
+
+
+def run_seconds(budget: Budget) -> float:
+    return budget.timeout + _GRACE_SECONDS
+
+
+def cap_memory(budget: Budget) -> None:
+    """The engine looks at its memory between steps; this makes one huge allocation fail instead."""
+    if budget.max_memory is not None:
+        with suppress(OSError, ValueError, OverflowError):
+            hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            resource.setrlimit(resource.RLIMIT_DATA, ((2 * budget.max_memory + _SPARE_MIB) << 20, hard))

@@ -1,0 +1,84 @@
+"""Defaults from `[tool.symdb]` in the nearest pyproject.toml."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from svm.ir.errors import InputError, suggestion
+from svm.ir.source import read_text
+
+
+def defaults_for(name: str, command: click.Command, all_options: Callable[[], set[str]]) -> dict[str, Any]:
+    """Keys are long option names. `[tool.symdb.NAME]` is for one command, and wins."""
+    file = _nearest_project_file()
+    table = _table(file) if file else {}
+    own = table.get(name, {})
+    if not isinstance(own, dict):
+        raise InputError(f"{file}: tool.symdb.{name} must be a table")
+    options = {flag: each for each in command.params if isinstance(each, click.Option) for flag in each.opts}
+    defaults = {}
+    for prefix, settings in (("tool.symdb", table), (f"tool.symdb.{name}", own)):
+        for key, value in settings.items():
+            flag, place = f"--{key.replace('_', '-')}", f"{file}: {prefix}.{key}"
+            if flag in options:
+                defaults[str(options[flag].name)] = _checked(place, command, options[flag], value)
+            elif settings is own or not (_is_command(key, value) or flag in all_options()):
+                known = [each[2:] for each in (options if settings is own else all_options())]
+                raise InputError(f"{place}: no such option{suggestion(key, known)}")
+    return defaults
+
+
+def _is_command(key: str, value: Any) -> bool:
+    from tui.cli.group import COMMANDS
+
+    return key in COMMANDS and isinstance(value, dict)
+
+
+def _nearest_project_file() -> str | None:
+    folder = os.getcwd()
+    while not os.path.isfile(file := os.path.join(folder, "pyproject.toml")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return os.path.relpath(file)
+
+
+def _table(file: str) -> dict[str, Any]:
+    try:
+        text = read_text(file)
+    except InputError:
+        return {}
+    if "tool.symdb" not in text:  # another tool's mistake is not ours to report
+        return {}
+    import tomllib
+
+    try:
+        tools = tomllib.loads(text).get("tool")
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file}: not valid TOML: {error}") from None
+    table = tools.get("symdb", {}) if isinstance(tools, dict) else {}
+    if not isinstance(table, dict):
+        raise InputError(f"{file}: tool.symdb must be a table")
+    return table
+
+
+def _checked(place: str, command: click.Command, option: click.Option, value: Any) -> Any:
+    if option.is_flag:
+        if not isinstance(value, bool):
+            raise InputError(f"{place}: expected true or false")
+        return value
+    if option.multiple and isinstance(value, dict):
+        value = [f"{name}={text}" for name, text in value.items()]
+    items = value if option.multiple and isinstance(value, list) else [value]
+    try:
+        for item in items:
+            if isinstance(item, bool | list | dict):
+                raise InputError(f"{place}: expected a string or a number")
+            option.type.convert(str(item), None, click.Context(command))
+    except click.BadParameter as error:
+        raise InputError(f"{place}: {error.message}") from None
+    return list(map(str, items)) if option.multiple else str(value)

@@ -1,0 +1,123 @@
+"""Everything that a command prints goes through here, so that program text stays text."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tui.text import printable
+
+if TYPE_CHECKING:
+    from svm.engine.report import PathReport
+
+COLOURS = {
+    "failed": "red",
+    "verified": "green",
+    "returned": "green",
+    "same": "green",
+    "raised": "cyan",
+    "unknown": "yellow",
+    "skipped": "yellow",
+    "changed": "yellow",
+    "cut": "yellow",
+}
+_LABEL_WIDTH = 10
+_CONDITIONS_SHOWN = 12
+
+
+def say(text: str = "", label: str = "") -> None:
+    """One line on stdout. A `label`, such as a verdict, comes first in a column of its own."""
+    prefix = label and printable(label).ljust(_LABEL_WIDTH - 1) + " "
+    if label in COLOURS and not os.environ.get("NO_COLOR"):
+        prefix = click.style(prefix, fg=COLOURS[label], bold=True)
+    click.echo(prefix + printable(text))
+
+
+def detail(text: str) -> None:
+    """A line under a labelled one."""
+    say(" " * _LABEL_WIDTH + text)
+
+
+def warn(text: str) -> None:
+    """A message on stderr. Its later lines are indented, so that none can pass for a message of its own."""
+    click.echo("symdb: " + printable(text, keep="\n").replace("\n", "\n  "), err=True)
+
+
+def say_json(value: dict[str, Any]) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def short_path(file: str) -> str:
+    return file.removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def headline(path: PathReport) -> str:
+    """How a path ends, and where."""
+    what = path.result if path.outcome == "returned" else ": ".join(filter(None, (path.kind, path.message)))
+    place = f"at {short_path(path.file)}:{path.line}" if path.line else ""
+    return "  ".join(filter(None, (what, place)))
+
+
+def path_details(path: PathReport, every_condition: bool = False) -> list[str]:
+    """A path's inputs, condition and evidence."""
+    inputs = ", ".join(f"{name} = {text}" for name, text in path.inputs.items())
+    where = list(path.where)
+    if len(where) > _CONDITIONS_SHOWN and not every_condition:
+        where[:-_CONDITIONS_SHOWN] = [f"({len(where) - _CONDITIONS_SHOWN:,} more)"]
+    rows = {
+        "call": [path.call] if path.call else path.setup,
+        "inputs": [inputs] if inputs and not (path.call or path.setup) else (),
+        "where": [" ∧ ".join(where)] if where else (),
+        "inexact": path.marks,
+        "real run": [path.divergence] if path.divergence else ["ends the same way"] * bool(path.confirmed),
+        "saved": [path.state_file] if path.state_file else (),
+    }
+    return [
+        f"{'' if index else label:<9}{line}"
+        for label, texts in rows.items()
+        for index, line in enumerate(line for text in texts for line in text.split("\n"))
+    ]
+
+
+def say_path(path: PathReport) -> None:
+    say(headline(path), label=path.outcome)
+    for line in path_details(path):
+        detail(line)
+
+
+def say_stats(stats: dict[str, float], cpu_seconds: float) -> None:
+    """Where the time went, and how many questions each stage of the solver chain answered."""
+    z3_seconds = stats.get("z3_seconds", 0.0)
+    say()
+    say(f"CPU time: {cpu_seconds:.3f} s, of which z3 {z3_seconds:.3f} s")
+    say("Questions answered by:")
+    for stage, number in sorted(stats.items(), key=lambda item: -item[1]):
+        if not stage.endswith("_seconds"):
+            say(f"  {int(number):>10,}  {stage}")
+
+
+class Progress:
+    """One line on stderr, redrawn in place, and only on a terminal."""
+
+    def __init__(self) -> None:
+        self._enabled = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._shown = ""
+
+    def show(self, text: str) -> None:
+        if self._enabled and text != self._shown:
+            self._shown = text
+            # With wrapping off, a line of any width stays one row.
+            click.echo(f"\r\x1b[K\x1b[?7l{printable(text)}\x1b[?7h", err=True, nl=False)
+
+    def clear(self) -> None:
+        if self._shown:
+            self._shown = ""
+            click.echo("\r\x1b[K", err=True, nl=False)

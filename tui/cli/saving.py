@@ -1,0 +1,62 @@
+"""`--save DIR`: state files under names that are free."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from svm.ir.errors import InputError
+from tui.cli.output import warn
+
+if TYPE_CHECKING:
+    from svm.engine.report import PathReport
+    from svm.engine.saved import SavedState
+
+_LONGEST_PART = 50
+
+
+class StateFolder:
+    """Made before the analysis, so that a folder that cannot be written costs no time."""
+
+    def __init__(self, folder: str) -> None:
+        try:
+            os.makedirs(folder, exist_ok=True)
+        except FileExistsError:
+            raise InputError(f"{folder}: is a file; --save takes a folder") from None
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise InputError(f"{folder}: cannot be written: Permission denied")
+        self._folder = folder
+        self._numbers: Counter[str] = Counter()
+        self.failed = False
+
+    def add(self, path: PathReport, saved: SavedState | None) -> PathReport:
+        """The report, with its `state_file`. A failed write is reported and loses nothing else."""
+        from serialization import state_file
+        from serialization.jsonio import AlreadyExists
+
+        if saved is None:
+            return path
+        function = _safe(saved.target.function or "main")
+        ending = _safe(saved.kind if saved.outcome == "failed" and saved.kind else saved.outcome)
+        while True:
+            name = f"{function}.{self._numbers[function]}-{ending}{state_file.SUFFIX}"
+            self._numbers[function] += 1
+            file = os.path.join(self._folder, name)
+            try:
+                if not os.path.lexists(file):
+                    state_file.save(file, saved)
+                    return evolve(path, state_file=file)
+            except AlreadyExists:
+                pass
+            except InputError as error:
+                self.failed = True
+                warn(str(error))
+                return path
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^\w.]+", "-", name).strip("-.")[:_LONGEST_PART] or "state"

@@ -1,0 +1,102 @@
+"""The text that `symdb check` prints."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from svm.engine.check import CheckResult
+from svm.machine.options import Target
+from tui.batch import interrupt
+from tui.batch.campaign import Skipped
+from tui.cli.output import count, detail, headline, path_details, say
+
+_VERDICTS = ("failed", "verified", "unknown")
+_REASONS_SHOWN = 5
+_REASON_WIDTH = 100
+# What makes two reports of one cause differ is mostly its place.
+_PARTICULARS = re.compile(r"^\S+:(\d+:)* | \(line \d+\)| at line \d+| \(divergence: .*")
+
+
+def say_result(result: CheckResult, with_assumptions: bool) -> None:
+    say(f"{result.target}  ({count(result.paths, 'path')}, {result.cpu_seconds:.2f} s)", label=result.verdict)
+    if result.verdict == "unknown" or result.proof == "induction" or (result.proof and with_assumptions):
+        detail(result.reason or "")
+    for prefix, paths in (("", result.failures), ("possible ", result.possible_failures)):
+        for path in paths:
+            detail(prefix + headline(path))
+            for line in path_details(path):
+                detail(f"  {line}")
+    if with_assumptions and result.verdict == "verified":
+        for assumption in result.assumptions:
+            detail(f"- {assumption}")
+
+
+def say_skipped(skipped: Skipped) -> None:
+    say(skipped.location, label="skipped")
+    detail(skipped.reason.removeprefix(f"{skipped.location}: "))
+
+
+def say_summary(results: Sequence[CheckResult], skipped: Sequence[Skipped], planned: int) -> None:
+    _say_assumptions([result for result in results if result.verdict == "verified"])
+    _say_table(results)
+    reasons = Counter(
+        reason
+        for result in results
+        if result.verdict == "unknown"
+        for reason in dict.fromkeys(_causes(result.reason or ""))
+    )
+    if reasons:
+        say()
+        say("Commonest reasons for unknown:")
+        for reason, number in reasons.most_common(_REASONS_SHOWN):
+            say(f"{number:>6}  {reason[:_REASON_WIDTH]}{'...' * (len(reason) > _REASON_WIDTH)}")
+    verdicts = Counter[str](result.verdict for result in results)
+    tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _VERDICTS)
+    if skipped:
+        tally += f"; {count(len(skipped), 'file')} skipped"
+    say()
+    say(f"{count(len(results), 'function')}: {tally}.")
+    if interrupt.pressed.is_set():
+        say(f"Interrupted, with {count(planned - len(results), 'function')} not started.")
+
+
+def _causes(reason: str) -> list[str]:
+    if "--type" in reason:
+        return ["a parameter's type is not known; annotate it, or use --type or --like"]
+    return [_PARTICULARS.sub("", cause) for cause in re.split(r"(?<=\d\)); ", reason)]
+
+
+def _say_assumptions(verified: Sequence[CheckResult]) -> None:
+    """Each once, with the functions that it applies to unless that is all of them."""
+    holders = defaultdict(list)
+    for result in verified:
+        for assumption in result.assumptions:
+            holders[assumption].append(result.function)
+    if holders:
+        say()
+        say("The verified functions rest on this:")
+    for assumption, names in holders.items():
+        who = ", ".join(names) if len(names) <= 3 else count(len(names), "function")
+        say(f"  - {assumption}{f'  ({who})' * (len(names) < len(verified))}")
+
+
+def _say_table(results: Sequence[CheckResult]) -> None:
+    files: dict[str, list[CheckResult]] = defaultdict(list)
+    for result in results:
+        files[Target.parse(result.target).location].append(result)
+    if len(files) > 1:
+        say()
+        say("".join(f"{title:>10}" for title in (*_VERDICTS, "seconds")) + "  file")
+        for file, own in files.items():
+            verdicts = Counter[str](result.verdict for result in own)
+            cells = "".join(f"{verdicts[verdict]:>10}" for verdict in _VERDICTS)
+            say(f"{cells}{sum(result.cpu_seconds for result in own):>10.2f}  {file}")
+
+
+def total_stats(results: Sequence[CheckResult]) -> dict[str, float]:
+    total: Counter[str] = Counter()
+    for result in results:
+        total.update(result.stats)
+    return dict(total)
