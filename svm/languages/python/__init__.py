@@ -1,0 +1,15 @@
+"""Python: real imports, `ast` lowering on first call, and CPython as the oracle."""
+
+from __future__ import annotations
+
+from svm.languages.python.host.discovery import functions
+from svm.machine.options import Options, Target
+from svm.machine.program import Program
+
+__all__ = ["functions", "load"]
+
+
+def load(target: Target, options: Options) -> Program:
+    from svm.languages.python.program import PythonProgram
+
+    return PythonProgram(target, options)

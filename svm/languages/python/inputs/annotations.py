@@ -1,0 +1,200 @@
+"""Turns annotations into shapes."""
+
+from __future__ import annotations
+
+import collections.abc as abc
+import enum
+import numbers
+import types
+import typing
+from typing import Any
+
+from svm.ir.errors import InputError
+from svm.languages.python.host.importer import Loaded
+from svm.languages.python.inputs.basic import NONE, FixedTuple, OneOf, Scalar, Union, Unknown
+from svm.languages.python.inputs.objects import Answering, OneShot
+from svm.languages.python.inputs.reading import Reader
+from svm.languages.python.registry import load_models
+from svm.languages.python.shapes import FACTORIES, Shape
+from svm.languages.python.values import force
+from svm.terms.term import BOOL, FLOAT, INT
+
+Scope = dict[str, Any]
+Bindings = tuple[tuple[Any, Shape], ...]
+"""The shapes that a generic class's type variables stand for."""
+
+_SCALARS = {int: Scalar(INT), bool: Scalar(BOOL), float: Scalar(FLOAT)}
+_STAND_INS: dict[Any, type] = {
+    **dict.fromkeys((abc.Sequence, abc.MutableSequence, abc.Collection, abc.Reversible, abc.Container), list),
+    **dict.fromkeys((abc.Mapping, abc.MutableMapping), dict),
+    **dict.fromkeys((abc.Set, abc.MutableSet), set),
+    **dict.fromkeys((abc.Hashable, typing.SupportsInt, typing.SupportsIndex, numbers.Integral), int),
+    **dict.fromkeys((typing.SupportsFloat, numbers.Real, numbers.Number), float),
+    abc.Sized: list,
+    typing.LiteralString: str,
+}
+_WRAPPERS = (typing.Annotated, typing.Final, typing.ClassVar, typing.Required, typing.NotRequired)
+_MAX_FLAGS = 8
+_SAMPLES = {
+    "decimal.Decimal": ("0", "1", "-1", "0.01", "2.5", "99.995", "1000000"),
+    "fractions.Fraction": ("0", "1", "-1", "1/3", "5/2"),
+    "builtins.complex": ("0", "1", "-1", "1j", "1+2j"),
+    "pathlib.Path": (".", "a", "a.txt", "/a/b.tar.gz"),
+    "pathlib.PurePath": (".", "a", "a.txt", "/a/b.tar.gz"),
+    "uuid.UUID": ("0" * 32, "f" * 32),
+}
+
+
+class _Alias(Shape):
+    """A type named inside its own definition."""
+
+    target: Shape
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def fits(self, depth: int) -> bool:
+        return depth > 0 and self.target.fits(depth - 1)
+
+    def identical(self, place: Any, other: Any) -> Any:
+        return self.target.identical(place, other)
+
+    def create(self, svm: Any, place: Any) -> Any:
+        return force(svm, self.target.value(place))
+
+    def example(self, view: Any, place: Any) -> Any:
+        return view.input(self.target, place)
+
+
+class Annotations:
+    """Equal types get one shape, which is how inputs are known to be able to alias."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self.notes: dict[str, None] = {}
+        """What was assumed where a type allows more than is modelled."""
+        self._shapes: dict[Any, Shape] = {}
+        self._open: dict[Any, _Alias] = {}
+        load_models("builtins")
+
+    def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
+        raise NotImplementedError
+
+    def subclasses(self, cls: type) -> list[type]:
+        raise NotImplementedError
+
+    def once(self, key: Any, make: abc.Callable[[], Shape]) -> Shape:
+        if key not in self._shapes:
+            self._shapes[key] = make()
+        return self._shapes[key]
+
+    def shape(self, hint: Any, scope: Scope, bindings: Bindings = ()) -> Shape:
+        """`scope` holds the globals in which the annotation was written."""
+        origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+        if isinstance(hint, str | typing.ForwardRef):
+            return self._named(getattr(hint, "__forward_arg__", hint), scope, bindings)
+        if hint is None or hint is types.NoneType:
+            return NONE
+        if origin in _WRAPPERS:
+            return self.shape(arguments[0], scope, bindings)
+        if type(hint).__name__ in ("NewType", "InitVar", "TypeAliasType"):
+            inner = getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None) or hint.type
+            return self.shape(inner, scope, bindings)
+        if isinstance(hint, typing.TypeVar) or hint is typing.Self:
+            return dict(bindings).get(hint) or self._variable(hint, scope)
+        if origin is typing.Union or origin is types.UnionType:
+            return self.union([self.shape(option, scope, bindings) for option in arguments])
+        if origin is typing.Literal:
+            return self.once(repr(hint), lambda: OneOf(f"Literal{list(arguments)}", arguments))
+        if hint is Any or hint is object:
+            return self._anything()
+        if origin is type and arguments and isinstance(arguments[0], type):
+            return OneOf(f"type[{arguments[0].__name__}]", self.subclasses(arguments[0]) or arguments)
+        cls = origin or hint
+        if cls is abc.Callable or cls in (types.FunctionType, types.BuiltinFunctionType):
+            self.notes["callable inputs are pure and never raise"] = None
+            return Answering(self.shape(arguments[-1], scope, bindings) if arguments else self._unstated())
+        if cls is tuple and ... not in arguments and (arguments or repr(hint).endswith("[()]")):
+            items = tuple(self.shape(item, scope, bindings) for item in arguments)
+            name = f"tuple[{', '.join(item.name for item in items) or '()'}]"
+            return self.once(items, lambda: FixedTuple(tuple, name, lambda: items))
+        if not isinstance(cls, type) and cls is not typing.LiteralString:
+            return Unknown(repr(hint), f"inputs of type {hint!r} are not modelled")
+        shapes = tuple(self.shape(item, scope, bindings) for item in arguments if item is not ...)
+        return self.once((cls, *shapes), lambda: self._of_class(cls, shapes))
+
+    def _named(self, text: str, scope: Scope, bindings: Bindings) -> Shape:
+        key = (text, id(scope), bindings)
+        if key in self._open:
+            return self._open[key]
+        alias = self._open[key] = _Alias(text)
+        try:
+            alias.target = self.shape(Reader(self.loaded, scope).type(text), scope, bindings)
+        except InputError as error:
+            alias.target = Unknown(text, f"the annotation {text} cannot be read: {error}")
+        del self._open[key]
+        return alias.target
+
+    def union(self, options: list[Shape], name: str | None = None) -> Shape:
+        nested = (
+            option.given if type(option) is Union and not option.caveat else (option,) for option in options
+        )
+        flat = tuple(dict.fromkeys(part for parts in nested for part in parts))
+        name = name or " | ".join(dict.fromkeys(option.name for option in options))
+        return flat[0] if len(flat) == 1 else self.once(("union", *flat), lambda: Union(flat, name))
+
+    def _variable(self, variable: Any, scope: Scope) -> Shape:
+        """One type for every use of it, since inputs that share a variable must agree."""
+        options = getattr(variable, "__constraints__", ()) or [getattr(variable, "__bound__", None) or int]
+        shape = self.shape(options[0], scope)
+        shape = _SCALARS[int] if isinstance(shape, Unknown) else shape
+        self.notes[f"{getattr(variable, '__name__', variable)} is {shape.name}"] = None
+        return shape
+
+    def _unstated(self) -> Shape:
+        self.notes["items of no stated type are ints"] = None
+        return _SCALARS[int]
+
+    def _anything(self) -> Shape:
+        def make() -> Shape:
+            options = [
+                self.shape(hint, {}) for hint in (int, str, None, float, bool, list[int], dict[str, int])
+            ]
+            return Union(options, "Any", "an input of type Any was tried with a few types only")
+
+        return self.once(Any, make)
+
+    def _of_class(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
+        if cls in _STAND_INS:
+            self.notes[f"{cls.__name__} is {_STAND_INS[cls].__name__}"] = None
+            cls = _STAND_INS[cls]
+            return self.once((cls, *arguments), lambda: self._of_class(cls, arguments))
+        if cls in _SCALARS:
+            return _SCALARS[cls]
+        if cls in (abc.Iterable, abc.Iterator, abc.Generator):
+            self.notes["iterables are finite"] = None
+            items = self.once((list, *arguments[:1]), lambda: self._of_class(list, arguments[:1]))
+            return self.union([items, OneShot(items)]) if cls is abc.Iterable else OneShot(items)
+        if issubclass(cls, enum.Enum) and cls.__members__:
+            return OneOf(cls.__qualname__, *_members(cls))
+        load_models(cls.__module__)
+        if cls in FACTORIES:
+            if not arguments and hasattr(cls, "__class_getitem__"):
+                is_mapping = issubclass(cls, dict) and cls.__name__ != "Counter"
+                arguments = (self.shape(str, {}),) * is_mapping + (self._unstated(),)
+            return FACTORIES[cls](cls, *arguments)
+        if samples := _SAMPLES.get(f"{cls.__module__.partition('.')[0]}.{cls.__name__}"):
+            caveat = f"an input of type {cls.__name__} was tried with a few values only"
+            return OneOf(cls.__name__, [cls(sample) for sample in samples], caveat)
+        return self.class_shape(cls, arguments)
+
+
+def _members(cls: Any) -> tuple[list[Any], str | None]:
+    members = list(cls)
+    if not issubclass(cls, enum.Flag):
+        return members, None
+    flags = [cls(0)]
+    for member in members[:_MAX_FLAGS]:
+        flags += [flag | member for flag in flags]
+    left_out = members[_MAX_FLAGS:]
+    return flags + left_out, f"not every combination of {cls.__name__} was tried" if left_out else None

@@ -1,0 +1,227 @@
+"""Shapes of numbers, constants, unions and tuples of fixed length."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NoReturn
+
+from svm.languages.python.shapes import Entries, Instance, Lazy, Place, Shape
+from svm.languages.python.values import TERM_TYPES, force
+from svm.languages.python.views import View
+from svm.machine.svm import SVM
+from svm.terms import integers
+from svm.terms.logic import and_, or_
+from svm.terms.term import Sort, Value
+
+_MAX_NESTING = 6
+
+
+class Scalar(Shape):
+    def __init__(self, sort: Sort) -> None:
+        self.sort, self.classes, self.name = sort, (TERM_TYPES[sort],), sort.value
+
+    def value(self, place: Place) -> Value:
+        return place.atom(self.sort)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        return self.value(place)
+
+    def example(self, view: View, place: Place) -> Any:
+        return view.evaluate(self.value(place))
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        if isinstance(host, (*self.classes, int)):
+            yield self.value(place), self.classes[0](host)
+
+
+def _pick(svm: SVM, tag: Value, count: int) -> int:
+    return next((at for at in range(count - 1) if svm.decide(integers.eq(tag, at), "input")), count - 1)
+
+
+def _is_singleton(value: Any) -> bool:
+    return value is None or type(value) is bool or isinstance(value, enum.Enum | type)
+
+
+def _constant_text(value: Any) -> str:
+    if isinstance(value, enum.Enum) and value._name_ in type(value).__members__:
+        return f"{type(value).__qualname__}.{value._name_}"
+    return value.__qualname__ if isinstance(value, type) else repr(value)
+
+
+class OneOf(Shape):
+    """Constants: an enum's members, a `Literal`, `None`. With `caveat` they only sample their type."""
+
+    def __init__(self, name: str, options: Sequence[Any], caveat: str | None = None) -> None:
+        self.name, self.options, self.caveat = name, tuple(options), caveat
+        self.classes = tuple(dict.fromkeys(map(type, options)))
+        self._labels = [f"$ {'is' if _is_singleton(one) else '=='} {_constant_text(one)}" for one in options]
+        self._compares_plainly = caveat is None and all(map(_has_plain_equality, self.classes))
+
+    def tag(self, place: Place) -> Value:
+        return place.choice("which", self._labels) if len(self.options) > 1 else 0
+
+    def value(self, place: Place) -> Value:
+        return self.options[0] if len(self.options) == 1 and not self.caveat else Lazy(self, place)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        if self.caveat:
+            svm.mark(self.caveat)
+        return self.options[_pick(svm, self.tag(place), len(self.options))]
+
+    def example(self, view: View, place: Place) -> Any:
+        return self.options[view.evaluate(self.tag(place))]
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        if len(self.options) > 1 and host in self.options:
+            yield self.tag(place), self.options.index(host)
+
+    def _where(self, place: Place, holds: Callable[[Any], bool]) -> Value:
+        tag = self.tag(place)
+        return or_(*[integers.eq(tag, at) for at, option in enumerate(self.options) if holds(option)])
+
+    def _same_tag(self, place: Place, other: Value) -> Value:
+        if type(other) is Lazy and other.shape is self and len(self.classes) == 1:
+            return integers.eq(self.tag(place), self.tag(other.place))
+        return None
+
+    def identical(self, place: Place, other: Value) -> Value:
+        if other is None or (_is_singleton(other) and not self.caveat):
+            return self._where(place, lambda option: option is other)
+        return self._same_tag(place, other) if all(map(_is_singleton, self.options)) else None
+
+    def equal(self, place: Place, other: Value) -> Value:
+        if not self._compares_plainly:
+            return None
+        if _has_plain_equality(type(other)):
+            return self._where(place, lambda option: option == other)
+        return self._same_tag(place, other)
+
+
+def _has_plain_equality(cls: type) -> bool:
+    built_in = type(cls.__eq__) is type(object.__eq__) and type(cls.__ne__) is type(object.__eq__)
+    return cls in (int, bool, str, bytes, type(None)) or (issubclass(cls, enum.Enum) and built_in)
+
+
+NONE = OneOf("None", [None])
+
+
+class Union(Shape):
+    """The simplest option comes first, and so is the default: that is how recursive inputs end."""
+
+    def __init__(self, options: Sequence[Shape], name: str | None = None, caveat: str | None = None) -> None:
+        self.given, self.caveat = tuple(options), caveat
+        self.name = name or " | ".join(option.name for option in options)
+        self.classes = tuple(cls for option in options for cls in option.classes)
+
+    @cached_property
+    def options(self) -> list[Shape]:
+        def nesting(option: Shape) -> int:
+            fitting = (depth for depth in range(_MAX_NESTING) if option.fits(depth))
+            return -1 if option is NONE else next(fitting, _MAX_NESTING)
+
+        return sorted(self.given, key=nesting)
+
+    def fits(self, depth: int) -> bool:
+        return any(option.fits(depth) for option in self.given)
+
+    def tag(self, place: Place) -> Value:
+        if len(self.options) == 2 and self.options[0] is NONE:
+            return place.choice("type", ["$ is None", "$ is not None"])
+        labels = [
+            "$ is None" if option is NONE else f"type($) is {option.name.partition('[')[0]}"
+            for option in self.options
+        ]
+        return place.choice("type", labels)
+
+    def _option(self, place: Place, position: int) -> tuple[Shape, Place]:
+        """Options get names of their own where they could otherwise give one symbol two sorts."""
+        option = self.options[position]
+        earlier = [other for other in self.options[:position] if other is not NONE]
+        if any(option.clashes_with(other) for other in earlier):
+            return option, place.within(f"cast({option.name}, $)")
+        return option, place
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        if self.caveat:
+            svm.mark(self.caveat)
+        option, place = self._option(place, _pick(svm, self.tag(place), len(self.options)))
+        return force(svm, option.value(place))
+
+    def example(self, view: View, place: Place) -> Any:
+        return view.input(*self._option(place, view.evaluate(self.tag(place))))
+
+    def current(self, view: View, place: Place) -> Any:
+        option, place = self._option(place, view.evaluate(self.tag(place)))
+        return view.concrete(option.value(place))
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        cls = host.cls if isinstance(host, Instance) else type(host)
+        for position, option in enumerate(self.options):
+            if cls in option.classes and (not isinstance(option, OneOf) or host in option.options):
+                yield self.tag(place), position
+                yield from option.entries(self._option(place, position)[1], host)
+                return
+
+    def identical(self, place: Place, other: Value) -> Value:
+        if other is not None:
+            return None
+        tag, cases = self.tag(place), []
+        for position in range(len(self.options)):
+            option, inner = self._option(place, position)
+            same = option.identical(inner, None)
+            if same is None:
+                return None
+            cases.append(and_(integers.eq(tag, position), same))
+        return or_(*cases)
+
+
+class FixedTuple(Shape):
+    """A tuple or a named tuple. Its items are looked up late, since one may lead back to the class."""
+
+    def __init__(self, cls: type, name: str, items: Callable[[], Sequence[Shape]]) -> None:
+        self.classes, self.name, self._items = (cls,), name, items
+
+    @cached_property
+    def items(self) -> Sequence[Shape]:
+        return self._items()
+
+    def _parts(self, place: Place) -> list[tuple[Shape, Place]]:
+        names = getattr(self.classes[0], "_fields", None)
+        return [
+            (item, place.field(names[at]) if names else place.within(f"$[{at}]"))
+            for at, item in enumerate(self.items)
+        ]
+
+    def fits(self, depth: int) -> bool:
+        return depth > 0 and all(item.fits(depth - 1) for item in self.items)
+
+    def value(self, place: Place) -> Value:
+        return tuple.__new__(self.classes[0], [item.value(inner) for item, inner in self._parts(place)])
+
+    def example(self, view: View, place: Place) -> Any:
+        return tuple.__new__(self.classes[0], [view.input(*part) for part in self._parts(place)])
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        for (item, inner), part in zip(
+            self._parts(place), host if isinstance(host, tuple) else (), strict=False
+        ):
+            yield from item.entries(inner, part)
+
+
+class Unknown(Shape):
+    """A type with no model. A path that only passes the value around is still exact."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        self.name, self.reason = name, reason
+
+    def identical(self, place: Place, other: Value) -> Value:
+        return None
+
+    def create(self, svm: SVM, place: Place) -> NoReturn:
+        svm.cut(self.reason, "input")
+
+    def example(self, view: View, place: Place) -> Any:
+        view.lossy = True
+        return Instance(object)

@@ -1,0 +1,255 @@
+"""Shapes of class instances, typed dicts, iterators and callables."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from functools import cached_property
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from svm.ir.function import Function
+from svm.languages.python.calls import Pending, call, perform
+from svm.languages.python.host.graph import Stub
+from svm.languages.python.iteration import walked
+from svm.languages.python.protocols import same_item
+from svm.languages.python.registry import lazy_primitive
+from svm.languages.python.routines import Closure, routine_of
+from svm.languages.python.shapes import Entries, Instance, Lazy, Place, Shape
+from svm.languages.python.values import MISSING, force, is_plain
+from svm.languages.python.views import View
+from svm.machine.signals import Detour
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import BOOL, Role, Value
+
+
+class Member(NamedTuple):
+    """A constructor's parameter, or a field."""
+
+    name: str
+    shape: Shape
+    default: Any = MISSING
+    by_position: bool = False
+
+
+def hidden_function(function: Any) -> Function:
+    routine = routine_of(function)
+    assert routine is not None
+    return routine.function
+
+
+class Composite(Shape):
+    """Its members are looked up late, since one may lead back to the class."""
+
+    mutable = True
+
+    def __init__(self, cls: type, members: Callable[[], list[Member]]) -> None:
+        self.cls, self.classes, self.name, self._members = cls, (cls,), cls.__qualname__, members
+        self._fitting: dict[int, bool] = {}
+
+    @cached_property
+    def members(self) -> list[Member]:
+        return self._members()
+
+    def fits(self, depth: int) -> bool:
+        if depth not in self._fitting:
+            self._fitting[depth] = depth > 0 and all(member.shape.fits(depth - 1) for member in self.members)
+        return self._fitting[depth]
+
+    def clashes_with(self, other: Shape) -> bool:
+        theirs = (
+            {member.name: member.shape for member in other.members} if isinstance(other, Composite) else {}
+        )
+        return any(theirs.get(member.name, member.shape) is not member.shape for member in self.members)
+
+    def values(self, place: Place) -> dict[str, Value]:
+        return {member.name: member.shape.value(place.field(member.name)) for member in self.members}
+
+    def examples(self, view: View, place: Place) -> dict[str, Any]:
+        return {member.name: view.input(member.shape, place.field(member.name)) for member in self.members}
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        if isinstance(host, Instance):
+            names = [member.name for member in self.members]
+            given = {**dict(zip(names, host.args, strict=False)), **host.kwargs, **(host.fields or {})}
+        else:
+            given = getattr(host, "__dict__", {})
+        for name, shape, default, _ in self.members:
+            if given.get(name, default) is not MISSING:
+                yield from shape.entries(place.field(name), given.get(name, default))
+
+
+class Bare(Composite):
+    """An object whose fields take any value of their types."""
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        return svm.create_object(self.cls, self.values(place))
+
+    def example(self, view: View, place: Place) -> Any:
+        instance = Instance(self.cls, fields={})
+        view.keep(self, place, instance)  # a field may lead back here
+        instance.fields = self.examples(view, place)
+        return instance
+
+
+class Constructed(Composite):
+    """An object as its constructor makes it. Where that raises, the path is dropped."""
+
+    def __init__(
+        self, cls: type, members: Callable[[], list[Member]], specimen: Callable[[Shape], Any]
+    ) -> None:
+        super().__init__(cls, members)
+        self._specimen = specimen
+        self.is_transparent = only_stores_arguments(cls)
+
+    def _arguments(self, given: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        by_position = [member.name for member in self.members if member.by_position]
+        return tuple(given.pop(name) for name in by_position), given
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        if self.is_transparent and len(self.members) == len(dataclasses.fields(self.cls)):
+            return svm.create_object(self.cls, self.values(place))
+        creation = Pending(self.cls, *self._arguments(self.values(place)))
+        raise Detour(hidden_function(_construct), (Lazy(self, place), creation))
+
+    def example(self, view: View, place: Place) -> Any:
+        is_unused = type(view.resolve(Lazy(self, place))) is Lazy
+        if is_unused and not self.is_transparent and (specimen := self._specimen(self)) is not None:
+            return specimen
+        given = self.examples(view, place)
+        for name, _, default, by_position in self.members:
+            if not by_position and is_plain(default) and repr(given[name]) == repr(default):
+                del given[name]
+        return Instance(self.cls, *self._arguments(given))
+
+
+def only_stores_arguments(cls: Any) -> bool:
+    """Whether the class is a dataclass whose constructor runs no code of the program's."""
+    if "__dataclass_fields__" not in vars(cls) or hasattr(cls, "__post_init__") or hasattr(cls, "__del__"):
+        return False
+    setter = cls.__setattr__
+    methods = [cls.__init__, *([] if setter is object.__setattr__ else [setter])]
+    if not all(
+        type(method) is FunctionType and method.__code__.co_filename == "<string>" for method in methods
+    ):
+        return False
+    fields = dataclasses.fields(cls)
+    defaults = [inspect.getattr_static(cls, field.name, None) for field in fields]
+    has_descriptor = any(
+        hasattr(value, "__set__") and not inspect.ismemberdescriptor(value) for value in defaults
+    )
+    plain = cls.__new__ is object.__new__ and type(cls).__call__ is type.__call__
+    return plain and not has_descriptor and all(field.init for field in fields)
+
+
+def _construct(lazy: Lazy, creation: Pending) -> None:
+    try:
+        instance = perform(creation)
+    except BaseException:
+        drop("an input's constructor raised")
+    _remember(lazy, instance)
+
+
+@lazy_primitive
+def drop(svm: SVM, reason: str) -> None:
+    svm.drop(reason)
+
+
+@lazy_primitive
+def _remember(svm: SVM, lazy: Lazy, instance: Value) -> None:
+    lazy.remember(svm, force(svm, instance))
+
+
+class Keyed(Composite):
+    """A `TypedDict`. A member with a default is a key that may be absent."""
+
+    def __init__(self, cls: type, members: Callable[[], list[Member]]) -> None:
+        super().__init__(cls, members)
+        self.classes = (dict,)
+
+    def _keys(self, place: Place) -> list[tuple[Member, Place, Value]]:
+        found = []
+        for member in self.members:
+            present = place.within(f"({member.name!r} in $)").atom(BOOL, role=Role.SHAPE)
+            found.append((member, place.within(f"$[{member.name!r}]"), member.default is MISSING or present))
+        return found
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        kept = [
+            (member, inner) for member, inner, present in self._keys(place) if svm.decide(present, "input")
+        ]
+        return force(svm, {member.name: member.shape.value(inner) for member, inner in kept})
+
+    def example(self, view: View, place: Place) -> Any:
+        kept = [(member, inner) for member, inner, present in self._keys(place) if view.evaluate(present)]
+        return {member.name: view.input(member.shape, inner) for member, inner in kept}
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        for member, inner, present in self._keys(place):
+            if isinstance(host, dict) and member.name in host:
+                yield from [] if present is True else [(present, True)]
+                yield from member.shape.entries(inner, host[member.name])
+
+
+class OneShot(Shape):
+    """An iterator over a list."""
+
+    def __init__(self, items: Shape) -> None:
+        self.items, self.name, self.classes = (
+            items,
+            items.name.replace("list", "Iterator", 1),
+            (type(iter([])),),
+        )
+
+    def clashes_with(self, other: Shape) -> bool:
+        return other is not self.items
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        return call(svm, walked, (self.items.value(place),))
+
+    def example(self, view: View, place: Place) -> Any:
+        return Instance(iter, (view.input(self.items, place),))
+
+
+class Answering(Shape):
+    """A pure function that may return anything of its type: equal arguments get the same answer."""
+
+    def __init__(self, result: Shape) -> None:
+        self.result, self.name, self.classes = result, f"Callable[..., {result.name}]", (FunctionType,)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        return Closure(hidden_function(_stub).meta, (), {"_input": Lazy(self, place)}, ())
+
+    def answer_at(self, place: Place, count: int) -> Place:
+        return place.within(f"$()#{count + 1}")
+
+    def example(self, view: View, place: Place) -> Any:
+        made = view.resolve(Lazy(self, place))
+        key = ("calls", made.__kwdefaults__["_input"].place if type(made) is Closure else place)
+        answers = [answer for _, answer in view.memory.get(key, ())] or [0]
+        return Stub([view.input(self.result, self.answer_at(place, answer)) for answer in answers])
+
+
+def _stub(*args: Any, _input: Any, **kwargs: Any) -> Any:
+    return _answer(_input, (args, kwargs))
+
+
+@lazy_primitive
+def _answer(svm: SVM, lazy: Lazy, given: Any) -> Value:
+    assert isinstance(lazy.shape, Answering)
+    arguments, calls = (*given[0], *given[1].items()), svm.get(("calls", lazy.place), ())
+    repeats = (answer for earlier, answer in calls if _same_arguments(svm, earlier, arguments))
+    answer = next(repeats, len(calls))
+    svm.set(("calls", lazy.place), (*calls, (arguments, answer)))
+    return lazy.shape.result.value(lazy.shape.answer_at(lazy.place, answer))
+
+
+def _same_arguments(svm: SVM, ours: tuple[Value, ...], theirs: tuple[Value, ...]) -> bool:
+    """Mutable arguments may have changed between the calls, so they never count as the same."""
+    pairs = zip(ours, theirs, strict=False)
+    return len(ours) == len(theirs) and all(
+        type(force(svm, one)) is not Ref and svm.decide(same_item(svm, one, other), "input")
+        for one, other in pairs
+    )

@@ -1,0 +1,178 @@
+"""Reads types and example values from text. The text may come from a state file, so none of it is run."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import collections.abc
+import enum
+import functools
+import importlib.util
+import inspect
+import operator
+import typing
+from typing import Any
+
+from svm.ir.errors import InputError, suggestion
+from svm.languages.python.host.importer import Loaded
+from svm.languages.python.shapes import Instance
+from svm.languages.python.sources import source_text
+from svm.languages.python.values import MISSING, is_plain
+
+_MAX_TEXT = 100_000
+_BUILT_AT_ONCE = (int, float, complex, bool, str, list, tuple, dict, set, frozenset, range, slice)
+
+
+def parse_expression(text: str) -> ast.expr:
+    if len(text) > _MAX_TEXT:
+        raise InputError(f"an expression is longer than the limit of {_MAX_TEXT} characters")
+    try:
+        return ast.parse(text.strip(), mode="eval").body
+    except SyntaxError as error:
+        raise InputError(f"{text}: not a Python expression: {error.msg}") from None
+    except (ValueError, RecursionError, MemoryError):
+        raise InputError(f"{text[:60]}: not a Python expression, or nested too deeply") from None
+
+
+class Reader:
+    """Names are those of one module, then built-ins, `typing` and what it imports for type checkers."""
+
+    def __init__(self, loaded: Loaded, scope: dict[str, Any]) -> None:
+        self.loaded, self.scope = loaded, scope
+
+    def _name(self, node: ast.expr) -> Any:
+        if isinstance(node, ast.Attribute) and not node.attr.startswith("__"):
+            owner = self._name(node.value)
+            found = (
+                getattr(owner, node.attr, MISSING)
+                if isinstance(owner, type) or inspect.ismodule(owner)
+                else MISSING
+            )
+            if found is MISSING:
+                raise InputError(f"{ast.unparse(node)} is not defined")
+            return found
+        if not isinstance(node, ast.Name):
+            raise InputError(f"{ast.unparse(node)} is not allowed here")
+        for scope in (self.scope, vars(builtins), vars(typing), vars(collections.abc)):
+            if node.id in scope:
+                return scope[node.id]
+        if (found := self._imported_for_checkers(node.id)) is not MISSING:
+            return found
+        if node.id in ("collections", "datetime", "decimal", "fractions", "pathlib", "typing"):
+            return importlib.import_module(node.id)
+        raise InputError(f"{node.id} is not defined{suggestion(node.id, [*self.scope, *vars(builtins)])}")
+
+    def _imported_for_checkers(self, name: str) -> Any:
+        try:
+            for node in ast.walk(ast.parse(source_text(self.scope["__file__"]))):
+                for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+                    if (alias.asname or alias.name) == name:
+                        return self._import(node, alias.name)
+        except Exception:  # whatever stops the import, the name stays unknown
+            return MISSING
+        return MISSING
+
+    def _import(self, node: Any, name: str) -> Any:
+        if isinstance(node, ast.Import):
+            return self.loaded.world.import_module(name)
+        module = importlib.util.resolve_name(
+            "." * node.level + (node.module or ""), self.scope.get("__package__")
+        )
+        return getattr(self.loaded.world.import_module(module), name)
+
+    def type(self, text: str) -> Any:
+        try:
+            with self.loaded.world.active():
+                return self._type(parse_expression(text))
+        except (TypeError, RecursionError) as error:
+            raise InputError(f"{text} is not a type: {error}") from None
+
+    def _type(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Constant() | ast.UnaryOp():
+                return self._value(node)
+            case ast.BinOp(left, ast.BitOr(), right):
+                return operator.getitem(typing.Union, (self._type(left), self._type(right)))  # type: ignore[call-overload]
+            case ast.Tuple(items) | ast.List(items):
+                return (tuple if isinstance(node, ast.Tuple) else list)(map(self._type, items))
+            case ast.Subscript(owner, arguments):
+                generic = self._name(owner)
+                if generic is typing.Annotated and isinstance(arguments, ast.Tuple):
+                    return self._type(arguments.elts[0])
+                if not isinstance(generic, type) and type(generic).__module__ not in ("typing", "types"):
+                    raise InputError(f"{ast.unparse(owner)} is not a generic type")
+                return (
+                    generic[self._type(arguments)]
+                    if hasattr(generic, "__class_getitem__") or not isinstance(generic, type)
+                    else generic
+                )  # type: ignore[index]
+        return self._name(node)
+
+    def value(self, node: ast.expr) -> Any:
+        """Literals, names and calls of classes; such a call becomes an `Instance`, and is not made."""
+        try:
+            return self._value(node)
+        except InputError:
+            raise
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+            raise InputError(f"{ast.unparse(node)}: {error}") from None
+
+    def _value(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.UnaryOp(ast.USub(), operand) if type(number := self._value(operand)) in (int, float):
+                return -number
+            case ast.BinOp(left, sign, right):
+                return _folded(sign, self._value(left), self._value(right))
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                return {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)](map(self._value, items))
+            case ast.Dict(keys, values) if all(keys):
+                return {
+                    self._value(key): self._value(item) for key, item in zip(keys, values, strict=True) if key
+                }
+            case ast.Call(callee, args, keywords) if isinstance(cls := self._name(callee), type):
+                given = tuple(map(self._value, args))
+                named = {keyword.arg or "": self._value(keyword.value) for keyword in keywords}
+                return _made(cls, given, named)
+        return self._name(node)
+
+
+def _folded(sign: ast.operator, left: Any, right: Any) -> Any:
+    numbers = type(left) in (int, float) and type(right) in (int, float)
+    operation = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: pow}.get(
+        type(sign)
+    )
+    if not numbers or operation is None or (operation is pow and max(abs(left), abs(right)) > 4096):
+        raise InputError("only literals, names, small sums and calls of classes are allowed in a value")
+    return operation(left, right)
+
+
+def _made(cls: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    if cls in _BUILT_AT_ONCE and not any(type(part) is range and len(part) > _MAX_TEXT for part in given):
+        return cls(*given, **named)
+    if issubclass(cls, enum.Enum) and len(given) == 1 and is_plain(given[0]):
+        return next((member for member in cls if member.value == given[0]), Instance(cls, given))
+    if issubclass(cls, tuple) and "_fields" in vars(cls):
+        return cls(*given, **named)
+    return Instance(cls, given, named)
+
+
+def type_of_example(value: Any) -> Any:
+    """The annotation that a value suggests."""
+
+    def common(values: Any) -> Any:
+        found = list(dict.fromkeys(map(type_of_example, values)))
+        known = [one for one in found if not any(typing.get_origin(other) is one for other in found)]
+        return functools.reduce(operator.or_, known) if known else int
+
+    kind: Any = type(value)
+    if isinstance(value, Instance):
+        return value.cls
+    if kind in (list, set, frozenset):
+        return kind[common(value)] if value else kind
+    if kind is dict:
+        return kind[common(value), common(value.values())] if value else kind
+    if kind is tuple:
+        return kind[tuple(map(type_of_example, value))] if value else kind
+    return kind

@@ -1,0 +1,366 @@
+"""Lowering expressions and assignment targets."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from svm.ir.instructions import Label, Register
+from svm.languages.python import attributes, generators, iteration, protocols
+from svm.languages.python.lowering import runtime
+from svm.languages.python.lowering.names import Names
+from svm.languages.python.lowering.scopes import generator_function
+from svm.languages.python.sources import FunctionNode
+from svm.languages.python.values import DONE
+from svm.terms.logic import not_
+
+OPERATORS = {
+    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.MatMult: "matmul", ast.Div: "truediv"},
+    **{ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift"},
+    **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
+    **{ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"},
+}
+_UNARY = {ast.USub: ("__neg__", "-"), ast.UAdd: ("__pos__", "+"), ast.Invert: ("__invert__", "~")}
+_CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
+
+
+class Expressions(Names):
+    def value(self, node: ast.expr) -> Register:
+        """The register that holds the result. It may be a variable's own, so never write to it."""
+        lower: Callable[[Any], Register] | None = getattr(self, f"value_{type(node).__name__}", None)
+        with self.at(node):
+            if lower is None:
+                return self.run(runtime.unsupported, self.constant(f"the expression {type(node).__name__}"))
+            return lower(node)
+
+    def optional(self, node: ast.expr | None) -> Register:
+        return self.constant(None) if node is None else self.value(node)
+
+    def truth(self, register: Register) -> Register:
+        return self.run(protocols.truth, register)
+
+    def test(self, node: ast.expr, then: Label, otherwise: Label) -> None:
+        """Jump by the expression's truth."""
+        with self.at(node), self.maybe():
+            if isinstance(node, ast.BoolOp):
+                for part in node.values[:-1]:
+                    following = Label()
+                    self.test(
+                        part, *((following, otherwise) if isinstance(node.op, ast.And) else (then, following))
+                    )
+                    self.code.place(following)
+                self.test(node.values[-1], then, otherwise)
+            elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+                self.test(node.operand, otherwise, then)
+            elif isinstance(node, ast.Constant):
+                self.code.jump(then if node.value else otherwise)
+            elif isinstance(node, ast.Compare):
+                self.code.branch(self.truth(self._chain(node, None, otherwise)), then, otherwise)
+            else:
+                self.code.branch(self.truth(self.value(node)), then, otherwise)
+
+    def require(self, node: ast.expr, otherwise: Label) -> None:
+        self.test(node, following := Label(), otherwise)
+        self.code.place(following)
+
+    # Operators
+
+    def value_Constant(self, node: ast.Constant) -> Register:
+        return self.constant(node.value)
+
+    def value_Name(self, node: ast.Name) -> Register:
+        return self.load(node.id)
+
+    def value_NamedExpr(self, node: ast.NamedExpr) -> Register:
+        value = self.copy(self.value(node.value))
+        with self.maybe():
+            self.store(node.target.id, value)
+        return value
+
+    def value_BinOp(self, node: ast.BinOp) -> Register:
+        return self.code.apply(
+            runtime.operator(OPERATORS[type(node.op)]), self.value(node.left), self.value(node.right)
+        )
+
+    def value_UnaryOp(self, node: ast.UnaryOp) -> Register:
+        if isinstance(node.op, ast.Not):
+            return self.compute(not_, self.truth(self.value(node.operand)))
+        operand = getattr(node.operand, "value", None) if isinstance(node.operand, ast.Constant) else None
+        if isinstance(node.op, ast.USub) and type(operand) in (int, float):
+            return self.constant(operator.neg(operand))  # type: ignore[arg-type]
+        return self.run(runtime.unary, *map(self.constant, _UNARY[type(node.op)]), self.value(node.operand))
+
+    def value_BoolOp(self, node: ast.BoolOp) -> Register:
+        result, end = self.code.temporary(), Label()
+        for part in node.values:
+            self.code.move(result, self.value(part))
+            if part is not node.values[-1]:
+                with self.at(part):
+                    holds = self.truth(result)
+                    self.unless(holds if isinstance(node.op, ast.And) else self.compute(not_, holds), end)
+        self.code.place(end)
+        return result
+
+    def value_IfExp(self, node: ast.IfExp) -> Register:
+        result, otherwise, end = self.code.temporary(), Label(), Label()
+        self.require(node.test, otherwise)
+        self.code.move(result, self.value(node.body))
+        self.code.jump(end)
+        self.code.place(otherwise)
+        self.code.move(result, self.value(node.orelse))
+        self.code.place(end)
+        return result
+
+    def value_Compare(self, node: ast.Compare) -> Register:
+        if len(node.ops) == 1:
+            return self._chain(node, None, Label())
+        result, end = self.code.temporary(), Label()
+        self.code.move(result, self._chain(node, result, end))
+        self.code.place(end)
+        return result
+
+    def _chain(self, node: ast.Compare, result: Register | None, otherwise: Label) -> Register:
+        """The last comparison's result; an earlier one that is false goes to `result` and jumps."""
+        left = self.value(node.left)
+        for sign, operand in zip(node.ops, node.comparators, strict=True):
+            right = self.value(operand)
+            outcome = self._compare(sign, left, right)
+            if operand is not node.comparators[-1]:
+                if result is not None:
+                    self.code.move(result, outcome)
+                self.unless(self.truth(outcome), otherwise)
+            left = right
+        return outcome
+
+    def _compare(self, sign: ast.cmpop, left: Register, right: Register) -> Register:
+        if type(sign) in OPERATORS:
+            return self.code.apply(runtime.operator(OPERATORS[type(sign)]), left, right)
+        if isinstance(sign, ast.Is | ast.IsNot):
+            outcome = self.run(protocols.identical, left, right)
+        else:
+            outcome = self.run(protocols.contains, right, left)
+        return self.compute(not_, outcome) if isinstance(sign, ast.IsNot | ast.NotIn) else outcome
+
+    def value_Attribute(self, node: ast.Attribute) -> Register:
+        return self.attribute(self.value(node.value), self.mangled(node.attr))
+
+    def attribute(self, owner: Register, name: str) -> Register:
+        return self.run(attributes.get_attribute, owner, self.constant(name))
+
+    def value_Subscript(self, node: ast.Subscript) -> Register:
+        return self.run(protocols.get_item, self.value(node.value), self.value(node.slice), may_fail=True)
+
+    def value_Slice(self, node: ast.Slice) -> Register:
+        return self.run(runtime.make_slice, *map(self.optional, (node.lower, node.upper, node.step)))
+
+    def value_JoinedStr(self, node: ast.JoinedStr) -> Register:
+        text = self.constant("")
+        for position, part in enumerate(node.values):
+            piece = self.value(part)
+            text = self.call(str.__add__, text, piece) if position else piece
+        return text
+
+    def value_FormattedValue(self, node: ast.FormattedValue) -> Register:
+        value = self.value(node.value)
+        spec = self.value(node.format_spec) if node.format_spec else self.constant("")
+        if node.conversion in _CONVERSIONS:
+            value = self.call(_CONVERSIONS[node.conversion], value)
+        return self.call(format, value, spec)
+
+    # Calls and functions
+
+    def value_Call(self, node: ast.Call) -> Register:
+        function = self.value(node.func)
+        is_super = isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args
+        if is_super and "__class__" in self.variables and self.routine.positional:
+            return self.run(runtime.make_super, self.load("__class__"), self.load(self.routine.parameters[0]))
+        if not node.keywords and not _has_star(node.args):
+            return self.run(runtime.call_positional, function, *map(self.value, node.args))
+        args, pairs = self._items(node.args), self.constant(())
+        for keyword in node.keywords:
+            value = self.value(keyword.value)
+            if keyword.arg is None:
+                more = self.call(runtime.keyword_pairs, value)
+            else:
+                more = self.pack(self.pack(self.constant(keyword.arg), value))
+            pairs = self.compute(operator.add, pairs, more)
+        return self.run(runtime.call_with_keywords, function, args, pairs)
+
+    def _items(self, nodes: Sequence[ast.expr]) -> Register:
+        """A host tuple, with starred items spread."""
+        if not _has_star(nodes):
+            return self.pack(*map(self.value, nodes))
+        items = self.constant(())
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                more = self.run(iteration.spread, self.value(node.value))
+            else:
+                more = self.pack(self.value(node))
+            items = self.compute(operator.add, items, more)
+        return items
+
+    def function(self, node: FunctionNode) -> Register:
+        defaults = self.pack(*map(self.value, node.args.defaults))
+        keywords = [
+            self.pack(self.constant(self.mangled(parameter.arg)), self.value(default))
+            for parameter, default in zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
+            if default is not None
+        ]
+        return self.closure(node, defaults, self.pack(*keywords))
+
+    value_Lambda = function
+
+    # Displays and comprehensions
+
+    def value_Tuple(self, node: ast.Tuple) -> Register:
+        if all(isinstance(item, ast.Constant) for item in node.elts):
+            return self.constant(ast.literal_eval(node))
+        return self.call(tuple, self.value_List(node)) if _has_star(node.elts) else self._items(node.elts)
+
+    def value_List(self, node: ast.List | ast.Tuple) -> Register:
+        if not _has_star(node.elts):
+            return self.run(runtime.new_list, *map(self.value, node.elts))
+        return self._fill(self.run(runtime.new_list), node.elts, list.append, list.extend)
+
+    def value_Set(self, node: ast.Set) -> Register:
+        return self._fill(self.call(set), node.elts, set.add, set.update)
+
+    def _fill(self, container: Register, nodes: Sequence[ast.expr], add: Any, extend: Any) -> Register:
+        for node in nodes:
+            with self.code.scope():
+                if isinstance(node, ast.Starred):
+                    self.call(extend, container, self.value(node.value))
+                else:
+                    self.call(add, container, self.value(node))
+        return container
+
+    def value_Dict(self, node: ast.Dict) -> Register:
+        mapping = self.call(dict)
+        for key, value in zip(node.keys, node.values, strict=True):
+            with self.code.scope():
+                if key is None:
+                    self.call(runtime.merge_into, mapping, self.value(value))
+                else:
+                    self.call(dict.__setitem__, mapping, self.value(key), self.value(value))
+        return mapping
+
+    def value_ListComp(self, node: ast.ListComp) -> Register:
+        return self._comprehension(node, self.run(runtime.new_list), list.append, node.elt)
+
+    def value_SetComp(self, node: ast.SetComp) -> Register:
+        return self._comprehension(node, self.call(set), set.add, node.elt)
+
+    def value_DictComp(self, node: ast.DictComp) -> Register:
+        return self._comprehension(node, self.call(dict), dict.__setitem__, node.key, node.value)
+
+    def _comprehension(self, node: Any, container: Register, add: Any, *parts: ast.expr) -> Register:
+        """It runs in this frame, with registers of its own for its variables."""
+        source, outer, members = self.value(node.generators[0].iter), dict(self.variables), self.members
+        self.members = None
+        with self.maybe():
+            for clause in node.generators:
+                for target in ast.walk(clause.target):
+                    if isinstance(target, ast.Name) and isinstance(target.ctx, ast.Store):
+                        name, register = self.mangled(target.id), self.code.register()
+                        self.code.variables.setdefault(name, register)
+                        self.declare(name, register)
+            following = end = Label()
+            for clause in node.generators:
+                if clause is not node.generators[0]:
+                    source = self.value(clause.iter)
+                following = self.loop(source, clause.target, following, bool(clause.is_async))
+                for condition in clause.ifs:
+                    self.require(condition, following)
+            self.call(add, container, *map(self.value, parts))
+            self.code.jump(following)
+            self.code.place(end)
+        self.variables, self.members = outer, members
+        return container
+
+    def value_GeneratorExp(self, node: ast.GeneratorExp) -> Register:
+        if any(isinstance(part, ast.Await) or getattr(part, "is_async", 0) for part in ast.walk(node)):
+            return self.run(runtime.unsupported, self.constant("an asynchronous generator"))
+        walk = self.run(iteration.begin, self.value(node.generators[0].iter))
+        return self.run(runtime.call_positional, self.function(generator_function(node)), walk)
+
+    def loop(
+        self, source: Register, target: ast.expr, end: Label, is_async: bool = False, as_line: bool = False
+    ) -> Label:
+        """Starts a loop whose body follows. Jump to the label that it gives for the next item."""
+        code, head = self.code, Label()
+        if is_async:
+            walk = self.call(aiter, source)
+            code.place(head)
+            item = self.await_(self.call(runtime.next_async, walk))
+        else:
+            walk, position, first = self.run(iteration.begin, source), self.copy(self.constant(0)), Label()
+            code.jump(first)
+            code.place(head)
+            code.apply(runtime.operator("add"), position, self.constant(1), into=position)
+            if as_line:
+                code.line(code.span)
+            code.place(first)
+            item = self.run(iteration.step, walk, position)
+        self.unless(self.compute(operator.is_not, item, self.constant(DONE)), end)
+        self.assign(target, item)
+        return head
+
+    # Suspending
+
+    def value_Yield(self, node: ast.Yield) -> Register:
+        self._suspend(self.optional(node.value))
+        return self.run(generators.received, self.resumption)
+
+    def _suspend(self, value: Register) -> None:
+        self.run(generators.suspend, self.resumption)
+        self.code.return_(value)
+
+    def value_YieldFrom(self, node: ast.YieldFrom) -> Register:
+        return self._delegate(self.call(runtime.delegate_of, self.value(node.value)))
+
+    def value_Await(self, node: ast.Await) -> Register:
+        return self.await_(self.value(node.value))
+
+    def await_(self, awaitable: Register) -> Register:
+        return self._delegate(self.call(runtime.awaited, awaitable))
+
+    def _delegate(self, delegate: Register) -> Register:
+        sent, thrown = self.copy(self.constant(None)), self.copy(self.constant(None))
+        head, end = self.code.place(Label()), Label()
+        outcome = self.call(runtime.advance, delegate, sent, thrown)
+        value = self.compute(operator.itemgetter(1), outcome)
+        self.unless(self.compute(not_, self.compute(operator.itemgetter(0), outcome)), end)
+        self._suspend(value)
+        self.compute(operator.attrgetter("sent"), self.resumption, into=sent)
+        self.compute(operator.attrgetter("thrown"), self.resumption, into=thrown)
+        self.code.jump(head)
+        self.code.place(end)
+        return value
+
+    # Targets
+
+    def assign(self, target: ast.expr, value: Register) -> None:
+        with self.at(target):
+            match target:
+                case ast.Name(name):
+                    self.store(name, value)
+                case ast.Attribute(owner, name):
+                    self.run(
+                        attributes.set_attribute, self.value(owner), self.constant(self.mangled(name)), value
+                    )
+                case ast.Subscript(container, key):
+                    self.run(runtime.set_item, self.value(container), self.value(key), value, may_fail=True)
+                case ast.Starred(inner):
+                    self.assign(inner, value)
+                case ast.Tuple(parts) | ast.List(parts):
+                    star = next((at for at, part in enumerate(parts) if isinstance(part, ast.Starred)), None)
+                    counts = (len(parts), None) if star is None else (star, len(parts) - star - 1)
+                    items = self.run(iteration.unpack, value, *map(self.constant, counts), may_fail=True)
+                    for position, part in enumerate(parts):
+                        self.assign(part, self.compute(operator.itemgetter(position), items))
+
+
+def _has_star(nodes: Sequence[ast.expr]) -> bool:
+    return any(isinstance(node, ast.Starred) for node in nodes)

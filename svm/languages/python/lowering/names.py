@@ -1,0 +1,155 @@
+"""The state of lowering one function, and where each of its names lives."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import CoroutineType, GeneratorType
+from typing import Any, NamedTuple
+
+from svm.ir.builder import Builder
+from svm.ir.function import UNSET
+from svm.ir.instructions import Intrinsic, Label, Register
+from svm.languages.python.lowering import runtime
+from svm.languages.python.lowering.scopes import Scope
+from svm.languages.python.routines import Routine, mangle, span_of
+from svm.languages.python.sources import OWN_FOLDER, Definition, FunctionNode
+
+
+class Variable(NamedTuple):
+    register: Register
+    is_cell: bool = False
+    is_own: bool = True
+
+
+class Names:
+    def __init__(self, routine: Routine) -> None:
+        self.routine = routine
+        node, self.file, self.class_name = routine.definition
+        self.scope = Scope(node, self.class_name)
+        self.qualname = routine.function.name + ".<locals>"
+        self.code = code = Builder((*routine.parameters, *routine.free), routine.function.span)
+        self.resumption = code.register() if routine.makes else -1
+        self.variables = {name: Variable(code.variables[name], True, False) for name in routine.free}
+        self.members: dict[str, Register] | None = None
+        """What the class body that is being lowered has bound so far."""
+        self.assigned = {code.variables[name] for name in routine.parameters}
+        """Registers that surely hold a value here, so that reading them needs no check."""
+        for name in sorted(self.scope.bound):
+            self.declare(name, code.variable(name))
+
+    def declare(self, name: str, register: Register) -> None:
+        self.variables[name] = Variable(register, name in self.scope.captured)
+        if name in self.scope.captured:
+            initial = register if register in self.assigned else self.constant(UNSET)
+            self.run(runtime.new_cell, initial, into=register)
+
+    # Emitting
+
+    def constant(self, value: Any) -> Register:
+        return self.code.constant(value)
+
+    def run(
+        self, run: Callable[..., Any], *args: Register, into: Register | None = None, may_fail: bool = False
+    ) -> Register:
+        return self.code.apply(runtime.intrinsic(run, may_fail), *args, into=into)
+
+    def compute(self, run: Callable[..., Any], *args: Register, into: Register | None = None) -> Register:
+        """Apply a function that needs no `SVM`."""
+        return self.code.apply(Intrinsic(run, pure=True), *args, into=into)
+
+    def call(self, function: Any, *args: Register, into: Register | None = None) -> Register:
+        """Call a built-in or a prelude, whatever the program has bound to its name."""
+        return self.run(runtime.call_positional, self.constant(function), *args, into=into)
+
+    def pack(self, *items: Register) -> Register:
+        return self.compute(_pack, *items)
+
+    def copy(self, register: Register) -> Register:
+        held = self.code.temporary()
+        self.code.move(held, register)
+        return held
+
+    def unless(self, condition: Register, otherwise: Label) -> None:
+        """Go on if the bool or term holds, else jump."""
+        self.code.branch(condition, following := Label(), otherwise)
+        self.code.place(following)
+
+    @contextmanager
+    def at(self, node: ast.AST) -> Iterator[None]:
+        span = span_of(self.file, node)
+        named = node.func if isinstance(node, ast.Call) else node
+        if isinstance(named, ast.Attribute) and named.end_lineno and named.end_lineno != span.line:
+            span = span._replace(line=named.end_lineno, column=0)  # as CPython places a chained call
+        with self.code.at(span):
+            yield
+
+    @contextmanager
+    def maybe(self) -> Iterator[None]:
+        """Code that need not run, or not to its end."""
+        before = set(self.assigned)
+        yield
+        self.assigned = before
+
+    # Names
+
+    def mangled(self, name: str) -> str:
+        return mangle(name, self.class_name)
+
+    def load(self, name: str) -> Register:
+        name = self.mangled(name)
+        if self.members is not None and name in self.members:
+            return self.members[name]
+        variable = self.variables.get(name)
+        if variable is None:
+            return self._load_global(name)
+        register = variable.register
+        if variable.is_cell:
+            return self.run(runtime.read_cell, register, self.constant(name), self.constant(variable.is_own))
+        if register not in self.assigned or name in self.scope.deleted:
+            return self.run(runtime.bound, register, self.constant(name))
+        return self.copy(register) if name in self.scope.assigned_inline else register
+
+    def _load_global(self, name: str) -> Register:
+        scope = self.routine.globals
+        if self.file.startswith((OWN_FOLDER, "<generated>")) and (name in scope or hasattr(builtins, name)):
+            return self.constant(scope[name] if name in scope else getattr(builtins, name))
+        return self.run(runtime.read_global, self.constant(scope), self.constant(name))
+
+    def store(self, name: str, value: Register) -> None:
+        name = self.mangled(name)
+        variable = self.variables.get(name)
+        if self.members is not None:
+            self.members[name] = self.code.register()
+            self.code.move(self.members[name], value)
+        elif variable is None:
+            self.run(runtime.write_global, self.constant(self.routine.globals), self.constant(name), value)
+        elif variable.is_cell:
+            self.run(runtime.write_cell, variable.register, value)
+        else:
+            self.code.move(variable.register, value)
+            self.assigned.add(variable.register)
+
+    def closure(self, node: FunctionNode, defaults: Register, keywords: Register) -> Register:
+        """Make an inner function, with the cells that it shares."""
+        inner = Scope(node, self.class_name)
+        free = sorted(name for name in inner.free if name in self.variables and self.variables[name].is_cell)
+        is_async = isinstance(node, ast.AsyncFunctionDef)
+        if is_async and inner.yields:
+            return self.run(runtime.unsupported, self.constant("an asynchronous generator"))
+        routine = Routine(
+            Definition(node, self.file, self.class_name),
+            f"{self.qualname}.{getattr(node, 'name', '<lambda>')}",
+            self.routine.globals,
+            free,
+            hidden=self.routine.function.hidden,
+            makes=CoroutineType if is_async else GeneratorType if inner.yields else None,
+        )
+        cells = [self.variables[name].register for name in free]
+        return self.run(runtime.make_function, self.constant(routine), defaults, keywords, *cells)
+
+
+def _pack(*items: Any) -> tuple[Any, ...]:
+    return items

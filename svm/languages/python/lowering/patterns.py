@@ -1,0 +1,139 @@
+"""Lowering the patterns of `match`."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from typing import Any
+
+from svm.ir.instructions import Label, Register
+from svm.languages.python import protocols
+from svm.languages.python.lowering import runtime
+from svm.languages.python.lowering.expressions import Expressions
+from svm.languages.python.registry import primitive
+from svm.languages.python.values import MISSING, type_of
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+_SEQUENCE, _MAPPING, _MATCHES_SELF = 1 << 5, 1 << 6, 1 << 22
+
+
+class Patterns(Expressions):
+    def match(self, pattern: ast.pattern, subject: Register, otherwise: Label) -> None:
+        """Names are bound only once the whole pattern has matched."""
+        captures: dict[str, Register] = {}
+        for part in ast.walk(pattern):
+            if name := getattr(part, "name", None) or getattr(part, "rest", None):
+                captures[name] = self.code.temporary()
+        self._match(pattern, subject, otherwise, captures)
+        for name, register in captures.items():
+            self.store(name, register)
+
+    def _match(
+        self, pattern: ast.pattern, subject: Register, otherwise: Label, captures: dict[str, Register]
+    ) -> None:
+        with self.at(pattern):
+            match pattern:
+                case ast.MatchValue(value):
+                    same = self.code.apply(runtime.operator("eq"), subject, self.value(value))
+                    self.unless(self.truth(same), otherwise)
+                case ast.MatchSingleton(value):
+                    self.unless(self.run(protocols.identical, subject, self.constant(value)), otherwise)
+                case ast.MatchAs(name=name) | ast.MatchStar(name=name):
+                    if inner := getattr(pattern, "pattern", None):
+                        self._match(inner, subject, otherwise, captures)
+                    if name:
+                        self.code.move(captures[name], subject)
+                case ast.MatchOr(options):
+                    matched = Label()
+                    for option in options:
+                        self._match(option, subject, following := Label(), captures)
+                        self.code.jump(matched)
+                        self.code.place(following)
+                    self.code.jump(otherwise)
+                    self.code.place(matched)
+                case _:
+                    for part, value in self._parts(pattern, subject, otherwise, captures):
+                        self._match(part, value, otherwise, captures)
+
+    def _parts(
+        self, pattern: Any, subject: Register, otherwise: Label, captures: dict[str, Register]
+    ) -> list[tuple[ast.pattern, Register]]:
+        """Checks a compound pattern's form, and gives its subpatterns with their subjects."""
+
+        def present(value: Register) -> Register:
+            self.unless(self.compute(operator.is_not, value, self.constant(MISSING)), otherwise)
+            return value
+
+        parts = list(pattern.patterns)
+        if isinstance(pattern, ast.MatchClass):
+            cls = self.value(pattern.cls)
+            self.unless(self.truth(self.call(isinstance, subject, cls)), otherwise)
+            values = [
+                present(self.call(_positional, subject, cls, self.constant(at))) for at in range(len(parts))
+            ]
+            for name in pattern.kwd_attrs:
+                values.append(
+                    present(self.call(getattr, subject, self.constant(name), self.constant(MISSING)))
+                )
+            return list(zip([*parts, *pattern.kwd_patterns], values, strict=True))
+        kind = _MAPPING if isinstance(pattern, ast.MatchMapping) else _SEQUENCE
+        self.unless(self.call(_has_flag, subject, self.constant(kind)), otherwise)
+        if kind == _MAPPING:
+            keys = [self.value(key) for key in pattern.keys]
+            getter = self.attribute(subject, "get")
+            values = [
+                present(self.run(runtime.call_positional, getter, key, self.constant(MISSING)))
+                for key in keys
+            ]
+            if pattern.rest:
+                self.call(_without, subject, self.pack(*keys), into=captures[pattern.rest])
+            return list(zip(parts, values, strict=True))
+        return self._sequence(parts, subject, otherwise)
+
+    def _sequence(
+        self, parts: list[Any], subject: Register, otherwise: Label
+    ) -> list[tuple[ast.pattern, Register]]:
+        star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), len(parts))
+        starred, size = star < len(parts), self.run(protocols.length, subject)
+        fits = self.code.apply(
+            runtime.operator("ge" if starred else "eq"), size, self.constant(len(parts) - starred)
+        )
+        self.unless(fits, otherwise)
+        found = []
+        for at, part in enumerate(parts):
+            position = self.constant(at)
+            if at >= star:
+                position = self.code.apply(
+                    runtime.operator("sub"), size, self.constant(len(parts) - at - (at == star))
+                )
+            if at != star:
+                found.append((part, self.run(protocols.get_item, subject, position)))
+            elif part.name:
+                found.append((part, self.call(_middle, subject, self.constant(at), position)))
+        return found
+
+
+@primitive
+def _has_flag(svm: SVM, subject: Value, flag: int) -> bool:
+    return bool(type_of(subject).__flags__ & flag)
+
+
+def _positional(subject: Any, cls: Any, position: int) -> Any:
+    names = getattr(cls, "__match_args__", None)
+    if names is None and position == 0 and cls.__flags__ & _MATCHES_SELF:
+        return subject
+    if names is None or position >= len(names):
+        raise TypeError(f"{cls.__name__}() accepts fewer positional sub-patterns")
+    return getattr(subject, names[position], MISSING)
+
+
+def _without(mapping: Any, keys: tuple[Any, ...]) -> dict[Any, Any]:
+    rest = dict(mapping)
+    for key in keys:
+        del rest[key]
+    return rest
+
+
+def _middle(sequence: Any, start: int, stop: int) -> list[Any]:
+    return list(sequence)[start:stop]

@@ -1,0 +1,304 @@
+"""The intrinsics and preludes that lowered code is made of."""
+
+from __future__ import annotations
+
+import builtins
+import functools
+import importlib.util
+from abc import ABCMeta
+from collections.abc import Callable
+from types import CellType, CoroutineType, GeneratorType, ModuleType
+from typing import Any
+
+from svm.ir.function import UNSET
+from svm.ir.instructions import Intrinsic
+from svm.languages.python import arithmetic, protocols
+from svm.languages.python.attributes import Super, get_attribute
+from svm.languages.python.calls import call
+from svm.languages.python.exceptions import HANDLING, host_call, throw, throw_object
+from svm.languages.python.host.guard import Refused
+from svm.languages.python.iteration import appended, iterator
+from svm.languages.python.namespaces import WRITTEN, lookup, write, writes_to
+from svm.languages.python.protocols import has_special, special
+from svm.languages.python.registry import lazy_primitive, load_models, primitive
+from svm.languages.python.routines import Closure, Routine
+from svm.languages.python.values import DONE, MISSING, adopts, force, is_a, set_field, type_of
+from svm.machine.signals import Throw
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+_BUILTINS = vars(builtins)
+
+
+@functools.cache
+def intrinsic(run: Callable[..., Any], may_fail: bool = False) -> Intrinsic:
+    return Intrinsic(run, may_fail=may_fail)
+
+
+@functools.cache
+def operator(name: str, in_place: bool = False) -> Intrinsic:
+    def run(svm: SVM, left: Value, right: Value) -> Value:
+        if name in arithmetic.COMPARISONS:
+            return protocols.compare(svm, name, left, right)
+        return protocols.binary(svm, name, left, right, in_place)
+
+    return Intrinsic(run, arithmetic.FAST.get(name), may_fail=name in ("truediv", "floordiv", "mod"))
+
+
+# Variables
+
+
+def bound(svm: SVM, value: Value, name: str) -> Value:
+    if value is UNSET:
+        message = f"cannot access local variable {name!r} where it is not associated with a value"
+        throw(svm, UnboundLocalError, message)
+    return value
+
+
+def new_cell(svm: SVM, value: Value) -> Ref:
+    return svm.allocate(CellType, value)
+
+
+@adopts(CellType)
+def host_cell_value(svm: SVM | None, cell: CellType) -> Value:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return UNSET
+
+
+def read_cell(svm: SVM, cell: Value, name: str, is_own: bool) -> Value:
+    value = svm.load(force(svm, cell))
+    if value is UNSET and not is_own:
+        message = (
+            f"cannot access free variable {name!r} where it is not associated with a value in enclosing scope"
+        )
+        throw(svm, NameError, message)
+    return bound(svm, value, name)
+
+
+def write_cell(svm: SVM, cell: Value, value: Value) -> None:
+    svm.store(force(svm, cell), value)
+
+
+def read_global(svm: SVM, scope: dict[str, Any], name: str) -> Value:
+    value = scope.get(name, MISSING)
+    if WRITTEN in svm.memory:
+        value = writes_to(svm, scope).get(name, value)
+    if value is MISSING:
+        value = _BUILTINS.get(name, MISSING)
+        if value is MISSING:
+            throw(svm, NameError, f"name {name!r} is not defined")
+    return value
+
+
+def write_global(svm: SVM, scope: dict[str, Any], name: str, value: Value) -> None:
+    write(svm, scope, name, MISSING if value is UNSET else value)
+
+
+# Functions, classes and calls
+
+
+def call_positional(svm: SVM, function: Value, *args: Value) -> Value:
+    return call(svm, function, args)
+
+
+def call_with_keywords(svm: SVM, function: Value, args: tuple[Value, ...], pairs: tuple[Any, ...]) -> Value:
+    keywords: dict[str, Value] = {}
+    for name, value in pairs:
+        if type(name := force(svm, name)) is not str:
+            if is_a(name, str):
+                svm.hand_over("a keyword argument's name is symbolic")
+            throw(svm, TypeError, "keywords must be strings")
+        if name in keywords:
+            throw(svm, TypeError, f"got multiple values for keyword argument {name!r}")
+        keywords[name] = value
+    return call(svm, function, args, keywords)
+
+
+def keyword_pairs(mapping: Any) -> Any:
+    if not hasattr(mapping, "keys"):
+        raise TypeError(f"argument after ** must be a mapping, not {type(mapping).__name__}")
+    pairs: Any = ()
+    for name in mapping.keys():  # noqa: SIM118 (the protocol is `keys`)
+        pairs = appended(pairs, (name, mapping[name]))
+    return pairs
+
+
+def make_function(svm: SVM, routine: Routine, defaults: Any, keywords: Any, *cells: Value) -> Closure:
+    closure = Closure(routine, defaults, dict(keywords), cells)
+    return closure
+
+
+def make_super(svm: SVM, after: Value, receiver: Value) -> Super:
+    return Super(after, force(svm, receiver))
+
+
+def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], members: Any, cell: Ref) -> type:
+    """A host class whose members may be the VM's values, so nothing of the host may run on them."""
+    plain = all(type(base) in (type, ABCMeta) for base in bases)
+    if not plain or any(type(lookup(svm, base, "__init_subclass__")) is classmethod for base in bases):
+        svm.hand_over(f"the local class {qualname} has a base with its own rules")
+    if any(
+        hasattr(type_of(force(svm, member)), "__set_name__") and type(member) is not property
+        for _, member in members
+    ):
+        svm.hand_over(f"the local class {qualname} has a descriptor")
+    namespace = {"__module__": module, "__qualname__": qualname, **dict(members)}
+    cls: type = host_call(svm, type, qualname.rpartition(".")[2], bases, namespace)
+    svm.store(cell, cls)
+    return cls
+
+
+def unsupported(svm: SVM, what: str) -> None:
+    svm.hand_over(f"{what} is not modelled")
+
+
+def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
+    world = svm.program.loaded.world  # type: ignore[attr-defined]
+    try:
+        return host_call(svm, lambda: world.import_module(importlib.util.resolve_name(name, package)))  # type: ignore[no-any-return]
+    except Refused:
+        svm.hand_over(f"importing {name} has side effects")
+
+
+def import_from(svm: SVM, module: ModuleType, name: str) -> Value:
+    if name in vars(module) or name in writes_to(svm, module) or "__getattr__" in vars(module):
+        return get_attribute(svm, module, name)
+    if not hasattr(module, "__path__"):
+        throw(svm, ImportError, f"cannot import name {name!r} from {module.__name__!r}")
+    return import_module(svm, f"{module.__name__}.{name}", None)
+
+
+def new_list(svm: SVM, *items: Value) -> Value:
+    from svm.languages.python.models import lists
+
+    load_models("builtins")
+    return lists.new_list(svm, items)
+
+
+def set_item(svm: SVM, container: Value, key: Value, value: Value) -> Value:
+    lacking = "'{}' object does not support item assignment"
+    return protocols.call_special(svm, container, "__setitem__", key, value, lacking=lacking)
+
+
+def delete_item(svm: SVM, container: Value, key: Value) -> Value:
+    lacking = "'{}' object doesn't support item deletion"
+    return protocols.call_special(svm, container, "__delitem__", key, lacking=lacking)
+
+
+def unary(svm: SVM, name: str, sign: str, value: Value) -> Value:
+    return protocols.call_special(svm, value, name, lacking=f"bad operand type for unary {sign}: '{{}}'")
+
+
+def make_slice(svm: SVM, *parts: Value) -> slice:
+    return slice(*[force(svm, part) for part in parts])
+
+
+# Exceptions
+
+
+def raise_(svm: SVM, error: Value, cause: Value) -> None:
+    error = _thrown(svm, error, "exceptions")
+    if cause is not MISSING:
+        cause = force(svm, cause)
+        set_field(svm, error, "__cause__", None if cause is None else _thrown(svm, cause, "exception causes"))
+        set_field(svm, error, "__suppress_context__", True)
+    throw_object(svm, error, statement=True)
+
+
+def _thrown(svm: SVM, error: Value, what: str) -> Ref:
+    error = force(svm, error)
+    if not is_a(error, BaseException):
+        throw(svm, TypeError, f"{what} must derive from BaseException")
+    return error  # type: ignore[no-any-return]
+
+
+def instantiate(svm: SVM, error: Value) -> Value:
+    """`raise ValueError` means `raise ValueError()`."""
+    is_class = issubclass(type(error), type) and issubclass(error, BaseException)
+    return call(svm, error, ()) if is_class else error
+
+
+def raise_again(svm: SVM) -> None:
+    if svm.get(HANDLING) is None:
+        throw(svm, RuntimeError, "No active exception to reraise")
+    raise Throw(svm.get(HANDLING))
+
+
+def handle(svm: SVM, error: Ref | None) -> Value:
+    """Makes it the exception being handled, and gives the one that was."""
+    outer = svm.get(HANDLING)
+    svm.set(HANDLING, error)
+    return outer
+
+
+def catches(svm: SVM, error: Ref, classes: Value) -> bool:
+    options = classes if type(classes) is tuple else (classes,)
+    if not all(issubclass(type(cls), type) and issubclass(cls, BaseException) for cls in options):
+        throw(svm, TypeError, "catching classes that do not inherit from BaseException is not allowed")
+    return any(cls in error.type.__mro__ for cls in options)
+
+
+def context_method(svm: SVM, manager: Value, name: str) -> Value:
+    manager = force(svm, manager)
+    if lookup(svm, type_of(manager), name) is MISSING:
+        throw(
+            svm,
+            TypeError,
+            f"{type_of(manager).__name__!r} object does not support the context manager protocol",
+        )
+    return get_attribute(svm, manager, name)
+
+
+# Delegation: `yield from` and `await`
+
+
+@primitive
+def _is_coroutine(svm: SVM, value: Value) -> bool:
+    return type_of(value) in (CoroutineType, GeneratorType)
+
+
+_iterator = lazy_primitive(iterator)
+
+
+def delegate_of(iterable: Any) -> Any:
+    return iterable if _is_coroutine(iterable) else _iterator(iterable)
+
+
+def awaited(value: Any) -> Any:
+    if _is_coroutine(value):
+        return value
+    if not has_special(value, "__await__"):
+        raise TypeError(f"object {type(value).__name__} can't be used in 'await' expression")
+    return special(value, "__await__")
+
+
+def advance(delegate: Any, sent: Any, thrown: Any) -> tuple[bool, Any]:
+    """Whether the delegate is done, and what it returned or yielded."""
+    if isinstance(thrown, GeneratorExit):
+        if hasattr(delegate, "close"):
+            delegate.close()
+        raise thrown
+    if thrown is not None and not hasattr(delegate, "throw"):
+        raise thrown
+    try:
+        if thrown is not None:
+            return False, delegate.throw(thrown)
+        return False, delegate.send(sent) if sent is not None or _is_coroutine(delegate) else next(delegate)
+    except StopIteration as stop:
+        return True, stop.value
+
+
+async def next_async(source: Any) -> Any:
+    try:
+        return await special(source, "__anext__")
+    except StopAsyncIteration:
+        return DONE
+
+
+def merge_into(mapping: dict[Any, Any], other: Any) -> None:
+    if not hasattr(other, "keys"):
+        raise TypeError(f"{type(other).__name__!r} object is not a mapping")
+    mapping.update(other)

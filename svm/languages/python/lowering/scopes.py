@@ -1,0 +1,103 @@
+"""Which names a function binds, and which of them its inner functions capture."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from svm.languages.python.routines import mangle
+from svm.languages.python.sources import FunctionNode, parameter_names
+
+SOURCE = ".0"
+"""The parameter through which a generator expression gets its first iterable."""
+
+
+class Scope:
+    def __init__(self, node: FunctionNode, class_name: str | None) -> None:
+        self.class_name = class_name
+        self.bound = {mangle(name, class_name) for name in parameter_names(node.args)}
+        self.used: set[str] = set()
+        self.captured: set[str] = set()
+        self.globals: set[str] = set()
+        self.nonlocals: set[str] = set()
+        self.deleted: set[str] = set()
+        self.assigned_inline: set[str] = set()
+        """Targets of `:=`, which can change in the middle of an expression."""
+        self.yields = False
+        self._scan([node.body] if isinstance(node, ast.Lambda) else node.body)
+        self.bound -= self.globals | self.nonlocals
+
+    @property
+    def free(self) -> set[str]:
+        """Names that it may take from an enclosing function."""
+        return (self.used | self.captured | self.nonlocals) - self.bound - self.globals
+
+    def _scan(self, roots: list[Any]) -> None:
+        pending = list(roots)
+        while pending:
+            pending += self._visit(pending.pop())
+
+    def _note(self, names: set[str], *found: str | None) -> None:
+        names.update(mangle(name, self.class_name) for name in found if name)
+
+    def _visit(self, node: ast.AST) -> list[Any]:
+        """Notes one node, and gives its parts that belong to this scope."""
+        match node:
+            case ast.Name(name, ast.Load()):
+                self._note(self.used, name, "__class__" if name == "super" else None)
+            case ast.Name(name, context):
+                self._note(self.bound, name)
+                self._note(self.deleted, name if isinstance(context, ast.Del) else None)
+            case ast.Global(names) | ast.Nonlocal(names):
+                self._note(self.globals if isinstance(node, ast.Global) else self.nonlocals, *names)
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+                self._note(self.bound, getattr(node, "name", None))
+                self.captured |= Scope(node, self.class_name).free
+                defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+                return [*getattr(node, "decorator_list", ()), *defaults]
+            case ast.ClassDef(name):
+                self._note(self.bound, name)
+                self._note(self.captured, *[part.id for part in ast.walk(node) if isinstance(part, ast.Name)])
+                return []
+            case ast.GeneratorExp():
+                inner = Scope(generator_function(node), self.class_name)
+                self.captured |= inner.free
+                self.bound |= inner.nonlocals
+                return [node.generators[0].iter]
+            case ast.comprehension(target, source, conditions):
+                names = [part.id for part in ast.walk(target) if isinstance(part, ast.Name)]
+                self._note(self.used, *names)
+                return [source, *conditions]
+            case ast.NamedExpr(ast.Name(name)):
+                self._note(self.assigned_inline, name)
+            case ast.ExceptHandler(name=caught):
+                self._note(self.bound, caught)
+                self._note(self.deleted, caught)
+            case ast.MatchAs(name=capture) | ast.MatchStar(name=capture) | ast.MatchMapping(rest=capture):
+                self._note(self.bound, capture)
+            case ast.alias(name, alias):
+                self._note(self.bound, alias or name.partition(".")[0])
+            case ast.AnnAssign(target, _, value):
+                return [target, value] if value else [target]
+            case ast.Yield() | ast.YieldFrom():
+                self.yields = True
+        return list(ast.iter_child_nodes(node))
+
+
+def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef:
+    """A generator expression as the function that it stands for."""
+
+    def placed(part: Any, at: ast.AST = node) -> Any:
+        return ast.copy_location(part, at)
+
+    body: ast.stmt = placed(ast.Expr(placed(ast.Yield(node.elt), node.elt)), node.elt)
+    for clause in reversed(node.generators):
+        for condition in reversed(clause.ifs):
+            body = placed(ast.If(condition, [body], []), condition)
+        source = placed(ast.Name(SOURCE, ast.Load())) if clause is node.generators[0] else clause.iter
+        body = placed(ast.For(clause.target, source, [body], []))
+    outer = [part.target.id for part in ast.walk(node) if isinstance(part, ast.NamedExpr)]
+    function: Any = ast.parse("def _(_): pass").body[0]
+    function.name, function.args.args[0].arg = "<genexpr>", SOURCE
+    function.body = [placed(ast.Nonlocal(outer)), body] if outer else [body]
+    return placed(function)  # type: ignore[no-any-return]

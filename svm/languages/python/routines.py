@@ -1,0 +1,175 @@
+"""Python functions as the VM knows them, and how arguments bind to their parameters."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from collections.abc import Sequence
+from types import CoroutineType, FunctionType, GeneratorType, MethodType
+from typing import TYPE_CHECKING, Any
+
+from svm.ir.function import Body, Function
+from svm.ir.source import Span
+from svm.languages.python.exceptions import throw
+from svm.languages.python.generated import generated_source
+from svm.languages.python.sources import OWN_FOLDER, Definition, find_definition, parameter_names
+from svm.languages.python.values import MISSING, Symbolic
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+if TYPE_CHECKING:
+    from svm.languages.python.views import View
+
+
+def mangle(name: str, class_name: str | None) -> str:
+    if class_name is None or not name.startswith("__") or name.endswith("__") or not class_name.strip("_"):
+        return name
+    return f"_{class_name.lstrip('_')}{name}"
+
+
+def span_of(file: str, node: Any) -> Span:
+    return Span(file, node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0)
+
+
+class Routine:
+    """One function's code. A frame's registers start with the parameters, then the cells of `free`.
+
+    `makes` is the class of what a call gives without running the body: a generator or a coroutine.
+    """
+
+    def __init__(
+        self,
+        definition: Definition,
+        name: str,
+        scope: dict[str, Any],
+        free: Sequence[str] = (),
+        *,
+        hidden: bool = False,
+        makes: type | None = None,
+    ) -> None:
+        self.definition, self.globals, self.free, self.makes = definition, scope, tuple(free), makes
+        arguments = definition.node.args
+        self.parameters = [mangle(name, definition.class_name) for name in parameter_names(arguments)]
+        self.positional_only = len(arguments.posonlyargs)
+        self.positional = self.positional_only + len(arguments.args)
+        self.named = self.positional + len(arguments.kwonlyargs)
+        self.has_varargs, self.has_keywords = arguments.vararg is not None, arguments.kwarg is not None
+        self.arity = self.positional if self.positional == len(self.parameters) else -1
+        self.function = Function(
+            name, span_of(definition.file, definition.node), self._lower, hidden=hidden, meta=self
+        )
+
+    def _lower(self) -> Body:
+        from svm.languages.python.lowering.statements import lower
+
+        return lower(self)
+
+
+class Closure(Symbolic):
+    """A function made on this path. Its fields are named as a host function's are."""
+
+    type = FunctionType
+
+    def __init__(
+        self,
+        routine: Routine,
+        defaults: tuple[Value, ...],
+        keywords: dict[str, Value],
+        cells: tuple[Value, ...],
+    ) -> None:
+        self.routine = routine
+        self.__defaults__, self.__kwdefaults__, self.__closure__ = defaults, keywords, cells
+
+    def label(self, name: str) -> Value:
+        """`__name__` and its like, else `MISSING`."""
+        qualname, node = self.routine.function.name, self.routine.definition.node
+        return {
+            "__name__": qualname.rpartition(".")[2],
+            "__qualname__": qualname,
+            "__module__": self.routine.globals.get("__name__"),
+            "__doc__": None if isinstance(node, ast.Lambda) else ast.get_docstring(node, clean=False),
+            "__defaults__": self.__defaults__ or None,
+            "__annotations__": {},
+            "__type_params__": (),
+        }.get(name, MISSING)
+
+    def describe(self, view: View, cls: Any) -> str:
+        return f"<function {self.routine.function.name}>"
+
+
+class Bound(Symbolic):
+    """A method with its receiver."""
+
+    __slots__ = ("function", "receiver")
+    type = MethodType
+
+    def __init__(self, function: Value, receiver: Value) -> None:
+        self.function = function
+        self.receiver = receiver
+
+    def describe(self, view: View, cls: Any) -> str:
+        return f"{view.describe(self.receiver)}.{getattr(self.function, '__name__', '<method>')}"
+
+
+_routines: dict[FunctionType, Routine | None] = {}
+
+
+def routine_of(function: FunctionType) -> Routine | None:
+    """Nothing if its source cannot be found."""
+    if function not in _routines:
+        _routines[function] = _find_routine(function)
+    return _routines[function]
+
+
+def _find_routine(function: FunctionType) -> Routine | None:
+    code, name = function.__code__, function.__qualname__
+    if generated := generated_source(function):
+        node: Any = ast.parse(generated[0]).body[0]
+        return Routine(Definition(node, "<generated>", None), name, generated[1], hidden=True)
+    definition = find_definition(function)
+    if definition is None or code.co_flags & inspect.CO_ASYNC_GENERATOR:
+        return None
+    makes = GeneratorType if code.co_flags & inspect.CO_GENERATOR else None
+    return Routine(
+        definition,
+        code.co_qualname,
+        function.__globals__,
+        code.co_freevars,
+        hidden=definition.file.startswith((OWN_FOLDER, "<")),
+        makes=CoroutineType if code.co_flags & inspect.CO_COROUTINE else makes,
+    )
+
+
+def bind(
+    svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwargs: dict[str, Value] | None
+) -> list[Value]:
+    """A value for each parameter."""
+    names, count, name = routine.parameters, routine.positional, routine.function.name
+    given = dict(zip(names[:count], args, strict=False))
+    extra = {}
+    for keyword, value in (kwargs or {}).items():
+        if keyword in names[routine.positional_only : routine.named]:
+            if keyword in given:
+                throw(svm, TypeError, f"{name}() got multiple values for argument {keyword!r}")
+            given[keyword] = value
+        elif routine.has_keywords:
+            extra[keyword] = value
+        else:
+            throw(svm, TypeError, f"{name}() got an unexpected keyword argument {keyword!r}")
+    if len(args) > count and not routine.has_varargs:
+        takes = f"{count} positional argument{'s' * (count != 1)}"
+        throw(
+            svm,
+            TypeError,
+            f"{name}() takes {takes} but {len(args)} {'was' if len(args) == 1 else 'were'} given",
+        )
+    if len(given) < routine.named:
+        defaults = dict(zip(reversed(names[:count]), reversed(function.__defaults__ or ()), strict=False))
+        given = {**defaults, **(function.__kwdefaults__ or {}), **given}
+        if missing := [repr(parameter) for parameter in names[: routine.named] if parameter not in given]:
+            lacks = f"{len(missing)} required positional argument{'s' * (len(missing) > 1)}"
+            throw(svm, TypeError, f"{name}() missing {lacks}: {' and '.join(missing)}")
+    values = [given[parameter] for parameter in names[: routine.named]]
+    if routine.has_varargs:
+        values.append(tuple(args[count:]))
+    return [*values, extra] if routine.has_keywords else values

@@ -1,0 +1,94 @@
+"""CPython as the oracle: the VM and the real function must end the same way on the same inputs."""
+
+import contextlib
+import copy
+import io
+import itertools
+import textwrap
+
+from svm import api
+from svm.engine.report import outcome_of, report_path
+from svm.languages.python.shapes import Place
+from svm.languages.python.views import host_text
+from svm.machine.traverser import Traverser, initial_state
+from svm.solver.chain import Solver
+from svm.terms.model import Model
+
+_numbers = itertools.count()
+
+
+def write(folder, source):
+    """The path of a new module with this source."""
+    path = folder / f"subject_{next(_numbers)}.py"
+    path.write_text(textwrap.dedent(source), encoding="utf-8")
+    return str(path)
+
+
+def load(folder, source, function="f", **options):
+    return api.load(f"{write(folder, source)}::{function}", **options)
+
+
+def check(folder, source, function="f", timeout=10, **options):
+    return api.check(load(folder, source, function, **options), api.Budget(timeout=timeout))
+
+
+def model_of(program, args):
+    """The model under which the symbolic inputs equal these values."""
+    model = Model()
+    for (name, shape, _), value in zip(program.callee.inputs, args, strict=True):
+        for atom, part in shape.entries(Place(name), value):
+            model = model.assign(model.key(atom), part)
+    return model
+
+
+def follow(program, args):
+    """The end of the one path that these values take. The inputs stay symbolic all the way."""
+    traverser, state = Traverser(program, Solver()), initial_state(program, model_of(program, args))
+    while isinstance(state, api.SymbolicExecutionState):
+        state = traverser.traverse(state)[0]
+    return state
+
+
+def predicted(program, args):
+    """`("returned", repr)`, `("raised", name)` or `("cut", reason)`."""
+    state = follow(program, args)
+    outcome = outcome_of(state)
+    if outcome.ending == "returned":
+        return "returned", str(program.result(state, outcome.value, state.path.model))
+    if outcome.ending in ("raised", "failed"):
+        return "raised", outcome.kind
+    return outcome.ending, f"{outcome.message} (line {outcome.span.line})"
+
+
+def actual(program, args):
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), program.loaded.world.active():
+            result = program.callee.callable(*copy.deepcopy(args))
+            return "returned", host_text(list(result) if program.callee.drive == "list" else result)
+    except (Exception, SystemExit) as error:
+        return "raised", type(error).__name__
+
+
+def assert_agrees(program, *args):
+    """For functions that leave their module's state alone, since the real one runs in this process."""
+    ours, theirs = predicted(program, args), actual(program, args)
+    assert ours == theirs, f"on {args!r} the VM gives {ours}, and CPython {theirs}"
+
+
+def assert_paths_agree(program, max_paths=40):
+    """Run each path's witness for real. Gives the reports; none is cut, marked or different."""
+    reports = []
+    for state in api.SymbolicAnalyzer(program):
+        outcome = outcome_of(state)
+        if outcome is None or outcome.ending in ("dead", "dropped"):
+            continue
+        report = report_path(program, state, state.path.model)
+        assert outcome.ending != "cut", f"{outcome.message} (line {outcome.span.line})"
+        assert report.confirmed and not report.divergence, f"{report.call}: {report.divergence}"
+        assert not report.marks, report.marks
+        assert outcome.ending == "returned" or report.line == report.run.line, report
+        reports.append(report)
+        if len(reports) == max_paths:
+            break
+    assert reports
+    return reports
