@@ -64,7 +64,11 @@ class SymbolicAnalyzer:
         if not self.frontier:
             raise IndexError("no state is left to poll")
         state = self.selector.poll()
-        self.successors = self.traverser.traverse(state)
+        try:
+            self.successors = self.traverser.traverse(state)
+        except BaseException:
+            self.selector.add(state)  # an interrupted poll loses no state
+            raise
         del self.frontier[state]
         for successor in self.successors:
             self.add(successor)
