@@ -130,6 +130,10 @@ class ValueRow(NamedTuple):
     """Of: lazy, null, maybe null, shared, cycle, global, error."""
     aliases: str = ""
     """Such as `is a, b; may be c`."""
+    bounds: str = ""
+    """Of a symbolic integer, such as `[0, 2**256 - 1] ∉ {5}`."""
+    exact: bool = False
+    """Inputs attain both bounds. Otherwise they only hold."""
 
 
 class Progress(NamedTuple):

@@ -151,7 +151,7 @@ class Client:
     def _abandon_opening(self) -> None:
         """An import may hang where no interrupt reaches it, so pausing one ends its process."""
         child = self._successor or (self._child if self.view is None else None)
-        if child and any(request.command in _OPENERS for request in child.pending.values()):
+        if child and any(request.command in (*_OPENERS, "functions") for request in child.pending.values()):
             child.kill()
             self._lose(child, Problem("Stopped while loading the program"))
 
@@ -180,7 +180,7 @@ class Client:
     def _accept(self, child: _Child, update: Update) -> None:
         request = child.pending.pop(update.request, None)
         if request and request.command in _OPENERS and not update.problem:
-            self._opened = request if request.command == "reopen" or update.view else self._opened
+            self._opened = request
         if child is not self._successor:
             self._deliver(update)
         elif request:

@@ -10,7 +10,7 @@ Command: TypeAlias = Literal[
     # Programs and files. If one fails, the work in progress stays.
     "functions",  # (location) -> Answer; each item's `value` is a target
     "open",  # (target: str, options: Options | None = None, strategy: str | None = None, seed: int = 0)
-    "load",  # (paths: list[str]) state files, into this tree if they are of this program
+    "load",  # (paths, program: str | None = None, options = None) into this tree, if they are its program's
     "reload",  # () read the source again and replay the selected path -> Answer
     "browse",  # (folder) -> Answer; `value` is a path, and ends in "/" for a folder
     "preview",  # (path) -> Answer with text
@@ -59,13 +59,14 @@ Command: TypeAlias = Literal[
     "show_source",  # (file, line)
     "toggle_value",  # (ValueRow.key)
     # Asking: each gives an Answer
-    "ask",  # (prompt line): `EXPR`, or watch, unwatch, assume, reach [LINE] [if EXPR], why, history NAME
+    "ask",  # (line): EXPR, or watch, unwatch, assume, reach [LINE] [if EXPR], why, history NAME, ranges
     "evaluate",  # (expression)
     "watch",  # (expression)
     "unwatch",  # (expression)
     "assume",  # (condition)
     "reach",  # (file, line, condition = ""); line 0 means a return, where `result` is the value
     "why",
+    "ranges",
     "history",  # (name, expression or ValueRow.key)
     "states_at",  # (file, line)
     "failures",

@@ -1,0 +1,125 @@
+"""Moving about the tree, the stack and the source. Nothing here runs the program further."""
+
+from __future__ import annotations
+
+from itertools import chain, islice
+
+from svm.debugger.labels import ending, label
+from svm.debugger.session import Session
+from svm.debugger.timeline import Point
+from svm.debugger.views import Answer, Position, Status
+from svm.search.tree import Node
+
+
+def select(session: Session, position: Position) -> None:
+    _choose(session, session.point(Position(*position)))
+
+
+def _choose(session: Session, point: Point) -> None:
+    session.replaying = False
+    session.go(point)
+
+
+def _row(session: Session) -> int:
+    """The selected node's row, or that of its nearest ancestor which has one."""
+    for node in session.cursor.node.ancestry():
+        index = session.outline.index(node)
+        if index >= 0:
+            return index
+    return -1
+
+
+def move(session: Session, rows: int) -> None:
+    outline = session.outline
+    for node, _ in islice(outline.rows(max(0, min(_row(session) + rows, outline.total - 1))), 1):
+        _choose(session, Point.last(node))
+
+
+def select_parent(session: Session) -> None:
+    if parent := session.cursor.node.parent:
+        _choose(session, Point.last(parent))
+
+
+def select_child(session: Session) -> None:
+    """Toward the end of the selected path, or else to the next row."""
+    node, outline = session.cursor.node, session.outline
+    if node in outline.folded:
+        outline.toggle_fold(node)
+    onward = [below for below in session.route.node.ancestry() if below.parent is node]
+    shown = [child for child in onward or node.children if outline.index(child) >= 0]
+    if shown:
+        _choose(session, Point.last(min(shown, key=outline.index)))
+
+
+def scroll(session: Session, rows: int) -> None:
+    session.outline.top += rows
+
+
+def toggle_fold(session: Session) -> None:
+    """On a leaf, it folds the parent."""
+    node = session.cursor.node
+    if not node.children and node.parent:
+        node = node.parent
+        _choose(session, Point.last(node))
+    if node.children:
+        session.outline.toggle_fold(node)
+
+
+def set_filter(session: Session, statuses: tuple[Status, ...]) -> Answer:
+    outline = session.outline
+    outline.set_filter(tuple(statuses))
+    if not statuses:
+        return Answer("Showing every path")
+    if outline.index(session.cursor.node) < 0:
+        for node, _ in outline.rows():
+            if session.explorer.status(node) in statuses:
+                _choose(session, Point.last(node))
+                break
+    return Answer(f"Showing only {', '.join(statuses)} paths" + ("" if outline.total else "; there are none"))
+
+
+def search(session: Session, text: str = "") -> Answer | None:
+    """The next row whose condition, status or ending has the text; then what is folded away."""
+    text = session.searched = text.strip() or session.searched
+    if not text:
+        return Answer("Nothing to search for")
+    outline, wanted, row = session.outline, text.casefold(), _row(session)
+
+    def matches(node: Node) -> bool:
+        words = f"{label(session, node)} {session.explorer.status(node)} {ending(session, node.tip)}"
+        return wanted in words.casefold()
+
+    folded = (node for top in outline.folded if not outline.filter for node in islice(top.subtree(), 1, None))
+    after, before = outline.rows(row + 1), islice(outline.rows(), row + 1)
+    for node in chain((node for node, _ in after), folded, (node for node, _ in before)):
+        session.solver.attend()
+        if matches(node):
+            _choose(session, Point.last(node))
+            return None
+    return Answer(f"No row has {text}")
+
+
+def select_frame(session: Session, level: int) -> Answer | None:
+    if not 0 <= level < session.state.frame.depth:
+        return Answer(f"This is the {'innermost' if level < 0 else 'outermost'} frame")
+    session.level, session.shown = level, None
+    return None
+
+
+def frame_up(session: Session) -> Answer | None:
+    return select_frame(session, session.level + 1)
+
+
+def frame_down(session: Session) -> Answer | None:
+    return select_frame(session, session.level - 1)
+
+
+def show_source(session: Session, file: str, line: int) -> Answer | None:
+    if not line or not session.source(file):
+        return Answer("That has no line in the source")
+    session.shown = file, line
+    return None
+
+
+def toggle_value(session: Session, key: tuple[str, ...]) -> None:
+    session.toggled ^= {tuple(key)}

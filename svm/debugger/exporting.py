@@ -1,0 +1,88 @@
+"""Text to take elsewhere: the call, the constraints, and the tree as Mermaid or DOT."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from svm.debugger.labels import call_text, ending, label
+from svm.debugger.refining import shrink_example
+from svm.debugger.session import Session
+from svm.debugger.views import Answer
+from svm.engine.report import has_witness
+from svm.ir.errors import InputError
+from svm.machine.state import TerminalExecutionState
+from svm.search.tree import Node
+from svm.terms.logic import and_
+
+_COLOURS = {
+    "returned": "#2e7d32",
+    "raised": "#b26a00",
+    "failed": "#c62828",
+    "cut": "#6a1b9a",
+    "dead": "#757575",
+}
+
+
+def copy(session: Session, what: str) -> Answer:
+    state = session.state
+    if what == "call":
+        if not has_witness(state):
+            raise InputError("no known input reaches this state")
+        shrink_example(session)
+        return Answer("The call", text=call_text(session, state, session.findings().model))
+    terms = [constraint.term for constraint in state.path.constraints()]
+    if isinstance(state, TerminalExecutionState) and state.refused is not None:
+        terms.append(state.refused.term)
+    if what == "constraints":
+        return Answer("The constraints", text=session.text(and_(*terms)))
+    if what != "smtlib":
+        raise InputError(f"cannot copy {what!r}; there are call, constraints and smtlib")
+    from svm.solver.smtlib import smtlib
+
+    return Answer("The constraints as SMT-LIB", text=smtlib(terms))
+
+
+def _boxes(session: Session) -> Iterator[tuple[Node, str, str]]:
+    """The rows as folded and filtered, each with its text and the text of the edge that leads to it."""
+    for node, _ in session.outline.rows():
+        session.solver.attend()
+        status = session.explorer.status(node)
+        text = f"line {session.span(node.end).line}" if node.sides else status
+        text = ": ".join(filter(None, (text, "" if node.sides else ending(session, node.tip))))
+        edge = label(session, node)
+        yield node, text if node.parent else f"{edge}, {text}", edge
+
+
+def _mermaid(session: Session) -> Iterator[str]:
+    def quoted(text: str) -> str:
+        return '"' + re.sub(r"[^\w .,:()=+*/!\[\]-]", lambda found: f"#{ord(found[0])};", text) + '"'
+
+    yield "flowchart TD"
+    for node, text, edge in _boxes(session):
+        style = f":::{node.status}" if node.status in _COLOURS else ""
+        arrow = f"n{node.parent.id} -->|{quoted(edge)}| " if node.parent else ""
+        yield f"    {arrow}n{node.id}[{quoted(text)}]{style}"
+    for status, colour in _COLOURS.items():
+        yield f"    classDef {status} stroke:{colour},stroke-width:2px"
+
+
+def _dot(session: Session) -> Iterator[str]:
+    def quoted(text: str) -> str:
+        visible = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+        return '"' + visible.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+
+    yield "digraph paths {"
+    yield "    node [shape=box];"
+    for node, text, edge in _boxes(session):
+        yield f'    n{node.id} [label={quoted(text)}, color="{_COLOURS.get(node.status, "black")}"];'
+        if node.parent:
+            yield f"    n{node.parent.id} -> n{node.id} [label={quoted(edge)}];"
+    yield "}"
+
+
+def export(session: Session, format: str) -> Answer:
+    if format not in ("mermaid", "dot"):
+        raise InputError(f"cannot export as {format!r}; there are mermaid and dot")
+    lines = _mermaid(session) if format == "mermaid" else _dot(session)
+    return Answer(f"The tree as {'Mermaid' if format == 'mermaid' else 'DOT'}", text="\n".join(lines) + "\n")

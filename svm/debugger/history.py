@@ -1,0 +1,89 @@
+"""Each version of a variable, field or expression on the selected path."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from attrs import evolve
+
+from svm.debugger.session import Session
+from svm.debugger.timeline import Point
+from svm.debugger.values import Key, Scope, access_path, same_call
+from svm.debugger.views import Answer, Item
+from svm.engine.expressions import evaluate
+from svm.engine.ranges import cheap_range
+from svm.ir.errors import InputError
+from svm.machine.state import ExecutionState, Frame
+from svm.terms.model import Model
+from svm.terms.term import Term, Value
+
+_MAX_LINES = 20_000
+_MAX_VERSIONS = 300
+
+
+def _value(session: Session, scope: Scope, frame: Frame, name: str | Key) -> tuple[Value] | None:
+    found = scope.lookup((name,) if isinstance(name, str) else name)
+    if found is not None or not isinstance(name, str) or name.isidentifier():
+        return found
+    try:
+        cases = evaluate(session.program, session.solver, scope.state, name, frame).cases
+    except InputError:
+        return None
+    for case in cases:
+        if case.outcome.ending == "returned" and scope.model.evaluate(case.guard):
+            scope.state = case.state
+            return (case.outcome.value,)
+    return None
+
+
+def _version(
+    session: Session, state: ExecutionState, frame: Frame, name: str | Key, model: Model
+) -> tuple[object, str, str] | None:
+    """What tells versions apart, then the value and its details."""
+    scope = Scope(session, state, frame, model)
+    found = _value(session, scope, frame, name)
+    if found is None:
+        return None
+    value = found[0]
+    text, example = scope.describe(value), scope.example(value)
+    details = [f"e.g. {example}"] if example != text else []
+    if type(value) is Term and (bounds := cheap_range(evolve(scope.state, marks=()), value)):
+        details.append(f"within {bounds}")
+    return (value if type(value) is Term else None, example), text, ", ".join(details)
+
+
+def history(session: Session, subject: str | Key) -> Answer:
+    """`subject` is a name, an expression, or the key of a row."""
+    name = (
+        subject.strip() if isinstance(subject, str) else subject[1] if subject[0] == "watch" else subject[1:]
+    )
+    title = name if isinstance(name, str) else access_path(name)
+    if not title:
+        raise InputError("name a variable or a field, as in: history total")
+    model, selected = session.findings().model, session.frame
+    is_global = title.split(".")[0].split("[")[0] in Scope(session, session.state, selected, model).globals
+    items: list[Item] = []
+    newer: tuple[Point, tuple[object, str, str]] | None = None
+    complete = True
+    for count, (point, state) in enumerate(islice(session.timeline.backward(session.cursor), _MAX_LINES), 1):
+        frame = next(state.frame.visible(), state.frame) if is_global else same_call(state, selected)
+        if frame is None:
+            break
+        version = _version(session, state, frame, name, model)
+        if newer is not None and (version is None or version[0] != newer[1][0]):
+            # The line that has just started, at `point`, made the newer version.
+            span = state.span if state.frame.depth >= selected.depth else frame.span
+            items.append(Item(*newer[1][1:], span.file, span.line, newer[0].position))
+        newer = version and (point, version)
+        if count == _MAX_LINES or len(items) == _MAX_VERSIONS:
+            complete = False
+            break
+    if newer is not None and complete:
+        span = selected.function.span
+        detail = ", ".join(filter(None, ("at entry", newer[1][2])))
+        items.append(Item(newer[1][1], detail, span.file, span.line, newer[0].position))
+    if not items and newer is None:
+        raise InputError(f"{title} has no value in this call, up to here")
+    if not complete:
+        items.append(Item("earlier lines are left out; step back to see them", heading=True))
+    return Answer(f"History of {title}", tuple(reversed(items)))

@@ -1,0 +1,115 @@
+"""States out of the tree and into it: saving, loading, and the result of a search."""
+
+from __future__ import annotations
+
+import math
+
+from attrs import evolve
+
+from svm.debugger.explorer import MAX_STEPS
+from svm.debugger.labels import call_text, one_line
+from svm.debugger.refining import shrink_example
+from svm.debugger.session import Session
+from svm.debugger.timeline import END, Point
+from svm.debugger.views import Answer
+from svm.engine import replay
+from svm.engine.engine import Budget
+from svm.engine.reach import Reach
+from svm.engine.report import has_witness, report_path
+from svm.engine.saved import SavedState, capture
+from svm.engine.striding import starts_line
+from svm.ir.errors import InputError
+from svm.machine.state import ExecutionState, SymbolicExecutionState
+from svm.search.tree import Node, lines_run, status_of
+
+REACH_SECONDS = 60.0
+
+
+def saved_state(session: Session, point: Point, note: str = "") -> SavedState:
+    """Under the example that is shown for it."""
+    state, findings = session.timeline.state(point), session.findings(point)
+    if not has_witness(state):
+        raise InputError("no known input reaches this state, so it cannot be saved")
+    shrink_example(session, point)
+    report = findings.report or report_path(session.program, state, findings.model, not session.edited())
+    saved = capture(session.program, session.solver, state, note, model=findings.model, report=report)
+    return evolve(saved, source_hash=session.source_hash)
+
+
+def selected_path(session: Session) -> SavedState | None:
+    """The furthest state of the selected path that has an input."""
+    node = session.route.node
+    point: Point | None = Point.last(node)
+    while point is not None and not has_witness(session.timeline.state(point)):
+        point = point.previous()
+    return point and saved_state(session, point)
+
+
+def graft(session: Session, saved: SavedState) -> tuple[Point, ExecutionState]:
+    """Replay a state into the tree, sharing the nodes that are there, and give where it leads today."""
+    explorer, node = session.explorer, session.tree.root
+    final: ExecutionState = node.start
+    for state, successors in replay.steps(session.program, session.solver, saved, math.inf):
+        session.solver.attend()
+        final = successors[0]
+        if final.steps > 10 * MAX_STEPS:
+            raise InputError(f"the replay does not end: it is still running, at line {final.span.line}")
+        if starts_line(final):
+            explorer.cover(final)
+        if len(successors) == 1 and final.depth > state.depth and final.trail and final.trail.assumption:
+            node = _child(session, node, node.assumptions, final)
+        elif node.status == "open" and lines_run(final) >= lines_run(node.tip):
+            explorer.record(node, successors)
+            node = node.sides[0] if node.sides else node
+        elif len(successors) > 1:
+            node = _child(session, node, node.sides + node.assumptions, final)
+    live = isinstance(final, SymbolicExecutionState)
+    if lines_run(final) > lines_run(node.end) or (not live and status_of(final) != node.status):
+        node = explorer.branch_off(node, final)
+    point = Point(node, lines_run(final) - lines_run(node.start) if live else END)
+    session.exemplify(point, final.path.model)
+    return point, final
+
+
+def _child(session: Session, node: Node, candidates: tuple[Node, ...], state: ExecutionState) -> Node:
+    """The child that starts as the state does. One that pinned another value has to be made."""
+    for child in candidates:
+        start = child.start
+        if isinstance(start, SymbolicExecutionState) and _choice(start) == _choice(state):
+            return child
+    return session.explorer.branch_off(node, state)
+
+
+def _choice(state: ExecutionState) -> tuple[object, ...]:
+    return lines_run(state), state.depth, state.trail and state.trail.condition
+
+
+def open_state(session: Session, saved: SavedState) -> str:
+    """Select a saved state. Gives its note, and how it differs if the program has changed."""
+    point, state = graft(session, saved)
+    session.go(point)
+    unchanged = saved.source_hash == session.source_hash and status_of(state) == saved.outcome
+    detail = "" if unchanged else replay.compare(session.program, saved, state).detail
+    return "; ".join(filter(None, (saved.note, detail)))
+
+
+def reach(session: Session, file: str = "", line: int = 0, condition: str = "") -> Answer:
+    """Search from the entry, and bring the path that is found into the tree."""
+    program, solver, condition = session.program, session.solver, condition.strip()
+    budget = Budget(timeout=REACH_SECONDS, max_steps=MAX_STEPS, seed=session.explorer.seed)
+    search = Reach(program, line or None, condition or None, budget, file=file or None, solver=solver)
+    search.engine.on_progress = lambda engine: solver.attend()
+    try:
+        result = search.run(save=True)
+    finally:
+        solver.deadline, solver.effort = math.inf, 1
+    goal = (f"line {line}" if line else "a return") + (f" with {condition}" if condition else "")
+    if result.saved is None or search.found is None:
+        if result.verdict == "unknown":
+            return Answer(f"Found no input that reaches {goal}, but there may be one: {result.reason}")
+        if line and not condition:
+            session.unreachable.add((search.file, line))
+        return Answer(f"No input reaches {goal}: every path was explored")
+    point, state = graft(session, result.saved)
+    session.go(point)
+    return Answer(f"Reached {goal}: {one_line(call_text(session, state, state.path.model))}")

@@ -1,0 +1,46 @@
+"""Work for when the user is idle: a smaller example, a real run, exact ranges and slow watches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from svm.debugger import panes
+from svm.debugger.evaluating import settle_watch
+from svm.debugger.session import Session
+from svm.debugger.timeline import Point
+from svm.engine.ranges import exact_range
+from svm.engine.report import has_witness, outcome_of, report_path, small_model
+
+
+def shrink_example(session: Session, point: Point | None = None) -> None:
+    findings = session.findings(point)
+    if not findings.shrunk:
+        model = small_model(session.solver, session.timeline.state(point or session.cursor))
+        findings.model, findings.shrunk, findings.call = model, True, None
+        findings.watches.clear()
+
+
+def refinements(session: Session) -> Iterator[None]:
+    """Improve what the view shows of the selected state; yields after each improvement."""
+    state, findings = session.state, session.findings()
+    if not findings.shrunk and has_witness(state):
+        shrink_example(session)
+        yield
+    if findings.report is None and outcome_of(state) is not None and has_witness(state):
+        findings.report = report_path(session.program, state, findings.model, confirm=not session.edited())
+        yield
+    for text in session.watches:
+        if settle_watch(session, text):
+            yield
+    with session.solver.hurried(0.01):
+        numbers = [term for term in panes.values(session).numbers if term not in findings.ranges]
+    for term in numbers:
+        found = exact_range(session.solver, state, term)
+        assert found is not None
+        findings.ranges[term] = found
+        yield
+
+
+def refine(session: Session) -> None:
+    for _ in refinements(session):
+        pass

@@ -1,0 +1,203 @@
+"""All that one debugging session holds. The commands in this package's other modules act on it."""
+
+from __future__ import annotations
+
+import os
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any
+
+from attrs import Factory, define
+
+from svm.debugger.attention import AttentiveSolver, attentive
+from svm.debugger.explorer import Explorer
+from svm.debugger.outline import Outline
+from svm.debugger.timeline import END, Point
+from svm.debugger.views import Item, Position, ValueRow
+from svm.engine.ranges import Range
+from svm.engine.report import PathReport, outcome_of
+from svm.engine.saved import source_hash
+from svm.ir.errors import InputError
+from svm.ir.function import Function
+from svm.ir.source import Span
+from svm.machine.program import Program
+from svm.machine.state import ExecutionState, Frame
+from svm.search.strategies import DEFAULT_STRATEGY
+from svm.search.tree import Node
+from svm.terms.model import Model
+from svm.terms.term import Term, Value
+
+_REMEMBERED = 64
+
+
+@define
+class Bookmark:
+    note: str
+    saved: bool = False
+
+
+@define
+class Findings:
+    """What has been worked out about one state, most of it while the user was idle."""
+
+    model: Model
+    shrunk: bool = False
+    report: PathReport | None = None
+    """With the real run, if the state has ended."""
+    call: str | None = None
+    ranges: dict[Term, Range] = Factory(dict)
+    watches: dict[tuple[str, int], tuple[ValueRow, bool]] = Factory(dict)
+    """By expression and frame, with whether the solver had all the time that it needed."""
+    panes: tuple[Any, Any] | None = None
+    """The value panes as last drawn, after what they depend on."""
+
+
+def _stamp(file: str) -> int | None:
+    try:
+        return os.stat(file).st_mtime_ns
+    except (OSError, ValueError):
+        return None
+
+
+class Session:
+    def __init__(
+        self,
+        program: Program,
+        strategy: str | None = None,
+        seed: int = 0,
+        attend: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Long commands call `attend` every few milliseconds; see `svm.debugger.attention`."""
+        self.solver = AttentiveSolver(attend)
+        self.program = attentive(program, self.solver.attend)
+        self.explorer = Explorer(program, self.solver, strategy or DEFAULT_STRATEGY, seed)
+        self.tree, self.timeline = self.explorer.tree, self.explorer.timeline
+        self.outline = Outline(self.tree, self.explorer.status)
+        self.source_hash = source_hash(program)
+        self.cursor = Point(self.tree.root, 0)
+        self.before: Point | None = None
+        """Where the last step began, if the cursor was moved by one."""
+        self.route = self.cursor
+        """The furthest point of the selected path: steps forward lead there again."""
+        self.replaying = False
+        """Steps follow the route without stopping at forks."""
+        self.level = 0
+        self.shown: tuple[str, int] | None = None
+        """A place in the source that is shown instead of the selected frame's."""
+        self.breakpoints: dict[tuple[str, int], str] = {}
+        """Each with its condition."""
+        self.watches: list[str] = []
+        self.bookmarks: dict[Point, Bookmark] = {}
+        self.marked: Point | None = None
+        self.toggled: set[tuple[str, ...]] = set()
+        self.witnesses: dict[Node, Model] = {}
+        """Examples that came from a file or a search, and are shown instead of our own."""
+        self.unreachable: set[tuple[str, int]] = set()
+        self.efforts: dict[Node, int] = {}
+        self.searched = ""
+        self._sources: dict[str, str] = {}
+        self._texts: dict[Term, str] = {}
+        self._findings: OrderedDict[ExecutionState, Findings] = OrderedDict()
+        self._lines: dict[Function, set[int]] = {}
+        self._stamps: dict[str, int | None] = {}
+        self.source(program.function.span.file)
+
+    def close(self) -> None:
+        self.solver.close()
+        self.program.close()
+
+    @property
+    def state(self) -> ExecutionState:
+        return self.timeline.state(self.cursor)
+
+    @property
+    def frame(self) -> Frame:
+        """The selected frame."""
+        frame = self.state.frame
+        for level, visible in enumerate(frame.visible()):
+            frame = visible
+            if level == self.level:
+                break
+        return frame
+
+    def go(self, point: Point, before: Point | None = None) -> None:
+        node = point.node
+        if node.status not in ("open", "fork") and node.start is node.tip:
+            point = Point(node, END)
+        further = self.route.offset != END and (point.offset == END or point.offset > self.route.offset)
+        if further if node is self.route.node else node not in self.route.node.ancestry():
+            self.route, self.replaying = point, False
+        self.cursor, self.before, self.level, self.shown = point, before, 0, None
+        self.outline.reveal(node)
+
+    def point(self, position: Position) -> Point:
+        id, offset = position
+        if not 0 <= id < len(self.tree.nodes) or offset > self.tree.nodes[id].length:
+            raise InputError("that state is not in the tree")
+        node = self.tree.nodes[id]
+        return Point.last(node) if offset < 0 else Point(node, offset)
+
+    def findings(self, point: Point | None = None) -> Findings:
+        point = point or self.cursor
+        state = self.timeline.state(point)
+        if state not in self._findings:
+            given = self.witnesses.get(
+                self.route.node if self.replaying and point == self.cursor else point.node
+            )
+            fits = given is not None and all(given.evaluate(each.term) for each in state.path.constraints())
+            self._findings[state] = Findings(given, True) if given and fits else Findings(state.path.model)
+            if len(self._findings) > _REMEMBERED:
+                self._findings.popitem(last=False)
+        self._findings.move_to_end(state)
+        return self._findings[state]
+
+    def exemplify(self, point: Point, model: Model) -> None:
+        """Show that state under this model from now on."""
+        self.witnesses[point.node] = model
+        self._findings.clear()
+
+    def forget_findings(self) -> None:
+        self._findings.clear()
+
+    def source(self, file: str) -> str:
+        """The text as first read, whatever has been saved over it since."""
+        if file not in self._sources:
+            self._stamps[file] = _stamp(file)
+            try:
+                self._sources[file] = self.program.source(file)
+            except InputError:
+                self._sources[file] = ""
+        return self._sources[file]
+
+    def edited(self) -> bool:
+        """Whether a source file has changed on disk, so that a real run would be of another program."""
+        return any(_stamp(file) != stamp for file, stamp in self._stamps.items())
+
+    def lines(self, function: Function) -> set[int]:
+        if function not in self._lines:
+            self._lines[function] = function.body.lines()
+        return self._lines[function]
+
+    def source_line(self, file: str, line: int) -> str:
+        lines = self.source(file).split("\n")
+        return lines[line - 1].strip() if 0 < line <= len(lines) else ""
+
+    def text(self, condition: Value) -> str:
+        if type(condition) is not Term:
+            return self.program.syntax.text(condition)
+        if condition not in self._texts:
+            self._texts[condition] = self.program.syntax.text(condition)
+        return self._texts[condition]
+
+    def span(self, state: ExecutionState) -> Span:
+        """Where a state is. The harness counts as the target's first line."""
+        outcome = outcome_of(state)
+        span = state.span if outcome is None else outcome.span
+        return span if span.line else self.program.function.span
+
+    def item(self, point: Point, text: str, detail: str = "") -> Item:
+        """A list row that leads to a state."""
+        node = point.node
+        span = self.span(node.end if point.offset == END else self.timeline.state(point))
+        status = self.explorer.status(node) if point == Point.last(node) else None
+        return Item(text, detail, span.file, span.line, point.position, status)

@@ -1,0 +1,187 @@
+"""Variables and heap objects as rows, with what is known of which are one object."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from attrs import evolve
+
+from svm.debugger.session import Session
+from svm.debugger.views import ValueRow
+from svm.engine.ranges import Range, cheap_range
+from svm.ir.function import UNSET
+from svm.machine.state import ExecutionState, Frame, TerminalExecutionState
+from svm.solver.chain import UNSAT
+from svm.terms.logic import and_, not_
+from svm.terms.model import Model
+from svm.terms.references import identical, is_null
+from svm.terms.term import Term, TooLargeError, Value
+
+Key = tuple[str, ...]
+VARIABLES, HEAP = "variables", "heap"
+_MAX_OBJECTS = 40
+_MAX_CHILDREN = 50
+_MAX_ALIASES = 6
+_MAX_TEXT = 400
+
+
+def access_path(labels: Key) -> str:
+    return labels[0] + "".join(label if label[:1] in "[." else f".{label}" for label in labels[1:])
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT] + "…"
+
+
+class _Object(NamedTuple):
+    identity: Value
+    value: Value
+    names: list[Key]
+    """The first is the shortest."""
+    parent: _Object | None
+
+
+class Scope:
+    """What one frame of one state can name, under one model."""
+
+    def __init__(self, session: Session, state: ExecutionState, frame: Frame, model: Model) -> None:
+        self.program, self.solver, self.toggled = session.program, session.solver, session.toggled
+        self.state, self.model = evolve(state, path=state.path.with_model(model)), model
+        self.roots = {} if frame.function.hidden else dict(self.program.variables(self.state, frame))
+        if isinstance(state, TerminalExecutionState) and state.outcome.ending == "returned":
+            innermost = frame is next(state.frame.visible(), frame)
+            if innermost and state.outcome.value is not None and state.outcome.value is not UNSET:
+                self.roots["(returned)" if "result" in self.roots else "result"] = state.outcome.value
+        shared = [pair for pair in self.program.globals(self.state) if pair[0] not in self.roots]
+        self.roots.update(shared)
+        self.globals = {name for name, _ in shared}
+        self.numbers: dict[Term, None] = {}
+        """The symbolic integers in the rows made so far."""
+        self.ranges: dict[Term, Range] = {}
+        self._objects: list[_Object] = []
+
+    def children(self, value: Value) -> list[tuple[str, Value]]:
+        if self._is_null(self.program.identity(self.state, value)) and type(value) is Term:
+            return []
+        return self.program.children(self.state, value)
+
+    def lookup(self, labels: Key) -> tuple[Value] | None:
+        if labels[0] not in self.roots:
+            return None
+        value = self.roots[labels[0]]
+        for label in labels[1:]:
+            parts = dict(self.children(value))
+            if label not in parts:
+                return None
+            value = parts[label]
+        return (value,)
+
+    def describe(self, value: Value) -> str:
+        try:
+            return _short(self.program.describe(self.state, value))
+        except TooLargeError:
+            return "(too large to show)"
+
+    def example(self, value: Value) -> str:
+        try:
+            return _short(self.program.example(self.state, value, self.model))
+        except TooLargeError:
+            return "(too large to show)"
+
+    def variables(self) -> Iterator[ValueRow]:
+        self._find_objects()
+        for name, value in self.roots.items():
+            yield from self._rows((VARIABLES, name), name, value, 0, False)
+
+    def heap(self) -> Iterator[ValueRow]:
+        self._find_objects()
+        for found in self._objects:
+            name = found.names[0]
+            yield from self._rows((HEAP, *name), access_path(name), found.value, 0, True)
+
+    def _rows(self, key: Key, name: str, value: Value, depth: int, open: bool) -> Iterator[ValueRow]:
+        stack = [(key, name, value, depth)]
+        while stack:
+            key, name, value, depth = stack.pop()
+            parts = self.children(value)
+            expanded = bool(parts) and (key in self.toggled) != (open and depth == 0)
+            yield self._row(key, name, value)._replace(depth=depth, expandable=bool(parts), expanded=expanded)
+            if expanded:
+                # A field may be an object with a top row of its own; its key here must differ from that.
+                pane = f"{HEAP}:{access_path(key[1:])}" if key[0] == HEAP else key[0]
+                shown = [((pane, *key[1:], label), label, part, depth + 1) for label, part in parts]
+                stack += reversed(shown[:_MAX_CHILDREN])
+
+    def _row(self, key: Key, name: str, value: Value) -> ValueRow:
+        text, example = self.describe(value), self.example(value)
+        row = ValueRow(key, name, text, "" if example == text else example)
+        tags = ["global"] if len(key) == 2 and key[1] in self.globals else []
+        identity = self.program.identity(self.state, value)
+        if value is None or (identity is not None and self._is_null(identity)):
+            tags.append("null")
+        elif identity is not None:
+            tags += ["lazy"] if type(identity) is Term else []
+            tags += ["maybe null"] if self._is_null(identity) is None else []
+            relations, aliases = self._aliases(key[1:], identity)
+            row, tags = row._replace(aliases=aliases), tags + relations
+        elif type(value) is Term and (cheap := cheap_range(self.state, value)):
+            self.numbers[value] = None
+            found = self.ranges.get(value, cheap)
+            row = row._replace(bounds=str(found), exact=found.exact)
+        return row._replace(tags=tuple(tags))
+
+    def _truth(self, condition: Value) -> bool | None:
+        return self.state.path.truth(condition) if type(condition) is Term else bool(condition)
+
+    def _is_null(self, identity: Value) -> bool | None:
+        return self._truth(is_null(identity))
+
+    def _same(self, identity: Value) -> _Object | None:
+        return next((one for one in self._objects if self._truth(identical(one.identity, identity))), None)
+
+    def _find_objects(self) -> None:
+        """Breadth first. Lazy inputs have no end, so a field is followed only if it cannot be null."""
+        if self._objects:
+            return
+        queue: deque[tuple[Key, Value, _Object | None]]
+        queue = deque(((name,), value, None) for name, value in self.roots.items())
+        for _ in range(_MAX_OBJECTS * _MAX_CHILDREN):
+            if not queue:
+                break
+            name, value, parent = queue.popleft()
+            identity = self.program.identity(self.state, value)
+            if identity is None:
+                parts = self.children(value)[:_MAX_CHILDREN] if len(name) < 4 else []
+                queue += [((*name, label), part, parent) for label, part in parts]
+            elif (null := self._is_null(identity)) or (null is None and len(name) > 1):
+                continue
+            elif known := self._same(identity):
+                known.names.append(name)
+            elif len(self._objects) < _MAX_OBJECTS:
+                self._objects.append(found := _Object(identity, value, [name], parent))
+                queue += [
+                    ((*name, label), part, found) for label, part in self.children(value)[:_MAX_CHILDREN]
+                ]
+
+    def _aliases(self, name: Key, identity: Value) -> tuple[list[str], str]:
+        found, tags, phrases = self._same(identity), [], []
+        if found is not None and (others := [other for other in found.names if other != name]):
+            first = found.names[0]
+            cyclic = any(other[: len(first)] == first for other in (name, *found.names) if other != first)
+            tags.append("cycle" if cyclic else "shared")
+            phrases.append("is " + ", ".join(map(access_path, others[:_MAX_ALIASES])))
+        maybe: list[str] = []
+        for other in self._objects:
+            same = and_(identical(other.identity, identity), not_(is_null(identity)))
+            wanted = other is not found and len(maybe) < _MAX_ALIASES
+            if wanted and same is not False and self.solver.solve(self.state.path, same) is not UNSAT:
+                maybe.append(access_path(other.names[0]))
+        return tags, "; ".join(phrases + (["may be " + ", ".join(maybe)] if maybe else []))
+
+
+def same_call(state: ExecutionState, frame: Frame) -> Frame | None:
+    """The frame of an earlier state that is this one's call, if that call had begun."""
+    found = next((other for other in state.frame.visible() if other.depth <= frame.depth), None)
+    return found if found and found.depth == frame.depth and found.function is frame.function else None

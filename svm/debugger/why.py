@@ -1,0 +1,91 @@
+"""Why a side is dead, and which constraints a failure depends on."""
+
+from __future__ import annotations
+
+from svm.debugger.labels import ending, plural
+from svm.debugger.session import Session
+from svm.debugger.views import Answer, Item
+from svm.engine.report import outcome_of
+from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
+from svm.machine.traverser import Traverser, initial_state
+from svm.solver.chain import UNSAT, Solver
+from svm.solver.path import Constraint, PathConstraint
+from svm.solver.queries import minimal_conflict, related
+from svm.terms.logic import and_, not_
+from svm.terms.model import Model
+
+_MAX_TRIALS = 100
+
+
+def _item(session: Session, constraint: Constraint, note: str = "") -> Item:
+    file, line = constraint.span[:2]
+    source = session.source_line(file, line) if line else f"from the {constraint.origin}s"
+    return Item(session.text(constraint.term) + note, source, file, line)
+
+
+def why(session: Session) -> Answer:
+    node = session.cursor.node
+    dead = [side for side in node.sides if side.status == "dead"]
+    state = dead[0].tip if dead else node.tip
+    if not isinstance(state, TerminalExecutionState) or state.outcome.ending not in (
+        "dead",
+        "failed",
+        "raised",
+    ):
+        if node.status == "cut" or (isinstance(state, TerminalExecutionState) and node.status == "dead"):
+            return Answer(f"{node.status.capitalize()}: {ending(session, state)}")
+        return Answer("Select a dead side or a failure to ask why")
+    if state.refused is not None:
+        return _why_dead(session, state, state.refused)
+    constraints = state.path.constraints()
+    items = tuple(_item(session, constraint) for constraint in _causes(session, state, constraints))
+    what = f"{state.outcome.kind or state.outcome.ending} at line {state.outcome.span.line}"
+    if not items:
+        return Answer(f"{what} depends on none of this path's choices")
+    return Answer(f"{what} depends on {len(items)} of {plural(len(constraints), 'constraint')}", items)
+
+
+def _why_dead(session: Session, state: ExecutionState, refused: Constraint) -> Answer:
+    constraints = state.path.constraints()
+    needed = minimal_conflict(session.solver, [each.term for each in constraints], refused.term)
+    items = (*(_item(session, constraints[index]) for index in needed), _item(session, refused, " (refused)"))
+    cause = f"conflicts with {plural(len(needed), 'constraint')}" if needed else "holds for no input"
+    return Answer(f"{session.text(refused.term)} {cause}", items)
+
+
+def _causes(
+    session: Session, state: TerminalExecutionState, constraints: list[Constraint]
+) -> list[Constraint]:
+    """Newest first, drop each choice that the rest imply, or whose opposite fails in the same way.
+
+    The opposite is tried on one input, so this is an experiment and no proof.
+    """
+    chosen = {choice.condition for choice in state.trail.trail()} if state.trail else set()
+    kept = dict(enumerate(constraints))
+    choices = [index for index in reversed(kept) if kept[index].term in chosen]
+    if len(choices) > _MAX_TRIALS:
+        near = set(related([each.term for each in constraints], constraints[choices[0]].term))
+        choices = [index for index in choices if index in near]
+    empty = PathConstraint.empty(state.path.model)
+    for index in choices:
+        trial = kept.pop(index)
+        answer = session.solver.solve(empty, and_(*[each.term for each in kept.values()], not_(trial.term)))
+        if answer is not UNSAT and not (isinstance(answer, Model) and _ends_alike(session, state, answer)):
+            kept[index] = trial
+    return [constraints[index] for index in sorted(choices) if index in kept]
+
+
+def _ends_alike(session: Session, failure: TerminalExecutionState, model: Model) -> bool:
+    solver = Solver()
+    solver.deadline = 0  # only the model's own side is followed, so no other needs deciding
+    traverser = Traverser(session.program, solver, max_steps=2 * failure.steps + 10_000)
+    state: ExecutionState = initial_state(session.program, model)
+    while isinstance(state, SymbolicExecutionState):
+        session.solver.attend()
+        state = traverser.traverse(state)[0]
+    ours, theirs = failure.outcome, outcome_of(state)
+    return theirs is not None and (ours.ending, ours.kind, ours.span) == (
+        theirs.ending,
+        theirs.kind,
+        theirs.span,
+    )

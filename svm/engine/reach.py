@@ -1,0 +1,224 @@
+"""The `reach` scenario: inputs that get to a line, or to a return, with a condition true there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from attrs import evolve, field, frozen
+
+from svm.engine.check import statistics
+from svm.engine.engine import Budget, Engine
+from svm.engine.expressions import evaluate
+from svm.engine.report import PathReport, outcome_of, report_path, small_model
+from svm.engine.saved import SavedState, capture
+from svm.engine.striding import StridingTraverser, starts_line
+from svm.ir.errors import InputError
+from svm.ir.function import Function
+from svm.machine.program import Program
+from svm.machine.state import Choice, ExecutionState, SymbolicExecutionState
+from svm.search.selectors import RoundRobin
+from svm.search.strategies import DEFAULT_STRATEGY, directed, make_selector
+from svm.solver.chain import Solver, Unknown
+from svm.solver.path import Constraint
+from svm.terms.logic import and_
+from svm.terms.model import Model
+from svm.terms.term import Term
+
+_NO_CODE = re.compile(r"\s*(#.*|//.*|/\*.*|\W*(else)?\W*)")
+_MAX_ERRORS = 200  # a name may be unbound on some paths, but an error on so many is the condition's own
+
+
+@frozen(kw_only=True)
+class ReachResult:
+    verdict: Literal["reachable", "unreachable", "unknown"]
+    reason: str | None
+    path: PathReport | None = None
+    cpu_seconds: float = 0.0
+    assumptions: tuple[str, ...] = ()
+    """What `unreachable` assumes of the inputs."""
+    saved: SavedState | None = field(default=None, repr=False)
+    stats: dict[str, float] = field(factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "path": self.path and self.path.to_json(),
+            "cpu_seconds": self.cpu_seconds,
+            "assumptions": list(self.assumptions),
+        }
+
+
+class Satisfied(NamedTuple):
+    state: ExecutionState | None
+    """The state, narrowed to inputs for which the condition holds."""
+    doubt: str | None = None
+    """Why it might hold although there is no such state."""
+
+
+def satisfy(program: Program, solver: Solver, state: ExecutionState, text: str) -> Satisfied:
+    """Whether a condition can hold at a state. One that throws on every input raises `InputError`."""
+    cases, doubt = evaluate(program, solver, state, text, as_condition=True)
+    values = [case for case in cases if case.outcome.ending == "returned"]
+    if cases and not values and not doubt:
+        first = cases[0].outcome
+        raise InputError(f"{text}: {': '.join(filter(None, (first.kind, first.message)))}")
+    for case in values:
+        if case.state.marks:
+            continue
+        answer = solver.solve(case.state.path, case.outcome.value, state)
+        if isinstance(answer, Unknown):
+            doubt = doubt or f"the solver could not decide {text}: {answer.reason}"
+        elif isinstance(answer, Model):
+            holds, path = and_(case.guard, case.outcome.value), state.path.with_model(answer)
+            if type(holds) is Term:
+                path = path.add(Constraint(holds, state.span, "user"), answer)
+            if not isinstance(state, SymbolicExecutionState):
+                return Satisfied(evolve(state, path=path))
+            choice = Choice(state.trail, state.span, True, holds)
+            choice.assumption, choice.events = text, state.events
+            return Satisfied(evolve(state, path=path, trail=choice, events=0))
+    return Satisfied(None, doubt)
+
+
+def check_line(
+    program: Program, functions: Iterable[Function], file: str, line: int, all_called: bool = False
+) -> None:
+    """Raise `InputError` if no run could stop at the line, since it starts no statement.
+
+    Functions are lowered as they are called, so a line amid these may belong to an inner one, unless
+    they are `all_called`.
+    """
+    text = program.source(file).removesuffix("\n").split("\n")
+    if not 1 <= line <= len(text):
+        raise InputError(f"{file} has no line {line}; it has {len(text)}")
+    stops: set[int] = set()
+    refused = _NO_CODE.fullmatch(text[line - 1]) is not None
+    for function in functions:
+        spans = [span for span in (function.span, *function.body.spans) if span.file == file and span.line]
+        if spans:
+            stops |= function.body.lines()
+            first, last = min(s.line for s in spans), max(max(s.line, s.end_line) for s in spans)
+            refused |= first <= line <= last if all_called else any(s.line == line for s in spans[1:])
+    if refused and line not in stops:
+        nearest = min(stops, key=lambda stop: (abs(stop - line), -stop), default=None)
+        hint = f"; the nearest is line {nearest}" if nearest and abs(nearest - line) < 10 else ""
+        raise InputError(f"{file}:{line}: no statement starts on this line{hint}")
+
+
+class Reach:
+    def __init__(
+        self,
+        program: Program,
+        line: int | None = None,
+        where: str | None = None,
+        budget: Budget | None = None,
+        *,
+        file: str | None = None,
+        solver: Solver | None = None,
+    ) -> None:
+        self.line, self.where, self.file = line, where, file or program.function.span.file
+        self.found: tuple[ExecutionState, Model, PathReport] | None = None
+        self._functions = {program.function}
+        self._doubt: str | None = None
+        self._error: InputError | None = None
+        self._errors = self._evaluated = 0
+        if line is not None:
+            check_line(program, self._functions, self.file, line)
+        budget = budget or Budget()
+        selector = make_selector(budget.strategy, budget.seed)
+        if budget.strategy == DEFAULT_STRATEGY:
+            aimed = make_selector("nearest-exit") if line is None else directed(line, self.file)
+            selector = RoundRobin([aimed, selector])
+        self.engine = engine = Engine(program, budget, selector=selector, solver=solver)
+        self._arrival: ExecutionState | None = None
+        if line is not None:
+            engine.analyzer.traverser = StridingTraverser(
+                program, engine.solver, self._stops, max_steps=budget.max_steps
+            )
+
+    def _stops(self, state: ExecutionState) -> bool:
+        self._functions.add(state.frame.function)
+        span = state.span
+        if span.line == self.line and span.file == self.file and starts_line(state):
+            self._arrival = state
+        return self._arrival is state
+
+    def visit(self, state: ExecutionState) -> bool:
+        if self.line is None:
+            outcome = outcome_of(state)
+            arrived = state if outcome is not None and outcome.ending == "returned" else None
+        else:
+            arrived, self._arrival = self._arrival, None
+        if arrived is not None and self.where:
+            arrived = self._narrow(arrived, self.where)
+        if arrived is not None:
+            self._examine(arrived)
+        return self.found is not None
+
+    def _narrow(self, state: ExecutionState, where: str) -> ExecutionState | None:
+        try:
+            narrowed, doubt = satisfy(self.engine.program, self.engine.solver, state, where)
+        except InputError as error:
+            self._error, self._errors = self._error or error, self._errors + 1
+            if self._errors >= _MAX_ERRORS and not self._evaluated:
+                raise self._error from None
+            return None
+        self._evaluated += 1
+        self._doubt = self._doubt or doubt
+        return narrowed
+
+    def _examine(self, state: ExecutionState) -> None:
+        if state.marks:  # no real run can tell that it passed a line, or that the condition held
+            self._doubt = f"possibly reachable, on an approximate path ({state.marks[0]})"
+            return
+        model = small_model(self.engine.solver, state)
+        report = report_path(self.engine.program, state, model)
+        if report.confirmed is False or report.divergence or report.marks:
+            self._doubt = f"divergence: {report.divergence}" if report.divergence else "; ".join(report.marks)
+        else:
+            self.found = state, model, report
+
+    def run(self, save: bool = False) -> ReachResult:
+        engine, program = self.engine, self.engine.program
+        engine.run(self)
+        result = ReachResult(
+            verdict="unknown",
+            reason=self._doubt or engine.doubt(),
+            cpu_seconds=engine.cpu_seconds,
+            stats=statistics(engine),
+        )
+        if self.found is not None:
+            state, model, report = self.found
+            saved = capture(program, engine.solver, state, model=model, report=report) if save else None
+            return evolve(result, verdict="reachable", reason=None, path=report, saved=saved)
+        if self._error is not None and not self._evaluated:
+            raise self._error
+        if result.reason is not None:
+            return result
+        if not engine.paths:
+            raise InputError(f"{program.target}: the assumptions leave no path at all")
+        if self.line is not None:
+            check_line(program, self._functions, self.file, self.line, all_called=True)
+        goal = "returns" if self.line is None else f"gets to line {self.line}"
+        reason = f"every path was explored, and none {goal}" + (f" with {self.where}" if self.where else "")
+        return evolve(result, verdict="unreachable", reason=reason, assumptions=tuple(program.assumptions()))
+
+
+def reach(
+    program: Program,
+    line: int | None = None,
+    where: str | None = None,
+    budget: Budget | None = None,
+    *,
+    file: str | None = None,
+    save: bool = False,
+) -> ReachResult:
+    """`where` is tested as the line starts. With no line it is tested at a return, and may name `result`."""
+    solver = Solver()
+    try:
+        return Reach(program, line, where, budget, file=file, solver=solver).run(save)
+    finally:
+        solver.close()

@@ -1,0 +1,111 @@
+"""Commands that list, read or write files."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Callable
+
+from serialization.jsonio import write_text
+from svm import api
+from svm.debugger import exporting
+from svm.debugger.keeping import saved_state
+from svm.debugger.labels import plural
+from svm.debugger.session import Session
+from svm.debugger.timeline import END, Point
+from svm.debugger.views import Answer, Item
+from svm.engine.report import has_witness
+from svm.ir.errors import InputError
+from svm.machine.options import Target
+from tui.batch.targets import STATE_SUFFIX, program_files, require_present
+
+
+def functions(location: str, attend: Callable[[], None]) -> Answer:
+    """In a folder, a file that cannot be read is passed over, unless that leaves nothing."""
+    target = Target.parse(location)
+    require_present(target.location)
+    files = map(Target, program_files(target.location)) if os.path.isdir(target.location) else [target]
+    found, refusals = [], []
+    for file in files:
+        attend()
+        try:
+            found += api.functions(file)
+        except InputError as error:
+            refusals.append(error)
+    if refusals and not found:
+        raise refusals[0]
+    items = tuple(Item(each.function or each.location, each.location, value=str(each)) for each in found)
+    skipped = f"; {plural(len(refusals), 'file')} could not be read" if refusals else ""
+    return Answer(plural(len(items), "function") + skipped, items)
+
+
+def browse(folder: str = ".") -> Answer:
+    """Its state files and then its folders."""
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{folder}: {getattr(error, 'strerror', None) or error}") from None
+    visible = [entry for entry in entries if not entry.name.startswith((".", "__pycache__"))]
+    states = [
+        each.name for each in visible if each.name.lower().endswith(STATE_SUFFIX) and os.path.isfile(each)
+    ]
+    folders = [*(each.name for each in visible if os.path.isdir(each)), ".."]
+    items = [Item(name, value=os.path.normpath(os.path.join(folder, name))) for name in states]
+    items += [Item(f"{name}/", value=os.path.normpath(os.path.join(folder, name)) + "/") for name in folders]
+    return Answer(os.path.abspath(folder), tuple(items))
+
+
+def preview(path: str) -> Answer:
+    from serialization import state_file, state_text
+
+    return Answer(os.path.basename(path), text="\n".join(state_text.describe(state_file.load(path))))
+
+
+def _free_name(session: Session, point: Point, folder: str) -> str:
+    function = re.sub(r"[^\w.]+", "-", session.program.target.function or "main").strip("-.")[:50]
+    what = point.node.status if point.offset == END and not point.node.sides else "open"
+    names = (f"{function}.{number}-{what}{STATE_SUFFIX}" for number in itertools.count())
+    return next(path for name in names if not os.path.lexists(path := os.path.join(folder, name)))
+
+
+def suggest_path(session: Session) -> Answer:
+    if not has_witness(session.state):
+        raise InputError("no known input reaches this state, so it cannot be saved")
+    return Answer("A free name", text=_free_name(session, session.cursor, ""))
+
+
+def _save(session: Session, point: Point, path: str, note: str, overwrite: bool = False) -> None:
+    from serialization import state_file
+
+    state_file.save(path, saved_state(session, point, note), overwrite)
+    if point in session.bookmarks:
+        session.bookmarks[point].note, session.bookmarks[point].saved = note, True
+
+
+def save(session: Session, path: str, note: str = "", overwrite: bool = False) -> Answer:
+    if not path.strip():
+        raise InputError("name a file to save to")
+    _save(session, session.cursor, path, note, overwrite)
+    return Answer(f"Saved {path}")
+
+
+def save_bookmarks(session: Session, folder: str) -> Answer:
+    unsaved = [(point, bookmark) for point, bookmark in session.bookmarks.items() if not bookmark.saved]
+    if not unsaved:
+        return Answer("Every bookmark is saved already" if session.bookmarks else "No bookmarks")
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{folder}: {getattr(error, 'strerror', None) or error}") from None
+    for point, bookmark in unsaved:
+        _save(session, point, _free_name(session, point, folder), bookmark.note)
+    return Answer(f"Saved {plural(len(unsaved), 'bookmark')} in {folder}")
+
+
+def export(session: Session, format: str, path: str = "", overwrite: bool = False) -> Answer:
+    answer = exporting.export(session, format)
+    if not path:
+        return answer
+    write_text(path, answer.text, overwrite=overwrite)
+    return Answer(f"Wrote {path}")

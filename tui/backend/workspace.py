@@ -1,0 +1,184 @@
+"""The child's one session, and the commands that open, replace and persist it."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from svm import api
+from svm.debugger import commands, keeping
+from svm.debugger.labels import plural
+from svm.debugger.session import Bookmark, Session
+from svm.debugger.views import Answer
+from svm.engine import replay
+from svm.engine.saved import SavedState
+from svm.ir.errors import InputError
+from svm.machine.options import Options, Target
+from svm.machine.program import Program
+from tui.backend import files, preferences
+from tui.backend.preferences import Preferences
+from tui.batch.targets import require_present
+
+_FILE_COMMANDS: dict[str, commands.Action] = {
+    "suggest_path": files.suggest_path,
+    "save": files.save,
+    "save_bookmarks": files.save_bookmarks,
+    "export": files.export,
+}
+QUICK = {*commands.LOOKING, "resize", "set_theme", "browse", "preview", "suggest_path", "skip_query"}
+"""Commands that are answered in the middle of another."""
+
+
+class NeedsRestart(Exception):
+    """A process loads one program, so that no module of an earlier one lingers."""
+
+    def __init__(self, command: str, *arguments: Any) -> None:
+        self.command, self.arguments = command, arguments
+
+
+class _Carried(NamedTuple):
+    """What a reload hands to the next process."""
+
+    target: Target
+    options: Options
+    strategy: str
+    seed: int
+    path: SavedState | None
+    bookmarks: list[tuple[SavedState, Bookmark]]
+    preferences: Preferences
+
+
+class Workspace:
+    def __init__(self, attend: Callable[[], None]) -> None:
+        self.session: Session | None = None
+        self.theme: str | None = None
+        self._attend = attend
+        self._used = False
+        self._rows = 40
+        self._stored = Preferences()
+        self._own: dict[str, commands.Action] = {
+            **{"open": self._open, "load": self._load, "reload": self._reload, "reopen": self._reopen},
+            **{"functions": self._functions, "browse": files.browse, "preview": files.preview},
+            **{"resize": self._resize, "set_theme": self._set_theme},
+            **dict.fromkeys(("pause", "skip_query"), lambda: None),  # their arrival is all their effect
+        }
+
+    def perform(self, command: str, args: Sequence[Any]) -> Answer | None:
+        action = _FILE_COMMANDS.get(command) or commands.COMMANDS.get(command)
+        if command in self._own:
+            answer = self._own[command](*args)
+        elif action is None:
+            raise InputError(f"there is no command {command!r}")
+        else:
+            answer = action(self._current(), *args)
+        if self.session and (wanted := Preferences.of(self.session, self.theme)) != self._stored:
+            preferences.write(self.session.program.target, wanted)
+            self._stored = wanted
+        return answer
+
+    def _current(self) -> Session:
+        if self.session is None:
+            raise InputError("no function is open")
+        return self.session
+
+    def _claim(self, command: str, *args: Any) -> None:
+        if self._used:
+            raise NeedsRestart(command, *args)
+        self._used = True
+
+    def _start(self, program: Program, strategy: str | None = None, seed: int = 0) -> Session:
+        session = commands.start(program, strategy, seed, self._attend)
+        session.outline.resize(self._rows)
+        stored = preferences.read(program.target)
+        stored.apply(session)
+        self.theme = stored.theme or self.theme
+        self._stored = Preferences.of(session, stored.theme)
+        return session
+
+    def _functions(self, location: str) -> Answer:
+        self._used = True
+        return files.functions(location, self._attend)
+
+    def _open(
+        self, text: str, options: Options | None = None, strategy: str | None = None, seed: int = 0
+    ) -> Answer | None:
+        self._claim("open", text, options, strategy, seed)
+        target = Target.parse(text)
+        require_present(target.location)
+        self.session = self._start(api.load(target, options), strategy, seed)
+        return None
+
+    def _load(
+        self, paths: Sequence[str], program: str | None = None, options: Options | None = None
+    ) -> Answer:
+        from serialization import state_file
+
+        try:
+            states = [state_file.load(path, program) for path in paths]
+        except state_file.ForeignState:
+            if program is None or len(paths) > 1:
+                raise
+            from serialization.spec_state import starting_options
+
+            self._open(program, starting_options(paths[0], Target.parse(program), options or Options()))
+            return Answer(f"Starting from the objects of {paths[0]}")
+        for path, saved in zip(paths, states, strict=True):
+            if _subject(saved.target, saved.options) != _subject(states[0].target, states[0].options):
+                raise InputError(f"{path} and {paths[0]} differ in function or options, so share no tree")
+        session, first = self.session, states[0]
+        ours = session and _subject(session.program.target, session.program.options)
+        if session is None or ours != _subject(first.target, first.options) or session.edited():
+            if session and any(not bookmark.saved for bookmark in session.bookmarks.values()):
+                raise InputError(f"{paths[0]} needs a new tree: save or remove this one's bookmarks first")
+            self._claim("load", paths, program, options)
+            session = self._start(state_file.load_program(first, paths[0]))
+        notes = []
+        for saved in states:
+            notes.append(keeping.open_state(session, saved))
+            if len(states) > 1 or saved.note:
+                session.bookmarks.setdefault(session.cursor, Bookmark(saved.note, saved=True))
+        self.session = session
+        if len(states) > 1:
+            return Answer(f"Opened {plural(len(states), 'state')}; each has a bookmark")
+        return Answer(": ".join(filter(None, (f"Opened {paths[0]}", notes[0]))))
+
+    def _reload(self) -> None:
+        session = self._current()
+        program, explorer = session.program, session.explorer
+        carried = _Carried(
+            *(program.target, program.options, explorer.strategy, explorer.seed),
+            keeping.selected_path(session),
+            [(keeping.saved_state(session, point), kept) for point, kept in list(session.bookmarks.items())],
+            Preferences.of(session, self.theme),
+        )
+        # As bytes, so that the client passes it on without importing the engine.
+        raise NeedsRestart("reopen", pickle.dumps(carried))
+
+    def _reopen(self, packed: bytes) -> Answer:
+        self._claim("reopen", packed)
+        carried: _Carried = pickle.loads(packed)
+        require_present(carried.target.location)
+        session = self._start(api.load(carried.target, carried.options), carried.strategy, carried.seed)
+        carried.preferences.apply(session)
+        for saved, bookmark in carried.bookmarks:
+            session.bookmarks[keeping.graft(session, saved)[0]] = bookmark
+        detail = "there was no path to replay"
+        if carried.path is not None:
+            point, state = keeping.graft(session, carried.path)
+            session.go(point)
+            detail = replay.compare(session.program, carried.path, state).detail
+        self.session = session
+        return Answer(f"Reloaded: {detail}")
+
+    def _resize(self, rows: int) -> None:
+        self._rows = rows
+        if self.session:
+            self.session.outline.resize(rows)
+
+    def _set_theme(self, name: str) -> None:
+        self.theme = name
+
+
+def _subject(target: Target, options: Options) -> tuple[object, ...]:
+    return preferences.absolute(target.location), target.function, options
