@@ -3,7 +3,8 @@
 Execution is cut at each loop and at the entry of each function that loops or recurses. From a cut, the
 VM runs with a new unknown for every live integer and boolean, and each path to the next cut, return or
 failure is one clause. So the clauses mean what the language's own intrinsics mean. All else, the heap
-included, must come back to a cut unchanged, or there is no proof.
+included, must come back to a cut unchanged, or there is no proof. Inputs that lie in the heap, such as a
+list's length, are the same throughout a run, so every predicate carries them.
 """
 
 from __future__ import annotations
@@ -26,10 +27,24 @@ from svm.machine.traverser import Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.solver.horn import Clause, Holds, derive
 from svm.solver.path import PathConstraint
+from svm.terms.logic import SAME, is_bound
 from svm.terms.model import Model
-from svm.terms.term import BOOL, INT, Sort, Term, Value, atoms_of, symbol
+from svm.terms.term import (
+    BOOL,
+    INT,
+    REF,
+    Sort,
+    Term,
+    Value,
+    atoms_of,
+    is_atom,
+    is_ground_atom,
+    postorder,
+    symbol,
+)
 
 _MAX_CUTS = 60
+_MAX_CARRIED = 16
 _MAX_POLLS = 5_000
 _GOAL = "goal"
 _PREFIX = "induction#"
@@ -176,9 +191,9 @@ class _Translation:
         if (route.procedure, cut) not in self._cuts:
             name = self._cuts[route.procedure, cut] = f"loop{len(self._cuts)}"
             unknowns: list[Value] = []
-            arguments = tuple(self._unknown(argument.sort, unknowns) for argument in route.arguments)
             state = self._general(cut, unknowns)
-            self._queue.append(_Route(state, route.procedure, arguments, (Holds(name, tuple(unknowns)),)))
+            invariant = Holds(name, (*route.arguments, *unknowns))
+            self._queue.append(_Route(state, route.procedure, route.arguments, (invariant,)))
         self._emit(route, Holds(self._cuts[route.procedure, cut], (*route.arguments, *scalars)))
 
     def _call(self, route: _Route) -> None:
@@ -226,8 +241,18 @@ def clauses_of(program: Program, solver: Solver, deadline: float) -> list[Clause
             continue
 
 
-def _is_input(atom: Term) -> bool:
-    return atom.depth == 1 and atom.sort in (INT, BOOL) and not atom.op.name.startswith(_PREFIX)
+def _inputs(clauses: list[Clause]) -> tuple[Term, ...]:
+    """The integers and booleans in these clauses that depend on the program's inputs alone."""
+    values = [
+        value for c in clauses for holds in (c.head, *c.premises) for value in (*holds.args, *c.conditions)
+    ]
+    return tuple(
+        term
+        for term in postorder(value for value in values if type(value) is Term)
+        if term.sort in (INT, BOOL)
+        and (is_atom(term) or (term.op is SAME and term.args[0].sort is REF))
+        and not any(atom.op.name.startswith(_PREFIX) or is_bound(atom) for atom in atoms_of(term))
+    )
 
 
 def prove(program: Program, solver: Solver, deadline: float) -> Model | bool:
@@ -238,17 +263,20 @@ def prove(program: Program, solver: Solver, deadline: float) -> Model | bool:
         clauses = clauses_of(program, solver, deadline)
     except NotEncodableError:
         return False
-    goals = [clause for clause in clauses if clause.head.predicate == _GOAL]
-    terms = [
-        term for goal in goals for term in (*goal.conditions, *(a for p in goal.premises for a in p.args))
-    ]
-    atoms = dict.fromkeys(atom for term in terms if type(term) is Term for atom in atoms_of(term))
-    inputs = tuple(filter(_is_input, atoms))
+    carried = _inputs([clause for clause in clauses if clause.head.predicate != _GOAL])[:_MAX_CARRIED]
+    asked = tuple(
+        dict.fromkeys(carried + _inputs([clause for clause in clauses if clause.head.predicate == _GOAL]))
+    )
+
+    def extended(holds: Holds) -> Holds:
+        return holds._replace(args=asked if holds.predicate == _GOAL else holds.args + carried)
+
     clauses = [
-        clause._replace(head=Holds(_GOAL, inputs)) if clause in goals else clause for clause in clauses
+        Clause(extended(head), tuple(map(extended, premises)), rest) for head, premises, rest in clauses
     ]
     answer = derive(clauses, _GOAL, deadline)
     if isinstance(answer, bool):
         return not answer
     model = Model()
-    return model.assign_all(zip(map(model.key, inputs), answer, strict=True))
+    values = zip(asked, answer, strict=True)
+    return model.assign_all((model.key(term), value) for term, value in values if is_ground_atom(term))

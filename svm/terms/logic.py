@@ -147,6 +147,10 @@ def bound_index(name: str) -> Term:
     return symbol(name, INT, 0, family="bound")()
 
 
+def is_bound(atom: Term) -> bool:
+    return getattr(atom.op, "family", None) == "bound"
+
+
 def forall(index: Term, count: Value, body: Value) -> Value:
     """The body holds for each `index` in `0..count-1`."""
     if body is True:

@@ -59,9 +59,8 @@ def main():
     for name, sizes in CASES.items():
         with multiprocessing.Pool(1, maxtasksperchild=1) as pool:
             (small, little), (large, much) = (pool.apply(measure, size) for size in sizes)
-        print(
-            f"| {name} | {small:.0f} µs | {large:.0f} µs | {large / small:.2f} | {little:.0f} and {much:.0f} MiB |"
-        )
+        times = f"{small:.0f} µs | {large:.0f} µs | {large / small:.2f}"
+        print(f"| {name} | {times} | {little:.0f} and {much:.0f} MiB |")
 
 
 if __name__ == "__main__":
