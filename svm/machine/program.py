@@ -48,6 +48,15 @@ class ConcreteRun(NamedTuple):
     """The language's own notes, for its test writer."""
 
 
+class Recipe(NamedTuple):
+    """Every way to make some number of constructor and method calls, for `svm.engine.construct`."""
+
+    entry: Function
+    """A hidden harness that makes the calls, and returns the condition that they built the wanted objects."""
+    statements: Callable[[ExecutionState, Model], tuple[str, ...] | None]
+    """The calls of an ended path as source text; nothing if a real run of them builds something else."""
+
+
 class Program(ABC):
     """One loaded target. Methods that only show a state must not fork or raise signals."""
 
@@ -103,6 +112,10 @@ class Program(ABC):
     def same_result(self, predicted: str | None, run: ConcreteRun) -> bool:
         """False only if the real run surely returned something other than `result` said."""
         return True
+
+    def recipe(self, witness: Witness, calls: int) -> Recipe | None:
+        """How this many calls might build a witness's objects, if the language can search for that."""
+        return None
 
     def assumptions(self) -> list[str]:
         """What `verified` assumes of the inputs, and what it ignores."""
