@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from rpds import HashTrieMap
 
+from svm.languages.python.values import TERM_TYPES, Deferred, type_of
 from svm.terms import integers
 from svm.terms.logic import ite
-from svm.terms.model import Model
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import BOOL, FLOAT, INT, Sort, Term, Value
 
@@ -17,10 +17,26 @@ if TYPE_CHECKING:
     from svm.machine.svm import SVM
 
 Show: TypeAlias = Callable[[Value], str]
-"""Gives the source text of a term or of any other value."""
+"""Gives the source text of a term or of any other value, a `Run` or a `Seq` included."""
 
 _COPIED = 64  # a longer run is patched, not copied, on a write
 _SCALARS = {int: INT, bool: BOOL, float: FLOAT}
+
+
+class Valuation(Protocol):
+    """A model, or a view under one."""
+
+    @property
+    def evaluate(self) -> Callable[[Value], Any]: ...
+
+
+def is_in(code: Value, members: RangeSet) -> Value:
+    edges = members.edges
+    if len(edges) == 2 and edges[1] - edges[0] == 1:
+        return integers.eq(code, edges[0])
+    if len(edges) == 3 and edges[2] - edges[1] == 1:
+        return integers.ne(code, edges[1])
+    return integers.member(code, members)
 
 
 def scalar_sort(value: Value) -> Sort | None:
@@ -45,9 +61,29 @@ class Source:
         """The item at an index that is in range. It may fork."""
         return self.term(index)
 
-    def peek(self, model: Model, index: int) -> Value:
+    def peek(self, model: Valuation, index: int) -> Value:
         """The item, for display. The model settles which item it is; it may still be symbolic."""
         return self.term(index)
+
+    def test(self, index: Value, members: RangeSet) -> Value:
+        """Whether an integer item is in a set. A source may know a simpler condition than the item's own."""
+        settled = self.all_in(members)
+        return is_in(self.term(index), members) if settled is None else settled
+
+    def all_in(self, members: RangeSet) -> bool | None:
+        """True if every item is in the set and False if none is, where the alphabet tells."""
+        if self.alphabet is None:
+            return None
+        shared = self.alphabet & members
+        return bool(shared) if not shared or shared.edges == self.alphabet.edges else None
+
+    def narrowed(self, svm: SVM) -> Source:
+        """The same items in a form that suits the solver. It may fork."""
+        return self
+
+    def holds_only(self, classes: tuple[type, ...]) -> bool:
+        """True only if every item is certain to be of exactly one of these immutable classes."""
+        return self.sort is not None and TERM_TYPES[self.sort] in classes
 
     def describe(self, show: Show) -> str:
         """Source text for all the items, as an operand of a subscript."""
@@ -81,6 +117,12 @@ class View:
 
     def read(self, svm: SVM, index: Value) -> Value:
         return self.source.read(svm, svm.known(self.position(index)))
+
+    def test(self, index: Value, members: RangeSet) -> Value:
+        return self.source.test(self.position(index), members)
+
+    def holds_only(self, classes: tuple[type, ...]) -> bool:
+        return self.source.holds_only(classes)
 
     def part(self, start: Value, length: Value, step: int = 1) -> View:
         return View(self.source, self.position(start), length, self.step * step)
@@ -136,6 +178,18 @@ class Run(Source):
                 return value
         return steps[-1][1]
 
+    def test(self, index: Value, members: RangeSet) -> Value:
+        if type(index) is not Term:
+            return is_in(self.term(index), members)
+        tests = [is_in(item, members) for item in self.items()]
+        if Term in map(type, tests):
+            return Run(tests, 0, self.length).term(index)
+        hits = [position for position, hit in enumerate(tests) if hit]
+        return bool(hits) if len(hits) in (0, self.length) else is_in(index, RangeSet.of(hits))
+
+    def holds_only(self, classes: tuple[type, ...]) -> bool:
+        return all(not isinstance(item, Deferred) and type_of(item) in classes for item in self.items())
+
     def _steps(self, lo: int | None, hi: int | None) -> list[tuple[int, Value]]:
         """Each stretch of one value between these indices, with its last index."""
         end = self.length - 1
@@ -156,11 +210,11 @@ class Run(Source):
             steps = joined + steps[len(joined) * 2 :]
         return steps[0][1]
 
-    def peek(self, model: Model, index: int) -> Value:
+    def peek(self, model: Valuation, index: int) -> Value:
         return self.at(index)
 
     def describe(self, show: Show) -> str:
-        return show(tuple(self.items()))
+        return show(self)
 
     def part(self, start: Value, length: Value, step: int = 1) -> Segment:
         if type(start) is Term or type(length) is Term:

@@ -5,16 +5,18 @@ Indices here are never negative and always in range; `slices` applies Python's r
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
-from svm.languages.python.segments import Run, Segment, Show, Source, View, same, scalar_sort
+from svm.languages.python.segments import Run, Segment, Show, Source, Valuation, View, same, scalar_sort
+from svm.languages.python.values import Viewable
 from svm.terms import integers
 from svm.terms.logic import ite
-from svm.terms.model import Model
+from svm.terms.rangeset import RangeSet
 from svm.terms.term import Sort, Term, Value
 
 if TYPE_CHECKING:
+    from svm.languages.python import views
     from svm.machine.svm import SVM
 
 __all__ = ["EMPTY", "Seq", "Source", "View", "count_out"]
@@ -22,6 +24,8 @@ __all__ = ["EMPTY", "Seq", "Source", "View", "count_out"]
 MAX_ITEMS = 1 << 22
 """The most items that are ever held one by one."""
 _MAX_COUNTED = 2000
+_MAX_SHOWN = 500
+_Candidates = list[tuple[Value, Segment, Value]]
 
 
 def count_out(svm: SVM, count: Value) -> int:
@@ -35,7 +39,7 @@ def count_out(svm: SVM, count: Value) -> int:
     svm.cut(f"a sequence of more than {_MAX_COUNTED} unknown items", "budget")
 
 
-class Seq:
+class Seq(Viewable):
     """A rope of segments. `length` is an int or a term."""
 
     __slots__ = ("length", "run", "segments")
@@ -97,14 +101,7 @@ class Seq:
         """One item: a conditional over numbers, a fork over anything else."""
         if self.run is not None and type(index) is int:
             return self.run.at(index)
-        candidates: list[tuple[Value, Segment, Value]] = []
-        for segment in self.segments:
-            inside = True if segment is self.segments[-1] else svm.known(integers.lt(index, segment.length))
-            if inside is not False:
-                candidates.append((inside, segment, svm.known(index)))
-            if inside is True:
-                break
-            index = integers.sub(index, segment.length)
+        candidates = self._candidates(index, svm.known)
         if len(candidates) > 1:
             sorts = {segment.sort for _, segment, _ in candidates}
             if len(sorts) == 1 and None not in sorts:
@@ -116,17 +113,30 @@ class Seq:
 
     def term(self, index: Value) -> Value:
         """One item of a sequence that has a `sort`, with no path to ask. The index may be out of range."""
-        candidates: list[tuple[Value, Segment, Value]] = []
-        for segment in self.segments:
-            inside = True if segment is self.segments[-1] else integers.lt(index, segment.length)
-            if inside is not False:
-                candidates.append((inside, segment, index))
-            if inside is True:
-                break
-            index = integers.sub(index, segment.length)
-        return _chosen(candidates) if candidates else 0
+        return _chosen(self._candidates(index)) if self.segments else 0
 
-    def peek(self, model: Model, index: int) -> Value:
+    def test(self, index: Value, members: RangeSet) -> Value:
+        """Whether `term(index)` is in a set."""
+        if not self.segments:
+            return False
+        return _chosen(self._candidates(index), lambda segment, position: segment.test(position, members))
+
+    def _candidates(self, index: Value, known: Callable[[Value], Value] = lambda value: value) -> _Candidates:
+        candidates: _Candidates = []
+        for segment in self.segments[:-1]:
+            inside = known(integers.lt(index, segment.length))
+            if inside is not False:
+                candidates.append((inside, segment, known(index)))
+            if inside is True:
+                return candidates
+            index = integers.sub(index, segment.length)
+        return [*candidates, (True, self.segments[-1], known(index))]
+
+    def holds_only(self, *classes: type) -> bool:
+        """True only if every item is certain to be of exactly one of these immutable classes."""
+        return all(segment.holds_only(classes) for segment in self.segments)
+
+    def peek(self, model: Valuation, index: int) -> Value:
         """One item as the model has it, for display. It may still be symbolic."""
         for segment in self.segments:
             length = model.evaluate(segment.length)
@@ -137,7 +147,7 @@ class Seq:
             index -= length
         raise IndexError(index)
 
-    def example(self, model: Model, limit: int = MAX_ITEMS) -> list[Value]:
+    def example(self, model: Valuation, limit: int = MAX_ITEMS) -> list[Value]:
         """The first items as the model has them, for display."""
         return [self.peek(model, index) for index in range(min(model.evaluate(self.length), limit))]
 
@@ -155,6 +165,36 @@ class Seq:
                     segment = View(segment.source, offset, length, segment.step)
             segments.append(segment)
         return Seq.joined(segments)
+
+    def narrowed(self, svm: SVM) -> Seq:
+        """The same items, ready to be read one by one. It may fork."""
+        if self.run is not None:
+            return self
+        segments = [
+            View(part.source.narrowed(svm), part.offset, part.length, part.step)
+            if isinstance(part, View)
+            else part
+            for part in self.segments
+        ]
+        return Seq(tuple(segments), self.length).tightened(svm)
+
+    # Showing
+
+    def concrete(self, view: views.View, cls: type) -> Any:
+        items = [view.concrete(self.peek(view, index)) for index in range(view.size(self.length))]
+        if issubclass(cls, tuple):
+            return tuple(items)
+        return bytearray(items) if issubclass(cls, bytearray) else items
+
+    def describe(self, view: views.View, cls: type) -> str:
+        from svm.languages.python.captions import sequence_text
+
+        return sequence_text(self, cls, view.describe)
+
+    def children(self, view: views.View) -> list[tuple[str, Value]]:
+        shown = enumerate(self.example(view, _MAX_SHOWN))
+        items = [(f"[{index}]", item) for index, item in shown]
+        return items if type(self.length) is int else [("len", self.length), *items]
 
     # Making other sequences
 
@@ -236,10 +276,13 @@ class Seq:
 EMPTY = Seq((), 0)
 
 
-def _chosen(candidates: list[tuple[Value, Segment, Value]]) -> Value:
-    result = candidates[-1][1].term(candidates[-1][2])
+def _chosen(
+    candidates: _Candidates,
+    read: Callable[[Segment, Value], Value] = lambda segment, index: segment.term(index),
+) -> Value:
+    result = read(*candidates[-1][1:])
     for inside, segment, index in candidates[-2::-1]:
-        result = ite(inside, segment.term(index), result)
+        result = ite(inside, read(segment, index), result)
     return result
 
 
@@ -266,8 +309,14 @@ class _Rope(Source):
     def read(self, svm: SVM, index: Value) -> Value:
         return self.seq.get(svm, index)
 
-    def peek(self, model: Model, index: int) -> Value:
+    def peek(self, model: Valuation, index: int) -> Value:
         return self.seq.peek(model, index)
+
+    def test(self, index: Value, members: RangeSet) -> Value:
+        return self.seq.test(index, members)
+
+    def holds_only(self, classes: tuple[type, ...]) -> bool:
+        return self.seq.holds_only(*classes)
 
     def describe(self, show: Show) -> str:
         return f"({show(self.seq)})"
@@ -285,8 +334,11 @@ class _Repeated(_Rope):
     def read(self, svm: SVM, index: Value) -> Value:
         return self.seq.get(svm, self._within(index))
 
-    def peek(self, model: Model, index: int) -> Value:
+    def peek(self, model: Valuation, index: int) -> Value:
         return self.seq.peek(model, index % model.evaluate(self.seq.length))
+
+    def test(self, index: Value, members: RangeSet) -> Value:
+        return self.seq.test(self._within(index), members)
 
     def _within(self, index: Value) -> Value:
         return 0 if same(self.seq.length, 1) else integers.mod(index, self.seq.length)
@@ -326,7 +378,7 @@ class _Written(Source):
                 return value
         return self.seq.get(svm, index)
 
-    def peek(self, model: Model, index: int) -> Value:
+    def peek(self, model: Valuation, index: int) -> Value:
         for written, value in self.writes:
             if model.evaluate(written) == index:
                 return value

@@ -1,0 +1,104 @@
+"""`list.sort`. Short lists of integers are sorted by terms, with no fork."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from svm.languages.python import protocols
+from svm.languages.python.exceptions import host_call
+from svm.languages.python.registry import methods, prelude, primitive
+from svm.languages.python.segments import scalar_sort
+from svm.languages.python.seq import EMPTY, Seq
+from svm.languages.python.values import is_plain
+from svm.machine.svm import SVM
+from svm.terms import integers
+from svm.terms.logic import ite
+from svm.terms.references import Ref
+from svm.terms.term import INT, Value
+
+_MAX_NETWORK = 12
+
+
+@primitive
+def _taken(svm: SVM, target: Ref) -> Value:
+    """The items in a new list. The list looks empty while it is sorted, as in CPython."""
+    items = svm.load(target).items(svm)
+    svm.store(target, EMPTY)
+    return svm.allocate(list, Seq.of(items))
+
+
+@primitive
+def _put_back(svm: SVM, target: Ref, items: Ref) -> bool:
+    untouched = svm.load(target) is EMPTY
+    svm.store(target, svm.load(items))
+    return untouched
+
+
+@primitive
+def _sorted_at_once(svm: SVM, keys: Ref, items: Ref) -> bool:
+    ranks, values = svm.load(keys).items(svm), svm.load(items).items(svm)
+    if all(map(is_plain, ranks)):
+        order = host_call(svm, sorted, range(len(ranks)), key=ranks.__getitem__)
+        svm.store(items, Seq.of(values[index] for index in order))
+        return True
+    if len(ranks) > _MAX_NETWORK or any(scalar_sort(value) is not INT for value in (*ranks, *values)):
+        return False
+    for end in range(1, len(ranks)):
+        for high in range(end, 0, -1):
+            swapped = svm.known(integers.lt(ranks[high], ranks[high - 1]))
+            if swapped is False:
+                break
+            for column in (ranks, values):
+                first, second = column[high - 1 : high + 1]
+                column[high - 1 : high + 1] = ite(swapped, second, first), ite(swapped, first, second)
+    svm.store(items, Seq.of(values))
+    return True
+
+
+_as_index = primitive(protocols.index)
+
+
+@prelude(methods(list, "sort"))
+def _sort(target: Any, /, *, key: Any = None, reverse: Any = False) -> None:
+    backward = bool(_as_index(reverse))
+    items = _taken(target)
+    try:
+        keys = items.copy() if key is None else [key(item) for item in items]
+        if backward:
+            keys.reverse()
+            items.reverse()
+        try:
+            if not _sorted_at_once(keys, items):
+                _insertion_sort(keys, items)
+        finally:
+            if backward:
+                items.reverse()
+    finally:
+        untouched = _put_back(target, items)
+    if not untouched:
+        raise ValueError("list modified during sort")
+
+
+def _insertion_sort(keys: list[Any], items: list[Any]) -> None:
+    """Compares as CPython 3.11 does on a short list, so that even nan lands where it would."""
+    size = len(keys)
+    if size < 2:
+        return
+    falling = bool(keys[1] < keys[0])
+    done = 2
+    while done < size and bool(keys[done] < keys[done - 1]) == falling:
+        done += 1
+    if falling:
+        keys[:done] = keys[:done][::-1]
+        items[:done] = items[:done][::-1]
+    while done < size:
+        low, high, pivot = 0, done, keys[done]
+        while low < high:
+            middle = (low + high) // 2
+            if pivot < keys[middle]:
+                high = middle
+            else:
+                low = middle + 1
+        keys.insert(low, keys.pop(done))
+        items.insert(low, items.pop(done))
+        done += 1

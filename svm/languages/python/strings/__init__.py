@@ -1,0 +1,1 @@
+"""Algorithms on text of symbolic length and content. The models in `models/` call them."""

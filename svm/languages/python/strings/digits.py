@@ -1,0 +1,101 @@
+"""The digits of a symbolic integer. Their number is a term, so nothing forks until one is looked at."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from svm.languages.python.segments import Run, Show, Source, Valuation, View
+from svm.languages.python.seq import Seq
+from svm.terms.integers import add, floordiv, lt, mod
+from svm.terms.logic import ite
+from svm.terms.rangeset import RangeSet
+from svm.terms.term import INT, Term, Value
+from svm.terms.theories import opaque
+
+if TYPE_CHECKING:
+    from svm.machine.svm import SVM
+
+BASES = {"d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
+_SYMBOLS = b"0123456789abcdef"
+_EXACT_BITS = 130  # past this, the solver knows only that there are more digits
+
+
+def _count(number: int, base: int) -> int:
+    count = max(1, (number.bit_length() - 1) * 1000 // {2: 1000, 8: 3000, 10: 3322, 16: 4000}[base])
+    while base**count <= number:
+        count += 1
+    return count
+
+
+def _digit_at(number: int, base: int, index: int) -> int:
+    return int(abs(number) // base ** max(_count(abs(number), base) - 1 - max(index, 0), 0) % base)
+
+
+_more_digits = opaque("extra_digits", lambda n, base, known: max(_count(abs(n), base) - known, 0), INT, 0)
+_digit = opaque("digit", _digit_at, INT, 0, 15)
+
+
+class Digits(Source):
+    """A number that is not negative, in one of the `BASES`."""
+
+    sort = INT
+
+    def __init__(self, svm: SVM, number: Term, style: str = "d") -> None:
+        self.number, self.style, self.base = number, style, BASES[style]
+        self.symbols = _SYMBOLS[: self.base].upper() if style == "X" else _SYMBOLS[: self.base]
+        self.alphabet = RangeSet.of(self.symbols)
+        lo, hi = svm.bounds(number)
+        most = _count(1 << _EXACT_BITS if hi is None else min(hi, 1 << _EXACT_BITS), self.base)
+        self.size = most
+        if hi is None or hi >= self.base**most:
+            self.size = ite(
+                lt(number, self.base**most), most, add(_more_digits(number, self.base, most + 1), most + 1)
+            )
+        for count in range(most - 1, _count(max(lo or 0, 0), self.base) - 1, -1):
+            self.size = ite(lt(number, self.base**count), count, self.size)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Digits) and other.number is self.number and other.style == self.style
+
+    def __hash__(self) -> int:
+        return hash(self.number)
+
+    def _symbol(self, digit: Value) -> Value:
+        code = add(digit, 48)
+        return ite(lt(digit, 10), code, add(digit, self.symbols[10] - 10)) if self.base > 10 else code
+
+    def term(self, index: Value) -> Value:
+        return self._symbol(_digit(self.number, self.base, index))
+
+    def narrowed(self, svm: SVM) -> Run:
+        count = _count(max(svm.bounds(self.number)[0] or 0, 0), self.base)
+        while not svm.decide(lt(self.number, self.base**count)):
+            count += 1
+        powers = (self.base**place for place in range(count - 1, -1, -1))
+        return Run([self._symbol(mod(floordiv(self.number, power), self.base)) for power in powers], 0, count)
+
+    def read(self, svm: SVM, index: Value) -> Value:
+        return self.narrowed(svm).read(svm, index)
+
+    def peek(self, model: Valuation, index: int) -> Value:
+        return self.symbols[_digit_at(model.evaluate(self.number), self.base, index)]
+
+    def describe(self, show: Show) -> str:
+        number = show(self.number)
+        return f"str({number})" if self.style == "d" else f"format({number}, {self.style!r})"
+
+
+def digits(svm: SVM, number: Value, style: str = "d") -> Seq:
+    number = svm.known(number)
+    if type(number) is not Term:
+        return Seq.of(format(number, style).encode())
+    source = Digits(svm, number, style)
+    return Seq.view(source, source.size)
+
+
+def spelled_number(seq: Seq, base: int = 10) -> Term | None:
+    """The number, if the sequence is just its digits."""
+    only = seq.segments[0] if len(seq.segments) == 1 else None
+    if isinstance(only, View) and isinstance(only.source, Digits) and only.is_whole:
+        return only.source.number if only.source.base == base else None
+    return None

@@ -1,0 +1,131 @@
+"""`int` and `float` of symbolic text."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from string import ascii_lowercase
+from typing import Any, NoReturn
+
+from svm.languages.python import captions, folds, text
+from svm.languages.python.exceptions import host_call, throw
+from svm.languages.python.segments import View
+from svm.languages.python.seq import Seq
+from svm.languages.python.strings import search
+from svm.languages.python.strings.digits import spelled_number
+from svm.languages.python.strings.matching import accepts, automaton
+from svm.languages.python.strings.reprs import repr_later
+from svm.languages.python.strings.tables import Offsets
+from svm.languages.python.strings.unicode import ASCII_DIGITS, char_class, one, zeros
+from svm.machine.svm import SVM
+from svm.terms.integers import add, gt, le, mul, neg, sub
+from svm.terms.logic import and_, ite, or_
+from svm.terms.rangeset import RangeSet
+from svm.terms.term import FLOAT, Term, Value
+from svm.terms.theories import opaque
+
+_SPACE = r"[^\S\x1c-\x1f]*"
+_PREFIXES = {2: "(?:0[bB]_?)?", 8: "(?:0[oO]_?)?", 16: "(?:0[xX]_?)?"}
+_DIGITS = r"\d(?:_?\d)*"
+_WORDS = "(?ai:inf(?:inity)?|nan)"
+_FLOAT = rf"(?:(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][+-]?{_DIGITS})?|{_WORDS})"
+
+
+def _is_number(svm: SVM, seq: Seq, body: str, binary: bool) -> Value:
+    machine = automaton(re.compile(f"{_SPACE}[+-]?{body}{_SPACE}", re.ASCII if binary else 0), "fullmatch")
+    assert machine is not None
+    return accepts(svm, machine, seq)
+
+
+@cache
+def _digit_values(base: int, every_script: bool) -> tuple[RangeSet, Offsets]:
+    values = {
+        zero + digit: digit for zero in (zeros() if every_script else [48]) for digit in range(min(base, 10))
+    }
+    for digit, letter in enumerate(ascii_lowercase[: max(base - 10, 0)], 10):
+        values[ord(letter)] = values[ord(letter.upper())] = digit
+    return ASCII_DIGITS if len(values) == 10 == base else RangeSet.of(values), Offsets(values)
+
+
+def _refuse(svm: SVM, message: str, value: Value, limit: int | None = None) -> NoReturn:
+    shown = repr_later(value)
+    if limit is not None:
+        whole = shown
+
+        def compute(svm: SVM) -> Seq:
+            seq = text.codes(svm, whole)
+            return seq if svm.decide(le(seq.length, limit)) else seq.part(svm, 0, limit)
+
+        shown = text.Later(str, compute, lambda full: full[:limit], (whole,), f"{{}}[:{limit}]", filled=True)
+    throw(svm, ValueError, text.concat(svm, str, (message, shown)))
+
+
+def _spelled(seq: Seq, base: int) -> Value:
+    """The number, if the text is what formatting it gave."""
+    *sign, last = seq.segments or [None]
+    number = spelled_number(Seq((last,), last.length), base) if isinstance(last, View) else None
+    prefix = search.constant(Seq.joined(sign))
+    if number is None or prefix is None or not re.fullmatch(" *[+-]?0*", "".join(map(chr, prefix))):
+        return None
+    return neg(number) if ord("-") in prefix else number
+
+
+def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
+    """`int(value, base)` for forced text and an integer."""
+    value, base = text.shallow(svm, value), svm.pin(base)
+    if base == 0:
+        value = text.settle(svm, value, "int() with base 0 is approximated")
+    if not isinstance(value, text.Text) or not 2 <= base <= 36:
+        return host_call(svm, int, "" if isinstance(value, text.Text) else value, base)
+    seq, binary = text.codes(svm, value), value.type is bytes
+    if (number := _spelled(seq, base)) is not None:
+        return number
+    seq = seq.narrowed(svm)
+    members, values = _digit_values(base, False)
+    shown = text.operand_text
+    simple = and_(gt(seq.length, 0), search.has_only(svm, seq, members))
+    is_simple = svm.decide(captions.called(simple, lambda: f"is_ascii_digits({shown(value)})"), "check")
+    if not is_simple:
+        members, values = _digit_values(base, not binary)
+        digit = "[" + "".join(f"{chr(lo or 0)}-{chr(hi or 0)}" for lo, hi in members) + "]"
+        body = f"{_PREFIXES.get(base, '')}{digit}(?:_?{digit})*"
+        bare = and_(gt(seq.length, 0), search.has_only(svm, seq, members))
+        valid = or_(bare, _is_number(svm, seq, body, binary))
+        if not svm.decide(captions.called(valid, lambda: f"is_int_literal({shown(value)})", True), "check"):
+            _refuse(svm, f"invalid literal for int() with base {base}: ", value, 200)
+
+    def step(total: Value, index: Value) -> Value:
+        code = seq.term(index)
+        longer = add(mul(total, base), sub(code, 48) if members is ASCII_DIGITS else values.apply(code))
+        return longer if is_simple else ite(seq.test(index, members), longer, total)
+
+    number = folds.fold(svm, folds.indices(seq), step, "digits")
+    if not is_simple:
+        number = ite(search.has_any(svm, seq, one(ord("-"))), neg(number), number)
+    return captions.called(number, lambda: f"int({shown(value)}{'' if base == 10 else f', {base}'})", True)
+
+
+def _parsed(*codes: int) -> float:
+    try:
+        return float("".join(map(chr, codes)))
+    except (ValueError, OverflowError):
+        return 0.0
+
+
+_float_of: Any = opaque("float_of", _parsed, FLOAT)
+
+
+def to_float(svm: SVM, value: Value) -> Value:
+    """`float(value)` for forced text. Which texts are numbers is exact; the solver guesses at the value."""
+    value = text.shallow(svm, value)
+    if not isinstance(value, text.Text):
+        return host_call(svm, float, value)
+    seq, binary = text.codes(svm, value).narrowed(svm), value.type is bytes
+    bare = and_(gt(seq.length, 0), search.has_only(svm, seq, char_class("isdecimal", binary)))
+    valid = or_(bare, _is_number(svm, seq, _FLOAT, binary))
+    if not svm.decide(
+        captions.called(valid, lambda: f"is_float_literal({text.operand_text(value)})", True), "check"
+    ):
+        _refuse(svm, "could not convert string to float: ", value)
+    number = _float_of(*seq.items(svm))
+    return captions.called(number, lambda: f"float({text.operand_text(value)})", type(number) is Term)
