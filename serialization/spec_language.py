@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
-from serialization.jsonio import parse_json
+from serialization.jsonio import Json, parse_json
 from serialization.spec_program import load_context_from_file
 from serialization.spec_state import decode_state
 from serialization.type_codec import exact_number
 from svm.languages.spec.program import SpecProgram, function_named
+from svm.languages.spec.state import ProgramState
+from svm.languages.spec.witness import HEAP_KEY
 from svm.machine.options import Options, Target
+from svm.machine.program import Recipe, Witness
+
+
+class _FileProgram(SpecProgram):
+    """A witness holds its heap as JSON that may come from a file, so it is read here."""
+
+    def recipe(self, witness: Witness, calls: int) -> Recipe:
+        from svm.languages.spec.construct import Client
+
+        heap = witness.graph.get(HEAP_KEY) or ProgramState().to_json()
+        wanted = decode_state(self.context, Json(heap, "the state"))
+        return Client(self, wanted).recipe(calls)
 
 
 def functions(target: Target) -> list[Target]:
@@ -20,6 +34,6 @@ def functions(target: Target) -> list[Target]:
 def load(target: Target, options: Options) -> SpecProgram:
     context = load_context_from_file(target.location)
     if options.heap is None:
-        return SpecProgram(context, target, options)
+        return _FileProgram(context, target, options)
     heap = decode_state(context, parse_json(options.heap, "the starting heap", parse_float=exact_number))
-    return SpecProgram(context, target, options, heap)
+    return _FileProgram(context, target, options, heap)

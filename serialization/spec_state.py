@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import evolve
 
@@ -14,11 +14,8 @@ from svm.languages.spec.context import GlobalContext
 from svm.languages.spec.hierarchy import Hierarchy
 from svm.languages.spec.literals import BadLiteral, Literal, value_of
 from svm.languages.spec.state import ObjectState, ProgramState, VariableState
-from svm.languages.spec.types import ObjectType, Ref, Scalar, StructureType, ValueType, encode_type
+from svm.languages.spec.types import ObjectType, Ref, Scalar, StructureType, ValueType
 from svm.machine.options import Options, Target
-
-if TYPE_CHECKING:
-    from svm.machine.program import Witness
 
 INDENT = 4
 
@@ -27,7 +24,7 @@ _SPELLINGS = {"boolean": (bool,), "real": (int, float, Fraction, str), "char": (
 
 
 def save_state_to_string(state: ProgramState, *, compact: bool = False) -> str:
-    return dump_json(encode_state(state), compact=compact, indent=INDENT)
+    return dump_json(plain(state.to_json()), compact=compact, indent=INDENT)
 
 
 def save_state_to_file(state: ProgramState, file: File, *, compact: bool = False) -> None:
@@ -43,21 +40,6 @@ def load_state_from_file(ctx: GlobalContext, f: File, *, prune: bool = True) -> 
     return decode_state(ctx, read_json(f, parse_float=exact_number), prune=prune)
 
 
-def heap_keys(witness: Witness) -> dict[str, Any]:
-    """The four keys for one of symdb's own state files. Only a Micro-SVM program's witness fills them."""
-    if "expected-objects" not in witness.graph:
-        return encode_state(ProgramState())
-    from svm.languages.spec.witness import heap_json
-
-    return heap_json(witness.graph)
-
-
-def is_upstream_state(path: File) -> bool:
-    """Whether this is a bare Micro-SVM state, which names no program."""
-    data = read_json(path).value
-    return isinstance(data, dict) and "all-objects" in data and "symdb" not in data
-
-
 def starting_options(path: File, target: Target, options: Options) -> Options:
     """The options under which the target runs from the heap of a Micro-SVM state file."""
     from serialization.spec_program import load_context_from_file
@@ -66,18 +48,6 @@ def starting_options(path: File, target: Target, options: Options) -> Options:
         raise InputError(f"{name_of(path)}: a Micro-SVM state needs a program such as file.spec.json::main")
     state = load_state_from_file(load_context_from_file(target.location), path)
     return evolve(options, heap=save_state_to_string(state, compact=True))
-
-
-def encode_state(state: ProgramState) -> dict[str, Any]:
-    return {
-        "global-variables": {name: plain(item.state) for name, item in state.global_variables.items()},
-        "expected-objects": list(state.expected_objects),
-        "allow-object-reuse": state.allow_object_reuse,
-        "all-objects": {
-            name: {"type": encode_type(item.type), "state": plain(item.state)}
-            for name, item in state.objects.items()
-        },
-    }
 
 
 def decode_state(context: GlobalContext, data: Json, *, prune: bool = True) -> ProgramState:

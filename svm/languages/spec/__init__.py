@@ -26,11 +26,16 @@ from svm.languages.spec.types import (
 )
 
 if TYPE_CHECKING:
+    from svm.languages.spec.analyzer import DefectAnalyzer, DetectedFailure
     from svm.languages.spec.builder import FunctionBuilder, ProgramBuilder
     from svm.languages.spec.builder_values import BuildError, Value, const, distinct
     from svm.languages.spec.listing import show_program
+    from svm.languages.spec.program import SpecProgram
 
 _LAZY = {
+    "DefectAnalyzer": "analyzer",
+    "DetectedFailure": "analyzer",
+    "SpecProgram": "program",
     "BuildError": "builder_values",
     "FunctionBuilder": "builder",
     "ProgramBuilder": "builder",
@@ -42,11 +47,14 @@ _LAZY = {
 
 __all__ = [
     "BuildError",
+    "DefectAnalyzer",
+    "DetectedFailure",
     "FunctionBuilder",
     "GlobalContext",
     "ObjectState",
     "ProgramBuilder",
     "ProgramState",
+    "SpecProgram",
     "Value",
     "VariableState",
     "array",

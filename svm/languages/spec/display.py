@@ -14,9 +14,11 @@ from svm.languages.spec.types import Container, ObjectType, StructureType
 from svm.languages.spec.unknowns import QUALIFIER
 from svm.languages.spec.witness import leaf_under
 from svm.machine.state import ExecutionState
+from svm.terms.logic import ITE
 from svm.terms.model import Model
 from svm.terms.printing import NEGATION, PRIMARY, UNARY, Syntax, Text, fill, grouped
-from svm.terms.term import Symbol, Term, Value
+from svm.terms.references import is_null
+from svm.terms.term import Role, Symbol, Term, Value
 
 _MAX_ITEMS = 1000
 
@@ -35,10 +37,18 @@ class SpecSyntax(Syntax):
         return show(value, types.real) if isinstance(value, Fraction) else text, level
 
     def term(self, term: Term, done: dict[Term, Text]) -> Text:
+        if term.op is ITE and _is_size(*term.args):
+            return done[term.args[2]]
         if not isinstance(term.op, Symbol):
             return super().term(term, done)
         pattern = term.op.name.partition(QUALIFIER)[0]
         return fill(pattern, [self.operand(arg, done)[0] for arg in term.args]), PRIMARY
+
+
+def _is_size(condition: Term, then: Value, otherwise: Value) -> bool:
+    """Whether a conditional only says that the size of null is -1, as `size` does by itself."""
+    is_size = type(otherwise) is Term and isinstance(otherwise.op, Symbol) and otherwise.op.role is Role.SIZE
+    return is_size and then == -1 and condition is is_null(otherwise.args[0])
 
 
 def type_under(machine: Runtime, leaf: Value, model: Model) -> ObjectType:

@@ -171,7 +171,10 @@ class Heap:
             return value
         for _, leaf in targets_of(svm, value):
             if type(leaf) is Term:
-                svm.assume(self.unknowns.well_typed(leaf), "input")
+                typed = self.unknowns.well_typed(leaf)
+                if typed is not True and svm.known(is_null(leaf)) is False:
+                    typed = self.unknowns.is_allowed(leaf)
+                svm.assume(typed, "input")
         return svm.initialize(value)
 
     def fresh(self, svm: SVM, name: str, type_: ValueType) -> Value:

@@ -32,6 +32,7 @@ from svm.machine.options import Options, Target
 from svm.machine.program import Program, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome
 from svm.machine.svm import SVM
+from svm.terms.logic import not_
 from svm.terms.model import Model
 from svm.terms.references import Ref, is_null
 from svm.terms.term import REF, Term, Value, sort_of
@@ -155,14 +156,17 @@ class SpecProgram(Program):
     def _harness(self) -> Body:
         out, heap = Builder(span=self.function.span), self.runtime.heap
         out.apply(Intrinsic(lambda svm: self.runtime.install(svm, self.start, self.global_types)))
+        owner = None if self.declaration.is_static else self.declaration.structure
+        has_receiver = owner is not None and self.arguments and sort_of(self.arguments[0]) is REF
+        if has_receiver:
+            out.apply(Intrinsic(lambda svm: svm.assume(not_(is_null(self.arguments[0])), "input")))
         registers = [
             out.apply(Intrinsic(partial(heap.admit, type_=type_)), out.constant(value))
             for value, type_ in zip(self.arguments, self.declaration.parameters.values(), strict=True)
         ]
-        if registers and not self.declaration.is_static and self.declaration.structure is not None:
-            test = self.runtime.instance_test(self.declaration.structure, False)
-            if sort_of(self.arguments[0]) is REF:
-                out.apply(Intrinsic(lambda svm, this: svm.assume(test(svm, this), "input")), registers[0])
+        if owner is not None and has_receiver:
+            test = self.runtime.instance_test(owner, False)
+            out.apply(Intrinsic(lambda svm, this: svm.assume(test(svm, this), "input")), registers[0])
         for condition in self._assumed:
             out.apply(
                 Intrinsic(lambda svm, holds: svm.assume(holds, "user")), out.call(condition, *registers)
@@ -205,7 +209,7 @@ class SpecProgram(Program):
 
     def witness(self, state: ExecutionState, model: Model) -> Witness:
         hierarchy = self.runtime.heap.hierarchy
-        return witness_of(self.declaration, self.call_under(state, model), hierarchy, self.global_types)
+        return witness_of(self.declaration, self.call_under(state, model), hierarchy)
 
     def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
         type_ = self.declaration.result_type

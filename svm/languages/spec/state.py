@@ -10,7 +10,7 @@ from attrs import Factory, define
 from svm.languages.spec.context import GlobalContext
 from svm.languages.spec.hierarchy import Hierarchy
 from svm.languages.spec.literals import Literal
-from svm.languages.spec.types import ObjectType, Ref, StructureType, ValueType
+from svm.languages.spec.types import ObjectType, Ref, StructureType, ValueType, encode_type
 
 
 @define
@@ -54,6 +54,18 @@ class ProgramState:
     objects: dict[str, ObjectState] = Factory(dict)
     expected_objects: dict[str, ObjectState] = Factory(dict)
     allow_object_reuse: bool = True
+
+    def to_json(self) -> dict[str, Any]:
+        """The four keys of a state file, whether Micro-SVM's or symdb's own."""
+        return {
+            "global-variables": {name: item.state for name, item in self.global_variables.items()},
+            "expected-objects": list(self.expected_objects),
+            "allow-object-reuse": self.allow_object_reuse,
+            "all-objects": {
+                name: {"type": encode_type(item.type), "state": item.state}
+                for name, item in self.objects.items()
+            },
+        }
 
     def prune(self, context: GlobalContext) -> None:
         """Drop the objects that neither the globals nor the expected objects reach."""

@@ -176,10 +176,12 @@ class Unknowns:
 
     def well_typed(self, leaf: Term) -> Value:
         """What must be assumed of an input whose type allows only a part of its family."""
+        allowed = self.is_allowed(leaf)
+        return allowed is True or or_(is_null(leaf), allowed)
+
+    def is_allowed(self, leaf: Term) -> Value:
         family, allowed = self._allowed[leaf.op]
-        if allowed.issuperset(family.members):
-            return True
-        return or_(is_null(leaf), self._tagged(leaf, family, allowed))
+        return allowed.issuperset(family.members) or self._tagged(leaf, family, allowed)
 
     @staticmethod
     def _tagged(leaf: Term, family: Family, kinds: Kinds) -> Value:

@@ -32,6 +32,8 @@ from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import Term, TooLargeError, Value
 
+# Where a witness holds the four keys of a Micro-SVM state.
+HEAP_KEY = "micro-svm"
 MAX_WITNESS_ITEMS = 100_000
 _SHOWN_ITEMS = 50
 
@@ -204,18 +206,7 @@ def _tagged(literal: Literal, type_: ValueType) -> dict[str, Any]:
     return {"_": type_.name, "value": str(value) if is_number else literal_of(value, type_)}
 
 
-def _untagged(data: Any) -> Any:
-    if isinstance(data, list):
-        return [_untagged(each) for each in data]
-    if data["_"] == "ref":
-        return data["id"]
-    type_ = types.SCALARS[data["_"]]
-    return literal_of(value_of(data["value"], type_), type_)
-
-
-def witness_of(
-    function: Function, call: Call, hierarchy: Hierarchy, variables: Mapping[str, ValueType]
-) -> Witness:
+def witness_of(function: Function, call: Call, hierarchy: Hierarchy) -> Witness:
     state, parameters = call.state, function.parameters
     graph = {
         "inputs": {name: _tagged(value, parameters[name]) for name, value in call.arguments.items()},
@@ -223,11 +214,7 @@ def witness_of(
             name: {"_": "typed", "type": encode_type(item.type), "state": item.mapped(hierarchy, _tagged)}
             for name, item in state.objects.items()
         },
-        "globals": {
-            name: _tagged(item.state, variables[name]) for name, item in state.global_variables.items()
-        },
-        "expected-objects": list(state.expected_objects),
-        "allow-object-reuse": state.allow_object_reuse,
+        HEAP_KEY: state.to_json(),
     }
     inputs = {name: literal_text(value, parameters[name]) for name, value in call.arguments.items()}
     text = call_text(function, list(call.arguments.values()))
@@ -236,22 +223,3 @@ def witness_of(
     lines = {name: f"{name} = {object_text(item, hierarchy)}" for name, item in state.objects.items()}
     inputs = {name: lines.get(shown, shown) for name, shown in inputs.items()}
     return Witness(inputs, None, (*lines.values(), text), graph)
-
-
-def heap_json(graph: Mapping[str, Any]) -> dict[str, Any]:
-    """A witness's heap in the four keys of a Micro-SVM state."""
-
-    def contents(state: Any) -> Any:
-        return (
-            {name: _untagged(v) for name, v in state.items()} if isinstance(state, dict) else _untagged(state)
-        )
-
-    return {
-        "global-variables": contents(graph["globals"]),
-        "expected-objects": graph["expected-objects"],
-        "allow-object-reuse": graph["allow-object-reuse"],
-        "all-objects": {
-            name: {"type": item["type"], "state": contents(item["state"])}
-            for name, item in graph["objects"].items()
-        },
-    }

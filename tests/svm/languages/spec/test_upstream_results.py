@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from serialization import load_state_from_string, save_state_to_string
-from serialization.spec_state import heap_keys, starting_options
+from serialization.spec_state import starting_options
 from svm import api
 from svm.engine.replay import replay
 from svm.ir.function import UNSET
@@ -97,7 +97,7 @@ def test_saved_failures_replay_and_their_heaps_fail_again(name):
     program = load(name)
     for saved in api.check(program, find_all=True, save=True).saved:
         assert replay(program, saved).status == "same"
-        state = load_state_from_string(program.context, json.dumps(heap_keys(saved.witness)))
+        state = load_state_from_string(program.context, json.dumps(saved.witness.graph["micro-svm"]))
         assert saved.kind in failure_ids(load(name, heap=save_state_to_string(state)))
 
 
