@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +18,11 @@ SOURCES = frozenset(
 
 
 def _replacement(values: deque[Any], real: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *args: values.popleft() if values else real(*args)
+    def drawn(*args: Any) -> Any:
+        is_logging = sys._getframe(1).f_globals.get("__name__") == "logging"  # the VM skips log records
+        return values.popleft() if values and not is_logging else real(*args)
+
+    return drawn
 
 
 @contextmanager

@@ -8,32 +8,17 @@ from __future__ import annotations
 import collections
 import enum
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 from attrs import Factory, define
 
+from svm.languages.python.shapes import Instance
+
 Node: TypeAlias = dict[str, Any]
 
 _DECIMAL_BITS = 10_000  # past CPython's limit on decimal digits, integers are written in hexadecimal
-
-
-@define(eq=False)
-class New:
-    """What calling a class or function gives."""
-
-    callee: Any
-    args: Sequence[Any] = ()
-    kwargs: Mapping[str, Any] = Factory(dict)
-
-
-@define(eq=False)
-class Raw:
-    """An instance whose fields were set without its constructor."""
-
-    cls: type
-    fields: dict[str, Any] = Factory(dict)
 
 
 @define(eq=False)
@@ -52,7 +37,7 @@ class Stub:
 
 
 class GraphBuilder:
-    """Encodes host values and the descriptions above. It never recurses on the depth of the heap."""
+    """Encodes host values, `Instance`s and the descriptions above. It never recurses on the depth of the heap."""
 
     def __init__(self) -> None:
         self.objects: dict[str, Node] = {}
@@ -100,15 +85,15 @@ class GraphBuilder:
             return {"_": value.cls.__name__, "items": [encode(item) for item in value.items]}
         if type(value) is Stub:
             return {"_": "function", "returns": self._all(value.returns)}
-        if type(value) is New:
+        if type(value) is Instance and value.fields is None:
             keywords = {name: self._value(item) for name, item in value.kwargs.items()}
             return {
                 "_": "new",
-                "class": self._value(value.callee),
+                "class": self._value(value.cls),
                 "args": self._all(value.args),
                 "kwargs": keywords,
             }
-        if type(value) is Raw:
+        if type(value) is Instance and value.fields is not None:
             fields = {name: self._value(item) for name, item in value.fields.items()}
             return {"_": "object", "class": self._value(value.cls), "fields": fields}
         return {"_": "opaque", "type": type(value).__qualname__}
@@ -134,68 +119,72 @@ def global_name(value: Any) -> tuple[str, str] | None:
     return None
 
 
+def _call(callee: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None) -> Instance:
+    return Instance(callee, tuple(args), kwargs)
+
+
 def _described(value: Any) -> Any:
     """A host object as one of the descriptions, or itself if none fits."""
     kind = type(value)
-    if kind in (list, New, Raw, Items, Stub):
+    if kind in (list, Instance, Items, Stub):
         return value
     if kind is dict:
         return Items(dict, list(value.items()))
     if kind is set or kind is frozenset:
         return Items(kind, sorted(value, key=repr))
     if kind is object:
-        return New(object)
+        return _call(object)
     if value is type(None):
-        return New(type, [None])
+        return _call(type, [None])
     if kind is bytearray or kind is memoryview:
-        return New(kind, [bytes(value)])
+        return _call(kind, [bytes(value)])
     if kind is complex:
-        return New(complex, [value.real, value.imag])
+        return _call(complex, [value.real, value.imag])
     if kind is range or kind is slice:
-        return New(kind, [value.start, value.stop] + ([] if value.step in (1, None) else [value.step]))
+        return _call(kind, [value.start, value.stop] + ([] if value.step in (1, None) else [value.step]))
     if isinstance(value, enum.Enum):
-        return New(kind, [value._value_])
+        return _call(kind, [value._value_])
     if isinstance(value, tuple) and hasattr(kind, "_fields"):
-        return New(kind, (), dict(zip(kind._fields, value, strict=True)))
-    return _library_object(value) or _plain_instance(value) or value
+        return _call(kind, (), dict(zip(kind._fields, value, strict=True)))
+    fields = plain_fields(value)
+    return _library_object(value) or (value if fields is None else Instance(kind, fields=fields))
 
 
-def _library_object(value: Any) -> New | None:
+def _library_object(value: Any) -> Instance | None:
     kind = type(value)
     if kind is collections.deque:
-        return New(kind, [list(value)], {} if value.maxlen is None else {"maxlen": value.maxlen})
+        return _call(kind, [list(value)], {} if value.maxlen is None else {"maxlen": value.maxlen})
     if kind is collections.defaultdict:
-        return New(kind, [value.default_factory, dict(value)])
+        return _call(kind, [value.default_factory, dict(value)])
     if kind is collections.OrderedDict or kind is collections.Counter:
-        return New(kind, [dict(value)])
+        return _call(kind, [dict(value)])
     match kind.__module__.lstrip("_").partition(".")[0], kind.__name__:
         case ("decimal", "Decimal") | ("pathlib", _) | ("uuid", "UUID"):
-            return New(kind, [str(value)])
+            return _call(kind, [str(value)])
         case "fractions", "Fraction":
-            return New(kind, [value.numerator, value.denominator])
+            return _call(kind, [value.numerator, value.denominator])
         case "datetime", "timedelta":
             parts = {name: getattr(value, name) for name in ("days", "seconds", "microseconds")}
-            return New(kind, (), {name: part for name, part in parts.items() if part})
+            return _call(kind, (), {name: part for name, part in parts.items() if part})
         case "datetime", "timezone":
-            return New(kind, value.__getinitargs__())
+            return _call(kind, value.__getinitargs__())
         case "datetime", "date" | "time" | "datetime":
             names = ("year", "month", "day", "hour", "minute", "second", "microsecond")
             extras = {name: getattr(value, name) for name in ("tzinfo", "fold") if getattr(value, name, None)}
-            return New(kind, [getattr(value, name) for name in names if hasattr(value, name)], extras)
+            return _call(kind, [getattr(value, name) for name in names if hasattr(value, name)], extras)
     return None
 
 
-def _plain_instance(value: Any) -> Raw | None:
-    """An instance whose whole state is its attributes."""
-    bases = type(value).__mro__[:-1]
-    if any(map(_is_native, bases)) or isinstance(value, type):
+def plain_fields(value: Any) -> dict[str, Any] | None:
+    """The attributes of an instance whose whole state they are."""
+    if any(map(is_native, type(value).__mro__[:-1])) or isinstance(value, type):
         return None
     state: Any = object.__getstate__(value)
     parts = state if type(state) is tuple else (state,)
-    return Raw(type(value), {name: item for part in parts if part for name, item in part.items()})
+    return {name: item for part in parts if part for name, item in part.items()}
 
 
-def _is_native(cls: type) -> bool:
+def is_native(cls: type) -> bool:
     immutable_type = 1 << 8
     return bool(cls.__flags__ & immutable_type) and cls.__module__ not in ("typing", "_typing")
 

@@ -60,13 +60,13 @@ def classify(cls: type, deliberate: bool, options: Options) -> Literal["raised",
 
 def run(loaded: Loaded, witness: Witness, options: Options, observer: Observer | None = None) -> ConcreteRun:
     try:
-        script = _script(loaded, witness.graph)
+        script = script_of(loaded, witness.graph)
     except (Unwritable, RecursionError) as error:
         return ConcreteRun("cut", "unsupported", f"the inputs cannot be built for a real run: {error}")
 
     def job(refusals: list[str]) -> ConcreteRun:
         with loaded.world.active():
-            outcome = _execute(loaded, script, options, observer or Observer())
+            outcome = execute(loaded, script, options, observer or Observer())
         if refusals:
             message = f"the real run tried to {refusals[0]}, which symdb refuses"
             return ConcreteRun("cut", "unsupported", message, outcome.file, outcome.line)
@@ -78,7 +78,7 @@ def run(loaded: Loaded, witness: Witness, options: Options, observer: Observer |
         return ConcreteRun("cut", "limit", f"the real run {stop}")
 
 
-def _script(loaded: Loaded, graph: dict[str, Any]) -> Script:
+def script_of(loaded: Loaded, graph: dict[str, Any]) -> Script:
     renderer = renderer_for(graph, Names(loaded))
     variables = {name: renderer.bind(node, name) for name, node in graph["inputs"].items()}
     draws = [(draw["source"], renderer.expression(draw["value"])) for draw in graph.get("draws", ())]
@@ -86,7 +86,7 @@ def _script(loaded: Loaded, graph: dict[str, Any]) -> Script:
     return Script("\n".join(renderer.statements), call, variables, draws)
 
 
-def _execute(loaded: Loaded, script: Script, options: Options, observer: Observer) -> ConcreteRun:
+def execute(loaded: Loaded, script: Script, options: Options, observer: Observer) -> ConcreteRun:
     scope = dict(vars(loaded.module))
     draws = [(source, eval(text, scope)) for source, text in script.draws]
     call = compile(script.call, "<call>", "eval")

@@ -6,8 +6,9 @@ import random
 import pytest
 
 from svm.languages.python.host import runner
-from svm.languages.python.host.graph import New, Raw, Stub
+from svm.languages.python.host.graph import Stub
 from svm.languages.python.host.witness import make_witness, source_text
+from svm.languages.python.shapes import Instance
 from svm.machine.options import Options
 from tests.svm.languages.python.host.projects import module_of, real_run
 
@@ -106,19 +107,19 @@ def test_shared_deep_and_cyclic_inputs(loaded):
     shared = [0]
     witness = make_witness(loaded, "same", {"a": shared, "b": shared}, positional=["a", "b"])
     assert (witness.call, witness.inputs) == ("same((a := [0]), a)", {"a": "[0]", "b": "a"})
-    ring = Raw(node)
+    ring = Instance(node, fields={})
     ring.fields["next"] = ring
     assert make_witness(loaded, "length", {"node": ring}, positional=["node"]).call is None
     assert real_run(loaded, "same", ring, ring).result == "True"
     chain = None
     for _ in range(150):
-        chain = New(node, [chain])
+        chain = Instance(node, [chain])
     assert real_run(loaded, "length", chain).result == "150"
     assert real_run(loaded, "twice", Stub([1, 2])).result == "(1, 2, 2)"
 
 
 def test_an_override_does_not_take_a_method_call(loaded):
-    assert real_run(loaded, "Node.last", New(loaded.module.Leaf), how="method").result == "True"
+    assert real_run(loaded, "Node.last", Instance(loaded.module.Leaf), how="method").result == "True"
 
 
 def random_value(rng, depth):

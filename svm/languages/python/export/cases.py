@@ -1,0 +1,65 @@
+"""Chooses the paths of one function that become tests."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from attrs import frozen
+
+from svm.engine.covering import Covering, small_cover
+from svm.engine.engine import Budget, Engine
+from svm.engine.report import small_model
+from svm.languages.python.export.recording import Record, Recorder
+from svm.languages.python.host import runner
+from svm.languages.python.program import PythonProgram
+from svm.machine.state import ExecutionState, TerminalExecutionState
+from svm.terms.term import TooLargeError
+
+_MAX_CALL = 5_000
+
+
+@frozen
+class Case:
+    function: str
+    graph: dict[str, Any]
+    ending: str
+    kind: str | None
+    line: int
+    record: Record
+    is_exact: bool
+    """Whether the VM followed the whole path, and saw nothing that differs between processes."""
+
+
+def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | None]:
+    """A few cases that cover every branch reached, and why there may be more branches."""
+    engine, cases = Engine(program, budget, trace=True), list[Case]()
+
+    def keep(state: ExecutionState) -> bool:
+        try:
+            witness = program.witness(state, small_model(engine.solver, state))
+        except TooLargeError:
+            return False
+        if witness.graph.get("placeholders") or len(witness.call or "".join(witness.setup)) > _MAX_CALL:
+            return False
+        run = runner.run(program.loaded, witness, program.options, Recorder(program.loaded, witness.graph))
+        if run.ending != "cut" and not (run.kind == "RecursionError" and program.options.max_call_depth):
+            is_exact = (
+                isinstance(state, TerminalExecutionState)
+                and state.outcome.ending != "cut"
+                and not state.marks
+            )
+            function = program.target.function or ""
+            cases.append(Case(function, witness.graph, run.ending, run.kind, run.line, run.details, is_exact))
+        return run.ending != "cut" or run.kind == "limit"  # a slow run is not worth trying again
+
+    try:
+        engine.run(Covering(program.owns, keep))
+    finally:
+        engine.solver.close()
+    cases.sort(
+        key=lambda case: (not case.is_exact, len(case.record["call"]) + sum(map(len, case.record["setup"])))
+    )
+    reached = [{*case.record["jumps"], (case.ending, case.kind, case.line)} for case in cases]
+    chosen = [cases[position] for position in small_cover(reached)]
+    order = ("returned", "raised", "failed")
+    return sorted(chosen, key=lambda case: order.index(case.ending)), engine.doubt()

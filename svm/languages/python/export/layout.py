@@ -1,0 +1,68 @@
+"""Lays out generated statements in the usual style: double quotes, 88 columns, one item a line."""
+
+from __future__ import annotations
+
+import ast
+
+WIDTH = 88
+INDENT = "    "
+_BRACKETS: dict[type, str] = {ast.List: "[]", ast.Tuple: "()", ast.Set: "{}"}
+
+
+def quoted(value: str | bytes) -> str:
+    """A literal in ASCII, so that no control or look-alike character gets into the file."""
+    text = ascii(value)
+    prefix, body = text[: type(value) is bytes], text[(type(value) is bytes) + 1 : -1]
+    single, double = (
+        value.count(mark) if isinstance(value, str) else value.count(mark.encode()) for mark in "'\""
+    )
+    if text[-1] == '"' or double > single:
+        return text
+    return prefix + '"' + body.replace("\\'", "'").replace('"', '\\"') + '"'
+
+
+class _Literals(ast.NodeTransformer):
+    """Turns each literal into a name that is its text, which `ast.unparse` then prints as it is."""
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        if isinstance(node.value, str | bytes):
+            return ast.Name(quoted(node.value))
+        return ast.Name(repr(node.value).replace("e+", "e")) if type(node.value) is float else node
+
+
+def statement(text: str, indent: str) -> list[str]:
+    node = _Literals().visit(ast.parse(text).body[0])
+    if isinstance(node, ast.Assign):
+        return _lines(f"{ast.unparse(node.targets[0])} = ", node.value, "", indent)
+    if isinstance(node, ast.Assert) and isinstance(test := node.test, ast.Compare):
+        sign = "is" if isinstance(test.ops[0], ast.Is) else "=="
+        return _lines(f"assert {ast.unparse(test.left)} {sign} ", test.comparators[0], "", indent)
+    if isinstance(node, ast.Assert):
+        return _lines("assert ", node.test, "", indent)
+    return _lines("", node.value, "", indent)
+
+
+def _lines(before: str, node: ast.expr, after: str, indent: str) -> list[str]:
+    flat = f"{indent}{before}{ast.unparse(node)}{after}"
+    inner = indent + INDENT
+    if len(flat) <= WIDTH:
+        return [flat]
+    parts: list[tuple[str, ast.expr]] = []
+    if isinstance(node, ast.Call):
+        opening, closing = f"{ast.unparse(node.func)}(", ")"
+        parts = [("", arg) for arg in node.args]
+        parts += [(f"{named.arg}=" if named.arg else "**", named.value) for named in node.keywords]
+    elif isinstance(node, ast.Dict):
+        opening, closing = "{", "}"
+        parts = [
+            (f"{ast.unparse(key)}: ", item) for key, item in zip(node.keys, node.values, strict=True) if key
+        ]
+    elif isinstance(node, ast.List | ast.Tuple | ast.Set):
+        opening, closing = _BRACKETS[type(node)][0], _BRACKETS[type(node)][1]
+        parts = [("", item) for item in node.elts]
+    if parts:
+        body = [line for label, part in parts for line in _lines(label, part, ",", inner)]
+        return [f"{indent}{before}{opening}", *body, f"{indent}{closing}{after}"]
+    if after or not before or len(inner + ast.unparse(node)) > WIDTH:
+        return [flat]
+    return [f"{indent}{before}(", inner + ast.unparse(node), f"{indent})"]

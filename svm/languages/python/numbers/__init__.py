@@ -1,0 +1,1 @@
+"""Python's floats as terms, and the integer conditions that often stand in for them."""

@@ -1,0 +1,1 @@
+"""What dicts and sets hold: entries in insertion order, whose keys may be symbolic."""

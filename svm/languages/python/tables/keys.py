@@ -1,0 +1,157 @@
+"""When two keys are the same key."""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+from typing import Any
+
+from svm.languages.python import attributes, calls, protocols
+from svm.languages.python.exceptions import throw, type_name
+from svm.languages.python.registry import lazy_primitive
+from svm.languages.python.values import MISSING, force, type_of
+from svm.machine.memory import Record
+from svm.machine.signals import Detour
+from svm.machine.svm import SVM
+from svm.terms.logic import and_
+from svm.terms.references import Ref
+from svm.terms.term import Term, Value
+
+_SIMPLE = frozenset({int, bool, str, bytes, type(None), range, complex, type})
+_BY_VALUE = frozenset({"datetime", "decimal", "fractions", "pathlib", "uuid", "re", "types", "typing"})
+"""Modules whose objects are immutable, so that the host may hash and compare them."""
+_OWN_HASH = "a key's own __hash__ is taken to agree with its __eq__"
+
+
+def is_indexable(key: Value) -> bool:
+    """Whether the host's hash and equality of this value are the program's."""
+    kind = type(key)
+    if kind in _SIMPLE:
+        return True
+    if kind is float:
+        return bool(key == key)
+    if kind is Ref:
+        return key.type.__eq__ is object.__eq__ and key.type.__hash__ is object.__hash__
+    if issubclass(kind, tuple):
+        return kind.__eq__ is tuple.__eq__ and all(map(is_indexable, tuple.__iter__(key)))
+    if kind is Term or type_of(key) is not kind or kind.__hash__ is None or kind is frozenset:
+        return False
+    if (
+        kind.__eq__ is object.__eq__
+        or kind.__module__ in _BY_VALUE
+        or kind.__name__ == "builtin_function_or_method"
+    ):
+        return True
+    return isinstance(key, enum.Enum | int | str) and kind.__eq__ in (int.__eq__, str.__eq__)
+
+
+def hashable(svm: SVM, key: Value) -> Value:
+    """The key with all its parts forced; it throws if Python could not hash it."""
+    if type(key) in _SIMPLE:
+        return key
+    key = force(svm, key)
+    cls = type_of(key)
+    if cls.__hash__ is None:
+        throw(svm, TypeError, f"unhashable type: '{type_name(key)}'")
+    if issubclass(type(key), tuple):
+        return tuple.__new__(cls, [hashable(svm, item) for item in tuple.__iter__(key)])
+    for part in _compared_fields(svm, key) or ():
+        hashable(svm, part)
+    return key
+
+
+def _compared_fields(svm: SVM, key: Value) -> tuple[Value, ...] | None:
+    """The fields of a dataclass whose generated `__eq__` and `__hash__` use just those."""
+    cls = type_of(key)
+    if not (dataclasses.is_dataclass(cls) and _is_generated(cls.__eq__) and _is_generated(cls.__hash__)):
+        return None
+    owner = next(base for base in cls.__mro__ if "__eq__" in vars(base))
+    names = [field.name for field in dataclasses.fields(owner) if field.compare]
+    values = tuple(attributes.own_attribute(svm, key, name) for name in names)
+    return None if any(value is MISSING for value in values) else values
+
+
+def _is_generated(method: Any) -> bool:
+    return bool(getattr(getattr(method, "__code__", None), "co_filename", "") == "<string>")
+
+
+def same_key(svm: SVM, stored: Value, key: Value) -> Value:
+    """The condition that two hashable keys are one. It may detour to run their `__eq__`."""
+    if stored is key:
+        return True
+    if is_indexable(stored) and is_indexable(key):
+        return bool(stored == key)
+    stored, key = force(svm, stored), force(svm, key)
+    parts = _comparable_parts(svm, stored, key)
+    if parts is not None:
+        return len(parts[0]) == len(parts[1]) and _all_same(svm, *parts)
+    condition = protocols.same_item(svm, stored, key)
+    if condition is not None:
+        return condition
+    if any(_has_own_hash(svm, value) for value in (stored, key)):
+        svm.mark(_OWN_HASH)
+    question = ("same key", _Version(svm, stored), _Version(svm, key))
+    answer = svm.get(question)
+    if answer is None:
+        call = calls.call(svm, _compare, (stored, key, _Question(question)))
+        raise Detour(call.function, call.args)
+    return answer
+
+
+def _has_own_hash(svm: SVM, key: Value) -> bool:
+    cls = type_of(key)
+    trusted = cls.__module__ in _BY_VALUE or _compared_fields(svm, key) is not None
+    return hasattr(cls.__eq__, "__code__") and not trusted
+
+
+def _comparable_parts(svm: SVM, left: Value, right: Value) -> tuple[Any, Any] | None:
+    if all(issubclass(type(key), tuple) and type(key).__eq__ is tuple.__eq__ for key in (left, right)):
+        return tuple(tuple.__iter__(left)), tuple(tuple.__iter__(right))
+    ours = _compared_fields(svm, left)
+    if ours is None:
+        return None
+    if type_of(left) is type_of(right):
+        theirs = _compared_fields(svm, right)
+        return None if theirs is None else (ours, theirs)
+    return ((), (None,)) if is_indexable(right) or _compared_fields(svm, right) is not None else None
+
+
+def _all_same(svm: SVM, left: tuple[Value, ...], right: tuple[Value, ...]) -> Value:
+    condition: Value = True
+    for ours, theirs in zip(left, right, strict=True):
+        condition = and_(condition, same_key(svm, ours, theirs))
+        if condition is False:
+            break
+    return condition
+
+
+class _Version:
+    """A value as it is now, so that an answer about it is forgotten once it changes."""
+
+    def __init__(self, svm: SVM, value: Value) -> None:
+        content = svm.load(value) if type(value) is Ref else value
+        self.held = tuple(content.fields.values()) if type(content) is Record else (content,)
+        self.key = (value.address if type(value) is Ref else None, *map(id, self.held))
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Version) and self.key == other.key
+
+
+class _Question:
+    def __init__(self, key: tuple[Any, ...]) -> None:
+        self.key = key
+
+
+@lazy_primitive
+def _answer(svm: SVM, question: _Question, answer: bool) -> None:
+    svm.set(question.key, answer)
+
+
+def _compare(stored: Any, key: Any, question: _Question) -> None:
+    if stored == key:
+        _answer(question, True)
+    else:
+        _answer(question, False)
