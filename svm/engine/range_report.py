@@ -76,6 +76,8 @@ class RangesResult:
     paths: tuple[PathRanges, ...]
     union: tuple[Bounded, ...]
     """Over the paths that return. It is exact only if every path was explored."""
+    hidden: int = 0
+    """How many paths ended in an outcome that was not asked for."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -110,7 +112,7 @@ class _Path:
             frames = list(state.frame.visible())
             self.final = numeric_variables(program, state, frames[-1] if frames else None)
         if outcome.ending == "returned":
-            self.final.update(numbers_in(program, state, "result", outcome.value))
+            self.final.update(numbers_in(program, state, [("result", outcome.value)]))
 
     def trace(self, temporaries: bool) -> None:
         """A loop's line keeps its first versions and its last."""
@@ -174,6 +176,7 @@ def ranges(
         reason=reason,
         cpu_seconds=engine.cpu_seconds,
         paths=results,
+        hidden=len(every) - len(paths),
         union=_union(results, reason is None),
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from svm.machine.program import Program
@@ -130,15 +130,22 @@ def union(ranges: Sequence[Range]) -> Range:
 
 
 def numbers_in(
-    program: Program, state: ExecutionState, name: str, value: Value, depth: int = _DEPTH
-) -> Iterator[tuple[str, Value]]:
-    """The value if it is an integer, else the integers in its first fields and items, each by name."""
-    if is_integer(value):
-        yield name, value
-    elif depth and type(program.identity(state, value)) is not Term:  # a lazy input may be null
-        for label, part in program.children(state, value)[:_PARTS]:
-            path = f"{name}{label}" if label.startswith(("[", ".")) else f"{name}.{label}"
-            yield from numbers_in(program, state, path, part, depth - 1)
+    program: Program, state: ExecutionState, named: Iterable[tuple[str, Value]]
+) -> dict[str, Value]:
+    """The integers among named values and their first fields and items. A shared object counts once."""
+    numbers, seen = {}, set()
+    pending = [(name, value, _DEPTH) for name, value in named][::-1]
+    while pending:
+        name, value, depth = pending.pop()
+        if is_integer(value):
+            numbers[name] = value
+            continue
+        identity = program.identity(state, value)
+        if depth and type(identity) is not Term and identity not in seen:  # a lazy input may be null
+            seen |= {identity} - {None}
+            for label, part in reversed(program.children(state, value)[:_PARTS]):
+                pending.append((f"{name}{'' if label[:1] in '[.' else '.'}{label}", part, depth - 1))
+    return numbers
 
 
 def numeric_variables(
@@ -149,7 +156,7 @@ def numeric_variables(
     variables = program.variables(state, frame) if frame else []
     named = dict(variables)
     named.update((name, value) for name, value in program.globals(state) if name not in named)
-    return dict(pair for name, value in named.items() for pair in numbers_in(program, state, name, value))
+    return numbers_in(program, state, named.items())
 
 
 def end_input(program: Program, state: ExecutionState, model: Model | None) -> dict[str, str] | None:

@@ -63,9 +63,9 @@ def versions(program: Program, states: Iterable[ExecutionState], temporaries: bo
             before = _Seen(frame, frame.function.span, {})
         if temporaries:
             found += _temporaries(program, before.frame, frame)
-        values = _numbers(program, state, program.variables(state, frame))
+        values = numbers_in(program, state, program.variables(state, frame))
         found += _changed(before.values, values, before.span)
-        now = _numbers(program, state, program.globals(state))
+        now = numbers_in(program, state, program.globals(state))
         found += _changed(shared, now, last_span or before.span)
         shared, last_span = now, frame.span
         stack.append(_Seen(frame, frame.span, values))
@@ -75,10 +75,6 @@ def versions(program: Program, states: Iterable[ExecutionState], temporaries: bo
 def _is_new_call(frame: Frame, before: Frame, state: ExecutionState) -> bool:
     """Tells the two calls in `f(a) + f(b)` apart."""
     return frame.caller is not before.caller and isinstance(state, SymbolicExecutionState)
-
-
-def _numbers(program: Program, state: ExecutionState, named: list[tuple[str, Value]]) -> dict[str, Value]:
-    return dict(pair for name, value in named for pair in numbers_in(program, state, name, value))
 
 
 def _changed(before: dict[str, Value], now: dict[str, Value], span: Span) -> list[Version]:

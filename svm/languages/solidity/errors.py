@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from svm.ir.errors import InputError
 
-class Unsupported(Exception):
+
+class Unsupported(InputError):
     """A construct that is not modelled or not valid. Only the paths that reach it are cut."""

@@ -161,7 +161,16 @@ class Tuple(Type):
         return f"({', '.join(map(str, self.items))})"
 
 
+@frozen
+class Error(Type):
+    """A custom error with its arguments, on its way to `revert` or `require`."""
+
+    def __str__(self) -> str:
+        return "an error"
+
+
 BOOL = Bool()
+ERROR = Error()
 UINT = Integer(256)
 INT = Integer(256, signed=True)
 ADDRESS = Address(160)

@@ -29,8 +29,8 @@ def _extent(children: list[Any]) -> Span | None:
     placed = [c for c in children if c is not None and (type(c) is Token or c.span is not None)]
     if not placed:
         return None
-    first = placed[0] if type(placed[0]) is Token else placed[0].span
-    last = placed[-1] if type(placed[-1]) is Token else placed[-1].span
+    first: Any = placed[0] if type(placed[0]) is Token else placed[0].span
+    last: Any = placed[-1] if type(placed[-1]) is Token else placed[-1].span
     # Lark counts columns from 1.
     start, end = first.column - (type(first) is Token), last.end_column - (type(last) is Token)
     return Span(current_file.get(), first.line, start, last.end_line, end)

@@ -36,7 +36,7 @@ def test_imports_are_found_unasked(tmp_path, name, place, settings):
 
 def test_aliases_and_import_cycles(tmp_path):
     files = {
-        "A.sol": 'import {B as First} from "./B.sol"; import * as M from "./B.sol"; contract A is First, M.C {}',
+        "A.sol": 'import {B as First} from "B.sol"; import * as M from "B.sol"; contract A is First, M.C {}',
         "B.sol": 'import "./A.sol"; contract B {} contract C is B {}',
     }
     assert lineage(project(tmp_path, files), "A") == ["A", "C", "B"]

@@ -1,0 +1,159 @@
+"""Terms, objects and storage as the debugger shows them."""
+
+from __future__ import annotations
+
+import zlib
+from typing import NamedTuple
+
+from svm.engine.ranges import number_text
+from svm.languages.solidity.examples import bytes_text, example, key_text, key_type, place_text, word_text
+from svm.languages.solidity.runtime import byte_strings, storage
+from svm.languages.solidity.runtime.contents import LENGTH, Content, Input, Step, Updated, part_type, snapshot
+from svm.languages.solidity.runtime.storage import Place, Root
+from svm.languages.solidity.runtime.typed import Typed, typed
+from svm.languages.solidity.semantics import types as t
+from svm.machine.memory import Memory
+from svm.machine.state import ExecutionState
+from svm.terms.model import Model
+from svm.terms.printing import ADDITIVE, PRIMARY, UNARY, Syntax, Text, fill
+from svm.terms.references import Ref
+from svm.terms.term import Term, Value
+
+_SHOWN_ITEMS = 64
+_HASH_BITS = 140
+
+
+class SoliditySyntax(Syntax):
+    def constant(self, value: Value) -> Text:
+        if type(value) is not int:
+            return super().constant(value)
+        if value < 0:  # `-2**8` would be `(-2)**8`
+            text, level = self.constant(-value)
+            return f"-{text}" if text.isalnum() else f"-({text})", min(
+                level, UNARY
+            ) if text.isalnum() else UNARY
+        text = number_text(value)
+        if "**" in text:
+            return text, ADDITIVE if " " in text else UNARY
+        return hex(value) if value.bit_length() > _HASH_BITS and value % 1000 else text, PRIMARY
+
+
+SYNTAX = SoliditySyntax()
+
+
+class AllStorage(NamedTuple):
+    """Every state variable, as one object for the heap pane."""
+
+    name: str
+    roots: tuple[Root, ...]
+
+
+def content_of(memory: Memory, value: Value) -> Value:
+    if type(value) is tuple:
+        return tuple(content_of(memory, item) for item in value)
+    return storage.peek(memory, value) if type(value) is Place else snapshot(memory, value)
+
+
+def describe(memory: Memory, shown: Value) -> str:
+    if type(shown) is AllStorage:
+        return f"storage of {shown.name}"
+    if type(shown) is not Typed:
+        return "nothing" if shown is None else SYNTAX.text(shown)
+    type_, value = shown
+    if isinstance(type_, t.Tuple):
+        return (
+            f"({', '.join(describe(memory, typed(*pair)) for pair in zip(type_.items, value, strict=True))})"
+        )
+    if value is None:
+        return "unset"
+    if not isinstance(type_, t.Reference):
+        is_number = type(value) is Term or isinstance(t.plain(type_), t.Integer)
+        return SYNTAX.text(value) if is_number else word_text(type_, value)
+    content = content_of(memory, value)
+    if isinstance(type_, t.Bytes) and (data := byte_strings.concrete(content, 1000)) is not None:
+        return bytes_text(data, type_.is_string)
+    if type(value) is Place and value.steps:
+        return f"{type_} at {place_text(value, _key)}"
+    if isinstance(content, Input) and type(value) is not Place:
+        return fill(content.pattern, [SYNTAX.text(key) for key in content.keys])
+    if isinstance(type_, t.Array) and type_.length is None:
+        return f"{type_} of length {SYNTAX.text(content.length())}"
+    return str(type_)
+
+
+def example_text(memory: Memory, shown: Value, model: Model) -> str:
+    if type(shown) is Typed and shown.value is not None and not isinstance(shown.type, t.Mapping):
+        return example(shown.type, content_of(memory, shown.value), model).text
+    if type(shown) in (Term, int):
+        value = model.evaluate(shown)
+        return str(value) if type(value) is int else SYNTAX.text(value)
+    return describe(memory, shown)
+
+
+def _key(type_: t.Type, key: Value) -> str:
+    return SYNTAX.text(key) if type(key) is Term else key_text(type_, key)
+
+
+def children(state: ExecutionState, shown: Value) -> list[tuple[str, Value]]:
+    memory = state.memory
+    if type(shown) is AllStorage:
+        # Wrapped, so that a state variable's range is not listed a second time.
+        return [(root.name, Typed(root.type, stored(state, Place(root)))) for root in shown.roots]
+    if type(shown) is not Typed or shown.value is None:
+        return []
+    type_, value = shown
+    if isinstance(type_, t.Tuple):
+        return [(f"[{k}]", typed(*pair)) for k, pair in enumerate(zip(type_.items, value, strict=True))]
+    if not isinstance(type_, t.Reference):
+        return []
+    content = memory[value.address] if type(value) is Ref else content_of(memory, value)
+    parts = []
+    for step in _steps(state, type_, value, content):
+        if type(value) is Place:
+            part = stored(state, value.then(step))
+        else:
+            cases = content.cases(step)
+            part = cases[0][1] if len(cases) == 1 else content_of(memory, value).get(step)
+        label = step if type(step) is str else f"[{_key(key_type(type_), step)}]"
+        parts.append((label, typed(part_type(type_, step), part)))
+    return parts
+
+
+def stored(state: ExecutionState, place: Place) -> Value:
+    """A pointer to an object, or the value of anything else."""
+
+    def settle(condition: Value) -> Value:
+        truth = state.path.truth(condition) if type(condition) is Term else None
+        return condition if truth is None else truth
+
+    return place if isinstance(place.types()[-1], t.Reference) else storage.peek(state.memory, place, settle)
+
+
+def _steps(state: ExecutionState, type_: t.Reference, value: Value, content: Content) -> list[Step]:
+    """A struct's members; else the items that surely exist, and those that the path has used."""
+    if isinstance(type_, t.Struct):
+        return list(type_.members)
+    steps: list[Step] = []
+    if isinstance(type_, t.Array):
+        steps += [LENGTH] if type_.length is None else []
+        if isinstance(type_, t.Bytes):
+            return steps
+        steps += range(min(state.path.bounds(content.length())[0] or 0, _SHOWN_ITEMS))
+    if type(value) is Place:
+        depth = len(value.steps)
+        inside = (place for place in storage.touched(state.memory) if place.root is value.root)
+        steps += [p.steps[depth] for p in inside if len(p.steps) > depth and p.steps[:depth] == value.steps]
+    elif isinstance(content, Updated) and content.items:
+        steps += [keys[0] for keys, _, _ in content.items.writes()]
+    return list(dict.fromkeys(steps))[: 2 * _SHOWN_ITEMS]
+
+
+def identity(shown: Value) -> Ref | None:
+    """Storage has no addresses, so a place gets a negative one from its name."""
+    if type(shown) is AllStorage:
+        return Ref(0, None)
+    value = shown.value if type(shown) is Typed else None
+    if type(value) is Place:
+        name = place_text(value, _key)
+        return Ref(-1 - zlib.crc32(name.encode()), name)
+    return value if type(value) is Ref else None

@@ -1,0 +1,110 @@
+"""Hidden functions: the entry, which makes the inputs, and users' expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from svm.ir.errors import InputError, suggestion
+from svm.ir.function import Function
+from svm.ir.instructions import Handler, Label
+from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.lowering.casts import assign, natural, value_as
+from svm.languages.solidity.lowering.emitter import Emitter
+from svm.languages.solidity.lowering.linker import Linker
+from svm.languages.solidity.lowering.meanings import Local
+from svm.languages.solidity.runtime import objects, world
+from svm.languages.solidity.runtime.contents import unknown
+from svm.languages.solidity.runtime.storage import Place, Root
+from svm.languages.solidity.runtime.typed import typed, untyped
+from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.semantics.project import Scope
+from svm.languages.solidity.syntax import nodes as n
+from svm.languages.solidity.syntax.parser import parse_expression
+from svm.languages.solidity.witness import ARGUMENTS
+from svm.machine.options import Options
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+
+def takes_no_ether(node: n.Function, scope: Scope) -> bool:
+    """Ether sent to such a function is refused before its body starts."""
+    is_entry = bool(node.attributes & {"public", "external"}) or node.kind != "function"
+    in_library = scope.contract is not None and scope.contract.kind == "library"
+    return is_entry and not in_library and "payable" not in node.attributes
+
+
+def parameter_names(node: n.Function) -> list[str]:
+    return [parameter.name or f"arg{position}" for position, parameter in enumerate(node.parameters)]
+
+
+@contextmanager
+def _blaming(text: str) -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as error:
+        raise InputError(f"{text}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{text[:60]}: the expression is nested too deeply") from None
+
+
+def entry_function(linker: Linker, node: n.Function, scope: Scope, options: Options) -> Function:
+    e, ruled_out = Emitter(linker, scope, 0, node.span), Label()
+    e.is_placeless = True
+    message: dict[str, Value] = {"msg.value": 0} if takes_no_ether(node, scope) else {}
+    if node.kind == "function" and node.attributes & {"public", "external"}:
+        message["msg.sig"] = lambda: linker.selector(node)[1]
+    e.run(SVM.set)(e.code.constant(world.MESSAGE), e.code.constant(message))
+    parameters: dict[str, Local] = {}
+    for name, type_ in zip(parameter_names(node), linker.project.function_type(node).parameters, strict=True):
+        parameters[name] = e.declare(name, type_)
+        value = (
+            Place(Root.unknown(name, type_)) if t.location_of(type_) == t.STORAGE else unknown(type_, name)
+        )
+        e.run(objects.in_memory)(e.code.constant(value), into=parameters[name].register)
+    conditions = list(options.assume)
+    with e.code.protected(Handler(ruled_out, e.code.register())):
+        for name, text in options.args:
+            if name in parameters:
+                with _blaming(f"--arg {name}={text}"):
+                    assign(e, parameters[name], e.value(parse_expression(text, "--arg")))
+            elif name.isidentifier() and not linker.project.lookup(name, scope):
+                raise InputError(f"--arg: {node.name} has no parameter {name}{suggestion(name, parameters)}")
+            else:
+                conditions.append(f"{name} == ({text})")
+        registers = [local.register for local in parameters.values()]
+        e.run(_note_arguments, [(name, local.type) for name, local in parameters.items()])(*registers)
+        for text in conditions:
+            with _blaming(text):
+                e.run(SVM.assume)(value_as(e, parse_expression(text, "--assume"), t.BOOL))
+    e.code.return_(e.code.call(linker.function(node, is_target=True), *registers))
+    e.code.place(ruled_out)
+    e.run(SVM.drop)(e.code.constant("an assumption reverts"))
+    body = e.code.finish()
+    return Function("<entry>", node.span, lambda: body, hidden=True)
+
+
+def _note_arguments(parameters: list[tuple[str, t.Type]], svm: SVM, *values: Value) -> None:
+    kept = (value if type(value) is Place else objects.detached(svm, value) for value in values)
+    svm.set(ARGUMENTS, tuple((*parameter, value) for parameter, value in zip(parameters, kept, strict=True)))
+
+
+def expression_function(
+    linker: Linker, scope: Scope, text: str, types: dict[str, t.Type], is_test: bool
+) -> Function:
+    """A function of the variables in `types`, in that order."""
+    node = parse_expression(text, text)
+    e = Emitter(linker, scope, len(types), node.span)
+    for register, (name, type_) in enumerate(types.items()):
+        e.declare(name, type_, e.pure(untyped, register))
+    with _blaming(text):
+        if is_test:
+            e.code.return_(value_as(e, node, t.BOOL))
+        else:
+            operand = natural(e, e.value(node))
+            items = [item.register for item in operand.items]
+            value = e.pure(lambda *values: values, *items) if operand.register < 0 else operand.register
+            e.code.return_(e.pure(partial(typed, operand.type), value))
+    body = e.code.finish()
+    return Function(text, node.span, lambda: body, hidden=True)

@@ -1,0 +1,214 @@
+"""Solidity's own functions. Each takes the emitter, its receiver if it has one, and its arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from svm.ir.instructions import Label, Register
+from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.lowering.casts import convert, for_storage, natural, value_as
+from svm.languages.solidity.lowering.emitter import Emitter
+from svm.languages.solidity.lowering.meanings import NOTHING, Callee, Meaning, Operand, Part, TypeInfo
+from svm.languages.solidity.runtime import abi, arithmetic, hashing, objects, reverts, world
+from svm.languages.solidity.runtime.reverts import Reverted
+from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.syntax import nodes as n
+from svm.machine.svm import SVM
+from svm.terms import bits
+from svm.terms import integers as z
+from svm.terms.term import Value
+
+NAMESPACES = frozenset({"msg", "block", "tx", "abi", "super"})
+
+
+class Site(NamedTuple):
+    e: Emitter
+    name: str
+    receiver: Operand
+
+
+_Lowering: TypeAlias = Callable[..., Meaning]
+BUILTINS: dict[str, tuple[_Lowering, range]] = {}
+"""Each with the numbers of arguments that it takes."""
+_MANY = 1000
+
+
+def _builtin(names: str, least: int, most: int | None = None) -> Callable[[_Lowering], _Lowering]:
+    def register(lowering: _Lowering) -> _Lowering:
+        BUILTINS.update(dict.fromkeys(names.split(), (lowering, range(least, (most or least) + 1))))
+        return lowering
+
+    return register
+
+
+def make_error(e: Emitter, name: str, operands: list[Operand], keyword: str = "revert") -> Operand:
+    types = tuple(operand.type for operand in operands)
+
+    def build(svm: SVM, *values: Value) -> Reverted:
+        return Reverted(name, types, tuple(objects.detached(svm, value) for value in values), keyword)
+
+    return Operand(t.ERROR, e.run(build)(*(operand.register for operand in operands)))
+
+
+def _reason(e: Emitter, keyword: str, node: n.Node | None) -> Register:
+    if node is None:
+        return e.code.constant(Reverted(keyword=keyword))
+    operand = natural(e, e.value(node))
+    return (operand if operand.type == t.ERROR else make_error(e, "Error", [operand], keyword)).register
+
+
+@_builtin("require assert", 1, 2)
+def _require(site: Site, condition: n.Node, message: n.Node | None = None) -> Operand:
+    e, holds, fails = site.e, Label(), Label()
+    tested, reason = value_as(e, condition, t.BOOL), _reason(e, "require", message)
+    e.code.branch(tested, holds, fails)
+    e.code.place(fails)
+    if site.name == "assert":
+        e.run(reverts.panic, may_fail=True)(e.code.constant(reverts.ASSERTION))
+    else:
+        e.code.raise_(reason)
+    e.code.place(holds)
+    return NOTHING
+
+
+@_builtin("revert", 0, 1)
+def _revert(site: Site, message: n.Node | None = None) -> Operand:
+    site.e.code.raise_(_reason(site.e, "revert", message))
+    return NOTHING
+
+
+@_builtin("type", 1)
+def _type(site: Site, name: n.Node) -> TypeInfo:
+    return TypeInfo(site.e.project.type_named(name, site.e.context.scope))
+
+
+@_builtin("wrap unwrap", 1)
+def _rewrap(site: Site, argument: n.Node) -> Operand:
+    wrapped, plain = site.receiver.type, t.plain(site.receiver.type)
+    source, target = (plain, wrapped) if site.name == "wrap" else (wrapped, plain)
+    return Operand(target, value_as(site.e, argument, source))
+
+
+@_builtin("addmod mulmod", 3)
+def _modular(site: Site, *arguments: n.Node) -> Operand:
+    e = site.e
+    modulus = value_as(e, arguments[2], t.UINT)
+    e.run(arithmetic.remainder, t.UINT, True, may_fail=True)(modulus, modulus)  # zero is refused first
+    right, left = (value_as(e, argument, t.UINT) for argument in arguments[1::-1])
+    return Operand(
+        t.UINT, e.pure(z.mod, e.pure(z.add if site.name == "addmod" else z.mul, left, right), modulus)
+    )
+
+
+@_builtin("keccak256 sha256 ripemd160", 1)
+def _hash(site: Site, data: n.Node) -> Operand:
+    operand = for_storage(site.e, site.e.value(data), t.BYTES)
+    type_ = t.FixedBytes(hashing.DIGEST_BITS[site.name])
+    return Operand(type_, site.e.run(hashing.digest, site.name)(operand.register))
+
+
+@_builtin("ecrecover", 4)
+def _recover(site: Site, *arguments: n.Node) -> Operand:
+    types = (t.BYTES32, t.Integer(8), t.BYTES32, t.BYTES32)
+    registers = [value_as(site.e, *pair) for pair in zip(arguments, types, strict=True)]
+    emit = site.e.run(world.unknown_function, "ecrecover({0}, {1}, {2}, {3})", t.ADDRESS)
+    return Operand(t.ADDRESS, emit(*registers))
+
+
+@_builtin("blockhash blobhash", 1)
+def _lookup_hash(site: Site, number: n.Node) -> Operand:
+    emit = site.e.run(world.unknown_function, site.name + "({0})", t.BYTES32)
+    return Operand(t.BYTES32, emit(value_as(site.e, number, t.UINT)))
+
+
+@_builtin("gasleft", 0)
+def _gas(site: Site) -> Operand:
+    return Operand(t.UINT, site.e.run(world.unknown_value, "gasleft()", t.Integer(64))())
+
+
+@_builtin("selfdestruct", 1)
+def _destroy(site: Site, heir: n.Node) -> Operand:
+    raise Unsupported("`selfdestruct` is not modelled")
+
+
+@_builtin("push", 0, 1)
+def _push(site: Site, item: n.Node | None = None) -> Meaning:
+    e, array = site.e, site.receiver
+    assert isinstance(array.type, t.Array)
+    element = t.located(array.type.element, t.STORAGE)
+    if item is None:
+        return Part(element, array.register, e.run(objects.grow)(array.register))
+    e.run(objects.push)(array.register, for_storage(e, e.value(item), element).register)
+    return NOTHING
+
+
+@_builtin("pop", 0)
+def _pop(site: Site) -> Operand:
+    site.e.run(objects.pop, may_fail=True)(site.receiver.register)
+    return NOTHING
+
+
+_ADDRESS_CALLS = {"transfer": (), "send": (t.BOOL,)}
+
+
+@_builtin("transfer send call staticcall delegatecall", 1)
+def _address_call(site: Site, argument: n.Node) -> Operand:
+    site.e.value(argument)
+    callee = t.Function(
+        (), _ADDRESS_CALLS.get(site.name, (t.BOOL, t.BYTES)), writes=site.name != "staticcall"
+    )
+    return site.e.unpack(callee.returns, site.e.run(world.call_unknown, site.name, callee)())
+
+
+def _encoded(
+    e: Emitter, encode: Callable[..., Value], operands: list[Operand], type_: t.Type = t.BYTES
+) -> Operand:
+    operands = [natural(e, operand) for operand in operands]
+    emit = e.run(encode, [operand.type for operand in operands])
+    return Operand(type_, emit(*(operand.register for operand in operands)))
+
+
+@_builtin("abi.encode abi.encodePacked bytes.concat string.concat", 0, _MANY)
+def _encode(site: Site, *arguments: n.Node) -> Operand:
+    encode = abi.encode if site.name == "abi.encode" else abi.encode_packed
+    result = t.STRING if site.name == "string.concat" else t.BYTES
+    return _encoded(site.e, encode, [site.e.value(argument) for argument in arguments], result)
+
+
+def _with_selector(e: Emitter, selector: Operand, operands: list[Operand]) -> Operand:
+    return _encoded(e, abi.encode_packed, [selector, _encoded(e, abi.encode, operands)])
+
+
+@_builtin("abi.encodeWithSelector abi.encodeWithSignature", 1, _MANY)
+def _encode_with(site: Site, first: n.Node, *arguments: n.Node) -> Operand:
+    e = site.e
+    if site.name.endswith("Selector"):
+        selector = value_as(e, first, t.BYTES4)
+    else:
+        digest = e.run(hashing.digest, "keccak256")(natural(e, e.value(first)).register)
+        selector = e.pure(partial(bits.shr, count=224), digest)
+    return _with_selector(e, Operand(t.BYTES4, selector), [e.value(argument) for argument in arguments])
+
+
+@_builtin("abi.encodeCall", 2)
+def _encode_call(site: Site, function: n.Node, arguments: n.Node) -> Operand:
+    e = site.e
+    callee = e.meaning(function)
+    if not isinstance(callee, Callee):
+        raise Unsupported("`abi.encodeCall` needs a function by name")
+    given, types = e.value(arguments), e.project.function_type(callee.candidates[0]).parameters
+    items = given.items if isinstance(given.type, t.Tuple) else (given,)
+    operands = [
+        convert(e, item, t.located(type_, t.MEMORY)) for item, type_ in zip(items, types, strict=False)
+    ]
+    return _with_selector(e, e.constant(*e.linker.selector(callee.candidates[0])), operands)
+
+
+@_builtin("abi.decode", 2)
+def _decode(site: Site, data: n.Node, names: n.Node) -> Operand:
+    e = site.e
+    listed = names.items if isinstance(names, n.Tuple) else [names]
+    types = tuple(e.project.type_named(name, e.context.scope) for name in listed if name)
+    return e.unpack(types, e.run(abi.decode, types)(for_storage(e, e.value(data), t.BYTES).register))

@@ -1,0 +1,215 @@
+"""Calls: of functions, casts, struct constructors, events, errors and other contracts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from svm.ir.instructions import Register
+from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.lowering.builtins import BUILTINS, Site, make_error
+from svm.languages.solidity.lowering.casts import cast, convert, value_as
+from svm.languages.solidity.lowering.emitter import Emitter, Guard, Reorder, lowers
+from svm.languages.solidity.lowering.meanings import (
+    NOTHING,
+    Builtin,
+    Callee,
+    Meaning,
+    Operand,
+    TypeName,
+)
+from svm.languages.solidity.runtime import objects, world
+from svm.languages.solidity.runtime.getters import call_getter
+from svm.languages.solidity.runtime.storage import Place
+from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.semantics.conversions import converts
+from svm.languages.solidity.syntax import nodes as n
+
+
+@lowers(n.Call)
+def _call(e: Emitter, node: n.Call) -> Meaning:
+    target = node.callee.callee if isinstance(node.callee, n.CallOptions) else node.callee
+    options = (
+        node.callee.options if isinstance(node.callee, n.CallOptions) else n.Arguments(node.span, [], [])
+    )
+    order = Reorder(e.code)
+    meaning = None if isinstance(target, n.New) else e.meaning(target)
+    for option in options.values:
+        e.value(option)
+    order.split()
+    if isinstance(meaning, Callee):
+        if meaning.dispatch == "self" and "value" in (options.names or ()):
+            raise Unsupported("sending ether to `this` is not modelled")
+        declaration, operands = _resolve(e, meaning, node.arguments)
+        # An internal call evaluates its arguments before the expression that names the function.
+        order.finish(swap=meaning.dispatch == "attached")
+        return _call_declared(e, meaning, declaration, operands, e.guards.get(node))
+    order.finish(swap=False)
+    match meaning:
+        case None:
+            assert isinstance(target, n.New)
+            return _new(e, target, node.arguments.values, e.guards.get(node))
+        case Builtin(name, receiver):
+            lowering, counts = BUILTINS.get(name, (None, range(0)))
+            if lowering is None or len(node.arguments.values) not in counts:
+                raise Unsupported(f"`{name}` does not take {len(node.arguments.values)} arguments")
+            return lowering(Site(e, name, receiver or NOTHING), *node.arguments.values)
+        case TypeName(t.Struct() as struct):
+            return _construct(e, struct, node.arguments)
+        case TypeName(type_):
+            return _cast(e, type_, node.arguments.values)
+    return _call_value(e, e.load(meaning), node.arguments.values, e.guards.get(node))
+
+
+def _cast(e: Emitter, type_: t.Type, arguments: list[n.Node]) -> Operand:
+    if len(arguments) != 1:
+        raise Unsupported(f"a conversion to {type_} takes one argument")
+    return cast(e, e.value(arguments[0]), type_)
+
+
+def in_order(arguments: n.Arguments, names: Sequence[str]) -> list[n.Node] | None:
+    """The arguments in the order of the parameters; nothing if they do not fit."""
+    if arguments.names is None:
+        return arguments.values if len(arguments.values) == len(names) else None
+    if sorted(arguments.names) != sorted(names):
+        return None
+    return [arguments.values[arguments.names.index(name)] for name in names]
+
+
+def _construct(e: Emitter, struct: t.Struct, arguments: n.Arguments) -> Operand:
+    nodes = in_order(arguments, list(struct.members))
+    if nodes is None:
+        raise Unsupported(f"the arguments do not fit the members of `{struct}`")
+    registers = [value_as(e, *pair) for pair in zip(nodes, struct.members.values(), strict=True)]
+    return Operand(struct, e.run(objects.build, struct)(*registers))
+
+
+def _new(e: Emitter, node: n.New, arguments: list[n.Node], guard: Guard | None) -> Operand:
+    type_ = e.project.type_named(node.type, e.context.scope)
+    if isinstance(type_, t.Array) and len(arguments) == 1:
+        size = value_as(e, arguments[0], t.UINT)
+        return Operand(type_, e.run(objects.allocate_array, type_, may_fail=True)(size))
+    for argument in arguments:
+        e.value(argument)
+    return _call_unknown(e, f"new {type_}", t.Function((), (type_,)), guard)
+
+
+def _resolve(
+    e: Emitter, callee: Callee, arguments: n.Arguments
+) -> tuple[n.Function | n.Variable, list[Operand]]:
+    """The overload that the arguments fit, and their values; an attached function's receiver comes first."""
+    project = e.project
+    bound = [callee.receiver] if callee.receiver and callee.dispatch == "attached" else []
+    fitting: list[tuple[n.Function | n.Variable, list[n.Node]]] = []
+    for candidate in callee.candidates:
+        assert isinstance(candidate, n.Function | n.Variable)
+        if isinstance(candidate, n.Function):
+            names = [parameter.name for parameter in candidate.parameters]
+        else:
+            names = [""] * len(project.function_type(candidate).parameters)
+        if (nodes := in_order(arguments, names[len(bound) :])) is not None:
+            fitting.append((candidate, nodes))
+    name = getattr(callee.candidates[0], "name", "") if callee.candidates else ""
+    if not fitting:
+        raise Unsupported(f"no `{name}` takes these {len(arguments.values)} arguments")
+    values = {node: e.value(node) for node in _evaluation_order(*fitting[0])}
+    for candidate, nodes in fitting:
+        operands = [*bound, *(values[node] for node in nodes)]
+        pairs = zip(operands, project.function_type(candidate).parameters, strict=True)
+        if len(fitting) == 1 or all(converts(operand.type, type_, project) for operand, type_ in pairs):
+            return candidate, operands
+    if len({project.overload_key(candidate) for candidate, _ in fitting}) == 1:
+        return fitting[0][0], [*bound, *(values[node] for node in fitting[0][1])]
+    raise Unsupported(f"no `{name}` takes ({', '.join(str(value.type) for value in values.values())})")
+
+
+def _evaluation_order(declaration: n.Function | n.Variable, nodes: list[n.Node]) -> list[n.Node]:
+    """An event's indexed arguments come first, from right to left."""
+    if not isinstance(declaration, n.Function) or declaration.kind != "event":
+        return nodes
+    indexed = [node for node, p in zip(nodes, declaration.parameters, strict=True) if p.location == "indexed"]
+    return indexed[::-1] + [node for node in nodes if node not in indexed]
+
+
+def _call_declared(
+    e: Emitter,
+    callee: Callee,
+    declaration: n.Function | n.Variable,
+    operands: list[Operand],
+    guard: Guard | None,
+) -> Operand:
+    type_, name = e.project.function_type(declaration), declaration.name
+    kind = getattr(declaration, "kind", "getter")
+    if kind == "event":
+        return NOTHING
+    if callee.dispatch == "external":
+        return _call_unknown(e, f"{callee.receiver.type if callee.receiver else ''}.{name}", type_, guard)
+    operands = [convert(e, *pair) for pair in zip(operands, type_.parameters, strict=True)]
+    if kind == "error":
+        return make_error(e, name, operands)
+    if callee.dispatch == "self":
+        return _call_self(e, declaration, operands, guard)
+    assert isinstance(declaration, n.Function)
+    function = e.linker.dispatch(declaration, callee.dispatch, e.context.scope)
+    if function is None:
+        return _call_unknown(e, name, type_, guard)
+    if e.linker.is_delegated(function, e.context.scope):
+        return _call_apart(e, function, operands, guard, enters=False)
+    return e.unpack(type_.returns, e.code.call(e.linker.function(function), *(o.register for o in operands)))
+
+
+def _call_self(
+    e: Emitter, declaration: n.Function | n.Variable, operands: list[Operand], guard: Guard | None
+) -> Operand:
+    target = e.linker.externally(declaration)
+    if target is None:
+        return _call_unknown(e, declaration.name, e.project.function_type(declaration), guard)
+    return _call_apart(e, target, operands, guard, enters=True)
+
+
+def _call_apart(
+    e: Emitter, target: n.Function | n.Variable, operands: list[Operand], guard: Guard | None, enters: bool
+) -> Operand:
+    """A call of our own code through a new message: it shares no memory with its caller, and may be caught."""
+    registers = [_passed(e, operand) for operand in operands]
+    caller = e.run(world.save_caller)(into=guard.caller if guard else None)
+    if enters:
+        e.run(world.enter_self, e.linker.selector(target)[1])()
+    with e.code.protected(guard.handler if guard else e.code.handler):
+        if isinstance(target, n.Function):
+            result = e.code.call(e.linker.function(target), *registers)
+        elif e.linker.is_constant(target) and target.value:
+            raise Unsupported("calling a constant's getter on `this` is not modelled")
+        else:
+            result = e.run(call_getter, Place(e.linker.root(target)))(*registers)
+    e.run(world.leave_self)(caller)
+    return e.unpack(_received(e.project.function_type(target)), result)
+
+
+def _passed(e: Emitter, operand: Operand) -> Register:
+    return (
+        e.run(objects.copy)(operand.register) if t.location_of(operand.type) == t.MEMORY else operand.register
+    )
+
+
+def _received(type_: t.Function) -> tuple[t.Type, ...]:
+    return tuple(r if t.location_of(r) == t.STORAGE else t.located(r, t.MEMORY) for r in type_.returns)
+
+
+def _call_unknown(e: Emitter, name: str, type_: t.Function, guard: Guard | None) -> Operand:
+    if any(t.location_of(result) == t.STORAGE for result in type_.returns):
+        raise Unsupported(f"`{name}` has no body, and returns a storage pointer")
+    if guard:
+        e.run(world.save_caller)(into=guard.caller)
+        with e.code.protected(guard.handler):
+            e.run(world.maybe_revert, name)()
+    return e.unpack(_received(type_), e.run(world.call_unknown, name, type_)())
+
+
+def _call_value(e: Emitter, function: Operand, arguments: list[n.Node], guard: Guard | None) -> Operand:
+    type_ = function.type
+    if not isinstance(type_, t.Function) or len(arguments) != len(type_.parameters):
+        raise Unsupported(f"{type_} cannot be called with these arguments")
+    registers = [value_as(e, *pair) for pair in zip(arguments, type_.parameters, strict=True)]
+    if type_.is_external:
+        return _call_unknown(e, "external function", type_, guard)
+    return e.unpack(type_.returns, e.run(e.linker.call_value, may_fail=True)(function.register, *registers))

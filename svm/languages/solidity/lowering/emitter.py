@@ -1,0 +1,255 @@
+"""The state of lowering one function, and the dispatch on kinds of node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
+
+from attrs import Factory, define
+
+from svm.ir.builder import Builder
+from svm.ir.instructions import Handler, Intrinsic, Label, Register
+from svm.ir.source import Span
+from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.lowering.meanings import (
+    Callee,
+    Local,
+    Meaning,
+    Operand,
+    Part,
+    StateVariable,
+)
+from svm.languages.solidity.runtime import objects, storage
+from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.semantics.project import Scope
+from svm.languages.solidity.syntax import nodes as n
+from svm.machine.svm import SVM
+
+if TYPE_CHECKING:
+    from svm.languages.solidity.lowering.linker import Linker
+
+_Lowering = TypeVar("_Lowering", bound=Callable[..., Any])
+_LOWERINGS: dict[type[n.Node], Callable[..., Any]] = {}
+
+
+def lowers(kind: type[n.Node]) -> Callable[[_Lowering], _Lowering]:
+    def register(lowering: _Lowering) -> _Lowering:
+        _LOWERINGS[kind] = lowering
+        return lowering
+
+    return register
+
+
+class Code(Builder):
+    @property
+    def pc(self) -> int:
+        return len(self._code)
+
+    def rewind(self, pc: int) -> None:
+        del self._code[pc:], self._spans[pc:], self._handlers[pc:]
+
+
+class Reorder:
+    """Two stretches of code whose order is known only once both have been lowered."""
+
+    def __init__(self, code: Code) -> None:
+        self._code = code
+        self._jumps: list[Label] = []
+        self._starts: list[int] = []
+        self.split()
+
+    def split(self) -> None:
+        self._jumps.append(Label())
+        self._code.jump(self._jumps[-1])
+        self._starts.append(self._code.pc)
+
+    def finish(self, swap: bool) -> None:
+        self.split()
+        first, second, after = self._starts
+        for jump, pc in zip(self._jumps, (second, after, first) if swap else self._starts, strict=True):
+            jump.pc = pc
+
+
+@define
+class Declared:
+    """A local, and the instructions at which it is in scope."""
+
+    name: str
+    local: Local
+    start: int
+    end: float = float("inf")
+
+
+class Guard(NamedTuple):
+    """Where the failure of a `try`'s call goes, and the register for what it must undo."""
+
+    handler: Handler
+    caller: Register
+
+
+@define
+class Context:
+    """What differs between a function's body, each of its modifiers, and a constant's value."""
+
+    scope: Scope
+    checked: bool
+    blocks: list[dict[str, Local]] = Factory(lambda: [{}])
+    loops: list[tuple[Label, Label]] = Factory(list)
+    """Where `continue` and `break` go."""
+    results: list[Local] = Factory(list)
+    leave: Callable[[], None] | None = None
+    """Emits what `return` does."""
+    placeholder: Callable[[n.Node], None] | None = None
+    """Emits what `_` does."""
+
+    @staticmethod
+    def of(scope: Scope) -> Context:
+        return Context(scope, scope.unit.checks_arithmetic)
+
+
+class Emitter:
+    def __init__(self, linker: Linker, scope: Scope, parameters: int, span: Span) -> None:
+        self.linker = linker
+        self.project = linker.project
+        self.code = Code([f"#{position}" for position in range(parameters)], span)
+        self.context = Context.of(scope)
+        self.declared: list[Declared] = []
+        self.guards: dict[n.Node, Guard] = {}
+        self.constants: list[n.Variable] = []
+        """Those being inlined. Their code is placed where they are used."""
+        self.is_placeless = False
+        """The code comes from no file."""
+
+    def at(self, node: n.Node) -> AbstractContextManager[None]:
+        return self.code.at(self.code.span if self.constants or self.is_placeless else node.span)
+
+    # Nodes
+
+    def meaning(self, node: n.Node) -> Meaning:
+        lowering = _LOWERINGS.get(type(node))
+        if lowering is None:
+            raise Unsupported("this is not an expression")
+        with self.at(node):
+            meaning: Meaning = lowering(self, node)
+        return meaning
+
+    def value(self, node: n.Node) -> Operand:
+        meaning = self.meaning(node)
+        with self.at(node):
+            return self.load(meaning)
+
+    def statement(self, node: n.Node, lowering: Callable[[Any], None] | None = None) -> None:
+        """A statement that cannot be lowered becomes an instruction that cuts the path."""
+        code, context = self.code, self.context
+        start, handler, depth = code.pc, code.handler, (len(context.blocks), len(context.loops))
+        checked, declared = context.checked, len(self.declared)
+        try:
+            with code.scope():
+                if not isinstance(node, n.Block | n.Assembly):
+                    code.line(node.span)
+                lowering(node) if lowering else _LOWERINGS[type(node)](self, node)
+        except (Unsupported, RecursionError) as error:
+            code.rewind(start)
+            code.handler, self.context, context.checked = handler, context, checked
+            del (
+                context.blocks[depth[0] :],
+                context.loops[depth[1] :],
+                self.constants[:],
+                self.declared[declared:],
+            )
+            code.line(node.span)
+            self.run(
+                _cut, str(error) if isinstance(error, Unsupported) else "the statement is nested too deeply"
+            )()
+
+    # Instructions
+
+    def run(
+        self, function: Callable[..., Any], *fixed: Any, may_fail: bool = False
+    ) -> Callable[..., Register]:
+        """An emitter of `function(*fixed, svm, *registers)`."""
+        return partial(
+            self.code.apply, Intrinsic(partial(function, *fixed) if fixed else function, may_fail=may_fail)
+        )
+
+    def pure(self, function: Callable[..., Any], *registers: Register) -> Register:
+        return self.code.apply(Intrinsic(function, pure=True), *registers)
+
+    def constant(self, type_: t.Type, value: Any) -> Operand:
+        return Operand(type_, self.code.constant(value))
+
+    def unpack(self, types: tuple[t.Type, ...], register: Register) -> Operand:
+        """A call's results: nothing, one value, or a Python tuple of them."""
+        if len(types) == 1:
+            return Operand(types[0], register)
+        items = [self.pure(_item, register, self.code.constant(position)) for position in range(len(types))]
+        return Operand.of([Operand(*pair) for pair in zip(types, items, strict=True)])
+
+    def load(self, meaning: Meaning) -> Operand:
+        match meaning:
+            case Operand():
+                return meaning
+            case Local(type_, register):
+                # A copy, because the rest of the expression may assign to the variable.
+                self.code.move(copy := self.code.temporary(), register)
+                return Operand(type_, copy)
+            case Part(type_, handle, step):
+                return Operand(type_, self.run(objects.load, type_)(handle, step))
+            case StateVariable(type_, place):
+                return Operand(
+                    type_, place if isinstance(type_, t.Reference) else self.run(storage.read)(place)
+                )
+            case Callee():
+                return self.constant(*self.linker.function_value(meaning, self.context.scope))
+        raise Unsupported("a value is needed here")
+
+    # Names
+
+    def type_of(self, variable: n.Variable) -> t.Type:
+        return self.project.variable_type(variable, self.context.scope)
+
+    def declare(self, name: str, type_: t.Type, register: Register | None = None) -> Local:
+        local = Local(type_, self.code.register() if register is None else register)
+        self.code.variables[f"{name}#{local.register}"] = local.register
+        if name:
+            self.context.blocks[-1][name] = local
+            self.declared.append(Declared(name, local, self.code.pc))
+        return local
+
+    def local(self, name: str) -> Local | None:
+        return next((block[name] for block in reversed(self.context.blocks) if name in block), None)
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        first = len(self.declared)
+        self.context.blocks.append({})
+        yield
+        self.context.blocks.pop()
+        for declared in self.declared[first:]:
+            declared.end = min(declared.end, self.code.pc)
+
+    @contextmanager
+    def inside(self, context: Context) -> Iterator[None]:
+        outer, self.context = self.context, context
+        yield
+        self.context = outer
+
+    @contextmanager
+    def when(self, condition: Register, otherwise: Label, then_jump: Label | None = None) -> Iterator[None]:
+        """The enclosed code runs if the condition holds; `otherwise` is placed after it."""
+        self.code.branch(condition, then := Label(), otherwise)
+        self.code.place(then)
+        yield
+        if then_jump is not None:
+            self.code.jump(then_jump)
+        self.code.place(otherwise)
+
+
+def _cut(reason: str, svm: SVM) -> NoReturn:
+    svm.cut(reason)
+
+
+def _item(items: tuple[Any, ...], position: int) -> Any:
+    return items[position]

@@ -1,0 +1,174 @@
+"""A Solidity function, ready to explore."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from svm.ir.errors import InputError
+from svm.ir.function import UNSET, Function
+from svm.languages.solidity import display
+from svm.languages.solidity.harness import (
+    entry_function,
+    expression_function,
+    parameter_names,
+    takes_no_ether,
+)
+from svm.languages.solidity.lowering.emitter import Declared
+from svm.languages.solidity.lowering.linker import Linker
+from svm.languages.solidity.runtime import storage
+from svm.languages.solidity.runtime.reverts import PANIC_CAUSES, Reverted
+from svm.languages.solidity.runtime.storage import Place
+from svm.languages.solidity.runtime.typed import typed
+from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.semantics.declarations import Declarations
+from svm.languages.solidity.syntax import nodes as n
+from svm.languages.solidity.syntax.parser import parse_expression
+from svm.languages.solidity.witness import make_witness
+from svm.machine.options import Options, Target
+from svm.machine.program import Program, Witness
+from svm.machine.state import Ending, ExecutionState, Frame, Outcome, SymbolicExecutionState
+from svm.machine.svm import SVM
+from svm.terms.model import Model
+from svm.terms.term import Value, clamp
+
+
+class SolidityProgram(Program):
+    language = "solidity"
+    lexer = "solidity"
+    syntax = display.SYNTAX
+
+    def __init__(
+        self,
+        project: Declarations,
+        contract: n.Contract | None,
+        node: n.Function,
+        target: Target,
+        options: Options,
+    ) -> None:
+        if options.types:
+            raise InputError("--type does not apply to Solidity, whose parameters have types")
+        self.target, self.options = target, options
+        self._project, self._node = project, node
+        self._scope = (
+            project.scope_of[contract]._replace(contract=contract) if contract else project.scope_of[node]
+        )
+        self._linker = Linker(project, contract, node)
+        self.function = self._linker.function(node, is_target=True)
+        self.entry = entry_function(self._linker, node, self._scope, options)
+
+    # Running
+
+    def uncaught(self, svm: SVM, value: Reverted) -> Outcome:
+        storage.undo(svm)
+        arguments = [
+            display.describe(svm.memory, typed(*pair))
+            for pair in zip(value.types, value.arguments, strict=True)
+        ]
+        ending: Ending = "raised"
+        if value.is_panic:
+            code = value.arguments[0]
+            ending, kind, message = "failed", f"{code:#04x}", PANIC_CAUSES.get(code, "Panic")
+        elif value.error in ("", "Error"):
+            kind, message = value.keyword, "".join(arguments)
+        else:
+            kind, message = value.error, f"{value.error}({', '.join(arguments)})" if arguments else ""
+        if kind in self.options.fail_on:
+            ending = "failed"
+        return Outcome("raised" if kind in self.options.allow else ending, kind, message, svm.span, value)
+
+    def first_model(self) -> Model:
+        """The number and boolean literals of `--like`."""
+        model = Model()
+        if self.options.like is None:
+            return model
+        call, types = (
+            parse_expression(self.options.like, "--like"),
+            self._project.function_type(self._node).parameters,
+        )
+        if not isinstance(call, n.Call) or len(call.arguments.values) != len(types):
+            raise InputError(f"--like needs a call of {self._node.name} with {len(types)} arguments")
+        for name, type_, node in zip(
+            parameter_names(self._node), map(t.plain, types), call.arguments.values, strict=True
+        ):
+            match node, type_:
+                case n.Boolean(_, truth), t.Bool():
+                    model = model.assign((name,), truth)
+                case n.Number(_, number) | n.Unary(_, "-", n.Number(_, number)), t.Word() as word:
+                    signed = int(-number if isinstance(node, n.Unary) else number)
+                    model = model.assign((name,), clamp(signed, word.low, word.high))
+        return model
+
+    def compile_expression(self, text: str, frame: Frame, names: Sequence[str], condition: bool) -> Function:
+        returns = self._project.function_type(self._node).returns
+        types = {"result": returns[0] if len(returns) == 1 else t.Tuple(returns)}
+        declared = _visible(frame, ended=True)
+        types |= {name: variable.local.type for name, variable in declared.items()}
+        scope = self._linker.scopes.get(frame.function, self._scope)
+        if scope.contract in self._linker.lineage:
+            scope = scope._replace(contract=self._scope.contract)
+        return expression_function(
+            self._linker, scope, text, {name: types[name] for name in names}, condition
+        )
+
+    # Reporting
+
+    def witness(self, state: ExecutionState, model: Model) -> Witness:
+        is_new = self._node.kind == "constructor"
+        return make_witness(self._node.name, state, model, starts_empty=is_new)
+
+    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
+        return None if value is None else self.example(state, value, model)
+
+    def assumptions(self) -> list[str]:
+        start = "empty storage, and any" if self._node.kind == "constructor" else "any storage, immutables,"
+        value = "no ether is sent" if takes_no_ether(self._node, self._scope) else "any ether may be sent"
+        parameters = self._project.function_type(self._node).parameters
+        return [
+            f"the call starts from {start} sender and block; {value}",
+            "lengths, block numbers and timestamps are below 2**64",
+            *["arguments share no objects"] * any(isinstance(type_, t.Reference) for type_ in parameters),
+            "gas and the EVM's stack limit are ignored; operands are evaluated as without via-IR",
+            *self.options.assume,
+        ]
+
+    # Showing
+
+    def source(self, file: str) -> str:
+        return next(
+            (u.text for u in self._project.units.values() if u.span.file == file), None
+        ) or super().source(file)
+
+    def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
+        declared = _visible(frame, ended=not isinstance(state, SymbolicExecutionState))
+        return [
+            (name, typed(one.local.type, frame.registers[one.local.register]))
+            for name, one in declared.items()
+        ]
+
+    def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
+        """What the path has used of the storage and the environment, then the whole storage."""
+        roots = dict.fromkeys(place.root for place in storage.touched(state.memory))
+        used = [(root.name, typed(root.type, display.stored(state, Place(root)))) for root in roots]
+        whole = self._linker.state_roots()
+        contract = self._scope.contract
+        return [*used, ("storage", display.AllStorage(contract.name, whole))] if contract and whole else used
+
+    def describe(self, state: ExecutionState, value: Value) -> str:
+        return display.describe(state.memory, value)
+
+    def example(self, state: ExecutionState, value: Value, model: Model) -> str:
+        return display.example_text(state.memory, value, model)
+
+    def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
+        return display.children(state, value)
+
+    def identity(self, state: ExecutionState, value: Value) -> Value:
+        return display.identity(value)
+
+
+def _visible(frame: Frame, ended: bool) -> dict[str, Declared]:
+    """The locals in scope. A path that has ended also keeps those whose blocks are over."""
+    declared: list[Declared] = frame.function.meta or []
+    have_values = [one for one in declared if frame.registers[one.local.register] is not UNSET]
+    visible = {one.name: one for one in have_values} if ended else {}
+    return visible | {one.name: one for one in have_values if one.start <= frame.pc < one.end}

@@ -1,0 +1,1 @@
+"""What lowered code runs: checked arithmetic, storage, memory and the world outside the contract."""

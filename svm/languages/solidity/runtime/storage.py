@@ -1,0 +1,107 @@
+"""Storage: each state variable is a content tree, and a pointer is a path into one."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from attrs import frozen
+from rpds import HashTrieMap
+
+from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.runtime.contents import Settle, Step, part_type, unknown
+from svm.languages.solidity.semantics import types as t
+from svm.machine.memory import Memory
+from svm.machine.svm import SVM
+from svm.terms.term import Term, Value
+
+WRITES, _TOUCHED = "storage writes", "storage touched"
+_NOTHING: HashTrieMap[Any, Any] = HashTrieMap()
+_FIRST_HASHED_SLOT = 2**64
+
+
+@frozen(eq=False)
+class Root:
+    """A state variable, or a value of the environment such as `block.timestamp`."""
+
+    name: str
+    type: t.Type
+    initial: Value
+
+    @staticmethod
+    def unknown(name: str, type_: t.Type) -> Root:
+        return Root(name, type_, unknown(type_, name))
+
+
+class Place(NamedTuple):
+    root: Root
+    steps: tuple[Step, ...] = ()
+
+    def then(self, step: Step) -> Place:
+        return Place(self.root, (*self.steps, step))
+
+    def types(self) -> list[t.Type]:
+        """The root's type, and the type after each step."""
+        types = [self.root.type]
+        for step in self.steps:
+            types.append(part_type(types[-1], step))
+        return types
+
+
+def peek(memory: Memory | None, place: Place, settle: Settle = None) -> Value:
+    """What the place holds now, or with no memory, what it held at entry."""
+    root = place.root
+    value = root.initial if memory is None else memory.get(WRITES, _NOTHING).get(root, root.initial)
+    for step in place.steps:
+        value = value.get(step, settle)
+    return value
+
+
+def read(svm: SVM, place: Place) -> Value:
+    _touch(svm, place, is_read=True)
+    return peek(svm.memory, place, svm.known)
+
+
+def write(svm: SVM, place: Place, value: Value) -> None:
+    _touch(svm, place, is_read=False)
+    containers = [peek(svm.memory, Place(place.root))]
+    for step in place.steps[:-1]:
+        containers.append(containers[-1].get(step, svm.known))
+    for container, step in reversed(list(zip(containers, place.steps, strict=False))):
+        value = container.set(step, value)
+    svm.set(WRITES, svm.get(WRITES, _NOTHING).insert(place.root, value))
+
+
+def undo(svm: SVM, writes: Any = None) -> None:
+    """Go back to `writes`, an earlier `svm.get(WRITES)`."""
+    svm.set(WRITES, _NOTHING if writes is None else writes)
+
+
+def _touch(svm: SVM, place: Place, is_read: bool) -> None:
+    """Witnesses list what a path read of the endless storage; the debugger lists what it wrote too."""
+    if place.steps and isinstance(place.types()[-2], t.Bytes):
+        place, is_read = Place(place.root, place.steps[:-1]), True
+    log = svm.get(_TOUCHED, _NOTHING)
+    if place not in log:
+        svm.set(_TOUCHED, log.insert(place, (len(log), is_read)))
+
+
+def touched(memory: Memory, reads_only: bool = False) -> list[Place]:
+    """The places used so far, in order. With `reads_only`, not those that were written first."""
+    entries = sorted(memory.get(_TOUCHED, _NOTHING).items(), key=lambda entry: entry[1])
+    return [place for place, (_, is_read) in entries if is_read or not reads_only]
+
+
+def at_slot(type_: t.Type, svm: SVM, slot: Value) -> Place:
+    """A pointer that assembly aims at a hashed slot, as namespaced storage does."""
+    if type(slot) is Term or slot < _FIRST_HASHED_SLOT:
+        raise Unsupported("a storage pointer can only be set to a constant, hashed slot")
+    roots: dict[int, Root] = svm.get("slots", {})
+    if slot not in roots:
+        if any(abs(slot - other) < _FIRST_HASHED_SLOT for other in roots):
+            raise Unsupported("storage pointers set in assembly may overlap")
+        is_taken = any(str(root.type) == str(type_) for root in roots.values())
+        roots = {**roots, slot: Root.unknown(f"{type_}@{slot:#x}" if is_taken else str(type_), type_)}
+        svm.set("slots", roots)
+    if roots[slot].type != type_:
+        raise Unsupported("one storage slot is used with two types")
+    return Place(roots[slot])

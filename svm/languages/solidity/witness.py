@@ -1,0 +1,63 @@
+"""The inputs of a path: its arguments, and what it read of the storage and the environment."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from svm.languages.solidity.examples import Example, example, key_type, place_text, word_text
+from svm.languages.solidity.runtime import storage, world
+from svm.languages.solidity.runtime.storage import Place
+from svm.languages.solidity.semantics import types as t
+from svm.machine.program import Witness
+from svm.machine.state import ExecutionState
+from svm.terms.model import Model
+from svm.terms.printing import fill
+from svm.terms.term import atoms_of
+
+ARGUMENTS = "arguments"
+"""Where a path keeps `(name, type, value)` for each argument, as it was at entry."""
+
+
+def make_witness(callee: str, state: ExecutionState, model: Model, starts_empty: bool) -> Witness:
+    given = state.memory.get(ARGUMENTS, ())
+    arguments = {
+        name: example(type_, value, model) for name, type_, value in given if type(value) is not Place
+    }
+    context: dict[str, Example] = {}
+    entries: list[dict[str, Any]] = []
+    for place in _places_read(state, model):
+        is_world = place.root is world.BALANCES or place.root.name in world.ENVIRONMENT
+        type_ = place.types()[-1]
+        if is_world or not starts_empty:
+            found = context[_name(place)] = example(type_, storage.peek(None, place), model)
+            steps = [step if type(step) is str else example(t.UINT, step, model).json for step in place.steps]
+            entries.append({"name": place.root.name, "steps": steps, "value": found.json})
+    inputs = {name: found.text for name, found in (arguments | context).items()}
+    is_whole = all(found.is_whole for found in (arguments | context).values())
+    if state.marks or not is_whole:
+        inputs |= {name: text for name, text in _unknowns(state, model, is_whole) if name not in inputs}
+    call = f"{callee}({', '.join(inputs.get(name, name) for name, _, _ in given)})"
+    setup = [f"{name} = {text};" for name, text in inputs.items() if name not in arguments]
+    graph = {"inputs": {name: found.json for name, found in arguments.items()}, "state": entries}
+    return Witness(inputs, None if setup else call, (*setup, f"{call};") if setup else (), graph)
+
+
+def _places_read(state: ExecutionState, model: Model) -> list[Place]:
+    places = storage.touched(state.memory, reads_only=True)
+    return list(dict.fromkeys(Place(place.root, tuple(map(model.evaluate, place.steps))) for place in places))
+
+
+def _name(place: Place) -> str:
+    if place.root is world.BALANCES:
+        return f"{word_text(key_type(place.root.type), place.steps[0])}.balance"
+    return place_text(place)
+
+
+def _unknowns(state: ExecutionState, model: Model, is_whole: bool) -> Iterator[tuple[str, str]]:
+    """What the path assumes of unknown calls, and of items past those listed."""
+    for constraint in state.path.constraints():
+        for atom in atoms_of(constraint.term):
+            if "#" in atom.op.name or (atom.args and not is_whole):
+                name = fill(atom.op.name, [str(model.evaluate(argument)) for argument in atom.args])
+                yield name, str(model.evaluate(atom)).lower()
