@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
 
 from svm.ir.source import NOWHERE, Span
+from svm.solver import alphabets, instances
 from svm.solver.path import Claim, ContradictionError, PathConstraint
 from svm.solver.repair import repair
 from svm.terms.model import Model
@@ -121,10 +123,20 @@ class Solver:
         start = time.monotonic()
         self.asking = (NOWHERE if site is None else site.span), start
         try:
-            return self._backend.solve(path, claims, features, self.effort)
+            ask = partial(self._ask_z3, path)
+            if features & QUANTIFIED:
+                return instances.solve(ask, path, claims)
+            return alphabets.solve(ask, path.model, claims)
         finally:
             self.asking = None
             self.seconds += time.monotonic() - start
+
+    def _ask_z3(self, path: PathConstraint, claims: list[Claim]) -> Any:
+        assert self._backend is not None
+        features = 0
+        for subject, _ in claims:
+            features |= subject.features
+        return self._backend.solve(path, claims, features, self.effort) if self._milliseconds() else True
 
     def _milliseconds(self) -> int:
         """The clock's limit for one check, in coarse steps, since each change costs z3 a reset."""

@@ -17,7 +17,7 @@ from svm.terms.model import Model
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import INT, Symbol, Term, Value, atoms_of
 
-Origin: TypeAlias = Literal["branch", "check", "input", "assumption", "user", "pin", "choice"]
+Origin: TypeAlias = Literal["branch", "check", "input", "assumption", "user", "pin", "choice", "definition"]
 Fact: TypeAlias = RangeSet | bool
 """What is known of a *subject*: the values of an integer term, or the truth of a boolean one."""
 Claim: TypeAlias = tuple[Term, Fact]

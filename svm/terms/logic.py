@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from svm.terms.term import BOOL, INT, QUANTIFIED, Op, Term, Value, make, postorder, sort_of, symbol
@@ -158,6 +159,12 @@ def forall(index: Term, count: Value, body: Value) -> Value:
     if type(count) is int and count <= 64:
         return and_(*[substitute(body, {index: position}) for position in range(count)])
     return make(FORALL, BOOL, (index, count, body))
+
+
+@lru_cache(20_000)
+def instance(quantifier: Term, index: Value) -> Value:
+    """The body of a `forall` at one index."""
+    return substitute(quantifier.args[2], {quantifier.args[0]: index})
 
 
 def substitute(value: Value, replacements: dict[Term, Value]) -> Value:

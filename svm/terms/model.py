@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from rpds import HashTrieMap
 
-from svm.terms.logic import FORALL, substitute
+from svm.terms.logic import FORALL, instance
 from svm.terms.term import QUANTIFIED, Symbol, Term, TooLargeError, Value, atoms_of, postorder
 
 Key: TypeAlias = tuple[Any, ...]
@@ -74,11 +74,10 @@ class Model:
 
     def instances(self, quantifier: Term) -> Iterator[Value]:
         """The body of a `forall` at each of its indices."""
-        index, count, body = quantifier.args
-        size = self.evaluate(count)
+        size = self.evaluate(quantifier.args[1])
         if size > MAX_INSTANCES:
             raise TooLargeError(f"a quantifier ranges over more than {MAX_INSTANCES} items")
-        return (substitute(body, {index: position}) for position in range(size))
+        return (instance(quantifier, position) for position in range(size))
 
 
 class RecordingModel(Model):

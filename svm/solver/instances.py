@@ -1,0 +1,152 @@
+"""Answers most quantified queries without a quantifier.
+
+A model is sought among short ranges, where a quantifier is a conjunction. A refutation is sought from the
+instances at the indices that the rest of the query reads.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache, partial
+
+from svm.solver import alphabets
+from svm.solver.path import Claim, PathConstraint
+from svm.solver.reduction import HELPER, Ask, Result, ask_about, condition_of, confirmed
+from svm.terms.integers import ge, le, lt, mul, sub
+from svm.terms.logic import FORALL, and_, implies, instance, not_, or_, substitute
+from svm.terms.term import BOOL, INT, QUANTIFIED, Op, Term, Value, atoms_of, symbol
+
+_SHORT, _LONGER = 6, (20, 70)
+_MAX_INSTANCES = 400
+_HOLDS, _EXCEPTION = symbol(f"{HELPER}holds", BOOL), symbol(f"{HELPER}exception", INT)
+
+
+@lru_cache(5000)
+def _outermost(condition: Term) -> tuple[Term, ...]:
+    """The quantifiers that lie in no other's body."""
+    found: dict[Term, None] = {}
+    seen, pending = {condition}, [condition]
+    while pending:
+        term = pending.pop()
+        if term.op is FORALL:
+            found[term] = None
+        for arg in term.args[:2] if term.op is FORALL else term.args:
+            if type(arg) is Term and arg.features & QUANTIFIED and arg not in seen:
+                seen.add(arg)
+                pending.append(arg)
+    return tuple(found)
+
+
+def _quantifiers(condition: Value) -> tuple[Term, ...]:
+    return _outermost(condition) if type(condition) is Term and condition.features & QUANTIFIED else ()
+
+
+@lru_cache(5000)
+def _unrolled(condition: Term, size: int) -> Value:
+    """A condition that implies this one: each range is at most `size` long, and is written out."""
+    limits: list[Value] = []
+    result: Value = condition
+    while found := _quantifiers(result):
+        written = {
+            whole: and_(*[implies(lt(index, whole.args[1]), instance(whole, index)) for index in range(size)])
+            for whole in found
+        }
+        limits += [le(whole.args[1], size) for whole in found]
+        result = substitute(and_(result, *limits), written)
+    return result
+
+
+@lru_cache(5000)
+def _reads(quantifier: Term) -> tuple[tuple[Op, int, int, Value], ...]:
+    """Each argument of an unknown that is `sign * index + offset`, as (unknown, position, sign, offset)."""
+    index, _, body = quantifier.args
+    found = []
+    for atom in atoms_of(body) if type(body) is Term else ():
+        for position, arg in enumerate(atom.args):
+            if type(arg) is Term and arg.sort is INT and index in atoms_of(arg):
+                for sign in (1, -1):
+                    offset = sub(arg, mul(index, sign))
+                    if not _is_open(offset):
+                        found.append((atom.op, position, sign, offset))
+    return tuple(found)
+
+
+def _is_open(value: Value) -> bool:
+    return type(value) is Term and any(
+        getattr(atom.op, "family", None) == "bound" for atom in atoms_of(value)
+    )
+
+
+class _Refutation:
+    """Conditions that the query implies, with a flag in place of each quantifier."""
+
+    def __init__(self, conditions: list[Value]) -> None:
+        self.flags: dict[Term, Value] = {}
+        self.ground: list[Value] = []
+        self.read: dict[tuple[Op, int], dict[Value, None]] = {}
+        self.done: set[tuple[Term, Value]] = set()
+        self.surely = {condition for condition in conditions if type(condition) is Term}
+        for condition in conditions:
+            self.state(condition)
+
+    def state(self, condition: Value) -> None:
+        found = _quantifiers(condition)
+        new = [whole for whole in found if whole not in self.flags]
+        for whole in new:
+            self.flags[whole] = _HOLDS(len(self.flags))
+        flat = substitute(condition, {whole: self.flags[whole] for whole in found}) if found else condition
+        self.ground.append(flat)
+        for atom in atoms_of(flat) if type(flat) is Term else ():
+            for position, arg in enumerate(atom.args):
+                self.read.setdefault((atom.op, position), {})[arg] = None
+        for whole in new:
+            if whole not in self.surely:
+                at = _EXCEPTION(self.flags[whole].args[0])
+                self.state(or_(whole, and_(ge(at, 0), lt(at, whole.args[1]), not_(instance(whole, at)))))
+
+    def instantiate(self) -> bool:
+        """One more round. False if it adds nothing."""
+        wanted: dict[tuple[Term, Value], None] = {}
+        for whole in self.flags:
+            if not_(whole) in self.surely:
+                continue
+            ends = (0, sub(whole.args[1], 1))
+            matched = (
+                mul(sub(arg, offset), sign)
+                for unknown, position, sign, offset in _reads(whole)
+                for arg in self.read.get((unknown, position), ())
+            )
+            wanted.update(((whole, at), None) for at in (*matched, *ends) if (whole, at) not in self.done)
+        fresh = list(wanted)[: _MAX_INSTANCES - len(self.done)]
+        for whole, at in fresh:
+            self.done.add((whole, at))
+            self.state(implies(and_(whole, ge(at, 0), lt(at, whole.args[1])), instance(whole, at)))
+        return bool(fresh)
+
+
+def solve(ask: Ask, path: PathConstraint, claims: list[Claim]) -> Result:
+    conditions = [condition_of(claim) for claim in claims]
+    ranges = [whole.args[1] for condition in conditions for whole in _quantifiers(condition)]
+    least = max((path.bounds(size)[0] or 0 for size in ranges), default=0)
+
+    def model_within(size: int) -> Result | None:
+        if size < least:
+            return None
+        short = [_unrolled(part, size) if type(part) is Term else part for part in conditions]
+        result = ask_about(partial(alphabets.solve, ask, path.model), short)
+        return confirmed(result, path.model, claims)
+
+    if (found := model_within(_SHORT)) is not None:
+        return found
+    refute = partial(alphabets.solve, ask, path.model, refute_only=True)
+    refutation = _Refutation(conditions)
+    for size in _LONGER:
+        if refutation.instantiate() and ask_about(refute, refutation.ground) is False:
+            return False
+        if (found := model_within(size)) is not None:
+            return found
+    if (
+        _LONGER[-1] <= least + _SHORT <= _MAX_INSTANCES
+        and (found := model_within(least + _SHORT)) is not None
+    ):
+        return found
+    return ask(claims)
