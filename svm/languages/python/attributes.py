@@ -16,11 +16,13 @@ from typing import Any, NoReturn
 
 from svm.languages.python.calls import UNBOUND, call, call_method
 from svm.languages.python.exceptions import host_call, throw, type_name
-from svm.languages.python.namespaces import host_dict, lookup, write, writes_to
+from svm.languages.python.namespaces import host_dict, lookup, members_of, write, writes_to
 from svm.languages.python.registry import find_model, lazy_primitive
 from svm.languages.python.routines import Bound, Closure
+from svm.languages.python.shapes import Lazy
 from svm.languages.python.values import (
     MISSING,
+    SCALARS,
     Symbolic,
     fields_of,
     force,
@@ -37,6 +39,8 @@ __all__ = ["STORED", "Super", "delete_attribute", "get_attribute", "lookup", "se
 _TUPLE_FIELD = type(collections.namedtuple("Pair", "first").first)
 STORED = (MemberDescriptorType, GetSetDescriptorType)
 _ENUM_FIELDS = {id(vars(enum.Enum)[name]): f"_{name}_" for name in ("name", "value")}
+_SHADOWABLE = frozenset({*UNBOUND, *SCALARS, type(MISSING)})
+"""Classes of class attributes that an instance's own attribute takes precedence over."""
 _IMMUTABLE_TYPE = 1 << 8
 
 
@@ -50,13 +54,22 @@ class Super(Symbolic):
 
 
 def get_attribute(svm: SVM, value: Value, name: str) -> Value:
-    value = force(svm, value)
-    if type(value) is Super:
-        return _inherited(svm, value, name)
-    cls = type_of(value)
-    if lookup(svm, cls, "__getattr__") is not MISSING:
+    if type(value) is not Ref:
+        value = force(svm, value)
+        if type(value) is Super:
+            return _inherited(svm, value, name)
+    members = members_of(svm, type_of(value))
+    if members["__getattr__"] is not MISSING:
         return call(svm, _with_fallback, (value, name))
-    return _get(svm, value, name)
+    if type(members["__getattribute__"]) is not WrapperDescriptorType:
+        return _get(svm, value, name)
+    if type(value) is Ref and type(found := members[name]) in _SHADOWABLE:
+        own = fields_of(svm.memory, value).get(name, MISSING)
+        if own is MISSING and type(found) in UNBOUND:
+            return Bound(found, value)
+        if own is not MISSING and type(own) is not Lazy:
+            return own
+    return get_plainly(svm, value, name)
 
 
 def _get(svm: SVM, value: Value, name: str) -> Value:
@@ -207,7 +220,15 @@ def _inherited(svm: SVM, proxy: Super, name: str) -> Value:
 
 def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> Value:
     target = force(svm, target)
-    setter = lookup(svm, type_of(target), "__setattr__")
+    members = members_of(svm, type_of(target))
+    setter = members["__setattr__"]
+    if (
+        setter is object.__setattr__
+        and type(target) is Ref
+        and type(members[name]) in _SHADOWABLE
+        and target.type.__dictoffset__
+    ):
+        return store(svm, target, name, value)
     if type(setter) is not WrapperDescriptorType:
         return call_method(svm, setter, target, (name, value))
     return set_plainly(svm, target, name, value)

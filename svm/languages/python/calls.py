@@ -20,14 +20,17 @@ from svm.languages.python.exceptions import host_call, throw, type_name
 from svm.languages.python.namespaces import lookup
 from svm.languages.python.registry import Primitive, find_model, lazy_primitive
 from svm.languages.python.routines import Bound, Closure, Routine, bind, routine_of
-from svm.languages.python.values import MISSING, force, is_a, is_plain, type_of
+from svm.languages.python.values import MISSING, SETTLED, force, is_a, is_plain, type_of
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
+from svm.terms.references import Ref
 from svm.terms.term import Value
 
 Keywords = dict[str, Value] | None
 UNBOUND = frozenset({FunctionType, Closure, MethodDescriptorType, WrapperDescriptorType})
 """Class attributes that take the receiver as their first argument."""
+
+_unmodelled: dict[Value, Routine] = {}
 
 
 class Pending(NamedTuple):
@@ -44,23 +47,26 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
     if kind is Bound:
         function, args = function.function, (function.receiver, *args)
         kind = type(function)
+    if kind is FunctionType and (routine := _unmodelled.get(function)) is not None:
+        return _enter(svm, routine, function, args, kwargs)
     if kind is Closure:
         return _enter(svm, function.routine, function, args, kwargs)
     if kind is Primitive:
         return _run(svm, function, None, args, kwargs)
-    if kind in (MethodDescriptorType, WrapperDescriptorType):
+    is_method = kind is MethodDescriptorType or kind is WrapperDescriptorType
+    if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
         _check_receiver(svm, function, args)
     implementation = find_model(function)
     if type(implementation) is Primitive:
         return _run(svm, implementation, function, args, kwargs)
     if implementation is not None:
-        function, kind = implementation, FunctionType
-    if kind is FunctionType:
-        routine = routine_of(function)
-        return (
-            _enter(svm, routine, function, args, kwargs) if routine else _foreign(svm, function, args, kwargs)
-        )
-    return _call_object(svm, function, args, kwargs)
+        return call(svm, implementation, args, kwargs)
+    if kind is not FunctionType:
+        return _call_object(svm, function, args, kwargs)
+    if (routine := routine_of(function)) is None:
+        return _foreign(svm, function, args, kwargs)
+    _unmodelled[function] = routine
+    return _enter(svm, routine, function, args, kwargs)
 
 
 def _check_receiver(svm: SVM, descriptor: Any, args: Sequence[Value]) -> None:
@@ -79,7 +85,7 @@ def _enter(svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwa
 
 def _run(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
     if model.forced is None:
-        args = [force(svm, arg) for arg in args]
+        args = [arg if type(arg) in SETTLED else force(svm, arg) for arg in args]
         kwargs = kwargs and {name: force(svm, arg) for name, arg in kwargs.items()}
     elif model.forced:
         args = [*[force(svm, arg) for arg in args[: model.forced]], *args[model.forced :]]

@@ -13,7 +13,7 @@ from svm.terms.references import Ref
 from svm.terms.term import TooLargeError, Value
 
 ORIGIN = "<origin>"
-HANDLING = ("handling",)
+HANDLING = "handling"
 """The memory key of the exception whose handler is running."""
 _HOST_FIELDS = ("errno", "strerror", "filename", "encoding", "object", "start", "end", "reason", "name")
 

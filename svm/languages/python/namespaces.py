@@ -9,7 +9,7 @@ from svm.languages.python.values import MISSING
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
-WRITTEN = ("written",)
+WRITTEN, _CLASS_WRITTEN = "written", "class written"
 """The memory key of `{id(host): (host, {name: value})}`; a deleted attribute is `MISSING`."""
 GENERATED_IN: dict[FunctionType, type] = {}
 """The class of each method met so far that may have been generated for it."""
@@ -27,6 +27,8 @@ def writes_to(svm: SVM, host: Any) -> dict[str, Value]:
 
 def write(svm: SVM, host: Any, name: str, value: Value) -> None:
     """A module is known by its globals, since those are all that its functions have."""
+    if isinstance(host, type):
+        svm.set(_CLASS_WRITTEN, True)
     owner = vars(host) if type(host) is ModuleType else host
     svm.set(WRITTEN, {**svm.get(WRITTEN, {}), id(owner): (owner, {**writes_to(svm, owner), name: value})})
 
@@ -38,20 +40,43 @@ def host_dict(host: Any) -> Any:
         return _NO_WRITES
 
 
+class Members(dict[str, Any]):
+    """What a class or its bases define, found on demand; `MISSING` for other names."""
+
+    def __init__(self, bases: tuple[type, ...], svm: SVM | None = None) -> None:
+        self._bases, self._svm = bases, svm
+
+    def __missing__(self, name: str) -> Any:
+        found = MISSING
+        for base in self._bases:
+            writes = _NO_WRITES if self._svm is None else writes_to(self._svm, base)
+            found = writes[name] if name in writes else _class_dict(base).get(name, MISSING)
+            if found is not MISSING:
+                function = found.__func__ if type(found) is staticmethod else found
+                if type(function) is FunctionType and name[0] == "_":
+                    GENERATED_IN.setdefault(function, base)
+                break
+        self[name] = found
+        return found
+
+
+_members: dict[int, Members] = {}
+forget_classes = _members.clear
+"""Call it after an import, which may have changed a class."""
+
+
+def members_of(svm: SVM, cls: type) -> Members:
+    """They hold for one instruction."""
+    if _CLASS_WRITTEN in svm.memory:
+        return Members(cls.__mro__, svm)
+    members = _members.get(id(cls))
+    if members is None:
+        members = _members[id(cls)] = Members(cls.__mro__)
+    return members
+
+
 def lookup(svm: SVM, cls: type, name: str, after: type | None = None) -> Any:
     """What the class or a base defines under this name, else `MISSING`. `after` skips as `super` does."""
-    bases = cls.__mro__
-    if after is not None:
-        bases = bases[bases.index(after) + 1 :]
-    written = svm.memory.get(WRITTEN)
-    for base in bases:
-        if written is not None and name in (writes := writes_to(svm, base)):
-            found = writes[name]
-        else:
-            found = _class_dict(base).get(name, MISSING)
-        if found is not MISSING:
-            function = found.__func__ if type(found) is staticmethod else found
-            if type(function) is FunctionType and name[0] == "_":
-                GENERATED_IN.setdefault(function, base)
-            return found
-    return MISSING
+    if after is None:
+        return members_of(svm, cls)[name]
+    return Members(cls.__mro__[cls.__mro__.index(after) + 1 :], svm)[name]

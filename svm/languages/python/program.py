@@ -19,7 +19,7 @@ from svm.languages.python.host.importer import load_module
 from svm.languages.python.host.witness import make_witness
 from svm.languages.python.inputs.classes import Types
 from svm.languages.python.lowering.runtime import host_cell_value
-from svm.languages.python.namespaces import GENERATED_IN, WRITTEN
+from svm.languages.python.namespaces import GENERATED_IN, WRITTEN, forget_classes
 from svm.languages.python.routines import Routine, routine_of
 from svm.languages.python.shapes import Instance, Place
 from svm.languages.python.sources import source_text
@@ -27,7 +27,7 @@ from svm.languages.python.syntax import SYNTAX
 from svm.languages.python.values import MISSING, SCALARS, fields_of
 from svm.languages.python.views import View, host_text
 from svm.machine.options import Options, Target
-from svm.machine.program import ConcreteRun, Program, Witness
+from svm.machine.program import ConcreteRun, Program, Recipe, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.terms.model import Model
@@ -55,6 +55,7 @@ class PythonProgram(Program):
     def __init__(self, target: Target, options: Options) -> None:
         self.target, self.options = target, options
         self.loaded = load_module(target.location)
+        forget_classes()
         self.owns = self.loaded.owns
         if target.function is None:
             raise InputError(f"{target.location}: name a function, as in {target.location}::NAME")
@@ -148,6 +149,11 @@ class PythonProgram(Program):
     def same_result(self, predicted: str | None, run: ConcreteRun) -> bool:
         real = run.result or ""
         return type(predicted) is not str or real.endswith("…") or predicted == real
+
+    def recipe(self, witness: Witness, calls: int) -> Recipe:
+        from svm.languages.python.construct import Client
+
+        return Client(self, witness).recipe(calls)
 
     def assumptions(self) -> list[str]:
         typed = ", ".join(

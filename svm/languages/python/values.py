@@ -105,7 +105,7 @@ def is_plain(value: Value) -> bool:
 
 
 _adopters: dict[type, Callable[[SVM, Any], Any]] = {}
-_SETTLED = frozenset({*SCALARS, Term, Ref, tuple, type, type(type_of)})
+SETTLED = frozenset({*SCALARS, Term, Ref, tuple, type, type(type_of)})
 
 
 def adopts(*classes: type) -> Callable[[Adopter], Adopter]:
@@ -121,7 +121,7 @@ def adopts(*classes: type) -> Callable[[Adopter], Adopter]:
 def force(svm: SVM, value: Value) -> Value:
     """The value with a known class. It may fork or detour, so call it before any other work."""
     kind = type(value)
-    if kind in _SETTLED:
+    if kind in SETTLED:
         return value
     if issubclass(kind, Symbolic):
         return value.force(svm) if issubclass(kind, Deferred) else value

@@ -53,7 +53,11 @@ class Types(Annotations):
         needed = [
             name for name in (*vars(protocol), *vars(protocol).get("__annotations__", ())) if name[0] != "_"
         ]
-        classes = [value for value in self.scope_of(protocol).values() if isinstance(value, type)]
+        classes = [
+            value
+            for value in self.scope_of(protocol).values()
+            if isinstance(value, type) and value.__module__.partition(".")[0] == self.loaded.package
+        ]
         return [
             cls
             for cls in classes
@@ -177,6 +181,8 @@ class Types(Annotations):
             return self.shape(ast.unparse(node.annotation), self.scope_of(cls), bindings)
         if isinstance(node.value, ast.Name) and node.value.id in given:
             return given[node.value.id]
+        if name.lstrip("_") in given:
+            return given[name.lstrip("_")]
         if isinstance(node.value, ast.Constant) and node.value.value is not None:
             return self.shape(type(node.value.value), {})
         return self._field(cls, name, bindings)

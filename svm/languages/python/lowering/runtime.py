@@ -18,7 +18,7 @@ from svm.languages.python.calls import call
 from svm.languages.python.exceptions import HANDLING, host_call, throw, throw_object
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.iteration import appended, iterator
-from svm.languages.python.namespaces import WRITTEN, lookup, write, writes_to
+from svm.languages.python.namespaces import WRITTEN, forget_classes, lookup, write, writes_to
 from svm.languages.python.protocols import has_special, special
 from svm.languages.python.registry import lazy_primitive, load_models, primitive
 from svm.languages.python.routines import Closure, Routine
@@ -157,6 +157,8 @@ def unsupported(svm: SVM, what: str) -> None:
 
 def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
     world = svm.program.loaded.world  # type: ignore[attr-defined]
+    if world.module(name) is None:
+        forget_classes()
     try:
         return host_call(svm, lambda: world.import_module(importlib.util.resolve_name(name, package)))  # type: ignore[no-any-return]
     except Refused:

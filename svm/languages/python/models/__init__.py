@@ -1,6 +1,7 @@
 """Models of built-ins and of the standard library, imported when their host module is first met."""
 
 MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
+    "re": ("regexes",),
     "builtins": (
         "ints",
         "iterables",
@@ -24,6 +25,17 @@ MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
         "floats",
         # one per line
     ),
+    **dict.fromkeys(("collections", "_collections"), ("mappings", "deques")),
+    **dict.fromkeys(("functools", "_functools"), ("functional",)),
+    **dict.fromkeys(("operator", "_operator"), ("operators",)),
+    **dict.fromkeys(("_heapq", "_bisect"), ("heaps",)),
+    **dict.fromkeys(("random", "_random", "time"), ("chance",)),
+    **dict.fromkeys(("_io", "_thread", "_warnings"), ("services",)),
+    "_struct": ("packing",),
+    "copy": ("copies",),
+    "datetime": ("dates",),
+    "itertools": ("iterator_tools",),
+    "math": ("mathematics",),
     "enum": ("enums",),
     "logging": ("logs",),
     "asyncio.tasks": ("tasks",),

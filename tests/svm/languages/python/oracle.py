@@ -4,6 +4,7 @@ import contextlib
 import copy
 import io
 import itertools
+import re
 import textwrap
 
 from svm import api
@@ -92,3 +93,19 @@ def assert_paths_agree(program, max_paths=40):
             break
     assert reports
     return reports
+
+
+class Cases:
+    """A module whose `case_` functions each take two ints."""
+
+    INPUTS = ((0, 0), (1, 2), (2, 1), (3, 3), (2, 2), (1, 0), (-7, 2), (2, -3), (0, 1), (3, 1))
+
+    def __init__(self, source):
+        self.source, self.file = source, None
+        self.names = re.findall(r"def (case_\w+)", source)
+
+    def assert_agree(self, name, tmp_path_factory):
+        self.file = self.file or write(tmp_path_factory.mktemp("cases"), self.source)
+        program = api.load(f"{self.file}::{name}")
+        for args in self.INPUTS:
+            assert_agrees(program, *args)

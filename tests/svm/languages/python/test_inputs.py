@@ -1,0 +1,209 @@
+"""Inputs from annotations and options. Every path's witness is run in CPython."""
+
+import pytest
+
+from svm import api
+from tests.svm.languages.python.oracle import assert_paths_agree, check, load
+
+SHAPES = """
+from __future__ import annotations
+import abc, enum, functools
+from dataclasses import dataclass, field
+from typing import *
+import attrs
+if TYPE_CHECKING:
+    from collections import OrderedDict
+
+class Mode(enum.Flag):
+    R = 1
+    W = 2
+
+class Suit(enum.Enum):
+    CLUBS = 1
+    HEARTS = 2
+    def is_red(self) -> bool: return True if self is Suit.HEARTS else False
+
+class Row(TypedDict):
+    size: int
+    note: NotRequired[str]
+
+@dataclass
+class Add:
+    left: Expr
+    right: Expr
+@dataclass
+class Number:
+    value: int
+Expr = Union[Add, Number]
+Nested = Union[int, List["Nested"]]
+
+class Figure(abc.ABC):
+    @abc.abstractmethod
+    def area(self) -> int: ...
+    def ratio(self, other: Figure) -> int: return self.area() // other.area()
+class Square(Figure):
+    def __init__(self, side: int):
+        if side < 2:
+            raise ValueError(side)
+        self.side = side
+    def area(self): return self.side * self.side
+    @property
+    def is_big(self): return "big" if self.side > 5 else "small"
+    @classmethod
+    def of(cls, side: int): return cls(side).side
+class Dot(Figure):
+    def area(self): return 0
+
+class Named(Protocol):
+    def title(self) -> int: ...
+class Book:
+    def title(self): return 7
+
+@attrs.define
+class Stock:
+    _count: int = attrs.field(validator=attrs.validators.gt(3))
+
+T = TypeVar("T")
+@dataclass
+class Box(Generic[T]):
+    item: T
+UserId = NewType("UserId", int)
+
+def literal(x: Literal["a", 2, None]): return 1 if x == "a" else 2 if x is None else x + 1
+def union(x: int | float | str | None): return 0 if x is None else x + 1
+def flags(mode: Mode): return 1 if Mode.W in mode else 0
+def enums(a: Suit, b: Optional[Suit]): return 1 if a == b else a.name
+def typed_dict(row: Row): return row["note"] if row["size"] > 3 else 0
+def recursive(e: Expr): return e.left.value if isinstance(e, Add) else e.value
+def nested(x: Nested): return x[0][0] + 1
+def protocol(x: Named, n: UserId): return 1 if x.title() == n else 0
+def validated(stock: Stock): return 1 // (stock._count - 9)
+def unused(squares: list[Square]): return 1 if len(squares) == 2 else 0
+def generic(box: Box[str], other: T): return box.item[0] if other > 0 else ""
+def callback(f: Callable[[int], int], x: int): return 1 if f(x) > f(1) + 3 else 0
+def iterable(xs: Iterable[int]): return next(iter(xs), 0) + len(xs)
+def iterator(xs: Iterator[int]): return 1 if next(xs) == 4 else 0
+def same_item(xs: list[Number], i: int):
+    if 0 <= i < len(xs) <= 2:
+        xs[0].value = 5
+        return 1 if xs[i].value == 5 else 0
+def checker_import(d: OrderedDict[str, int]): return 1 if d else 0
+def defaults(a=1, b=None, c="x", *rest: int, d: int = None): return 1 if a > len(c) and d is None else 0
+def star(*rest: int): return rest[1]
+def doctested(text, count):
+    '''
+    >>> doctested("ab", 1)
+    'b'
+    '''
+    return text[count]
+def generator(n: int):
+    yield 1 // n
+async def coroutine(n: int): return 1 // n
+@functools.lru_cache
+def cached(n: int): return 1 // n
+"""
+
+TARGETS = {
+    **dict.fromkeys(("flags", "recursive", "nested", "typed_dict", "star"), 3),
+    **dict.fromkeys(("literal", "union", "enums", "same_item", "Figure.ratio", "iterable", "iterator"), 3),
+    **dict.fromkeys(("protocol", "validated", "unused", "generic", "callback", "checker_import"), 2),
+    **dict.fromkeys(("defaults", "doctested", "generator", "coroutine", "cached", "Suit.is_red"), 2),
+    **dict.fromkeys(("Square.is_big", "Square.of", "Square.__init__", "Square"), 2),
+}
+
+
+@pytest.mark.parametrize(("function", "least"), TARGETS.items())
+def test_each_path_ends_as_cpython_does(tmp_path, function, least):
+    assert len(assert_paths_agree(load(tmp_path, SHAPES, function), max_paths=8)) >= least
+
+
+NODES = """
+from dataclasses import dataclass
+@dataclass
+class Node:
+    value: int
+    next: "Node | None" = None
+
+def f(a: Node, b: Node):
+    a.value, b.value = 1, 2
+    assert a.value == 1
+
+def g(a: Node):
+    assert a.next is not a
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "alias", "verdict"),
+    [("f", "none", "verified"), ("f", None, "failed"), ("g", None, "verified"), ("g", "all", "failed")],
+)
+def test_aliasing(tmp_path, function, alias, verdict):
+    assert check(tmp_path, NODES, function, alias=alias).verdict == verdict
+
+
+@pytest.mark.parametrize(("lazy", "paths"), [("true-lazy", 1), ("fork", 4)])
+def test_passing_a_reference_around_forks_only_when_asked_to(tmp_path, lazy, paths):
+    source = "def f(a: list[int] | None, b: dict[int, int] | None): return [a, b, a is None][2]"
+    assert len(assert_paths_agree(load(tmp_path, source, lazy=lazy))) == paths
+
+
+GUARDED = """
+class Gauge:
+    def __init__(self, level: int):
+        self.level = abs(level) + 1
+        self.limit: int = 5
+def f(gauge: Gauge): return 1 // gauge.level + 1 // gauge.limit
+"""
+
+
+@pytest.mark.parametrize(("objects", "verdict"), [("constructed", "verified"), ("any", "failed")])
+def test_objects_keep_their_constructors_invariants(tmp_path, objects, verdict):
+    assert check(tmp_path, GUARDED, objects=objects).verdict == verdict
+
+
+UNTYPED = """
+class Cell:
+    def __init__(self, size): self.size = size
+def f(xs, cell): return xs[cell.size]
+"""
+
+
+def test_like_gives_types_and_the_first_path(tmp_path):
+    program = load(tmp_path, UNTYPED, like="f([4, 5], Cell(1))")
+    first = assert_paths_agree(program, max_paths=1)[0]
+    assert (first.call, first.result) == ("f([4, 5], Cell(size=1))", "5")
+
+
+def test_type_arg_and_assume(tmp_path):
+    options = {"types": (("cell", "Cell"), ("Cell.size", "int")), "args": (("xs", "[1, 2]"),)}
+    assert check(tmp_path, UNTYPED, **options).verdict == "failed"
+    assert check(tmp_path, UNTYPED, assume=("0 <= cell.size < len(xs)",), **options).verdict == "verified"
+
+
+def test_an_untyped_field_is_never_guessed(tmp_path):
+    result = check(tmp_path, UNTYPED, types=(("cell", "Cell"), ("xs", "list[int]")))
+    assert result.verdict == "unknown"
+    assert "--type Cell.size=TYPE" in result.reason
+
+
+def test_any_is_never_verified_once_looked_at(tmp_path):
+    assert check(tmp_path, "def f(x: object): assert type(x) is not bytes").verdict == "unknown"
+    assert check(tmp_path, "def f(x: object): return [x]").verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "xs, cell have no type"),
+        ({"types": (("cel", "int"),)}, "did you mean cell"),
+        ({"types": (("xs", "lst[int]"),)}, "lst is not defined; did you mean list"),
+        ({"types": (("xs", "print('x')"),)}, "not allowed"),
+        ({"args": (("xs", "print('x')"),)}, "not allowed"),
+        ({"args": (("xs", "[1,"),)}, "not a Python expression"),
+        ({"like": "f(1)"}, "missing a required argument"),
+        ({"like": "f([], Cell(1))", "assume": ("len(x) > 0",)}, "x is not defined; did you mean xs"),
+    ],
+)
+def test_bad_options_name_the_cause(tmp_path, options, message):
+    with pytest.raises(api.InputError, match=message):
+        load(tmp_path, UNTYPED, **options)
