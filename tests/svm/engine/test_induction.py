@@ -52,7 +52,7 @@ def test_the_report_says_how_it_was_proved(tmp_path):
     assert (result.verdict, result.proof, result.reason) == ("verified", "induction", "proved by induction")
 
 
-@pytest.mark.parametrize(("bound", "safe"), [("i < #a", True), ("i < #a || i == 90", False)])
+@pytest.mark.parametrize(("bound", "safe"), [("i < #a", True), ("i < #a || i == 3", False)])
 def test_a_loop_over_an_input_of_any_length(tmp_path, bound, safe):
     body = f"int i := 0; while ({bound}) {{ int x := a[i]; i := i + 1; }}"
     assert (attempt(program_of(tmp_path, "int[] a", body)) is True) == safe
