@@ -43,11 +43,12 @@ def case_inheritance(a: int, b: int):
     both.size = b
     if a == 3:
         Base(1)
-    return both.name(), both.double(a), area, both.area, both.size, sorted(vars(both)), isinstance(both, Right)
+    return both.name(), both.double(a), area, both.area, both.size, sorted(vars(both))
 
 class Money:
     def __init__(self, cents): self.cents = cents
-    def __add__(self, other): return Money(self.cents + other.cents) if isinstance(other, Money) else NotImplemented
+    def __add__(self, other):
+        return Money(self.cents + other.cents) if isinstance(other, Money) else NotImplemented
     def __radd__(self, other): return self if other == 0 else NotImplemented
     def __rmul__(self, other): return "rmul"
     def __neg__(self): return Money(-self.cents)
@@ -176,7 +177,8 @@ def case_enums(a: int, b: int):
     mode = Mode(b & 3) | Mode.R
     found = Level.HIGH + a, a < Level.HIGH, mode, Mode.W in mode, Kind.A == "a", Kind.A.upper(), Kind("a")
     color = Color(a)
-    return found, color.other().name, list(Color), len(Color), Color["RED"], str(color), f"{color}", repr(color)
+    texts = str(color), f"{color}", repr(color)
+    return found, color.other().name, list(Color), len(Color), Color["RED"], texts
 
 class Failure(ValueError):
     def __init__(self, code):

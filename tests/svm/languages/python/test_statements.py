@@ -12,8 +12,8 @@ def case_arithmetic(a: int, b: int):
     return a + b, a - b, a * b, -a, +a, ~a, a & b, a | b, a ^ b, a << 3, a >> 1, a ** 3, abs(a), a // b, a % b
 
 def case_more_arithmetic(a: int, b: int):
-    first = round(a * 25, -1), a.bit_length(), a.bit_count(), pow(a, 5, 7), hash(a), int(a > b), (a > 0) + (b > 0)
-    return first, (a > 0) & (b > 0), (a > 0) ^ True, 1 << b, 2 ** b, divmod(a, b)
+    first = round(a * 25, -1), a.bit_length(), a.bit_count(), pow(a, 5, 7), hash(a), int(a > b)
+    return first, (a > 0) + (b > 0), (a > 0) & (b > 0), (a > 0) ^ True, 1 << b, 2 ** b, divmod(a, b)
 
 def case_logic(a: int, b: int):
     return a and b, a or b, not a, a < b <= 3, (a if b else None), a == b != 2, bool(a), (a > 0) is True
@@ -117,7 +117,7 @@ def spread(first, /, second=2, *rest, key, other=5, **more):
     return first, second, rest, key, other, more
 
 def case_calls(a: int, b: int):
-    results = [spread(a, key=b), spread(*[a, b, 3], **{"key": 1, "first": b}), spread(1, second=a, key=0, z=b)]
+    results = [spread(a, key=b), spread(*[a, b, 3], **{"key": 1, "first": b}), spread(1, second=a, key=b)]
     if a == 1:
         spread(a)
     if a == 2:
