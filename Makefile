@@ -3,13 +3,25 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: bench run test lint
+.PHONY: bench run test test-evm lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto
+
+# Compares Solidity's predictions with solc and an EVM. It needs npm.
+test-evm: $(VENV)/.installed-evm build/evm/node_modules/solc
+	$(BIN)/pytest -q -n auto tests/svm/languages/solidity/evm/differential.py
+
+$(VENV)/.installed-evm: $(READY)
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[evm]'
+	touch $@
+
+build/evm/node_modules/solc:
+	mkdir -p build/evm
+	npm install --prefix build/evm --no-package-lock --no-audit --no-fund --silent solc@0.8.39
 
 # BUGS and MINEPUMP name folders; docs/performance.md says which.
 BUGS ?= tests/data/python
