@@ -66,7 +66,7 @@ def command(
     report = _Report(wanted, StateFolder(save) if save else None, live=style == "text")
     settings = Settings(options=options, budget=budget, find_all=find_all, save=bool(save))
     with closing(_executor(jobs, scheduler, wanted)) as executor, interrupt.deferred():
-        report.gather(Campaign(executor, settings, report.progress.show))
+        report.gather(Campaign(executor, settings, report.progress.show), has_options=options != Options())
     report.print(style, stats, strict)
     if report.bad_input or (report.folder and report.folder.failed):
         return BAD_INPUT
@@ -97,7 +97,7 @@ class _Report:
         self._live = live
         self._functions: list[Target] = []
 
-    def gather(self, campaign: Campaign) -> None:
+    def gather(self, campaign: Campaign, has_options: bool) -> None:
         try:
             self._functions = campaign.functions(self._wanted)
             for skipped in campaign.skipped:
@@ -113,10 +113,10 @@ class _Report:
         finally:
             self.progress.clear()
         # An option that fits no function at all is a mistake, not a finding.
-        all_refused = refusals and len(refusals) == len(self._functions) and not self.bad_input
-        if all_refused and not any(getattr(error, "parameters", ()) for error in refusals):
+        mistakes = [error for error in refusals if not getattr(error, "parameters", ())]
+        if has_options and mistakes and len(refusals) == len(self._functions) and not self.bad_input:
             self.bad_input = True
-            warn(f"no function could be checked: {refusals[0]}")
+            warn(f"no function could be checked: {mistakes[0]}")
 
     def _refused(self, target: Target, error: InputError) -> None:
         named = [source.target for source in self._wanted if source.named]

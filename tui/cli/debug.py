@@ -12,7 +12,7 @@ from svm.machine.options import Options, Target
 from tui.batch.targets import require_present
 from tui.cli.options import PLACE, program_option, program_options, seed_option, strategy_option
 
-DEMO = Target(str(Path(__file__).parent / "demo" / "shipping.py"), "quote")
+DEMO = Target(str(Path(__file__).parent / "demo" / "checkout.py"), "points_rate")
 
 
 @click.command()

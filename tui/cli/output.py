@@ -26,7 +26,7 @@ COLOURS = {
     "cut": "yellow",
 }
 _LABEL_WIDTH = 10
-_CONDITIONS_SHOWN = 12
+_CONDITIONS_SHOWN = 20
 
 
 def say(text: str = "", label: str = "") -> None:
@@ -66,16 +66,18 @@ def headline(path: PathReport) -> str:
     return "  ".join(filter(None, (what, place)))
 
 
-def path_details(path: PathReport, every_condition: bool = False) -> list[str]:
+def path_details(path: PathReport) -> list[str]:
     """A path's inputs, condition and evidence."""
     inputs = ", ".join(f"{name} = {text}" for name, text in path.inputs.items())
     where = list(path.where)
-    if len(where) > _CONDITIONS_SHOWN and not every_condition:
-        where[:-_CONDITIONS_SHOWN] = [f"({len(where) - _CONDITIONS_SHOWN:,} more)"]
+    if len(where) > _CONDITIONS_SHOWN:
+        where[:-_CONDITIONS_SHOWN] = [
+            f"({len(where) - _CONDITIONS_SHOWN:,} earlier conditions; --json has them all)"
+        ]
     rows = {
         "call": [path.call] if path.call else path.setup,
         "inputs": [inputs] if inputs and not (path.call or path.setup) else (),
-        "where": [" ∧ ".join(where)] if where else (),
+        "where": where,
         "inexact": path.marks,
         "real run": [path.divergence] if path.divergence else ["ends the same way"] * bool(path.confirmed),
         "saved": [path.state_file] if path.state_file else (),

@@ -40,7 +40,8 @@ class StateFolder:
 
         if saved is None:
             return path
-        function = _safe(saved.target.function or "main")
+        stem = os.path.basename(saved.target.location).partition(".")[0]
+        function = f"{_safe(stem)}.{_safe(saved.target.function or 'main')}"
         ending = _safe(saved.kind if saved.outcome == "failed" and saved.kind else saved.outcome)
         while True:
             name = f"{function}.{self._numbers[function]}-{ending}{state_file.SUFFIX}"

@@ -13,6 +13,7 @@ from tui.batch.campaign import Skipped
 from tui.cli.output import count, detail, headline, path_details, say
 
 _VERDICTS = ("failed", "verified", "unknown")
+_NAMES_SHOWN = 3
 _REASONS_SHOWN = 5
 _REASON_WIDTH = 100
 # What makes two reports of one cause differ is mostly its place.
@@ -69,17 +70,18 @@ def _causes(reason: str) -> list[str]:
 
 
 def _say_assumptions(verified: Sequence[CheckResult]) -> None:
-    """Each once, with the functions that it applies to unless that is all of them."""
-    holders = defaultdict(list)
+    """Each once. Those that differ only in a closing remark, such as a list of types, count as one."""
+    groups: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for result in verified:
         for assumption in result.assumptions:
-            holders[assumption].append(result.function)
-    if holders:
+            groups[re.sub(r" \(.*\)$", "", assumption)].append((assumption, result.function))
+    if groups:
         say()
-        say("The verified functions rest on this:")
-    for assumption, names in holders.items():
-        who = ", ".join(names) if len(names) <= 3 else count(len(names), "function")
-        say(f"  - {assumption}{f'  ({who})' * (len(names) < len(verified))}")
+        say("What `verified` assumes:")
+    for stem, group in groups.items():
+        texts, names = zip(*group, strict=True)
+        who = ", ".join(names) if len(names) <= _NAMES_SHOWN else count(len(names), "function")
+        say(f"  - {texts[0] if len(set(texts)) == 1 else stem}{f'  [{who}]' * (len(names) < len(verified))}")
 
 
 def _say_table(results: Sequence[CheckResult]) -> None:
