@@ -28,7 +28,7 @@ _EFFORTS = (1, 8)
 
 
 class Bounded(NamedTuple):
-    """A variable, or one version of it, with its range."""
+    """A variable, or one version of it, with its range. Plain data, so that it can cross between processes."""
 
     name: str
     range: Range
@@ -133,7 +133,7 @@ class _Path:
         found = self._ranges.get(value) or cheap_range(self.state, value)
         assert found is not None
         ends = (end_input(self.program, self.state, model) for model in (found.lo_model, found.hi_model))
-        return Bounded(name, found, span, *ends)
+        return Bounded(name, found._replace(lo_model=None, hi_model=None), span, *ends)
 
     def result(self, solver: Solver, shrinks: bool) -> PathRanges:
         state = self.state

@@ -9,7 +9,7 @@ from svm.engine.ranges import is_integer, numbers_in
 from svm.ir.instructions import Apply, Call, Line
 from svm.ir.source import Span
 from svm.machine.program import Program
-from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState
+from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.terms.term import Term, Value
@@ -61,12 +61,18 @@ def versions(program: Program, states: Iterable[ExecutionState], temporaries: bo
         before = stack.pop() if len(stack) == frame.depth else None
         if before is None or not is_same_call or _is_new_call(frame, before.frame, state):
             before = _Seen(frame, frame.function.span, {})
-        if temporaries:
-            found += _temporaries(program, before.frame, frame)
+        first = len(found)
         values = numbers_in(program, state, program.variables(state, frame))
         found += _changed(before.values, values, before.span)
         now = numbers_in(program, state, program.globals(state))
+        if isinstance(state, TerminalExecutionState) and state.outcome.ending != "returned":
+            shared = shared | {name: now[name] for name in shared if name in now}  # a rollback is no version
         found += _changed(shared, now, last_span or before.span)
+        if temporaries:
+            named = {version.value for version in found[first:]}
+            found[first:first] = [
+                one for one in _temporaries(program, before.frame, frame) if one.value not in named
+            ]
         shared, last_span = now, frame.span
         stack.append(_Seen(frame, frame.span, values))
     return found
@@ -95,4 +101,5 @@ def _temporaries(program: Program, before: Frame, now: Frame) -> Iterator[Versio
                 computed[span] = value
     for span, value in computed.items():
         text = program.source(span.file).split("\n")[span.line - 1][span.column : span.end_column]
-        yield Version(text, value, span, is_temporary=True)
+        if text and not text.isidentifier():
+            yield Version(text, value, span, is_temporary=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -11,15 +12,18 @@ import click
 from svm import api
 from svm.engine.engine import Budget
 from svm.engine.range_report import Bounded, PathRanges, RangesResult, ranges
+from svm.engine.ranges import number_text
 from svm.ir.errors import InputError
 from svm.machine.options import Options
 from svm.machine.program import Program
+from svm.terms.printing import integer_text
 from tui.batch.single import analyse, in_worker
 from tui.cli.options import PLACE, budget_options, json_option, program_options
 from tui.cli.output import count, detail, headline, say, say_json, short_path
 
 _LISTING_SECONDS = 15
 _CONDITIONS_SHOWN = 30
+_INTEGER = re.compile(r"-?[0-9]{1,4000}")
 
 
 class _Report(NamedTuple):
@@ -132,11 +136,18 @@ def _text(variable: Bounded) -> str:
 def _say_ranges(variables: Iterable[Bounded], inputs: bool) -> None:
     for variable in variables:
         detail(_text(variable))
-        ends = (("least", variable.lo_inputs), ("greatest", variable.hi_inputs))
-        for end, values in ends if inputs and variable.range.lo != variable.range.hi else ():
-            if values and variable.name not in values:
+        ends = (
+            ("least", variable.range.lo, variable.lo_inputs),
+            ("greatest", variable.range.hi, variable.hi_inputs),
+        )
+        for end, bound, values in ends if inputs and variable.range.lo != variable.range.hi else ():
+            if values and values.get(variable.name) != integer_text(bound or 0):  # else it is its own input
                 detail(f"    {end} with {_inputs_text(values)}")
 
 
 def _inputs_text(inputs: dict[str, str]) -> str:
-    return ", ".join(f"{name} = {text}" for name, text in inputs.items()) or "no inputs"
+    pairs = (
+        f"{name} = {number_text(int(text)) if _INTEGER.fullmatch(text) else text}"
+        for name, text in inputs.items()
+    )
+    return ", ".join(pairs) or "no inputs"

@@ -83,7 +83,7 @@ class _Assembler:
 
         def lower() -> Body:
             e = Emitter(linker, scope, len(node.parameters), node.span)
-            function.meta, assembler = e.declared, _Assembler(e, visible)
+            lowered.meta, assembler = e.declared, _Assembler(e, visible)
             for register, parameter in enumerate(node.parameters):
                 e.declare(parameter.name, t.UINT, register)
             results = [e.declare(result.name, t.UINT, e.code.register(0)).register for result in node.returns]
@@ -93,8 +93,8 @@ class _Assembler:
             e.code.return_(results[0] if len(results) == 1 else e.pure(lambda *values: values, *results))
             return e.code.finish()
 
-        function = Function(node.name, node.span, lower)
-        return function
+        lowered: Function = Function(node.name, node.span, lower)
+        return lowered
 
     def _switch(self, node: n.YulSwitch) -> None:
         e, subject, done = self.e, self._value(node.subject), Label()

@@ -169,7 +169,7 @@ def _call_self(
 def _call_apart(
     e: Emitter, target: n.Function | n.Variable, operands: list[Operand], guard: Guard | None, enters: bool
 ) -> Operand:
-    """A call of our own code through a new message: it shares no memory with its caller, and may be caught."""
+    """A call of our own code through a new message: it shares no memory, and may be caught."""
     registers = [_passed(e, operand) for operand in operands]
     caller = e.run(world.save_caller)(into=guard.caller if guard else None)
     if enters:

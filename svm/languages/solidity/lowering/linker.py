@@ -42,13 +42,14 @@ class Linker:
 
             def lower() -> Body:
                 e = Emitter(self, scope, len(node.parameters), node.span)
-                function.meta = e.declared
+                lowered.meta = e.declared
                 lower_function(e, node, is_target)
                 return e.code.finish()
 
             name = f"{scope.contract.name}.{node.name}" if scope.contract else node.name
-            function = self._functions[node, is_target] = Function(name, node.span, lower)
-            self.scopes[function] = scope
+            lowered: Function = Function(name, node.span, lower)
+            self._functions[node, is_target] = lowered
+            self.scopes[lowered] = scope
         return self._functions[node, is_target]
 
     # State

@@ -56,7 +56,8 @@ def literal(data: bytes) -> Joined:
 def word(content: Content, start: Value, size: int, settle: Settle = None) -> Value:
     """`size` bytes from `start` on, as a big-endian number. They must lie within the content."""
     while isinstance(content, Window):
-        content, start = content.whole, z.add(content.start, start)
+        start = z.add(content.start, start)
+        content = content.whole
     if isinstance(content, Joined) and type(start) is int:
         parts, begin, end = [], start, start + size
         for piece in content.pieces:

@@ -71,9 +71,15 @@ def write(svm: SVM, place: Place, value: Value) -> None:
     svm.set(WRITES, svm.get(WRITES, _NOTHING).insert(place.root, value))
 
 
-def undo(svm: SVM, writes: Any = None) -> None:
-    """Go back to `writes`, an earlier `svm.get(WRITES)`."""
-    svm.set(WRITES, _NOTHING if writes is None else writes)
+def undo(svm: SVM) -> None:
+    svm.set(WRITES, _NOTHING)
+
+
+def restore(svm: SVM, writes: Any) -> None:
+    """Go on from an earlier `svm.get(WRITES)`. What was overwritten since matters again."""
+    svm.set(WRITES, writes or _NOTHING)
+    for place, (order, _) in svm.get(_TOUCHED, _NOTHING).items():
+        svm.set(_TOUCHED, svm.get(_TOUCHED).insert(place, (order, True)))
 
 
 def _touch(svm: SVM, place: Place, is_read: bool) -> None:

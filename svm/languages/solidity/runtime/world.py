@@ -128,4 +128,4 @@ def leave_self(svm: SVM, caller: Caller) -> None:
 
 def roll_back(svm: SVM, caller: Caller) -> None:
     leave_self(svm, caller)
-    storage.undo(svm, caller.writes)
+    storage.restore(svm, caller.writes)

@@ -151,7 +151,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "for_statement": _for,
     "return_statement": n.Return,
     "expression_statement": _expression_statement,
-    "revert_statement": lambda s, error, arguments: n.Revert(s, n.Call(s, error, arguments)),
+    "revert_statement": lambda s, *parts: n.Revert(s, n.Call(_extent(list(parts)) or s, *parts)),
     "try_statement": lambda s, call, returns, body, *catches: n.Try(
         s, call, returns or [], body, list(catches)
     ),
