@@ -1,4 +1,4 @@
-"""A small collection library, written with the builder. Run this file to write collections.spec.json.
+"""A small collection library, written with the builder. Run it to write the files beside it.
 
 `Stack.pop` has a real defect: it forgets to check for an empty stack. `LinkedList.last` fails only on
 a list whose `count` disagrees with its nodes, which no sequence of calls can build.
@@ -6,8 +6,17 @@ a list whose `count` disagrees with its nodes, which no sequence of calls can bu
 
 from pathlib import Path
 
-from serialization import save_context_to_file
-from svm.languages.spec import GlobalContext, ProgramBuilder, array, boolean, integer, ref
+from serialization import save_context_to_file, save_state_to_file
+from svm.languages.spec import (
+    DefectAnalyzer,
+    GlobalContext,
+    ProgramBuilder,
+    array,
+    boolean,
+    const,
+    integer,
+    ref,
+)
 
 
 def build() -> GlobalContext:
@@ -62,7 +71,7 @@ def add_linked_list(library: ProgramBuilder) -> None:
         current = f.let(f.field(f.this, "head"))
         left = f.let(count)
         with f.while_(True):
-            f.check(current != None, "missing-node")  # noqa: E711
+            f.check(current != const(None), "missing-node")
             with f.if_(left == 1):
                 f.return_(f.field(current, "value"))
             f.set(current, f.field(current, "next"))
@@ -70,4 +79,8 @@ def add_linked_list(library: ProgramBuilder) -> None:
 
 
 if __name__ == "__main__":
-    save_context_to_file(build(), Path(__file__).with_name("collections.spec.json"))
+    context, here = build(), Path(__file__).parent
+    save_context_to_file(context, here / "collections.spec.json")
+    for function in ("Stack.pop", "LinkedList.last"):
+        for failure in DefectAnalyzer(context).analyze_function(function):
+            save_state_to_file(failure.program_state, here / f"{failure.failure_id}.state.json")

@@ -18,8 +18,9 @@ from serialization import (
     save_state_to_file,
     save_state_to_string,
 )
+from svm import api
 from svm.ir.errors import InputError
-from svm.languages.spec import GlobalContext, nodes, show_program
+from svm.languages.spec import GlobalContext, SpecProgram, nodes, show_program
 from svm.languages.spec.context import Function, Implementation
 from svm.languages.spec.instructions import PushPrimitive
 from svm.languages.spec.types import boolean
@@ -226,6 +227,20 @@ def test_a_damaged_program_loads_or_gives_an_input_error(name):
                 context
             )
     assert 0 < rejected < 60
+
+
+@pytest.mark.parametrize("name", ["shapes", "exceptions", "free_faults", "maps", "arrays", "transforms"])
+def test_a_damaged_program_that_loads_also_runs(name):
+    ran = 0
+    for seed, data in enumerate(mutants(program_json(name), 40, name)):
+        options = api.Options(faults=("avoid", "report", "store", "ignore")[seed % 4], max_call_depth=5)
+        try:
+            result = api.paths(SpecProgram(load(data), "main", options), api.Budget(max_paths=20))
+        except InputError:
+            continue
+        assert not [path.message for path in result.paths if path.kind == "internal"]
+        ran += 1
+    assert ran
 
 
 def test_a_damaged_state_loads_or_gives_an_input_error():

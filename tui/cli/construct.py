@@ -11,9 +11,11 @@ from serialization import state_file
 from svm import api
 from svm.engine.construct import MAX_CALLS, Construction, construct
 from svm.engine.engine import Budget
+from svm.engine.replay import restore
 from svm.ir.errors import InputError
 from svm.machine.options import Target
 from svm.machine.program import Program, Witness
+from svm.solver.chain import Solver
 from tui.batch.jobs import Channel
 from tui.batch.limits import cap_memory, load_seconds, run_seconds
 from tui.batch.single import in_worker
@@ -44,7 +46,7 @@ def command(state: str, program: str | None, max_calls: int, timeout: float, as_
 
     def work(channel: Channel) -> Construction:
         cap_memory(budget)
-        loaded, witness = _open(state, program)
+        loaded, witness = _open(state, program, timeout)
         with closing(loaded):
             channel.allow(run_seconds(budget))
             try:
@@ -58,20 +60,26 @@ def command(state: str, program: str | None, max_calls: int, timeout: float, as_
     elif not result.found:
         say(f"None found: {result.reason}.")
     else:
-        say(f"Built by {count(result.calls, 'call')}:" if result.calls else "No call is needed to build it.")
-        for line in result.statements:
+        say(f"Built by {count(result.calls, 'call')}:" if result.calls else "It needs no search:")
+        for line in result.statements or ("(the program starts so)",):
             say(f"    {line}")
     return 0 if result.found else NOT_FOUND
 
 
-def _open(state: str, program: str | None) -> tuple[Program, Witness]:
+def _open(state: str, program: str | None, seconds: float) -> tuple[Program, Witness]:
     try:
         saved = state_file.load(state, program)
     except state_file.ForeignState:
         return _open_foreign(state, program)
     # The calls start from the program's own heap, even if the saved run did not.
     options = evolve(saved.options, heap=None)
-    return state_file.load_program(evolve(saved, options=options), state), saved.witness
+    loaded = state_file.load_program(evolve(saved, options=options), state)
+    if state_file.HEAP_KEY in saved.witness.graph:
+        return loaded, saved.witness
+    # A graph names classes to call. A file is only data, so the graph is made again from the program.
+    with closing(Solver()) as solver:
+        restored = restore(loaded, solver, saved, seconds)
+    return loaded, loaded.witness(restored, restored.path.model)
 
 
 def _open_foreign(state: str, program: str | None) -> tuple[Program, Witness]:
