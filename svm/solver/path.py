@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from rpds import HashTrieMap
@@ -101,9 +102,9 @@ class PathConstraint:
         path._facts, path._uses, path._bounds = self._facts, self._uses, None
         return path
 
-    def constraints(self) -> list[Constraint]:
-        """Oldest first."""
-        return list(_linked(self._chain))[::-1]
+    def constraints(self, start: int = 0) -> list[Constraint]:
+        """Oldest first, leaving out `start` of them."""
+        return list(islice(_linked(self._chain), max(0, self.size - start)))[::-1]
 
     def add(self, constraint: Constraint, model: Model) -> PathConstraint:
         """The path with one more constraint, given a model of both."""
