@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import deque
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -16,11 +17,20 @@ from svm.machine.program import Program, Witness
 from svm.machine.state import Choice, ExecutionState
 from svm.solver.chain import Solver
 from svm.terms.model import Key, Model, RecordingModel
-from svm.terms.term import Value
+from svm.terms.references import InputObject
+from svm.terms.term import BOOL, FLOAT, INT, REAL, REF, STRING, Sort, Symbol, Value
 
 _MAX_OBJECTS = 200
 _MAX_CHILDREN = 100
 _MAX_LINES = 2_000
+_TYPES: dict[Sort, Any] = {
+    BOOL: bool,
+    INT: int,
+    REAL: Fraction | int,
+    FLOAT: float,
+    STRING: str,
+    REF: InputObject | None,
+}
 
 
 @frozen
@@ -76,7 +86,28 @@ class SavedState:
     snapshot: Snapshot = Snapshot()
 
     def model(self) -> Model:
-        return Model().assign_all(self.values)
+        return _SavedModel(Model().assign_all(self.values).entries)
+
+
+class _SavedModel(Model):
+    """Saved values may not fit today's program, or may have been edited. Those are left at their default."""
+
+    __slots__ = ()
+
+    def lookup(self, unknown: Symbol, key: Key) -> Any:
+        value = super().lookup(unknown, key)
+        if value is unknown.default or _fits(unknown, value):
+            return value
+        widens = unknown.sort is FLOAT and type(value) is int and abs(value) < 2**53
+        # Models derived from this one share its entries.
+        self.entries = self.entries.insert(key, float(value) if widens else unknown.default)
+        return self.entries[key]
+
+
+def _fits(unknown: Symbol, value: Any) -> bool:
+    if not isinstance(value, _TYPES[unknown.sort]) or (type(value) is bool and unknown.sort is not BOOL):
+        return False
+    return (unknown.lo is None or unknown.lo <= value) and (unknown.hi is None or value <= unknown.hi)
 
 
 def source_hash(program: Program) -> str:
