@@ -3,13 +3,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: bench run test test-evm lint
+.PHONY: bench run test test-evm test-install lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto
+
+# Installs a wheel and a git URL outside the checkout, and uses them.
+test-install: $(READY)
+	$(BIN)/python -m tests.install.check_install
 
 # Compares Solidity's predictions with solc and an EVM. It needs npm.
 test-evm: $(VENV)/.installed-evm build/evm/node_modules/solc
@@ -43,4 +47,5 @@ lint: $(READY)
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev,dask]'
+	$(BIN)/python -m compileall -q svm serialization tui
 	touch $@
