@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from svm.ir.errors import InputError
 from svm.machine.options import Options
 from tui.link import Link, Startup, is_state_file
@@ -20,6 +22,9 @@ def launch(
         raise InputError("give either state files or targets, not both")
     link = Link(Startup(targets or ["."], options, strategy, seed, program))
     with link.client:
+        # Textual reads these as it is imported. Its own values add 16 ms to a frame and 100 ms to Escape.
+        os.environ.setdefault("TEXTUAL_FPS", "240")
+        os.environ.setdefault("ESCDELAY", "50")
         # The engine loads the program while Textual is being imported.
         from tui.app import DebuggerApp
 

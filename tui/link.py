@@ -10,6 +10,8 @@ from svm.machine.options import Options
 from tui.backend.client import Client
 from tui.backend.protocol import Command, Update
 
+STATE_SUFFIX = ".state.json"
+
 
 class Startup(NamedTuple):
     """What the command line asked for."""

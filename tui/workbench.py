@@ -157,5 +157,4 @@ class Workbench(Screen[None]):
             self._refresh_hints()
 
     def _refresh_hints(self) -> None:
-        self.desk.write_captions()
         self.message.show(self.message.activity, self.desk.active.hint())

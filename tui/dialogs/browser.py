@@ -32,7 +32,7 @@ class Browser(Chooser[list[str]]):
         self._folder = folder
         self._request = request
         self._preview: Choices[Item] = Choices([], "preview")
-        self._preview.empty = ""
+        self._preview.empty, self._preview.ground = "", "pane"
         self._previewed = ""
         self.listing.empty = "No state files here."
 

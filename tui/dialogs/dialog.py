@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from tui.look.lines import Line, literal, wrap
-from tui.panes.listing import Canvas, Row
+from tui.panes.canvas import Canvas, Row
 from tui.text import printable
 
 Result = TypeVar("Result")

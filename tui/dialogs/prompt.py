@@ -19,6 +19,7 @@ VERBS = {
     "assume": "assume CONDITION: go on from here with only those inputs",
     "reach": "reach LINE [if CONDITION], or reach if CONDITION about a return's result",
     "why": "why: the constraints behind this dead or failed path",
+    "ranges": "ranges: the exact bounds of each number, with an input for each end",
     "history": "history NAME: each version of a variable or field on this path",
 }
 _LAST_NAME = re.compile(r"[\w.]*$")

@@ -11,6 +11,7 @@ from tui.dialogs.answers import answer_sheet
 from tui.dialogs.browser import Browser
 from tui.dialogs.chooser import Choice, Chooser, menu
 from tui.dialogs.form import Form, Question
+from tui.link import STATE_SUFFIX
 from tui.text import printable
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ async def save(ui: Workbench) -> None:
         if answers is None:
             return
         path, note = answers
+        # `symdb FILE` and the browser know a state file by its name.
+        path += "" if path.lower().endswith(".json") else STATE_SUFFIX
         _return_to(ui, position)
         update = await _write(ui, path, "save", os.path.expanduser(path), note)
         if update and not update.problem:

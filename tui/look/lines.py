@@ -33,15 +33,15 @@ def width_of(line: Line) -> int:
     return cell_len(printable(plain(line)))
 
 
-def fit(line: Line, width: int, pad: str = " ") -> list[Piece]:
+def fit(line: Line, width: int) -> list[Piece]:
     """The line in exactly `width` cells: padded, or cut with an ellipsis."""
     if width <= 0:
         return []
     # No character is narrower than a combining mark, of which a cell holds few.
-    pieces = [(printable(text[: width * 4]), roles) for text, roles in line]
+    pieces = [(printable(text[: width * 4]), roles) for text, roles in line if text]
     spare = width - sum(cell_len(text) for text, _ in pieces)
     if spare >= 0:
-        return [*pieces, (pad * spare, "")]
+        return [*pieces, (" " * spare, "")]
     kept: list[Piece] = []
     room = width - 1
     for text, roles in pieces:
@@ -58,6 +58,10 @@ def spread(left: Line, right: Line, width: int) -> list[Piece]:
     if not room:
         return fit(left, width)
     return [*fit(left, width - room - 1), (" ", ""), *fit(right, room)]
+
+
+def over(line: Line, backdrop: str) -> Line:
+    return [(text, f"{backdrop} {roles}") for text, roles in line] if backdrop else line
 
 
 def skip(line: Line, characters: int) -> list[Piece]:
@@ -127,4 +131,5 @@ def joined(parts: Iterable[Line], separator: Piece = (" · ", "faint")) -> list[
 def draw(line: Line, width: int, theme: str, base: str) -> Strip:
     """The line as terminal cells, over the roles in `base`."""
     pieces = fit(line, width)
-    return Strip([Segment(text, style_of(theme, f"{base} {roles}")) for text, roles in pieces if text])
+    segments = [Segment(text, style_of(theme, f"{base} {roles}")) for text, roles in pieces if text]
+    return Strip(segments, width)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Token, _TokenType
+from pygments.token import Token, _TokenType, is_token_subtype
 from pygments.util import ClassNotFound
 
 from tui.look.lines import Line, Piece
@@ -31,7 +31,7 @@ _ROLES = {
 
 @lru_cache(maxsize=256)
 def _role(token: _TokenType) -> str:
-    return next((role for kind, role in _ROLES.items() if token in kind), "")
+    return next((role for kind, role in _ROLES.items() if is_token_subtype(token, kind)), "")
 
 
 @lru_cache(maxsize=8)
@@ -76,4 +76,4 @@ def code(text: str, lexer: str) -> Line:
         return [(text, "")]
     # An expression has no comments, though an object's name, such as `Node#1`, may look like one.
     tokens = _lexer(lexer).get_tokens_unprocessed(text)
-    return [(part, "" if token in Token.Comment else _role(token)) for _, token, part in tokens]
+    return [(part, _role(token).replace("comment", "")) for _, token, part in tokens]

@@ -22,6 +22,7 @@ _ROLES: dict[str, tuple[str, str, str]] = {
     "strong": ("bold", "bold", "bold"),
     "muted": ("#8a94aa", "#626b7e", "dim"),
     "faint": ("#4d566b", "#aab1c0", "dim"),
+    "frame": ("#363f54", "#c3c9d6", "dim"),
     "accent": ("#7aa7ff", "#2a5fd0", "bold"),
     "key": ("bold #f0c674", "bold #985f00", "bold"),
     "changed": ("bold #f0c674", "bold #985f00", "bold underline"),
@@ -47,7 +48,7 @@ def style_of(theme: str, roles: str) -> Style:
     return Style.combine(Style.parse(_ROLES[role][column]) for role in roles.split())
 
 
-def _coloured(name: str, border: str) -> Theme:
+def _coloured(name: str) -> Theme:
     def colour(role: str, background: bool = False) -> str:
         style = style_of(name, role)
         chosen = style.bgcolor if background else style.color
@@ -66,12 +67,12 @@ def _coloured(name: str, border: str) -> Theme:
         surface=colour("dialog", background=True),
         panel=colour("bar", background=True),
         dark=name == DARK,
-        variables={"border-blurred": border, "text-muted": colour("muted")},
+        variables={"text-muted": colour("muted")},
     )
 
 
 THEMES = (
-    _coloured(DARK, "#363f54"),
-    _coloured(LIGHT, "#c3c9d6"),
+    _coloured(DARK),
+    _coloured(LIGHT),
     Theme(**{**vars(BUILTIN_THEMES["ansi-dark"]), "name": PLAIN}),
 )

@@ -11,7 +11,7 @@ from svm.debugger.views import Progress
 from tui.backend.protocol import Activity
 from tui.look import glyphs
 from tui.look.lines import Line, Piece, clipped, fit, joined, width_of, wrap
-from tui.panes.listing import Canvas, Row
+from tui.panes.canvas import Canvas, Row
 from tui.panes.pane import key_hints, place
 
 _SPINNER = "◐◓◑◒"

@@ -50,10 +50,10 @@ class ConstraintsPane(Pane):
         right = [(where, "muted")]
         sign: Piece = ("∅", "bad") if row.refused else glyphs.CHANGED if row.changed else (" ", "")
         text = [(row.text, "bad")] if row.refused else code(row.text, self._lexer)
-        room = max(width // 2, width - width_of(right) - 1) - 1
-        limit = self.size.height if self.active and index == self.cursor else _RESTING_LINES
+        room = max(width // 2, width - width_of(right) - 1) - 2
+        limit = self.rows if self.active and index == self.cursor else _RESTING_LINES
         first, *rest = clipped(wrap(text, room, indent=2, limit=limit + 1), limit)
-        return [spread([sign, *first], right, width), *([(" ", ""), *line] for line in rest)]
+        return [spread([sign, (" ", ""), *first], right, width), *([("  ", ""), *line] for line in rest)]
 
     def choose(self) -> None:
         if self._rows and (row := self._rows[self.cursor]).line:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
 
 from svm.debugger.views import View
-from tui.look.lines import literal
 from tui.panes.constraints import ConstraintsPane
 from tui.panes.pane import Pane, Send
 from tui.panes.source import SourcePane
@@ -43,7 +41,6 @@ class Desk(Vertical):
         self._left = Vertical(self.source, self.variables, self.heap, id="left")
         self._right = Vertical(self.paths, self.constraints, self.stack, id="right")
         self._columns = Horizontal(self._left, self._right, id="columns")
-        self._captions: dict[Pane, str] = {}
 
     def compose(self) -> ComposeResult:
         yield self._columns
@@ -60,13 +57,9 @@ class Desk(Vertical):
     def show(self, view: View) -> None:
         for pane in self.panes:
             pane.show(view)
-        self.write_captions()
-
-    def write_captions(self) -> None:
-        for pane in self.panes:
-            if (caption := pane.caption()) != self._captions.get(pane):
-                self._captions[pane] = caption
-                pane.border_subtitle = literal(caption) if caption else None
+            if not pane.loaded:
+                pane.loaded = True
+                pane.repaint()
 
     def activate(self, pane: Pane) -> None:
         self.active = pane
@@ -94,18 +87,8 @@ class Desk(Vertical):
         for pane in self.panes:
             pane.display = pane is self.active if alone else not (short and pane in self._behind)
             pane.set_active(pane is self.active)
-            pane.border_title = self._title(pane, tabbed=short and not alone)
+            pane.tabs = next((tabs for tabs in self._tabs if short and not alone and pane in tabs), (pane,))
+            pane.repaint()
         for column in (self._left, self._right):
             column.display = not alone or self.active.parent is column
         self._columns.display = self._left.display or self._right.display
-
-    def _title(self, pane: Pane, tabbed: bool) -> Content:
-        tabs = next((tabs for tabs in self._tabs if tabbed and pane in tabs), (pane,))
-        return Content(" ─ ").join(
-            Content(tab.heading)
-            if tab is pane
-            else Content.from_markup(
-                f"[not bold $text-muted @click=screen.perform('show_{tab.id}')]{tab.heading}"
-            )
-            for tab in tabs
-        )

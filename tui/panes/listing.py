@@ -1,45 +1,15 @@
-"""Widgets that draw only the lines in sight, and never ask for a new layout."""
+"""A scrolling list that draws only the entries in sight, and never asks for a new layout."""
 
 from __future__ import annotations
 
 from textual import events
 from textual.message import Message
-from textual.strip import Strip
-from textual.widget import Widget
 
-from tui.look.lines import Line, draw, fit, wrap
-
-Row = tuple[Line, str]
-"""A line, and the roles under all of it."""
+from tui.look.lines import Line, fit, wrap
+from tui.panes.canvas import Canvas, Row
 
 FAR = 10**9
 _WHEEL_ROWS = 3
-
-
-class Canvas(Widget):
-    """Draws what `paint` gives."""
-
-    ALLOW_SELECT = False
-    ground = "pane"
-
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id)
-        self._painted: list[Row] = []
-        self._painted_for: object = None
-
-    def paint(self, width: int, height: int) -> list[Row]:
-        raise NotImplementedError
-
-    def repaint(self) -> None:
-        self._painted_for = None
-        self.refresh()
-
-    def render_line(self, y: int) -> Strip:
-        width, height = size = self.size
-        if self._painted_for != size:
-            self._painted, self._painted_for = self.paint(width, height), size
-        line, roles = self._painted[y] if y < len(self._painted) else ((), "")
-        return draw(line, width, self.app.theme, f"{self.ground} {roles}")
 
 
 def with_scrollbar(rows: list[Row], width: int, top: int, shown: int, total: int) -> list[Row]:
@@ -57,7 +27,6 @@ def with_scrollbar(rows: list[Row], width: int, top: int, shown: int, total: int
 class Listing(Canvas):
     """Entries of one or more lines, with a cursor."""
 
-    heading = ""
     empty = ""
     """What to say when there are no entries."""
     margin = 0
@@ -89,16 +58,6 @@ class Listing(Canvas):
     def backdrop(self, index: int) -> str:
         return "cursor" if self.active and index == self.cursor else ""
 
-    def hint(self) -> Line:
-        """What the message line says while this pane is active."""
-        return ()
-
-    def choose(self) -> None:
-        """Enter was pressed on the cursor's entry."""
-
-    def sideways(self, step: int) -> None:
-        """Left or right was pressed."""
-
     def move(self, entries: int) -> None:
         self.move_to(self.cursor + entries)
 
@@ -118,7 +77,6 @@ class Listing(Canvas):
     def set_active(self, active: bool) -> None:
         if active != self.active:
             self.active = active
-            self.set_class(active, "-active")
             self.repaint()
 
     def paint(self, width: int, height: int) -> list[Row]:
@@ -158,18 +116,19 @@ class Listing(Canvas):
             index += 1
         return above + with_scrollbar(rows[:height], width, self.top, index - self.top, total)
 
+    def entry_at(self, y: int) -> int | None:
+        return self._entry_at[y] if y < len(self._entry_at) else None
+
     def click_at(self, x: int, y: int, twice: bool) -> bool:
         """Move to the entry at that cell, and say whether the click also chooses it."""
-        index = self._entry_at[y] if y < len(self._entry_at) else None
+        index = self.entry_at(y)
         if index is not None:
             self.move_to(index)
         return twice and index is not None
 
     def on_click(self, event: events.Click) -> None:
         event.stop()
-        at = event.get_content_offset(self)
-        chosen = at is not None and self.click_at(at.x, at.y, event.chain == 2)
-        self.post_message(self.Clicked(self, chosen))
+        self.post_message(self.Clicked(self, self.click_at(event.x, event.y, event.chain == 2)))
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         event.stop()

@@ -6,13 +6,14 @@ from pathlib import PurePath
 
 from svm.debugger.views import SourceView, View
 from tui.look import glyphs
-from tui.look.lines import Line, Piece, fit, joined, skip
+from tui.look.lines import Line, Piece, fit, joined, plain, skip, width_of, wrap
 from tui.look.syntax import Highlighted
-from tui.panes.listing import Row
+from tui.panes.canvas import Row
 from tui.panes.pane import Pane, Send
 
 _BLANK: Piece = (" ", "")
 _SIDEWAYS_CELLS = 8
+_WRAPPED_LINES = 4
 
 
 class SourcePane(Pane):
@@ -44,7 +45,7 @@ class SourcePane(Pane):
             self._lines, self._left = Highlighted(source.text, source.lexer), 0
         if anchor != self._arrived and source.focus:
             self._arrived = anchor
-            near = self.top - 1 <= source.focus - 1 <= self.top + self.size.height
+            near = self.top - 1 <= source.focus - 1 <= self.top + self.rows
             self._jumped |= source.file != old.file or not near
             self.move_to(source.focus - 1)
         self.repaint()
@@ -79,15 +80,23 @@ class SourcePane(Pane):
         code = skip(self._lines[index], self._left)
         if number in source.unreachable:
             code = [(text, "muted") for text, _ in code]
-        line = [
+        if condition:
+            code.append((f"  stop if {condition}", "bad"))
+        digits, coverage = len(str(len(self._lines))), self._coverage(number)
+        room = width - digits - 4
+        lines: list[Line] = [fit(code, room)]
+        if width_of(code) > room and (number == source.line or index == self.cursor):
+            indent = len(plain(code)) - len(plain(code).lstrip()) + 2
+            lines = wrap(code, room, min(indent, room // 3), _WRAPPED_LINES)
+        gutter = [
             _BLANK if condition is None else stop,
-            (str(number).rjust(len(str(len(self._lines)))), "strong" if number == source.line else "muted"),
-            self._coverage(number),
+            (str(number).rjust(digits), "strong" if number == source.line else "muted"),
+            coverage,
             glyphs.CURRENT if number == source.line else pointer,
             _BLANK,
-            *code,
         ]
-        return [fit([*line, (f"  stop if {condition}", "bad")] if condition else line, width)]
+        continued = [(" " * (digits + 1), ""), coverage, ("  ", "")]
+        return [[*(continued if y else gutter), *line] for y, line in enumerate(lines)]
 
     def _coverage(self, number: int) -> Piece:
         source = self.source
@@ -101,7 +110,7 @@ class SourcePane(Pane):
         return super().backdrop(index)
 
     def sideways(self, step: int) -> None:
-        shown = range(max(0, self.top), min(self.top + self.size.height, self.count()))
+        shown = range(max(0, self.top), min(self.top + self.rows, self.count()))
         longest = max((len(self._lines.plain(index)) for index in shown), default=0)
         self._left = max(0, min(self._left + step * _SIDEWAYS_CELLS, longest - _SIDEWAYS_CELLS))
         self.repaint()
@@ -113,6 +122,6 @@ class SourcePane(Pane):
         chosen = super().click_at(x, y, twice)
         if x > len(str(len(self._lines))):
             return chosen
-        if self.top + y < self.count():
+        if self.entry_at(y) is not None:
             self.send("toggle_breakpoint", *self.place)
         return False

@@ -6,7 +6,7 @@ from svm.debugger.views import View
 from tui.look import glyphs
 from tui.look.lines import Line, Piece, clipped, joined, wrap
 from tui.look.syntax import code
-from tui.panes.listing import Row
+from tui.panes.canvas import Row
 from tui.panes.pane import Pane, Send, key_hints
 
 _MAX_LINES = 500
@@ -41,6 +41,7 @@ class SummaryPane(Pane):
             paragraphs.append([("» ", "muted"), *code(view.call, lexer)])
         paragraphs += [[("≈ approximate: ", "warning"), (mark, "muted")] for mark in view.marks]
         self._remarks = ["approximate" if view.marks else "", _VERDICTS[view.confirmed]]
+        self.repaint()
         if paragraphs != self._paragraphs:
             self._paragraphs = paragraphs
             self.move_to(0)

@@ -6,7 +6,8 @@ from svm.debugger.views import Position, TreeRow, TreeView, View
 from tui.look import glyphs
 from tui.look.lines import Line, Piece, fit, spread, width_of
 from tui.look.syntax import code
-from tui.panes.listing import Row, with_scrollbar
+from tui.panes.canvas import Row
+from tui.panes.listing import with_scrollbar
 from tui.panes.pane import Pane, Send, key_hints
 
 _ROOM_FOR_LINES = 44
@@ -75,14 +76,14 @@ class TreePane(Pane):
         return spread(line, right, width) if right else fit(line, width)
 
     def on_resize(self) -> None:
-        if self.size.height:
-            self.send("resize", self.size.height)
+        if self.size:
+            self.send("resize", self.rows)
 
     def move(self, entries: int) -> None:
         self.send("move", entries)
 
     def page(self, step: int) -> None:
-        self.move(step * max(1, self.size.height - 1))
+        self.move(step * max(1, self.rows - 1))
 
     def roll(self, entries: int) -> None:
         self.send("scroll", entries)

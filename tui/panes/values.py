@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from svm.debugger.views import ValueRow, View
 from tui.look import glyphs
-from tui.look.lines import Line, Piece, clipped, fit, joined, spread, width_of, wrap
+from tui.look.lines import Line, Piece, clipped, fit, joined, plain, spread, width_of, wrap
 from tui.look.syntax import code
 from tui.panes.pane import Pane, Send, key_hints
 
 _ROOM_FOR_COLUMNS = 76
 _MAX_INDENT = 6
 _RESTING_LINES = 2
-_TAG_ROLES = {"lazy": "special", "null": "muted", "maybe null": "warning", "error": "bad", "global": "muted"}
+_TAG_ROLES = {"lazy": "special", "null": "muted", "maybe null": "warning", "global": "muted"}
 _GAP: Piece = ("  ", "")
 
 
@@ -37,7 +37,7 @@ class ValuesPane(Pane):
         kept = self.selected.key if self.selected else None
         self._rows, self._lexer = rows, lexer
         self._name_width = max((width_of(self._label(index)) for index in range(len(rows))), default=0)
-        self._example_width = max((len(row.example) for row in rows), default=0)
+        self._example_width = max((len(row.example) for row in rows if not row.expandable), default=0)
         self._range_width = max((width_of(_range(row)) for row in rows), default=0)
         self.move_to(next((index for index, row in enumerate(rows) if row.key == kept), self.cursor))
 
@@ -62,7 +62,7 @@ class ValuesPane(Pane):
     def _columns(self, width: int) -> tuple[int, int, int, int]:
         name = min(max(self._name_width, 10), width // 3)
         bounds = min(self._range_width, width // 3)
-        example = min(max(self._example_width, 7), width // (6 if bounds else 3))
+        example = min(max(self._example_width, 7), width // (5 if bounds else 3))
         return name, width - name - example - bounds - (6 if bounds else 4), example, bounds
 
     def header(self, width: int) -> Line | None:
@@ -72,31 +72,35 @@ class ValuesPane(Pane):
         return joined((fit([(title, "")], room) for title, room in titles), _GAP)
 
     def entry(self, index: int, width: int) -> list[Line]:
-        row = self._rows[index]
-        limit = self.size.height if self.active and index == self.cursor else _RESTING_LINES
+        row, label = self._rows[index], self._label(index)
         value = [(row.value, "bad")] if "error" in row.tags else code(row.value, self._lexer)
-        notes: list[Line] = [[(tag, _TAG_ROLES.get(tag, "warning"))] for tag in row.tags if tag != "error"]
-        notes.append([(row.aliases, "warning")] if row.aliases else [])
         example = [(row.example, "value")] if row.example and row.example != row.value else []
-        cells: list[Line]
-        if width >= _ROOM_FOR_COLUMNS:
-            cells = [self._label(index), joined([value, joined(notes)], _GAP), example, _range(row)]
+        in_full = self.active and index == self.cursor
+        limit = self.rows if in_full else _RESTING_LINES
+        notes = _notes(row)
+        if width >= _ROOM_FOR_COLUMNS and not row.expandable:
+            cells = [label, joined([value, notes], _GAP), example, _range(row)]
             return _table_row(cells, self._columns(width), limit)
-        name = min(self._name_width, width * 2 // 5)
+        name = (
+            self._columns(width)[0] if width >= _ROOM_FOR_COLUMNS else min(self._name_width, width * 2 // 5)
+        )
         room = width - name - 2
-        shown = joined([[] if row.value == row.name else value, joined(notes)], _GAP)
+        value = [] if row.value == row.name else value
         example = [("e.g.\xa0", "muted"), *example] if example else []
-        if limit > _RESTING_LINES:
-            cell = joined([shown, example, _range(row)], _GAP)
-        elif not shown and width_of(cell := joined([example, _range(row)], _GAP)) <= room:
-            return [[*fit(self._label(index), name), _GAP, *cell]]
+        everything = joined([value, notes, example, _range(row)], _GAP)
+        if in_full or width_of(everything) <= room:
+            return _table_row([label, everything], (name, room), limit)
+        if row.expanded:
+            lines = [spread(example or value, notes, room), _range(row)]
+        elif row.expandable or notes:
+            lines = [spread(value, notes, room), joined([example, _range(row)], _GAP)]
         else:
-            first = spread(shown, example, room) if shown else example
-            return [
-                [*fit(self._label(index), name), _GAP, *first],
-                *([fit([(" " * (name + 2), ""), *_range(row)], width)] if row.bounds else []),
-            ]
-        return _table_row([self._label(index), cell], (name, room), limit)
+            lines = [spread(value, example, room) if value else example, _range(row)]
+        first, *rest = [line for line in lines if plain(line).strip()]
+        return [
+            [*fit(label, name), _GAP, *first],
+            *([(" " * (name + 2), ""), *fit(line, room)] for line in rest),
+        ]
 
     def choose(self) -> None:
         if row := self.selected:
@@ -113,6 +117,11 @@ class ValuesPane(Pane):
     def click_at(self, x: int, y: int, twice: bool) -> bool:
         on_row = super().click_at(x, y, True)
         return on_row and self.selected is not None and self.selected.expandable != twice
+
+
+def _notes(row: ValueRow) -> Line:
+    tags = [tag for tag in row.tags if tag != "error" and f"({tag})" not in row.value]
+    return joined([(text, _TAG_ROLES.get(text, "warning"))] for text in (*tags, row.aliases) if text)
 
 
 def _range(row: ValueRow) -> Line:

@@ -1,0 +1,120 @@
+"""Drives the real app and engine as a user would, and reads the screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.keys import _character_to_key
+
+from svm.machine.options import Options
+from tui.app import DebuggerApp
+from tui.link import Link, Startup
+from tui.panes.pane import Pane
+
+PATIENCE_SECONDS = 120
+
+
+class User:
+    def __init__(self, app, pilot):
+        self.app = app
+        self.pilot = pilot
+        self.ui = app.workbench
+
+    def hit(self, *keys):
+        """Send keys without waiting, as a fast typist does."""
+        for key in keys:
+            character = key if len(key) == 1 else " " if key == "space" else None
+            self.app.post_message(events.Key(_character_to_key(key) if len(key) == 1 else key, character))
+
+    async def press(self, *keys):
+        for key in keys:
+            self.hit(key)
+            await self.settle()
+
+    async def enter(self, text):
+        self.hit(*text, "enter")
+        await self.settle()
+
+    async def ask(self, line):
+        self.hit(":")
+        await self.enter(line)
+
+    async def drain(self):
+        """Wait until the app has taken the keys so far, and drawn their effect."""
+        taken = asyncio.Event()
+        if self.app.call_later(taken.set):
+            while not taken.is_set() and self.app.return_code is None:
+                await asyncio.sleep(0.001)
+        if self.app.return_code is None:
+            await self.pilot.pause(0.002)
+
+    async def settle(self):
+        """Wait for the engine too. One answer may lead to the next request, hence two quiet rounds."""
+        quiet = 0
+        while quiet < 2 and self.app.return_code is None:
+            await self.drain()
+            quiet = 0 if self.ui.unanswered else quiet + 1
+            await self.until(lambda: not self.ui.unanswered or self.app.return_code is not None)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, self.screen
+            await asyncio.sleep(0.005)
+
+    async def sees(self, text):
+        """Wait for something that arrives in the background."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while text not in self.screen:
+            assert time.monotonic() < deadline, self.screen
+            await asyncio.sleep(0.05)
+
+    @property
+    def lines(self):
+        return [strip.text.replace("\xa0", " ") for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def screen(self):
+        """The top screen: the debugger, or just the dialog that is open over it."""
+        return "\n".join(self.lines)
+
+    def pane(self, name):
+        widget = self.ui.query_one(f"#{name}")
+        assert widget.display
+        area = widget.size.region.shrink((1, 1, 1, 1)) if isinstance(widget, Pane) else widget.size.region
+        return "\n".join(
+            line.text.replace("\xa0", " ").rstrip() for line in widget.render_lines(area)
+        ).rstrip()
+
+    def row(self, pane, text):
+        """The first line of a pane that has this text."""
+        rows = [line for line in self.pane(pane).splitlines() if text in line]
+        assert rows, self.pane(pane)
+        return rows[0]
+
+    @property
+    def selected(self):
+        return self.row("tree", "▌")
+
+    @property
+    def current_line(self):
+        return self.row("source", "▶")
+
+    async def cursor_to(self, text):
+        """Put the source cursor on the first line with this text."""
+        source = self.ui.desk.source
+        line = next(index for index, line in enumerate(source.source.text.split("\n")) if text in line)
+        self.hit(*("]" if line > source.cursor else "[") * abs(line - source.cursor))
+        await self.settle()
+
+
+@asynccontextmanager
+async def debugging(*targets, size=(160, 50), **options):
+    link = Link(Startup([str(target) for target in targets], Options(**options)))
+    with link.client:
+        app = DebuggerApp(link)
+        async with app.run_test(size=size) as pilot:
+            user = User(app, pilot)
+            await user.settle()
+            yield user
