@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import islice
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -19,6 +20,18 @@ from svm.terms.term import Term, Value
 
 _MAX_LINES = 20_000
 _MAX_VERSIONS = 300
+
+
+class _Version(NamedTuple):
+    value: Value
+    example: str
+    text: str
+    detail: str
+
+    def same(self, other: _Version) -> bool:
+        """Not by its description, which grows as a lazy input is explored."""
+        symbolic = type(self.value) is Term or type(other.value) is Term
+        return self.example == other.example and (self.value is other.value or not symbolic)
 
 
 def _value(session: Session, scope: Scope, frame: Frame, name: str | Key) -> tuple[Value] | None:
@@ -38,8 +51,7 @@ def _value(session: Session, scope: Scope, frame: Frame, name: str | Key) -> tup
 
 def _version(
     session: Session, state: ExecutionState, frame: Frame, name: str | Key, model: Model
-) -> tuple[object, str, str] | None:
-    """What tells versions apart, then the value and its details."""
+) -> _Version | None:
     scope = Scope(session, state, frame, model)
     found = _value(session, scope, frame, name)
     if found is None:
@@ -49,7 +61,7 @@ def _version(
     details = [f"e.g. {example}"] if example != text else []
     if type(value) is Term and (bounds := cheap_range(evolve(scope.state, marks=()), value)):
         details.append(f"within {bounds}")
-    return (value if type(value) is Term else None, example), text, ", ".join(details)
+    return _Version(value, example, text, ", ".join(details))
 
 
 def history(session: Session, subject: str | Key) -> Answer:
@@ -63,25 +75,26 @@ def history(session: Session, subject: str | Key) -> Answer:
     model, selected = session.findings().model, session.frame
     is_global = title.split(".")[0].split("[")[0] in Scope(session, session.state, selected, model).globals
     items: list[Item] = []
-    newer: tuple[Point, tuple[object, str, str]] | None = None
+    newer: tuple[Point, _Version] | None = None
     complete = True
     for count, (point, state) in enumerate(islice(session.timeline.backward(session.cursor), _MAX_LINES), 1):
         frame = next(state.frame.visible(), state.frame) if is_global else same_call(state, selected)
         if frame is None:
             break
         version = _version(session, state, frame, name, model)
-        if newer is not None and (version is None or version[0] != newer[1][0]):
-            # The line that has just started, at `point`, made the newer version.
-            span = state.span if state.frame.depth >= selected.depth else frame.span
-            items.append(Item(*newer[1][1:], span.file, span.line, newer[0].position))
+        if newer is not None and (version is None or not version.same(newer[1])):
+            # The line that starts at `point` made the newer version; but no callee assigns our variables.
+            assigned = version is None or version.value is not newer[1].value
+            span = frame.span if assigned and title.isidentifier() and not is_global else state.span
+            items.append(Item(newer[1].text, newer[1].detail, span.file, span.line, newer[0].position))
         newer = version and (point, version)
         if count == _MAX_LINES or len(items) == _MAX_VERSIONS:
             complete = False
             break
     if newer is not None and complete:
         span = selected.function.span
-        detail = ", ".join(filter(None, ("at entry", newer[1][2])))
-        items.append(Item(newer[1][1], detail, span.file, span.line, newer[0].position))
+        detail = ", ".join(filter(None, ("at entry", newer[1].detail)))
+        items.append(Item(newer[1].text, detail, span.file, span.line, newer[0].position))
     if not items and newer is None:
         raise InputError(f"{title} has no value in this call, up to here")
     if not complete:

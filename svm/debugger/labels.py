@@ -30,7 +30,7 @@ def label(session: Session, node: Node) -> str:
     if node in parent.assumptions:
         if start.trail is not None and start.trail.assumption and start.depth > parent.start.depth:
             return f"assume {start.trail.assumption}"
-        last = start.path.constraints()[-1:]
+        last = start.path.constraints(start.path.size - 1)
         return f"assume {session.text(last[0].term)}" if last else "replayed"
     assert start.trail is not None
     return session.text(start.trail.condition)

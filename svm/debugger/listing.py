@@ -46,7 +46,9 @@ def states_at(session: Session, file: str, line: int) -> Answer:
         for offset, span in enumerate(spans(node), 1):
             if span.line == line and span.file == file and (count := count + 1) <= _MAX_ITEMS:
                 point = Point(node, offset)
-                where = [session.text(each.term) for each in node.start.path.constraints()[-3:]]
+                where = [
+                    session.text(each.term) for each in node.start.path.constraints(node.start.path.size - 3)
+                ]
                 text = ", ".join(["…"] * (node.start.path.size > 3) + where) or "on every input"
                 step = f"step {lines_run(node.start) + offset}"
                 items.append(Item(text, step, file, line, point.position, session.explorer.status(node)))

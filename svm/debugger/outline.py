@@ -8,8 +8,26 @@ from svm.debugger.views import Status
 from svm.search.tree import ForkTree, Node
 
 TRUNK_HEIGHT = 5
-"""A child with a subtree this high goes last and is not indented, so that a loop stays a straight line."""
+"""In a subtree higher than this the highest child goes last and is not indented, so a loop stays straight."""
 MAX_LEVELS = 9
+_INDENTS = {"├─": "│ ", "└─": "  ", "": ""}
+
+
+class _Entry:
+    """The layout of one node's subtree."""
+
+    __slots__ = ("height", "offset", "others", "rows", "size", "trunk")
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.size = 0
+        """Nodes that pass the filter, folded or not."""
+        self.height = 0
+        self.offset = 0
+        """Rows from the parent's to this node's."""
+        self.trunk: Node | None = None
+        self.others = 0
+        """`size` without the trunk's."""
 
 
 class Outline:
@@ -21,23 +39,21 @@ class Outline:
         self.top = 0
         self.window = 40
         self._anchor: tuple[Node, int] | None = None
-        # By node id, of its subtree: the rows shown, the nodes that pass the filter, and the height.
-        self._rows: list[int] = []
-        self._sizes: list[int] = []
-        self._heights: list[int] = []
+        self._entries: list[_Entry] = []
 
     @property
     def total(self) -> int:
         self._refresh()
-        return self._rows[0]
+        return self._entries[0].rows
 
     def hidden_below(self, node: Node) -> int:
-        return max(0, self._sizes[node.id] - 1) if node in self.folded else 0
+        return max(0, self._entries[node.id].size - 1) if node in self.folded else 0
 
     def set_filter(self, statuses: tuple[Status, ...]) -> None:
         self._refresh()
         self.filter = statuses
-        self._measure(self._tree.nodes[::-1])
+        for node in reversed(self._tree.nodes):
+            self._measure(node)
 
     def toggle_fold(self, node: Node) -> None:
         self.folded ^= {node}
@@ -51,18 +67,13 @@ class Outline:
     def index(self, node: Node) -> int:
         """The node's row, or -1 if it has none."""
         self._refresh()
-        rows = self._rows
-        if not rows[node.id]:
+        entries, folded, index = self._entries, self.folded, 0
+        if not entries[node.id].rows:
             return -1
-        index = 0
         while (parent := node.parent) is not None:
-            if parent in self.folded:
+            if parent in folded:
                 return -1
-            index += 1
-            for sibling in self._layout(parent)[0]:
-                if sibling is node:
-                    break
-                index += rows[sibling.id]
+            index += entries[node.id].offset
             node = parent
         return index
 
@@ -85,75 +96,72 @@ class Outline:
     def rows(self, start: int = 0) -> Iterator[tuple[Node, str]]:
         """Each node from that row on, with its guide."""
         self._refresh()
-        rows = self._rows
-        stack = [(self._tree.root, "", "")] if rows[0] else []
+        entries = self._entries
+        stack = [(self._tree.root, "", "")]
         while stack:
             node, indent, joint = stack.pop()
-            if start >= rows[node.id]:
-                start -= rows[node.id]
+            if start >= entries[node.id].rows:
+                start -= entries[node.id].rows
                 continue
-            if start:
-                start -= 1
-            else:
+            if not start:
                 guide = indent + joint
                 yield node, guide if len(guide) <= 2 * MAX_LEVELS else "… " + guide[-2 * MAX_LEVELS :]
             if node in self.folded:
                 continue
-            indent = (indent + {"├─": "│ ", "└─": "  ", "": ""}[joint])[-2 * MAX_LEVELS - 2 :]
-            children, trunk = self._layout(node)
+            indent = (indent + _INDENTS[joint])[-2 * MAX_LEVELS - 2 :]
+            while (trunk := entries[node.id].trunk) and start > entries[trunk.id].offset:
+                start -= entries[trunk.id].offset
+                node = trunk
+            start = max(0, start - 1)
             joint = "" if trunk else "└─"
-            for child in reversed(children):
-                stack.append((child, indent, joint))
-                joint = "├─"
-
-    def _layout(self, node: Node) -> tuple[list[Node], bool]:
-        """The children that are shown, in order, and whether the last one is not indented."""
-        rows, heights = self._rows, self._heights
-        children = [child for child in node.sides if rows[child.id]]
-        if len(children) == 2:
-            trail = children[0].start.trail
-            if trail is not None and not trail.side and children[0].start.depth > node.start.depth:
-                children.reverse()
-        if node.assumptions:
-            children += [child for child in node.assumptions if rows[child.id]]
-        if not children or heights[node.id] <= TRUNK_HEIGHT:
-            return children, False
-        # Heights are compared coarsely, so that rows seldom change places while the tree grows.
-        trunk = children[-1]
-        for child in children[:-1]:
-            if heights[child.id].bit_length() > heights[trunk.id].bit_length():
-                trunk = child
-        if trunk is not children[-1]:
-            children.remove(trunk)
-            children.append(trunk)
-        return children, True
+            for child in sorted(node.children, key=lambda child: -entries[child.id].offset):
+                if entries[child.id].rows:
+                    stack.append((child, indent, joint))
+                    joint = "├─"
 
     def _refresh(self) -> None:
-        changed = self._tree.changed
+        changed, entries = self._tree.changed, self._entries
         if not changed:
             return
-        padding = [0] * (len(self._tree.nodes) - len(self._rows))
-        for table in (self._rows, self._sizes, self._heights):
-            table += padding
-        stale: dict[int, Node] = {}
-        for start in changed:
-            node: Node | None = start
-            while node is not None and node.id not in stale:
-                stale[node.id] = node
-                node = node.parent
+        nodes = self._tree.nodes
+        entries += [_Entry() for _ in range(len(nodes) - len(entries))]
+        stale: set[int] = set()
+        for node in list(changed):
+            while node.id not in stale:
+                stale.add(node.id)
+                parent = node.parent
+                if parent is None:
+                    break
+                if entries[parent.id].trunk is not node:
+                    changed.add(parent)
+                node = parent
+        for id in sorted(stale, reverse=True):  # children first
+            node, entry = nodes[id], entries[id]
+            below = entry.trunk and entries[entry.trunk.id]
+            if below is None or node in changed or below.height + 1 < entry.height:
+                self._measure(node)
+            else:  # only the trunk has grown, which moves no row
+                entry.rows, entry.size = below.offset + below.rows, entry.others + below.size
+                entry.height = below.height + 1
         changed.clear()
-        self._measure([stale[id] for id in sorted(stale, reverse=True)])
 
-    def _measure(self, nodes: list[Node]) -> None:
-        """Children must come before their parents."""
-        rows, sizes, heights = self._rows, self._sizes, self._heights
-        for node in nodes:
-            shown = size = height = 0
-            for child in node.sides + node.assumptions:
-                shown += rows[child.id]
-                size += sizes[child.id]
-                if heights[child.id] > height:
-                    height = heights[child.id]
-            if size or not self.filter or self._status(node) in self.filter:
-                shown, size, height = 1 if node in self.folded else shown + 1, size + 1, height + 1
-            rows[node.id], sizes[node.id], heights[node.id] = shown, size, height
+    def _measure(self, node: Node) -> None:
+        entries, entry = self._entries, self._entries[node.id]
+        children = [child for child in (*node.ordered_sides, *node.assumptions) if entries[child.id].size]
+        entry.trunk = None
+        if not children:
+            entry.rows = entry.size = entry.height = int(not self.filter or self._status(node) in self.filter)
+            return
+        entry.height = 1 + max([entries[child.id].height for child in children])
+        if entry.height > TRUNK_HEIGHT and node not in self.folded:
+            # Heights are compared coarsely, so that rows seldom change places while the tree grows.
+            entry.trunk = max(reversed(children), key=lambda child: entries[child.id].height.bit_length())
+            children.remove(entry.trunk)
+            children.append(entry.trunk)
+        rows = size = 1
+        for child in children:
+            below = entries[child.id]
+            below.offset, entry.others = rows, size
+            rows += below.rows
+            size += below.size
+        entry.rows, entry.size = 1 if node in self.folded else rows, size

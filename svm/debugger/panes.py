@@ -8,7 +8,6 @@ from typing import NamedTuple, cast
 from svm.debugger.evaluating import watch_row
 from svm.debugger.labels import call_text, ending, label
 from svm.debugger.session import Session
-from svm.debugger.stepping import ordered_sides
 from svm.debugger.timeline import END, Point
 from svm.debugger.values import Scope, access_path, same_call
 from svm.debugger.views import (
@@ -56,7 +55,7 @@ def _view(session: Session) -> View:
     node = cursor.node
     at_end = cursor.offset == END or node in session.explorer.pruned
     bookmark = session.bookmarks.get(cursor)
-    sides = ordered_sides(node) if cursor.offset == END and node.sides else ()
+    sides = node.ordered_sides if cursor.offset == END else ()
     return View(
         target=str(session.program.target),
         language=session.program.language,
@@ -176,7 +175,7 @@ def _constraints(
     )
     rows = [
         ConstraintRow(session.text(term), span.file, span.line, origin, changed=index >= known)
-        for index, (term, span, origin) in enumerate(state.path.constraints()[first:], first)
+        for index, (term, span, origin) in enumerate(state.path.constraints(first), first)
     ]
     if isinstance(state, TerminalExecutionState) and state.refused is not None:
         term, span, origin = state.refused
@@ -211,12 +210,15 @@ def _values(session: Session) -> Values:
     def marked(row: ValueRow) -> ValueRow:
         if old is None:
             return row
-        was, now = old.lookup(row.key[1:]), scope.lookup(row.key[1:])
+        labels = row.key[1:]
+        while (was := old.lookup(labels)) is None and len(labels) > 1:
+            labels = labels[:-1]  # a field is new only if its owner has changed
+        now = scope.lookup(labels)
         if was is None or now is None:
             return row._replace(changed=True)
         # A description grows as a lazy input is explored, but its example changes only with a write.
-        rewritten = was[0] is not now[0] and old.describe(was[0]) != row.value
-        return row._replace(changed=rewritten or old.example(was[0]) != (row.example or row.value))
+        rewritten = was[0] is not now[0] and old.describe(was[0]) != scope.describe(now[0])
+        return row._replace(changed=rewritten or old.example(was[0]) != scope.example(now[0]))
 
     variables, heap = tuple(map(marked, scope.variables())), tuple(map(marked, scope.heap()))
     return Values(variables, heap, tuple(scope.numbers))

@@ -93,16 +93,10 @@ def pick_side(session: Session, index: int) -> Answer | None:
     fork = session.cursor
     if fork.offset != END or not 0 <= index < len(fork.node.sides):
         raise InputError("there is no such side here; step to a fork first")
-    session.go(Point(ordered_sides(fork.node)[index], 0), before=fork)
+    session.go(Point(fork.node.ordered_sides[index], 0), before=fork)
     notice = None if session.cursor.offset == END else _step(session, math.inf)
     session.before = fork
     return notice
-
-
-def ordered_sides(node: Node) -> tuple[Node, ...]:
-    """The side where the program's condition is true comes first."""
-    trail = node.sides[0].start.trail
-    return node.sides[::-1] if trail and not trail.side and trail.ordinal > node.start.depth else node.sides
 
 
 def rewind(session: Session) -> Answer:

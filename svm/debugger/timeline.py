@@ -142,7 +142,7 @@ def _at_fork(node: Node) -> ExecutionState:
     path = ahead = node.sides[0].start.path
     if node.sides[0].start.depth > start.depth:
         path = start.path.with_model(ahead.model)
-        for assumed in ahead.constraints()[start.path.size : -1]:
+        for assumed in ahead.constraints(start.path.size)[:-1]:
             path = path.add(assumed, ahead.model)
     events = start.events + node.length
     return SymbolicExecutionState(

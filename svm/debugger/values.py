@@ -119,7 +119,7 @@ class Scope:
         row = ValueRow(key, name, text, "" if example == text else example)
         tags = ["global"] if len(key) == 2 and key[1] in self.globals else []
         identity = self.program.identity(self.state, value)
-        if value is None or (identity is not None and self._is_null(identity)):
+        if text == self.program.syntax.null or (identity is not None and self._is_null(identity)):
             tags.append("null")
         elif identity is not None:
             tags += ["lazy"] if type(identity) is Term else []

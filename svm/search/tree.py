@@ -52,6 +52,13 @@ class Node:
         return self.sides + self.assumptions
 
     @property
+    def ordered_sides(self) -> tuple[Node, ...]:
+        """As the source has them: the side where the condition is true first, and a dead one last."""
+        trail = self.sides[0].start.trail if self.sides else None
+        flipped = trail is not None and not trail.side and trail.ordinal > self.start.depth
+        return self.sides[::-1] if flipped else self.sides
+
+    @property
     def end(self) -> ExecutionState:
         """A state that has started all the node's lines and no others."""
         return self.sides[0].start if self.sides else self.tip

@@ -112,6 +112,10 @@ class Client:
         with self._changed:
             return self._successor is None and not (self._child and self._child.pending)
 
+    @property
+    def process_id(self) -> int | None:
+        return self._child.process.pid if self._child else None
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
