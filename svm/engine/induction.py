@@ -12,6 +12,7 @@ from __future__ import annotations
 import itertools
 import time
 from collections import deque
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState, Ter
 from svm.machine.traverser import Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.solver.horn import Clause, Holds, derive
+from svm.solver.invariants import strengthened
 from svm.solver.path import PathConstraint
 from svm.terms.logic import SAME, is_bound
 from svm.terms.model import Model
@@ -48,6 +50,7 @@ _MAX_CARRIED = 16
 _MAX_POLLS = 5_000
 _GOAL = "goal"
 _PREFIX = "induction#"
+Goal = Callable[[ExecutionState], bool]
 
 
 class NotEncodableError(Exception):
@@ -83,7 +86,10 @@ class _Route(NamedTuple):
 
 
 class _Translation:
-    def __init__(self, program: Program, solver: Solver, recursive: set[Function], deadline: float) -> None:
+    def __init__(
+        self, program: Program, solver: Solver, recursive: set[Function], deadline: float, line: Goal | None
+    ) -> None:
+        self._line = line
         self.clauses: list[Clause] = []
         self._program, self._recursive, self._deadline = program, recursive, deadline
         self._traverser = Traverser(program, solver, by_line=True)
@@ -114,6 +120,8 @@ class _Translation:
             raise NotEncodableError
         if not isinstance(state, SymbolicExecutionState):
             self._end(route)
+        elif at_line and self._line is not None and self._line(state):
+            self._fails(route)
         elif at_line and frame.caller is not None and self._is_summarised(frame):
             self._call(route)
         elif at_line and frame.pc - 1 in self._loops(frame.function):
@@ -144,7 +152,7 @@ class _Translation:
         state, procedure = route.state, route.procedure
         if not isinstance(state, TerminalExecutionState) or state.outcome.ending == "cut":
             raise NotEncodableError
-        if state.outcome.ending == "failed":
+        if state.outcome.ending == "failed" and self._line is None:
             self._fails(route)
         elif state.outcome.ending == "returned" and procedure is not None:
             scalars: list[Value] = []
@@ -232,11 +240,11 @@ class _Translation:
         self._queue.append(route._replace(state=state, premises=premises, leaked=route.leaked or not pure))
 
 
-def clauses_of(program: Program, solver: Solver, deadline: float) -> list[Clause]:
+def clauses_of(program: Program, solver: Solver, deadline: float, line: Goal | None = None) -> list[Clause]:
     recursive: set[Function] = set()
     while True:
         try:
-            return _Translation(program, solver, recursive, deadline).run()
+            return _Translation(program, solver, recursive, deadline, line).run()
         except _RecursionFoundError:
             continue
 
@@ -255,12 +263,15 @@ def _inputs(clauses: list[Clause]) -> tuple[Term, ...]:
     )
 
 
-def prove(program: Program, solver: Solver, deadline: float) -> Model | bool:
-    """True if no path fails; inputs that may fail, which count only once they are run; or else False."""
+def prove(program: Program, solver: Solver, deadline: float, line: Goal | None = None) -> Model | bool:
+    """True if no path fails; inputs that may fail, which count only once they are run; or else False.
+
+    With `line`, to fail is to start a line that it picks out, and the program's own failures only end paths.
+    """
     if program.options.max_call_depth is not None:
         return False
     try:
-        clauses = clauses_of(program, solver, deadline)
+        clauses = clauses_of(program, solver, deadline, line)
     except NotEncodableError:
         return False
     carried = _inputs([clause for clause in clauses if clause.head.predicate != _GOAL])[:_MAX_CARRIED]
@@ -274,6 +285,11 @@ def prove(program: Program, solver: Solver, deadline: float) -> Model | bool:
     clauses = [
         Clause(extended(head), tuple(map(extended, premises)), rest) for head, premises, rest in clauses
     ]
+    outer, solver.deadline = solver.deadline, (time.monotonic() + deadline) / 2
+    try:
+        clauses = strengthened(solver, clauses)
+    finally:
+        solver.deadline = outer
     answer = derive(clauses, _GOAL, deadline)
     if isinstance(answer, bool):
         return not answer
