@@ -23,6 +23,7 @@ from svm.machine.state import ExecutionState, SymbolicExecutionState
 from svm.search.tree import Node, lines_run, status_of
 
 REACH_SECONDS = 60.0
+_PROOF_SECONDS = 0.25
 
 
 def saved_state(session: Session, point: Point, note: str = "") -> SavedState:
@@ -100,7 +101,7 @@ def reach(session: Session, file: str = "", line: int = 0, condition: str = "") 
     search = Reach(program, line or None, condition or None, budget, file=file or None, solver=solver)
     search.engine.on_progress = lambda engine: solver.attend()
     try:
-        result = search.run(save=True)
+        result = search.run(save=True, proof_seconds=_PROOF_SECONDS)
     finally:
         solver.deadline, solver.effort = math.inf, 1
     goal = (f"line {line}" if line else "a return") + (f" with {condition}" if condition else "")
@@ -109,7 +110,7 @@ def reach(session: Session, file: str = "", line: int = 0, condition: str = "") 
             return Answer(f"Found no input that reaches {goal}, but there may be one: {result.reason}")
         if line and not condition:
             session.unreachable.add((search.file, line))
-        return Answer(f"No input reaches {goal}: every path was explored")
+        return Answer(f"No input reaches {goal} ({result.reason})")
     point, state = graft(session, result.saved)
     session.go(point)
     return Answer(f"Reached {goal}: {one_line(call_text(session, state, state.path.model))}")

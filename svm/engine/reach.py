@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +14,7 @@ from svm.engine.engine import Budget, Engine
 from svm.engine.expressions import evaluate
 from svm.engine.report import PathReport, outcome_of, report_path, small_model
 from svm.engine.saved import SavedState, capture
-from svm.engine.striding import StridingTraverser, starts_line
+from svm.engine.striding import StridingTraverser
 from svm.ir.errors import InputError
 from svm.ir.function import Function
 from svm.machine.program import Program
@@ -27,6 +28,8 @@ from svm.terms.model import Model
 from svm.terms.term import Term
 
 _NO_CODE = re.compile(r"\s*(#.*|//.*|/\*.*|\W*(else)?\W*)")
+_PROOF_AFTER = 0.1
+_PROOF_SHARE = 0.4
 _MAX_ERRORS = 200  # a name may be unbound on some paths, but an error on so many is the condition's own
 
 
@@ -125,6 +128,7 @@ class Reach:
         self._doubt: str | None = None
         self._error: InputError | None = None
         self._errors = self._evaluated = 0
+        self._arrived = False
         if line is not None:
             check_line(program, self._functions, self.file, line)
         budget = budget or Budget()
@@ -139,10 +143,12 @@ class Reach:
                 program, engine.solver, self._stops, max_steps=budget.max_steps
             )
 
-    def _stops(self, state: ExecutionState) -> bool:
+    def _is_goal(self, state: ExecutionState) -> bool:
         self._functions.add(state.frame.function)
-        span = state.span
-        if span.line == self.line and span.file == self.file and starts_line(state):
+        return state.span[:2] == (self.file, self.line)
+
+    def _stops(self, state: ExecutionState) -> bool:
+        if self._is_goal(state):
             self._arrival = state
         return self._arrival is state
 
@@ -152,6 +158,7 @@ class Reach:
             arrived = state if outcome is not None and outcome.ending == "returned" else None
         else:
             arrived, self._arrival = self._arrival, None
+        self._arrived |= arrived is not None
         if arrived is not None and self.where:
             arrived = self._narrow(arrived, self.where)
         if arrived is not None:
@@ -181,12 +188,28 @@ class Reach:
         else:
             self.found = state, model, report
 
-    def run(self, save: bool = False) -> ReachResult:
+    def _search(self, proof_seconds: float) -> bool:
+        """True if induction proved that no path gets to the line, where exploring would not end."""
+        engine = self.engine
+        engine.run(self, until=engine.started + min(_PROOF_AFTER * engine.budget.timeout, 1.0))
+        hopeless = self.line is None or self._arrived or engine.finished or engine.exhausted
+        if not hopeless:
+            from svm.engine.induction import prove
+
+            deadline = min(time.monotonic() + proof_seconds, engine.deadline)
+            if prove(engine.program, engine.solver, deadline, self._is_goal) is True:
+                return True
+        if self.found is None:
+            engine.run(self)
+        return False
+
+    def run(self, save: bool = False, proof_seconds: float | None = None) -> ReachResult:
+        """A proof by induction cannot be interrupted; `proof_seconds` limits it."""
         engine, program = self.engine, self.engine.program
-        engine.run(self)
+        proved = self._search(proof_seconds or _PROOF_SHARE * engine.budget.timeout)
         result = ReachResult(
             verdict="unknown",
-            reason=self._doubt or engine.doubt(),
+            reason=None if proved else self._doubt or engine.doubt(),
             cpu_seconds=engine.cpu_seconds,
             stats=statistics(engine),
         )
@@ -198,13 +221,15 @@ class Reach:
             raise self._error
         if result.reason is not None:
             return result
-        if not engine.paths:
+        if not engine.paths and not proved:
             raise InputError(f"{program.target}: the assumptions leave no path at all")
         if self.line is not None:
             check_line(program, self._functions, self.file, self.line, all_called=True)
         goal = "returns" if self.line is None else f"gets to line {self.line}"
         reason = f"every path was explored, and none {goal}" + (f" with {self.where}" if self.where else "")
-        return evolve(result, verdict="unreachable", reason=reason, assumptions=tuple(program.assumptions()))
+        assumed = (*program.assumptions(), *(program.proof_ignores if proved else ()))
+        reason = f"proved by induction: no path {goal}" if proved else reason
+        return evolve(result, verdict="unreachable", reason=reason, assumptions=assumed)
 
 
 def reach(

@@ -15,6 +15,12 @@ from tests.svm.debugger.user import User
 
 SAMPLES = Path(__file__).parents[3] / "samples"
 TARGETS = ["oox/bank.oox::Main.main", "oox/search.oox::Main.main"]
+TARGETS += [
+    "python/trees.py::remove_root",
+    "python/search.py::closest",
+    "solidity/Token.sol::Token.transferFrom",
+]
+TARGETS += ["spec/collections.spec.json::LinkedList.last"]
 
 
 def explored(target):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from svm import api
-from svm.engine.reach import reach
+from svm.engine.reach import Reach, reach
 from svm.ir.errors import InputError
 from tui.cli import run
 
@@ -41,6 +41,16 @@ def addressed(x: int) -> int:
 
 def last(xs: list[int]) -> int:
     return xs[-1]
+
+def even(n: int) -> int:
+    i = 0
+    while i < n:
+        i += 2
+    if i < 0:
+        return -1
+    if i == 2_000_000:
+        return -2
+    return 1 // i
 """
 
 
@@ -88,6 +98,16 @@ def test_a_name_that_only_some_paths_bind(file):
 def test_unreachable_is_proved(file, line, where):
     result = search(file, "f", line, where)
     assert (result.verdict, result.path) == ("unreachable", None)
+
+
+def test_induction_proves_a_line_behind_an_endless_loop_unreachable(file):
+    def verdict(line):
+        search = Reach(api.load(f"{file}::even"), line, budget=api.Budget(timeout=0.1, max_paths=2_000))
+        search.engine.deadline += 60  # the short budget only starts the proof early
+        return search.run(proof_seconds=30)
+
+    assert verdict(40).reason == "proved by induction: no path gets to line 40"
+    assert verdict(42).verdict == "unknown"
 
 
 def test_an_unfinished_search_is_unknown(file):
