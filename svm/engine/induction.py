@@ -287,10 +287,10 @@ def prove(program: Program, solver: Solver, deadline: float, line: Goal | None =
     ]
     outer, solver.deadline = solver.deadline, (time.monotonic() + deadline) / 2
     try:
-        clauses = strengthened(solver, clauses)
+        stronger = strengthened(solver, clauses)
     finally:
         solver.deadline = outer
-    answer = derive(clauses, _GOAL, deadline)
+    answer = derive(clauses, stronger, _GOAL, deadline)
     if isinstance(answer, bool):
         return not answer
     model = Model()

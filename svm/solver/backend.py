@@ -10,7 +10,7 @@ from typing import Any
 from z3 import z3core as c
 from z3.z3types import Z3Exception
 
-from svm.solver.bitvectors import BitEncoding
+from svm.solver.bitvectors import BitEncoding, relaxed
 from svm.solver.encoding import Ast, Encoding, UnsupportedError
 from svm.solver.path import Claim, PathConstraint, holds
 from svm.solver.repair import own_object
@@ -20,6 +20,7 @@ from svm.terms.term import (
     CONVERTS,
     FLOATS,
     INT,
+    NONLINEAR,
     QUANTIFIED,
     REF,
     REFS,
@@ -38,6 +39,7 @@ RLIMIT = 1_000_000
 _REFINEMENTS = 3
 _CONTEXT_LIFE = 100_000  # expressions made before the context is dropped, which bounds z3's memory
 _NARROW = 140
+_NOT_FOR_VECTORS = FLOATS | NONLINEAR | QUANTIFIED | THEORY
 
 
 class _Reader(Model):
@@ -107,17 +109,21 @@ class Backend:
         except Z3Exception:  # an interrupt or a limit that lands inside `push` leaves the scopes unknown
             self._open()
             result = True
-        if result is True:
-            for encoding, make_solver in self._portfolio(path, claims, features):
-                try:
-                    result = self._afresh(encoding, make_solver, path, claims, effort)
-                except (Z3Exception, UnsupportedError):
-                    continue
-                finally:
-                    self._spent += 50 + 10 * len(encoding.done)
-                if result is not True or not self._milliseconds():
-                    break
-        return result
+        if result is True and not features & _NOT_FOR_VECTORS and (wider := relaxed(path, claims)):
+            result = self._try_each(path, wider, features, effort) is not False
+        return self._try_each(path, claims, features, effort) if result is True else result
+
+    def _try_each(self, path: PathConstraint, claims: list[Claim], features: int, effort: int) -> Result:
+        for encoding, make_solver in self._portfolio(path, claims, features):
+            try:
+                result = self._afresh(encoding, make_solver, path, claims, effort)
+            except (Z3Exception, UnsupportedError):
+                continue
+            finally:
+                self._spent += 50 + 10 * len(encoding.done)
+            if result is not True or not self._milliseconds():
+                return result
+        return True
 
     def _incremental(self, path: PathConstraint, claims: list[Claim], effort: int) -> Result:
         context, solver, encoding, asserted = self._context, self._solver, self._encoding, self._asserted
@@ -138,7 +144,7 @@ class Backend:
             encoding.allocated.clear()
             self._open()
             return True
-        limits = RLIMIT * effort, self._milliseconds()
+        limits = RLIMIT * effort // 4, self._milliseconds()
         if limits != self._limits:
             self._limit(solver, *limits)
             self._limits = limits
@@ -151,7 +157,7 @@ class Backend:
         context = self._context
         core, tactics = c.Z3_mk_simple_solver, c.Z3_mk_solver
         vectors = None if features & (THEORY | QUANTIFIED) else BitEncoding(context, path, 32)
-        if vectors is not None and features & (BITS | CONVERTS):
+        if vectors is not None and (features & (BITS | CONVERTS) or features in (0, REFS)):
             try:
                 for claim in claims:
                     vectors.claim(claim)

@@ -7,11 +7,13 @@ from typing import Any
 from z3 import z3core as c
 
 from svm.solver.encoding import Ast, Encoding, UnsupportedError, decimal, from_decimal
+from svm.solver.path import Claim, PathConstraint
 from svm.terms import intervals
 from svm.terms.integers import BOUNDS
 from svm.terms.intervals import Interval
+from svm.terms.logic import substitute
 from svm.terms.rangeset import RangeSet
-from svm.terms.term import FLOAT, INT, OPAQUE, Op, Symbol, Term, Value, sort_of
+from svm.terms.term import FLOAT, INT, OPAQUE, Op, Symbol, Term, Value, postorder, sort_of, symbol
 
 _MAX_WIDTH = 1100
 _MAX_APPLICATIONS = 60
@@ -184,3 +186,23 @@ class BitEncoding(Encoding):
         value = from_decimal(c.Z3_get_numeral_string(self.context, self.evaluated(model, self.lower(term))))
         width = _width(self._ranges[term])
         return value - (1 << width) if value >> width - 1 else value
+
+
+def relaxed(path: PathConstraint, claims: list[Claim]) -> list[Claim] | None:
+    """Weaker claims over bounded unknowns alone, if these have others: `x & 255` becomes any byte."""
+    unbounded: set[Term] = set()
+    cuts: dict[Term, Value] = {}
+    for term in postorder(subject for subject, _ in claims):
+        if type(term.op) is Symbol:
+            if term.sort is INT and None in path.bounds(term):
+                unbounded.add(term)
+        elif any(type(arg) is Term and arg in unbounded for arg in term.args):
+            if term.lo is None or term.hi is None:
+                unbounded.add(term)
+            else:
+                cuts[term] = symbol(f"bounded#{len(cuts)}", INT, term.lo, term.hi)()
+    if not cuts:
+        return None
+    kept = [(substitute(subject, cuts), fact) for subject, fact in claims if subject not in unbounded]
+    kept += [(atom, RangeSet.between(atom.lo, atom.hi)) for atom in cuts.values()]
+    return [claim for claim in kept if type(claim[0]) is Term]

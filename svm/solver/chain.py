@@ -97,6 +97,11 @@ class Solver:
         features = 0
         for subject, _ in claims:
             features |= subject.features
+        if features & FLOATS and not features & QUANTIFIED:
+            from svm.solver.hulls import refutes
+
+            if refutes(claims):
+                raise ContradictionError
         if features & (FLOATS | OPAQUE | NONLINEAR | BITS) and not features & QUANTIFIED:
             from svm.solver.guess import guess
 

@@ -15,13 +15,16 @@ from svm.solver.encoding import Ast, Encoding, array, from_decimal
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import BOOL, INT, NONLINEAR, REFS, Symbol, Term, Value, sort_of
 
-# Spacer's settings, each with its share of the time. Global guidance finds what the default diverges on.
-_CONFIGURATIONS: tuple[tuple[float, dict[str, bool]], ...] = (
-    (0.15, {}),
-    (0.4, {"spacer.global": True}),
-    (1.0, {}),
+# Each attempt: its share of the time left, whether it takes the strengthened clauses, and Spacer's
+# settings. No one of them wins everywhere; global guidance finds what the default diverges on.
+_ATTEMPTS: tuple[tuple[float, bool, dict[str, bool]], ...] = (
+    (0.05, False, {}),
+    (0.1, True, {}),
+    (0.1, False, {"spacer.global": True}),
+    (0.1, True, {"spacer.global": True}),
 )
-_ALWAYS = {"xform.inline_eager": False, "xform.inline_linear": False, "xform.slice": False}
+# Rewriting the clauses can hide a counterexample's inputs, so only the last attempt allows it.
+_AS_GIVEN = {"xform.inline_eager": False, "xform.inline_linear": False, "xform.slice": False}
 
 
 class Holds(NamedTuple):
@@ -60,19 +63,25 @@ class _ClauseEncoding(Encoding):
         return variable
 
 
-def derive(clauses: list[Clause], goal: str, deadline: float) -> tuple[Any, ...] | bool:
-    """Arguments for which the goal can be derived; False if there are none; True if Spacer cannot tell."""
-    if all(clause.head.predicate != goal for clause in clauses):
+def derive(
+    clauses: list[Clause], stronger: list[Clause], goal: str, deadline: float
+) -> tuple[Any, ...] | bool:
+    """Arguments for which the goal can be derived; False if there are none; True if Spacer cannot tell.
+
+    `stronger` derives the same facts as `clauses`.
+    """
+    if all(clause.head.predicate != goal for clause in stronger):
         return False
-    for share, settings in _CONFIGURATIONS:
+    attempts = [
+        (share, stronger if strong else clauses, _AS_GIVEN | rest) for share, strong, rest in _ATTEMPTS
+    ]
+    for share, rules, settings in (*attempts, (1.0, clauses, {})):
         milliseconds = int(1000 * share * (deadline - time.monotonic()))
         if milliseconds <= 0:
             break
         context = new_context()
         try:
-            result = _query(
-                context, clauses, goal, milliseconds, _ALWAYS | settings if share < 1 else settings
-            )
+            result = _query(context, rules, goal, milliseconds, settings)
         except Z3Exception:
             continue
         finally:

@@ -18,6 +18,7 @@ from svm.terms.references import is_null
 from svm.terms.term import BOOL, FLOAT, INT, QUANTIFIED, REF, Bound, Role, Symbol, Term, Value, atoms_of
 
 _PROBE_BITS = 4096
+_BISECTIONS = 18
 
 
 class Extreme(NamedTuple):
@@ -143,14 +144,16 @@ _PRINTABLE = RangeSet((32, 127))
 def _integer_wishes(
     path: PathConstraint, atom: Term, unknown: Symbol, current: int
 ) -> Generator[Value, Model | None, None]:
-    ideal = unknown.default
-    if (yield integers.eq(atom, path.values(atom).nearest(ideal))):
+    ideal = path.values(atom).nearest(unknown.default)
+    if (yield integers.eq(atom, ideal)):
         return
-    if ideal in _PRINTABLE and unknown.role is Role.VALUE:  # a code point
+    if unknown.default in _PRINTABLE and unknown.role is Role.VALUE:  # a code point
         model = yield integers.member(atom, _PRINTABLE)
         current = model.evaluate(atom) if model else current
     near, far = 1, abs(current - ideal)
-    while near < far:
+    for _ in range(_BISECTIONS):
+        if near >= far:
+            break
         distance = min(4 * near * near, (near + far) // 2)
         model = yield integers.member(atom, RangeSet.between(ideal - distance, ideal + distance))
         if model:
@@ -158,8 +161,6 @@ def _integer_wishes(
             far = abs(current - ideal)
         else:
             near = distance + 1
-        if near > 1000 and far < 2 * near:
-            break
     for value in dict.fromkeys((ideal + far, current)):
         if (yield integers.eq(atom, value)):
             return

@@ -158,3 +158,14 @@ def test_shrinking_takes_sizes_first():
     size, big, solver = symbol("n", INT, 0, role=Role.SIZE)(), symbol("big", INT)(), Solver()
     model = shrink(solver, path_of(solver, integers.gt(size, 2), integers.ge(integers.add(size, big), 50)))
     assert (model.evaluate(size), model.evaluate(big)) == (3, 47)
+
+
+def test_bit_tricks_on_a_masked_unbounded_integer():
+    word = bits.band(symbol("wide", INT)(), 0xFFFF)
+
+    def swapped(value):
+        return bits.band(bits.bor(bits.shl(value, 8), bits.shr(value, 8)), 0xFFFF)
+
+    empty = PathConstraint.empty(Model())
+    assert Solver().solve(empty, integers.ne(bits.bxor(swapped(swapped(word)), word), 0)) is UNSAT
+    assert Solver().solve(empty, integers.eq(bits.bxor(swapped(word), word), 0x1212)) is not UNSAT
