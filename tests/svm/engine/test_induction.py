@@ -20,7 +20,7 @@ def attempt(program):
     [
         "int r := Main.twice(n); assert n < 0 || r == 2 * n;",
         COUNT + "assert s == 3 * i;",
-        "int i := 1; int product := 1; while (i < n) { product := product * i; i := i + 1; } assert product > 0;",
+        "int i := 1; int p := 1; while (i < n) { p := p * i; i := i + 1; } assert p > 0;",
         "int i := 0; while (i < n) { int r := Main.twice(i); assert r >= i; i := i + 1; }",
     ],
 )
