@@ -139,7 +139,10 @@ class _Translation:
         return False
 
     def _emit(self, route: _Route, head: Holds, *more: Holds) -> None:
-        conditions = tuple(constraint.term for constraint in route.state.path.constraints())
+        constraints = route.state.path.constraints()
+        if any(constraint.origin == "definition" for constraint in constraints):
+            raise NotEncodableError  # defined unknowns are numbered along a path, so two clauses would clash
+        conditions = tuple(constraint.term for constraint in constraints)
         self.clauses.append(Clause(head, (*route.premises, *more), conditions))
 
     def _fails(self, route: _Route, *more: Holds) -> None:

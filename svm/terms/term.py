@@ -29,6 +29,9 @@ BOOL, INT, REAL, FLOAT, STRING, REF = Sort
 # What a term needs beyond linear integers; the solver picks an encoding by these bits.
 NONLINEAR, BITS, FLOATS, OPAQUE, THEORY, QUANTIFIED, REFS, CONVERTS = (1 << bit for bit in range(8))
 
+DERIVED = "derived"
+"""The family of unknowns that a constraint defines from the inputs."""
+
 MAX_INTEGER_BITS = 1 << 20
 MAX_TERM_DEPTH = 200_000
 _TRACKED_BITS = 4096  # static bounds past this are dropped, so repeated squaring stays cheap
