@@ -36,7 +36,7 @@ from svm.terms.term import Term, Value
 
 __all__ = ["STORED", "Super", "delete_attribute", "get_attribute", "lookup", "set_attribute"]
 
-_TUPLE_FIELD = type(collections.namedtuple("Pair", "first").first)
+_TUPLE_FIELD = type(vars(collections.namedtuple("Pair", "first"))["first"])
 STORED = (MemberDescriptorType, GetSetDescriptorType)
 _ENUM_FIELDS = {id(vars(enum.Enum)[name]): f"_{name}_" for name in ("name", "value")}
 _SHADOWABLE = frozenset({*UNBOUND, *SCALARS, type(MISSING)})

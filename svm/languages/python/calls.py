@@ -101,7 +101,7 @@ def _run(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: K
 
 
 def _foreign(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
-    from svm.languages.python.models.foreign import call_foreign
+    from svm.languages.python.foreign import call_foreign
 
     return call_foreign(svm, function, args, kwargs or {})
 

@@ -57,10 +57,8 @@ class Callee:
         self.callable = stored
         receivers = 0
         if isinstance(stored, type):
-            stored, receivers = (
-                stored.__init__ if stored.__init__ is not object.__init__ else stored.__new__,
-                1,
-            )  # type: ignore[misc]
+            cls: Any = stored
+            stored, receivers = cls.__new__ if cls.__init__ is object.__init__ else cls.__init__, 1
         elif self.owner is not None and qualname.endswith((".__init__", ".__new__", ".__post_init__")):
             self.how, self.callable, receivers = "new", self.owner, 1
             stored = self.owner.__new__ if qualname.endswith("__new__") else self.owner.__init__  # type: ignore[misc]
@@ -150,7 +148,8 @@ class Callee:
             examples = self._doctests()
         types.learn_from(examples)
         types.hints |= hints
-        inputs, untyped = [], []
+        inputs: list[Input] = []
+        untyped = []
         for parameter in self.parameters:
             name, kind = parameter.name, parameter.kind
             shape = pinned.get(name) or self._shape(parameter, hints.get(name, MISSING), examples)
@@ -201,7 +200,7 @@ class Callee:
             hint = typing.get_args(
                 type_of_example([item for item in items if type(item) is not object] or [0])
             )[0]
-            return types.shape(tuple[hint, ...] if is_star else hint, scope)  # type: ignore[valid-type]
+            return types.shape(tuple[hint, ...] if is_star else hint, scope)
         if is_star:
             annotation = parameter.annotation
             return None if annotation is parameter.empty else types.shape(tuple[annotation, ...], scope)  # type: ignore[valid-type]

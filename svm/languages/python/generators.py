@@ -17,6 +17,7 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 KINDS = (GeneratorType, CoroutineType)
+_UNFINISHED = "a generator was left inside `with` or `try`, and its cleanup was not run"
 
 
 class Resumption(NamedTuple):
@@ -75,6 +76,13 @@ def suspend(svm: SVM, resumption: Resumption) -> None:
     svm.store(resumption.generator, Suspended(svm.function, tuple(svm.registers), svm.pc + 2))
     if svm.get(HANDLING) is not resumption.handling:
         svm.set(HANDLING, resumption.handling)
+
+
+def note_cleanup(svm: SVM, change: int) -> None:
+    """CPython closes a generator that is dropped, and the VM does not. The path is marked while that could show."""
+    waiting = svm.get(_UNFINISHED, 0) + change
+    svm.set(_UNFINISHED, waiting)
+    svm.marks = tuple(mark for mark in svm.marks if mark != _UNFINISHED) + (_UNFINISHED,) * (waiting > 0)
 
 
 def received(svm: SVM, resumption: Resumption) -> Value:

@@ -99,7 +99,8 @@ def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Re
     kinds = [one.kind for one in callee.inputs]
 
     def run(svm: SVM, *values: Value) -> Value:
-        args, keywords = [], {}
+        args: list[Value] = []
+        keywords = {}
         for name, kind, value in zip(inputs, kinds, values, strict=True):
             if kind is inspect.Parameter.KEYWORD_ONLY:
                 keywords[name] = value
@@ -112,13 +113,18 @@ def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Re
         for register, kind in zip(inputs.values(), kinds, strict=True)
     ]
     result = code.apply(Intrinsic(run), *registers)
-    if callee.drive == "async list":
-        return code.apply(Intrinsic(unsupported), code.constant("an asynchronous generator"))
-    driver = {"list": list, "await": run_coroutine, None: None}[callee.drive]
+    driver = {"list": list, "await": _run_coroutine, "async list": _run_generator, None: None}[callee.drive]
     return code.apply(Intrinsic(call_positional), code.constant(driver), result) if driver else result
 
 
-def run_coroutine(coroutine: Any) -> Any:
+def _run_generator(generator: Any) -> Any:
+    async def items() -> list[Any]:
+        return [item async for item in generator]
+
+    return _run_coroutine(items())
+
+
+def _run_coroutine(coroutine: Any) -> Any:
     try:
         while coroutine.send(None) is None:
             pass

@@ -11,10 +11,13 @@ from svm.languages.python.calls import call, call_method
 from svm.languages.python.exceptions import throw, type_name
 from svm.languages.python.namespaces import lookup
 from svm.languages.python.registry import ADVANCERS, STEPPERS, lazy_primitive, load_models, primitive
-from svm.languages.python.values import DONE, MISSING, force, type_of
+from svm.languages.python.values import DONE, MISSING, as_int, force, type_of
 from svm.machine.svm import SVM
+from svm.terms import integers
 from svm.terms.references import Ref
 from svm.terms.term import Value
+
+_POSITIONAL = (list, tuple, str, bytes, range)
 
 
 class Walk(NamedTuple):
@@ -25,6 +28,8 @@ class Walk(NamedTuple):
 
 
 def _step_tuple(svm: SVM, items: tuple[Value, ...], position: int) -> Value:
+    if type(position) is not int:  # a proof by induction asks for any position
+        return items[svm.pin(position)] if svm.decide(integers.lt(position, len(items))) else DONE
     return items[position] if position < len(items) else DONE
 
 
@@ -46,6 +51,31 @@ def begin(svm: SVM, iterable: Value) -> Value:
     if method is MISSING or method is None:
         throw(svm, TypeError, f"{type_name(iterable)!r} object is not iterable")
     return call_method(svm, method, iterable, ())
+
+
+def begin_call(svm: SVM, function: Value, *args: Value) -> Value:
+    """`function(*args)` as the source of a loop. Nobody else sees that iterator, so it need not be made."""
+    if (function is enumerate and len(args) in (1, 2)) or (function is zip and args):
+        sources = [force(svm, arg) for arg in (args[:1] if function is enumerate else args)]
+        start = as_int(force(svm, args[1])) if function is enumerate and args[1:] else 0
+        if start is not None and all(type_of(source) in _POSITIONAL for source in sources):
+            walks = tuple(begin(svm, source) for source in sources)
+            return Walk(_step_counted, (walks[0], start)) if function is enumerate else Walk(_step_all, walks)
+    return call(svm, function, args)
+
+
+def _step_counted(svm: SVM, source: tuple[Walk, Value], position: int) -> Value:
+    item = step(svm, source[0], position)
+    return DONE if item is DONE else (integers.add(source[1], position), item)
+
+
+def _step_all(svm: SVM, walks: tuple[Walk, ...], position: int) -> Value:
+    items = []
+    for walk in walks:
+        items.append(step(svm, walk, position))
+        if items[-1] is DONE:
+            return DONE
+    return tuple(items)
 
 
 def step(svm: SVM, walk: Value, position: int) -> Value:

@@ -22,7 +22,7 @@ def writes_to(svm: SVM, host: Any) -> dict[str, Value]:
     if written is None:
         return _NO_WRITES
     entry = written.get(id(vars(host) if type(host) is ModuleType else host))
-    return _NO_WRITES if entry is None else entry[1]  # type: ignore[no-any-return]
+    return _NO_WRITES if entry is None else entry[1]
 
 
 def write(svm: SVM, host: Any, name: str, value: Value) -> None:

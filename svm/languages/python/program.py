@@ -73,12 +73,7 @@ class PythonProgram(Program):
             GENERATED_IN.setdefault(written, self.callee.callable)
         routine = routine_of(written) if inspect.isfunction(written) else None
         if routine is None:
-            cause = (
-                "is an asynchronous generator, which is not modelled"
-                if self.callee.drive == "async list"
-                else "has no source"
-            )
-            raise InputError(f"{self.target}: it {cause}")
+            raise InputError(f"{self.target}: its source cannot be found")
         return routine.function
 
     # Running
@@ -200,7 +195,11 @@ class PythonProgram(Program):
         return [(name, value) for name, value in {**used, **written}.items() if value is not MISSING]
 
     def _view(self, state: ExecutionState) -> View:
-        return View(state.memory, state.path.model.evaluate)
+        def known(value: Value) -> Value:
+            lowest, highest = state.path.bounds(value)
+            return lowest if lowest is not None and lowest == highest else value
+
+        return View(state.memory, state.path.model.evaluate, known)
 
     def describe(self, state: ExecutionState, value: Value) -> str:
         return _shortened(self._view(state).describe(value))

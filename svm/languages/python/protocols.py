@@ -12,6 +12,7 @@ from svm.languages.python.namespaces import lookup
 from svm.languages.python.registry import Primitive, find_model, lazy_primitive, primitive
 from svm.languages.python.routines import Bound
 from svm.languages.python.shapes import Lazy
+from svm.languages.python.text import Text
 from svm.languages.python.values import MISSING, SCALARS, as_int, force, is_a, type_of
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
@@ -71,6 +72,8 @@ def truth(svm: SVM, value: Value) -> Value:
     forced = force(svm, value)
     if forced is not value:
         return truth(svm, forced)
+    if isinstance(value, Text):
+        return value.truth(svm)
     cls = type_of(value)
     if (method := lookup(svm, cls, "__bool__")) is not MISSING:
         return call(svm, method, (value,)) if _runs_at_once(method) else call(svm, _own_truth, (value,))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 from collections.abc import Sequence
-from types import CoroutineType, FunctionType, GeneratorType, MethodType
+from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType, MethodType
 from typing import TYPE_CHECKING, Any
 
 from svm.ir.function import Body, Function
@@ -111,6 +111,11 @@ class Bound(Symbolic):
         return f"{view.describe(self.receiver)}.{getattr(self.function, '__name__', '<method>')}"
 
 
+_SUSPENDABLE = {
+    inspect.CO_GENERATOR: GeneratorType,
+    inspect.CO_COROUTINE: CoroutineType,
+    inspect.CO_ASYNC_GENERATOR: AsyncGeneratorType,
+}
 _routines: dict[FunctionType, Routine | None] = {}
 
 
@@ -127,16 +132,15 @@ def _find_routine(function: FunctionType) -> Routine | None:
         node: Any = ast.parse(generated[0]).body[0]
         return Routine(Definition(node, "<generated>", None), name, generated[1], hidden=True)
     definition = find_definition(function)
-    if definition is None or code.co_flags & inspect.CO_ASYNC_GENERATOR:
+    if definition is None:
         return None
-    makes = GeneratorType if code.co_flags & inspect.CO_GENERATOR else None
     return Routine(
         definition,
         code.co_qualname,
         function.__globals__,
         code.co_freevars,
         hidden=definition.file.startswith((OWN_FOLDER, "<")),
-        makes=CoroutineType if code.co_flags & inspect.CO_COROUTINE else makes,
+        makes=next((kind for flag, kind in _SUSPENDABLE.items() if code.co_flags & flag), None),
     )
 
 

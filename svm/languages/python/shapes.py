@@ -79,6 +79,10 @@ class Shape:
         """The host value of an input that was never forced."""
         return view.input(self, place)
 
+    def settled(self, known: Callable[[Value], Value], place: Place) -> tuple[Value, ...]:
+        """The value alone in a tuple, if the path has already chosen among the options."""
+        return ()
+
     def entries(self, place: Place, host: Any) -> Entries:
         """The inverse of `example`: atoms with the values that make the input equal `host`."""
         return iter(())

@@ -145,7 +145,7 @@ def _adopt(svm: SVM, host: Any, content: Callable[[SVM, Any], Any]) -> Value:
 def fields_of(memory: Any, reference: Ref) -> dict[str, Value]:
     """An object's own attributes; never change the result. Names in `<>` are the VM's notes."""
     content = memory[reference.address]
-    return content.fields if type(content) is Record else memory.get(("fields", reference.address), {})  # type: ignore[no-any-return]
+    return content.fields if type(content) is Record else memory.get(("fields", reference.address), {})
 
 
 def set_fields(svm: SVM, reference: Ref, fields: dict[str, Value]) -> None:

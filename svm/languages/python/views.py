@@ -23,7 +23,11 @@ CYCLE = Sentinel("cycle")
 class View:
     """One state's memory under one valuation of terms. Shared objects stay shared in what it gives."""
 
-    def __init__(self, memory: Memory, evaluate: Callable[[Value], Any]) -> None:
+    def __init__(
+        self, memory: Memory, evaluate: Callable[[Value], Any], known: Callable[[Value], Value] | None = None
+    ) -> None:
+        """`known` gives an integer's value if the path fixes it."""
+        self._known = known
         self.memory = memory
         self.evaluate = evaluate
         self.lossy = False
@@ -56,7 +60,9 @@ class View:
         """What `force` has already made of a value, else the value."""
         while type(value) is Lazy:
             made = self._made(value, under_model)
-            if made is None:
+            if made is None and self._known is not None:
+                made = value.shape.settled(self._known, value.place)
+            if not made:
                 return value
             value = made[0]
         return self.memory.get(("host", id(value)), (value,))[0]

@@ -92,7 +92,7 @@ class Annotations:
         """`scope` holds the globals in which the annotation was written."""
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
         if isinstance(hint, str | typing.ForwardRef):
-            return self._named(getattr(hint, "__forward_arg__", hint), scope, bindings)
+            return self._named(hint if isinstance(hint, str) else hint.__forward_arg__, scope, bindings)
         if hint is None or hint is types.NoneType:
             return NONE
         if origin in _WRAPPERS:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from types import WrapperDescriptorType
 from typing import Any, NoReturn
 
 from svm.languages.python.shapes import Entries, Instance, Lazy, Place, Shape
@@ -77,6 +78,10 @@ class OneOf(Shape):
         if len(self.options) > 1 and host in self.options:
             yield self.tag(place), self.options.index(host)
 
+    def settled(self, known: Callable[[Value], Value], place: Place) -> tuple[Value, ...]:
+        position = known(self.tag(place))
+        return (self.options[position],) if type(position) is int else ()
+
     def _where(self, place: Place, holds: Callable[[Any], bool]) -> Value:
         tag = self.tag(place)
         return or_(*[integers.eq(tag, at) for at, option in enumerate(self.options) if holds(option)])
@@ -100,7 +105,7 @@ class OneOf(Shape):
 
 
 def _has_plain_equality(cls: type) -> bool:
-    built_in = type(cls.__eq__) is type(object.__eq__) and type(cls.__ne__) is type(object.__eq__)
+    built_in = all(type(getattr(cls, name)) is WrapperDescriptorType for name in ("__eq__", "__ne__"))
     return cls in (int, bool, str, bytes, type(None)) or (issubclass(cls, enum.Enum) and built_in)
 
 
@@ -151,6 +156,13 @@ class Union(Shape):
 
     def example(self, view: View, place: Place) -> Any:
         return view.input(*self._option(place, view.evaluate(self.tag(place))))
+
+    def settled(self, known: Callable[[Value], Value], place: Place) -> tuple[Value, ...]:
+        position = known(self.tag(place))
+        if type(position) is not int:
+            return ()
+        option, place = self._option(place, position)
+        return (option.value(place),)
 
     def current(self, view: View, place: Place) -> Any:
         option, place = self._option(place, view.evaluate(self.tag(place)))

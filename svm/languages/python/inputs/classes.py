@@ -40,7 +40,8 @@ class Types(Annotations):
         packages = (self.loaded.package, cls.__module__.partition(".")[0])
         found = [cls]
         for base in found:
-            for subclass in type.__subclasses__(base):
+            children: list[type] = type.__subclasses__(base)
+            for subclass in children:
                 outermost = self.scope_of(subclass).get(subclass.__qualname__.partition(".")[0])
                 is_current = outermost is subclass or (
                     "." in subclass.__qualname__ and isinstance(outermost, type)

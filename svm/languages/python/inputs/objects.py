@@ -114,6 +114,13 @@ class Constructed(Composite):
         creation = Pending(self.cls, *self._arguments(self.values(place)))
         raise Detour(hidden_function(_construct), (Lazy(self, place), creation))
 
+    def current(self, view: View, place: Place) -> Any:
+        if self.is_transparent:
+            return Instance(
+                self.cls, fields={name: view.concrete(part) for name, part in self.values(place).items()}
+            )
+        return view.input(self, place)
+
     def example(self, view: View, place: Place) -> Any:
         is_unused = type(view.resolve(Lazy(self, place))) is Lazy
         if is_unused and not self.is_transparent and (specimen := self._specimen(self)) is not None:

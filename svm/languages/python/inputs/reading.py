@@ -92,7 +92,7 @@ class Reader:
             case ast.Constant() | ast.UnaryOp():
                 return self._value(node)
             case ast.BinOp(left, ast.BitOr(), right):
-                return operator.getitem(typing.Union, (self._type(left), self._type(right)))  # type: ignore[call-overload]
+                return operator.getitem(typing.Union, (self._type(left), self._type(right)))
             case ast.Tuple(items) | ast.List(items):
                 return (tuple if isinstance(node, ast.Tuple) else list)(map(self._type, items))
             case ast.Subscript(owner, arguments):
@@ -105,7 +105,7 @@ class Reader:
                     generic[self._type(arguments)]
                     if hasattr(generic, "__class_getitem__") or not isinstance(generic, type)
                     else generic
-                )  # type: ignore[index]
+                )
         return self._name(node)
 
     def value(self, node: ast.expr) -> Any:
@@ -140,7 +140,7 @@ class Reader:
 
 def _folded(sign: ast.operator, left: Any, right: Any) -> Any:
     numbers = type(left) in (int, float) and type(right) in (int, float)
-    operation = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: pow}.get(
+    operation: Any = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: pow}.get(
         type(sign)
     )
     if not numbers or operation is None or (operation is pow and max(abs(left), abs(right)) > 4096):

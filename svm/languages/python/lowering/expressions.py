@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Sequence
+from types import AsyncGeneratorType
 from typing import Any
 
 from svm.ir.instructions import Label, Register
@@ -16,7 +17,7 @@ from svm.languages.python.sources import FunctionNode
 from svm.languages.python.values import DONE
 from svm.terms.logic import not_
 
-OPERATORS = {
+OPERATORS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.MatMult: "matmul", ast.Div: "truediv"},
     **{ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift"},
     **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
@@ -257,7 +258,7 @@ class Expressions(Names):
 
     def _comprehension(self, node: Any, container: Register, add: Any, *parts: ast.expr) -> Register:
         """It runs in this frame, with registers of its own for its variables."""
-        source, outer, members = self.value(node.generators[0].iter), dict(self.variables), self.members
+        source, outer, members = self.source(node.generators[0].iter), dict(self.variables), self.members
         self.members = None
         with self.maybe():
             for clause in node.generators:
@@ -269,7 +270,7 @@ class Expressions(Names):
             following = end = Label()
             for clause in node.generators:
                 if clause is not node.generators[0]:
-                    source = self.value(clause.iter)
+                    source = self.source(clause.iter)
                 following = self.loop(source, clause.target, following, bool(clause.is_async))
                 for condition in clause.ifs:
                     self.require(condition, following)
@@ -280,10 +281,17 @@ class Expressions(Names):
         return container
 
     def value_GeneratorExp(self, node: ast.GeneratorExp) -> Register:
-        if any(isinstance(part, ast.Await) or getattr(part, "is_async", 0) for part in ast.walk(node)):
-            return self.run(runtime.unsupported, self.constant("an asynchronous generator"))
-        walk = self.run(iteration.begin, self.value(node.generators[0].iter))
+        walk = self.source(node.generators[0].iter)
+        walk = walk if node.generators[0].is_async else self.run(iteration.begin, walk)
         return self.run(runtime.call_positional, self.function(generator_function(node)), walk)
+
+    def source(self, node: ast.expr) -> Register:
+        """The value of a loop's iterable."""
+        match node:
+            case ast.Call(ast.Name("enumerate" | "zip"), args, []) if not _has_star(args):
+                with self.at(node):
+                    return self.run(iteration.begin_call, *map(self.value, (node.func, *args)))
+        return self.value(node)
 
     def loop(
         self, source: Register, target: ast.expr, end: Label, is_async: bool = False, as_line: bool = False
@@ -314,8 +322,12 @@ class Expressions(Names):
         return self.run(generators.received, self.resumption)
 
     def _suspend(self, value: Register) -> None:
+        if self.awaits_cleanup:
+            self.run(generators.note_cleanup, self.constant(1))
         self.run(generators.suspend, self.resumption)
         self.code.return_(value)
+        if self.awaits_cleanup:
+            self.run(generators.note_cleanup, self.constant(-1))
 
     def value_YieldFrom(self, node: ast.YieldFrom) -> Register:
         return self._delegate(self.call(runtime.delegate_of, self.value(node.value)))
@@ -332,6 +344,8 @@ class Expressions(Names):
         outcome = self.call(runtime.advance, delegate, sent, thrown)
         value = self.compute(operator.itemgetter(1), outcome)
         self.unless(self.compute(not_, self.compute(operator.itemgetter(0), outcome)), end)
+        if self.routine.makes is AsyncGeneratorType:  # its own suspensions stand for its items
+            self.run(runtime.unsupported, self.constant("waiting inside an asynchronous generator"))
         self._suspend(value)
         self.compute(operator.attrgetter("sent"), self.resumption, into=sent)
         self.compute(operator.attrgetter("thrown"), self.resumption, into=thrown)

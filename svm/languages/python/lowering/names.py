@@ -6,7 +6,7 @@ import ast
 import builtins
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import CoroutineType, GeneratorType
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, NamedTuple
 
 from svm.ir.builder import Builder
@@ -35,6 +35,8 @@ class Names:
         self.variables = {name: Variable(code.variables[name], True, False) for name in routine.free}
         self.members: dict[str, Register] | None = None
         """What the class body that is being lowered has bound so far."""
+        self.awaits_cleanup = False
+        """Whether closing a generator that is suspended here would run the program's code."""
         self.assigned = {code.variables[name] for name in routine.parameters}
         """Registers that surely hold a value here, so that reading them needs no check."""
         for name in sorted(self.scope.bound):
@@ -136,16 +138,18 @@ class Names:
         """Make an inner function, with the cells that it shares."""
         inner = Scope(node, self.class_name)
         free = sorted(name for name in inner.free if name in self.variables and self.variables[name].is_cell)
-        is_async = isinstance(node, ast.AsyncFunctionDef)
-        if is_async and inner.yields:
-            return self.run(runtime.unsupported, self.constant("an asynchronous generator"))
+        kinds = (
+            (CoroutineType, AsyncGeneratorType)
+            if isinstance(node, ast.AsyncFunctionDef)
+            else (None, GeneratorType)
+        )
         routine = Routine(
             Definition(node, self.file, self.class_name),
             f"{self.qualname}.{getattr(node, 'name', '<lambda>')}",
             self.routine.globals,
             free,
             hidden=self.routine.function.hidden,
-            makes=CoroutineType if is_async else GeneratorType if inner.yields else None,
+            makes=kinds[inner.yields],
         )
         cells = [self.variables[name].register for name in free]
         return self.run(runtime.make_function, self.constant(routine), defaults, keywords, *cells)

@@ -53,8 +53,8 @@ class Patterns(Expressions):
                     self.code.jump(otherwise)
                     self.code.place(matched)
                 case _:
-                    for part, value in self._parts(pattern, subject, otherwise, captures):
-                        self._match(part, value, otherwise, captures)
+                    for part, held in self._parts(pattern, subject, otherwise, captures):
+                        self._match(part, held, otherwise, captures)
 
     def _parts(
         self, pattern: Any, subject: Register, otherwise: Label, captures: dict[str, Register]

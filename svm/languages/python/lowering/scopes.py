@@ -95,9 +95,11 @@ def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef:
         for condition in reversed(clause.ifs):
             body = placed(ast.If(condition, [body], []), condition)
         source = placed(ast.Name(SOURCE, ast.Load())) if clause is node.generators[0] else clause.iter
-        body = placed(ast.For(clause.target, source, [body], []))
+        body = placed((ast.AsyncFor if clause.is_async else ast.For)(clause.target, source, [body], []))
     outer = [part.target.id for part in ast.walk(node) if isinstance(part, ast.NamedExpr)]
-    function: Any = ast.parse("def _(_): pass").body[0]
+    parts = [part for child in ast.iter_child_nodes(body) if child is not source for part in ast.walk(child)]
+    is_async = any(isinstance(part, ast.Await | ast.AsyncFor) for part in (body, *parts))
+    function: Any = ast.parse("async " * is_async + "def _(_): pass").body[0]
     function.name, function.args.args[0].arg = "<genexpr>", SOURCE
     function.body = [placed(ast.Nonlocal(outer)), body] if outer else [body]
     return placed(function)  # type: ignore[no-any-return]

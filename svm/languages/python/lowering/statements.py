@@ -37,6 +37,13 @@ def lower(routine: Routine) -> Body:
     return Statements(routine).whole()
 
 
+def _runs_on_close(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.Try):
+        return isinstance(node, ast.With | ast.AsyncWith)
+    caught = [ast.unparse(clause.type) if clause.type else "BaseException" for clause in node.handlers]
+    return bool(node.finalbody) or any("GeneratorExit" in text or "BaseException" in text for text in caught)
+
+
 class Statements(Patterns):
     def __init__(self, routine: Routine) -> None:
         super().__init__(routine)
@@ -64,12 +71,15 @@ class Statements(Patterns):
             if is_docstring or isinstance(node, ast.Global | ast.Nonlocal):
                 continue
             lower = getattr(self, f"do_{type(node).__name__}", None)
+            outer = self.awaits_cleanup
+            self.awaits_cleanup |= _runs_on_close(node) and not self.routine.function.hidden
             with self.code.scope():
                 self._line(node)
                 if lower is None:
                     self.run(runtime.unsupported, self.constant(f"the statement {type(node).__name__}"))
                 else:
                     lower(node)
+            self.awaits_cleanup = outer
 
     def _line(self, node: Any) -> None:
         is_compound = hasattr(node, "body") or isinstance(node, ast.Match)
@@ -205,7 +215,7 @@ class Statements(Patterns):
     def do_For(self, node: ast.For | ast.AsyncFor) -> None:
         otherwise, before = Label(), set(self.assigned)
         head = self.loop(
-            self.value(node.iter), node.target, otherwise, isinstance(node, ast.AsyncFor), as_line=True
+            self.source(node.iter), node.target, otherwise, isinstance(node, ast.AsyncFor), as_line=True
         )
         self._loop_body(node, head, otherwise, before)
 

@@ -5,6 +5,7 @@ MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
     "builtins": (
         "ints",
         "iterables",
+        "coroutines",
         "objects",
         "namespaces",
         "errors",

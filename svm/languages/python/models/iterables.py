@@ -1,21 +1,19 @@
-"""The built-ins that walk over iterables, and the methods of generators."""
+"""The built-ins that walk over iterables."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any
 
-from svm.languages.python import generators, iteration
+from svm.languages.python import iteration
 from svm.languages.python.calls import call
-from svm.languages.python.exceptions import throw
 from svm.languages.python.iteration import appended, start_walk, take_step
 from svm.languages.python.namespaces import lookup
 from svm.languages.python.protocols import call_special, has_special, length, special, to_index
-from svm.languages.python.registry import methods, model, prelude, primitive
-from svm.languages.python.values import DONE, MISSING, is_a, type_of
+from svm.languages.python.registry import model, prelude, primitive
+from svm.languages.python.values import DONE, MISSING, type_of
 from svm.machine.svm import SVM
 from svm.terms import integers
-from svm.terms.references import Ref
 from svm.terms.term import Value
 
 model(len)(length)
@@ -51,6 +49,16 @@ def _next_or(source: Any, default: Any) -> Any:
 @model(aiter)
 def _aiter(svm: SVM, source: Value, /) -> Value:
     return call_special(svm, source, "__aiter__", lacking="'{}' object is not an async iterable")
+
+
+@prelude(anext)
+async def _anext(source: Any, default: Any = MISSING, /) -> Any:
+    try:
+        return await special(source, "__anext__")
+    except StopAsyncIteration:
+        if default is MISSING:
+            raise
+        return default
 
 
 @prelude(any)
@@ -202,54 +210,3 @@ def _backward(sequence: Any, position: int) -> Iterator[Any]:
     while position > 0:
         position -= 1
         yield sequence[position]
-
-
-# Generators and coroutines
-
-
-def _own(svm: SVM, generator: Value) -> Ref:
-    if type(generator) is not Ref:
-        svm.hand_over("a generator that was started on import is not modelled")
-    return generator
-
-
-@model(methods(generators.KINDS, "__iter__"))
-def _itself(svm: SVM, generator: Value) -> Value:
-    return generator
-
-
-@model(methods(generators.KINDS, "__await__"))
-def _awaiting(svm: SVM, coroutine: Value) -> Value:
-    return call(svm, _relay, (coroutine,))
-
-
-def _relay(coroutine: Any) -> Any:
-    return (yield from coroutine)
-
-
-@model(methods(generators.KINDS, "__next__", "send"), forced=1)
-def _send(svm: SVM, generator: Value, value: Value = None, /) -> Value:
-    return generators.resume(svm, _own(svm, generator), value)
-
-
-@prelude(methods(generators.KINDS, "throw"))
-def _throw(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
-    if isinstance(error, type):
-        error = value if isinstance(value, error) else error() if value is None else error(value)
-    return _throw_into(generator, error)
-
-
-@primitive
-def _throw_into(svm: SVM, generator: Value, error: Value) -> Value:
-    if not is_a(error, BaseException):
-        throw(svm, TypeError, "exceptions must be classes or instances deriving from BaseException")
-    return generators.resume(svm, _own(svm, generator), thrown=error)
-
-
-@prelude(methods(generators.KINDS, "close"))
-def _close(generator: Any, /) -> None:
-    try:
-        _throw_into(generator, GeneratorExit())
-    except (GeneratorExit, StopIteration):
-        return
-    raise RuntimeError("generator ignored GeneratorExit")

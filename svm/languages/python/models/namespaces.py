@@ -62,7 +62,8 @@ class Attributes(MutableMapping[str, Any]):
         _write(self._owner, name, MISSING)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(_names(self._owner))
+        names: tuple[str, ...] = _names(self._owner)
+        return iter(names)
 
     def __len__(self) -> int:
         return len(_names(self._owner))
@@ -83,7 +84,7 @@ class Attributes(MutableMapping[str, Any]):
         value = _read(self._owner, name)
         return default if value is MISSING else value
 
-    def update(self, other: Any = (), /, **more: Any) -> None:  # type: ignore[override]
+    def update(self, other: Any = (), /, **more: Any) -> None:
         for name, value in dict(other, **more).items():
             self[name] = value
 

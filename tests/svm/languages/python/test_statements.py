@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.svm.languages.python.oracle import Cases
+from tests.svm.languages.python.oracle import Cases, check
 
 CASES = Cases('''
 import contextlib, functools, sys
@@ -222,6 +222,28 @@ def case_async(a: int, b: int):
         return stop.value
     return []
 
+@contextlib.asynccontextmanager
+async def noted(log):
+    try:
+        yield log
+    except ZeroDivisionError:
+        log.append("swallowed")
+
+async def halves(a):
+    async for tick in Ticks(a):
+        yield tick // 2
+
+async def gathered(a, b):
+    async with noted([]) as log:
+        log.append(await anext((half // b async for half in halves(a)), "none"))
+    return log
+
+def case_async_generators(a: int, b: int):
+    try:
+        gathered(a, b).send(None)
+    except StopIteration as stop:
+        return stop.value
+
 def case_match(a: int, b: int):
     out = []
     for subject in (a, [a, b], (a, b, 3, 4), {"k": a, "j": b}, "ab", None, a > b):
@@ -270,3 +292,26 @@ def case_exit(a: int, b: int):
 @pytest.mark.parametrize("name", CASES.names)
 def test_the_vm_agrees_with_cpython(name, tmp_path_factory):
     CASES.assert_agree(name, tmp_path_factory)
+
+
+CLEANUP = """
+def numbers(log):
+    try:
+        yield 1
+    finally:
+        log.append("closed")
+
+def drained():
+    log = []
+    assert list(numbers(log)) and log
+
+def abandoned():
+    log = []
+    next(numbers(log))
+    assert not log
+"""
+
+
+def test_a_generators_skipped_cleanup_prevents_a_proof(tmp_path):
+    assert check(tmp_path, CLEANUP, "drained").verdict == "verified"
+    assert check(tmp_path, CLEANUP, "abandoned").verdict != "verified"
