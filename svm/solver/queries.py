@@ -15,7 +15,20 @@ from svm.terms.logic import and_, iff, not_
 from svm.terms.model import Model, needed_atoms
 from svm.terms.rangeset import RangeSet
 from svm.terms.references import is_null
-from svm.terms.term import BOOL, FLOAT, INT, QUANTIFIED, REF, Bound, Role, Symbol, Term, Value, atoms_of
+from svm.terms.term import (
+    BOOL,
+    FLOAT,
+    INT,
+    QUANTIFIED,
+    REF,
+    STRING,
+    Bound,
+    Role,
+    Symbol,
+    Term,
+    Value,
+    atoms_of,
+)
 
 _PROBE_BITS = 4096
 _BISECTIONS = 18
@@ -89,10 +102,21 @@ def minimal_conflict(solver: Solver, terms: Sequence[Term], refused: Term) -> li
 def shrink(solver: Solver, path: PathConstraint, queries: int = 300) -> Model:
     """A model of the path with few objects, short containers and small numbers, in that order."""
     subjects = [constraint.term for constraint in path.constraints()]
-    path = _shrink(solver, path, needed_atoms(subjects, None), queries)
-    # The items under a quantifier depend on the sizes, so they are listed once those have shrunk.
+    atoms = list(needed_atoms(subjects, None))
     quantified = [subject for subject in subjects if subject.features & QUANTIFIED]
+    if not quantified and all(_is_plainest(path, atom) for atom in atoms):
+        return path.model
+    path = _shrink(solver, path, atoms, queries)
+    # The items under a quantifier depend on the sizes, so they are listed once those have shrunk.
     return _shrink(solver, path, needed_atoms(quantified, path.model), queries).model
+
+
+def _is_plainest(path: PathConstraint, atom: Term) -> bool:
+    """Whether an integer already has the first value that shrinking would try, as is usual after repair."""
+    if atom.sort is not INT or not isinstance(atom.op, Symbol):
+        return False
+    value, ideal = path.model.evaluate(atom), atom.op.default
+    return bool(value == ideal or value == path.values(atom).nearest(ideal))
 
 
 def _shrink(solver: Solver, path: PathConstraint, atoms: Iterable[Term], queries: int) -> PathConstraint:
@@ -120,6 +144,8 @@ def _wishes(path: PathConstraint, atom: Term, unknown: Symbol) -> Generator[Valu
     current, ideal = path.model.evaluate(atom), unknown.default
     if atom.sort is INT:
         yield from _integer_wishes(path, atom, unknown, current)
+    elif atom.sort is STRING:
+        yield from _string_wishes(atom, current)
     elif atom.sort is FLOAT:
         rounded = (
             [float(f"{current:.{digits}g}") for digits in (1, 2, 4, 8)] if math.isfinite(current) else []
@@ -136,6 +162,22 @@ def _wishes(path: PathConstraint, atom: Term, unknown: Symbol) -> Generator[Valu
             if atom.sort is BOOL
             else theories.equal(atom, ideal)
         )
+
+
+def _string_wishes(atom: Term, current: str) -> Generator[Value, Model | None, None]:
+    """As short as it can be, then with letters for the odd characters that z3 fills in."""
+    if (yield theories.equal(atom, "")):
+        return
+    for _ in range(_BISECTIONS):
+        model = (yield integers.lt(theories.length(atom), len(current))) if len(current) > 1 else None
+        if not model:
+            break
+        current = model.evaluate(atom)
+    for letter in "abcd":
+        plain = "".join(each if each.isprintable() else letter for each in current)
+        if (yield theories.equal(atom, plain)):
+            return
+    yield theories.equal(atom, current)
 
 
 _PRINTABLE = RangeSet((32, 127))
