@@ -125,7 +125,9 @@ def _merged(first: list[str], second: list[str]) -> list[str]:
 def _place(path: str, folder: str) -> str:
     relative = Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
     here = "pathlib.Path(__file__).resolve().parent"
-    return f"str({here})" if relative == "." else f"str({here}.joinpath({relative!r}))"
+    if relative in (".", ".."):
+        return f"str({here}{'.parent' * (relative == '..')})"
+    return f"str({here}.joinpath({relative!r}))"
 
 
 def _loading(suite: Suite, alias: str, folder: str) -> list[str]:
@@ -167,9 +169,8 @@ def _test(case: Case, taken: Counter[str], alias: str, unique: str) -> list[str]
         mark = statement(f"pytest.mark.xfail(raises={error}, strict=True, reason={reason})", " ")
         return ["@" + mark[0][1:], *(line[1:] for line in mark[1:]), *body, *lines(call)]
     if case.ending == "raised":
-        body.append(
-            f"{INDENT}with pytest.raises({error}){' as caught' * any('caught.' in check for check in checks)}:"
-        )
+        binding = " as caught" * any("caught.value" in names_in([check]) for check in checks)
+        body.append(f"{INDENT}with pytest.raises({error}){binding}:")
         body += lines(call, INDENT * 2)
     elif (short := _in_one_line(record["call"], checks)) and len(INDENT + short) <= WIDTH - len(unique):
         body, checks = body + lines(short), checks[1:]

@@ -37,7 +37,7 @@ class Stub:
 
 
 class GraphBuilder:
-    """Encodes host values, `Instance`s and the descriptions above. It never recurses on the depth of the heap."""
+    """Encodes host values, `Instance`s and the descriptions above. Depth costs no recursion."""
 
     def __init__(self) -> None:
         self.objects: dict[str, Node] = {}

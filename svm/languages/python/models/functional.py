@@ -9,12 +9,13 @@ from typing import Any
 from svm.languages.python.registry import lazy_primitive, methods, prelude, primitive
 from svm.languages.python.tables.table import Table
 from svm.languages.python.twins import twin_of
-from svm.languages.python.values import MISSING
+from svm.languages.python.values import Sentinel
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _CACHED: Any = functools._lru_cache_wrapper
+_ABSENT = Sentinel("absent")
 _twin = twin_of("functools")
 prelude(functools.reduce)(_twin["reduce"])
 
@@ -92,15 +93,15 @@ def _state(svm: SVM, cached: Value) -> Value:
 @prelude(methods(_CACHED, "__call__"))
 def _call_cached(self: Any, /, *args: Any, **kwargs: Any) -> Any:
     function, size, typed, cache, counts = _state(self)
-    result = MISSING
+    result = _ABSENT
     if size != 0:
         key = (args, tuple(kwargs.items()) if kwargs else ())
         if typed:
             key = (key, tuple([type(value) for value in (*args, *kwargs.values())]))
         elif len(args) == 1 and not kwargs and type(args[0]) in (int, str):
             key = args[0]  # as in CPython, where f(1) and f(1.0) are therefore cached apart
-        result = cache.get(key, MISSING) if size is None else cache.pop(key, MISSING)
-    is_hit = result is not MISSING
+        result = cache.get(key, _ABSENT) if size is None else cache.pop(key, _ABSENT)
+    is_hit = result is not _ABSENT
     counts[is_hit] = counts.get(is_hit, 0) + 1
     if not is_hit:
         result = function(*args, **kwargs)

@@ -176,7 +176,7 @@ class _Groups:
 
     def __init__(self, source: Items, key_of: Any) -> None:
         self.source, self.key_of = source, key_of
-        self.item = self.key = MISSING
+        self.item = self.key = DONE
         self.turn = 0
 
     def advance(self) -> bool:
@@ -186,18 +186,18 @@ class _Groups:
         return item is not DONE
 
     def groups(self) -> Items:
-        current = MISSING
+        current = DONE
         while True:
             self.turn += 1
-            while self.item is MISSING or (current is not MISSING and is_same(current, self.key)):
+            while self.item is DONE or (current is not DONE and is_same(current, self.key)):
                 if not self.advance():
                     return
             current = self.key
             yield current, self.group(current, self.turn)
 
     def group(self, key: Any, turn: int) -> Items:
-        while turn == self.turn and (self.item is not MISSING or self.advance()) and is_same(key, self.key):
-            item, self.item = self.item, MISSING
+        while turn == self.turn and (self.item is not DONE or self.advance()) and is_same(key, self.key):
+            item, self.item = self.item, DONE
             yield item
 
 

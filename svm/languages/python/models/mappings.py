@@ -7,6 +7,7 @@ from collections import Counter, OrderedDict, defaultdict
 from typing import Any
 
 from svm.languages.python.exceptions import throw
+from svm.languages.python.inputs.basic import Scalar
 from svm.languages.python.models import dicts
 from svm.languages.python.models.dict_views import model_views
 from svm.languages.python.registry import methods, model, prelude, primitive
@@ -16,7 +17,7 @@ from svm.languages.python.tables.keys import hashable
 from svm.languages.python.values import MISSING, fields_of
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
-from svm.terms.term import Value
+from svm.terms.term import INT, Value
 
 _FACTORIES = (int, float, str, list, set, dict, bool)
 
@@ -29,9 +30,7 @@ def _shape(cls: type, keys: Shape, values: Shape) -> Shape:
 
 @shape_of(Counter)
 def _counter_shape(cls: type, keys: Shape) -> Shape:
-    from svm.languages.python.shapes import FACTORIES
-
-    return TableShape(Counter, keys, FACTORIES[int](int))
+    return TableShape(Counter, keys, Scalar(INT))
 
 
 @prelude(collections._count_elements)  # type: ignore[attr-defined]

@@ -103,9 +103,9 @@ def _transcendental(
             for lo, hi, *ends in pieces
         ]
         svm.assume(and_(*facts), "check")
-        if name in ("exp", "sinh", "cosh", "expm1"):
-            if svm.decide(and_(is_finite(value), floats.is_inf(result)), "check"):
-                throw(svm, OverflowError, "math range error")
+        overflows = name in ("exp", "sinh", "cosh", "expm1") and and_(is_finite(value), floats.is_inf(result))
+        if svm.decide(overflows, "check"):
+            throw(svm, OverflowError, "math range error")
         return result
 
     return _on_reals(host)(run)

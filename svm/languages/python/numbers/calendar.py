@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -10,7 +11,8 @@ from svm.languages.python.views import View
 from svm.machine.svm import SVM
 from svm.terms.integers import add, eq, floordiv, from_bool, ge, gt, le, mod, ne, sub, weighted_sum
 from svm.terms.logic import and_, ite, or_
-from svm.terms.term import INT, Term, Value
+from svm.terms.term import INT, Term, Value, clamp
+from svm.terms.theories import opaque
 
 SECOND = 10**6
 DAY = 86_400 * SECOND
@@ -26,6 +28,16 @@ CLOCK_UNITS = {
 _DAYS_BEFORE = [date(1, month, 1).toordinal() - 1 for month in range(1, 13)]
 
 Fields = tuple[Value, ...]
+
+
+def _field_of_ordinal(name: str) -> Callable[..., Value]:
+    def evaluate(days: int) -> Any:
+        return getattr(date.fromordinal(clamp(days, 1, LAST_DAY)), name)
+
+    return opaque(f"{name}_of_ordinal", evaluate, INT, *DATE_LIMITS[name])
+
+
+_FIELDS_OF_ORDINAL = [_field_of_ordinal(name) for name in DATE_LIMITS]
 
 
 def _is_leap(year: Value) -> Value:
@@ -84,13 +96,13 @@ class Moment(Symbolic):
         return Moment(cls, ordinal_of(*fields), rest, fields, clock)
 
     def calendar_fields(self, svm: SVM) -> Fields:
-        """After arithmetic they are new unknowns, defined by the ordinal that they give."""
+        """After arithmetic, the solver knows them only by the ordinal that they give."""
         days = svm.known(self.days)
         if type(days) is not Term:
             return date.fromordinal(days).timetuple()[:3]
         fields: Fields | None = self.fields or svm.get(("calendar", days))
         if fields is None:
-            fields = tuple(svm.fresh(name, INT, *limits) for name, limits in DATE_LIMITS.items())
+            fields = tuple(field_of(days) for field_of in _FIELDS_OF_ORDINAL)
             svm.assume(
                 and_(le(fields[2], days_in_month(*fields[:2])), eq(ordinal_of(*fields), days)), "check"
             )

@@ -94,7 +94,7 @@ def _reaches(term: Value, limit: float, sign: int, depth: int = 0) -> Value:
 
 
 def _ratio_reaches(numerator: Value, denominator: Value, limit: float) -> Value:
-    """Whether the ratio rounds to `limit` or more: it lies past the midpoint below, or on it and that ties up."""
+    """Whether the ratio rounds to `limit` or more: it is past the midpoint below, or ties up from it."""
     midpoint = (Fraction(limit) + Fraction(math.nextafter(limit, -math.inf))) / 2
     ties_up = float(midpoint) >= limit
     if type(denominator) is int:

@@ -196,9 +196,8 @@ def modulo(svm: SVM, left: Value, right: Value, message: str = "float modulo") -
 def floor_divide(svm: SVM, left: Value, right: Value, message: str = "float floor division by zero") -> Value:
     _check_divisor(svm, right, message)
     ours, theirs = _whole(svm, left), _whole(svm, right)
-    if ours is not None and theirs is not None and svm.known(integers.gt(theirs, 0)) is True:
-        if type(left) is Term:
-            return floats.from_int(integers.floordiv(ours, theirs))
+    if type(left) is Term and None not in (ours, theirs) and svm.known(integers.gt(theirs, 0)) is True:
+        return floats.from_int(integers.floordiv(ours, theirs))
     result, near = _floor_quotient(left, right), floats.floor(floats.div(left, right))
     if type(result) is Term:
         ordinary = and_(comparing.is_finite(right), floats.lt(floats.absolute(near), 2.0**50))
@@ -257,7 +256,7 @@ def _rounded_ratio(top: Value, bottom: Value, rounding: Callable[[Value], Value]
 
 
 def _by_thresholds(svm: SVM, value: Term, rounding: Any, general: Term) -> Value:
-    """A result with few values as a count of the thresholds passed, which keeps integers out of float queries."""
+    """A result with few values as the last threshold passed, which keeps integers out of float queries."""
     bounds = finite_range(svm, value)
     if bounds is None:
         if svm.can(compare(svm, ">", floats.absolute(value), float(_MAX_STEPS // 4))):

@@ -76,7 +76,7 @@ def _advance(svm: SVM, iterator: Ref) -> Value:
     if cursor.position is None:
         return DONE
     table: Table = svm.load(cursor.owner)
-    if table.version != cursor.version:
+    if table.version != cursor.version or table.count != cursor.count:
         _changed(svm, cursor, table)
     if cursor.slots is None:
         slot, position = table.following(svm, cursor.position) or (None, None)
@@ -100,7 +100,8 @@ def _changed(svm: SVM, cursor: Cursor, table: Table) -> None:
             RuntimeError,
             f"{'dictionary' if issubclass(cls, dict) else 'Set'} changed size during iteration",
         )
-    svm.hand_over("replacing keys during iteration depends on the interpreter")
+    if table.version != cursor.version:
+        svm.hand_over("replacing keys during iteration depends on the interpreter")
 
 
 def iterators(*classes: type) -> None:

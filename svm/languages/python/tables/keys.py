@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 import enum
+import operator
 from typing import Any
 
 from svm.languages.python import attributes, calls, protocols
 from svm.languages.python.exceptions import throw, type_name
 from svm.languages.python.registry import lazy_primitive
 from svm.languages.python.values import MISSING, force, type_of
-from svm.machine.memory import Record
 from svm.machine.signals import Detour
 from svm.machine.svm import SVM
 from svm.terms.logic import and_
@@ -20,6 +20,7 @@ from svm.terms.term import Term, Value
 _SIMPLE = frozenset({int, bool, str, bytes, type(None), range, complex, type})
 _BY_VALUE = frozenset({"datetime", "decimal", "fractions", "pathlib", "uuid", "re", "types", "typing"})
 """Modules whose objects are immutable, so that the host may hash and compare them."""
+_DIFFERENT = (), (None,)
 _OWN_HASH = "a key's own __hash__ is taken to agree with its __eq__"
 
 
@@ -54,7 +55,8 @@ def hashable(svm: SVM, key: Value) -> Value:
     if cls.__hash__ is None:
         throw(svm, TypeError, f"unhashable type: '{type_name(key)}'")
     if issubclass(type(key), tuple):
-        return tuple.__new__(cls, [hashable(svm, item) for item in tuple.__iter__(key)])
+        items = [hashable(svm, item) for item in tuple.__iter__(key)]
+        return key if all(map(operator.is_, items, tuple.__iter__(key))) else tuple.__new__(cls, items)
     for part in _compared_fields(svm, key) or ():
         hashable(svm, part)
     return key
@@ -94,6 +96,7 @@ def same_key(svm: SVM, stored: Value, key: Value) -> Value:
     answer = svm.get(question)
     if answer is None:
         call = calls.call(svm, _compare, (stored, key, _Question(question)))
+        svm.checkpoint = svm.memory  # the keys may have been made just now; no table has been written yet
         raise Detour(call.function, call.args)
     return answer
 
@@ -109,11 +112,12 @@ def _comparable_parts(svm: SVM, left: Value, right: Value) -> tuple[Any, Any] | 
         return tuple(tuple.__iter__(left)), tuple(tuple.__iter__(right))
     ours = _compared_fields(svm, left)
     if ours is None:
-        return None
+        return None if _compared_fields(svm, right) is None else _comparable_parts(svm, right, left)
     if type_of(left) is type_of(right):
         theirs = _compared_fields(svm, right)
         return None if theirs is None else (ours, theirs)
-    return ((), (None,)) if is_indexable(right) or _compared_fields(svm, right) is not None else None
+    is_other_kind = type_of(right).__module__ == "builtins" or _compared_fields(svm, right) is not None
+    return _DIFFERENT if is_other_kind or is_indexable(right) else None
 
 
 def _all_same(svm: SVM, left: tuple[Value, ...], right: tuple[Value, ...]) -> Value:
@@ -129,9 +133,17 @@ class _Version:
     """A value as it is now, so that an answer about it is forgotten once it changes."""
 
     def __init__(self, svm: SVM, value: Value) -> None:
-        content = svm.load(value) if type(value) is Ref else value
-        self.held = tuple(content.fields.values()) if type(content) is Record else (content,)
-        self.key = (value.address if type(value) is Ref else None, *map(id, self.held))
+        self.held: list[Any] = []
+        pending = [value]
+        while pending:
+            part = pending.pop()
+            if issubclass(type(part), tuple):
+                pending += tuple.__iter__(part)
+            elif type(part) is Ref:
+                self.held.append(svm.load(part))
+            else:
+                self.held.append(part)
+        self.key = tuple(map(id, self.held))
 
     def __hash__(self) -> int:
         return hash(self.key)

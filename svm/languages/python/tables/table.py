@@ -45,12 +45,12 @@ class Table(Viewable):
         self.entries: Seq = EMPTY
         """`Entry`s, with `None` where one was deleted."""
         self.index = _NOTHING
-        """The slots of the keys that the host can hash."""
+        """The slots of the keys that the host can hash. Each is in a tuple, which compares as a dict would."""
         self.loose: tuple[int, ...] = ()
         """The slots of all other keys."""
         self.count: Value = source.length if source else 0
         self.version = 0
-        """Counts insertions and deletions, for iterators."""
+        """Counts deletions and certain insertions, for iterators."""
         self.factory: Value = None
         """A `defaultdict`'s `default_factory`."""
 
@@ -66,7 +66,7 @@ class Table(Viewable):
         new = Table()
         new.entries, new.version, new.factory = Seq.of(listed), self.version + 1, self.factory
         plain = [entry.guard is True and is_indexable(entry.key) for entry in listed]
-        new.index = HashTrieMap({entry.key: slot for slot, entry in enumerate(listed) if plain[slot]})
+        new.index = HashTrieMap({(entry.key,): slot for slot, entry in enumerate(listed) if plain[slot]})
         new.loose = tuple(slot for slot in range(len(listed)) if not plain[slot])
         new.count = len(listed) - len(new.loose)
         for slot in new.loose:
@@ -98,7 +98,7 @@ class Table(Viewable):
         """Own slots that may hold the key, each with its condition. The conditions exclude each other."""
         candidates: Iterable[tuple[int, Entry]]
         if is_indexable(key):
-            slot = self.index.get(key)
+            slot = self.index.get((key,))
             if slot is not None:
                 return [(True, slot)]
             candidates = [(slot, self.entry(svm, slot)) for slot in self.loose]
@@ -189,9 +189,9 @@ class Table(Viewable):
     def appended(self, entry: Entry) -> Table:
         new = self.copy()
         slot = self.entries.length
-        new.entries, new.version = self.entries.append(entry), self.version + 1
+        new.entries, new.version = self.entries.append(entry), self.version + (entry.guard is True)
         if entry.guard is True and is_indexable(entry.key):
-            new.index, new.count = self.index.insert(entry.key, slot), integers.add(self.count, 1)
+            new.index, new.count = self.index.insert((entry.key,), slot), integers.add(self.count, 1)
         else:
             new.loose, new.count = (
                 (*self.loose, slot),
@@ -221,7 +221,7 @@ class Table(Viewable):
         if slot in self.loose:
             new.loose = tuple(other for other in self.loose if other != slot)
         else:
-            new.index = self.index.remove(entry.key)
+            new.index = self.index.remove((entry.key,))
         if self.input is None and new.entries.length > 2 * (len(new.index) + len(new.loose)) + 32:
             return self.refilled(entry for _, entry in new._own())
         return new

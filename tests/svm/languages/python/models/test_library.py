@@ -1,0 +1,84 @@
+import pytest
+
+from tests.svm.languages.python import oracle
+from tests.svm.languages.python.models import bodies
+
+HEAD = """
+import bisect, decimal, functools, heapq, json, operator, random, struct, threading, time, unicodedata
+import warnings, zlib
+from datetime import date, datetime, timedelta, timezone
+from itertools import *
+from random import randint
+LOCK, SECOND, HALVE = threading.Lock(), operator.itemgetter(1), functools.partial(divmod, 9)
+@functools.lru_cache(maxsize=2)
+def square(n): return n * n
+"""
+BODIES = """
+list(chain([a], (b, c))), list(chain.from_iterable([[a], []])), list(islice(count(a, b), c))
+list(islice(range(9), a, b + 3, c)), list(islice(cycle([a, b]), 3)), list(repeat(a, b))
+it = iter(range(9)) ;; list(islice(it, a, b, 2)), next(it, None)
+list(accumulate([a, b, c], max)), list(accumulate([], initial=a)), list(pairwise([a, b, c]))
+list(takewhile(bool, [a, b, c])), list(dropwhile(bool, [a, b, c])), list(filterfalse(None, [a, b]))
+list(compress("xyz", [a, b, c])), list(starmap(divmod, [(a, b)])), list(zip_longest(range(a), "xy"))
+[(k, list(g)) for k, g in groupby([a, b, c, a], abs)], [k for k, _ in groupby([a, b, c])]
+x, y = tee([a, b]) ;; next(x), list(y), list(x), list(product([a, b], "x", repeat=c))
+list(combinations([a, b, 7], c)), list(permutations([a, b, 7], c))
+list(combinations_with_replacement([a, b], c))
+functools.reduce(operator.sub, range(a)), HALVE(b), functools.partial(max, a, key=abs)(c)
+sorted([a, b, c], key=functools.cmp_to_key(lambda x, y: y - x))
+square.cache_clear() ;; square(a), square(b), square(c), square(a), tuple(square.cache_info())
+g = functools.cache(lambda n: [n]) ;; g(a) is g(b), g.__name__
+SECOND([a, b]), operator.itemgetter(c, 0)("xy"), operator.attrgetter("real")(a), operator.index(a)
+operator.methodcaller("count", a)([b, c]), operator.neg(a), operator.contains([a], b)
+h = [a, b, 1] ;; heapq.heapify(h) ;; heapq.heappush(h, c) ;; heapq.heappop(h), h, heapq.nlargest(2, h)
+heapq.heappop([1] * a)
+xs = [0, 1, 1, 3] ;; bisect.insort(xs, a) ;; xs, bisect.bisect_left(xs, b, c)
+repr(date(2023 + a, b, 28 + c))
+d = date(2024, 2, 28) + timedelta(days=a * 200, hours=b * 9) ;; d.year, d.month, d.day, d.weekday(), str(d)
+d = date(2024, b % 12 + 1, 29) ;; repr(d.replace(year=2024 + a)), d < date(2024, 2, c + 5), d == 1
+t = datetime(2020, 1, 1, a + 1) - timedelta(minutes=b * 50) ;; t.hour, t.day, repr(t.date()), f"{t}"
+s = timedelta(a, b) * c - timedelta(hours=1) ;; s.days, s.seconds, s.total_seconds(), bool(s), repr(-s)
+timedelta(hours=a) // timedelta(minutes=b), (date(2000 + a, 1, 1) - date(1999, 3, 1)).days
+repr(date.max + timedelta(a)), repr(datetime(2020, 1, b + 2, tzinfo=timezone.utc))
+struct.pack(">Hb?2s", a * 30000, b, c, b"x"), struct.unpack("<h", bytes([a % 256, b * 50 % 256]))
+struct.Struct("!BxB").unpack_from(bytes([1, 2, 3, a % 9]), b)
+str(decimal.Decimal(a) / 4), zlib.crc32(bytes([b % 9])), unicodedata.name(chr(66 + c % 3))
+with LOCK: ;; >>warnings.warn("old") ;; LOCK.locked(), a
+"""
+
+
+@pytest.mark.parametrize("body", bodies.split(BODIES))
+def test_against_cpython(tmp_path, body):
+    def draw(rng):
+        return [rng.randrange(-1, 4) for _ in range(3)]
+
+    bodies.assert_agrees(tmp_path, HEAD, "a: int, b: int, c: int", body, draw, 10)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "claim", "verdict"),
+    [
+        ("", "assert randint(1, 600) + random.choice([1, 2]) != 602", "failed"),
+        ("", "assert 1 <= randint(1, 6) <= 6 and 0 <= random.random() < 1", "verified"),
+        ("", "assert random.random() < 0.999999", "failed"),
+        ("", "start = time.monotonic(); assert time.monotonic() >= start", "verified"),
+        ("", "start = time.time(); assert time.time() != start", "failed"),
+        ("d: date", "d.year < 9999 and d.replace(year=d.year + 1)", "failed"),
+        ("d: date, n: int", "assert not (0 < n < 9 and d.year < 9999) or d + timedelta(n) > d", "verified"),
+        ("n: int", "assert not 0 <= n < 20 or zlib.crc32(str(n).encode())", "unknown"),
+        ("n: int", "assert not 0 <= n < 20 or decimal.Decimal(n) < 20", "verified"),
+        ("n: int", "assert decimal.Decimal(n) is not None", "unknown"),
+    ],
+)
+def test_verdicts(tmp_path, parameters, claim, verdict):
+    result = oracle.check(tmp_path, f"{HEAD}\ndef f({parameters}):\n    {claim}\n", timeout=60)
+    assert result.verdict == verdict, result.reason
+    assert all(failure.confirmed for failure in result.failures)
+
+
+@pytest.mark.parametrize("action", ["os.remove(PATH)", "open(PATH, 'w')", "pathlib.Path(PATH).unlink()"])
+def test_the_vm_never_acts_on_the_world(tmp_path, action):
+    kept = tmp_path / "kept"
+    kept.write_text("precious")
+    result = oracle.check(tmp_path, f"import os, pathlib\nPATH = {str(kept)!r}\ndef f(): {action}")
+    assert (result.verdict, kept.read_text()) == ("unknown", "precious")
