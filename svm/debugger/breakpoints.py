@@ -33,7 +33,7 @@ def breakpoints(session: Session) -> Answer:
 def test(session: Session, point: Point) -> Answer | None:
     """What to tell the user, if a breakpoint stops the line that starts at this point."""
     state = session.timeline.state(point)
-    file, line = state.span[:2]
+    file, line = session.span(state)[:2]
     condition = session.breakpoints.get((file, line))
     if not condition:
         return None if condition is None else Answer(f"Breakpoint at line {line}")

@@ -30,7 +30,11 @@ def _row(session: Session) -> int:
 
 
 def move(session: Session, rows: int) -> None:
-    outline = session.outline
+    """Within the window it goes by the rows that the user sees, although a run may have added others."""
+    outline, shown, node = session.outline, session.outline.shown, session.cursor.node
+    if node in shown and 0 <= shown.index(node) + rows < len(shown):
+        _choose(session, Point.last(shown[shown.index(node) + rows]))
+        return
     for node, _ in islice(outline.rows(max(0, min(_row(session) + rows, outline.total - 1))), 1):
         _choose(session, Point.last(node))
 

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator, Sequence
 from svm.debugger.attention import AttentiveSolver
 from svm.debugger.timeline import Timeline
 from svm.debugger.views import Status
-from svm.engine.striding import StridingTraverser, starts_line
+from svm.engine.striding import StridingTraverser, starts_line, statement_span
 from svm.ir.function import Function
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState
@@ -122,7 +122,7 @@ class Explorer:
             self.failures.append(node)
 
     def cover(self, state: ExecutionState) -> tuple[str, int]:
-        file, line = state.frame.span[:2]
+        file, line = statement_span(state)[:2]
         self.reached[file].add(line)
         self.functions.add(state.frame.function)
         return file, line

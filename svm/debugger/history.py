@@ -5,8 +5,6 @@ from __future__ import annotations
 from itertools import islice
 from typing import NamedTuple
 
-from attrs import evolve
-
 from svm.debugger.session import Session
 from svm.debugger.timeline import Point
 from svm.debugger.values import Key, Scope, access_path, same_call
@@ -59,7 +57,8 @@ def _version(
     value = found[0]
     text, example = scope.describe(value), scope.example(value)
     details = [f"e.g. {example}"] if example != text else []
-    if type(value) is Term and (bounds := cheap_range(evolve(scope.state, marks=()), value)):
+    # Under the selected path, since what is learnt later narrows the earlier versions too.
+    if type(value) is Term and (bounds := cheap_range(session.state, value)):
         details.append(f"within {bounds}")
     return _Version(value, example, text, ", ".join(details))
 
@@ -85,7 +84,8 @@ def history(session: Session, subject: str | Key) -> Answer:
         if newer is not None and (version is None or not version.same(newer[1])):
             # The line that starts at `point` made the newer version; but no callee assigns our variables.
             assigned = version is None or version.value is not newer[1].value
-            span = frame.span if assigned and title.isidentifier() and not is_global else state.span
+            in_caller = assigned and title.isidentifier() and not is_global and frame is not state.frame
+            span = frame.span if in_caller else session.span(state)
             items.append(Item(newer[1].text, newer[1].detail, span.file, span.line, newer[0].position))
         newer = version and (point, version)
         if count == _MAX_LINES or len(items) == _MAX_VERSIONS:

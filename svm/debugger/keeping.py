@@ -68,8 +68,29 @@ def graft(session: Session, saved: SavedState) -> tuple[Point, ExecutionState]:
     if lines_run(final) > lines_run(node.end) or (not live and status_of(final) != node.status):
         node = explorer.branch_off(node, final)
     point = Point(node, lines_run(final) - lines_run(node.start) if live else END)
+    if live and saved.source_hash == session.source_hash and final.span[1:3] != (saved.line, saved.column):
+        point = _fork_in_line(session, point, (saved.line, saved.column))
     session.exemplify(point, final.path.model)
     return point, final
+
+
+def _fork_in_line(session: Session, point: Point, place: tuple[int, int]) -> Point:
+    """A replay stops as a line starts, but the state may have been saved at a fork within that line."""
+    node, offset = point
+    for passed in node.ancestry():  # it does not stop at a fork with a dead side
+        parent = passed.parent
+        if offset or parent is None or _choice(passed.start) != _choice(node.start):
+            break
+        if (
+            parent.start.depth == passed.start.depth
+            and parent.sides
+            and parent.sides[1].start.span[1:3] == place
+        ):
+            return Point(parent, END)
+    while node.status == "open" and offset == node.length:
+        session.solver.attend()
+        session.explorer.advance(node)
+    return Point(node, END) if node.sides and offset == node.length else point
 
 
 def _child(session: Session, node: Node, candidates: tuple[Node, ...], state: ExecutionState) -> Node:

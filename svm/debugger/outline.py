@@ -38,6 +38,8 @@ class Outline:
         self.filter: tuple[Status, ...] = ()
         self.top = 0
         self.window = 40
+        self.shown: list[Node] = []
+        """The window's rows as last drawn."""
         self._anchor: tuple[Node, int] | None = None
         self._entries: list[_Entry] = []
 
@@ -51,12 +53,13 @@ class Outline:
 
     def set_filter(self, statuses: tuple[Status, ...]) -> None:
         self._refresh()
-        self.filter = statuses
+        self.filter, self.shown = statuses, []
         for node in reversed(self._tree.nodes):
             self._measure(node)
 
     def toggle_fold(self, node: Node) -> None:
         self.folded ^= {node}
+        self.shown = []
         self._tree.changed.add(node)
 
     def reveal(self, node: Node) -> None:
@@ -137,7 +140,7 @@ class Outline:
                 node = parent
         for id in sorted(stale, reverse=True):  # children first
             node, entry = nodes[id], entries[id]
-            below = entry.trunk and entries[entry.trunk.id]
+            below = None if entry.trunk is None else entries[entry.trunk.id]
             if below is None or node in changed or below.height + 1 < entry.height:
                 self._measure(node)
             else:  # only the trunk has grown, which moves no row

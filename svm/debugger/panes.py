@@ -144,7 +144,10 @@ def _source(session: Session, state: ExecutionState) -> SourceView:
 def _tree(session: Session) -> TreeView:
     outline, explorer = session.outline, session.explorer
     selected = outline.follow(session.cursor.node)
-    on_path = set(session.cursor.node.ancestry())
+    window = list(islice(outline.rows(outline.top), outline.window))
+    outline.shown = [node for node, _ in window]
+    top = min((node.depth for node in outline.shown), default=0)
+    on_path = set(islice(session.cursor.node.ancestry(), max(0, session.cursor.node.depth - top + 1)))
     bookmarked = {point.node for point in session.bookmarks}
     rows = tuple(
         TreeRow(
@@ -153,7 +156,7 @@ def _tree(session: Session) -> TreeView:
             label=label(session, node)[:200],
             status=explorer.status(node),
             detail="" if node.sides else ending(session, node.tip)[:200],
-            line=session.span(node.start).line,
+            line=(node.start.span if node.start.span.line else session.span(node.start)).line,
             depth=node.depth,
             folded=outline.hidden_below(node),
             on_path=node in on_path,
@@ -161,7 +164,7 @@ def _tree(session: Session) -> TreeView:
             marked=session.marked is not None and session.marked.node is node,
             focused=node is explorer.focus,
         )
-        for node, guide in islice(outline.rows(outline.top), outline.window)
+        for node, guide in window
     )
     return TreeView(rows, outline.top, outline.total, selected, outline.filter)
 
@@ -187,7 +190,12 @@ def _stack(session: Session, state: ExecutionState) -> tuple[FrameRow, ...]:
     first = max(0, session.level + 1 - _MAX_FRAMES)
     frames = islice(enumerate(state.frame.visible()), first, first + _MAX_FRAMES)
     return tuple(
-        FrameRow(frame.function.name, frame.span.file, frame.span.line, level, level == session.level)
+        FrameRow(
+            frame.function.name,
+            *(frame.span if level else session.span(state))[:2],
+            level,
+            level == session.level,
+        )
         for level, frame in frames
     )
 

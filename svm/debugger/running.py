@@ -62,7 +62,8 @@ def _run(session: Session, to_failure: bool) -> Answer:
         node = explorer.poll(session.breakpoints)
         if to_failure and node.status == "failed":
             session.go(Point(node, END))
-            return Answer(f"Failed at line {session.span(node.tip).line}: {ending(session, node.tip)}")
+            verb = "May fail, on an approximate path," if node.tip.marks else "Failed"
+            return Answer(f"{verb} at line {session.span(node.tip).line}: {ending(session, node.tip)}")
         if node.status == "open" and session.breakpoints and starts_line(node.tip):
             notice = breakpoints.test(session, Point.last(node))
             if notice:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import OrderedDict
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from attrs import Factory, define
@@ -17,6 +18,7 @@ from svm.debugger.views import Item, Position, ValueRow
 from svm.engine.ranges import Range
 from svm.engine.report import PathReport, outcome_of
 from svm.engine.saved import source_hash
+from svm.engine.striding import statement_span
 from svm.ir.errors import InputError
 from svm.ir.function import Function
 from svm.ir.source import Span
@@ -125,7 +127,8 @@ class Session:
         if node.status not in ("open", "fork") and node.start is node.tip:
             point = Point(node, END)
         further = self.route.offset != END and (point.offset == END or point.offset > self.route.offset)
-        if further if node is self.route.node else node not in self.route.node.ancestry():
+        above = islice(self.route.node.ancestry(), max(0, self.route.node.depth - node.depth + 1))
+        if further if node is self.route.node else node not in above:
             self.route, self.replaying = point, False
         self.cursor, self.before, self.level, self.shown = point, before, 0, None
         self.outline.reveal(node)
@@ -192,7 +195,7 @@ class Session:
     def span(self, state: ExecutionState) -> Span:
         """Where a state is. The harness counts as the target's first line."""
         outcome = outcome_of(state)
-        span = state.span if outcome is None else outcome.span
+        span = statement_span(state) if outcome is None else outcome.span
         return span if span.line else self.program.function.span
 
     def item(self, point: Point, text: str, detail: str = "") -> Item:

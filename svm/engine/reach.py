@@ -14,7 +14,7 @@ from svm.engine.engine import Budget, Engine
 from svm.engine.expressions import evaluate
 from svm.engine.report import PathReport, outcome_of, report_path, small_model
 from svm.engine.saved import SavedState, capture
-from svm.engine.striding import StridingTraverser
+from svm.engine.striding import StridingTraverser, statement_span
 from svm.ir.errors import InputError
 from svm.ir.function import Function
 from svm.machine.program import Program
@@ -145,7 +145,7 @@ class Reach:
 
     def _is_goal(self, state: ExecutionState) -> bool:
         self._functions.add(state.frame.function)
-        return state.span[:2] == (self.file, self.line)
+        return statement_span(state)[:2] == (self.file, self.line)
 
     def _stops(self, state: ExecutionState) -> bool:
         if self._is_goal(state):
@@ -216,6 +216,7 @@ class Reach:
         if self.found is not None:
             state, model, report = self.found
             saved = capture(program, engine.solver, state, model=model, report=report) if save else None
+            report = evolve(report, line=self.line or report.line)
             return evolve(result, verdict="reachable", reason=None, path=report, saved=saved)
         if self._error is not None and not self._evaluated:
             raise self._error

@@ -6,20 +6,28 @@ from collections.abc import Callable
 from typing import Any
 
 from svm.ir.instructions import Line
+from svm.ir.source import Span
 from svm.machine.program import Program
-from svm.machine.state import ExecutionState, SymbolicExecutionState
+from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState
 from svm.machine.traverser import Traverser
 from svm.solver.chain import Solver
 
 _STRIDE_STEPS = 1_000
 
 
+def _follows_line(frame: Frame) -> bool:
+    return not frame.function.hidden and frame.pc > 0 and type(frame.function.body.code[frame.pc - 1]) is Line
+
+
 def starts_line(state: ExecutionState) -> bool:
     """Whether a by-line run stopped here because a line is about to run."""
-    if type(state) is not SymbolicExecutionState or not state.events:
-        return False
-    function, pc = state.frame.function, state.frame.pc
-    return not function.hidden and pc > 0 and type(function.body.code[pc - 1]) is Line
+    return type(state) is SymbolicExecutionState and state.events > 0 and _follows_line(state.frame)
+
+
+def statement_span(state: ExecutionState) -> Span:
+    """Where a state is. A statement that is about to run may begin with an operand on a later line."""
+    frame = state.frame
+    return frame.function.body.spans[frame.pc - 1] if _follows_line(frame) else state.span
 
 
 class StridingTraverser(Traverser):

@@ -149,6 +149,8 @@ class Server:
                 raise Paused
             with session.solver.hurried(0.01):
                 self._reply(self._perform(self._inbox.popleft()))
+            self._next_frame = time.monotonic() + _FRAME_SECONDS  # that reply showed the progress too
+            gc.freeze()
         start = time.monotonic()
         if self._running and start >= self._next_frame:
             self._reply(Update())

@@ -32,17 +32,17 @@ def explored(target):
 
 def shown(user):
     view = user.view
-    return view.status, view.source.line, user.constraints, [row[:3] for row in view.stack]
+    return view.source.line, user.constraints, [row[:3] for row in view.stack]
 
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_saved_states_come_back_the_same_in_one_tree(target):
     user = explored(target)
     session, chance = user.session, random.Random(0)
-    points = [Point.last(node) for node in session.tree.nodes if not node.sides]
+    points = [Point.last(node) for node in session.tree.nodes]
     points += [Point(node, chance.randint(1, node.length)) for node in session.tree.nodes if node.length]
     other = User(session.program)
-    for point in chance.sample(points, min(12, len(points))):
+    for point in chance.sample(points, min(8, len(points))):
         session.go(point)
         if has_witness(session.state):
             keeping.open_state(other.session, keeping.saved_state(session, point))

@@ -118,6 +118,15 @@ def test_a_conditional_breakpoint_stops_where_it_can_hold(tmp_path):
     assert "nonsense" in user.run().title
 
 
+def test_a_statement_over_several_lines_is_at_its_first(tmp_path):
+    user = debug(tmp_path, "def f(x: int):\n    x += 1\n    y = (\n        x * 2\n    )\n    return y\n", "f")
+    user.toggle_breakpoint(user.file, 3)
+    assert user.run().title == "Breakpoint at line 3"
+    assert (user.line, user.view.stack[0].line, user.view.source.reached) == (3, 3, {2, 3})
+    assert user.reach(user.file, 3, "x == 5").title.endswith("f(4)")
+    assert user.line == 3
+
+
 def test_a_breakpoint_needs_a_statement(user):
     with pytest.raises(InputError, match="no statement starts on this line"):
         user.toggle_breakpoint(user.file, 5)
