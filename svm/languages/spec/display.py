@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import ClassVar
 
 from svm.languages.spec import types
@@ -27,6 +28,13 @@ class SpecSyntax(Syntax):
     and_, or_ = "and", "or"
     functions: ClassVar[dict[str, str]] = {"substring": "copy"}
 
+    def __init__(self) -> None:
+        # Paths share most of their conditions, and each report prints them all.
+        self._cached = lru_cache(maxsize=4096)(super().text)
+
+    def text(self, value: Value) -> str:
+        return self._cached(value) if type(value) is Term else super().text(value)
+
     def negation(self, operand: Text) -> Text:
         return "not " + grouped(operand, UNARY), NEGATION
 
@@ -43,6 +51,9 @@ class SpecSyntax(Syntax):
             return super().term(term, done)
         pattern = term.op.name.partition(QUALIFIER)[0]
         return fill(pattern, [self.operand(arg, done)[0] for arg in term.args]), PRIMARY
+
+
+SYNTAX = SpecSyntax()
 
 
 def _is_size(condition: Term, then: Value, otherwise: Value) -> bool:
@@ -64,7 +75,7 @@ def children(
     machine: Runtime, state: ExecutionState, reference: Value, model: Model
 ) -> list[tuple[str, Value]]:
     """Where the object's type or size is open, the model decides which fields and items are listed."""
-    memory, heap, syntax = Frozen(state), machine.heap, SpecSyntax()
+    memory, heap = Frozen(state), machine.heap
     targets = [target for target in targets_of(memory, reference) if target[1] is not None]
     if not targets or memory.known(heap.is_freed(memory, reference)) is True:
         return []
@@ -82,7 +93,7 @@ def children(
         )
         if memory.known(present) is not False:
             value = present if type_.kind == "set" else cells.values.read(memory, targets, (key,))
-            rows.append((f"[{syntax.text(key)}]", value))
+            rows.append((f"[{SYNTAX.text(key)}]", value))
     return rows
 
 

@@ -100,6 +100,12 @@ def targets_of(memory: Reader, reference: Value) -> Targets:
     return _narrowed([(memory.known(guard), leaf) for guard, leaf in split_cases(reference)])
 
 
+def settled(memory: Reader, reference: Value) -> Value:
+    """The reference, without the alternatives that the path has ruled out if that leaves one."""
+    targets = targets_of(memory, reference)
+    return targets[0][1] if len(targets) == 1 else reference
+
+
 def _narrowed(targets: Targets) -> Targets:
     left = [target for target in targets if target[0] is not False] or targets[:1]
     certain = [leaf for guard, leaf in left if guard is True or len(left) == 1]
@@ -147,12 +153,14 @@ class Heap:
 
     def is_of(self, memory: Reader, reference: Value, kinds: Kinds) -> Value:
         def test(leaf: Value) -> Value:
-            return and_(not_(is_null(leaf)), self.unknowns.is_of(leaf, kinds))
+            return and_(memory.known(not_(is_null(leaf))), self.unknowns.is_of(leaf, kinds))
 
-        return and_(map_cases(reference, test), not_(self.is_freed(memory, reference)))
+        made_so = or_(*[and_(guard, test(leaf)) for guard, leaf in targets_of(memory, reference)])
+        return and_(made_so, not_(self.is_freed(memory, reference)))
 
     def use(self, svm: SVM, reference: Value, container: Container | None = None) -> Targets:
         """Guard a use of the reference, as that kind of container if one is given."""
+        reference = settled(svm, reference)
         if type(reference) is not Ref:
             self.guard(svm, not_(is_null(reference)), "#null-reference", "the reference is null")
         self.guard(svm, not_(self.is_freed(svm, reference)), "#freed-reference", "the object was freed")

@@ -9,7 +9,8 @@ import re
 from fractions import Fraction
 from typing import TypeAlias
 
-from svm.languages.spec.types import Ref, ValueType, boolean, char, real, string, width
+from svm.languages.spec.types import Ref, ValueType, boolean, char, integer, real, string, width
+from svm.terms.printing import integer_text
 
 Literal: TypeAlias = bool | int | float | str | None
 Constant: TypeAlias = bool | int | Fraction | str | None
@@ -41,6 +42,8 @@ def wrap(value: int, bits: int) -> int:
 
 def value_of(literal: object, type_: ValueType) -> Constant:
     """The value of a program's literal, with the coercions that Micro-SVM's own compiler lets through."""
+    if type_ is integer and type(literal) is int:
+        return literal
     if isinstance(type_, Ref):
         if literal is None or (type(literal) is int and literal == 0):
             return None
@@ -80,6 +83,8 @@ def key_of(text: str, type_: ValueType) -> Constant:
 
 def literal_of(value: Constant, type_: ValueType) -> Literal:
     """The literal that `value_of` reads back as exactly this value."""
+    if type_ is integer and type(value) is int:
+        return value
     if isinstance(value, str):
         return _ESCAPE.sub(lambda match: "\\u{5c}" + match[0][1:], value) if type_ == string else value
     if value is None:
@@ -116,7 +121,7 @@ def show(value: Constant, type_: ValueType) -> str:
     if type_ == real:
         literal = _real_literal(Fraction(value))
         return repr(literal) if isinstance(literal, float) else f"{value.numerator}.0/{value.denominator}"
-    return str(value)
+    return integer_text(int(value))
 
 
 def quote(text: str, mark: str) -> str:

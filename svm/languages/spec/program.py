@@ -16,7 +16,7 @@ from svm.ir.source import NOWHERE, Span
 from svm.languages.spec import context as model
 from svm.languages.spec import display, tree, types
 from svm.languages.spec.context import GlobalContext
-from svm.languages.spec.heap import FAULT, Frozen, Heap
+from svm.languages.spec.heap import FAULT, Frozen, Heap, settled
 from svm.languages.spec.hierarchy import Hierarchy
 from svm.languages.spec.initializers import initial_state
 from svm.languages.spec.listing import Listing
@@ -69,7 +69,7 @@ class SpecProgram(Program):
 
     language = "spec"
     lexer = "python"
-    syntax = display.SpecSyntax()
+    syntax = display.SYNTAX
 
     def __init__(
         self,
@@ -87,7 +87,15 @@ class SpecProgram(Program):
         self.start = _merged(initial_state(context), heap, context)
         self._has_heap = heap is not None
         objects = [Ref(address, item.type) for address, item in enumerate(self.start.objects.values(), 1)]
-        unknowns = Unknowns(context, objects, options.alias or "all")
+        held = {
+            v.state: name
+            for name, v in self.start.global_variables.items()
+            if isinstance(self.global_types[name], types.Ref)
+        }
+        names = {
+            each: held.get(key, repr(each)) for key, each in zip(self.start.objects, objects, strict=True)
+        }
+        unknowns = Unknowns(context, names, options.alias or "all")
         self._listing = Listing(context)
         self.functions: dict[str, Function] = {}
         self.runtime = Runtime(Heap(unknowns, options.faults), self.functions)
@@ -250,6 +258,7 @@ class SpecProgram(Program):
     def describe(self, state: ExecutionState, value: Value) -> str:
         if value is UNSET:
             return "nothing"
+        value = settled(Frozen(state), value) if sort_of(value) is REF else value
         if type(value) is not Ref:
             return self.syntax.text(value)
         freed = self.runtime.heap.is_freed(Frozen(state), value) is True

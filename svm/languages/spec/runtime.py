@@ -11,7 +11,7 @@ from svm.ir.function import UNSET, Function
 from svm.ir.instructions import Intrinsic
 from svm.languages.spec import arithmetic, types
 from svm.languages.spec.arrays import Arrays, Cells, Transforms, copy_untyped
-from svm.languages.spec.heap import FAULT, Heap
+from svm.languages.spec.heap import FAULT, Heap, settled
 from svm.languages.spec.keyed import Keyed
 from svm.languages.spec.literals import value_of
 from svm.languages.spec.state import ProgramState
@@ -149,11 +149,13 @@ class Runtime:
         cases = [(self.instance_test(exact, True), body.full_name) for exact, body in bodies.items()]
 
         def dispatch(svm: SVM, *args: Value) -> Invoke:
-            conditions = [(test(svm, args[0]), name) for test, name in cases]
-            svm.assume(or_(*[condition for condition, _ in conditions]), "check")
+            receiver = settled(svm, args[0])
+            svm.assume(not_(is_null(receiver)), "check")
+            conditions = [(test(svm, receiver), name) for test, name in cases]
+            svm.assume(or_(*[condition for condition, _ in conditions]), "choice")
             for condition, name in conditions:
                 if svm.decide(condition):
-                    return Invoke(self.functions[name], args)
+                    return Invoke(self.functions[name], (settled(svm, receiver), *args[1:]))
             svm.drop("no body fits the receiver")
 
         return dispatch

@@ -7,10 +7,15 @@ from typing import Any, NamedTuple, TypeAlias
 from attrs import frozen
 
 
-@frozen(cache_hash=True)
+@frozen(eq=False)
 class Scalar:
+    """There is one of each, named in this module, and a copy or a pickle gives that same one."""
+
     name: str
     bits: int = 0
+
+    def __reduce__(self) -> str:
+        return self.name
 
     def __str__(self) -> str:
         return self.name

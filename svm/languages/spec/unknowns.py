@@ -8,7 +8,7 @@ type allows and the known objects that fit it.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from svm.languages.spec import instructions as ins
@@ -64,10 +64,11 @@ def at(name: str, args: Sequence[Value]) -> tuple[str, list[Value]]:
 
 
 class Unknowns:
-    def __init__(self, context: GlobalContext, start: Sequence[Ref], alias: str) -> None:
-        """`start` holds the objects that exist at entry."""
+    def __init__(self, context: GlobalContext, start: Mapping[Ref, str], alias: str) -> None:
+        """`start` holds the objects that exist at entry, and what conditions call them."""
         self.hierarchy = Hierarchy(context)
-        self.start = start
+        self.start = list(start)
+        self._names = start
         self._alias = alias
         self._families: dict[ObjectType, Family] = {}
         self._allowed: dict[Op, tuple[Family, Kinds]] = {}
@@ -158,7 +159,9 @@ class Unknowns:
             unknown = lazy_reference(f"{name}{QUALIFIER}{first}", str(first) if shared else None)
             self._allowed[unknown] = family, kinds
             options[f"{shown} is an input" + (f" like {first}" if len(families) > 1 else "")] = unknown(*args)
-        options |= {f"{shown} == {each!r}": each for each in known if kind_of(each.type) in kinds}
+        options |= {
+            f"{shown} == {self._names.get(each, each)}": each for each in known if kind_of(each.type) in kinds
+        }
         return one_of(f"which({shown}){QUALIFIER}{name}", options, args)
 
     def family(self, leaf: Term) -> Family:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -65,8 +66,6 @@ class EntryReader:
         self._ids: dict[Any, str] = {}
         self._pending: deque[tuple[Term, ObjectState]] = deque()
         self._items = 0
-        self.leaves: dict[str, Term] = {}
-        """The input that each object of the witness stands for."""
 
     def read(self, function: Function, values: Sequence[Value], variables: Mapping[str, ValueType]) -> Call:
         state = self._state
@@ -105,7 +104,6 @@ class EntryReader:
         if identity not in self._ids:
             item = self._add(identity, self._type_of(leaf))
             if type(leaf) is Term:
-                self.leaves[item.id] = leaf
                 self._pending.append((leaf, item))
         return self._ids[identity]
 
@@ -174,6 +172,7 @@ class EntryReader:
         raise TooLargeError(f"a container has more keys than {type_} has values")
 
 
+@lru_cache(maxsize=1024, typed=True)
 def literal_text(literal: Literal, type_: ValueType) -> str:
     if isinstance(type_, types.Ref):
         return "null" if literal is None else printable(str(literal))
@@ -201,6 +200,8 @@ def call_text(function: Function, arguments: Sequence[Literal]) -> str:
 def _tagged(literal: Literal, type_: ValueType) -> dict[str, Any]:
     if isinstance(type_, types.Ref):
         return {"_": "ref", "id": literal}
+    if type_ is types.integer:
+        return {"_": type_.name, "value": literal_text(literal, type_)}
     value = value_of(literal, type_)
     is_number = isinstance(value, Fraction) or (type(value) is int and type_ != types.char)
     return {"_": type_.name, "value": str(value) if is_number else literal_of(value, type_)}
