@@ -113,7 +113,7 @@ class Check:
     def result(self) -> CheckResult:
         engine, program = self.engine, self.engine.program
         verdict: Literal["failed", "verified", "unknown"] = "unknown"
-        reason = None if self.proved else engine.doubt()
+        reason = program.left_out() if self.proved else engine.doubt()
         if self.failures:
             first = next(iter(self.failures.values()))
             verdict, reason = "failed", f"{first.kind} at line {first.line}"

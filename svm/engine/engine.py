@@ -100,7 +100,7 @@ class Engine:
         reasons = [reason for reason, _ in self.inexact.most_common(2)]
         if not self.finished or self.exhausted:
             reasons.append(self.exhausted or "stopped before every path was explored")
-        return "; ".join(reasons) or None
+        return "; ".join(reasons) or self.program.left_out()
 
     def run(self, scenario: Scenario, until: float | None = None) -> None:
         """Go on until the scenario or the budget says stop, or to the time `until`, by `time.monotonic`."""

@@ -121,6 +121,10 @@ class Program(ABC):
         """What `verified` assumes of the inputs, and what it ignores."""
         return []
 
+    def left_out(self) -> str | None:
+        """Inputs that the target takes but that no path stands for. With any, nothing is `verified`."""
+        return None
+
     def close(self) -> None:  # noqa: B027 (most languages hold nothing)
         """Release processes and files."""
 

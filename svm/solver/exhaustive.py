@@ -1,0 +1,55 @@
+"""Answers by trying every value, where the unknowns have few and z3 would have to divide or multiply."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+from svm.solver.path import Claim, PathConstraint
+from svm.terms.model import Key
+from svm.terms.term import BOOL, INT, Term, atoms_of, is_ground_atom, postorder
+
+_MAX_ROWS = 5_000
+_MAX_EVALUATIONS = 150_000
+
+
+def exhaust(path: PathConstraint, claims: list[Claim]) -> dict[Key, Any] | bool:
+    """Values under which every claim holds; False if there are none; True if there are too many to try."""
+    domains: dict[Term, list[Any]] = {}
+    rows = 1
+    for atom in (atom for subject, _ in claims for atom in atoms_of(subject)):
+        if atom not in domains:
+            domain = _domain(path, atom, _MAX_ROWS // rows)
+            if not domain:
+                return True
+            domains[atom], rows = domain, rows * len(domain)
+    columns = dict(
+        zip(domains, map(list, zip(*itertools.product(*domains.values()), strict=True)), strict=True)
+    )
+    spent = 0
+    for subject, fact in sorted(claims, key=lambda claim: claim[0].depth):
+        for term in postorder([subject], columns):
+            if (spent := spent + rows) > _MAX_EVALUATIONS:
+                return True
+            operands = [columns[arg] if type(arg) is Term else itertools.repeat(arg) for arg in term.args]
+            columns[term] = list(map(term.op.evaluate, *operands))
+        kept = [value == fact if isinstance(fact, bool) else value in fact for value in columns[subject]]
+        if not all(kept):
+            columns = {term: list(itertools.compress(column, kept)) for term, column in columns.items()}
+            if not (rows := sum(kept)):
+                return False
+    return {path.model.key(atom): columns[atom][0] for atom in domains}
+
+
+def _domain(path: PathConstraint, atom: Term, most: int) -> list[Any]:
+    """Its values, smallest first; none if there are more than `most`."""
+    if not is_ground_atom(atom) or atom.sort not in (BOOL, INT):
+        return []
+    if atom.sort is BOOL:
+        return [False, True] if most > 1 else []
+    values: list[int] = []
+    for lo, hi in path.values(atom):
+        if lo is None or hi is None or len(values) + hi - lo >= most:
+            return []
+        values += range(lo, hi + 1)
+    return sorted(values, key=abs)
