@@ -155,10 +155,11 @@ class Callee:
             shape = pinned.get(name) or self._shape(parameter, hints.get(name, MISSING), examples)
             if name in hints and isinstance(shape, Unknown):
                 raise InputError(f"--type {name}: {shape.reason}")
-            if kind is _Parameter.VAR_KEYWORD or (shape is None and kind is _Parameter.VAR_POSITIONAL):
-                types.notes[f"{name} is empty"] = None
-            elif parameter.default is not parameter.empty and (shape is None or isinstance(shape, Unknown)):
-                types.notes[f"{name} keeps its default"] = None
+            is_optional = kind is _Parameter.VAR_POSITIONAL or parameter.default is not parameter.empty
+            if kind is _Parameter.VAR_KEYWORD or (
+                is_optional and (shape is None or isinstance(shape, Unknown))
+            ):
+                types.leave_out(self.function, parameter)
             elif shape is None:
                 untyped.append(name)
             else:

@@ -79,7 +79,7 @@ def suspend(svm: SVM, resumption: Resumption) -> None:
 
 
 def note_cleanup(svm: SVM, change: int) -> None:
-    """CPython closes a generator that is dropped, and the VM does not. The path is marked while that could show."""
+    """CPython closes a dropped generator and the VM does not, so a path is marked while one waits."""
     waiting = svm.get(_UNFINISHED, 0) + change
     svm.set(_UNFINISHED, waiting)
     svm.marks = tuple(mark for mark in svm.marks if mark != _UNFINISHED) + (_UNFINISHED,) * (waiting > 0)

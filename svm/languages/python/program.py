@@ -150,6 +150,9 @@ class PythonProgram(Program):
 
         return Client(self, witness).recipe(calls)
 
+    def left_out(self) -> str | None:
+        return next(iter(self.types.left_out), None)
+
     def assumptions(self) -> list[str]:
         typed = ", ".join(
             f"{name}{' =' if isinstance(shape, Pinned) else ':'} {shape.name}"

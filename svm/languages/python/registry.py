@@ -6,8 +6,10 @@ there is looked up here. So `list.__add__` is a model like any other, and may re
 
 from __future__ import annotations
 
+import functools
 import importlib
 from collections.abc import Callable, Iterable
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 from svm.languages.python.models import MODELS_BY_MODULE
@@ -30,6 +32,7 @@ MODELS: dict[int, Any] = {}
 STEPPERS: dict[type, Callable[..., Any]] = {}
 ADVANCERS: dict[type, Callable[..., Any]] = {}
 """By the class of a heap iterator: `advance(svm, iterator)` gives its next item or `DONE`."""
+_by_code: dict[CodeType, Callable[..., Any]] = {}
 _modelled: list[Any] = []
 _pending = dict(MODELS_BY_MODULE)
 
@@ -107,12 +110,24 @@ def load_models(module: str | None) -> None:
         importlib.import_module(f"svm.languages.python.models.{name}")
 
 
+def model_code(code: CodeType) -> Callable[[F], F]:
+    """Models every closure made from this code, by `run(function, svm, *args)`."""
+
+    def register(run: F) -> F:
+        _by_code[code] = run
+        return run
+
+    return register
+
+
 def find_model(host: Any) -> Any:
     """The model of a host callable or descriptor, or `None`."""
     found = MODELS.get(id(host))
     if found is None and (module := _module_of(host)) in _pending:
         load_models(module)
-        return MODELS.get(id(host))
+        found = MODELS.get(id(host))
+    if found is None and type(host) is FunctionType and host.__code__ in _by_code:
+        return Primitive(functools.partial(_by_code[host.__code__], host))
     return found
 
 

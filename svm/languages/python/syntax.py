@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import ClassVar
 
+from svm.languages.python.strings.spelling import membership_text
 from svm.terms.printing import (
     COMPARISON,
     CONDITIONAL,
@@ -53,6 +54,11 @@ class PythonSyntax(Syntax):
 
     def term(self, term: Term, done: dict[Term, Text]) -> Text:
         return CAPTIONS[term]() if term in CAPTIONS else super().term(term, done)
+
+    def membership(self, term: Term, done: dict[Term, Text]) -> Text:
+        if not _is_code_point(term.args[0]):
+            return super().membership(term, done)
+        return membership_text(done[term.args[0]][0][len("ord(") : -1], term.args[1])
 
     def negation(self, operand: Text) -> Text:
         return "not " + grouped(operand, NEGATION), NEGATION

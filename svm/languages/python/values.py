@@ -72,6 +72,19 @@ class Deferred(Symbolic):
         raise NotImplementedError
 
 
+class DerivedInt(Symbolic):
+    """An instance of a subclass of int, whose number is a term."""
+
+    def __init__(self, cls: type, number: Term) -> None:
+        self.type, self.number = cls, number
+
+    def concrete(self, view: View, cls: Any) -> Any:
+        return int.__new__(cls, view.evaluate(self.number))
+
+    def describe(self, view: View, cls: type) -> str:
+        return f"{cls.__name__}({view.describe(self.number)})"
+
+
 def type_of(value: Value) -> Any:
     """The Python class of a forced value."""
     kind = type(value)
@@ -91,6 +104,8 @@ def as_int(value: Value) -> Value:
         return value if value.sort is INT else from_bool(value) if value.sort is BOOL else None
     if type(value) is int:
         return value
+    if type(value) is DerivedInt:
+        return value.number
     return int.__add__(value, 0) if issubclass(type(value), int) else None
 
 

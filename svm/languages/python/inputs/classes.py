@@ -29,8 +29,17 @@ class Types(Annotations):
     def __init__(self, loaded: Loaded, options: Options, specimen: Callable[[Shape], Any]) -> None:
         super().__init__(loaded)
         self.options, self.specimen = options, specimen
+        self.left_out: dict[str, None] = {}
+        """Parameters that are used, but were given only their default."""
         self.hints: dict[str, Any] = {}
         """Types for constructors' parameters, by `Class.name`, from `--type` or an example."""
+
+    def leave_out(self, function: Any, parameter: inspect.Parameter, owner: str = "") -> None:
+        name, definition = owner + parameter.name, find_definition(function)
+        nodes = ast.walk(definition.node) if definition else None
+        if nodes is None or any(isinstance(node, ast.Name) and node.id == parameter.name for node in nodes):
+            reason = f"{name} was tried only with its default; give it a type with --type {name}=TYPE"
+            self.left_out[f"{name} was tried only empty" if parameter.default is _EMPTY else reason] = None
 
     def scope_of(self, cls: type) -> Scope:
         return getattr(self.loaded.world.module(cls.__module__), "__dict__", {})
@@ -139,7 +148,7 @@ class Types(Annotations):
         for parameter in list(inspect.signature(constructor).parameters.values())[1:] if constructor else ():
             name, default = parameter.name, parameter.default
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-                self.notes[f"{cls.__name__}() gets no extra arguments"] = None
+                self.leave_out(constructor, parameter, f"{cls.__name__}.")
                 continue
             assert constructor is not None
             is_generated = constructor.__code__.co_filename.startswith("<") and name in _declared(cls)
@@ -152,7 +161,7 @@ class Types(Annotations):
                 shape = self._field(cls, name, bindings)
                 shape = self.union([shape, NONE]) if default is None else shape
             if (shape is None or isinstance(shape, Unknown)) and default is not _EMPTY:
-                self.notes[f"{cls.__name__}({name}=) keeps its default"] = None
+                self.leave_out(constructor, parameter, f"{cls.__name__}.")
                 continue
             default = MISSING if default is _EMPTY else default
             by_position = parameter.kind is parameter.POSITIONAL_ONLY

@@ -24,7 +24,6 @@ MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
         "dict_views",
         "sets",
         "floats",
-        # one per line
     ),
     **dict.fromkeys(("collections", "_collections"), ("mappings", "deques")),
     **dict.fromkeys(("functools", "_functools"), ("functional",)),

@@ -9,9 +9,9 @@ from svm.languages.python import arithmetic, text
 from svm.languages.python.exceptions import host_call, throw, type_name
 from svm.languages.python.namespaces import lookup
 from svm.languages.python.protocols import binary, call_special, index, truth
-from svm.languages.python.registry import methods, model
+from svm.languages.python.registry import methods, model, prelude, primitive
 from svm.languages.python.strings import parsing
-from svm.languages.python.values import MISSING, as_int, type_of
+from svm.languages.python.values import MISSING, DerivedInt, as_int, type_of
 from svm.machine.svm import SVM
 from svm.terms import bits, integers
 from svm.terms.logic import and_, iff, ite, not_, or_
@@ -109,6 +109,18 @@ def _int(svm: SVM, value: Value = 0, /, base: Value = MISSING) -> Value:
             return call_special(svm, value, name)
     kinds = "a string, a bytes-like object or a real number"
     throw(svm, TypeError, f"int() argument must be {kinds}, not {type_name(value)!r}")
+
+
+@prelude(int.__new__)
+def _new(cls: type, /, *args: Any, **keywords: Any) -> Any:
+    return _derived(cls, int(*args, **keywords))
+
+
+@primitive
+def _derived(svm: SVM, cls: type, number: Value) -> Value:
+    if type(number) is not Term:
+        return host_call(svm, int.__new__, cls, number)
+    return number if cls is int else DerivedInt(cls, number)
 
 
 @model(bool)

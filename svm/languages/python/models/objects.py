@@ -13,7 +13,7 @@ from svm.languages.python import attributes, calls, protocols, text
 from svm.languages.python.calls import Pending, call, call_method
 from svm.languages.python.exceptions import host_call, throw, type_name
 from svm.languages.python.namespaces import lookup
-from svm.languages.python.registry import lazy_primitive, methods, model, prelude
+from svm.languages.python.registry import lazy_primitive, methods, model, model_code, prelude
 from svm.languages.python.routines import Bound
 from svm.languages.python.values import MISSING, as_int, force, is_a, is_plain, type_of
 from svm.machine.svm import SVM
@@ -105,6 +105,11 @@ def _issubclass(svm: SVM, cls: Value, classes: Value, /) -> Value:
         if type(check) is FunctionType and check.__module__ not in _HOST_CHECKS:
             svm.hand_over(f"{type(option).__name__}.__subclasscheck__ is not modelled")
     return host_call(svm, issubclass, cls, classes)
+
+
+@model_code(functools.singledispatch(repr).dispatch.__code__)
+def _dispatch(dispatch: Any, svm: SVM, cls: type) -> Value:
+    return host_call(svm, dispatch, cls)
 
 
 @model(super)

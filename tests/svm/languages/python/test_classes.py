@@ -212,6 +212,20 @@ def case_generic_and_derived(a: int, b: int):
     space.n += 1
     return Box[int](a).item, isinstance(Box(1), HasItem), stack.note, space.n, stack.top()
 
+class Cents(int):
+    def __new__(cls, amount): return super().__new__(cls, abs(amount))
+    def dollars(self): return self // 2
+
+@functools.singledispatch
+def weigh(value): return 0
+@weigh.register
+def _(value: int): return value
+
+def case_derived_int(a: int, b: int):
+    cents = Cents(a)
+    cents.note = b
+    return cents.dollars(), cents + Cents(-4), str(cents), cents.note, weigh(cents), weigh(""), [1, 2][cents]
+
 def case_local_class(a: int, b: int):
     class Counter(Money):
         step = a

@@ -186,6 +186,19 @@ def test_an_untyped_field_is_never_guessed(tmp_path):
     assert "--type Cell.size=TYPE" in result.reason
 
 
+@pytest.mark.parametrize(
+    ("parameter", "use", "verdict"),
+    [
+        ("y=None", "y", "unknown"),
+        ("**y", "y", "unknown"),
+        ("*y", "y", "unknown"),
+        ("y=None", "0", "verified"),
+    ],
+)
+def test_a_parameter_that_was_left_out_prevents_a_proof(tmp_path, parameter, use, verdict):
+    assert check(tmp_path, f"def f(x: int, {parameter}): assert not {use}").verdict == verdict
+
+
 def test_any_is_never_verified_once_looked_at(tmp_path):
     assert check(tmp_path, "def f(x: object): assert type(x) is not bytes").verdict == "unknown"
     assert check(tmp_path, "def f(x: object): return [x]").verdict == "verified"

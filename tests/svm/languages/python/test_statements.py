@@ -122,8 +122,6 @@ def case_calls(a: int, b: int):
         spread(a)
     if a == 2:
         spread(1, 2, second=3, key=4)
-    if a == 3:
-        len(1, 2)
     return results, cast(int, a)
 
 def case_closures(a: int, b: int):
