@@ -186,10 +186,12 @@ _PRINTABLE = RangeSet((32, 127))
 def _integer_wishes(
     path: PathConstraint, atom: Term, unknown: Symbol, current: int
 ) -> Generator[Value, Model | None, None]:
-    ideal = path.values(atom).nearest(unknown.default)
+    allowed = path.values(atom)
+    is_code_point = unknown.default in _PRINTABLE and unknown.role is Role.VALUE
+    ideal = ((is_code_point and allowed & _PRINTABLE) or allowed).nearest(unknown.default)
     if (yield integers.eq(atom, ideal)):
         return
-    if unknown.default in _PRINTABLE and unknown.role is Role.VALUE:  # a code point
+    if is_code_point:
         model = yield integers.member(atom, _PRINTABLE)
         current = model.evaluate(atom) if model else current
     near, far = 1, abs(current - ideal)
