@@ -34,7 +34,6 @@ class Unknown(NamedTuple):
 UNSAT: Final = Unsat()
 Answer: TypeAlias = Model | Unsat | Unknown
 
-_DEEP = 12  # nested this far, even division by constants is slow in z3
 _CACHE_SIZE = 5_000
 _BACKSTOP_SECONDS = 2  # for each unit of effort; z3's own count of work normally ends a query first
 
@@ -99,8 +98,7 @@ class Solver:
         features = 0
         for subject, _ in claims:
             features |= subject.features
-        is_hard = features & (FLOATS | OPAQUE | NONLINEAR | BITS) or max(c[0].depth for c in claims) > _DEEP
-        if is_hard and not features & QUANTIFIED and (result := exhaust(path, claims)) is not True:
+        if not features & QUANTIFIED and (result := exhaust(path, claims, features)) is not True:
             self.answered["exhaustion"] += 1
             return UNSAT if result is False else path.model.assign_all(result.items())
         if features & FLOATS and not features & QUANTIFIED:

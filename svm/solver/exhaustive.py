@@ -7,19 +7,36 @@ from typing import Any
 
 from svm.solver.path import Claim, PathConstraint
 from svm.terms.model import Key
-from svm.terms.term import BOOL, INT, Term, atoms_of, is_ground_atom, postorder
+from svm.terms.term import (
+    BITS,
+    BOOL,
+    FLOATS,
+    INT,
+    NONLINEAR,
+    OPAQUE,
+    Term,
+    atoms_of,
+    is_ground_atom,
+    postorder,
+)
 
 _MAX_ROWS = 5_000
+_MAX_LINEAR_ROWS = 500
+_SHALLOW = 4  # nested deeper, even division by constants is slow in z3
 _MAX_EVALUATIONS = 150_000
 
 
-def exhaust(path: PathConstraint, claims: list[Claim]) -> dict[Key, Any] | bool:
+def exhaust(path: PathConstraint, claims: list[Claim], features: int) -> dict[Key, Any] | bool:
     """Values under which every claim holds; False if there are none; True if there are too many to try."""
+    is_hard = features & (FLOATS | OPAQUE | NONLINEAR | BITS)
+    if not is_hard and all(subject.depth <= _SHALLOW for subject, _ in claims):
+        return True
+    most = _MAX_ROWS if is_hard else _MAX_LINEAR_ROWS
     domains: dict[Term, list[Any]] = {}
     rows = 1
     for atom in (atom for subject, _ in claims for atom in atoms_of(subject)):
         if atom not in domains:
-            domain = _domain(path, atom, _MAX_ROWS // rows)
+            domain = _domain(path, atom, most // rows)
             if not domain:
                 return True
             domains[atom], rows = domain, rows * len(domain)
