@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from functools import partial
 from typing import Any
 
 from attrs import evolve, field, frozen
@@ -86,7 +87,8 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
     """Describe a state under one of its models. With `confirm`, an ended path is also run for real."""
     outcome = outcome_of(state)
     span = state.span if outcome is None else outcome.span
-    report = PathReport(
+    describe = partial(
+        PathReport,
         outcome="open" if outcome is None else outcome.ending,
         kind=outcome and outcome.kind,
         message=outcome.message if outcome else "",
@@ -96,14 +98,15 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
         marks=state.marks,
     )
     if not has_witness(state):
-        return report
+        return describe()
     try:
         witness = program.witness(state, model)
-        if outcome is not None and outcome.ending == "returned":
-            report = evolve(report, result=program.result(state, outcome.value, model))
+        result = (
+            program.result(state, outcome.value, model) if outcome and outcome.ending == "returned" else None
+        )
     except TooLargeError as error:
-        return evolve(report, marks=(*report.marks, f"the inputs are too large to build: {error}"))
-    report = evolve(report, inputs=witness.inputs, call=witness.call, setup=witness.setup)
+        return describe(marks=(*state.marks, f"the inputs are too large to build: {error}"))
+    report = describe(result=result, inputs=witness.inputs, call=witness.call, setup=witness.setup)
     runnable = outcome is not None and (
         outcome.ending != "cut" or outcome.kind in ("unsupported", "internal")
     )
