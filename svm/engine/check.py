@@ -116,11 +116,11 @@ class Check:
         reason = program.left_out() if self.proved else engine.doubt()
         if self.failures:
             first = next(iter(self.failures.values()))
-            verdict, reason = "failed", f"{first.kind} at line {first.line}"
+            verdict, reason = "failed", f"{first.kind or 'failure'} at line {first.line}"
         elif self.possible:
             first = next(iter(self.possible.values()))
             cause = f"divergence: {first.divergence}" if first.divergence else "; ".join(first.marks)
-            reason = f"possible {first.kind} at line {first.line} ({cause})"
+            reason = f"possible {first.kind or 'failure'} at line {first.line} ({cause})"
         elif reason is None:
             if not engine.paths and not self.proved:
                 raise InputError(f"{program.target}: the assumptions leave no path at all")
