@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
-from attrs import evolve
+from attrs import asdict, evolve
 
 from svm.debugger.explorer import MAX_STEPS
 from svm.debugger.labels import call_text, one_line
@@ -19,11 +20,14 @@ from svm.engine.report import has_witness, report_path
 from svm.engine.saved import SavedState, capture
 from svm.engine.striding import starts_line
 from svm.ir.errors import InputError
-from svm.machine.state import ExecutionState, SymbolicExecutionState
+from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
 from svm.search.tree import Node, lines_run, status_of
 
 REACH_SECONDS = 60.0
 _PROOF_SECONDS = 0.25
+_REPLAY_LENGTHS = 3
+_NEW_CHOICES = 10_000
+_RECORDED_LINES = 100
 
 
 def saved_state(session: Session, point: Point, note: str = "") -> SavedState:
@@ -46,24 +50,42 @@ def selected_path(session: Session) -> SavedState | None:
     return point and saved_state(session, point)
 
 
+def _bounded_steps(session: Session, saved: SavedState) -> Iterator[replay.Step]:
+    """A replay that does not end, as after an edit it may not, is cut like any other long path."""
+    limit = MAX_STEPS * (1 if saved.kind == "steps" else _REPLAY_LENGTHS)
+    for state, successors in replay.steps(session.program, session.solver, saved, math.inf):
+        session.solver.attend()
+        if state.steps > limit or state.depth > len(saved.trail) + _NEW_CHOICES:
+            late = Outcome("cut", "steps", f"the replay took more than {state.steps - 1} steps", state.span)
+            yield replay.Step(state, [TerminalExecutionState(**asdict(state, recurse=False), outcome=late)])
+            return
+        yield replay.Step(state, successors)
+
+
 def graft(session: Session, saved: SavedState) -> tuple[Point, ExecutionState]:
     """Replay a state into the tree, sharing the nodes that are there, and give where it leads today."""
     explorer, node = session.explorer, session.tree.root
+
+    def catch_up(state: ExecutionState) -> None:
+        if node.status == "open" and lines_run(state) > lines_run(node.tip):
+            explorer.record(node, [state])
+
     final: ExecutionState = node.start
-    for state, successors in replay.steps(session.program, session.solver, saved, math.inf):
-        session.solver.attend()
+    for state, successors in _bounded_steps(session, saved):
         final = successors[0]
-        if final.steps > 10 * MAX_STEPS:
-            raise InputError(f"the replay does not end: it is still running, at line {final.span.line}")
-        if starts_line(final):
+        if len(successors) == 1 and starts_line(final):
             explorer.cover(final)
-        if len(successors) == 1 and final.depth > state.depth and final.trail and final.trail.assumption:
+            if lines_run(final) % _RECORDED_LINES == 0:
+                catch_up(final)
+        elif len(successors) == 1 and final.depth > state.depth and final.trail and final.trail.assumption:
+            catch_up(state)
             node = _child(session, node, node.assumptions, final)
         elif node.status == "open" and lines_run(final) >= lines_run(node.tip):
             explorer.record(node, successors)
             node = node.sides[0] if node.sides else node
         elif len(successors) > 1:
             node = _child(session, node, node.sides + node.assumptions, final)
+    catch_up(final)
     live = isinstance(final, SymbolicExecutionState)
     if lines_run(final) > lines_run(node.end) or (not live and status_of(final) != node.status):
         node = explorer.branch_off(node, final)

@@ -50,7 +50,7 @@ def ending(session: Session, state: ExecutionState) -> str:
             return program.describe(state, outcome.value)
         except TooLargeError:
             return "a value too large to show"
-    if outcome.ending in ("failed", "raised"):
+    if outcome.ending in ("failed", "raised") and not outcome.message.startswith(f"{outcome.kind}("):
         return ": ".join(filter(None, (outcome.kind, outcome.message)))
     return outcome.message
 
@@ -66,4 +66,4 @@ def call_text(session: Session, state: ExecutionState, model: Model) -> str:
 
 
 def one_line(text: str) -> str:
-    return "; ".join(text.split("\n"))
+    return text.replace(";\n", "\n").replace("\n", "; ")

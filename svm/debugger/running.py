@@ -28,6 +28,8 @@ def _summary(session: Session) -> Answer:
     counts = Counter[str](node.status for node in session.tree.nodes if not node.assumed)
     paths = sum(counts[status] for status in ("returned", "raised", "failed", "cut"))
     tally = f"{plural(paths, 'path')}, {counts['failed'] or 'none'} failed"
+    if session.tree.complete and not paths:
+        return Answer("The assumptions leave no path at all")
     if session.tree.complete:
         return Answer(f"Every path is explored: {tally}")
     if session.tree.counts["open"]:

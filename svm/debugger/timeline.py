@@ -72,6 +72,7 @@ class Timeline:
         last = self._checkpoints[node][-1] if node in self._checkpoints else node.start
         if lines_run(node.tip) - lines_run(last) >= _CHECKPOINT_LINES and starts_line(node.tip):
             self._checkpoints.setdefault(node, []).append(node.tip)
+            self.taken(node.tip)
 
     def state(self, point: Point) -> ExecutionState:
         node, offset = point

@@ -1,6 +1,6 @@
 import pytest
 
-from svm.debugger import explorer
+from svm.debugger import explorer, keeping
 from svm.debugger.attention import Paused
 from svm.ir.errors import InputError
 from tests.svm.debugger.user import debug
@@ -171,6 +171,19 @@ def test_a_path_cut_for_its_length_is_extended(tmp_path, monkeypatch):
     assert user.view.headline == "returned at line 5: x + 700"
     user.step_back()
     assert user.values["i"] == "700"
+
+
+def test_a_replay_that_no_longer_ends_is_cut(tmp_path, monkeypatch):
+    monkeypatch.setattr(keeping, "MAX_STEPS", 1_000)
+    user = debug(tmp_path, LONG, "spin")
+    user.run()
+    saved = keeping.selected_path(user.session)
+    (tmp_path / "edited").mkdir()
+    edited = debug(tmp_path / "edited", LONG.replace("i += 1", "i -= 1"), "spin")
+    assert keeping.open_state(edited.session, saved).startswith("now cut")
+    assert edited.rows == ["spin: cut"]
+    edited.step_back()
+    assert int(edited.values["i"]) < -100
 
 
 def test_an_undecided_side_is_retried(tmp_path):
