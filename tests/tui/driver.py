@@ -1,8 +1,10 @@
 """Drives the real app and engine as a user would, and reads the screen."""
 
 import asyncio
+import shutil
 import time
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from textual import events
 from textual.keys import _character_to_key
@@ -12,7 +14,9 @@ from tui.app import DebuggerApp
 from tui.link import Link, Startup
 from tui.panes.pane import Pane
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 15
+ROOT = Path(__file__).parents[2]
+PROGRAMS = Path(__file__).parent / "programs"
 
 
 class User:
@@ -76,8 +80,21 @@ class User:
 
     @property
     def screen(self):
-        """The top screen: the debugger, or just the dialog that is open over it."""
         return "\n".join(self.lines)
+
+    @property
+    def dialog(self):
+        """What the open dialog says, with runs of spaces as one."""
+        box = self.app.screen.query_one(".box").region
+        return "\n".join(" ".join(line[box.x : box.right].split()) for line in self.lines[box.y : box.bottom])
+
+    @property
+    def state(self):
+        return self.pane("summary")
+
+    @property
+    def message(self):
+        return self.pane("message")
 
     def pane(self, name):
         widget = self.ui.query_one(f"#{name}")
@@ -88,10 +105,10 @@ class User:
         ).rstrip()
 
     def row(self, pane, text):
-        """The first line of a pane that has this text."""
+        """The first line of a pane that has this text, with runs of spaces as one."""
         rows = [line for line in self.pane(pane).splitlines() if text in line]
         assert rows, self.pane(pane)
-        return rows[0]
+        return " ".join(rows[0].split())
 
     @property
     def selected(self):
@@ -110,7 +127,7 @@ class User:
 
 
 @asynccontextmanager
-async def debugging(*targets, size=(160, 50), **options):
+async def debugging(*targets, size=(140, 38), **options):
     link = Link(Startup([str(target) for target in targets], Options(**options)))
     with link.client:
         app = DebuggerApp(link)
@@ -118,3 +135,16 @@ async def debugging(*targets, size=(160, 50), **options):
             user = User(app, pilot)
             await user.settle()
             yield user
+
+
+def scenario(test):
+    """Runs an async test in a temporary folder that has shop.py, and is also the user's state folder."""
+
+    def run(tmp_path, monkeypatch):
+        shutil.copy(PROGRAMS / "shop.py", tmp_path)
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
+        monkeypatch.delenv("NO_COLOR", raising=False)
+        asyncio.run(test(*[monkeypatch][: test.__code__.co_argcount]))
+
+    return run

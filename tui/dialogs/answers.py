@@ -22,11 +22,13 @@ def answer_sheet(answer: Answer, file: str, lexer: str) -> Chooser[Item]:
     for item in answer.items:
         sign: list[Piece] = [glyphs.STATUS[item.status], (" ", "")] if item.status else []
         text = [(item.text, "accent strong" if item.heading else "")]
+        # Beside a line, the detail is its source or a remark; elsewhere it is a call to try.
+        detail = [(item.detail, "muted")] if item.line or item.heading else code(item.detail, lexer)
         choices.append(
             Choice(
                 [*sign, *text],
                 item if item.position or item.line else None,
-                code(item.detail, lexer) if item.detail else (),
+                detail if item.detail else (),
                 [(place(item.file, item.line, file), "muted")] if item.line else (),
                 item.heading and not item.position,
             )

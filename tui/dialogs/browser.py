@@ -14,6 +14,7 @@ from svm.debugger.views import Item
 from tui.backend.protocol import Command, Update
 from tui.dialogs.answers import text_choices
 from tui.dialogs.chooser import Choice, Choices, Chooser, matching
+from tui.link import STATE_SUFFIX
 from tui.look.lines import literal
 
 
@@ -54,7 +55,9 @@ class Browser(Chooser[list[str]]):
         self._folder = folder
         self.query_one(".box").border_title = literal(f"{self.heading}: {os.path.abspath(folder)}")
         self.all_choices = [
-            Choice([(item.text, "accent" if item.value.endswith("/") else "")], [item.value])
+            Choice(
+                [(item.text.removesuffix(STATE_SUFFIX), "accent" * item.value.endswith("/"))], [item.value]
+            )
             for item in update.answer.items
         ]
         self.listing.offer(matching(self.all_choices, self.field.value if self.field is not None else ""))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from textual.app import ComposeResult
@@ -11,7 +12,7 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from tui.dialogs.dialog import Dialog, Field, Paragraph
-from tui.look.lines import Line, fit, plain, spread, width_of, wrap
+from tui.look.lines import Line, fit, joined, plain, spread, width_of, wrap
 from tui.panes.listing import FAR, Listing
 
 Value = TypeVar("Value")
@@ -46,7 +47,9 @@ class Choices(Listing, Generic[Value]):
 
     def _offer(self, choices: Sequence[Choice[Value]]) -> None:
         self.choices = choices
-        self._column = max((width_of(choice.text) for choice in choices if choice.detail), default=0)
+        pairs = [choice for choice in choices if choice.detail and not choice.heading]
+        self._text_width = max((width_of(choice.text) for choice in pairs), default=0)
+        self._detail_width = max((width_of(choice.detail) for choice in pairs), default=0)
         self._edge = max((width_of(choice.edge) for choice in choices), default=0)
         self._choosable = any(choice.value is not None for choice in choices)
         self.cursor = next((index for index, choice in enumerate(choices) if choice.value is not None), 0)
@@ -65,24 +68,27 @@ class Choices(Listing, Generic[Value]):
 
     def entry(self, index: int, width: int) -> list[Line]:
         choice = self.choices[index]
-        if choice.heading and not choice.detail and not choice.edge:
-            title = wrap([(plain(choice.text), "accent strong")], width - 1, limit=_MAX_LINES)
-            return [*([()] if index else []), *([(" ", ""), *line] for line in title)]
+        if choice.heading:
+            title = joined([[(plain(choice.text), "accent strong")], choice.detail], ("  ", ""))
+            gap: list[Line] = [()] if index and not choice.detail else []
+            return [*gap, *([(" ", ""), *line] for line in wrap(title, width - 1, limit=_MAX_LINES))]
         edge = min(self._edge, width // 3)
-        room = width - 2 - (edge + 2 if edge else 0)
-        if choice.detail:
-            column = min(self._column, room * 3 // 5)
-            left = wrap(choice.text, column, indent=2, limit=_MAX_LINES)
-            right = wrap(choice.detail, room - column - 2, limit=_MAX_LINES)
-            lines: list[Line] = [
-                [*fit(left[y] if y < len(left) else (), column + 2), *(right[y] if y < len(right) else ())]
-                for y in range(max(len(left), len(right)))
-            ]
-        else:
-            lines = wrap(choice.text, room, indent=2, limit=_MAX_LINES)
+        lines = self._text_lines(choice, width - 2 - (edge + 2 if edge else 0))
         lines[0] = spread(lines[0], choice.edge, width - 2)
         bar = ("▌" if self.backdrop(index) else " ", "accent")
         return [[bar, *line] for line in lines]
+
+    def _text_lines(self, choice: Choice[Value], room: int) -> list[Line]:
+        """Two columns if one of them is narrow or both fit; else the detail goes under the text."""
+        column = self._text_width
+        if column + 2 + self._detail_width > room and column > room // 3:
+            column = room - 2 - self._detail_width if self._detail_width <= room // 3 else 0
+        if not choice.detail or not column:
+            below = wrap([("    ", ""), *choice.detail], room, 4, _MAX_LINES) if choice.detail else []
+            return wrap(choice.text, room, 2, _MAX_LINES) + below
+        left = wrap(choice.text, column, 2, _MAX_LINES)
+        right = wrap(choice.detail, room - column - 2, limit=_MAX_LINES)
+        return [[*fit(text, column + 2), *detail] for text, detail in zip_longest(left, right, fillvalue=())]
 
     def backdrop(self, index: int) -> str:
         return super().backdrop(index) if self._choosable else ""

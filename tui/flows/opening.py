@@ -10,7 +10,7 @@ from attrs import evolve
 
 from svm.debugger.views import Item
 from svm.machine.options import Options, Target
-from tui.backend.protocol import Update
+from tui.backend.protocol import Activity, Update
 from tui.dialogs.chooser import Choice, Chooser
 from tui.dialogs.form import Form, Question
 from tui.flows.keeping import may_discard
@@ -28,6 +28,7 @@ async def start(ui: Workbench, first: Awaitable[Update]) -> None:
     if command == "open":
         refusal = await _supply_types(ui, startup.targets[0], startup.options, update)
     elif command == "functions" and update.answer:
+        ui.message.say(update.answer.title)
         items, refusal = await _list_functions(ui, startup.targets[1:])
         refusal = refusal or await _pick(ui, [*update.answer.items, *items], startup.options)
     elif not refusal:
@@ -68,6 +69,8 @@ async def _pick(ui: Workbench, items: Sequence[Item], options: Options) -> str |
     while target := only or await ui.ask(_picker(items, refusal or "")):
         if not await may_discard(ui, "switch"):
             break
+        ui.message.say("")
+        ui.message.show(Activity("open", 0), ())
         update = await ui.request("open", target, options, startup.strategy, startup.seed)
         refusal = await _supply_types(ui, target, options, update)
         if only or (ui.view and not refusal):

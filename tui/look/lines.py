@@ -60,6 +60,14 @@ def spread(left: Line, right: Line, width: int) -> list[Piece]:
     return [*fit(left, width - room - 1), (" ", ""), *fit(right, room)]
 
 
+def squeezed(line: Line, width: int) -> Line:
+    """The line without its middle if it is too long: conditions often differ only in how they end."""
+    if width_of(line) <= width:
+        return line
+    tail = skip(line, len(plain(line)) - width * 2 // 5)
+    return [*fit(line, width - width_of(tail)), *tail]
+
+
 def over(line: Line, backdrop: str) -> Line:
     return [(text, f"{backdrop} {roles}") for text, roles in line] if backdrop else line
 

@@ -42,16 +42,19 @@ class ConstraintsPane(Pane):
 
     def entry(self, index: int, width: int) -> list[Line]:
         row = self._rows[index]
+        origin = "assumed" if row.origin == "user" else row.origin
         where = place(row.file, row.line, self._file)
         if width < _ROOM_FOR_ORIGINS:
-            where = f":{row.line}" if row.line else row.origin
+            where = f":{row.line}" if row.line else origin
         elif row.origin != "branch":
-            where = f"{row.origin} · {where}" if where else row.origin
+            where = f"{origin} · {where}" if where else origin
         right = [(where, "muted")]
         sign: Piece = ("∅", "bad") if row.refused else glyphs.CHANGED if row.changed else (" ", "")
         text = [(row.text, "bad")] if row.refused else code(row.text, self._lexer)
         room = max(width // 2, width - width_of(right) - 1) - 2
-        limit = self.rows if self.active and index == self.cursor else _RESTING_LINES
+        limit = _RESTING_LINES
+        if index == self.cursor:
+            limit = self.rows if self.active else max(limit, self.rows // 2)
         first, *rest = clipped(wrap(text, room, indent=2, limit=limit + 1), limit)
         return [spread([sign, (" ", ""), *first], right, width), *([("  ", ""), *line] for line in rest)]
 

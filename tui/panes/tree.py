@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from svm.debugger.views import Position, TreeRow, TreeView, View
 from tui.look import glyphs
-from tui.look.lines import Line, Piece, fit, spread, width_of
+from tui.look.lines import Line, Piece, fit, squeezed, width_of
 from tui.look.syntax import code
 from tui.panes.canvas import Row
 from tui.panes.listing import with_scrollbar
@@ -63,17 +63,18 @@ class TreePane(Pane):
             (f"{glyph} ", "accent" if row.on_path and row.status == "fork" else colour),
             *((f"{sign} ", roles) for shown, (sign, roles) in flags if shown),
         ]
+        weight = " strong" if row.on_path else ""
+        label: Line = [(text, roles + weight) for text, roles in code(row.label, self._lexer)]
         if row.status in ("dead", "pruned"):
-            line.append((row.label, "muted"))
-        else:
-            weight = " strong" if row.on_path else ""
-            line += [(text, roles + weight) for text, roles in code(row.label, self._lexer)]
-        right: list[Piece] = [(f"+{row.folded:,}", "key")] if row.folded else []
+            label = [(row.label, "muted")]
+        right: list[Piece] = [(f" +{row.folded:,}", "key")] if row.folded else []
         if row.line and width >= _ROOM_FOR_LINES:
             right.append((f" :{row.line}", "muted"))
-        if row.detail and width_of(line) + width_of(right) + 5 < width:
-            line += [(" → ", "muted"), (row.detail, colour)]
-        return spread(line, right, width) if right else fit(line, width)
+        room = width - width_of(line) - width_of(right)
+        detail = [(" → ", "muted"), (row.detail, colour)] if row.detail and row.status != "dead" else []
+        kept = min(width_of(detail), room // 3) if row.status == "failed" and width >= _ROOM_FOR_LINES else 0
+        label = squeezed(label, room - kept)
+        return [*line, *fit([*label, *detail] if width_of(label) + 5 < room else label, room), *right]
 
     def on_resize(self) -> None:
         if self.size:

@@ -96,7 +96,7 @@ class ValuesPane(Pane):
             lines = [spread(value, notes, room), joined([example, _range(row)], _GAP)]
         else:
             lines = [spread(value, example, room) if value else example, _range(row)]
-        first, *rest = [line for line in lines if plain(line).strip()]
+        first, *rest = [line for line in lines if plain(line).strip()] or [()]
         return [
             [*fit(label, name), _GAP, *first],
             *([(" " * (name + 2), ""), *fit(line, room)] for line in rest),

@@ -1,0 +1,27 @@
+"""Makes docs/screenshot.svg: python -m tests.tui.screenshot"""
+
+import asyncio
+import os
+import re
+import tempfile
+
+from tests.tui.driver import ROOT, debugging
+
+
+async def picture():
+    async with debugging("samples/python/checkout.py::points_rate", size=(144, 42)) as user:
+        await user.press("g", "f", "T")
+        await user.sees("confirmed by a real run")
+        await user.until(lambda: "rough" not in user.screen)
+        svg = user.app.export_screenshot()
+    # The picture should need no network, and keep its spaces in any viewer.
+    svg = re.sub(r"\s*@font-face \{.*?\}", "", svg, flags=re.DOTALL)
+    svg = svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
+    svg = svg.replace("font-size: 20px", "font-size: 20.27px")  # these fonts then fill a cell exactly
+    return svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
+
+
+if __name__ == "__main__":
+    os.chdir(ROOT)
+    with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
+        (ROOT / "docs" / "screenshot.svg").write_text(asyncio.run(picture()), "utf-8")
