@@ -224,12 +224,13 @@ class PathConstraint:
         op, args = term.op, term.args
         if op is SUM:
             result = intervals.linear(args, lambda arg: self.bounds(arg, reach))
-            if args[0] and len(args) > 3:  # comparisons keep their facts on the sum without its constant
-                body: Any = self._facts.get(sub(term, args[0]))
+            if len(args) > 3 and (args[0] or args[1] < 0):
+                # Comparisons keep their facts on the sum without its constant, first factor positive.
+                sign = 1 if args[1] > 0 else -1
+                body: Any = self._facts.get(sub(term, args[0]) if sign > 0 else sub(args[0], term))
                 if body:
-                    result = intervals.meet(
-                        result, intervals.linear((args[0], 1, 0), lambda _: body[0].hull())
-                    )
+                    known = intervals.linear((args[0], sign, 0), lambda _: body[0].hull())
+                    result = intervals.meet(result, known)
             return result
         if op is ITE:
             side = self.truth(args[0], reach)
