@@ -8,6 +8,7 @@ from typing import Any, cast
 from svm.engine.check import CheckResult, check
 from svm.engine.engine import Budget, Engine, Scenario
 from svm.engine.paths import PathsResult, paths
+from svm.engine.range_report import RangesResult, ranges
 from svm.engine.report import PathReport, report_path
 from svm.ir.errors import InputError
 from svm.machine.options import Options, Target
@@ -34,6 +35,7 @@ __all__ = [
     "PathSelector",
     "PathsResult",
     "Program",
+    "RangesResult",
     "Scenario",
     "SymbolicAnalyzer",
     "SymbolicExecutionState",
@@ -44,6 +46,7 @@ __all__ = [
     "load",
     "make_selector",
     "paths",
+    "ranges",
     "register_strategy",
     "report_path",
 ]
