@@ -28,7 +28,7 @@ _EFFORTS = (1, 8)
 
 
 class Bounded(NamedTuple):
-    """A variable, or one version of it, with its range. Plain data, so that it can cross between processes."""
+    """A variable, or one version of it, with its range. Plain data, to cross between processes."""
 
     name: str
     range: Range

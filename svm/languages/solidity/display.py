@@ -86,7 +86,7 @@ def example_text(memory: Memory, shown: Value, model: Model) -> str:
         return example(shown.type, content_of(memory, shown.value), model).text
     if type(shown) in (Term, int):
         value = model.evaluate(shown)
-        return str(value) if type(value) is int else SYNTAX.text(value)
+        return number_text(value) if type(value) is int else SYNTAX.text(value)
     return describe(memory, shown)
 
 

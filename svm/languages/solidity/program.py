@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from svm.engine.ranges import is_integer
 from svm.ir.errors import InputError
 from svm.ir.function import UNSET, Function
 from svm.languages.solidity import display
@@ -117,7 +118,9 @@ class SolidityProgram(Program):
         return make_witness(self._node.name, state, model, starts_empty=is_new)
 
     def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
-        return None if value is None else self.example(state, value, model)
+        if value is None:
+            return None
+        return str(model.evaluate(value)) if is_integer(value) else self.example(state, value, model)
 
     def assumptions(self) -> list[str]:
         start = "empty storage, and any" if self._node.kind == "constructor" else "any storage, immutables,"

@@ -38,9 +38,9 @@ def make_witness(callee: str, state: ExecutionState, model: Model, starts_empty:
     if state.marks or not is_whole:
         inputs |= {name: text for name, text in _unknowns(state, model, is_whole) if name not in inputs}
     call = f"{callee}({', '.join(inputs.get(name, name) for name, _, _ in given)})"
-    setup = [f"{name} = {text};" for name, text in inputs.items() if name not in arguments]
+    setup = [f"{name} = {text}" for name, text in inputs.items() if name not in arguments]
     graph = {"inputs": {name: found.json for name, found in arguments.items()}, "state": entries}
-    return Witness(inputs, None if setup else call, (*setup, f"{call};") if setup else (), graph)
+    return Witness(inputs, None if setup else call, (*setup, call) if setup else (), graph)
 
 
 def _places_read(state: ExecutionState, model: Model) -> list[Place]:

@@ -131,7 +131,7 @@ def _conditional(e: Emitter, node: n.Conditional) -> Operand:
         operands.append(e.value(branch))
         code.jump(end)
     # Each side is converted only now, because the type depends on both.
-    type_ = common_type(natural_type(operands[0].type), natural_type(operands[1].type), e.project)
+    type_ = _shared_type(e, natural_type(operands[0].type), natural_type(operands[1].type))
     types = type_.items if isinstance(type_, t.Tuple) else (type_,)
     results = [Operand(item, code.temporary()) for item in types]
     for operand, end in zip(operands, ends, strict=True):

@@ -63,7 +63,8 @@ class _Writer:
             return self.chance.choice(
                 ["a", "b", "a", "b", str(self.chance.choice([0, 1, 7, 31, 255, 2**255]))]
             )
-        return f"{self.chance.choice(_YUL)}({self.assembly(depth - 1)}, {self.assembly(self.chance.randrange(depth))})"
+        name, left = self.chance.choice(_YUL), self.assembly(depth - 1)
+        return f"{name}({left}, {self.assembly(self.chance.randrange(depth))})"
 
     def function(self, name):
         result = self.chance.choice([*self.variables.values(), self.chance.choice(TYPES)])
