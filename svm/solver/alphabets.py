@@ -110,14 +110,13 @@ def solve(ask: Ask, base: Model, claims: list[Claim], refute_only: bool = False)
     sets = tuple(sorted(found if len(found) <= _MAX_SETS else large, key=lambda members: members.edges))
     facts = [fact for subject in subjects for fact in _cell_facts(subject, sets)]
     result = ask_about(ask, [*[_rewritten(term, sets, False) for term in terms], *facts])
-    if result is False or refute_only:
+    if isinstance(result, bool) or refute_only:
         return result
-    if not isinstance(result, bool):
-        model, cells = base.assign_all(result.items()), _cells(sets)
-        for subject in filter(is_atom, subjects):
-            number = model.evaluate(_CELL(subject))
-            if number >= 0 and model.evaluate(subject) not in cells[number]:
-                result[model.key(subject)] = cells[number].nearest(0)
+    model, cells = base.assign_all(result.items()), _cells(sets)
+    for subject in filter(is_atom, subjects):
+        number = model.evaluate(_CELL(subject))
+        if number >= 0 and model.evaluate(subject) not in cells[number]:
+            result[model.key(subject)] = cells[number].nearest(0)
     entries = confirmed(result, base, claims)
     if entries is None:
         alphabet = _LOW | RangeSet.of(cell.nearest(0) for cell in _cells(sets))

@@ -13,9 +13,9 @@ from svm.solver.path import Claim, PathConstraint
 from svm.solver.reduction import HELPER, Ask, Result, ask_about, condition_of, confirmed
 from svm.terms.integers import ge, le, lt, mul, sub
 from svm.terms.logic import FORALL, and_, implies, instance, not_, or_, substitute
-from svm.terms.term import BOOL, INT, QUANTIFIED, Op, Term, Value, atoms_of, symbol
+from svm.terms.term import BOOL, DERIVED, INT, QUANTIFIED, Op, Term, Value, atoms_of, symbol
 
-_SHORT, _LONGER = 6, (20, 70)
+_SHORT, _LONG = 6, 40
 _MAX_INSTANCES = 400
 _HOLDS, _EXCEPTION = symbol(f"{HELPER}holds", BOOL), symbol(f"{HELPER}exception", INT)
 
@@ -125,28 +125,30 @@ class _Refutation:
 
 def solve(ask: Ask, path: PathConstraint, claims: list[Claim]) -> Result:
     conditions = [condition_of(claim) for claim in claims]
-    ranges = [whole.args[1] for condition in conditions for whole in _quantifiers(condition)]
-    least = max((path.bounds(size)[0] or 0 for size in ranges), default=0)
-
-    def model_within(size: int) -> Result | None:
-        if size < least:
-            return None
-        short = [_unrolled(part, size) if type(part) is Term else part for part in conditions]
-        result = ask_about(partial(alphabets.solve, ask, path.model), short)
-        return confirmed(result, path.model, claims)
-
-    if (found := model_within(_SHORT)) is not None:
-        return found
-    refute = partial(alphabets.solve, ask, path.model, refute_only=True)
-    refutation = _Refutation(conditions)
-    for size in _LONGER:
+    found = [whole for condition in conditions for whole in _quantifiers(condition)]
+    bounds = [path.bounds(whole.args[1]) for whole in found]
+    least = max((lo or 0 for lo, _ in bounds), default=0)
+    present = max((path.model.evaluate(whole.args[1]) for whole in found), default=0)
+    nested = any(_quantifiers(whole.args[2]) for whole in found)
+    first = max(_SHORT, least + 1, min(present + 2, _LONG))
+    refutation = None
+    for size in (first, 2 * first + 8, 4 * first + _LONG):
+        result: Result = True
+        if size <= _MAX_INSTANCES:
+            short = [_unrolled(part, size) if type(part) is Term else part for part in conditions]
+            result = ask_about(partial(alphabets.solve, ask, path.model), short)
+            if (entries := confirmed(result, path.model, claims)) is not None:
+                return entries
+            if result is False and not nested and all(hi is not None and hi <= size for _, hi in bounds):
+                return False
+        refutation = refutation or _Refutation(conditions)
+        refute = partial(alphabets.solve, ask, path.model, refute_only=True)
         if refutation.instantiate() and ask_about(refute, refutation.ground) is False:
             return False
-        if (found := model_within(size)) is not None:
-            return found
-    if (
-        _LONGER[-1] <= least + _SHORT <= _MAX_INSTANCES
-        and (found := model_within(least + _SHORT)) is not None
-    ):
-        return found
-    return ask(claims)
+        if result is True:
+            break
+    # z3's own search for instances never ends well on an unknown that is defined by recursion.
+    is_recursive = any(
+        getattr(read[0], "family", None) == DERIVED for whole in found for read in _reads(whole)
+    )
+    return is_recursive or ask(claims)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 
 from svm.languages.python.segments import Run, Segment, Show, View, same
@@ -10,37 +11,65 @@ from svm.languages.python.seq import Seq
 from svm.languages.python.syntax import CAPTIONS, SYNTAX
 from svm.terms import integers
 from svm.terms.logic import AND, FORALL, ITE, NOT, OR, not_
-from svm.terms.printing import COMPARISON, PRIMARY
-from svm.terms.term import Term, Value
+from svm.terms.printing import COMPARISON, PRIMARY, Text
+from svm.terms.term import BOOL, Term, Value, is_atom
 
 _MAX_CAPTIONS = 50_000
 _MAX_LISTED = 50
 _OPPOSITES = {"==": "!=", "in": "not in", "<": ">=", "<=": ">"}
 
 
-def _remember(term: Value, text: Callable[[], tuple[str, int]], always: bool = False) -> None:
-    if type(term) is Term and (
-        always or (term.args[0] if term.op is NOT else term).op in (AND, OR, FORALL, ITE)
-    ):
+class _Caption:
+    """Text that is made once, when the term is first printed."""
+
+    __slots__ = ("_make", "_text")
+
+    def __init__(self, make: Callable[[], Text]) -> None:
+        self._make = make
+        self._text: Text | None = None
+
+    def __call__(self) -> Text:
+        if self._text is None:
+            self._text = "…", PRIMARY  # in case the caption mentions its own term
+            self._text = self._make()
+        return self._text
+
+
+def caption(
+    term: Value, text: Callable[[], Text], opposite: Callable[[], Text] | None = None, always: bool = False
+) -> Value:
+    """Has a compound term, and its negation, print as this text.
+
+    An unknown is never captioned: its name may mean something else on another path.
+    """
+    inner = term.args[0] if type(term) is Term and term.op is NOT else term
+    if type(inner) is Term and not is_atom(inner) and (always or inner.op in (AND, OR, FORALL, ITE)):
         if len(CAPTIONS) > _MAX_CAPTIONS:
             CAPTIONS.clear()
-        CAPTIONS.setdefault(term, text)
+        shown = CAPTIONS[term] = _Caption(text)
+        if term.sort is BOOL:
+            CAPTIONS[not_(term)] = _Caption(opposite or (lambda: SYNTAX.negation(shown())))
+    return term
 
 
 def called(term: Value, text: Callable[[], str], always: bool = False) -> Value:
-    """Has a compound term print as the call that made it."""
-    _remember(term, lambda: (text(), PRIMARY), always)
-    if type(term) is Term and term.op is NOT:
-        _remember(term.args[0], lambda: (f"not {text()}", COMPARISON - 1))
-    return term
+    """Has a term print as the call that made it."""
+    return caption(term, lambda: (text(), PRIMARY), always=always)
 
 
 def related(term: Value, left: Callable[[], str], sign: str, right: Callable[[], str]) -> Value:
-    """Has a compound condition and its negation print as the comparison that made them."""
-    if type(term) is Term:
-        _remember(term, lambda: (f"{left()} {sign} {right()}", COMPARISON))
-        _remember(not_(term), lambda: (f"{left()} {_OPPOSITES[sign]} {right()}", COMPARISON))
-    return term
+    """Has a condition print as the comparison that made it."""
+
+    def text(sign: str) -> Text:
+        return f"{left()} {sign} {right()}", COMPARISON
+
+    return caption(term, partial(text, sign), partial(text, _OPPOSITES[sign]))
+
+
+def class_of(seq: Seq) -> type:
+    """The class to print a sequence of codes in, where only the codes are at hand."""
+    first = seq.term(0)
+    return bytes if type(first) is Term and is_atom(first) and first.hi == 255 else str
 
 
 def operand_text(seq: Seq, cls: type) -> str:
@@ -64,7 +93,7 @@ def _run_text(items: list[Value], cls: type, show: Show) -> str:
         parts: list[str] = []
         for symbolic, group in groupby(items, lambda item: type(item) is Term):
             codes = list(group)
-            parts += map(_character, map(show, codes)) if symbolic else [repr("".join(map(chr, codes)))]
+            parts += map(character_text, map(show, codes)) if symbolic else [repr("".join(map(chr, codes)))]
         return " + ".join(parts) or "''"
     if issubclass(cls, bytes | bytearray) and Term not in map(type, items):
         return repr(bytes(items) if issubclass(cls, bytes) else bytearray(items))
@@ -74,7 +103,7 @@ def _run_text(items: list[Value], cls: type, show: Show) -> str:
     return f"[{listed}]" if cls is list else f"{cls.__name__}([{listed}])"
 
 
-def _character(code: str) -> str:
+def character_text(code: str) -> str:
     return (
         code[4:-1] if code.startswith("ord(") and code.endswith("])") and " " not in code else f"chr({code})"
     )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from svm.languages.python import views
     from svm.machine.svm import SVM
 
-__all__ = ["EMPTY", "Seq", "Source", "View", "count_out"]
+__all__ = ["EMPTY", "Rope", "Seq", "Source", "View", "count_out"]
 
 MAX_ITEMS = 1 << 22
 """The most items that are ever held one by one."""
@@ -234,7 +234,7 @@ class Seq(Viewable):
         if len(self.segments) == 1:
             return Seq((self.segments[0].part(start, length, step),), length)
         if step != 1:
-            return Seq((View(_Rope(self), start, length, step),), length)
+            return Seq((View(Rope(self), start, length, step),), length)
         segments = list(self.segments)
         cut_off = svm.known(integers.sub(self.length, integers.add(start, length)))
         while len(segments) > 1 and svm.known(integers.ge(start, segments[0].length)) is True:
@@ -250,7 +250,7 @@ class Seq(Viewable):
             same(cut_off, 0) or svm.known(integers.ge(tail, 0)) is True
         ):
             return Seq.joined([first.part(start, svm.known(head)), *segments[1:-1], last.part(0, tail)])
-        return Seq((View(_Rope(Seq.joined(segments)), integers.sub(end, length), length),), length)
+        return Seq((View(Rope(Seq.joined(segments)), integers.sub(end, length), length),), length)
 
     def drop(self, svm: SVM, count: Value) -> Seq:
         return self.part(svm, count, integers.sub(self.length, count))
@@ -295,7 +295,7 @@ def _merged(left: Segment, right: Segment) -> Segment | None:
     return None
 
 
-class _Rope(Source):
+class Rope(Source):
     """A whole sequence, to be viewed from a place that the path does not fix."""
 
     def __init__(self, seq: Seq) -> None:
@@ -322,7 +322,7 @@ class _Rope(Source):
         return f"({show(self.seq)})"
 
 
-class _Repeated(_Rope):
+class _Repeated(Rope):
     def __init__(self, seq: Seq, count: Value) -> None:
         super().__init__(seq)
         self.count = count

@@ -61,6 +61,8 @@ class PythonSyntax(Syntax):
         return membership_text(done[term.args[0]][0][len("ord(") : -1], term.args[1])
 
     def negation(self, operand: Text) -> Text:
+        if operand[1] == NEGATION and operand[0].startswith("not "):
+            return operand[0].removeprefix("not "), NEGATION
         return "not " + grouped(operand, NEGATION), NEGATION
 
     def conditional(self, condition: Text, then: Text, otherwise: Text) -> Text:

@@ -12,9 +12,12 @@ from svm.languages.python import captions
 from svm.languages.python.segments import Show, Valuation
 from svm.languages.python.seq import EMPTY, Seq
 from svm.languages.python.strings import search
+from svm.languages.python.strings.unicode import one
 from svm.languages.python.syntax import SYNTAX
 from svm.languages.python.values import Symbolic, Viewable, type_of
 from svm.terms import integers
+from svm.terms.logic import not_, or_
+from svm.terms.rangeset import RangeSet
 from svm.terms.references import Ref
 from svm.terms.term import Term, TooLargeError, Value
 
@@ -43,8 +46,20 @@ class Text(Symbolic):
     def source_text(self, show: Show) -> str:
         raise NotImplementedError
 
+    # Text that was put off can often answer these without being computed.
+
+    def length(self, svm: SVM) -> Value:
+        return codes(svm, self).length
+
     def truth(self, svm: SVM) -> Value:
-        return integers.gt(codes(svm, self).length, 0)
+        return svm.known(integers.gt(length(svm, self), 0))
+
+    def has_any(self, svm: SVM, members: RangeSet) -> Value:
+        return search.has_any(svm, codes(svm, self), members)
+
+    def tally(self, svm: SVM, code: int) -> Value:
+        """How often one code occurs."""
+        return search.tally(svm, codes(svm, self), lambda part, index: part.test(index, one(code)))
 
     def stand_in(self, svm: SVM, needle: list[int], whole: bool) -> Seq:
         """Codes that hold the needle exactly where this text does: at an end, inside, or as the `whole`."""
@@ -121,11 +136,16 @@ class _Joined(Text):
     def compute(self, svm: SVM) -> Seq:
         return Seq.joined(segment for part in self.parts for segment in codes(svm, part).segments)
 
+    def length(self, svm: SVM) -> Value:
+        return integers.weighted_sum([(1, length(svm, part)) for part in self.parts])
+
     def truth(self, svm: SVM) -> Value:
-        filled = any(
-            part.filled if isinstance(part, Later) else not isinstance(part, Text) for part in self.parts
-        )
-        return filled or super().truth(svm)
+        if any(part.filled if isinstance(part, Later) else not isinstance(part, Text) for part in self.parts):
+            return True
+        return or_(*[part.truth(svm) for part in self.parts])
+
+    def has_any(self, svm: SVM, members: RangeSet) -> Value:
+        return or_(*[has_any(svm, part, members) for part in self.parts])
 
     def example(self, model: Valuation) -> Any:
         return self.type().join([example(part, model) for part in self.parts])
@@ -227,8 +247,24 @@ def _show(value: Value) -> str:
     return SYNTAX.text(value) if type(value) in (Term, int) else repr(value)
 
 
+def _asked(svm: SVM, value: Value) -> Text:
+    """The text to put a question to: its codes, if those are known already."""
+    value = plain(svm, value)
+    if type(value) is Spelled or (isinstance(value, Text) and svm.get(("text", value)) is None):
+        return value
+    return Spelled(type_of(value), codes(svm, value))
+
+
 def length(svm: SVM, value: Value) -> Value:
-    return len(value) if type(value) in (str, bytes) else codes(svm, value).length
+    return len(value) if type(value) in (str, bytes) else _asked(svm, value).length(svm)
+
+
+def has_any(svm: SVM, value: Value, members: RangeSet) -> Value:
+    return _asked(svm, value).has_any(svm, members)
+
+
+def tally(svm: SVM, value: Value, code: int) -> Value:
+    return _asked(svm, value).tally(svm, code)
 
 
 def truth(svm: SVM, value: Value) -> Value:
@@ -262,6 +298,8 @@ def equal(svm: SVM, left: Value, right: Value) -> Value:
         return False
     if _same_recipe(left, right):
         return True
+    if not isinstance(right, Text) and not right:
+        return not_(left.truth(svm))
     condition = search.equal(svm, searched(svm, left, right, whole=True), codes(svm, right))
     return captions.related(condition, lambda: _show(left), "==", lambda: _show(right))
 
@@ -291,7 +329,10 @@ def contains(svm: SVM, value: Value, needle: Value) -> Value:
     known_parts = value.parts if isinstance(value, _Joined) and not isinstance(needle, Text) else ()
     if any(not isinstance(part, Text) and needle in part for part in known_parts):
         return True
-    condition = search.contains(svm, searched(svm, value, needle), codes(svm, needle))
+    if not isinstance(needle, Text) and len(needle) == 1:
+        condition = has_any(svm, value, one(ord(needle)))
+    else:
+        condition = search.contains(svm, searched(svm, value, needle), codes(svm, needle))
     return captions.related(condition, lambda: _show(needle), "in", lambda: _show(value))
 
 

@@ -116,12 +116,13 @@ def _range(svm: SVM, first: Value, stop: Value = MISSING, step: Value = 1, /) ->
 
 
 @steps(range)
-def _step(svm: SVM, value: Value, position: int) -> Value:
-    if type(value) is range:
+def _step(svm: SVM, value: Value, position: Value) -> Value:
+    if type(value) is range and type(position) is int:
         number = value.start + position * value.step
         return number if (number < value.stop if value.step > 0 else number > value.stop) else DONE
-    number = value.term(position)
-    return number if svm.decide(value.precedes_stop(number)) else DONE
+    source = _symbolic(value)
+    number = source.term(position)
+    return number if svm.decide(source.precedes_stop(number)) else DONE
 
 
 @model(methods(range, "__len__"), pure=True)

@@ -69,13 +69,13 @@ def _length(svm: SVM, value: Value) -> Value:
 
 
 @steps(*BOTH)
-def _step(svm: SVM, value: Value, position: int) -> Value:
-    if isinstance(value, tuple):
+def _step(svm: SVM, value: Value, position: Value) -> Value:
+    if isinstance(value, tuple) and type(position) is int:
         return tuple.__getitem__(value, position) if position < tuple.__len__(value) else DONE
     seq = content(svm, value)
-    if seq.run is not None:
+    if seq.run is not None and type(position) is int:
         return seq.run.at(position) if position < seq.length else DONE
-    return seq.get(svm, position) if svm.decide(integers.gt(seq.length, position)) else DONE
+    return seq.get(svm, position) if seq.segments and svm.decide(integers.gt(seq.length, position)) else DONE
 
 
 @model(methods(BOTH, "__getitem__"))

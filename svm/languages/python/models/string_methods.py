@@ -103,10 +103,9 @@ def _is_binary(value: Value) -> bool:
 
 @_method("isalnum", "isalpha", "isascii", "isdecimal", "isdigit", "isnumeric", "isprintable", "isspace")
 def _all_of_class(svm: SVM, name: str, value: Value) -> Value:
-    seq = codes(svm, value)
     members = ASCII if name == "isascii" else char_class(name, _is_binary(value))
-    filled = name in ("isascii", "isprintable") or svm.known(gt(seq.length, 0))
-    return captions.called(and_(filled, search.has_only(svm, seq, members)), _call_text(name, value))
+    filled = name in ("isascii", "isprintable") or text.truth(svm, value)
+    return captions.called(and_(filled, not_(text.has_any(svm, value, ~members))), _call_text(name, value))
 
 
 @_method("islower", "isupper")
@@ -181,7 +180,7 @@ def _find(svm: SVM, name: str, value: Value, wanted: Value, start: Value = None,
     needle, window = codes(svm, needle_of(svm, wanted)), _window(svm, value, start, end)
     parts = window and search.cut_at(svm, window[1], needle, name[0] == "r")
     if window and parts:
-        return captions.called(add(window[0], parts[0].length), _call_text(name, value, wanted, start, end))
+        return add(window[0], parts[0].length)
     if name.endswith("index"):
         throw(svm, ValueError, "subsection not found" if _is_binary(value) else "substring not found")
     return -1
@@ -198,26 +197,21 @@ def _count(svm: SVM, name: str, value: Value, wanted: Value, start: Value = None
     if not svm.decide(eq(needle.length, 1)):
         return len(splitting.split(svm, seq, needle)) - 1
     code = needle.get(svm, 0)
-    count = search.tally(
-        svm, seq, lambda part, i: part.test(i, one(code)) if known else eq(part.term(i), code)
+    count = splitting.occurrences(
+        svm, seq, code, lambda part, i: part.test(i, one(code)) if known else eq(part.term(i), code)
     )
-    return captions.called(count, _call_text(name, value, wanted, start, end), always=True)
+    return count
 
 
 @_method("strip", "lstrip", "rstrip")
 def _strip(svm: SVM, name: str, value: Value, chars: Value = None) -> Value:
-    def compute(svm: SVM) -> Seq:
-        if isinstance(chars, Text):
-            return splitting.strip(svm, codes(svm, value).narrowed(svm), codes(svm, chars), name)
-        spaces = char_class("isspace", _is_binary(value))
-        return splitting.strip(
-            svm,
-            codes(svm, value),
-            spaces if chars is None else RangeSet.of(codes(svm, chars).items(svm)),
-            name,
-        )
+    if not isinstance(chars, Text):
+        return splitting.Stripped(value, name, chars)
 
-    return _later(name, value, () if chars is None else (chars,), compute)
+    def compute(svm: SVM) -> Seq:
+        return splitting.strip(svm, codes(svm, value).narrowed(svm), codes(svm, chars), name)
+
+    return _later(name, value, (chars,), compute)
 
 
 @_method("removeprefix", "removesuffix")
@@ -273,6 +267,9 @@ def _partition(svm: SVM, name: str, value: Value, separator: Value) -> Value:
 
 @_method("replace")
 def _replace(svm: SVM, name: str, value: Value, old: Value, new: Value, count: Value = -1) -> Value:
+    if is_plain((old, new, count)) and len(old) == 1 and count < 0:
+        return splitting.Replaced(value, old, new)
+
     def compute(svm: SVM) -> Seq:
         return splitting.replace(
             svm, codes(svm, value), codes(svm, old), codes(svm, new), count, type_of(value)

@@ -70,13 +70,13 @@ def _length(svm: SVM, value: Value) -> Value:
 
 
 @steps(*TEXTS)
-def _step(svm: SVM, value: Value, position: int) -> Value:
-    if type(value) in (str, bytes):
+def _step(svm: SVM, value: Value, position: Value) -> Value:
+    if type(value) in (str, bytes) and type(position) is int:
         return value[position] if position < len(value) else DONE
     seq = text.codes(svm, value)
     if type(value) is not Spelled or len(seq.segments) > 1:
         seq = seq.narrowed(svm)
-    if not svm.decide(integers.gt(seq.length, position)):
+    if not seq.segments or not svm.decide(integers.gt(seq.length, position)):
         return DONE
     return character(svm, seq, position) if kind_of(value) is str else seq.get(svm, position)
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from svm.languages.python import text
-from svm.languages.python.captions import called, operand_text
+from svm.languages.python.captions import called, character_text, operand_text
 from svm.languages.python.segments import Show, Source, is_in, same
 from svm.languages.python.seq import Seq, count_out
 from svm.languages.python.strings import search
@@ -55,7 +55,13 @@ def _preimage(table: _Conversion, column: int, members: RangeSet, regular: bool 
 @lru_cache(4096)
 def _converted(table: _Conversion, column: int, code: Value) -> Value:
     result = table.columns[column].apply(code)
-    return called(result, lambda: f"ord(chr({SYNTAX.text(code)}).{table.method}()[{column}])", always=True)
+
+    def shift() -> str:
+        char = character_text(SYNTAX.text(code))
+        return f"(ord({char}.{table.method}()[{column}]) - ord({char}))"
+
+    called(sub(result, code), shift)
+    return result
 
 
 class _Regular(Source):
@@ -177,6 +183,13 @@ class Converted(text.Later):
 
     def truth(self, svm: SVM) -> Value:
         return text.truth(svm, self.operands[0])
+
+    def has_any(self, svm: SVM, members: RangeSet) -> Value:
+        if self.method in ("title", "capitalize") or (_SMALL_SIGMA in members) != (_FINAL_SIGMA in members):
+            return super().has_any(svm, members)
+        table = _conversion(self.method, self.type is bytes)
+        first, second, third = (_preimage(table, column, members) for column in range(3))
+        return text.has_any(svm, self.operands[0], first | second | third)
 
     def stand_in(self, svm: SVM, needle: list[int], whole: bool) -> Seq:
         seq = text.codes(svm, self.operands[0]).narrowed(svm)

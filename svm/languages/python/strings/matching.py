@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from svm.languages.python import folds
+from svm.languages.python.captions import class_of, operand_text
 from svm.languages.python.seq import Seq
 from svm.languages.python.strings.patterns import EVERYTHING, Step, program
 from svm.languages.python.strings.unicode import one
@@ -106,7 +107,15 @@ def accepts(svm: SVM, machine: Automaton, seq: Seq) -> Value:
         return result
 
     return member(
-        folds.fold(svm, folds.indices(seq), step, "state", len(machine.moves) - 1), machine.accepting
+        folds.fold(
+            svm,
+            folds.indices(seq),
+            step,
+            "state",
+            lambda: f"state_after({operand_text(seq, class_of(seq))})",
+            len(machine.moves) - 1,
+        ),
+        machine.accepting,
     )
 
 

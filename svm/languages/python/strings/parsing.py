@@ -84,7 +84,7 @@ def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
     members, values = _digit_values(base, False)
     shown = text.operand_text
     simple = and_(gt(seq.length, 0), search.has_only(svm, seq, members))
-    is_simple = svm.decide(captions.called(simple, lambda: f"is_ascii_digits({shown(value)})"), "check")
+    is_simple = svm.decide(captions.called(simple, lambda: f"only_digits({shown(value)})"), "check")
     if not is_simple:
         members, values = _digit_values(base, not binary)
         digit = "[" + "".join(f"{chr(lo or 0)}-{chr(hi or 0)}" for lo, hi in members) + "]"
@@ -99,10 +99,13 @@ def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
         longer = add(mul(total, base), sub(code, 48) if members is ASCII_DIGITS else values.apply(code))
         return longer if is_simple else ite(seq.test(index, members), longer, total)
 
-    number = folds.fold(svm, folds.indices(seq), step, "digits")
-    if not is_simple:
-        number = ite(search.has_any(svm, seq, one(ord("-"))), neg(number), number)
-    return captions.called(number, lambda: f"int({shown(value)}{'' if base == 10 else f', {base}'})", True)
+    def call() -> str:
+        return f"int({shown(value)}{'' if base == 10 else f', {base}'})"
+
+    if is_simple:
+        return folds.fold(svm, folds.indices(seq), step, "number", call)
+    size = folds.fold(svm, folds.indices(seq), step, "number", lambda: f"abs({call()})")
+    return ite(search.has_any(svm, seq, one(ord("-"))), neg(size), size)
 
 
 def _parsed(*codes: int) -> float:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from svm.languages.python import folds
+from svm.languages.python.captions import class_of, operand_text, related
 from svm.languages.python.folds import Indices, indices
 from svm.languages.python.segments import Run, Segment, View, same
-from svm.languages.python.seq import Seq, count_out
+from svm.languages.python.seq import Rope, Seq, count_out
 from svm.languages.python.strings.digits import Digits, spelled_number
 from svm.languages.python.strings.unicode import one
+from svm.languages.python.syntax import SYNTAX
 from svm.terms.integers import add, eq, ge, le, lt, minimum, ne, sub, weighted_sum
 from svm.terms.logic import and_, implies, ite, not_, or_
 from svm.terms.rangeset import RangeSet
@@ -157,7 +160,30 @@ def _has(svm: SVM, segment: Segment, members: RangeSet) -> tuple[Value, Seq]:
         if settled is not None:
             return settled and ge(segment.length, 1), seq
         seq = seq.narrowed(svm)
-    return folds.some(svm, indices(seq), lambda index: seq.test(index, members)), seq
+    condition = folds.some(svm, indices(seq), lambda index: seq.test(index, members))
+    if (code := _only_member(members)) is not None:
+        related(condition, partial(_operand, Seq.of([code]), seq), "in", partial(_operand, seq, seq))
+    return condition, seq
+
+
+def _only_member(members: RangeSet) -> int | None:
+    edges = members.edges
+    return edges[0] if len(edges) == 2 and edges[1] - edges[0] == 1 and 0 <= edges[0] < 256 else None
+
+
+def _operand(part: Seq, seq: Seq) -> str:
+    return operand_text(part, class_of(seq))
+
+
+def _find_text(seq: Seq, needle: Seq, last: bool) -> str:
+    """The call that gives where a needle is, in the positions that `indices` counts."""
+    subject, args = _operand(seq, seq), [_operand(needle, seq)]
+    only = seq.segments[0]
+    if len(seq.segments) == 1 and isinstance(only, View) and only.step == 1 and not only.is_whole:
+        size, stop = only.source.size, only.position(only.length)
+        subject = _operand(Seq.view(only.source, stop if size is None else size), seq)
+        args += map(SYNTAX.text, [only.offset] if size is None or same(stop, size) else [only.offset, stop])
+    return f"{subject}.{'r' * last}index({', '.join(args)})"
 
 
 def has_any(svm: SVM, seq: Seq, members: RangeSet) -> Value:
@@ -178,7 +204,9 @@ def cut_at_member(svm: SVM, seq: Seq, members: RangeSet, last: bool = False) -> 
         if isinstance(segment, View) and segment.source.all_in(members):
             at = sub(inner.length, 1) if last else 0
         else:
-            at = folds.find(svm, indices(inner), lambda i, inner=inner: inner.test(i, members), last)  # type: ignore[misc]
+            code = _only_member(members)
+            call = None if code is None else partial(_find_text, inner, Seq.of([code]), last)
+            at = folds.find(svm, indices(inner), partial(inner.test, members=members), last, call=call)
         before = Seq.joined(seq.segments[:number]).concat(inner.part(svm, 0, at))
         after = inner.drop(svm, add(at, 1)).concat(Seq.joined(seq.segments[number + 1 :]))
         return before, inner.part(svm, at, 1), after
@@ -226,6 +254,33 @@ def _holds_codes(segment: Segment, codes: list[int]) -> bool:
     return items is not None and "".join(map(chr, codes)) in "".join(map(chr, items))
 
 
+def _is_tangled(seq: Seq) -> bool:
+    """Whether finding a place in it takes so many conditionals that forks are cheaper."""
+    return sum(type(part.length) is Term for part in seq.segments) > 2 or any(
+        isinstance(part, View) and isinstance(part.source, Rope) and type(part.offset) is Term
+        for part in seq.segments
+    )
+
+
+def _untangled(svm: SVM, seq: Seq) -> Seq:
+    items = []
+    for segment in seq.narrowed(svm).segments:
+        count = count_out(svm, segment.length)
+        if count and isinstance(segment, View):
+            for end in (segment.offset, segment.source.size):  # the lengths before often fix these
+                if type(svm.known(end)) is Term and not svm.can(ne(end, svm.example(end))):
+                    svm.pin(end)
+        items += map(_alone(segment).tightened(svm).term, range(count))
+    return Seq.of(items)
+
+
+def _cut_by_position(svm: SVM, seq: Seq, needle: Seq, last: bool) -> tuple[Seq, Seq] | None:
+    for start in range(seq.length + 1)[:: -1 if last else 1]:
+        if svm.decide(starts_with(svm, seq.drop(svm, start), needle)):
+            return seq.part(svm, 0, start), seq.drop(svm, add(start, needle.length))
+    return None
+
+
 def cut_at(svm: SVM, seq: Seq, needle: Seq, last: bool = False) -> tuple[Seq, Seq] | None:
     """What comes before and after the first or last occurrence. It forks on there being one."""
     codes = constant(needle)
@@ -234,10 +289,13 @@ def cut_at(svm: SVM, seq: Seq, needle: Seq, last: bool = False) -> tuple[Seq, Se
     if codes is not None and len(codes) == 1:
         parts = cut_at_member(svm, seq, one(codes[0]), last)
         return parts and (parts[0], parts[2])
+    if _is_tangled(seq):
+        return _cut_by_position(svm, _untangled(svm, seq), needle, last)
     over, spelled = _occurrences(svm, seq, needle)
-    if not svm.decide(folds.some(svm, over, spelled)):
+    condition = folds.some(svm, over, spelled)
+    if not svm.decide(related(condition, partial(_operand, needle, seq), "in", partial(_operand, seq, seq))):
         return None
-    at = folds.find(svm, over, spelled, last)
+    at = folds.find(svm, over, spelled, last, call=partial(_find_text, seq, needle, last))
     return seq.part(svm, 0, at), seq.drop(svm, add(at, needle.length))
 
 
@@ -246,5 +304,5 @@ def tally(svm: SVM, seq: Seq, holds: Callable[[Seq, Value], Value]) -> Value:
     counts = []
     for segment in seq.narrowed(svm).segments:
         part = _alone(segment)
-        counts.append(folds.count(svm, indices(part), lambda index, part=part: holds(part, index)))  # type: ignore[misc]
+        counts.append(folds.count(svm, indices(part), partial(holds, part)))
     return weighted_sum((1, count) for count in counts)

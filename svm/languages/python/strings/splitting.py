@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from svm.languages.python.captions import operand_text
+from svm.languages.python import folds, text
+from svm.languages.python.captions import called, operand_text
 from svm.languages.python.segments import Show, Source, is_in
 from svm.languages.python.seq import EMPTY, Seq, count_out
 from svm.languages.python.strings import search
 from svm.languages.python.strings.unicode import char_class, one
-from svm.terms.integers import eq, gt, le, sub
+from svm.terms.integers import add, eq, gt, le, mul, sub
 from svm.terms.logic import and_, ite
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import INT, Value
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from svm.machine.svm import SVM
 
 _MAX_PIECES = 1000
+_FOUND_SINGLY = 4
 
 
 def strip_end(svm: SVM, seq: Seq, members: RangeSet, last: bool) -> Seq:
@@ -53,6 +57,16 @@ def split(svm: SVM, seq: Seq, separator: Seq, limit: Value = -1, last: bool = Fa
         piece, seq = parts[::-1] if last else parts
         pieces.append(piece)
     return [*pieces, seq][:: -1 if last else 1]
+
+
+def occurrences(svm: SVM, seq: Seq, code: Value, test: Callable[[Seq, Value], Value]) -> Value:
+    """How often one code occurs. In unbounded text the first few are found, which suits the solver."""
+    found: list[Seq] = []
+    if not all(folds.is_bounded(svm, folds.indices(Seq.joined([part]))) for part in seq.segments):
+        *found, seq = split(svm, seq, Seq.of([code]), _FOUND_SINGLY)
+        if len(found) < _FOUND_SINGLY:
+            return len(found)
+    return add(len(found), search.tally(svm, seq, test))
 
 
 def words(svm: SVM, seq: Seq, spaces: RangeSet, limit: Value, last: bool) -> list[Seq]:
@@ -122,6 +136,70 @@ def replace(svm: SVM, seq: Seq, old: Seq, new: Seq, limit: Value, kind: type) ->
         kept = count_out(svm, limit)
         pieces[kept:] = [join(EMPTY, pieces[kept:])]
     return join(new, pieces)
+
+
+class Replaced(text.Later):
+    """Text in which every one of a certain character gave way to a constant."""
+
+    __slots__ = ("_new", "_old")
+
+    def __init__(self, value: text.Text, old: Any, new: Any) -> None:
+        def compute(svm: SVM) -> Seq:
+            seq, before, after = (text.codes(svm, part) for part in (value, old, new))
+            seq = replace(svm, seq, before, after, -1, kind)
+            if (counted := svm.get(("length", self))) is not None:  # true, but hard for the solver to see
+                svm.assume(eq(counted, seq.length), "definition")
+            return seq
+
+        kind = value.type
+        super().__init__(kind, compute, kind.replace, (value, old, new), "{}.replace({}, {})")
+        self._old, self._new = ord(old), [*map(ord, new)] if kind is str else list(new)
+
+    def length(self, svm: SVM) -> Value:
+        growth = len(self._new) - 1
+        added = growth and mul(text.tally(svm, self.operands[0], self._old), growth)
+        length = add(text.length(svm, self.operands[0]), added)
+        svm.set(("length", self), length)
+        return length
+
+    def truth(self, svm: SVM) -> Value:
+        return text.truth(svm, self.operands[0]) if self._new else self.has_any(svm, ~RangeSet(()))
+
+    def has_any(self, svm: SVM, members: RangeSet) -> Value:
+        brings_one = any(code in members for code in self._new)
+        return text.has_any(
+            svm, self.operands[0], members | one(self._old) if brings_one else members & ~one(self._old)
+        )
+
+    def tally(self, svm: SVM, code: int) -> Value:
+        kept = 0 if code == self._old else text.tally(svm, self.operands[0], code)
+        brought = self._new.count(code)
+        return add(kept, brought and mul(text.tally(svm, self.operands[0], self._old), brought))
+
+
+class Stripped(text.Later):
+    __slots__ = ("_unwanted",)
+
+    def __init__(self, value: text.Text, method: str, chars: Any) -> None:
+        def compute(svm: SVM) -> Seq:
+            return strip(svm, text.codes(svm, value), self._unwanted(), method)
+
+        operands, holes = ((value,), "") if chars is None else ((value, chars), "{}")
+        super().__init__(
+            value.type, compute, getattr(value.type, method), operands, f"{{}}.{method}({holes})"
+        )
+        if chars is None:
+            self._unwanted: Callable[[], RangeSet] = partial(char_class, "isspace", value.type is bytes)
+        else:
+            self._unwanted = partial(RangeSet.of, [*map(ord, chars)] if value.type is str else chars)
+
+    def truth(self, svm: SVM) -> Value:
+        return called(self.has_any(svm, ~self._unwanted()), lambda: f"bool({text.operand_text(self)})")
+
+    def has_any(self, svm: SVM, members: RangeSet) -> Value:
+        if members & self._unwanted():
+            return super().has_any(svm, members)
+        return text.has_any(svm, self.operands[0], members)
 
 
 def translate(svm: SVM, seq: Seq, table: dict[int, list[int]], kind: type) -> Seq:

@@ -10,12 +10,14 @@ from svm.terms.rangeset import RangeSet
 
 MAX_CODE = 0x10FFFF
 ASCII = RangeSet((0, 128), "chr({0}).isascii()")
-ASCII_DIGITS = RangeSet((48, 58), "chr({0}) in string.digits")
+ASCII_DIGITS = RangeSet((48, 58))
 SURROGATES = RangeSet((0xD800, 0xE000))
 CASED_PLANES = 0x20000
 """No later code point has a case."""
 # The other planes are unassigned or private, and behave like the last code point before them.
 _PLANES = ((0, CASED_PLANES), (CASED_PLANES, 0x34000), (0xE0000, 0xE0200))
+METHODS: dict[tuple[int, ...], str] = {ASCII.edges: "isascii"}
+"""The name of each `is...` method whose set has been made, by that set's edges."""
 _RUNS = re.compile(b"\x01+")
 
 
@@ -60,7 +62,9 @@ def char_class(name: str, binary: bool = False) -> RangeSet:
         return char_class(name) & ASCII
     if name in _DERIVED:
         return where(_DERIVED[name])
-    return where(getattr(str, name), f"chr({{0}}).{name}()")
+    members = where(getattr(str, name), f"chr({{0}}).{name}()")
+    METHODS[members.edges] = name
+    return members
 
 
 def one(code: int) -> RangeSet:
