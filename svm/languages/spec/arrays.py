@@ -59,14 +59,21 @@ class Cells:
         return self.heap.use(svm, reference, self.container)
 
     def admit(self, svm: SVM, value: Value, position: int) -> Value:
-        """As `Heap.admit`. An input's items are also taken to have the type that the operation names."""
-        type_ = self.container.items[position]
-        if type(value) is Term and isinstance(type_, types.Ref):
-            kinds = self.heap.unknowns.kinds(type_)
+        """As `Heap.admit`. Of several declarations of this kind, the one that the operation names holds."""
+        type_, unknowns = self.container.items[position], self.heap.unknowns
+        if (
+            type(value) is Term
+            and isinstance(type_, types.Ref)
+            and type_ in unknowns.item_types(self.container, position)
+        ):
             for guard, leaf in targets_of(svm, value):
-                if type(leaf) is Term and leaf.args:
+                if (
+                    type(leaf) is Term
+                    and leaf.op.name.split(QUALIFIER)[1] == str(self.container.erased)
+                    and leaf.args
+                ):
                     present = and_(guard, not_(is_null(leaf)))
-                    svm.assume(implies(present, self.heap.unknowns.is_of(leaf, kinds)), "input")
+                    svm.assume(implies(present, unknowns.is_of(leaf, unknowns.kinds(type_))), "input")
         return self.heap.admit(svm, value, type_)
 
     def get(self, svm: SVM, reference: Value, key: Value) -> Value:
@@ -103,8 +110,11 @@ class Arrays(Cells):
         first, second, count = self.use(svm, a), self.use(svm, b), svm.known(count)
 
         def same_at(offset: Value) -> Value:
-            mine = self.values.read(svm, first, (integers.add(a_start, offset),))
-            return equal(mine, self.values.read(svm, second, (integers.add(b_start, offset),)))
+            sides = ((first, a_start), (second, b_start))
+            pair = [self.values.read(svm, side, (integers.add(start, offset),)) for side, start in sides]
+            return equal(
+                *(self.heap.assume_typed(svm, item) if type(offset) is int else item for item in pair)
+            )
 
         most = svm.bounds(count)[1]
         if most is not None and most <= (_SHORT if type(count) is int else 16):

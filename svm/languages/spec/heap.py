@@ -14,7 +14,7 @@ from svm.machine.state import ExecutionState
 from svm.machine.svm import SVM
 from svm.terms.logic import ITE, and_, ite, map_cases, not_, or_, split_cases
 from svm.terms.references import Ref, is_null
-from svm.terms.term import BOOL, INT, Role, Term, Value, symbol
+from svm.terms.term import BOOL, INT, REF, Role, Term, Value, symbol
 
 # The objects that a reference may be, each under its condition. A *leaf* is one of them.
 Targets: TypeAlias = list[tuple[Value, Value]]
@@ -173,17 +173,19 @@ class Heap:
             return targets
         return _narrowed([(leaf is not None and guard, leaf) for guard, leaf in targets])
 
-    def admit(self, svm: SVM, value: Value, type_: ValueType) -> Value:
+    def assume_typed(self, svm: SVM, value: Value) -> Value:
         """Give a value that was just read, assuming that any input in it has its declared type."""
+        if type(value) is Term and value.sort is REF:
+            for _, leaf in targets_of(svm, value):
+                if type(leaf) is Term and (allowed := self.unknowns.is_allowed(leaf)) is not True:
+                    svm.assume(or_(svm.known(is_null(leaf)), allowed), "input")
+        return value
+
+    def admit(self, svm: SVM, value: Value, type_: ValueType) -> Value:
+        """Hand a value that was just read to the program."""
         if type(value) is not Term or not isinstance(type_, types.Ref):
             return value
-        for _, leaf in targets_of(svm, value):
-            if type(leaf) is Term:
-                typed = self.unknowns.well_typed(leaf)
-                if typed is not True and svm.known(is_null(leaf)) is False:
-                    typed = self.unknowns.is_allowed(leaf)
-                svm.assume(typed, "input")
-        return svm.initialize(value)
+        return svm.initialize(self.assume_typed(svm, value))
 
     def fresh(self, svm: SVM, name: str, type_: ValueType) -> Value:
         """A new unknown. A reference is null, an input object, or an object made so far."""

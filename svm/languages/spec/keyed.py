@@ -103,7 +103,8 @@ class Keyed(Cells):
             svm.assume(integers.eq(size, _count(both)), "choice")
             return
         rank = self._rank(leaf, key)
-        ranked = and_(integers.le(0, rank), integers.lt(rank, size), equal(self.key_at(leaf, rank), key))
+        listed = self.heap.assume_typed(svm, self.key_at(leaf, rank))
+        ranked = and_(integers.le(0, rank), integers.lt(rank, size), equal(listed, key))
         svm.assume(implies(self._had(leaf, key), ranked), "choice")
 
     def _has(self, svm: SVM, targets: Targets, key: Value) -> Value:
@@ -139,7 +140,11 @@ class Keyed(Cells):
 
     def _entry(self, svm: SVM, targets: Targets, key: Value) -> Entry:
         present = svm.known(self._has(svm, targets, key))
-        return Entry(present, key, self.values.read(svm, targets, (key,)) if self.is_map else True)
+        return Entry(
+            present,
+            key,
+            not self.is_map or self.heap.assume_typed(svm, self.values.read(svm, targets, (key,))),
+        )
 
     def _entries_at(self, svm: SVM, targets: Targets, key: Value) -> list[Entry]:
         spares = self._spare_entries(svm, targets)

@@ -66,7 +66,7 @@ def _expression(expr: Expr) -> tuple[str, int]:
         case "convert":
             return _expression(args[0])
         case "NOT" if expr.type == boolean:
-            return f"not {expression_text(args[0], _NOT)}", _NOT
+            return f"not {expression_text(args[0], _UNARY)}", _NOT
         case "NOT" | "NEGATE":
             return ("~" if op == "NOT" else "-") + expression_text(args[0], _ATOM), _UNARY
         case "instance_of" | "is_container":
@@ -127,6 +127,8 @@ class Listing:
         self.bodies = structure_program(context)
         self.lines: list[str] = []
         self._loops: list[tree.Loop] = []
+        # A label just before the function's return, and that return: a jump there reads as one.
+        self._exit: tuple[tree.Label | None, str] = None, ""
         for structure in context.structures.values():
             parents = f"({', '.join(structure.parents)})" if structure.parents else ""
             self._write(0, f"structure {structure.name}{parents}{':' if structure.fields else ''}")
@@ -158,7 +160,11 @@ class Listing:
             for name, type_ in body.variables.items():
                 if name not in function.parameters and name != "result":
                     self._write(1, f"var {name}: {type_}")
-            run(self._block(body.statements, 1))
+            shown = body.statements
+            match shown[-2:]:
+                case [tree.Label() as label, tree.Return() as last]:
+                    self._exit, shown = (label, self._simple(last) or ""), [*shown[:-2], last]
+            run(self._block(shown, 1))
         self._write(0, "")
 
     def _block(self, block: tree.Block, indent: int) -> Task[None]:
@@ -201,7 +207,7 @@ class Listing:
             if label in (loop.start, loop.end):
                 word = "continue" if label is loop.start else "break"
                 return word if loop is self._loops[-1] else f"{word} the loop of line {loop.line}"
-        return f"goto {label.name}"
+        return self._exit[1] if label is self._exit[0] else f"goto {label.name}"
 
     def _section(
         self, header: str, block: tree.Block, indent: int, owner: tree.Statement | None

@@ -77,9 +77,10 @@ class EntryReader:
             name: self._literal(each, types.reference)
             for name, each in zip(self._start.objects, self._unknowns.start, strict=True)
         }
-        start = self._start.renamed(variables, self._unknowns.hierarchy, lambda name: str(known[name]))
-        state.global_variables = start.global_variables
-        state.objects.update(start.objects)
+        if variables or known:
+            start = self._start.renamed(variables, self._unknowns.hierarchy, lambda name: str(known[name]))
+            state.global_variables = start.global_variables
+            state.objects.update(start.objects)
         while self._pending:
             leaf, item = self._pending.popleft()
             item.state = self._contents(leaf, item.type)
@@ -191,7 +192,10 @@ def object_text(item: ObjectState, hierarchy: Hierarchy) -> str:
 
 
 def call_text(function: Function, arguments: Sequence[Literal]) -> str:
-    texts = list(map(literal_text, arguments, function.parameters.values()))
+    return _call_text(function, list(map(literal_text, arguments, function.parameters.values())))
+
+
+def _call_text(function: Function, texts: list[str]) -> str:
     if function.is_static or not texts:
         return f"{function.full_name}({', '.join(texts)})"
     return f"{texts[0]}.{function.original_name}({', '.join(texts[1:])})"
@@ -218,7 +222,7 @@ def witness_of(function: Function, call: Call, hierarchy: Hierarchy) -> Witness:
         HEAP_KEY: state.to_json(),
     }
     inputs = {name: literal_text(value, parameters[name]) for name, value in call.arguments.items()}
-    text = call_text(function, list(call.arguments.values()))
+    text = _call_text(function, list(inputs.values()))
     if not state.expected_objects:
         return Witness(inputs, text, graph=graph)
     lines = {name: f"{name} = {object_text(item, hierarchy)}" for name, item in state.objects.items()}

@@ -237,6 +237,26 @@ def test_any_item_of_references_is_a_member(b):
     assert endings(b) == ["0", "1", "seven"]
 
 
+def test_input_containers_hold_only_their_declared_types(b):
+    b.structure("Shape")
+    rect, dot = b.structure("Rect", parents=["Shape"]), b.structure("Dot", parents=["Shape"])
+    with main(b, s=ref(set_of(rect)), m=ref(map_of(boolean, rect)), d=dot) as f:
+        f.assume(f["d"] != const(None))
+        f.check(~f["s"].contains(f["d"]) & ~f["m"].has_value(f["d"]), "dot")
+        f.return_(0)
+    assert endings(b) == ["0"]
+
+
+def test_reading_an_item_as_a_child_type_assumes_nothing(b):
+    shape = b.structure("Shape")
+    rect = b.structure("Rect", parents=["Shape"])
+    with main(b, a=ref(array(shape))) as f:
+        item = f["a"].cast(ref(array(rect)))[0]
+        f.check((item == const(None)) | item.instance_of("Rect"), "shape")
+        f.return_(0)
+    assert endings(b) == ["0", "shape"]
+
+
 def test_copies_and_comparisons_of_unknown_length(b):
     items = ref(array(integer))
     with main(b, a=items, n=integer, i=integer) as f:
