@@ -25,6 +25,7 @@ from svm.terms.term import Value
 DEFAULT_MAX_PATHS = 200
 _VERSIONS_PER_PLACE = 4
 _EFFORTS = (1, 8)
+_TRACING_GRACE = 1.0  # seconds; versions with cheap bounds are better than none
 
 
 class Bounded(NamedTuple):
@@ -105,6 +106,7 @@ class _Path:
         self.final: dict[str, Value] = {}
         self.versions: list[Version] = []
         self._ranges: dict[Value, Range | None] = {}
+        self._efforts: dict[Value, int] = {}
         outcome = outcome_of(state)
         assert outcome is not None
         self.ending = outcome.ending
@@ -126,7 +128,12 @@ class _Path:
         for value in dict.fromkeys(values):
             known = self._ranges.get(value)
             is_settled = known is not None and (known.exact or bool(known.lo_model and known.hi_model))
-            if not is_settled and time.monotonic() < solver.deadline:
+            if (
+                not is_settled
+                and self._efforts.get(value, 0) < solver.effort
+                and time.monotonic() < solver.deadline
+            ):
+                self._efforts[value] = solver.effort
                 self._ranges[value] = exact_range(solver, self.state, value)
 
     def bounded(self, name: str, value: Value, span: Span | None = None) -> Bounded:
@@ -170,6 +177,8 @@ def ranges(
         results = tuple(path.result(engine.solver, time.monotonic() < deadline + 1) for path in paths)
     finally:
         engine.solver.close()
+    if engine.exhausted and engine.exhausted.startswith("the time"):
+        engine.exhausted = f"exploring used its half of the time budget of {budget.timeout:g} s"
     reason = engine.doubt()
     return RangesResult(
         complete=reason is None,
@@ -190,13 +199,13 @@ def _work_out(paths: list[_Path], solver: Solver, deadline: float, temporaries: 
     solver.deadline = deadline
     paths = sorted(paths, key=lambda path: path.ending != "returned")
     for path in paths:
-        if has_witness(path.state) and time.monotonic() < deadline:
+        path.solve(solver, list(path.final.values()))
+    for path in paths:
+        if has_witness(path.state) and time.monotonic() < deadline + _TRACING_GRACE:
             path.trace(temporaries)
     for solver.effort in _EFFORTS:
         for path in paths:
-            path.solve(solver, list(path.final.values()))
-        for path in paths:
-            path.solve(solver, [version.value for version in path.versions])
+            path.solve(solver, [*path.final.values(), *(version.value for version in path.versions)])
     solver.effort = 1
 
 

@@ -87,7 +87,8 @@ def _say_report(report: _Report, inputs: bool) -> None:
         say(f"{report.function}, path {number} of {len(result.paths)}")
         _say_path(path, report.sources, inputs)
         say()
-    say(f"{report.function}, over all paths that return" + ("" if result.union else ": no integers"))
+    paths = "all paths" if result.complete else "the paths found"
+    say(f"{report.function}, over {paths} that return" + ("" if result.union else ": no integers"))
     _say_ranges(result.union, inputs=True)
     if result.hidden:
         say(f"Not shown: {count(result.hidden, 'path')} ending in a revert or a raise; --reverts shows them.")

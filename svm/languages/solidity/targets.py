@@ -49,6 +49,8 @@ def _choices(project: Declarations, contract: n.Contract | None) -> Iterator[_Ch
             if isinstance(node, n.Function) and node.body and node.kind != "modifier":
                 name = f"{contract.name}.{node.name}" if contract else node.name
                 signature = f"{name}({_parameters(project, node)})"
+                if not position and signature in found:  # solc would refuse the second one
+                    signature += f"@{node.span.line}"
                 if not (position and node.kind == "constructor"):
                     found.setdefault(signature, _Choice(contract, node, name, signature))
     counts = Counter(choice.plain_name for choice in found.values())

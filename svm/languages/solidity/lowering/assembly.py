@@ -11,7 +11,7 @@ from svm.languages.solidity.lowering import statements
 from svm.languages.solidity.lowering.casts import natural
 from svm.languages.solidity.lowering.emitter import Emitter, lowers
 from svm.languages.solidity.lowering.meanings import Local, Operand
-from svm.languages.solidity.runtime import abi, objects, storage, yul
+from svm.languages.solidity.runtime import abi, addressed, objects, storage, yul
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
 from svm.machine.svm import SVM
@@ -168,6 +168,10 @@ class _Assembler:
             return self.raw[local]
         if local and suffix == "length" and isinstance(local.type, t.Array):
             return e.run(objects.length, local.type)(local.register)
+        if local and not suffix and isinstance(local.type, t.Array) and local.type.length is None:
+            is_flat = not isinstance(local.type.element, t.Reference)
+            if is_flat and local.type.location == t.MEMORY:
+                return e.run(addressed.address_of)(local.register)
         meaning = None if suffix else e.meaning(node)
         if not isinstance(meaning, Local | Operand) or isinstance(meaning.type, t.Reference):
             raise Unsupported(f"the address `{node.name}` in assembly is not modelled")

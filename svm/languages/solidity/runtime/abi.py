@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime.arithmetic import between, byte_of, resize_bytes
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, word
-from svm.languages.solidity.runtime.contents import Content, Settle, Step, Window, Zero
+from svm.languages.solidity.runtime.contents import LENGTH, MAX_LENGTH, Content, Settle, Step, Window, Zero
 from svm.languages.solidity.runtime.objects import detached, in_memory
-from svm.languages.solidity.runtime.reverts import revert_unless
+from svm.languages.solidity.runtime.reverts import TOO_MUCH_MEMORY, panic_unless, revert_unless
 from svm.languages.solidity.semantics import types as t
 from svm.machine.svm import SVM
 from svm.terms import bits
 from svm.terms import integers as z
 from svm.terms.term import Term, Value
+
+_MOST_ITEMS = 4096
 
 
 def to_word(type_: t.Type, value: Value) -> Value:
@@ -94,8 +96,8 @@ def _encode_items(svm: SVM, element: t.Type, array: Content) -> list[Piece]:
     if type(size) is Term and not isinstance(element, t.Reference):
         return [Piece(z.mul(size, 32), _Words(array, element))]
     size = svm.pin(size)
-    if size > 4096:
-        raise Unsupported("encoding an array of more than 4096 items is not modelled")
+    if size > _MOST_ITEMS:
+        raise Unsupported(f"encoding an array of more than {_MOST_ITEMS} items is not modelled")
     return _encode_all(svm, [element] * size, [array.get(index) for index in range(size)])
 
 
@@ -140,17 +142,19 @@ def _parts(type_: t.Type) -> dict[Step, t.Type]:
     return dict.fromkeys(range(type_.length), type_.element)
 
 
-def _decode_all(svm: SVM, types: Sequence[t.Type], data: Content, start: int) -> list[Value]:
+def _decode_all(svm: SVM, types: Sequence[t.Type], data: Content, start: Value) -> list[Value]:
     values = []
     for type_ in types:
         values.append(_decode(svm, type_, data, start))
-        start += _head_size(type_)
+        start = z.add(start, _head_size(type_))
     return values
 
 
-def _decode(svm: SVM, type_: t.Type, data: Content, start: int) -> Value:
+def _decode(svm: SVM, type_: t.Type, data: Content, start: Value) -> Value:
     if isinstance(type_, t.Bytes):
         return _decode_bytes(svm, data, word(data, start, 32, svm.known))
+    if isinstance(type_, t.Array) and type_.length is None and not _is_dynamic(type_.element):
+        return _decode_items(svm, type_, data, word(data, start, 32, svm.known))
     if _is_dynamic(type_):
         raise Unsupported(f"decoding a `{type_}` is not modelled")
     if isinstance(type_, t.Reference):
@@ -169,9 +173,23 @@ def _decode(svm: SVM, type_: t.Type, data: Content, start: int) -> Value:
     return value
 
 
+def _decode_items(svm: SVM, type_: t.Array, data: Content, offset: Value) -> Content:
+    revert_unless(svm, z.le(z.add(offset, 32), data.length()))
+    size, start, stride = word(data, offset, 32, svm.known), z.add(offset, 32), _head_size(type_.element)
+    panic_unless(svm, z.le(size, MAX_LENGTH), TOO_MUCH_MEMORY)
+    revert_unless(svm, z.le(z.add(start, z.mul(size, stride)), data.length()))
+    count = svm.pin(size)
+    if count > _MOST_ITEMS:
+        raise Unsupported(f"decoding an array of more than {_MOST_ITEMS} items is not modelled")
+    content = Zero(type_).set(LENGTH, count)
+    for index in range(count):
+        content = content.set(index, _decode(svm, type_.element, data, z.add(start, index * stride)))
+    return content
+
+
 def _decode_bytes(svm: SVM, data: Content, offset: Value) -> Content:
     revert_unless(svm, z.le(z.add(offset, 32), data.length()))
     size, start = word(data, offset, 32, svm.known), z.add(offset, 32)
-    # A length of 2**64 or more panics in the real decoder; both ways the call ends here.
+    panic_unless(svm, z.le(size, MAX_LENGTH), TOO_MUCH_MEMORY)
     revert_unless(svm, z.le(z.add(start, size), data.length()))
     return Window(data, start, size)

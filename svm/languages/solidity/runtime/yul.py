@@ -7,7 +7,7 @@ from functools import partial
 from typing import NoReturn
 
 from svm.languages.solidity.errors import Unsupported
-from svm.languages.solidity.runtime import arithmetic, hashing, world
+from svm.languages.solidity.runtime import addressed, arithmetic, hashing, world
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, word
 from svm.languages.solidity.runtime.contents import Content, Window
 from svm.languages.solidity.runtime.reverts import Reverted, panic
@@ -63,6 +63,9 @@ def _position(svm: SVM, address: Value, size: int) -> int:
 
 
 def _store(size: int, svm: SVM, address: Value, value: Value) -> None:
+    if found := addressed.locate(svm, address):
+        addressed.store(svm, *found, size, value)
+        return
     pointer, writes = svm.get(_MEMORY)
     data = Joined([Piece(size, value if size == 32 else z.mod(value, 256))])
     svm.set(_MEMORY, (pointer, ((_position(svm, address, size), size, data), *writes)))
@@ -89,6 +92,8 @@ def _read(svm: SVM, address: Value, size: Value) -> Content:
 
 
 def _load(svm: SVM, address: Value) -> Value:
+    if found := addressed.locate(svm, address):
+        return addressed.load(svm, *found)
     if address != _FREE_POINTER:
         return word(_read(svm, address, 32), 0, 32)
     pointer, writes = svm.get(_MEMORY)
@@ -100,6 +105,8 @@ def _load(svm: SVM, address: Value) -> Value:
 
 
 def _revert(svm: SVM, address: Value, size: Value) -> NoReturn:
+    if addressed.locate(svm, address) or (type(size) is Term and svm.marks):
+        raise Throw(Reverted(world.UNKNOWN_ERROR))  # passes on what another contract reverted with
     data = _read(svm, address, size)
     if data.length() < 4:
         raise Throw(Reverted())
@@ -113,9 +120,15 @@ def _invalid(svm: SVM) -> NoReturn:
     raise Throw(Reverted(keyword="invalid"))
 
 
+def _overwrite(svm: SVM, address: Value, *_: Value) -> None:
+    """Unknown data is copied to the address, so what the block wrote is forgotten."""
+    _position(svm, address, 0)
+    svm.set(_MEMORY, (svm.get(_MEMORY)[0], ()))
+
+
 def _call(name: str, svm: SVM, *arguments: Value) -> Value:
     if arguments[-1] != 0:  # the callee's output overwrites memory
-        svm.set(_MEMORY, (svm.get(_MEMORY)[0], ()))
+        _overwrite(svm, arguments[-2])
     return z.from_bool(world.call_unknown(name, t.Function((), (t.BOOL,), writes=name != "staticcall"), svm))
 
 
@@ -164,6 +177,7 @@ OPERATIONS: dict[tuple[str, int], Callable[..., Value]] = {
     ("mstore", 2): partial(_store, 32),
     ("mstore8", 2): partial(_store, 1),
     ("keccak256", 2): lambda svm, at, size: hashing.digest("keccak256", svm, _read(svm, at, size)),
+    ("returndatacopy", 3): _overwrite,
     ("revert", 2): _revert,
     ("invalid", 0): _invalid,
     ("gas", 0): partial(world.unknown_value, "gasleft()", t.Integer(64)),

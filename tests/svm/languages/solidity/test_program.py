@@ -153,3 +153,18 @@ def test_cheap_bounds_stay_within_the_type():
     user = User(api.load(f"{SAMPLES}/Token.sol::Token._debit", assume=("amount <= balanceOf[from]",)))
     user.resume()
     assert [row.bounds for row in user.view.heap if row.name == "[from]"] == ["[0, 2**256 - 1]"]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("mstore8(add(b, 33), 0x41) r := mload(b)", '(hex"00410000", 4)'),
+        ("mstore8(add(b, 32), 7) r := byte(0, mload(add(b, 32))) mstore(b, 1)", '(hex"07", 7)'),
+        ("mstore8(add(b, 36), 1)", "unsupported"),
+    ],
+)
+def test_assembly_reaches_an_array_by_its_address(tmp_path, code, expected):
+    members = (
+        f"function f() public returns (bytes memory b, uint r) {{ b = new bytes(4); assembly {{ {code} }} }}"
+    )
+    assert endings(load(tmp_path, members)) == [expected]

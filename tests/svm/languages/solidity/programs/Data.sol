@@ -133,5 +133,20 @@ contract Data {
         return abi.decode(abi.encode(a, b), (int16, address));
     }
 
+    function listTrip(uint8[] memory values) public pure returns (uint8[] memory, string memory) {
+        require(values.length < 3);
+        return abi.decode(abi.encode(values, "ok"), (uint8[], string));
+    }
+
+    function forged(uint256 size) public pure returns (bytes memory) {
+        require(size < 100 || size >= 2 ** 64);
+        return abi.decode(abi.encode(32, size, 7), (bytes));
+    }
+
+    function forgedList(uint256 size, uint256 item) public pure returns (uint8[] memory) {
+        require(size < 100 || size >= 2 ** 64);
+        return abi.decode(abi.encode(32, size, item), (uint8[]));
+    }
+
     function hashed() public pure returns (bytes32) { return keccak256("symbolic"); }
 }
