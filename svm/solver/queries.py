@@ -48,6 +48,10 @@ def extreme(solver: Solver, path: PathConstraint, value: Value, upper: bool) -> 
     term = value if upper else integers.neg(value)
     sign, model = 1 if upper else -1, path.model
     reached, limit = model.evaluate(term), path.bounds(term)[1]
+    if limit is None:  # most such values have no end, and one query shows it
+        beyond = solver.solve(path, integers.gt(term, 1 << _PROBE_BITS))
+        if isinstance(beyond, Model):
+            return Extreme(None, True, model)
     probes = iter([reached + 1, limit] if limit is not None else [reached + 1])
     while limit is None or reached < limit:
         probe = next(probes, None)
