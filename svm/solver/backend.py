@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from z3 import z3core as c
@@ -12,7 +12,8 @@ from z3.z3types import Z3Exception
 
 from svm.solver.bitvectors import BitEncoding, relaxed
 from svm.solver.encoding import Ast, Encoding, UnsupportedError
-from svm.solver.path import Claim, PathConstraint, holds
+from svm.solver.path import Claim, ContradictionError, PathConstraint, holds
+from svm.solver.relaxation import RealEncoding
 from svm.solver.repair import own_object
 from svm.terms.model import Key, Model, needed_atoms
 from svm.terms.term import (
@@ -156,6 +157,9 @@ class Backend:
     ) -> Iterator[tuple[Encoding, Any]]:
         context = self._context
         core, tactics = c.Z3_mk_simple_solver, c.Z3_mk_solver
+        if features & FLOATS and not features & QUANTIFIED:
+            with suppress(ContradictionError, Z3Exception, UnsupportedError):
+                yield RealEncoding(context, path, claims), tactics
         vectors = None if features & (THEORY | QUANTIFIED) else BitEncoding(context, path, 32)
         if vectors is not None and (features & (BITS | CONVERTS) or features in (0, REFS)):
             try:

@@ -29,9 +29,12 @@ def guess(path: PathConstraint, claims: list[Claim], tries: int) -> Model | None
     atoms = list(dict.fromkeys(atom for subject in subjects for atom in atoms_of(subject)))
     model = path.model
     broken = [claim for claim in claims if not holds(claim, model)]
-    for _ in range(tries):
+    start, wanted = model, broken
+    for turn in range(tries * (3 if any(atom.sort is FLOAT for atom in atoms) else 1)):
         if not broken:
             break
+        if turn == tries:  # rounding faults hide among the inputs that meet all the other claims
+            model, broken = start, wanted
         candidate = model
         choices = atoms_of(chance.choice(broken)[0])
         for atom in chance.sample(choices, min(len(choices), chance.choice((1, 1, 2)))):
@@ -43,7 +46,7 @@ def guess(path: PathConstraint, claims: list[Claim], tries: int) -> Model | None
             left = [claim for claim in claims if not holds(claim, candidate)]
         except TooLargeError:
             continue
-        if len(left) <= len(broken):
+        if len(left) <= len(broken) and (turn < tries or all(claim in wanted for claim in left)):
             model, broken = candidate, left
     return None if broken else model
 
@@ -67,6 +70,8 @@ def _propose(chance: random.Random, path: PathConstraint, atom: Term, near: list
     if kind < 0.3:
         return chance.choice(_FLOATS + _SPECIAL)
     base = float(chance.choice(near))
-    if kind < 0.8:
+    if kind < 0.7:
         return chance.choice((base, math.nextafter(base, math.inf), math.nextafter(base, -math.inf)))
+    if kind < 0.85:
+        return base * chance.uniform(-1, 1)
     return chance.choice((base + 1, base - 1, -base, base * 2, base / 2, round(base * chance.random(), 2)))

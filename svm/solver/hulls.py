@@ -13,6 +13,7 @@ from svm.terms.integers import BOUNDS, EQ, LE, LT, SUM, decided
 from svm.terms.logic import AND, ITE, NOT, OR
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import BOOL, FLOAT, INT, OPAQUE, Symbol, Term, Value, postorder
+from svm.terms.theories import RISING
 
 _ROUNDS = 3
 _LARGEST = sys.float_info.max
@@ -36,17 +37,23 @@ class Hull(NamedTuple):
 
 
 def refutes(claims: list[Claim]) -> bool:
-    hulls = _Hulls()
-    terms = list(postorder(subject for subject, _ in claims))
     try:
-        for _ in range(_ROUNDS):
-            for term in terms:
-                hulls.narrow(term, hulls.derive(term))
-            for subject, fact in claims:
-                hulls.assume(subject, fact)
+        hulls_of(claims)
     except ContradictionError:
         return True
     return False
+
+
+def hulls_of(claims: list[Claim]) -> _Hulls:
+    """What the claims imply of each of their terms. It raises `ContradictionError` if they cannot hold."""
+    hulls = _Hulls()
+    terms = list(postorder(subject for subject, _ in claims))
+    for _ in range(_ROUNDS):
+        for term in terms:
+            hulls.narrow(term, hulls.derive(term))
+        for subject, fact in claims:
+            hulls.assume(subject, fact)
+    return hulls
 
 
 class _Hulls:
@@ -122,6 +129,8 @@ class _Hulls:
     def derive(self, term: Term) -> Any:
         """What follows for a term from its operands."""
         op = term.op
+        if op in RISING:
+            return _rising(term, self.of(term.args[0]))
         if type(op) is Symbol or op.features & OPAQUE:
             return Hull() if term.sort is FLOAT else (term.lo, term.hi) if term.sort is INT else None
         args = [self.of(arg) for arg in term.args]
@@ -145,6 +154,15 @@ class _Hulls:
                 else (term.lo, term.hi)
             )
         return _truth(term, args) if term.sort is BOOL else None
+
+
+def _rising(term: Term, operand: Hull) -> Hull:
+    lo, hi = (term.op.evaluate(end, *term.args[1:]) for end in operand[:2])
+    if lo != lo or hi != hi:
+        return Hull()
+    for _ in range(RISING[term.op]):
+        lo, hi = math.nextafter(lo, -math.inf), math.nextafter(hi, math.inf)
+    return Hull(lo, hi, operand.nan)
 
 
 def _truncated(hull: Hull) -> intervals.Interval:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from svm.terms.logic import same
-from svm.terms.term import BOOL, INT, OPAQUE, REAL, STRING, THEORY, Bound, Op, Sort, Term, Value, make
+from svm.terms.term import BOOL, FLOAT, INT, OPAQUE, REAL, STRING, THEORY, Bound, Op, Sort, Term, Value, make
 
 
 def _builder(op: Op, sort: Sort, lo: Bound = None, hi: Bound = None) -> Callable[..., Value]:
@@ -32,6 +32,20 @@ def opaque(
     counts only once `evaluate` agrees with it. Make each such builder once.
     """
     return _builder(Op(name, evaluate, OPAQUE), sort, lo, hi)
+
+
+RISING: dict[Op, int] = {}
+"""The operators that `rising` made, each with its slack."""
+
+
+def rising(name: str, evaluate: Callable[..., float], slack: int = 0) -> Callable[..., Value]:
+    """Like `opaque`, for a function of one float and perhaps constants that is defined on an interval.
+
+    There it never falls by more than `slack` units in the last place; elsewhere it gives nan.
+    """
+    op = Op(name, evaluate, OPAQUE)
+    RISING[op] = slack
+    return _builder(op, FLOAT)
 
 
 def equal(left: Value, right: Value) -> Value:
