@@ -137,6 +137,9 @@ def main():
             cases.setdefault(target.location, []).extend(found)
         except api.InputError as error:
             row = {"crashes" if isinstance(error, NoAnswer) else "reasons": [str(error)]}
+        if not row.get("exact") and any("has no type" in reason for reason in row.get("reasons", ())):
+            totals["left out for an untyped constructor"] += 1
+            continue
         totals.update(functions=1, paths=row.get("paths", 0))
         totals.update(key for key in ("exact", "complete", "differs", "crashes") if row.get(key))
         reasons.update(row.get("reasons", ()))

@@ -19,7 +19,7 @@ from svm.machine.svm import SVM
 from svm.terms import floats, integers
 from svm.terms.logic import and_, implies, not_, or_
 from svm.terms.term import FLOAT, INT, Term, Value
-from svm.terms.theories import opaque
+from svm.terms.theories import opaque, rising
 
 _INF = math.inf
 _TINY = math.nextafter(0, 1)
@@ -91,7 +91,9 @@ def _transcendental(
 ) -> Any:
     """Each piece says: an argument between its first two numbers has a result between its last two."""
     host = getattr(math, name)
-    apply = opaque(f"math.{name}", total(host), FLOAT)
+    rises = name.startswith(("log", "exp")) or name in ("asin", "atan", "tanh", "erf")
+    label, evaluate = f"math.{name}", total(host)
+    apply = rising(label, evaluate, operations.LIBRARY_SLACK) if rises else opaque(label, evaluate, FLOAT)
 
     def run(svm: SVM, value: Value) -> Value:
         _domain(svm, or_(compare(svm, "<", value, domain[0]), compare(svm, ">", value, domain[1])))

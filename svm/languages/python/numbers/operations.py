@@ -19,11 +19,13 @@ from svm.machine.svm import SVM
 from svm.terms import floats, integers
 from svm.terms.logic import and_, iff, implies, ite, not_, or_
 from svm.terms.term import FLOAT, FLOATS, Op, Term, Value, make, sort_of
-from svm.terms.theories import opaque
+from svm.terms.theories import opaque, rising
 
 _OVERFLOWS = 2**1024 - 2**970
 """The smallest integer that rounds to infinity."""
 _MAX_STEPS = 64
+LIBRARY_SLACK = 8
+"""A generous bound on the error of the C library's functions, in units in the last place."""
 
 
 def total(function: Callable[..., Any]) -> Callable[..., float]:
@@ -45,7 +47,8 @@ _quotient = opaque("truediv", total(lambda a, b: a / b), FLOAT)
 _remainder = opaque("math.fmod", total(math.fmod), FLOAT)
 _floor_quotient = opaque("operator.floordiv", total(lambda a, b: a // b), FLOAT)
 _power = opaque("pow", total(pow), FLOAT)
-_rounded = opaque("round", total(round), FLOAT)
+_rising_power = rising("pow", total(pow), LIBRARY_SLACK)
+_rounded = rising("round", total(round))
 
 
 def number(value: Value) -> Value:
@@ -80,7 +83,10 @@ def compare(svm: SVM, sign: str, left: Value, right: Value) -> Value:
         small, large = (left, right) if "<" in sign else (right, left)
         condition = comparing.less(small, large, "=" in sign, is_small)
     if any(type(side) is Term and side in QUOTIENTS for side in (left, right)) and not _has_floats(condition):
-        captions.related(condition, lambda: SYNTAX.text(left), sign, lambda: SYNTAX.text(right))
+        sides = (right, left) if ">" in sign else (left, right)
+        captions.related(
+            condition, lambda: SYNTAX.text(sides[0]), sign.replace(">", "<"), lambda: SYNTAX.text(sides[1])
+        )
     return condition
 
 
@@ -218,6 +224,8 @@ def power(svm: SVM, base: Value, exponent: Value, host: Callable[..., Any] = pow
         return call_on_host(svm, pow, (base, exponent), {})  # a complex number
     result = _power(base, exponent)
     if type(exponent) is float and 0 < exponent < math.inf:
+        if exponent % 2 != 1:  # a negative base is left only where its sign does not matter
+            result = _rising_power(floats.absolute(base), exponent)
         size, bound = floats.absolute(base), 2.0 ** min(1000 / exponent, 1000)
         positive = True if exponent % 2 == 0 else floats.le(0.0, base)
         facts = implies(positive, floats.le(0.0, result)), comparing.is_finite(result)

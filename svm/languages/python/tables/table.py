@@ -45,7 +45,7 @@ class Table(Viewable):
         self.entries: Seq = EMPTY
         """`Entry`s, with `None` where one was deleted."""
         self.index = _NOTHING
-        """The slots of the keys that the host can hash. Each is in a tuple, which compares as a dict would."""
+        """The slots of the keys that the host can hash. Each is in a tuple, to compare as in a dict."""
         self.loose: tuple[int, ...] = ()
         """The slots of all other keys."""
         self.count: Value = source.length if source else 0

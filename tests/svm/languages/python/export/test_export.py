@@ -34,7 +34,7 @@ def issue():
     issued.append(1)
     return len(issued)
 def letters(): return list({"alpha", "beta", "gamma", "delta"})
-def lucky(): return random.randint(1, 999) == 777, time.time()
+def lucky(): return (True if random.randint(1, 999) == 777 else 1), time.time()
 def countdown(n: bool): yield from range(n)
 """
 
