@@ -5,15 +5,20 @@ from __future__ import annotations
 from svm.debugger.session import Session
 from svm.engine.report import outcome_of
 from svm.ir.function import UNSET
+from svm.ir.instructions import Branch
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.search.tree import Node
 from svm.terms.logic import not_
 from svm.terms.model import Model
-from svm.terms.term import TooLargeError
+from svm.terms.printing import CONDITIONAL
+from svm.terms.term import TooLargeError, Value
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+_ROW = 40
 
 
 def label(session: Session, node: Node) -> str:
@@ -22,18 +27,30 @@ def label(session: Session, node: Node) -> str:
     if parent is None:
         return session.program.target.function or session.program.function.name
     if isinstance(start, TerminalExecutionState) and start.refused is not None:
-        return session.text(start.refused.term)
+        return _condition(session, start, start.refused.term)
     if node in parent.sides and start.depth == parent.start.depth:
         other = parent.sides[1].start
         assert isinstance(other, TerminalExecutionState) and other.refused is not None
-        return session.text(not_(other.refused.term))
+        return _condition(session, other, not_(other.refused.term))
     if node in parent.assumptions:
         if start.trail is not None and start.trail.assumption and start.depth > parent.start.depth:
             return f"assume {start.trail.assumption}"
         last = start.path.constraints(start.path.size - 1)
         return f"assume {session.text(last[0].term)}" if last else "replayed"
     assert start.trail is not None
-    return session.text(start.trail.condition)
+    return _condition(session, start, start.trail.condition)
+
+
+def _condition(session: Session, at: ExecutionState, condition: Value) -> str:
+    """In terms of the inputs; or, where that is too long for a row, as the branch was written."""
+    text, frame = session.text(condition), at.frame
+    branch = frame.function.body.code[frame.pc]
+    if len(text) <= _ROW or frame.function.hidden or not isinstance(branch, Branch) or branch.caption is None:
+        return text
+    written, tested = branch.caption(), frame.registers[branch.condition]
+    if tested is condition:
+        return written
+    return session.program.syntax.negation((written, CONDITIONAL))[0] if not_(tested) is condition else text
 
 
 def ending(session: Session, state: ExecutionState) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -114,8 +114,10 @@ class Builder:
     def jump(self, to: Label) -> None:
         self.emit(Jump(to))
 
-    def branch(self, condition: Register, then: Label, otherwise: Label) -> None:
-        self.emit(Branch(condition, then, otherwise))
+    def branch(
+        self, condition: Register, then: Label, otherwise: Label, caption: Callable[[], str] | None = None
+    ) -> None:
+        self.emit(Branch(condition, then, otherwise, caption))
 
     def return_(self, value: Register) -> None:
         self.emit(Return(value))

@@ -69,6 +69,8 @@ class Branch(NamedTuple):
     condition: Register
     then: Label
     otherwise: Label
+    caption: Callable[[], str] | None = None
+    """The condition as the program wrote it, for where its value in terms of the inputs is long."""
 
 
 class Return(NamedTuple):

@@ -46,7 +46,7 @@ def _compile(body: Body, pc: int, lines: bool) -> Step:
     if isinstance(instruction, Raise):
         return _raise(pc, instruction.value)
     if isinstance(instruction, Branch):
-        then, otherwise = (_skip(body, label.pc, lines) for label in instruction[1:])
+        then, otherwise = (_skip(body, label.pc, lines) for label in instruction[1:3])
         return _branch(pc, instruction.condition, then, otherwise)
     if isinstance(instruction, Line) and lines:
         return _line(pc)

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar, TypeAlias
 
-from svm.terms.integers import EQ, LE, LT, MEMBER, SUM
+from svm.terms.integers import EQ, LE, LT, MEMBER, SUM, ge, gt, le, lt
 from svm.terms.logic import AND, FORALL, ITE, NOT, OR, SAME
-from svm.terms.term import Symbol, Term, Value, postorder
+from svm.terms.term import INT, Symbol, Term, Value, postorder
 
 Text: TypeAlias = tuple[str, int]
 """Source text, and the precedence of its outermost operator."""
@@ -49,6 +49,8 @@ class Syntax:
 
     true, false, null = "true", "false", "null"
     and_, or_ = "&&", "||"
+    has_extrema = False
+    """The language can say `min(a, b)` and `max(a, b)`."""
     infix: ClassVar[dict[str, tuple[str, int]]] = {
         **dict.fromkeys(("mul", "fmul", "rmul"), ("*", MULTIPLICATIVE)),
         **dict.fromkeys(("floordiv", "quot", "fdiv", "rdiv"), ("/", MULTIPLICATIVE)),
@@ -109,6 +111,8 @@ class Syntax:
             word, level = (self.and_, CONJUNCTION) if op is AND else (self.or_, DISJUNCTION)
             return f" {word} ".join(grouped(arg, level) for arg in args), level
         if op is ITE:
+            if term.sort is INT and (word := self._extremum(*term.args)):
+                return f"{word}({args[1][0]}, {args[2][0]})", PRIMARY
             return self.conditional(*args)
         if op is FORALL:
             return self.quantifier(*args)
@@ -125,6 +129,14 @@ class Syntax:
         if _HOLE.search(pattern):
             return fill(pattern, [grouped(arg, PRIMARY) for arg in args]), UNARY
         return fill(pattern, [arg[0] for arg in args]), PRIMARY
+
+    def _extremum(self, condition: Term, then: Value, otherwise: Value) -> str | None:
+        """Whether a conditional just picks the smaller or the larger of its operands."""
+        if condition.op in (LT, LE) and self.has_extrema:
+            for word, tests in (("min", (lt, le)), ("max", (gt, ge))):
+                if any(test(then, otherwise) is condition for test in tests):
+                    return word
+        return None
 
     def negation(self, operand: Text) -> Text:
         return "!" + grouped(operand, UNARY), UNARY

@@ -35,6 +35,7 @@ def _is_code_point(value: Value) -> bool:
 class PythonSyntax(Syntax):
     true, false, null = "True", "False", "None"
     and_, or_ = "and", "or"
+    has_extrema = True
     infix: ClassVar[dict[str, tuple[str, int]]] = {**Syntax.infix, "floordiv": ("//", MULTIPLICATIVE)}
     functions: ClassVar[dict[str, str]] = {
         **Syntax.functions,

@@ -175,3 +175,18 @@ def test_exports_quote_program_text(tmp_path):
     assert '-->|"x #60; 0"|' in user.export("mermaid").text
     assert "#34;b#34; #60;c#62;" in user.export("mermaid").text
     assert '[label="x < 0"]' in user.export("dot").text and r"a \"b\" <c>" in user.export("dot").text
+
+
+def test_a_long_condition_is_labelled_as_it_was_written(tmp_path):
+    source = """\
+    def total(subtotal: int, coupon: int, shipping: int):
+        due = max(subtotal - coupon - subtotal // 10, 0) + shipping
+        if 0 <= due < 500:
+            return due
+    """
+    user = debug(tmp_path, source)
+    user.run()
+    labels = {row.label for row in user.view.tree.rows}
+    assert labels == {"total", "0 <= due", "not (0 <= due)", "due < 500", "not (due < 500)"}
+    user.select(Position(user.view.tree.rows[-1].node))
+    assert "max(subtotal - coupon - subtotal // 10, 0)" in user.constraints[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from types import AsyncGeneratorType
 from typing import Any
 
@@ -25,6 +26,12 @@ OPERATORS: dict[type, str] = {
 }
 _UNARY = {ast.USub: ("__neg__", "-"), ast.UAdd: ("__pos__", "+"), ast.Invert: ("__invert__", "~")}
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
+
+
+def _link_text(chain: ast.Compare, position: int) -> str:
+    """One comparison of a chain."""
+    left, right = [chain.left, *chain.comparators][position : position + 2]
+    return ast.unparse(ast.Compare(left, [chain.ops[position]], [right]))
 
 
 class Expressions(Names):
@@ -58,9 +65,10 @@ class Expressions(Names):
             elif isinstance(node, ast.Constant):
                 self.code.jump(then if node.value else otherwise)
             elif isinstance(node, ast.Compare):
-                self.code.branch(self.truth(self._chain(node, None, otherwise)), then, otherwise)
+                last = self.truth(self._chain(node, None, otherwise))
+                self.code.branch(last, then, otherwise, partial(_link_text, node, len(node.ops) - 1))
             else:
-                self.code.branch(self.truth(self.value(node)), then, otherwise)
+                self.code.branch(self.truth(self.value(node)), then, otherwise, partial(ast.unparse, node))
 
     def require(self, node: ast.expr, otherwise: Label) -> None:
         self.test(node, following := Label(), otherwise)
@@ -131,7 +139,9 @@ class Expressions(Names):
             if operand is not node.comparators[-1]:
                 if result is not None:
                     self.code.move(result, outcome)
-                self.unless(self.truth(outcome), otherwise)
+                caption = partial(_link_text, node, node.comparators.index(operand))
+                self.code.branch(self.truth(outcome), following := Label(), otherwise, caption)
+                self.code.place(following)
             left = right
         return outcome
 
