@@ -99,10 +99,13 @@ def finish(svm: SVM, resumption: Resumption, result: Value) -> Value:
     throw_object(svm, stop)
 
 
-def abort(svm: SVM, resumption: Resumption, error: Ref) -> None:
-    """An exception leaves the frame."""
+def abort(svm: SVM, resumption: Resumption, error: Ref) -> Value:
+    """An exception leaves the frame. A prelude stands for a C iterator, which `StopIteration` just ends."""
     svm.store(resumption.generator, Suspended(svm.function, None))
-    if is_a(error, StopIteration):
+    if is_a(error, StopIteration) and svm.function.hidden:
+        if resumption.quiet:
+            return DONE
+    elif is_a(error, StopIteration):
         message = f"{resumption.generator.type.__name__} raised StopIteration"
         throw_object(svm, svm.create_object(RuntimeError, {"args": (message,), "__cause__": error}))
     raise Throw(error)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import inspect
+import re
 from collections.abc import Sequence
 from types import CellType
 from typing import Any, NoReturn
@@ -30,10 +31,12 @@ from svm.machine.options import Options, Target
 from svm.machine.program import ConcreteRun, Program, Recipe, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
+from svm.solver.chain import Solver
 from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import TooLargeError, Value
 
+_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+(?=>)")
 _MAX_SHOWN = 400
 _ALIASING = {
     "none": "no two inputs are the same object",
@@ -106,6 +109,11 @@ class PythonProgram(Program):
             )
         return harness.compile_expression(text, names, vars(self.loaded.module), condition)
 
+    def prove(self, solver: Solver, deadline: float) -> bool:
+        from svm.languages.python.summaries.loops import prove
+
+        return self.options.max_call_depth is None and prove(self, solver, deadline)
+
     # Reporting
 
     def witness(self, state: ExecutionState, model: Model) -> Witness:
@@ -143,7 +151,9 @@ class PythonProgram(Program):
 
     def same_result(self, predicted: str | None, run: ConcreteRun) -> bool:
         real = run.result or ""
-        return type(predicted) is not str or real.endswith("…") or predicted == real
+        if type(predicted) is not str or real.endswith("…"):
+            return True
+        return _ADDRESS.sub("", predicted) == _ADDRESS.sub("", real)
 
     def recipe(self, witness: Witness, calls: int) -> Recipe:
         from svm.languages.python.construct import Client

@@ -68,6 +68,11 @@ class Reader:
                 for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
                     if (alias.asname or alias.name) == name:
                         return self._import(node, alias.name)
+                is_for_checkers = isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test)
+                for statement in node.body if is_for_checkers else ():  # type: ignore[attr-defined]
+                    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+                    if getattr(targets[0], "id", None) == name:
+                        return self._type(statement.value)
         except Exception:  # whatever stops the import, the name stays unknown
             return MISSING
         return MISSING
@@ -99,7 +104,11 @@ class Reader:
                 generic = self._name(owner)
                 if generic is typing.Annotated and isinstance(arguments, ast.Tuple):
                     return self._type(arguments.elts[0])
-                if not isinstance(generic, type) and type(generic).__module__ not in ("typing", "types"):
+                if not isinstance(generic, type) and type(generic).__module__ not in (
+                    "typing",
+                    "types",
+                    "collections.abc",
+                ):
                     raise InputError(f"{ast.unparse(owner)} is not a generic type")
                 return (
                     generic[self._type(arguments)]

@@ -15,14 +15,15 @@ from svm.ir.instructions import Intrinsic
 from svm.languages.python import arithmetic, protocols
 from svm.languages.python.attributes import Super, get_attribute
 from svm.languages.python.calls import call
-from svm.languages.python.exceptions import HANDLING, host_call, throw, throw_object
+from svm.languages.python.exceptions import HANDLING, host_call, host_error_fields, throw, throw_object
 from svm.languages.python.host.guard import Refused
+from svm.languages.python.host.isolation import OutOfTime
 from svm.languages.python.iteration import appended, iterator
 from svm.languages.python.namespaces import WRITTEN, forget_classes, lookup, write, writes_to
 from svm.languages.python.protocols import has_special, special
 from svm.languages.python.registry import lazy_primitive, load_models, primitive
 from svm.languages.python.routines import Closure, Routine
-from svm.languages.python.values import DONE, MISSING, adopts, force, is_a, set_field, type_of
+from svm.languages.python.values import BIRTHS, DONE, MISSING, adopts, force, is_a, set_field, type_of
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -151,6 +152,13 @@ def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], mem
     return cls
 
 
+def loop_head(svm: SVM, walk: Value) -> None:
+    if BIRTHS in svm.memory:
+        from svm.languages.python.summaries.loops import at_head
+
+        at_head(svm, walk)
+
+
 def unsupported(svm: SVM, what: str) -> None:
     svm.hand_over(f"{what} is not modelled")
 
@@ -160,9 +168,12 @@ def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
     if world.module(name) is None:
         forget_classes()
     try:
-        return host_call(svm, lambda: world.import_module(importlib.util.resolve_name(name, package)))  # type: ignore[no-any-return]
-    except Refused:
-        svm.hand_over(f"importing {name} has side effects")
+        return world.import_module(importlib.util.resolve_name(name, package))  # type: ignore[no-any-return]
+    except (Refused, OutOfTime, SystemExit):
+        svm.hand_over(f"importing {name} has side effects, or does not end")
+    except Exception as error:
+        thrown = svm.create_object(type(error), host_error_fields(error))
+    throw_object(svm, thrown)
 
 
 def import_from(svm: SVM, module: ModuleType, name: str) -> Value:

@@ -62,7 +62,7 @@ class Statements(Patterns):
         self._return(self.constant(None))
         if escape is not None:
             code.place(escape.label)
-            self.run(generators.abort, self.resumption, escape.register)
+            code.return_(self.run(generators.abort, self.resumption, escape.register))
         return code.finish()
 
     def block(self, statements: Sequence[ast.stmt]) -> None:
@@ -209,6 +209,7 @@ class Statements(Patterns):
         self.code.place(head)
         self._line(node)
         self.code.place(first)
+        self.run(runtime.loop_head, self.constant(None))
         self.require(node.test, otherwise)
         self._loop_body(node, head, otherwise, set(self.assigned))
 
