@@ -11,6 +11,7 @@ from svm.engine.engine import Budget, Engine
 from svm.engine.report import small_model
 from svm.languages.python.export.recording import Record, Recorder
 from svm.languages.python.host import runner
+from svm.languages.python.host.draws import CALENDAR_SOURCES
 from svm.languages.python.program import PythonProgram
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.terms.term import TooLargeError
@@ -41,6 +42,9 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
             return False
         if witness.graph.get("placeholders") or len(witness.call or "".join(witness.setup)) > _MAX_CALL:
             return False
+        draws = witness.graph.get("draws", ())
+        if any(draw["source"] in CALENDAR_SOURCES for draw in draws):
+            return False  # a test cannot set the date
         run = runner.run(program.loaded, witness, program.options, Recorder(program.loaded, witness.graph))
         if run.ending != "cut" and not (run.kind == "RecursionError" and program.options.max_call_depth):
             is_exact = (

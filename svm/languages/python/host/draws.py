@@ -1,8 +1,10 @@
-"""Makes `random` and `time` give a real run the values that its path drew."""
+"""Makes `random`, `time` and `datetime` give a real run the values that its path drew."""
 
 from __future__ import annotations
 
+import gc
 import importlib
+import inspect
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +16,9 @@ CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 SOURCES = frozenset(
     {"random.random", "random.getrandbits", "random._randbelow"}
     | {f"time.{clock}{unit}" for clock in CLOCKS for unit in ("", "_ns")}
+)
+CALENDAR_SOURCES = frozenset(
+    {"datetime.date.today", "datetime.datetime.today", "datetime.datetime.now", "datetime.datetime.utcnow"}
 )
 
 
@@ -41,8 +46,26 @@ def replaying(draws: Sequence[tuple[str, Any]], modules: Sequence[ModuleType]) -
                 namespace[alias] = fake
         patched.append((vars(owner), name, real))
         vars(owner)[name] = fake
+    for source in dict.fromkeys(source for source, _ in draws if source in CALENDAR_SOURCES):
+        _replace_class_method(source, deque(value for drawn, value in draws if drawn == source))
     try:
         yield
     finally:
         for namespace, alias, real in patched:
             namespace[alias] = real
+
+
+def _replace_class_method(source: str, values: deque[Any]) -> None:
+    """C classes refuse assignment, so this writes to the class's dict. The process ends after the run."""
+    import ctypes
+
+    module, owner, name = source.split(".")
+    cls = getattr(importlib.import_module(module), owner)
+    real = inspect.getattr_static(cls, name)
+
+    def drawn(receiver: type, *args: Any, **kwargs: Any) -> Any:
+        is_plain = receiver is cls and all(zone is None for zone in (*args, *kwargs.values()))
+        return values.popleft() if values and is_plain else real(receiver, *args, **kwargs)
+
+    gc.get_referents(vars(cls))[0][name] = classmethod(drawn)
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import signal
 import sys
@@ -31,6 +32,16 @@ def null_stream(mode: str) -> TextIO:
         _null_descriptor(), mode, encoding="utf-8", errors="backslashreplace", closefd=False
     )
     return stream
+
+
+def is_standard_stream(stream: object) -> bool:
+    """Whether it is one of ours, or what a module took for one while it was imported."""
+    is_null = (
+        type(stream) is io.TextIOWrapper
+        and getattr(stream, "name", None) == _null_descriptor()
+        and stream.mode == "w"
+    )
+    return is_null or any(stream is ours for ours in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__))
 
 
 def silenced(undo: ExitStack) -> None:

@@ -25,7 +25,8 @@ _SHARED: Any = random._inst  # type: ignore[attr-defined]
 _GENERATOR = random.Random.__mro__[1]
 
 
-def _drawn(svm: SVM, source: str, value: Value) -> Value:
+def draw(svm: SVM, source: str, value: Value) -> Value:
+    """Note a value for the real run to give in its turn."""
     svm.set(DRAWS, (*svm.get(DRAWS, ()), (source, value)))
     return value
 
@@ -39,7 +40,7 @@ def _check_shared(svm: SVM, generator: Value) -> None:
 def _fraction(svm: SVM, generator: Value) -> Value:
     _check_shared(svm, generator)
     steps = svm.fresh("random() * 2**53", INT, 0, 2**53 - 1)
-    return _drawn(svm, "random.random", floats.mul(floats.from_int(steps), 2.0**-53))
+    return draw(svm, "random.random", floats.mul(floats.from_int(steps), 2.0**-53))
 
 
 @model(methods(_GENERATOR, "getrandbits"))
@@ -49,7 +50,7 @@ def _bits(svm: SVM, generator: Value, count: Value, /) -> Value:
         throw(svm, ValueError, "number of bits must be non-negative")
     if svm.decide(integers.gt(index(svm, count), 4096), "check"):
         svm.cut("more than 4096 random bits", "limit")
-    return _drawn(
+    return draw(
         svm, "random.getrandbits", svm.fresh("getrandbits", INT, 0, 2 ** svm.pin(index(svm, count)) - 1)
     )
 
@@ -59,7 +60,7 @@ def _below(svm: SVM, generator: Value, limit: Value) -> Value:
     _check_shared(svm, generator)
     value = svm.fresh("random", INT, 0)
     svm.assume(integers.lt(value, index(svm, limit)), "input")
-    return _drawn(svm, "random._randbelow", value)
+    return draw(svm, "random._randbelow", value)
 
 
 @model(methods(random.Random, "seed", "setstate"))
@@ -81,7 +82,7 @@ def _clock(name: str) -> Callable[[SVM], Value]:
             now = svm.fresh(name, FLOAT)
             after = floats.le(earlier[-1] if earlier else 0.0, now)
             svm.assume(and_(after, floats.le(now, float(_LATEST_SECOND))), "input")
-        return _drawn(svm, source, now)
+        return draw(svm, source, now)
 
     return read
 

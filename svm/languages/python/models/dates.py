@@ -11,6 +11,7 @@ from svm.languages.python import arithmetic, text
 from svm.languages.python.calls import call
 from svm.languages.python.exceptions import throw
 from svm.languages.python.foreign import call_on_host
+from svm.languages.python.models.chance import DRAWS, draw
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.calendar import (
     CLOCK_UNITS,
@@ -36,6 +37,7 @@ from svm.terms.logic import and_, not_
 from svm.terms.term import INT, Term, Value
 
 _MOMENTS = (date, datetime)
+_PRESENT_YEARS = (2000, 2200)
 _MAX_DAYS = timedelta.max.days
 _LIMITS = {**DATE_LIMITS, **{name: (0, count - 1) for name, (_, count) in CLOCK_UNITS.items()}}
 _UNITS = {"days": DAY, "seconds": SECOND, "microseconds": 1, "milliseconds": 1000}
@@ -335,5 +337,20 @@ class _DurationShape(Shape):
         return zip(self._atoms(place), (host.days, host.seconds, host.microseconds), strict=True)
 
 
+def _present(name: str) -> Callable[..., Value]:
+    def read(svm: SVM, cls: Any, tz: Value = None) -> Value:
+        if cls not in _MOMENTS or tz is not None:
+            svm.hand_over(f"{cls.__name__}.{name} is modelled only without a time zone")
+        source = f"datetime.{cls.__name__}.{name}"
+        count = sum(drawn == source for drawn, _ in svm.get(DRAWS, ()))
+        now = _MomentShape(cls).create(svm, Place(f"{cls.__name__}.{name}()#{count + 1}"))
+        svm.assume(_within(now.fields[0], *_PRESENT_YEARS), "input")
+        return draw(svm, source, now)
+
+    return read
+
+
+for _name in ("now", "utcnow", "today"):
+    model(methods(_MOMENTS, _name))(_present(_name))
 shape_of(*_MOMENTS)(_MomentShape)
 shape_of(timedelta)(lambda cls: _DurationShape())

@@ -202,6 +202,11 @@ def _add(self: Any, other: Any) -> Any:
     return _add_in_place(deque.copy(self), other) if isinstance(other, deque) else NotImplemented
 
 
+@_deque_method("__mul__", "__rmul__")
+def _repeat(self: Any, count: Any) -> Any:
+    return type(self)(_items(self) * count, self.maxlen) if isinstance(count, int) else NotImplemented
+
+
 def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     return lambda self, other: (
         compare(_items(self), _items(other)) if isinstance(other, deque) else NotImplemented

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import _thread
 import io
-import sys
 import warnings
 from typing import Any
 
 from svm.languages.python import text
 from svm.languages.python.exceptions import throw, type_name
+from svm.languages.python.host.isolation import is_standard_stream
 from svm.languages.python.registry import methods, model
 from svm.languages.python.values import is_a
 from svm.machine.svm import SVM
@@ -26,7 +26,7 @@ def _warn(
 
 
 def _check_standard(svm: SVM, stream: Value) -> None:
-    if not any(stream is standard for standard in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)):
+    if not is_standard_stream(stream):
         svm.hand_over("files are not modelled")
 
 

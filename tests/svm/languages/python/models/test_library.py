@@ -5,7 +5,7 @@ from tests.svm.languages.python.models import bodies
 
 HEAD = """
 import bisect, decimal, functools, heapq, json, operator, random, struct, threading, time, unicodedata
-import warnings, zlib
+import io, os, warnings, zlib
 from datetime import date, datetime, timedelta, timezone
 from itertools import *
 from random import randint
@@ -43,6 +43,11 @@ repr(date.max + timedelta(a)), repr(datetime(2020, 1, b + 2, tzinfo=timezone.utc
 struct.pack(">Hb?2s", a * 30000, b, c, b"x"), struct.unpack("<h", bytes([a % 256, b * 50 % 256]))
 struct.Struct("!BxB").unpack_from(bytes([1, 2, 3, a % 9]), b)
 str(decimal.Decimal(a) / 4), zlib.crc32(bytes([b % 9])), unicodedata.name(chr(66 + c % 3))
+f = io.StringIO("ab\\ncd") ;; f.read(a), f.readline(b), f.write("x"), f.tell(), f.seek(0), list(f), f.getvalue()
+with io.StringIO() as f: ;; >>print(a, b, file=f) ;; >>f.writelines(["c"]) ;; >>s = f.getvalue() ;; s, f.closed
+unicodedata.category(chr(65 + a * 16)), unicodedata.normalize("NFD", chr(97 + b * 68)), os.fspath("a" * c)
+json.loads(json.dumps({"k": [a, None, str(b)]})), repr(deque([a], 2) * b)
+list(map(next, [iter([a]), iter([b] * c), iter([1])]))
 with LOCK: ;; >>warnings.warn("old") ;; LOCK.locked(), a
 """
 
@@ -63,6 +68,8 @@ def test_against_cpython(tmp_path, body):
         ("", "assert random.random() < 0.999999", "failed"),
         ("", "start = time.monotonic(); assert time.monotonic() >= start", "verified"),
         ("", "start = time.time(); assert time.time() != start", "failed"),
+        ("", "today = date.today(); today.replace(year=today.year - 1)", "failed"),
+        ("", "assert datetime.now().hour != 23", "failed"),
         ("d: date", "d.year < 9999 and d.replace(year=d.year + 1)", "failed"),
         ("d: date, n: int", "assert not (0 < n < 9 and d.year < 9999) or d + timedelta(n) > d", "verified"),
         ("n: int", "assert not 0 <= n < 20 or zlib.crc32(str(n).encode())", "unknown"),
