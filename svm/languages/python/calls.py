@@ -110,7 +110,7 @@ def _call_object(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywo
     kind = type(function)
     if kind is MethodType:
         return call(svm, function.__func__, (function.__self__, *args), kwargs)
-    if kind is BuiltinFunctionType or kind is MethodWrapperType:
+    if issubclass(kind, BuiltinFunctionType) or kind is MethodWrapperType:
         return _call_builtin(svm, function, args, kwargs)
     if kind in (MethodDescriptorType, WrapperDescriptorType, ClassMethodDescriptorType):
         return _foreign(svm, function, args, kwargs)
