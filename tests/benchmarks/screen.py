@@ -7,6 +7,7 @@ import fcntl
 import os
 import re
 import select
+import signal
 import statistics
 import struct
 import subprocess
@@ -40,8 +41,11 @@ def hard(x: int, y: int, z: int) -> bool:
     return False
 """
 CONTROL = re.compile(rb"\x1b\[[0-9;?<>=]*[ -/]*[@-~]")
-HEADLINE = r"(fork|returned|open|stopped) at line"
+HEADLINE = r"(fork|returned|open|stopped) at line|» "
 UP, DOWN = "\x1b[A", "\x1b[B"
+
+
+signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # leave no debugger running
 
 
 class Terminal:
@@ -91,9 +95,18 @@ class Terminal:
     def rows(self):
         return int(self.wait_for(r"\d of ([\d,]+) ")[1].replace(",", ""))
 
+    @property
+    def engine(self):
+        return Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text().split()[0]
+
     def engine_kibibytes(self):
-        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text().split()
-        return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{children[0]}/status").read_text())[1])
+        return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.engine}/status").read_text())[1])
+
+
+def cpu_milliseconds(pid):
+    return (
+        sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e6
+    )
 
 
 def launch(folder):
@@ -125,10 +138,18 @@ def keys(folder, function, nodes):
             terminal.rest(0.04)
             times.append(terminal.answer_time(key, HEADLINE))
         pause = terminal.answer_time("g", "Paused")
+        processes = terminal.process.pid, terminal.engine
+        spent = list(map(cpu_milliseconds, processes))
+        for key in [UP] * 50:
+            terminal.answer_time(key, HEADLINE)
+        screen, engine = (
+            (cpu_milliseconds(pid) - old) / 50 for pid, old in zip(processes, spent, strict=True)
+        )
         print(
             f"{function}, from {rows:,} nodes, running: key median {statistics.median(times):.0f} ms,"
             f" 95th percentile {statistics.quantiles(times, n=20)[-1]:.0f} ms;"
-            f" pause {pause:.0f} ms; {size:.1f} KB a node"
+            f" pause {pause:.0f} ms; {size:.1f} KB a node;"
+            f" CPU a key, paused: screen {screen:.0f} ms, engine {engine:.0f} ms"
         )
 
 

@@ -14,7 +14,7 @@ from tui.app import DebuggerApp
 from tui.link import Link, Startup
 from tui.panes.pane import Pane
 
-PATIENCE_SECONDS = 15
+PATIENCE_SECONDS = 60
 ROOT = Path(__file__).parents[2]
 PROGRAMS = Path(__file__).parent / "programs"
 

@@ -28,15 +28,14 @@ async def test_saving_quitting_and_reopening():
         await user.press("b", "ctrl+t", "+")
         await user.enter("count + 1")
         await user.press("home", "down", "*")
-        await user.enter("negative")
+        user.hit(*"negative", "enter", "q")
+        await user.sees("1 bookmark is not saved")
+        await user.press("escape")
+        assert user.app.return_code is None
         assert "★" in user.selected and "★ negative" in user.state
         await user.press("L")
         assert "negative" in user.dialog
-        await user.press("escape", "q")
-        assert "1 bookmark is not saved" in user.dialog
-        await user.press("escape")
-        assert user.app.return_code is None
-        await user.press("q", "enter")
+        await user.press("escape", "q", "enter")
         await user.enter("kept")
         assert user.app.return_code == 0
     assert json.loads(next(Path("kept").iterdir()).read_text())["symdb"]["note"] == "negative"

@@ -90,11 +90,13 @@ async def test_program_text_is_never_markup_or_control():
 
 @scenario
 async def test_other_languages_open_too():
-    async with debugging(f"{ROOT}/samples/solidity/Fees.sol", f"{ROOT}/samples/oox/bank.oox") as user:
-        assert "Fees.sol" in user.dialog and "bank.oox" in user.dialog
-        await user.enter("bank.oox")
-        await user.press("s")
-        assert "bank.oox" in user.pane("status") and "at line" in user.state
+    async with debugging(ROOT / "samples/solidity/Token.sol", ROOT / "samples/oox/bank.oox") as user:
+        assert "Token.sol" in user.dialog and "bank.oox" in user.dialog
+        await user.enter("transferFrom")
+        assert "[0, 2**256 - 1]" in user.row("variables", "amount")
+        await user.press("g", "/")
+        await user.enter("true")
+        assert user.row("summary", "»").startswith("» transferFrom(") and " after " in user.state
 
 
 @scenario

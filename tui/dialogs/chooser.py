@@ -79,11 +79,13 @@ class Choices(Listing, Generic[Value]):
         return [[bar, *line] for line in lines]
 
     def _text_lines(self, choice: Choice[Value], room: int) -> list[Line]:
-        """Two columns if one of them is narrow or both fit; else the detail goes under the text."""
+        """Two columns if one of them is narrow or both fit; else the detail follows the text."""
         column = self._text_width
         if column + 2 + self._detail_width > room and column > room // 3:
             column = room - 2 - self._detail_width if self._detail_width <= room // 3 else 0
         if not choice.detail or not column:
+            if width_of(inline := joined([choice.text, choice.detail], ("   ", ""))) <= room:
+                return [inline]
             below = wrap([("    ", ""), *choice.detail], room, 4, _MAX_LINES) if choice.detail else []
             return wrap(choice.text, room, 2, _MAX_LINES) + below
         left = wrap(choice.text, column, 2, _MAX_LINES)
@@ -153,7 +155,10 @@ class Chooser(Dialog[Value]):
         return [*intro, *([self.field] if self.field is not None else []), self.listing]
 
     def compose(self) -> ComposeResult:
-        yield self.box(*self.parts())
+        box = self.box(*self.parts())
+        if self.has_class("large"):
+            box.styles.max_height = min(max(len(self.all_choices) + 4, 12) + 4 * bool(self._intro), 40)
+        yield box
 
     def narrow(self) -> None:
         query = self.field.value if self.field is not None else ""

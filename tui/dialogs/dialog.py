@@ -58,6 +58,7 @@ class Dialog(ModalScreen[None], Generic[Result]):
     async def action_settle_and_accept(self) -> None:
         await self.settle()
         self.accept()
+        await asyncio.sleep(0)  # whoever awaits the result acts on it before the next key
 
     def action_cancel(self) -> None:
         self.close(None)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
+import time
 from typing import TYPE_CHECKING
 
 from svm.debugger.views import Answer, Position
@@ -16,6 +18,9 @@ from tui.text import printable
 
 if TYPE_CHECKING:
     from tui.workbench import Workbench
+
+_WRITES = ("bookmark", "save", "save_bookmarks", "export", "toggle_breakpoint", "set_breakpoint", "set_theme")
+_WRITE_WAIT_SECONDS = 5
 
 
 async def bookmark(ui: Workbench) -> None:
@@ -76,8 +81,16 @@ async def save_bookmarks(ui: Workbench) -> bool:
     return update.problem is None
 
 
+async def _writes_ended(ui: Workbench) -> None:
+    """A quick typist's last bookmark or save may be under way. A stuck engine must not keep them here."""
+    deadline = time.monotonic() + _WRITE_WAIT_SECONDS
+    while time.monotonic() < deadline and any(command in _WRITES for command, _ in ui.unanswered.values()):
+        await asyncio.sleep(0.01)
+
+
 async def may_discard(ui: Workbench, verb: str) -> bool:
     """Whether to go on, if that would lose bookmarks."""
+    await _writes_ended(ui)
     count = ui.view.unsaved_bookmarks if ui.view else 0
     if not count:
         return True

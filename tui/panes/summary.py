@@ -20,6 +20,7 @@ class SummaryPane(Pane):
         super().__init__("summary", send)
         self._paragraphs: list[Line] = []
         self._lines: list[Line] = []
+        self._brief_call: Line = ()
         self._remarks: list[str] = []
 
     def show(self, view: View) -> None:
@@ -37,6 +38,7 @@ class SummaryPane(Pane):
         if view.note is not None:
             parts.append([glyphs.BOOKMARK, (f" {view.note}", "warning")])
         paragraphs: list[Line] = [joined(parts, ("   ", ""))]
+        self._brief_call = _brief(view.call, lexer)
         if view.call:
             paragraphs.append([("» ", "muted"), *code(view.call, lexer)])
         paragraphs += [[("≈ approximate: ", "warning"), (mark, "muted")] for mark in view.marks]
@@ -55,6 +57,7 @@ class SummaryPane(Pane):
     def paint(self, width: int, height: int) -> list[Row]:
         wrapped = [wrap(paragraph, width - 2, indent=2, limit=_MAX_LINES) for paragraph in self._paragraphs]
         if not self.active and len(wrapped) > 1:
+            wrapped[1] = wrap(self._brief_call, width - 2, 2, _MAX_LINES) if self._brief_call else wrapped[1]
             # A long headline must not push the call out of sight.
             spare = max(1, height - len(wrapped[1]))
             self._lines = clipped(wrapped[0], spare) + [line for lines in wrapped[1:] for line in lines]
@@ -73,3 +76,12 @@ class SummaryPane(Pane):
 
     def move(self, entries: int) -> None:
         self.roll(entries)
+
+
+def _brief(call: str, lexer: str) -> Line:
+    """A call that needs statements before it, with the call first. Nothing if it needs none."""
+    *setup, last = call.split("\n")
+    if not setup:
+        return ()
+    statements = "; ".join(statement.strip().rstrip(";") for statement in setup)
+    return [("» ", "muted"), *code(last, lexer), ("  after  ", "muted"), *code(statements, lexer)]

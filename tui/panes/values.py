@@ -34,12 +34,15 @@ class ValuesPane(Pane):
     def _fill(self, rows: tuple[ValueRow, ...], lexer: str) -> None:
         if rows == self._rows:
             return
-        kept = self.selected.key if self.selected else None
+        kept = self.selected.key if self.selected and self.cursor else None
         self._rows, self._lexer = rows, lexer
         self._name_width = max((width_of(self._label(index)) for index in range(len(rows))), default=0)
         self._example_width = max((len(row.example) for row in rows if not row.expandable), default=0)
         self._range_width = max((width_of(_range(row)) for row in rows), default=0)
-        self.move_to(next((index for index, row in enumerate(rows) if row.key == kept), self.cursor))
+        # Stepping from another pane brings what changed into sight.
+        changed = [] if self.active else [index for index, row in enumerate(rows) if row.changed]
+        same = [index for index, row in enumerate(rows) if row.key == kept]
+        self.move_to([*changed, *same, self.cursor][0])
 
     def hint(self) -> Line:
         return key_hints(
