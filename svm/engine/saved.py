@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import deque
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import islice
 from typing import Any
@@ -86,7 +87,7 @@ class SavedState:
     snapshot: Snapshot = Snapshot()
 
     def model(self) -> Model:
-        return _SavedModel(Model().assign_all(self.values).entries)
+        return _SavedModel().assign_all(self.values)
 
 
 class _SavedModel(Model):
@@ -94,12 +95,18 @@ class _SavedModel(Model):
 
     __slots__ = ()
 
+    def assign(self, key: Key, value: Any) -> Model:
+        return _SavedModel(super().assign(key, value).entries)
+
+    def assign_all(self, entries: Iterable[tuple[Key, Any]]) -> Model:
+        return _SavedModel(super().assign_all(entries).entries)
+
     def lookup(self, unknown: Symbol, key: Key) -> Any:
         value = super().lookup(unknown, key)
         if value is unknown.default or _fits(unknown, value):
             return value
         widens = unknown.sort is FLOAT and type(value) is int and abs(value) < 2**53
-        # Models derived from this one share its entries.
+        # For whoever reads the entries directly.
         self.entries = self.entries.insert(key, float(value) if widens else unknown.default)
         return self.entries[key]
 
