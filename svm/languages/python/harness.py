@@ -36,6 +36,7 @@ from svm.solver.chain import Solver
 from svm.terms.model import Model
 from svm.terms.term import Value
 
+_MAX_EAGER_PARAMETERS = 6
 _MAX_SPECIMEN_POLLS = 300
 
 
@@ -75,7 +76,9 @@ def build_entry(callee: Callee, span: Span) -> Function:
             code.call(compile_expression(shape.name, (), scope, False), into=inputs[name])
             continue
         code.move(inputs[name], code.constant(shape.value(Place(name))))
-        if _runs_code(shape) or (options.lazy == "fork" and isinstance(shape, Union)):
+        if _is_made_first(shape, callee.types.loaded.package) or (
+            options.lazy == "fork" and isinstance(shape, Union)
+        ):
             code.apply(Intrinsic(force), inputs[name], into=inputs[name])
     broken = Handler(Label(), code.register())
     for text in options.assume:
@@ -89,10 +92,20 @@ def build_entry(callee: Callee, span: Span) -> Function:
     return Function("<entry>", span, lambda: body, hidden=True)
 
 
-def _runs_code(shape: Shape) -> bool:
-    """Such an argument is made before the call, as it really is."""
+def _is_made_first(shape: Shape, package: str) -> bool:
+    """A constructor of the program's runs before the call, as it really does, in case it changes globals.
+
+    Other arguments wait until they are used: a large constructor has more paths than most targets.
+    """
     options = shape.given if isinstance(shape, Union) else (shape,)
-    return any(isinstance(option, Constructed) and not option.is_transparent for option in options)
+    own = [
+        one
+        for one in options
+        if isinstance(one, Constructed) and one.cls.__module__.partition(".")[0] == package
+    ]
+    return any(not one.is_transparent for one in own) and all(
+        len(one.members) <= _MAX_EAGER_PARAMETERS for one in own
+    )
 
 
 def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Register:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from svm.languages.python.syntax import SYNTAX
-from svm.languages.python.values import Deferred
+from svm.languages.python.values import Deferred, note_birth
 from svm.terms.integers import eq
 from svm.terms.printing import fill
 from svm.terms.references import Ref, all_equal
@@ -116,9 +116,10 @@ class Lazy(Deferred):
     def force(self, svm: SVM) -> Value:
         made = self.made(svm)
         if not made:
+            start = len(svm.memory)
             shared = self._shared(svm) if self._may_alias(svm) else None
             made = (self.shape.create(svm, self.place) if shared is None else shared,)
-            self.remember(svm, made[0])
+            self.remember(svm, made[0], start)
         return made[0]
 
     def _may_alias(self, svm: SVM) -> bool:
@@ -147,7 +148,9 @@ class Lazy(Deferred):
                 return svm.get(("made", self.shape, name, earlier))  # type: ignore[no-any-return]
         return ()
 
-    def remember(self, svm: SVM, value: Value) -> None:
+    def remember(self, svm: SVM, value: Value, start: int) -> None:
+        """`start` is the memory's size before the value was made."""
+        note_birth(svm, start)
         name, indices = self.place
         svm.set(("made", self.shape, name, indices), (value,))
         if self._may_alias(svm) and type(value) is Ref and svm.get(("origin", value)) is None:

@@ -34,6 +34,8 @@ MISSING: Any = Sentinel("missing")
 DONE: Any = Sentinel("done")
 """What stepping an exhausted iterator gives."""
 
+BIRTHS = "births"
+"""The memory key that a proof by loop summaries sets; see `note_birth`."""
 SCALARS = frozenset({int, bool, float, complex, str, bytes, type(None), range, type(...)})
 TERM_TYPES: dict[Any, type] = {INT: int, BOOL: bool, FLOAT: float}
 
@@ -150,11 +152,20 @@ def _adopt(svm: SVM, host: Any, content: Callable[[SVM, Any], Any]) -> Value:
     known = svm.get(("host", id(host)))
     if known is not None:
         return known[0]
+    start = len(svm.memory)
     reference = svm.allocate(type(host), content(svm, host))
     svm.set(("host", id(host)), (reference, host))  # holding the host object keeps its id its own
     if getattr(host, "__dict__", None):
         set_fields(svm, reference, {**vars(host), **fields_of(svm.memory, reference)})
+    note_birth(svm, start)
     return reference
+
+
+def note_birth(svm: SVM, start: int) -> None:
+    """The objects past address `start` were there all along, and are only being looked at for the first time."""
+    births = svm.get(BIRTHS)
+    if births is not None:
+        svm.set(BIRTHS, (*births, (start, svm.memory)))
 
 
 def fields_of(memory: Any, reference: Ref) -> dict[str, Value]:

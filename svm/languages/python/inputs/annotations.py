@@ -111,6 +111,10 @@ class Annotations:
         if origin is type and arguments and isinstance(arguments[0], type):
             return OneOf(f"type[{arguments[0].__name__}]", self.subclasses(arguments[0]) or arguments)
         cls = origin or hint
+        if cls is type:
+            return OneOf(
+                "type", (int, str, list, object), "an input that is any class was tried with a few only"
+            )
         if cls is abc.Callable or cls in (types.FunctionType, types.BuiltinFunctionType):
             self.notes["callable inputs are pure and never raise"] = None
             return Answering(self.shape(arguments[-1], scope, bindings) if arguments else self._unstated())

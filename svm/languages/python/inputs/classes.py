@@ -65,7 +65,7 @@ class Types(Annotations):
         ]
         classes = [
             value
-            for value in self.scope_of(protocol).values()
+            for value in {**vars(self.loaded.module), **self.scope_of(protocol)}.values()
             if isinstance(value, type) and value.__module__.partition(".")[0] == self.loaded.package
         ]
         return [

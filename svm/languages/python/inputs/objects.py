@@ -112,7 +112,7 @@ class Constructed(Composite):
         if self.is_transparent and len(self.members) == len(dataclasses.fields(self.cls)):
             return svm.create_object(self.cls, self.values(place))
         creation = Pending(self.cls, *self._arguments(self.values(place)))
-        raise Detour(hidden_function(_construct), (Lazy(self, place), creation))
+        raise Detour(hidden_function(_construct), (Lazy(self, place), creation, len(svm.checkpoint)))
 
     def current(self, view: View, place: Place) -> Any:
         if self.is_transparent:
@@ -151,12 +151,12 @@ def only_stores_arguments(cls: Any) -> bool:
     return plain and not has_descriptor and all(field.init for field in fields)
 
 
-def _construct(lazy: Lazy, creation: Pending) -> None:
+def _construct(lazy: Lazy, creation: Pending, start: int) -> None:
     try:
         instance = perform(creation)
     except BaseException:
         drop("an input's constructor raised")
-    _remember(lazy, instance)
+    _remember(lazy, instance, start)
 
 
 @lazy_primitive
@@ -165,8 +165,8 @@ def drop(svm: SVM, reason: str) -> None:
 
 
 @lazy_primitive
-def _remember(svm: SVM, lazy: Lazy, instance: Value) -> None:
-    lazy.remember(svm, force(svm, instance))
+def _remember(svm: SVM, lazy: Lazy, instance: Value, start: int) -> None:
+    lazy.remember(svm, force(svm, instance), start)
 
 
 class Keyed(Composite):

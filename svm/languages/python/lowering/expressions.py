@@ -320,6 +320,7 @@ class Expressions(Names):
             if as_line:
                 code.line(code.span)
             code.place(first)
+            self.run(runtime.loop_head, walk)
             item = self.run(iteration.step, walk, position)
         self.unless(self.compute(operator.is_not, item, self.constant(DONE)), end)
         self.assign(target, item)
@@ -334,8 +335,11 @@ class Expressions(Names):
     def _suspend(self, value: Register) -> None:
         if self.awaits_cleanup:
             self.run(generators.note_cleanup, self.constant(1))
+        # Never taken: it shows analyses of the flow that the frame goes on after its return.
+        self.unless(self.constant(True), resumed := Label())
         self.run(generators.suspend, self.resumption)
         self.code.return_(value)
+        self.code.place(resumed)
         if self.awaits_cleanup:
             self.run(generators.note_cleanup, self.constant(-1))
 

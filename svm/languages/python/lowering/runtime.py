@@ -230,6 +230,7 @@ def _thrown(svm: SVM, error: Value, what: str) -> Ref:
 
 def instantiate(svm: SVM, error: Value) -> Value:
     """`raise ValueError` means `raise ValueError()`."""
+    error = force(svm, error)
     is_class = issubclass(type(error), type) and issubclass(error, BaseException)
     return call(svm, error, ()) if is_class else error
 
@@ -248,7 +249,10 @@ def handle(svm: SVM, error: Ref | None) -> Value:
 
 
 def catches(svm: SVM, error: Ref, classes: Value) -> bool:
-    options = classes if type(classes) is tuple else (classes,)
+    classes = force(svm, classes)
+    if type(classes) is not tuple and is_a(classes, tuple):
+        svm.hand_over("catching a tuple of unknown length is not modelled")
+    options = [force(svm, cls) for cls in (classes if type(classes) is tuple else (classes,))]
     if not all(issubclass(type(cls), type) and issubclass(cls, BaseException) for cls in options):
         throw(svm, TypeError, "catching classes that do not inherit from BaseException is not allowed")
     return any(cls in error.type.__mro__ for cls in options)

@@ -112,6 +112,11 @@ def _dispatch(dispatch: Any, svm: SVM, cls: type) -> Value:
     return host_call(svm, dispatch, cls)
 
 
+@prelude(typing.NewType.__call__)
+def _as_new_type(*args: Any) -> Any:
+    return args[-1]
+
+
 @model(super)
 def _super(svm: SVM, after: Value, receiver: Value, /) -> Value:
     if not (is_a(receiver, after) or (isinstance(receiver, type) and issubclass(receiver, after))):

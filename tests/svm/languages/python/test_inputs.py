@@ -76,7 +76,7 @@ def enums(a: Suit, b: Optional[Suit]): return 1 if a == b else a.name
 def typed_dict(row: Row): return row["note"] if row["size"] > 3 else 0
 def recursive(e: Expr): return e.left.value if isinstance(e, Add) else e.value
 def nested(x: Nested): return x[0][0] + 1
-def protocol(x: Named, n: UserId): return 1 if x.title() == n else 0
+def protocol(x: Named, n: UserId): return 1 if x.title() == UserId(n) else 0
 def validated(stock: Stock): return 1 // (stock._count - 9)
 def unused(squares: list[Square]): return 1 if len(squares) == 2 else 0
 def generic(box: Box[str], other: T): return box.item[0] if other > 0 else ""

@@ -1,0 +1,1 @@
+"""Proofs for loops of any length, by widening the state at each loop head until it repeats."""

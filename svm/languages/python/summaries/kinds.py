@@ -1,0 +1,147 @@
+"""What is remembered of a value that a loop changes: the shapes that it can have, and its size."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from svm.ir.function import UNSET
+from svm.languages.python.inputs.annotations import Annotations
+from svm.languages.python.inputs.basic import FixedTuple, OneOf, Scalar, Union, Unknown
+from svm.languages.python.models.sequence_inputs import Items
+from svm.languages.python.segments import Run
+from svm.languages.python.seq import Seq
+from svm.languages.python.shapes import Lazy, Place, Shape
+from svm.languages.python.tables.inputs import Input
+from svm.languages.python.tables.table import Table
+from svm.languages.python.text import Spelled
+from svm.languages.python.values import MISSING, TERM_TYPES, Deferred, Sentinel, type_of
+from svm.terms.term import Value
+
+OPAQUE = Unknown("object", "a loop's summary does not say what this value is")
+"""Stands for any value, since looking at one ends the proof."""
+_MAX_WIDTH = 8
+_MAX_DEPTH = 2
+Shapes = tuple[Shape, ...]
+
+
+class Kind(NamedTuple):
+    """`form` is value, list, dict or set. A value's or an item's options are `items`."""
+
+    form: str
+    items: Shapes
+    values: Shapes = ()
+    factory: Value = None
+
+    def join(self, other: Kind) -> Kind | None:
+        if self.form != other.form or self.factory is not other.factory:
+            return None
+        return self._replace(
+            items=_merged(self.items, other.items), values=_merged(self.values, other.values)
+        )
+
+
+def _merged(*groups: Iterable[Shape]) -> Shapes:
+    options = tuple(dict.fromkeys(shape for group in groups for shape in group))
+    return (OPAQUE,) if OPAQUE in options or len(options) > _MAX_WIDTH else options
+
+
+class _NotAValueError(Exception):
+    """Something of the VM's own, which code may inspect without forcing it."""
+
+
+class Kinds:
+    def __init__(self, types: Annotations) -> None:
+        self._types = types
+
+    def of(self, value: Value, container: type | None) -> Kind | None:
+        """With a `container` class, the value is its heap content. Nothing if it cannot be widened."""
+        try:
+            if container is None:
+                return Kind("value", self._of_value(value, 0))
+            if type(value) is Seq and issubclass(container, list):
+                return Kind("list", _merged(*map(self._of_segment, value.segments)))
+            if type(value) is Table and issubclass(container, dict | set):
+                return self._of_table(value, "dict" if issubclass(container, dict) else "set")
+        except _NotAValueError:
+            pass
+        return None
+
+    def _of_value(self, value: Value, depth: int) -> Shapes:
+        if (
+            value is UNSET
+            or type(value) is Sentinel
+            or (isinstance(value, tuple) and type(value).__module__.startswith("svm."))
+        ):
+            raise _NotAValueError
+        if type(value) is Lazy:
+            return self._of_shape(value.shape)
+        cls = None if isinstance(value, Deferred) else type_of(value)
+        is_member = isinstance(value, enum.Enum) and not isinstance(value, enum.Flag)
+        if cls in (int, bool, float, str, bytes, type(None)) or is_member:
+            return (self._types.shape(cls, {}),)
+        if type(value) is not tuple:
+            return (OPAQUE,)
+        items = tuple(self._one(self._of_value(item, depth + 1)) for item in value)
+        if len(items) > _MAX_WIDTH or depth >= _MAX_DEPTH:
+            return (OPAQUE,)
+        return (self._types.once(items, lambda: FixedTuple(tuple, "tuple", lambda: items)),)
+
+    def _of_shape(self, shape: Shape) -> Shapes:
+        if isinstance(shape, Union) and not shape.caveat:
+            return _merged(*map(self._of_shape, shape.given))
+        if isinstance(shape, Scalar) or (isinstance(shape, OneOf) and not shape.caveat):
+            return (shape,)
+        sample = shape.value(Place("item"))
+        return (OPAQUE,) if isinstance(sample, Deferred) else self._of_value(sample, 0)
+
+    def _of_segment(self, segment: Any) -> Shapes:
+        source = segment if isinstance(segment, Run) else segment.source
+        if isinstance(source, Run):
+            return _merged(*[self._of_value(item, 0) for item in source.items()])
+        if isinstance(source, Items):
+            return self._of_shape(source.shape) if source.sort is None else self._of_value(source.term(0), 0)
+        return (OPAQUE,) if source.sort is None else (self._types.shape(TERM_TYPES[source.sort], {}),)
+
+    def _of_table(self, table: Table, form: str) -> Kind:
+        entries = [entry for entry in table.entries.at_hand() or () if entry is not None]
+        held = [
+            *(entry.value for entry in entries),
+            *(one for one in table.changes.values() if one is not MISSING),
+        ]
+        keys, values = (
+            [self._of_value(entry.key, 0) for entry in entries],
+            [self._of_value(one, 0) for one in held],
+        )
+        if table.input is not None:
+            keys.append(self._of_shape(table.input.keys))
+            values.append(self._of_shape(table.input.values) if table.input.values else ())
+        return Kind(form, _merged(*keys), _merged(*values) if form == "dict" else (), table.factory)
+
+    def _one(self, options: Shapes) -> Shape:
+        return self._types.union(list(options)) if options else OPAQUE
+
+    def any_value(self, kind: Kind, place: Place) -> Value:
+        """A value or a heap content that stands for all of its kind."""
+        shape = self._one(kind.items)
+        if kind.form == "value":
+            return shape.value(place)
+        if kind.form == "list":
+            return Items(shape, place).whole()
+        table = Table(Input(shape, self._one(kind.values) if kind.form == "dict" else None, place))
+        table.factory = kind.factory
+        return table
+
+
+def measure(value: Value) -> Value:
+    """An int itself, or a length that is at hand; else `None`."""
+    if type(value) is Seq:
+        return value.length
+    if type(value) is Table:
+        return value.count
+    if type(value) is Spelled:
+        return value.seq.length
+    if type(value) in (str, bytes):
+        return len(value)
+    return value if not isinstance(value, Deferred) and type_of(value) is int else None

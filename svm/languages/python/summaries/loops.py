@@ -1,0 +1,180 @@
+"""Widening at loop heads.
+
+What changed since the last turn becomes an unknown of its kind, keeping whichever simple bounds still
+hold. A turn that comes back to an instance of that widened state adds nothing new, and its path is
+dropped. The paths then stand for more runs than there are, so they can prove but never refute.
+"""
+
+from __future__ import annotations
+
+import itertools
+import time
+from typing import Any, NamedTuple
+
+from svm.languages.python.iteration import Walk
+from svm.languages.python.registry import ADVANCERS
+from svm.languages.python.shapes import Place
+from svm.languages.python.summaries import snapshots
+from svm.languages.python.summaries.kinds import Kind, Kinds, measure
+from svm.languages.python.summaries.snapshots import LOOPS, Location, Snapshot, same
+from svm.languages.python.values import BIRTHS
+from svm.languages.python.views import View
+from svm.machine.program import Program
+from svm.machine.state import SymbolicExecutionState, TerminalExecutionState
+from svm.machine.svm import SVM
+from svm.machine.traverser import Traverser, initial_state
+from svm.solver.chain import Solver
+from svm.terms import integers
+from svm.terms.logic import and_, not_
+from svm.terms.references import Ref
+from svm.terms.term import INT, Term, Value
+
+_MAX_ROUNDS = 7
+_MAX_RELATED = 6
+_UNROLLED = 8
+
+
+class Limit(NamedTuple):
+    """The claim `plus - minus <= most` about two locations' measures. A missing one counts as 0."""
+
+    plus: Location | None
+    minus: Location | None
+    most: Value
+
+    def on(self, values: Snapshot) -> Value:
+        sizes = [0 if at is None else measure(values.get(at)) for at in (self.plus, self.minus)]
+        return not any(size is None for size in sizes) and integers.le(integers.sub(*sizes), self.most)
+
+
+class Summary(NamedTuple):
+    site: Any
+    values: Snapshot
+    size: int
+    births: int
+    unknowns: dict[Location, Kind]
+    limits: list[Limit]
+    rounds: int
+
+
+def prove(program: Program, solver: Solver, deadline: float) -> bool:
+    """True only if no path fails. The time is by `time.monotonic`."""
+    start, traverser = initial_state(program), Traverser(program, solver)
+    pending = [SymbolicExecutionState(start.frame, start.memory.insert(BIRTHS, ()), start.path)]
+    outer_deadline, solver.deadline = solver.deadline, deadline
+    try:
+        while pending and time.monotonic() < deadline:
+            for state in traverser.traverse(pending.pop()):
+                if isinstance(state, SymbolicExecutionState):
+                    pending.append(state)
+                elif (
+                    not isinstance(state, TerminalExecutionState)
+                    or state.marks
+                    or state.outcome.ending in ("failed", "cut")
+                ):
+                    return False
+    finally:
+        solver.deadline = outer_deadline
+    return not pending
+
+
+def at_head(svm: SVM, walk: Value) -> None:
+    site = tuple((frame.function, frame.pc, frame.restarts) for frame in svm.frame().stack())
+    summaries: tuple[Summary, ...] = svm.get(LOOPS, ())
+    depth = next((at for at, summary in enumerate(summaries) if summary.site == site), len(summaries))
+    summary = Summary(site, {}, 0, 0, {}, [], 0)
+    if depth < len(summaries) and not _is_short(svm, walk):
+        summary = _Turn(svm, summaries[depth]).widen()
+    size = len(svm.memory)
+    summary = summary._replace(values=snapshots.snapshot(svm, size), size=size, births=len(svm.get(BIRTHS)))
+    svm.set(LOOPS, (*summaries[:depth], summary))  # the loops inside this one start afresh
+
+
+def _size(svm: SVM, value: Value) -> Value:
+    """The measure of a value, or of the object or sequence that it stands for."""
+    while isinstance(value, Walk):
+        value = value.sequence
+        value = value[0] if type(value) is tuple and value and isinstance(value[0], Walk) else value
+    value = View(svm.memory, svm.example).resolve(value, under_model=False)
+    if type(value) in (tuple, range):
+        return len(value[: _UNROLLED + 1])
+    return measure(svm.load(value) if type(value) is Ref else getattr(value, "seq", None) or value)
+
+
+def _is_short(svm: SVM, walk: Value) -> bool:
+    size = _size(svm, walk) if isinstance(walk, Walk) else None
+    most = None if size is None else svm.bounds(size)[1]
+    return most is not None and most <= _UNROLLED
+
+
+class _Turn:
+    """A loop that has come round to its head."""
+
+    def __init__(self, svm: SVM, before: Summary) -> None:
+        self.svm, self.before = svm, before
+        self.kinds = Kinds(svm.program.types)  # type: ignore[attr-defined]
+        self.values = snapshots.snapshot(svm, before.size)
+        self.classes = snapshots.owners(self.values, svm.memory)
+
+    def _kind(self, location: Location, value: Value) -> Kind | None:
+        if location.kind == "fixed":
+            return None
+        if location.kind != "content" or snapshots.is_cell(location, self.classes):
+            return self.kinds.of(value, None)
+        kind = self.kinds.of(value, self.classes.get(location.owner, object))
+        is_walked = any(cls in ADVANCERS for cls in self.classes.values())  # such an iterator holds a slot
+        return None if kind is not None and kind.form != "list" and is_walked else kind
+
+    def _holding(self, limits: list[Limit]) -> list[Limit]:
+        svm = self.svm
+        claims = {limit: svm.known(limit.on(self.values)) for limit in limits}
+        likely = [limit for limit, claim in claims.items() if svm.example(claim)]
+        if not svm.can(not_(and_(*[claims[limit] for limit in likely]))):
+            return likely
+        return [limit for limit in likely if not svm.can(not_(claims[limit]))]
+
+    def widen(self) -> Summary:
+        """Drops the path if it is an instance of the summary; else gives a wider one, and becomes that."""
+        svm, before, values = self.svm, self.before, self.values
+        is_instance = values.keys() == before.values.keys() and snapshots.untouched_since_birth(
+            svm.memory, before.births
+        )
+        unknowns: dict[Location, Kind] = {}
+        for location in sorted(values.keys() & before.values.keys(), key=repr):
+            if location in before.unknowns or not same(before.values[location], values[location]):
+                earlier = before.unknowns.get(location) or self._kind(location, before.values[location])
+                now = self._kind(location, values[location])
+                joined = earlier and now and earlier.join(now)
+                is_instance &= joined is not None and joined == before.unknowns.get(location)
+                unknowns |= {location: joined} if joined else {}
+        limits = self._holding(before.limits)
+        if is_instance and len(limits) == len(before.limits):
+            svm.drop("this turn of the loop is covered by its summary")
+        if before.rounds == _MAX_ROUNDS:
+            svm.cut("a loop has no summary", "limit")
+        limits += self._holding(self._guesses(unknowns))
+        fresh = {
+            at: self.kinds.any_value(kind, Place(svm.fresh("loop", INT).op.name))
+            for at, kind in unknowns.items()
+        }
+        claims = {limit: limit.on({**values, **fresh}) for limit in limits}
+        limits = [limit for limit, claim in claims.items() if claim is not False]
+        svm.assume(and_(*[claims[limit] for limit in limits]))
+        snapshots.write_back(svm, fresh)
+        return before._replace(unknowns=unknowns, limits=limits, rounds=before.rounds + 1)
+
+    def _guesses(self, unknowns: dict[Location, Kind]) -> list[Limit]:
+        """Bounds that might hold for the locations that have just begun to change."""
+        was = {at: size for at in unknowns if (size := measure(self.before.values[at])) is not None}
+        new = [at for at in was if at not in self.before.unknowns]
+        steady = (value for at, value in self.values.items() if at.kind == "register" and at not in unknowns)
+        sizes = dict.fromkeys(size for value in steady if type(size := _size(self.svm, value)) is Term)
+        guesses = []
+        for at in new:
+            guesses += [Limit(None, at, bound) for bound in (1, 0, -1, integers.neg(was[at]))]
+            guesses.append(Limit(at, None, was[at]))
+            for size in list(sizes)[:_MAX_RELATED]:
+                guesses += [Limit(at, None, size), Limit(at, None, integers.sub(size, 1))]
+        for one, other in itertools.permutations(list(was)[:_MAX_RELATED], 2):
+            if one in new or other in new:
+                guesses += [Limit(one, other, bound) for bound in (-1, 0, integers.sub(was[one], was[other]))]
+        return list(dict.fromkeys(guesses))

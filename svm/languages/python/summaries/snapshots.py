@@ -1,0 +1,151 @@
+"""A running state as a flat map from locations to values, and writing values back."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from types import CellType
+from typing import Any, NamedTuple
+
+from svm.ir.flow import live_registers
+from svm.ir.function import Function
+from svm.languages.python.generators import Suspended
+from svm.languages.python.namespaces import WRITTEN
+from svm.languages.python.routines import Bound
+from svm.languages.python.shapes import Lazy
+from svm.languages.python.values import BIRTHS
+from svm.machine.memory import Memory, Record
+from svm.machine.state import Frame
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+LOOPS = "loops"
+_KNOWLEDGE = frozenset(
+    {"made", "indices", "origin", "inputs", "host", "ledger", "calls", "text", "length", "fresh"}
+)
+"""Keys that record what a path has learnt. A state that forgets them only stands for more."""
+_AWARE_FILES = ("iteration.py", "iterables.py", "lists.py", "sequences.py")
+"""The preludes whose own variables may become unknowns."""
+
+
+class Location(NamedTuple):
+    """`kind` is register, suspended, field, cell, content, global, or fixed for what cannot be widened."""
+
+    kind: str
+    owner: Any
+    part: Any = None
+
+
+Snapshot = dict[Location, Value]
+
+
+@functools.lru_cache(maxsize=512)
+def _live(function: Function) -> list[set[int]]:
+    return live_registers(function.body)
+
+
+def _registers(
+    kind: str, owner: int, function: Function, pc: int, registers: Any
+) -> Iterator[tuple[Location, Value]]:
+    is_aware = not function.hidden or function.span.file.endswith(_AWARE_FILES)
+    for register in sorted(_live(function)[pc]):
+        location = Location(kind, owner, register) if is_aware else Location("fixed", (kind, owner), register)
+        yield location, registers[register]
+
+
+def snapshot(svm: SVM, size: int) -> Snapshot:
+    """All that can bear on the rest of the run. Objects past address `size` count only through references."""
+    found: Snapshot = {}
+    for depth, frame in enumerate(svm.frame().stack()):
+        found.update(_registers("register", depth, frame.function, frame.pc, frame.registers))
+    for key, content in svm.memory.items():
+        if type(key) is int:
+            found.update(_object(key, content) if key <= size else ())
+        elif key == WRITTEN:
+            for owner, (_, writes) in content.items():
+                found.update({Location("global", owner, name): value for name, value in writes.items()})
+        elif type(key) is tuple and key[0] == "fields":
+            found.update(
+                {Location("fixed", key, name): value for name, value in content.items() if key[1] <= size}
+            )
+        elif key not in (LOOPS, BIRTHS) and not (type(key) is tuple and key[0] in _KNOWLEDGE):
+            found[Location("fixed", key)] = content
+    return found
+
+
+def _object(address: int, content: Any) -> Iterator[tuple[Location, Value]]:
+    if type(content) is Record:
+        for name, value in content.fields.items():
+            yield Location("fixed" if name[0] == "<" or name == "args" else "field", address, name), value
+    elif type(content) is Suspended:
+        yield Location("fixed", address), (content.pc, content.registers is None)
+        if content.registers is not None and content.pc == 0:
+            yield Location("fixed", address, "arguments"), tuple(content.registers)
+        elif content.registers is not None:
+            yield from _registers("suspended", address, content.function, content.pc, content.registers)
+    else:
+        yield Location("content", address), content
+
+
+def owners(found: Snapshot, memory: Memory) -> dict[int, type]:
+    """The classes of the objects that the snapshot refers to directly, or through inputs and globals."""
+    classes = {}
+    memos = [value for key, value in memory.items() if type(key) is tuple and key[0] in ("made", "host")]
+    pending = [*found.values(), *memos]
+    while pending:
+        value = pending.pop()
+        if type(value) is Ref:
+            classes[value.address] = value.type
+        elif isinstance(value, tuple):
+            pending += value
+    return classes
+
+
+def is_cell(location: Location, classes: dict[int, type]) -> bool:
+    return location.kind == "content" and classes.get(location.owner) is CellType
+
+
+def same(one: Value, other: Value) -> bool:
+    """Whether two values are surely the same, as they stand."""
+    kind = type(one)
+    if one is other or kind is not type(other):
+        return one is other
+    if isinstance(one, tuple):
+        return len(one) == len(other) and all(map(same, one, other))
+    if kind is Lazy:
+        return one.shape is other.shape and same(one.place, other.place)
+    if kind is Bound:
+        return one.function is other.function and same(one.receiver, other.receiver)
+    return kind in (int, str, bytes, Ref) and one == other
+
+
+def untouched_since_birth(memory: Memory, known: int) -> bool:
+    """Whether the inputs and host objects first met after the `known` ones are still as they were made."""
+    for start, then in memory[BIRTHS][known:]:
+        for address in range(start + 1, len(then) + 1):
+            if any(memory.get(key) is not then.get(key) for key in (address, ("fields", address))):
+                return False
+    return True
+
+
+def write_back(svm: SVM, values: Snapshot) -> None:
+    frames = list(svm.frame().stack())
+    registers = [list(frame.registers) for frame in frames]
+    for (kind, owner, part), value in values.items():
+        if kind == "register":
+            registers[owner][part] = value
+        elif kind == "global":
+            host, writes = svm.get(WRITTEN)[owner]
+            svm.set(WRITTEN, {**svm.get(WRITTEN), owner: (host, {**writes, part: value})})
+        elif kind == "suspended":
+            state = svm.get(owner)
+            held = (*state.registers[:part], value, *state.registers[part + 1 :])
+            svm.set(owner, Suspended(state.function, held, state.pc))
+        else:
+            svm.set(owner, svm.get(owner).set(part, value) if kind == "field" else value)
+    caller = None
+    for frame, held_now in zip(frames[:0:-1], registers[:0:-1], strict=True):
+        caller = Frame(frame.function, frame.pc, tuple(held_now), caller, frame.depth)
+        caller.restarts = frame.restarts
+    svm.caller, svm.registers[:] = caller, registers[0]
