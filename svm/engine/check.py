@@ -157,6 +157,12 @@ class Check:
         from svm.engine.induction import prove
 
         engine = self.engine
+        now = time.monotonic()
+        if engine.paths and engine.program.prove(
+            engine.solver, now + (min(deadline, engine.deadline) - now) / 2
+        ):
+            self.proved = True
+            return
         answer = prove(engine.program, engine.solver, min(deadline, engine.deadline))
         if isinstance(answer, bool):
             self.proved = answer

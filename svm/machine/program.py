@@ -19,6 +19,7 @@ from svm.terms.term import REF, Term, Value
 
 if TYPE_CHECKING:
     from svm.machine.svm import SVM
+    from svm.solver.chain import Solver
 
 
 @frozen
@@ -94,6 +95,10 @@ class Program(ABC):
 
         With `condition` it returns a bool or a boolean term. Bad text raises `InputError`.
         """
+
+    def prove(self, solver: Solver, deadline: float) -> bool:
+        """A proof of the language's own that no path fails, for when there are too many to explore."""
+        return False
 
     # Reporting
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+import time
+from collections.abc import Iterator
 from typing import Any
 
 from attrs import evolve
@@ -33,6 +36,7 @@ from svm.terms.term import TooLargeError
 
 MAX_STEPS = 50_000_000
 MAX_CALL_DEPTH = 20_000
+_STRETCH = 250
 QUANTUM = 5_000
 """Instructions after which a state goes back to the selector, so that a long loop starves nobody."""
 
@@ -108,7 +112,7 @@ class Traverser:
         allowed = min(QUANTUM, self.max_steps - progress[0])
         if allowed <= 0:
             return Outcome("cut", "steps", f"the path took more than {self.max_steps} steps", svm.span)
-        steps = iter(range(1, allowed + 1))
+        steps = itertools.chain.from_iterable(self._stretches(allowed))
         taken = 0
         try:
             while True:
@@ -141,6 +145,13 @@ class Traverser:
                 code, registers, pc = compiled(svm.function, trace), svm.registers, svm.pc
         finally:
             progress[0] += taken
+
+    def _stretches(self, allowed: int) -> Iterator[range]:
+        """Step numbers, which end early past the solver's deadline: one instruction can take long."""
+        for start in range(1, allowed + 1, _STRETCH):
+            yield range(start, min(start + _STRETCH, allowed + 1))
+            if time.monotonic() > self.solver.deadline:
+                return
 
     def _call(self, svm: SVM, call: Invoke, restarts: bool) -> None:
         function, args = call.function, call.args
