@@ -106,6 +106,7 @@ def _encode_options(options: Options) -> dict[str, Any]:
         "faults": options.faults,
         "fail-on": list(options.fail_on),
         "allow": list(options.allow),
+        "heap": options.heap,
     }
 
 
@@ -130,6 +131,7 @@ def _decode_options(data: Json) -> Options:
         faults=word("faults", "avoid", "report", "store", "ignore"),
         fail_on=tuple(data.get("fail-on", []).strings()),
         allow=tuple(data.get("allow", []).strings()),
+        heap=data.get("heap").optional_string(),
     )
 
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import shlex
 from collections.abc import Iterable
 
+from serialization.jsonio import Json
 from svm.engine.saved import SavedState
 from svm.machine.options import Options
 
@@ -14,7 +17,8 @@ def describe(saved: SavedState) -> list[str]:
     outcome = " ".join(filter(None, (saved.outcome, saved.kind, saved.result)))
     header = {
         "Program": f"{saved.target} ({saved.language})",
-        "Options": " ".join(option_words(saved.options)),
+        "Options": " ".join(_option_words(saved.options)),
+        "Start": saved.options.heap and "a Micro-SVM state, kept in this file",
         "Note": saved.note,
         "Outcome": f"{outcome} at line {saved.line}{': ' if saved.message else ''}{saved.message}",
         "Call": witness.call,
@@ -30,17 +34,38 @@ def describe(saved: SavedState) -> list[str]:
         ),
         "Lines on the path": _numbered(snapshot.lines),
     }
-    lines = [f"{label + ':':<9}{text}" for label, text in header.items() if text]
+    return [f"{label + ':':<9}{text}" for label, text in header.items() if text] + _sections(sections)
+
+
+def describe_foreign(root: Json) -> list[str]:
+    """The same for a state that Micro-SVM saved."""
+
+    def text(data: Json) -> str:
+        return json.dumps(data.value, ensure_ascii=False)
+
+    def type_name(data: Json) -> str:
+        parts = [type_name(data[key]) for key in ("key", "value", "item") if not data.get(key).is_null]
+        return data.get("name", data["_"].string()).string() + (f"<{', '.join(parts)}>" if parts else "")
+
+    objects, variables = root["all-objects"].entries(), root.get("global-variables", {}).entries()
+    sections: dict[str, Iterable[str]] = {
+        "Globals": (f"{name} = {text(value)}" for name, value in variables),
+        "Expected objects": root.get("expected-objects", []).strings(),
+        "Heap": (f"{name}: {type_name(item['type'])} = {text(item['state'])}" for name, item in objects),
+    }
+    return ["A Micro-SVM state, with no program or path.", *_sections(sections)]
+
+
+def _sections(sections: dict[str, Iterable[str]]) -> list[str]:
+    lines = []
     for title, body in sections.items():
         if indented := [f"  {line}" for line in body]:
             lines += ["", title, *indented]
     return lines
 
 
-def option_words(options: Options) -> list[str]:
+def _option_words(options: Options) -> list[str]:
     """The settings that differ from the defaults, as they are typed."""
-    import shlex
-
     default = Options()
     settings: list[tuple[str, object]] = [
         *(("assume", text) for text in options.assume),

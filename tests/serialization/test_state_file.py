@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from attrs import evolve
+from attrs import asdict, evolve
 
 import serialization
 from serialization import state_file
@@ -58,6 +58,10 @@ def test_every_field_and_scalar_survives(saved, tmp_path):
         faults="report",
         fail_on=("A",),
         allow=("B",),
+        heap="{}",
+    )
+    assert not asdict(options, recurse=False).items() & asdict(Options(), recurse=False).items(), (
+        "set every option here"
     )
     trail = (SavedChoice(1, 2, True, "x == 0", 0), SavedChoice(3, 4, True, "y", None, "y", 2))
     saved = evolve(saved, note="a\nb", options=options, trail=trail, events=3)

@@ -44,6 +44,8 @@ def command(states: tuple[str, ...], program: str | None, timeout: float, as_jso
                 work = partial(_replay, file, state_file.load(file, program), budget)
                 result = in_worker(file, work, load_seconds(budget))
             except InputError as error:
+                if isinstance(error, state_file.ForeignState) and file not in states:
+                    continue  # found in a folder, and not something to replay
                 errors.append({"state": file, "error": str(error)})
                 warn(str(error))
                 continue

@@ -6,7 +6,7 @@ import click
 
 from serialization import state_file
 from serialization.jsonio import read_json
-from serialization.state_text import describe
+from serialization.state_text import describe, describe_foreign
 from tui.cli.options import PLACE, json_option
 from tui.cli.output import say, say_json
 
@@ -16,9 +16,12 @@ from tui.cli.output import say, say_json
 @json_option
 def command(state: str, as_json: bool) -> None:
     """Print a state file. Its program is neither run nor imported."""
-    saved = state_file.load(state)
+    try:
+        lines = describe(state_file.load(state))
+    except state_file.ForeignState:
+        lines = describe_foreign(read_json(state))
     if as_json:
         say_json(read_json(state).mapping())
     else:
-        for line in describe(saved):
+        for line in lines:
             say(line)

@@ -81,6 +81,12 @@ def test_show_needs_no_program(state):
     assert symdb("show", state, "--json").json == json.loads(state.read_text())
 
 
+def test_a_state_that_micro_svm_saved():
+    file = SAMPLES / "spec" / "pop-from-empty.state.json"
+    assert "#001: array<integer> = [0]" in symdb("show", file).out
+    assert "no path to replay" in symdb("replay", file).err
+
+
 @pytest.mark.parametrize("option", ["assume", "type", "arg", "like", "fail-on", "allow", "trail", "witness"])
 def test_text_in_a_state_is_not_run_as_host_code(state, option):
     code = "open('made', 'w').close() or __import__('os').mkdir('made')"
