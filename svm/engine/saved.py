@@ -181,6 +181,7 @@ def snapshot(program: Program, state: ExecutionState, model: Model) -> Snapshot:
             (name, program.describe(state, v), program.example(state, v, model)) for name, v in values
         )
 
+    state = evolve(state, path=state.path.with_model(model))  # it decides how many items a list shows
     frames = list(islice(state.frame.visible(), _MAX_CHILDREN))
     variables = [*(program.variables(state, frames[0]) if frames else ()), *program.globals(state)]
     heap: list[tuple[str, tuple[tuple[str, str, str], ...]]] = []
