@@ -19,7 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 
 
-def random_program(seed):
+def random_program(seed, arguments=()):
     """Loop-free code over integers, widths and fields, where none of upstream's known defects applies."""
     from svm.languages.spec import ProgramBuilder, int8, integer
     from svm.languages.spec.builder_values import primitive
@@ -52,6 +52,8 @@ def random_program(seed):
             return primitive(chance.choice(["EQ", "LESS", "GEQ"]), value(2), chance.randint(-9, 9))
 
         f.assume((f["x"] > -6) & (f["x"] < 6) & (f["y"] > -3) & (f["y"] < 3))
+        for name, argument in zip("xy", arguments, strict=False):
+            f.assume(f[name] == argument)
         with f.try_():
             for index in range(3):
                 f.set_field(box, "v", value(1))
@@ -93,12 +95,27 @@ def write_files(folder, count):
         save_context_to_file(context, folder / f"random{seed}.spec.json")
         found = DefectAnalyzer(context).analyze_function("main")
         failures[f"random{seed}"] = sorted({failure.failure_id for failure in found})
+        # Upstream silently drops a path when its solver times out, so each witness is also tried alone.
+        for failure in found:
+            pinned = random_program(seed, failure.call_args)
+            save_context_to_file(pinned, folder / f"random{seed}-{failure.failure_id}.pinned.json")
     (folder / "failures.json").write_text(json.dumps(failures))
+
+
+def upstream_failures(context):
+    from micro_svm.defect_detection import DefectAnalyzer
+
+    analyzer, found = DefectAnalyzer(context), set()
+    analyzer.config.branching_budget = 30
+    analyzer.config.solver_try_count = 2
+    analyzer.on_defect = lambda failure: found.add(failure.failure_id)
+    with contextlib.redirect_stdout(io.StringIO()):
+        analyzer.analyze_function("main")
+    return found
 
 
 def read_back(folder):
     from micro_svm import serialization
-    from micro_svm.defect_detection import DefectAnalyzer
 
     failures, tally = json.loads((folder / "failures.json").read_text()), Counter()
     for path in sorted(folder.glob("*.spec.json")):
@@ -114,11 +131,11 @@ def read_back(folder):
             serialization.load_state_from_string(context, state.read_text())
             tally["states loaded"] += 1
         if name in failures:
-            analyzer, found = DefectAnalyzer(context), set()
-            analyzer.config.branching_budget = 30
-            analyzer.on_defect = lambda failure, found=found: found.add(failure.failure_id)
-            with contextlib.redirect_stdout(io.StringIO()):
-                analyzer.analyze_function("main")
+            found = upstream_failures(context)
+            for missed in set(failures[name]) - found:
+                pinned = (folder / f"{name}-{missed}.pinned.json").read_text()
+                found |= upstream_failures(serialization.load_context_from_string(pinned))
+                print(f"{name}: upstream missed {missed}; on symdb's witness it finds {sorted(found)}")
             agrees = sorted(found) == failures[name]
             tally["random programs agree" if agrees else "random programs differ"] += 1
             if not agrees:
