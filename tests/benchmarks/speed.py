@@ -106,13 +106,16 @@ def concrete_loop(file):
     file.write_text(LOOP)
     loop = runpy.run_path(str(file))["loop"]
 
+    def explored():  # `check` would prove this loop by induction, and not run it
+        return output(SYMDB, "paths", f"{file}::loop", "--json", "--timeout", 120)
+
     def native():
         start = time.process_time()
         loop(0)
         return {"cpu_seconds": time.process_time() - start}
 
-    result, host = median_run(lambda: symdb(f"{file}::loop")), median_run(native)["cpu_seconds"]
-    assert (result["verdict"], result["proof"]) == ("verified", "exhaustion"), result
+    result, host = median_run(explored), median_run(native)["cpu_seconds"]
+    assert result["complete"], result
     ours = result["cpu_seconds"]
     row(
         "a concrete loop of a million turns",
