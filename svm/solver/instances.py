@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from svm.solver import alphabets
 from svm.solver.path import Claim, PathConstraint
 from svm.solver.reduction import HELPER, Ask, Result, ask_about, condition_of, confirmed
-from svm.terms.integers import ge, le, lt, mul, sub
+from svm.terms.integers import ge, gt, le, lt, mul, sub
 from svm.terms.logic import FORALL, and_, implies, instance, not_, or_, substitute
 from svm.terms.term import BOOL, DERIVED, INT, QUANTIFIED, Op, Term, Value, atoms_of, symbol
 
@@ -103,8 +103,7 @@ class _Refutation:
                 at = _EXCEPTION(self.flags[whole].args[0])
                 self.state(or_(whole, and_(ge(at, 0), lt(at, whole.args[1]), not_(instance(whole, at)))))
 
-    def instantiate(self) -> bool:
-        """One more round. False if it adds nothing."""
+    def instantiate(self) -> None:
         wanted: dict[tuple[Term, Value], None] = {}
         for whole in self.flags:
             if not_(whole) in self.surely:
@@ -120,7 +119,6 @@ class _Refutation:
         for whole, at in fresh:
             self.done.add((whole, at))
             self.state(implies(and_(whole, ge(at, 0), lt(at, whole.args[1])), instance(whole, at)))
-        return bool(fresh)
 
 
 def solve(ask: Ask, path: PathConstraint, claims: list[Claim]) -> Result:
@@ -142,8 +140,11 @@ def solve(ask: Ask, path: PathConstraint, claims: list[Claim]) -> Result:
             if result is False and not nested and all(hi is not None and hi <= size for _, hi in bounds):
                 return False
         refutation = refutation or _Refutation(conditions)
+        if result is False and not nested:
+            refutation.state(or_(*[gt(whole.args[1], size) for whole in found]))
         refute = partial(alphabets.solve, ask, path.model, refute_only=True)
-        if refutation.instantiate() and ask_about(refute, refutation.ground) is False:
+        refutation.instantiate()
+        if ask_about(refute, refutation.ground) is False:
             return False
         if result is True:
             break

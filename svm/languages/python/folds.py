@@ -36,7 +36,9 @@ if TYPE_CHECKING:
 
 Predicate: TypeAlias = Callable[[Value], Value]
 Entries: TypeAlias = list[tuple[Key, int]]
-UNROLLED = 64
+UNROLLED = 8
+"""Past this many items, a quantifier is smaller and quicker than the loop written out."""
+_MAX_WRITTEN_OUT = 5000
 _SHOWN_SINGLY = 2
 
 
@@ -66,7 +68,7 @@ def _unrolled(svm: SVM, over: Indices) -> tuple[Value, list[tuple[int, Value, Va
     limits = [svm.bounds(end)[1] for end in (add(shift, count), over.cap) if end is not None]
     start = max(svm.bounds(shift)[0] or 0, 0)
     stop = min((limit for limit in limits if limit is not None), default=None)
-    if type(count) is int and count <= 100 * UNROLLED:
+    if type(count) is int and count <= _MAX_WRITTEN_OUT:
         shift, start, stop = 0, 0, count
     elif stop is None or stop - start > UNROLLED or (most is not None and most * 3 < stop - start):
         if most is None or most > UNROLLED:
@@ -222,16 +224,22 @@ def fold(
         return called(state, call, always=len(unrolled[1]) > 1)
     start, stop = over.shift, add(over.shift, over.count)
 
-    def define(before: Symbol) -> Value:
-        steps = _between(start, stop, lambda at: eq(before(add(at, 1)), step(before(at), sub(at, start))))
-        return and_(eq(before(start), 0), steps, eq(before(), before(stop)))
+    def states_of(result: Symbol) -> Symbol:
+        return symbol(f"{result.name} before", INT, 0, hi, family=DERIVED)
 
-    def solve(before: Symbol, model: Model) -> Entries:
+    def define(result: Symbol) -> Value:
+        before = states_of(result)
+        steps = _between(start, stop, lambda at: eq(before(add(at, 1)), step(before(at), sub(at, start))))
+        return and_(eq(before(start), 0), steps, eq(result(), before(stop)))
+
+    def solve(result: Symbol, model: Model) -> Entries:
         positions, states = _span(model, start, stop), [0]
         for at in positions:
             states.append(model.evaluate(step(states[-1], at - positions.start)))
-        entries: Entries = [((before.name, at), state) for at, state in enumerate(states, positions.start)]
-        return [*entries, ((before.name,), states[-1])]
+        entries: Entries = [
+            ((states_of(result).name, at), state) for at, state in enumerate(states, positions.start)
+        ]
+        return [*entries, ((result.name,), states[-1])]
 
     return _defined(svm, name, hi, define, solve, lambda: (call(), PRIMARY))()
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from functools import partial
 from typing import Any
 
 from svm.languages.python import protocols, slices
 from svm.languages.python.calls import call
-from svm.languages.python.exceptions import throw
+from svm.languages.python.exceptions import host_call, throw
 from svm.languages.python.models.sequences import subscript
 from svm.languages.python.registry import methods, model, steps
 from svm.languages.python.segments import Show, Source
@@ -127,7 +128,10 @@ def _step(svm: SVM, value: Value, position: Value) -> Value:
 
 @model(methods(range, "__len__"), pure=True)
 def _length(svm: SVM, value: Range) -> Value:
-    return value.count(svm)
+    count = value.count(svm)
+    if not svm.decide(le(count, sys.maxsize), "check"):
+        host_call(svm, len, range(sys.maxsize + 1))
+    return count
 
 
 @model(methods(range, "__bool__"), pure=True)

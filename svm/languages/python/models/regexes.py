@@ -74,7 +74,7 @@ def _subject(svm: SVM, pattern: re.Pattern[Any], value: Value) -> Value:
         try:
             program(pattern)
         except UnsupportedPatternError as error:
-            return text.settle(svm, value, f"the pattern {pattern.pattern!r} is approximated: {error}")
+            return text.settle(svm, value, f"a regular expression is approximated: {error}")
     return value
 
 

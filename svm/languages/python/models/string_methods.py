@@ -110,12 +110,9 @@ def _all_of_class(svm: SVM, name: str, value: Value) -> Value:
 
 @_method("islower", "isupper")
 def _all_of_case(svm: SVM, name: str, value: Value) -> Value:
-    seq, binary = codes(svm, value), _is_binary(value)
-    members = char_class(name, binary)
-    if type(seq.length) is int and seq.length == 1:
-        return seq.narrowed(svm).test(0, members)
-    spoilt = search.has_any(svm, seq, char_class(f"spoils_{name[2:]}", binary))
-    return captions.called(and_(search.has_any(svm, seq, members), not_(spoilt)), _call_text(name, value))
+    members, spoilers = (char_class(test, _is_binary(value)) for test in (name, f"spoils_{name[2:]}"))
+    condition = and_(text.has_any(svm, value, members), not_(text.has_any(svm, value, spoilers)))
+    return captions.called(condition, _call_text(name, value))
 
 
 @_method("istitle")

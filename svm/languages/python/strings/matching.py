@@ -42,7 +42,9 @@ def _closure(steps: tuple[Step, ...], threads: list[Thread], at_start: bool) -> 
         kind, first, second = steps[pc]
         if kind in ("split", "jump"):
             threads += [(target, promise) for target in (first, second) if target is not None]
-        elif kind == "save" or (kind == "at" and first.startswith("BEGINNING") and at_start):
+        elif kind == "moved":
+            threads += [(pc + 1, promise), (second, promise)]
+        elif kind in ("save", "note") or (kind == "at" and first.startswith("BEGINNING") and at_start):
             threads.append((pc + 1, promise))
         elif kind == "at" and first.startswith("END"):
             kept = (_NEWLINE_LEFT, _NOTHING_LEFT) if first == "END" else (_NOTHING_LEFT,)
@@ -55,7 +57,7 @@ def automaton(pattern: re.Pattern[Any], method: str) -> Automaton | None:
     """For match, fullmatch or search; `None` if the pattern is not regular or needs many states."""
     steps = program(pattern)
     if any(
-        kind in ("look", "same") or (kind == "at" and (second or "LINE" in first))
+        kind in ("look", "same", "atomic") or (kind == "at" and (second or "LINE" in first))
         for kind, first, second in steps
     ):
         return None
@@ -119,7 +121,7 @@ def accepts(svm: SVM, machine: Automaton, seq: Seq) -> Value:
     )
 
 
-Marks = dict[int, int]
+Marks = dict[Any, int]
 """Where groups start (2n) and end (2n + 1), and under -1 the group that ended last."""
 
 
@@ -153,7 +155,7 @@ class Matcher:
         whole: bool = False,
         past: int = -1,
     ) -> Marks | None:
-        remembers = not any(step.kind in ("same", "look") for step in steps)
+        remembers = not any(step.kind in ("same", "look", "note") for step in steps)
         pending = [(0, start, marks)]
         while pending:
             pc, position, marks = pending.pop()
@@ -165,6 +167,8 @@ class Matcher:
             kind, first, second = steps[pc]
             if kind in ("split", "jump"):
                 pending += [(target, position, marks) for target in (second, first) if target is not None]
+            elif kind == "moved":
+                pending.append((second if marks[first] == position else pc + 1, position, marks))
             elif kind == "match":
                 if position > past and not (whole and self.svm.decide(self.has(position))):
                     return {**marks, 1: position}
@@ -183,6 +187,11 @@ class Matcher:
             )
         if kind == "save":
             return position, {**marks, first: position, **({-1: first // 2} if first % 2 else {})}
+        if kind == "note":
+            return position, {**marks, first: position}
+        if kind == "atomic":
+            found = self._run(first, position, marks, set())
+            return None if found is None else (found[1], found)
         if kind == "at":
             return (position, marks) if decide(self._is_at(first, second, position)) else None
         if kind == "look":

@@ -22,7 +22,9 @@ class UnsupportedPatternError(Exception):
 
 
 class Step(NamedTuple):
-    """`kind` is char (set), split (first, second), jump, save, at (name, word set), look, same or match."""
+    """One of: char (set), split (first, second), jump (to), save (mark), at (name, word set), note (key),
+    moved (key, exit), look (program, how), atomic (program), same (group), match.
+    """
 
     kind: str
     first: Any = None
@@ -101,6 +103,14 @@ class _Compiler:
             self.branch(argument[1], flags)
         elif kind in ("MAX_REPEAT", "MIN_REPEAT"):
             self.repeat(*argument, flags, greedy=kind == "MAX_REPEAT")  # type: ignore[misc]
+        elif kind == "ATOMIC_GROUP":
+            self.emit("atomic", _program(argument, flags))
+        elif kind == "POSSESSIVE_REPEAT":
+            if argument[1] > 1 and "SUBPATTERN" in repr(argument[2]):  # what it captures differs by version
+                raise UnsupportedPatternError("it has a group in a possessive loop")
+            self.emit(
+                "atomic", _program([(_parser.MAX_REPEAT, (*argument[:2], _atomic(argument[2])))], flags)
+            )
         elif kind == "AT":
             name = str(argument).removeprefix("AT_")
             line = flags & re.MULTILINE and name in ("BEGINNING", "END")
@@ -125,18 +135,28 @@ class _Compiler:
             self.steps[jump] = Step("jump", len(self.steps))
 
     def repeat(self, least: int, most: int, body: Any, flags: int, greedy: bool) -> None:
-        if most > 1 and body.getwidth()[0] == 0:
-            raise UnsupportedPatternError("it repeats something that can be empty")
+        # A turn that takes no text is the last. Each loop notes where its turn began, under its own key.
+        key = None if most == 1 or body.getwidth()[0] else object()
         for _ in range(least):
             self.sequence(body, flags)
-        forks = []
+        forks, checks = [], []
         for _ in range(1 if most == _parser.MAXREPEAT else most - least):
             forks.append(self.emit("split"))
+            if key:
+                self.emit("note", key)
             self.sequence(body, flags)
+            if key:
+                checks.append(self.emit("moved"))
         if most == _parser.MAXREPEAT:
             self.emit("jump", forks[0])
+        for check in checks:
+            self.steps[check] = Step("moved", key, len(self.steps))
         for fork in forks:
             self.steps[fork] = Step("split", *(fork + 1, len(self.steps))[:: 1 if greedy else -1])
+
+
+def _atomic(body: Any) -> Any:
+    return _parser.SubPattern(body.state, [(_parser.ATOMIC_GROUP, body)])
 
 
 def _program(nodes: Any, flags: int) -> tuple[Step, ...]:

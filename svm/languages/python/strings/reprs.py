@@ -32,22 +32,26 @@ def hex_digits(number: Value, count: int) -> Seq:
     return Seq.of(add(nibble, ite(lt(nibble, 10), 48, 87)) for nibble in nibbles)
 
 
-def escaped(svm: SVM, seq: Seq, kept: RangeSet, named: dict[int, str]) -> Seq:
-    """The text with a backslash escape for each character that is not `kept`."""
+def escaped(svm: SVM, seq: Seq, kept: RangeSet, named: dict[int, str], wide: bool = False) -> Seq:
+    """The text with a backslash escape for each character that is not `kept`; `wide` ones are JSON's."""
     pieces = []
     while (parts := search.cut_at_member(svm, seq, ~kept)) is not None:
         before, found, seq = parts
-        pieces += [before, _escape(svm, found, named)]
+        pieces += [before, _escape(svm, found, named, wide)]
     return join(EMPTY, [*pieces, seq])
 
 
-def _escape(svm: SVM, char: Seq, named: dict[int, str]) -> Seq:
+def _escape(svm: SVM, char: Seq, named: dict[int, str], wide: bool) -> Seq:
     for code, spelling in named.items():
         if svm.decide(char.test(0, one(code))):
             return literal(spelling)
-    for letter, count in (("x", 2), ("u", 4)):
+    for letter, count in (("x", 2), ("u", 4))[wide:]:
         if svm.decide(char.test(0, RangeSet((0, 16**count)))):
             return literal(f"\\{letter}").concat(hex_digits(char.term(0), count))
+    if wide:
+        beyond = add(char.term(0), -0x10000)
+        halves = add(floordiv(beyond, 1024), 0xD800), add(mod(beyond, 1024), 0xDC00)
+        return join(literal("\\u"), [EMPTY, *(hex_digits(half, 4) for half in halves)])
     return literal("\\U").concat(hex_digits(char.term(0), 8))
 
 

@@ -45,7 +45,7 @@ VARIABLES = {
 
 # Iterating makes text that was put off be computed, rather than taken from the host's own operation.
 PRELUDE = """
-import re
+import io, json, os, re
 
 def spell(value):
     if isinstance(value, (list, tuple)):

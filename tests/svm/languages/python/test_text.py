@@ -76,6 +76,17 @@ f'{s:d}'
 '%s %s' % ts
 '{} {:>3} {z!r} {{}}'.format(s, i, z=t), '{0[0]} {1:{2}}'.format(xs, t, 4)
 s + i
+n.to_bytes(j, 'little', signed=p), int.from_bytes(b, 'big', signed=p), int.from_bytes(xs, 'little')
+(i * 20).to_bytes(2, signed=True), int.from_bytes(c, 'little', signed=True)
+z = io.StringIO(); z.write(s); print(i, file=z); z.seek(1); z.write(t); z.tell(), z.read(j), z.getvalue()
+z = io.StringIO(s); z.readline(j), list(z), z.truncate(2), z.seek(i), z.write('x'), z.getvalue()
+z = io.BytesIO(b); z.read(1), z.seek(j, 1), z.readlines(2), z.writelines([c]), z.getvalue(), z.closed
+z = io.BytesIO(); z.__enter__().__exit__(None, None, None); z.write(b)
+os.path.normpath(s.replace(',', '/').replace(' ', '..')), os.path.join(t, s), os.path.splitext(t)
+json.loads(json.dumps({'k': [i, p, None, 1.5], 'z': 'a' * (j > 0)}, sort_keys=True))
+json.dumps(s), json.dumps([t], ensure_ascii=False)
+json.loads(t)
+z = re.compile('a+').search; z(s) is None
 s.split(i)
 s.startswith(b)
 re.fullmatch(r'[a-b]+(?:,[a-b]*)*', s) is None, bool(re.match(r'\s*\d', s)), bool(re.search(r'a,?$', s))
