@@ -134,9 +134,14 @@ class Engine:
                 if state is not None and self._deliver(scenario, state):
                     return
         except KeyboardInterrupt:
-            self.exhausted = "interrupted"
+            self.interrupt()
         while self.exhausted and self._undecided:
             self._deliver(scenario, self._undecided.popleft()[0])
+
+    def interrupt(self) -> None:
+        """Record a Ctrl-C. Past the deadline, that is also how a step that never ends is stopped."""
+        late = time.monotonic() >= self.deadline
+        self.exhausted = f"the time budget of {self.budget.timeout:g} s ran out" if late else "interrupted"
 
     def _deliver(self, scenario: Scenario, state: ExecutionState) -> bool:
         if type(state) is not SymbolicExecutionState:

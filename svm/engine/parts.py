@@ -66,7 +66,7 @@ class PartCheck(Check):
             self._on_result(result)
             self._induct(time.monotonic() + _LATE_INDUCTION_SHARE * engine.budget.timeout)
         except KeyboardInterrupt:
-            engine.exhausted = "interrupted"
+            engine.interrupt()
         except MemoryError:
             engine.exhausted = f"the memory budget of {engine.budget.max_memory} MiB ran out"
         return self.result()
