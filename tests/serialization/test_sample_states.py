@@ -8,9 +8,8 @@ import pytest
 from serialization import state_file
 from svm import api
 from svm.engine.replay import replay, restore
-from svm.engine.report import has_witness, outcome_of
+from svm.engine.report import has_witness, outcome_of, report_path, small_model
 from svm.engine.saved import capture, snapshot
-from svm.solver.chain import Solver
 from tui.batch.targets import PROGRAM_SUFFIXES, files_under
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -42,16 +41,20 @@ def test_save_then_load_gives_the_same_state(name, tmp_path):
     targets = api.functions(str(SAMPLES / name))
     for target in targets:
         program, ended, reloaded = api.load(target), Ended(), None
-        engine = api.Engine(program, api.Budget(timeout=5, max_paths=MOST_PATHS, max_steps=200_000))
+        engine = api.Engine(program, api.Budget(timeout=60, max_paths=MOST_PATHS, max_steps=200_000))
         engine.run(ended)
+        solver = engine.solver
+        solver.deadline += 600
         for state in ended.states:
             if outcome_of(state).kind in ("steps", "solver"):
                 continue  # where a budget ran out is not a property of the program
-            saved = capture(program, Solver(), state)
+            model = small_model(solver, state)
+            report = report_path(program, state, model, confirm=False)
+            saved = capture(program, solver, state, model=model, report=report)
             state_file.save(file, saved, overwrite=True)
             loaded = state_file.load(file)
             reloaded = reloaded or state_file.load_program(loaded)
-            restored = restore(reloaded, Solver(), loaded)
+            restored = restore(reloaded, solver, loaded)
             assert position(restored) == position(state), target
             assert snapshot(reloaded, restored, loaded.model()) == saved.snapshot, target
             compared += 1

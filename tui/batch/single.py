@@ -19,8 +19,11 @@ from tui.batch.targets import require_present
 
 T = TypeVar("T")
 
+LOADED = "loaded"
+
 _POLL_SECONDS = 0.1
 _NAMES_SHOWN = 8
+_HUNG = "it hung, and was stopped when its time ran out"
 
 
 class NoAnswer(InputError):
@@ -51,7 +54,7 @@ def in_worker(
                     retried = True
                     executor.submit(job)
                 else:
-                    raise NoAnswer(f"{name}: {'it hung, and was stopped' if kind == 'hung' else value}")
+                    raise NoAnswer(f"{name}: {_HUNG if kind == 'hung' else value}")
 
 
 def load_one(target: str, options: Options) -> Program:
@@ -69,14 +72,47 @@ def load_one(target: str, options: Options) -> Program:
     return api.load(parsed, options)
 
 
-def analyse(target: str, options: Options, budget: Budget, work: Callable[[Program], T]) -> T:
-    """Load one function in a worker, and give it to `work` there."""
+def analyse(
+    target: str,
+    options: Options,
+    budget: Budget,
+    work: Callable[[Program], T],
+    unanswered: Callable[[str], T] | None = None,
+) -> T:
+    """Load one function in a worker, and give it to `work` there.
+
+    If it loads but `work` has to be killed, the result is `unanswered(reason)`, or else an error.
+    """
+    return analyse_with_channel(target, options, budget, lambda _, program: work(program), unanswered)
+
+
+def analyse_with_channel(
+    target: str,
+    options: Options,
+    budget: Budget,
+    work: Callable[[Channel, Program], T],
+    unanswered: Callable[[str], T] | None = None,
+    on_note: Callable[[Any], None] = lambda note: None,
+) -> T:
+    """The first note of each attempt is `LOADED`."""
     require_present(Target.parse(target).location)
+    loaded = False
 
     def job(channel: Channel) -> T:
         cap_memory(budget)
         with closing(load_one(target, options)) as program:
             channel.allow(run_seconds(budget))
-            return work(program)
+            channel.note(LOADED)
+            return work(channel, program)
 
-    return in_worker(target, job, load_seconds(budget))
+    def take(note: Any) -> None:
+        nonlocal loaded
+        loaded = True
+        on_note(note)
+
+    try:
+        return in_worker(target, job, load_seconds(budget), take)
+    except (NoAnswer, KeyboardInterrupt) as error:
+        if not loaded or unanswered is None:
+            raise
+        return unanswered(str(error).removeprefix(f"{target}: ") or "interrupted")

@@ -7,10 +7,9 @@ from collections import Counter
 import click
 from attrs import evolve
 
-from svm import api
 from svm.engine.engine import Budget
 from svm.machine.options import Options
-from tui.batch.single import analyse
+from tui.batch.paths import list_paths
 from tui.cli import BAD_INPUT
 from tui.cli.options import PLACE, budget_options, json_option, program_options, stats_option
 from tui.cli.output import count, say, say_json, say_path, say_stats
@@ -30,12 +29,7 @@ def command(
 ) -> int:
     """List every path of a function: its outcome, condition, inputs and result."""
     folder = StateFolder(save) if save else None
-    result = analyse(
-        target,
-        options,
-        budget,
-        lambda program: api.paths(program, budget, save=bool(save), confirm_all=confirm),
-    )
+    result = list_paths(target, options, budget, bool(save), confirm)
     if folder:
         result = evolve(result, paths=tuple(map(folder.add, result.paths, result.saved)))
     if as_json:

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from svm import api
+from svm.engine.engine import Engine
 from svm.ir.errors import InputError
 from svm.machine.options import Target
 from tests.tui.cli.running import branches, symdb, wait_until, write
-from tui.batch import function_run, local
+from tui.batch import function_run, limits, local
 from tui.batch.jobs import Job
 from tui.batch.single import NoAnswer, in_worker
 from tui.batch.work import check_part
@@ -36,7 +38,7 @@ def test_a_worker_that_ignores_signals_is_killed_and_its_notes_are_kept(monkeypa
 def test_errors_cross_as_messages(monkeypatch):
     monkeypatch.delenv("SYMDB_DEBUG", raising=False)
     with pytest.raises(InputError, match="did you mean dfs"):
-        in_worker("f", lambda _: __import__("svm.api").api.make_selector("dsf"), 60)
+        in_worker("f", lambda _: api.make_selector("dsf"), 60)
     with pytest.raises(NoAnswer, match=r"internal error \(ZeroDivisionError"):
         in_worker("f", lambda _: 1 // 0, 60)
     with pytest.raises(NoAnswer, match="internal error"):
@@ -103,3 +105,32 @@ def test_a_split_function_has_each_path_once(tmp_path, monkeypatch, ending, verd
     [result] = symdb("check", file, "--json", "--all", "--jobs", "3", "--timeout", "200").json["results"]
     assert (result["verdict"], result["paths"]) == (verdict, 2**11)
     assert len(parts) > 1
+
+
+@pytest.fixture
+def stuck_after_a_failure(tmp_path, monkeypatch):
+    """A program, and an engine that hangs as if in C once it has seen that program's failure."""
+    deliver = Engine._deliver
+
+    def deliver_or_hang(engine, scenario, state):
+        if getattr(engine, "has_failed", False):
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            time.sleep(1000)
+        engine.has_failed = getattr(state, "outcome", [None])[0] == "failed"
+        return deliver(engine, scenario, state)
+
+    monkeypatch.setattr(Engine, "_deliver", deliver_or_hang)
+    monkeypatch.setattr(local, "_SECONDS_TO_STOP", 0.1)
+    monkeypatch.setattr(limits, "_GRACE_SECONDS", -57.0)
+    return write(tmp_path / "a.oox", branches(3).replace("int s := 0;", "int s := 0; assert a0 != 0;"))
+
+
+def test_a_killed_check_keeps_its_failure(stuck_after_a_failure):
+    ran = symdb("check", stuck_after_a_failure, "--all", "--json", "--timeout", "60")
+    assert (ran.status, ran.verdicts) == (1, {"Main.main": "failed"})
+
+
+def test_killed_paths_are_kept(stuck_after_a_failure):
+    ran = symdb("paths", stuck_after_a_failure, "--json", "--timeout", "60")
+    assert (ran.status, ran.json["complete"], ran.json["paths"][-1]["outcome"]) == (0, False, "failed")
+    assert "it hung" in ran.json["reason"]

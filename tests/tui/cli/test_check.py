@@ -100,6 +100,20 @@ def test_the_memory_budget_gives_unknown():
     assert (result["verdict"], result["reason"]) == ("unknown", "the memory budget of 1 MiB ran out")
 
 
+def test_endless_and_enormous_work_ends_within_the_budget():
+    write(
+        "wild.py",
+        """
+        import sys
+        def power(): return 10 ** 10 ** 10
+        def total(): return sum(range(10**13))
+        def leave(): sys.exit(0)
+        """,
+    )
+    ran = symdb("check", "wild.py", "--json", "--timeout", "1", "--max-memory", "1000")
+    assert ran.verdicts == {"power": "unknown", "total": "unknown", "leave": "failed"}
+
+
 def test_stats():
     assert "Questions answered by" in symdb("check", "shop.py::clamp", "--stats").out
     assert "z3_seconds" in symdb("check", "shop.py::clamp", "--stats", "--json").json["results"][0]["stats"]
