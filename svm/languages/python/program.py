@@ -180,7 +180,7 @@ class PythonProgram(Program):
             *self.types.notes,
             *self.options.assume,
             "globals are as the import left them",
-            "Python's recursion and digit limits and memory are ignored",
+            "Python's recursion and digit limits and memory are ignored; sizes fit in a machine word",
         ]
 
     # Showing

@@ -13,7 +13,16 @@ from svm.languages.python.registry import Primitive, find_model, lazy_primitive,
 from svm.languages.python.routines import Bound
 from svm.languages.python.shapes import Lazy
 from svm.languages.python.text import Text
-from svm.languages.python.values import MISSING, SCALARS, as_int, force, is_a, type_of
+from svm.languages.python.values import (
+    MISSING,
+    SCALARS,
+    STRANGERS,
+    as_int,
+    force,
+    is_a,
+    rely_on_identity,
+    type_of,
+)
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
 from svm.terms import floats, integers
@@ -232,6 +241,7 @@ def identical(svm: SVM, left: Value, right: Value) -> Value:
     if cls is bool:
         return iff(left, right)
     if type(left) is Ref and cls is not frozenset:
+        rely_on_identity(svm)
         return left == right
     if cls not in _WITHOUT_IDENTITY or (left is right and type(left) is not Term):
         return left is right
@@ -255,6 +265,8 @@ def same_item(svm: SVM, left: Value, right: Value) -> Value:
         return True
     if type(left) is Lazy and type(right) is Lazy and left.shape is right.shape and left.place == right.place:
         return True
+    if STRANGERS in svm.memory and type(force(svm, left)) is Ref:
+        rely_on_identity(svm)
     result = equal(svm, left, right)
     if result is True or (result is not None and type(result) is Term):
         return result

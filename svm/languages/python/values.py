@@ -36,6 +36,8 @@ DONE: Any = Sentinel("done")
 
 BIRTHS = "births"
 """The memory key that a proof by loop summaries sets; see `note_birth`."""
+STRANGERS = "strangers"
+"""The memory key that is set once such a proof has let a new input stand for any of the real ones."""
 SCALARS = frozenset({int, bool, float, complex, str, bytes, type(None), range, type(...)})
 TERM_TYPES: dict[Any, type] = {INT: int, BOOL: bool, FLOAT: float}
 
@@ -162,10 +164,16 @@ def _adopt(svm: SVM, host: Any, content: Callable[[SVM, Any], Any]) -> Value:
 
 
 def note_birth(svm: SVM, start: int) -> None:
-    """The objects past address `start` were there all along, and are only being looked at for the first time."""
+    """The objects past address `start` were there all along; the path only now looks at them."""
     births = svm.get(BIRTHS)
     if births is not None:
         svm.set(BIRTHS, (*births, (start, svm.memory)))
+
+
+def rely_on_identity(svm: SVM) -> None:
+    """Call it before taking two different references for two different objects."""
+    if STRANGERS in svm.memory:
+        svm.cut("a loop's summary does not say which object this is", "limit")
 
 
 def fields_of(memory: Any, reference: Ref) -> dict[str, Value]:

@@ -24,14 +24,15 @@ Bindings = tuple[tuple[Any, Shape], ...]
 """The shapes that a generic class's type variables stand for."""
 
 _SCALARS = {int: Scalar(INT), bool: Scalar(BOOL), float: Scalar(FLOAT)}
-_STAND_INS: dict[Any, type] = {
-    **dict.fromkeys((abc.Sequence, abc.MutableSequence, abc.Collection, abc.Reversible, abc.Container), list),
-    **dict.fromkeys((abc.Mapping, abc.MutableMapping), dict),
-    **dict.fromkeys((abc.Set, abc.MutableSet), set),
-    **dict.fromkeys((abc.Hashable, typing.SupportsInt, typing.SupportsIndex, numbers.Integral), int),
-    **dict.fromkeys((typing.SupportsFloat, numbers.Real, numbers.Number), float),
-    abc.Sized: list,
-    typing.LiteralString: str,
+_STAND_INS: dict[Any, tuple[type, ...]] = {
+    **dict.fromkeys((abc.Sequence, abc.Collection, abc.Reversible, abc.Container), (list, tuple)),
+    **dict.fromkeys((abc.MutableSequence, abc.Sized), (list,)),
+    **dict.fromkeys((abc.Mapping, abc.MutableMapping), (dict,)),
+    **dict.fromkeys((abc.Hashable, typing.SupportsInt, typing.SupportsIndex, numbers.Integral), (int,)),
+    **dict.fromkeys((typing.SupportsFloat, numbers.Real, numbers.Number), (int, float)),
+    abc.Set: (set, frozenset),
+    abc.MutableSet: (set,),
+    typing.LiteralString: (str,),
 }
 _WRAPPERS = (typing.Annotated, typing.Final, typing.ClassVar, typing.Required, typing.NotRequired)
 _MAX_FLAGS = 8
@@ -125,7 +126,10 @@ class Annotations:
         if not isinstance(cls, type) and cls is not typing.LiteralString:
             return Unknown(repr(hint), f"inputs of type {hint!r} are not modelled")
         shapes = tuple(self.shape(item, scope, bindings) for item in arguments if item is not ...)
-        return self.once((cls, *shapes), lambda: self._of_class(cls, shapes))
+        return self._cached(cls, shapes)
+
+    def _cached(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
+        return self.once((cls, *arguments), lambda: self._of_class(cls, arguments))
 
     def _named(self, text: str, scope: Scope, bindings: Bindings) -> Shape:
         key = (text, id(scope), bindings)
@@ -170,14 +174,15 @@ class Annotations:
 
     def _of_class(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
         if cls in _STAND_INS:
-            self.notes[f"{cls.__name__} is {_STAND_INS[cls].__name__}"] = None
-            cls = _STAND_INS[cls]
-            return self.once((cls, *arguments), lambda: self._of_class(cls, arguments))
+            options = [self._cached(stand_in, arguments) for stand_in in _STAND_INS[cls]]
+            name = getattr(cls, "__name__", cls)
+            self.notes[f"{name} is {' or '.join(one.__name__ for one in _STAND_INS[cls])}"] = None
+            return self.union(options)
         if cls in _SCALARS:
             return _SCALARS[cls]
         if cls in (abc.Iterable, abc.Iterator, abc.Generator):
-            self.notes["iterables are finite"] = None
-            items = self.once((list, *arguments[:1]), lambda: self._of_class(list, arguments[:1]))
+            self.notes["an iterable is a list or an iterator over one"] = None
+            items = self._cached(list, arguments[:1])
             return self.union([items, OneShot(items)]) if cls is abc.Iterable else OneShot(items)
         if issubclass(cls, enum.Enum) and cls.__members__:
             return OneOf(cls.__qualname__, *_members(cls))

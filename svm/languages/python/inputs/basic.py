@@ -112,6 +112,11 @@ def _has_plain_equality(cls: type) -> bool:
 NONE = OneOf("None", [None])
 
 
+def _same_items(one: Shape, other: Shape) -> bool:
+    """Such as a list and a tuple of one type, whose unknowns can go by the same names."""
+    return getattr(one, "item", one) is getattr(other, "item", other)
+
+
 class Union(Shape):
     """The simplest option comes first, and so is the default: that is how recursive inputs end."""
 
@@ -144,7 +149,7 @@ class Union(Shape):
         """Options get names of their own where they could otherwise give one symbol two sorts."""
         option = self.options[position]
         earlier = [other for other in self.options[:position] if other is not NONE]
-        if any(option.clashes_with(other) for other in earlier):
+        if any(option.clashes_with(other) and not _same_items(option, other) for other in earlier):
             return option, place.within(f"cast({option.name}, $)")
         return option, place
 

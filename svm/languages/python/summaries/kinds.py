@@ -9,15 +9,21 @@ from typing import Any, NamedTuple
 from svm.ir.function import UNSET
 from svm.languages.python.inputs.annotations import Annotations
 from svm.languages.python.inputs.basic import FixedTuple, OneOf, Scalar, Union, Unknown
+from svm.languages.python.inputs.objects import Bare, Constructed
 from svm.languages.python.models.sequence_inputs import Items
 from svm.languages.python.segments import Run
 from svm.languages.python.seq import Seq
 from svm.languages.python.shapes import Lazy, Place, Shape
+from svm.languages.python.tables.access import Cursor
 from svm.languages.python.tables.inputs import Input
+from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.table import Table
 from svm.languages.python.text import Spelled
 from svm.languages.python.values import MISSING, TERM_TYPES, Deferred, Sentinel, type_of
-from svm.terms.term import Value
+from svm.machine.memory import Memory
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import INT, Value
 
 OPAQUE = Unknown("object", "a loop's summary does not say what this value is")
 """Stands for any value, since looking at one ends the proof."""
@@ -27,7 +33,7 @@ Shapes = tuple[Shape, ...]
 
 
 class Kind(NamedTuple):
-    """`form` is value, list, dict or set. A value's or an item's options are `items`."""
+    """`form` is value, list, dict, set or cursor. A value's or an item's options are `items`."""
 
     form: str
     items: Shapes
@@ -47,19 +53,35 @@ def _merged(*groups: Iterable[Shape]) -> Shapes:
     return (OPAQUE,) if OPAQUE in options or len(options) > _MAX_WIDTH else options
 
 
+def _is_record(shape: Shape) -> bool:
+    """A new input of this shape can stand for any other, as long as no input is changed or told apart."""
+    return isinstance(shape, Bare) or (isinstance(shape, Constructed) and shape.is_transparent)
+
+
+def has_records(shapes: Iterable[Shape]) -> bool:
+    return any(
+        _is_record(shape) or has_records(getattr(shape, "given", ()) or getattr(shape, "items", ()))
+        for shape in shapes
+    )
+
+
 class _NotAValueError(Exception):
     """Something of the VM's own, which code may inspect without forcing it."""
 
 
 class Kinds:
-    def __init__(self, types: Annotations) -> None:
+    def __init__(self, types: Annotations, memory: Memory) -> None:
         self._types = types
+        made = ((key[1], held[0]) for key, held in memory.items() if type(key) is tuple and key[0] == "made")
+        self._records = {value: shape for shape, value in made if _is_record(shape)}
 
     def of(self, value: Value, container: type | None) -> Kind | None:
         """With a `container` class, the value is its heap content. Nothing if it cannot be widened."""
         try:
             if container is None:
                 return Kind("value", self._of_value(value, 0))
+            if type(value) is Cursor:
+                return Kind("cursor", ())
             if type(value) is Seq and issubclass(container, list):
                 return Kind("list", _merged(*map(self._of_segment, value.segments)))
             if type(value) is Table and issubclass(container, dict | set):
@@ -77,6 +99,8 @@ class Kinds:
             raise _NotAValueError
         if type(value) is Lazy:
             return self._of_shape(value.shape)
+        if type(value) is Ref and value in self._records:
+            return (self._records[value],)
         cls = None if isinstance(value, Deferred) else type_of(value)
         is_member = isinstance(value, enum.Enum) and not isinstance(value, enum.Flag)
         if cls in (int, bool, float, str, bytes, type(None)) or is_member:
@@ -91,7 +115,7 @@ class Kinds:
     def _of_shape(self, shape: Shape) -> Shapes:
         if isinstance(shape, Union) and not shape.caveat:
             return _merged(*map(self._of_shape, shape.given))
-        if isinstance(shape, Scalar) or (isinstance(shape, OneOf) and not shape.caveat):
+        if isinstance(shape, Scalar) or _is_record(shape) or (isinstance(shape, OneOf) and not shape.caveat):
             return (shape,)
         sample = shape.value(Place("item"))
         return (OPAQUE,) if isinstance(sample, Deferred) else self._of_value(sample, 0)
@@ -122,8 +146,12 @@ class Kinds:
     def _one(self, options: Shapes) -> Shape:
         return self._types.union(list(options)) if options else OPAQUE
 
-    def any_value(self, kind: Kind, place: Place) -> Value:
-        """A value or a heap content that stands for all of its kind."""
+    def any_value(self, kind: Kind, place: Place, now: Value) -> Value:
+        """A value or a heap content that stands for all of its kind, and takes the place of `now`."""
+        if kind.form == "cursor":
+            cursor = Cursor(now.owner, now.pick, now.count, now.version)
+            cursor.anywhere = _any_slot
+            return cursor
         shape = self._one(kind.items)
         if kind.form == "value":
             return shape.value(place)
@@ -132,6 +160,22 @@ class Kinds:
         table = Table(Input(shape, self._one(kind.values) if kind.form == "dict" else None, place))
         table.factory = kind.factory
         return table
+
+
+def _any_slot(svm: SVM, table: Table) -> int | None:
+    own = [slot for slot, entry in enumerate(table.entries.at_hand() or ()) if entry is not None]
+    known = range(len(table.input.ledger(svm.memory).present)) if table.input else ()
+    options = [None, *own, *[~at for at in known if table.changes.get(at) is not MISSING]]
+    chosen = svm.choose(len(options) + (table.input is not None))
+    if chosen < len(options):
+        slot = options[chosen]
+        return slot if slot is not None and svm.decide(table.entry(svm, slot).guard) else None
+    assert table.input is not None
+    return table.find(svm, hashable(svm, table.input.keys.value(fresh_place(svm))))
+
+
+def fresh_place(svm: SVM) -> Place:
+    return Place(svm.fresh("loop", INT).op.name)
 
 
 def measure(value: Value) -> Value:

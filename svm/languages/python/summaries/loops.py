@@ -12,22 +12,21 @@ import time
 from typing import Any, NamedTuple
 
 from svm.languages.python.iteration import Walk
-from svm.languages.python.registry import ADVANCERS
-from svm.languages.python.shapes import Place
 from svm.languages.python.summaries import snapshots
-from svm.languages.python.summaries.kinds import Kind, Kinds, measure
+from svm.languages.python.summaries.kinds import Kind, Kinds, fresh_place, has_records, measure
 from svm.languages.python.summaries.snapshots import LOOPS, Location, Snapshot, same
-from svm.languages.python.values import BIRTHS
+from svm.languages.python.tables.access import Cursor
+from svm.languages.python.values import BIRTHS, STRANGERS
 from svm.languages.python.views import View
 from svm.machine.program import Program
-from svm.machine.state import SymbolicExecutionState, TerminalExecutionState
+from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.terms import integers
 from svm.terms.logic import and_, not_
 from svm.terms.references import Ref
-from svm.terms.term import INT, Term, Value
+from svm.terms.term import Term, Value
 
 _MAX_ROUNDS = 7
 _MAX_RELATED = 6
@@ -66,15 +65,21 @@ def prove(program: Program, solver: Solver, deadline: float) -> bool:
             for state in traverser.traverse(pending.pop()):
                 if isinstance(state, SymbolicExecutionState):
                     pending.append(state)
-                elif (
-                    not isinstance(state, TerminalExecutionState)
-                    or state.marks
-                    or state.outcome.ending in ("failed", "cut")
-                ):
+                elif not _is_safe(state):
                     return False
     finally:
         solver.deadline = outer_deadline
     return not pending
+
+
+def _is_safe(state: ExecutionState) -> bool:
+    if (
+        not isinstance(state, TerminalExecutionState)
+        or state.marks
+        or state.outcome.ending in ("failed", "cut")
+    ):
+        return False
+    return STRANGERS not in state.memory or snapshots.untouched_since_birth(state.memory, 0)
 
 
 def at_head(svm: SVM, walk: Value) -> None:
@@ -111,7 +116,7 @@ class _Turn:
 
     def __init__(self, svm: SVM, before: Summary) -> None:
         self.svm, self.before = svm, before
-        self.kinds = Kinds(svm.program.types)  # type: ignore[attr-defined]
+        self.kinds = Kinds(svm.program.types, svm.memory)  # type: ignore[attr-defined]
         self.values = snapshots.snapshot(svm, before.size)
         self.classes = snapshots.owners(self.values, svm.memory)
 
@@ -121,8 +126,12 @@ class _Turn:
         if location.kind != "content" or snapshots.is_cell(location, self.classes):
             return self.kinds.of(value, None)
         kind = self.kinds.of(value, self.classes.get(location.owner, object))
-        is_walked = any(cls in ADVANCERS for cls in self.classes.values())  # such an iterator holds a slot
-        return None if kind is not None and kind.form != "list" and is_walked else kind
+        if kind is None or kind.form not in ("dict", "set"):
+            return kind
+        cursors = (
+            one for one in self.svm.memory.values() if type(one) is Cursor and one.position is not None
+        )
+        return None if any(cursor.owner.address == location.owner for cursor in cursors) else kind
 
     def _holding(self, limits: list[Limit]) -> list[Limit]:
         svm = self.svm
@@ -145,6 +154,8 @@ class _Turn:
                 now = self._kind(location, values[location])
                 joined = earlier and now and earlier.join(now)
                 is_instance &= joined is not None and joined == before.unknowns.get(location)
+                if before.values[location] is None and not before.rounds:
+                    continue  # most likely a placeholder that the first turn has replaced for good
                 unknowns |= {location: joined} if joined else {}
         limits = self._holding(before.limits)
         if is_instance and len(limits) == len(before.limits):
@@ -153,12 +164,13 @@ class _Turn:
             svm.cut("a loop has no summary", "limit")
         limits += self._holding(self._guesses(unknowns))
         fresh = {
-            at: self.kinds.any_value(kind, Place(svm.fresh("loop", INT).op.name))
-            for at, kind in unknowns.items()
+            at: self.kinds.any_value(kind, fresh_place(svm), values[at]) for at, kind in unknowns.items()
         }
         claims = {limit: limit.on({**values, **fresh}) for limit in limits}
         limits = [limit for limit, claim in claims.items() if claim is not False]
         svm.assume(and_(*[claims[limit] for limit in limits]))
+        if any(has_records((*kind.items, *kind.values)) for kind in unknowns.values()):
+            svm.set(STRANGERS, True)
         snapshots.write_back(svm, fresh)
         return before._replace(unknowns=unknowns, limits=limits, rounds=before.rounds + 1)
 

@@ -13,7 +13,7 @@ from svm.languages.python.generators import Suspended
 from svm.languages.python.namespaces import WRITTEN
 from svm.languages.python.routines import Bound
 from svm.languages.python.shapes import Lazy
-from svm.languages.python.values import BIRTHS
+from svm.languages.python.values import BIRTHS, STRANGERS
 from svm.machine.memory import Memory, Record
 from svm.machine.state import Frame
 from svm.machine.svm import SVM
@@ -25,7 +25,7 @@ _KNOWLEDGE = frozenset(
     {"made", "indices", "origin", "inputs", "host", "ledger", "calls", "text", "length", "fresh"}
 )
 """Keys that record what a path has learnt. A state that forgets them only stands for more."""
-_AWARE_FILES = ("iteration.py", "iterables.py", "lists.py", "sequences.py")
+_AWARE_FILES = ("iteration.py", "iterables.py", "lists.py", "mappings.py", "sequences.py")
 """The preludes whose own variables may become unknowns."""
 
 
@@ -69,7 +69,7 @@ def snapshot(svm: SVM, size: int) -> Snapshot:
             found.update(
                 {Location("fixed", key, name): value for name, value in content.items() if key[1] <= size}
             )
-        elif key not in (LOOPS, BIRTHS) and not (type(key) is tuple and key[0] in _KNOWLEDGE):
+        elif key not in (LOOPS, BIRTHS, STRANGERS) and not (type(key) is tuple and key[0] in _KNOWLEDGE):
             found[Location("fixed", key)] = content
     return found
 

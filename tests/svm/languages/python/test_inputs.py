@@ -199,6 +199,11 @@ def test_a_parameter_that_was_left_out_prevents_a_proof(tmp_path, parameter, use
     assert check(tmp_path, f"def f(x: int, {parameter}): assert not {use}").verdict == verdict
 
 
+def test_a_sequence_may_be_a_tuple(tmp_path):
+    result = check(tmp_path, "from typing import Sequence\ndef f(xs: Sequence[int]): return xs + [1]")
+    assert [failure.call for failure in result.failures] == ["f(())"]
+
+
 def test_any_is_never_verified_once_looked_at(tmp_path):
     assert check(tmp_path, "def f(x: object): assert type(x) is not bytes").verdict == "unknown"
     assert check(tmp_path, "def f(x: object): return [x]").verdict == "verified"

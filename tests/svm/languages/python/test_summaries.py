@@ -23,10 +23,13 @@ def numbered(xs):
     for x in xs:
         yield count
         count += 1
-def f(xs: list[int], text: str, items: list[Item], n: int):
+def f(xs: list[int], text: str, items: list[Item], n: int, stock: dict[str, int]):
     global TOTAL
 """
 SAFE = {
+    "best": "return max([item for item in items if item.size > 0], key=lambda item: item.size, default=None)",
+    "dict": "return {name: count // 2 for name, count in stock.items()}",
+    "values": "return max(stock.values()) if stock else sum(stock.values())",
     "mean": "return sum(xs) // len(xs) if xs else 0",
     "comprehension": "assert len([x * 2 for x in xs if x > 0]) <= len(xs)",
     "generator": "return all(x > 0 for x in xs), sum(numbered(xs))",
@@ -40,6 +43,11 @@ SAFE = {
     "field": "tally = Tally()\nfor x in xs: tally.add()\nassert tally.count == len(xs)",
 }
 FAIL_LATE = {
+    "chosen item": "best = None\nfor item in items: best = item\n"
+    "if len(items) > 50 and items[-1].size:\n  best.size = 0\n  assert items[-1].size",
+    "same item": "best = None\nfor item in items: best = item\nassert len(items) < 50 or best is not items[-1]",
+    "values": "for i, count in enumerate(stock.values()): assert i < 50 or count",
+    "grown": "for i, name in enumerate(stock):\n  if i == 50: stock[name + 'x'] = 0",
     "append": "out = []\nfor x in xs: out.append(x)\nassert len(out) != 50",
     "generator": "for count in numbered(xs): assert count != 50",
     "field": "tally = Tally()\nfor x in xs: tally.add()\nassert tally.count != 50",
@@ -82,7 +90,13 @@ def test_check_reports_the_proof(tmp_path):
     assert (result.verdict, result.proof) == ("verified", "induction")
 
 
-LOOPS = ("for x in xs:", "for x in numbered(xs):", "for x, _ in enumerate(xs):", "for x in range(n):")
+LOOPS = (
+    "for x in xs:",
+    "for x in numbered(xs):",
+    "for x, _ in enumerate(xs):",
+    "for x in range(n):",
+    "for x in stock.values():",
+)
 STEPS = (
     *("a += 1", "b += 1", "a -= 1", "b = a", "a = x", "a, b = b, a", "out.append(x)", "out.append(a)"),
     *("out and out.pop()", "seen.add(x)", "table[x] = a", "tally.add()", "last = x", "continue", "break"),
@@ -116,4 +130,6 @@ def test_no_input_fails_a_generated_loop_that_was_proved(tmp_path, seed):
     function = next(program for program in programs if is_proved(program)).callee.callable
     for _ in range(300):
         xs = [generator.randint(-2, 6) for _ in range(generator.randint(0, 12))]
-        assert function(xs, "", [], generator.randint(-1, 12)) is None
+        assert (
+            function(xs, "", [], generator.randint(-1, 12), dict(zip("abcdefgh", xs, strict=False))) is None
+        )

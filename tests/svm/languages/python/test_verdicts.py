@@ -1,0 +1,69 @@
+"""Each `bug_` function of the corpus fails for real, and each `safe_` one is verified."""
+
+from pathlib import Path
+
+import pytest
+
+from svm import api
+from tests.svm.languages.python.oracle import check
+
+CORPUS = Path(__file__).parents[3] / "data" / "python"
+TARGETS = [target for target in api.functions(str(CORPUS)) if target.function.startswith(("bug_", "safe_"))]
+
+
+@pytest.mark.parametrize("target", TARGETS, ids=lambda target: target.function)
+def test_the_corpus(target):
+    result = api.check(api.load(target), api.Budget(timeout=120))
+    assert result.verdict == ("failed" if target.function.startswith("bug_") else "verified"), result.reason
+    assert all(failure.confirmed for failure in result.failures)
+
+
+def test_the_standard_library():
+    years = api.paths(api.load("calendar::isleap", types=(("year", "int"),)))
+    assert years.complete and {path.result for path in years.paths} == {"True", "False"}
+    types = (("heap", "list[int]"), ("startpos", "int"), ("pos", "int"))
+    (failure,) = api.check(api.load("heapq::_siftdown", types=types)).failures
+    assert (failure.kind, failure.confirmed) == ("IndexError", True)
+
+
+ENDINGS = """
+import enum
+class Color(enum.Enum):
+    RED = 1
+def meant(n: int):
+    if n: raise ValueError(n)
+def raised_again(n: int):
+    try: meant(n)
+    except ValueError: raise
+def from_a_library(n: int):
+    return Color(n)
+def failed_again(n: int):
+    try: return 1 // n
+    except ZeroDivisionError as error: raise error
+def deep(n: int):
+    return deep(n - 1) if 0 < n < 9 else 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "failure"),
+    [
+        ("meant", {}, None),
+        ("raised_again", {}, None),
+        ("meant", {"fail_on": ("Exception",)}, ("ValueError", 6)),
+        ("from_a_library", {}, ("ValueError", 11)),
+        ("from_a_library", {"allow": ("ValueError",)}, None),
+        ("failed_again", {}, ("ZeroDivisionError", 13)),
+        ("deep", {}, None),
+        ("deep", {"max_call_depth": 5}, ("RecursionError", 16)),
+    ],
+)
+def test_which_exceptions_are_failures(tmp_path, function, options, failure):
+    result = check(tmp_path, ENDINGS, function, **options)
+    assert result.verdict == ("failed" if failure else "verified")
+    assert [(found.kind, found.line) for found in result.failures] == ([failure] if failure else [])
+
+
+@pytest.mark.parametrize("expression", ["10 ** 10 ** 10", "1 << 10 ** 12", "len([0] * 10 ** 12 + [1][n:])"])
+def test_enormous_values_are_no_failures(tmp_path, expression):
+    assert check(tmp_path, f"def f(n: int): return {expression}", timeout=2).verdict != "failed"
