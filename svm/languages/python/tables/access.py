@@ -9,6 +9,7 @@ from svm.languages.python.exceptions import throw
 from svm.languages.python.registry import ADVANCERS, methods, model
 from svm.languages.python.shapes import Entries, Place, Shape
 from svm.languages.python.tables.inputs import Input
+from svm.languages.python.tables.order import observe_order
 from svm.languages.python.tables.table import Entry, Table, host_table
 from svm.languages.python.values import DONE, Viewable, adopts, force
 from svm.languages.python.views import View
@@ -33,7 +34,7 @@ def _adopt(svm: SVM, host: Any) -> Table:
         ordered: Any = next(base for base in type(host).__mro__ if base.__name__ in ("OrderedDict", "dict"))
         pairs = list(ordered.items(host))
     else:
-        pairs = [(key, None) for key in (set if isinstance(host, set) else frozenset).__iter__(host)]  # type: ignore[arg-type]
+        pairs = [(key, None) for key in (set if isinstance(host, set) else frozenset).__iter__(host)]
     identities = [id(part) for pair in pairs for part in pair]
     cached = _constants.get(id(host))
     if cached is not None and cached[0] == identities:
@@ -51,7 +52,7 @@ def _adopt(svm: SVM, host: Any) -> Table:
 class Cursor(Viewable):
     """The content of an iterator over a table. `slots`, if given, are the ones still to come."""
 
-    __slots__ = ("count", "owner", "pick", "position", "slots", "version")
+    __slots__ = ("anywhere", "count", "owner", "pick", "position", "slots", "version")
 
     def __init__(
         self,
@@ -64,29 +65,36 @@ class Cursor(Viewable):
     ) -> None:
         self.owner, self.pick, self.count, self.version = owner, pick, count, version
         self.position, self.slots = position, slots
+        self.anywhere: Callable[[SVM, Table], int | None] | None = None
+        """Set by a loop's summary, which forgets the position: it gives any slot, or none."""
 
 
 def iterate(svm: SVM, cls: type, owner: Ref, pick: Callable[[SVM, Entry], Value], slots: Any = None) -> Ref:
     table = table_of(svm, owner)
-    return svm.allocate(cls, Cursor(owner, pick, table.count, table.version, 0 if slots else -1, slots))
+    return svm.allocate(cls, Cursor(owner, pick, table.count, table.version, 0 if slots else table.start, slots))
 
 
-def _advance(svm: SVM, iterator: Ref) -> Value:
+def _advance(svm: SVM, iterator: Ref, in_loop: bool = True) -> Value:
     cursor: Cursor = svm.load(iterator)
     if cursor.position is None:
         return DONE
     table: Table = svm.load(cursor.owner)
     if table.version != cursor.version or table.count != cursor.count:
         _changed(svm, cursor, table)
-    if cursor.slots is None:
+    position: int | None
+    if cursor.anywhere is not None:
+        slot, position = cursor.anywhere(svm, table), cursor.position
+    elif cursor.slots is None:
         slot, position = table.following(svm, cursor.position) or (None, None)
     elif 0 <= cursor.position < len(cursor.slots):
         slot, position = cursor.slots[cursor.position], cursor.position + 1
     else:
         slot = position = None
-    svm.store(
-        iterator, Cursor(cursor.owner, cursor.pick, cursor.count, cursor.version, position, cursor.slots)
-    )
+    if cursor.anywhere is None:
+        moved = Cursor(cursor.owner, cursor.pick, cursor.count, cursor.version, position, cursor.slots)
+        svm.store(iterator, moved)
+    if slot is not None and not issubclass(cursor.owner.type, dict):
+        observe_order(svm, table, may_reduce=in_loop)
     return DONE if slot is None else cursor.pick(svm, table.entry(svm, slot))
 
 
@@ -115,7 +123,7 @@ def iterators(*classes: type) -> None:
 def _next(svm: SVM, iterator: Value) -> Value:
     if type(iterator) is not Ref:
         svm.hand_over("an iterator that was made at import is not modelled")
-    item = _advance(svm, iterator)
+    item = _advance(svm, iterator, in_loop=False)
     if item is DONE:
         throw(svm, StopIteration)
     return item

@@ -10,7 +10,7 @@ from typing import Any
 from svm.languages.python import attributes, calls, protocols
 from svm.languages.python.exceptions import throw, type_name
 from svm.languages.python.registry import lazy_primitive
-from svm.languages.python.values import MISSING, force, type_of
+from svm.languages.python.values import MISSING, force, rely_on_identity, type_of
 from svm.machine.signals import Detour
 from svm.machine.svm import SVM
 from svm.terms.logic import and_
@@ -52,6 +52,8 @@ def hashable(svm: SVM, key: Value) -> Value:
         return key
     key = force(svm, key)
     cls = type_of(key)
+    if type(key) is Ref:
+        rely_on_identity(svm)
     if cls.__hash__ is None:
         throw(svm, TypeError, f"unhashable type: '{type_name(key)}'")
     if issubclass(type(key), tuple):
@@ -65,7 +67,7 @@ def hashable(svm: SVM, key: Value) -> Value:
 def _compared_fields(svm: SVM, key: Value) -> tuple[Value, ...] | None:
     """The fields of a dataclass whose generated `__eq__` and `__hash__` use just those."""
     cls = type_of(key)
-    if not (dataclasses.is_dataclass(cls) and _is_generated(cls.__eq__) and _is_generated(cls.__hash__)):
+    if not (hasattr(cls, "__dataclass_fields__") and _is_generated(cls.__eq__) and _is_generated(cls.__hash__)):
         return None
     owner = next(base for base in cls.__mro__ if "__eq__" in vars(base))
     names = [field.name for field in dataclasses.fields(owner) if field.compare]
@@ -108,7 +110,7 @@ def _has_own_hash(svm: SVM, key: Value) -> bool:
 
 
 def _comparable_parts(svm: SVM, left: Value, right: Value) -> tuple[Any, Any] | None:
-    if all(issubclass(type(key), tuple) and type(key).__eq__ is tuple.__eq__ for key in (left, right)):
+    if all(issubclass(type(key), tuple) and type_of(key).__eq__ is tuple.__eq__ for key in (left, right)):
         return tuple(tuple.__iter__(left)), tuple(tuple.__iter__(right))
     ours = _compared_fields(svm, left)
     if ours is None:
