@@ -21,7 +21,7 @@ from svm.terms.term import FLOAT, INT, Value
 DRAWS = "draws"
 """The memory key of the path's `(source, term)` pairs, in order."""
 _LATEST_SECOND = 2**33  # in the year 2242
-_SHARED: Any = random._inst  # type: ignore[attr-defined]
+_SHARED: Any = random._inst
 _GENERATOR = random.Random.__mro__[1]
 
 

@@ -89,7 +89,7 @@ def _deep_copy(x: Any, memo: Any = None) -> Any:
     if has_special(x, "__deepcopy__"):
         return _recall(memo, x, x.__deepcopy__(memo))
     if cls in (tuple, set, frozenset, bytearray):
-        return _recall(memo, x, cls([_deep_copy(item, memo) for item in x]))
+        return _recall(memo, x, cls(_deep_copy(item, memo) for item in x))
     if isinstance(x, tuple) and hasattr(cls, "_make"):
         return cls._make([_deep_copy(item, memo) for item in x])
     if cls in (list, collections.deque, *_MAPPINGS):

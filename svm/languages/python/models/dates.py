@@ -7,10 +7,10 @@ from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from svm.languages.python import arithmetic, text
+from svm.languages.python import arithmetic
 from svm.languages.python.calls import call
 from svm.languages.python.exceptions import throw
-from svm.languages.python.foreign import call_on_host
+from svm.languages.python.foreign import call_on_host, model_or_host, model_text
 from svm.languages.python.models.chance import DRAWS, draw
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.calendar import (
@@ -28,12 +28,12 @@ from svm.languages.python.numbers.calendar import (
 )
 from svm.languages.python.registry import methods, model
 from svm.languages.python.shapes import Entries, Place, Shape, shape_of
-from svm.languages.python.values import SCALARS, Symbolic, as_int, type_of
+from svm.languages.python.values import SCALARS, as_int, type_of
 from svm.languages.python.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.integers import add, ge, le, neg, weighted_sum
-from svm.terms.logic import and_, not_
+from svm.terms.logic import and_, iff, not_
 from svm.terms.term import INT, Term, Value
 
 _MOMENTS = (date, datetime)
@@ -42,29 +42,6 @@ _MAX_DAYS = timedelta.max.days
 _LIMITS = {**DATE_LIMITS, **{name: (0, count - 1) for name, (_, count) in CLOCK_UNITS.items()}}
 _UNITS = {"days": DAY, "seconds": SECOND, "microseconds": 1, "milliseconds": 1000}
 _UNITS |= {"minutes": 60 * SECOND, "hours": 3600 * SECOND, "weeks": 7 * DAY}
-
-
-def _exact(*hosts: Any) -> Callable[[Callable[..., Value]], None]:
-    """Models by `run` where an argument is symbolic. It gives `None` to leave a call to the host."""
-
-    def register(run: Callable[..., Value]) -> None:
-        for host in [one for target in hosts for one in (target if type(target) is list else [target])]:
-            model(host)(_with_fallback(host, run))
-
-    return register
-
-
-def _with_fallback(host: Any, run: Callable[..., Value]) -> Callable[..., Value]:
-    on_host = host.__get__ if hasattr(host, "__set__") and not isinstance(host, type) else host
-
-    def modelled(svm: SVM, *args: Value, **kwargs: Value) -> Value:
-        if any(isinstance(arg, Term | Symbolic) for arg in (*args, *kwargs.values())):
-            result = run(svm, *args, **kwargs)
-            if result is not None:
-                return result
-        return call_on_host(svm, on_host, args, kwargs)
-
-    return modelled
 
 
 def _within(value: Value, lo: Value, hi: Value) -> Value:
@@ -107,17 +84,17 @@ def _constructor(cls: type) -> Callable[..., Value]:
 
 
 for _cls in _MOMENTS:
-    _exact(_cls)(_constructor(_cls))
+    model_or_host(_cls)(_constructor(_cls))
 
 
 def _parts(svm: SVM, moment: Moment) -> dict[str, Value]:
     return dict(zip(_names(moment.type), (*moment.calendar_fields(svm), *moment.clock), strict=False))
 
 
-@_exact(methods(_MOMENTS, "replace"))
+@model_or_host(methods(_MOMENTS, "replace"))
 def _replace(svm: SVM, self: Value, /, *args: Value, **kwargs: Value) -> Value:
     moment = as_moment(self)
-    changes = moment and _numbers(_names(moment.type), args, kwargs)
+    changes = _numbers(_names(moment.type), args, kwargs) if moment else None
     return (
         None if moment is None or changes is None else _built(svm, moment.type, _parts(svm, moment) | changes)
     )
@@ -130,7 +107,7 @@ def _duration(svm: SVM, days: Value, microseconds: Value) -> Duration:
     return Duration(days, rest)
 
 
-@_exact(timedelta)
+@model_or_host(timedelta)
 def _new_duration(svm: SVM, *args: Value, **kwargs: Value) -> Value:
     parts = _numbers(list(_UNITS), args, kwargs)
     return parts and _duration(svm, 0, weighted_sum((_UNITS[name], value) for name, value in parts.items()))
@@ -145,6 +122,18 @@ def _moved(svm: SVM, moment: Moment, duration: Duration, sign: int) -> Moment:
     return Moment(moment.type, days, rest)
 
 
+def _note_order(svm: SVM, one: Moment | Duration, other: Moment | Duration) -> None:
+    """Dates are compared by their fields; the solver would not soon see that ordinals agree."""
+    if isinstance(one, Moment) and isinstance(other, Moment) and one.fields and other.fields:
+        ours, theirs = _day_rank(one.fields), _day_rank(other.fields)
+        facts = [iff(holds(ours, theirs), holds(one.days, other.days)) for holds in (le, ge)]
+        svm.assume(and_(*facts), "check")
+
+
+def _day_rank(fields: tuple[Value, ...]) -> Value:
+    return weighted_sum(zip((10_000, 100, 1), fields, strict=True))
+
+
 def _shifting(sign: int) -> Callable[..., Value]:
     def shift(svm: SVM, self: Value, other: Value, /) -> Value:
         moment, span, step = as_moment(self), as_duration(self), as_duration(other)
@@ -152,6 +141,7 @@ def _shifting(sign: int) -> Callable[..., Value]:
             return _moved(svm, moment, step, sign)
         ours, theirs = (span, step) if span else (moment, as_moment(other) if sign < 0 else None)
         if ours and theirs and ours.type is theirs.type:
+            _note_order(svm, ours, theirs)
             days, rest = (
                 weighted_sum([(1, a), (sign, b)])
                 for a, b in ((ours.days, theirs.days), (ours.rest, theirs.rest))
@@ -162,15 +152,15 @@ def _shifting(sign: int) -> Callable[..., Value]:
     return shift
 
 
-_exact(methods((*_MOMENTS, timedelta), "__add__", "__radd__"))(_shifting(1))
-_exact(methods((*_MOMENTS, timedelta), "__sub__"))(_shifting(-1))
+model_or_host(methods((*_MOMENTS, timedelta), "__add__", "__radd__"))(_shifting(1))
+model_or_host(methods((*_MOMENTS, timedelta), "__sub__"))(_shifting(-1))
 
 
 def _rank(one: Moment | Duration, other: Moment | Duration) -> Value:
     """A number that orders the value as its kind does, in the simplest terms that both values share."""
     days = one.days
     if isinstance(one, Moment) and isinstance(other, Moment) and one.fields and other.fields:
-        days = weighted_sum(zip((10_000, 100, 1), one.fields, strict=True))
+        days = _day_rank(one.fields)
     return days if one.rest == 0 and other.rest == 0 else weighted_sum([(DAY, days), (1, one.rest)])
 
 
@@ -185,11 +175,11 @@ def _comparison(name: str) -> Callable[..., Value]:
 
 
 for _name in arithmetic.COMPARISONS:
-    _exact(methods((*_MOMENTS, timedelta), f"__{_name}__"))(_comparison(_name))
+    model_or_host(methods((*_MOMENTS, timedelta), f"__{_name}__"))(_comparison(_name))
 
 
 def _reading(hosts: list[Any], read: Callable[[SVM, Any], Value]) -> None:
-    _exact(hosts)(lambda svm, self, *args, **kwargs: None if args or kwargs else read(svm, self))
+    model_or_host(hosts)(lambda svm, self, *args, **kwargs: None if args or kwargs else read(svm, self))
 
 
 def _field(position: int) -> Callable[[SVM, Moment], Value]:
@@ -232,30 +222,11 @@ for _host in methods(datetime, "tzinfo", "utcoffset", "dst", "tzname"):
     model(_host)(_zone_part(_host))
 
 
-def _printing(host: Any) -> Callable[..., Value]:
-    """Text that cannot fail is put off, so that a message about a date fixes nothing."""
-
-    def run(svm: SVM, self: Value, *args: Value) -> Value:
-        if not isinstance(self, Symbolic) or args not in ((), ("",)):
-            return call_on_host(svm, host, (self, *args), {})
-        return text.deferred(
-            str,
-            lambda svm: text.codes(svm, call_on_host(svm, host, (self, *args), {})),
-            lambda valuation: host(self.concrete(valuation, self.type), *args),
-            lambda show: f"str({self.type.__name__}(…))",
-        )
-
-    return run
+model_text(methods((*_MOMENTS, timedelta), "__repr__", "__format__"))
+model_text(methods((datetime, timedelta), "__str__"))
 
 
-for _host in [
-    *methods((*_MOMENTS, timedelta), "__repr__", "__format__"),
-    *methods((datetime, timedelta), "__str__"),
-]:
-    model(_host)(_printing(_host))
-
-
-@_exact(methods(timedelta, "__mul__", "__rmul__"))
+@model_or_host(methods(timedelta, "__mul__", "__rmul__"))
 def _scale(svm: SVM, self: Value, factor: Value, /) -> Value:
     span, times = as_duration(self), as_int(factor)
     return (
@@ -278,7 +249,7 @@ def _dividing(name: str) -> Callable[..., Value]:
 
 
 for _name in ("floordiv", "truediv", "mod"):
-    _exact(methods(timedelta, f"__{_name}__"))(_dividing(_name))
+    model_or_host(methods(timedelta, f"__{_name}__"))(_dividing(_name))
 
 
 @model(methods(date, "fromordinal"))

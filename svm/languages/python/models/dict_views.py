@@ -19,7 +19,9 @@ from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
-KEYS, VALUES, ITEMS = type({}.keys()), type({}.values()), type({}.items())
+KEYS: Any = type({}.keys())
+VALUES: Any = type({}.values())
+ITEMS: Any = type({}.items())
 _PICKS: dict[str, Callable[[SVM, Entry], Value]] = {
     "keys": lambda svm, entry: entry.key,
     "values": lambda svm, entry: entry.value,

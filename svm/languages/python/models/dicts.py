@@ -15,7 +15,7 @@ from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.printing import Printing
 from svm.languages.python.tables.table import Table
-from svm.languages.python.values import MISSING, force, is_a, type_of
+from svm.languages.python.values import MISSING, is_a, type_of
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
@@ -71,11 +71,14 @@ def update_with(self: Any, args: Any, kwargs: Any, store: Any) -> None:
 
 @primitive
 def _shares(svm: SVM, self: Ref, source: Ref) -> bool:
-    """Fill an empty dict in one step, which keeps an input's entries unmade."""
-    table = table_of(svm, self)
+    """Update in one step where that keeps an input's entries unmade."""
+    table, given = table_of(svm, self), table_of(svm, source)
     if type(table.count) is not int or table.count:
-        return False
-    shared = table_of(svm, source).copy()
+        is_input_alone = table.input is None and given.input is not None and not given.entries.length
+        if is_input_alone:
+            svm.store(self, table.updated_by_input(svm, given))
+        return is_input_alone
+    shared = given.copy()
     shared.version, shared.factory = table.version + 1, table.factory
     svm.store(self, shared)
     return True
@@ -222,8 +225,3 @@ def _repr(self: Any) -> str:
         if is_nested:
             return "{...}"
         return "{" + ", ".join([f"{key!r}: {value!r}" for key, value in dict.items(self)]) + "}"
-
-
-def pairs_of(svm: SVM, value: Value) -> list[tuple[Value, Value]]:
-    """The keys and values of a dict, forking on an input's size."""
-    return [(entry.key, entry.value) for entry in table_of(svm, force(svm, value)).items(svm)]

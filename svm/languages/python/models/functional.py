@@ -95,7 +95,7 @@ def _call_cached(self: Any, /, *args: Any, **kwargs: Any) -> Any:
     function, size, typed, cache, counts = _state(self)
     result = _ABSENT
     if size != 0:
-        key = (args, tuple(kwargs.items()) if kwargs else ())
+        key: Any = (args, tuple(kwargs.items()) if kwargs else ())
         if typed:
             key = (key, tuple([type(value) for value in (*args, *kwargs.values())]))
         elif len(args) == 1 and not kwargs and type(args[0]) in (int, str):

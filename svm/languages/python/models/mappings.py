@@ -133,7 +133,7 @@ def _pop_item(self: Any, last: Any = True) -> Any:
 @primitive
 def _pop_first(svm: SVM, self: Ref) -> Value:
     table = table_of(svm, self)
-    first = table.following(svm, -1)
+    first = table.following(svm)
     assert first is not None
     svm.store(self, table.without(svm, first[0]))
     return tuple(table.entry(svm, first[0])[:2])

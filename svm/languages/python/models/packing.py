@@ -68,7 +68,7 @@ def _packed(code: str, size: int, order: Any, value: Any) -> Any:
 
 
 def _unpacked(plan: Any, data: Any, offset: Any) -> Any:
-    values = []
+    values: list[Any] = []
     for code, size in plan[2]:
         part, offset = bytes(data[offset : offset + size]), offset + size
         if code == "?":

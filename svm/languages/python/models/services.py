@@ -15,7 +15,7 @@ from svm.languages.python.values import is_a
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
-_LOCK, _REENTRANT = _thread.LockType, _thread.RLock  # type: ignore[attr-defined]
+_LOCK, _REENTRANT = _thread.LockType, _thread.RLock
 
 
 @model(warnings.warn, forced=0)

@@ -22,7 +22,7 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 SETS = (set, frozenset)
-_ITERATOR = type(iter(set()))
+_ITERATOR: Any = type(iter(set()))
 iterators(_ITERATOR)
 Combine = Callable[[SVM, Table, Table], Table]
 
@@ -111,7 +111,7 @@ def _remove(svm: SVM, self: Ref, item: Value, /) -> None:
 def _pop(svm: SVM, self: Ref) -> Value:
     table = table_of(svm, self)
     slots = in_likely_order(svm, table)
-    first = (slots[0],) if slots else table.following(svm, -1)
+    first = (slots[0],) if slots else table.following(svm)
     if first is None:
         throw(svm, KeyError, "pop from an empty set")
     observe_order(svm, table, may_reduce=False)
@@ -135,11 +135,9 @@ def _copy(svm: SVM, self: Ref) -> Value:
 
 @model(methods(SETS, "__iter__"))
 def _iterate(svm: SVM, self: Ref) -> Value:
-    def member(svm: SVM, entry: Entry) -> Value:
-        observe_order(svm, table_of(svm, self))
-        return entry.key
-
-    return iterate(svm, _ITERATOR, self, member, in_likely_order(svm, table_of(svm, self)))
+    return iterate(
+        svm, _ITERATOR, self, lambda svm, entry: entry.key, in_likely_order(svm, table_of(svm, self))
+    )
 
 
 @prelude(methods(SETS, "__repr__"))

@@ -137,6 +137,11 @@ def less(left: Value, right: Value, or_equal: bool, is_small: Callable[[Value], 
     if type(left) is not Term:
         return _beyond(right, left, 1, or_equal)
     left, right = (_as_exact_int(side, is_small) for side in (left, right))
+    for side, other, rounds_up in ((left, right, or_equal), (right, left, not or_equal)):
+        if side in QUOTIENTS and other.sort is not FLOAT and is_small(QUOTIENTS[side][0]):
+            whole = rounded_ratio(*QUOTIENTS[side], floats.ceil if rounds_up else floats.floor)
+            pair = (whole, other) if side is left else (other, whole)
+            return integers.le(*pair) if or_equal else integers.lt(*pair)
     if FLOAT not in (left.sort, right.sort):
         return integers.le(left, right) if or_equal else integers.lt(left, right)
     if all(side.sort is FLOAT or is_small(side) for side in (left, right)):
@@ -168,3 +173,16 @@ def equal(left: Value, right: Value, is_small: Callable[[Value], bool]) -> Value
 
 def is_finite(value: Value) -> Value:
     return and_(not_(floats.is_nan(value)), not_(floats.is_inf(value)))
+
+
+def rounded_ratio(top: Value, bottom: Value, rounding: Callable[[Value], Value] | None) -> Value:
+    """With a small numerator, the float quotient is never on the other side of a whole or half number."""
+    if rounding is None:
+        return integers.quot(top, bottom)
+    if rounding is floats.floor:
+        return integers.floordiv(top, bottom)
+    if rounding is floats.ceil:
+        return integers.neg(integers.floordiv(integers.neg(top), bottom))
+    shifted, double = integers.add(integers.mul(top, 2), bottom), integers.mul(bottom, 2)
+    up = integers.floordiv(shifted, double)
+    return ite(integers.eq(integers.mod(shifted, double), 0), integers.sub(up, integers.mod(up, 2)), up)

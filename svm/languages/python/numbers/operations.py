@@ -215,6 +215,13 @@ def floor_divide(svm: SVM, left: Value, right: Value, message: str = "float floo
 
 def power(svm: SVM, base: Value, exponent: Value, host: Callable[..., Any] = pow) -> Value:
     """`**`, or with `math.pow` as the host, that function."""
+    if type(exponent) is Term and (whole := _whole(svm, exponent)) is not None:
+        lo, hi = svm.bounds(whole)
+        exponent = (
+            float(svm.pin(whole)) if lo is not None and hi is not None and hi - lo <= _MAX_STEPS else exponent
+        )
+    if type(base) is float and type(exponent) is float:
+        return host_call(svm, host, base, exponent)
     finite = and_(not_(or_(is_nan(svm, base), is_inf(svm, base))), comparing.is_finite(exponent))
     fractional = not_(floats.eq(floats.floor(exponent), exponent)) if _whole(svm, exponent) is None else False
     at_pole = and_(compare(svm, "==", base, 0.0), compare(svm, "<", exponent, 0.0))
@@ -245,22 +252,9 @@ def to_integer(svm: SVM, value: Value, rounding: Callable[[Value], Value] | None
         if (whole := _whole(svm, value)) is not None:
             return whole
         if value in QUOTIENTS and is_within(svm, QUOTIENTS[value][0], EXACT // 4):
-            return _rounded_ratio(*QUOTIENTS[value], rounding)
+            return comparing.rounded_ratio(*QUOTIENTS[value], rounding)
     result = floats.to_int(rounding(value) if rounding else value)
     return _by_thresholds(svm, value, rounding, result) if type(result) is Term else result
-
-
-def _rounded_ratio(top: Value, bottom: Value, rounding: Callable[[Value], Value] | None) -> Value:
-    """With a small numerator, the float quotient is never on the other side of a whole or half number."""
-    if rounding is None:
-        return integers.quot(top, bottom)
-    if rounding is floats.floor:
-        return integers.floordiv(top, bottom)
-    if rounding is floats.ceil:
-        return integers.neg(integers.floordiv(integers.neg(top), bottom))
-    shifted, double = integers.add(integers.mul(top, 2), bottom), integers.mul(bottom, 2)
-    up = integers.floordiv(shifted, double)
-    return ite(integers.eq(integers.mod(shifted, double), 0), integers.sub(up, integers.mod(up, 2)), up)
 
 
 def _by_thresholds(svm: SVM, value: Term, rounding: Any, general: Term) -> Value:

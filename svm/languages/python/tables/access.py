@@ -71,7 +71,9 @@ class Cursor(Viewable):
 
 def iterate(svm: SVM, cls: type, owner: Ref, pick: Callable[[SVM, Entry], Value], slots: Any = None) -> Ref:
     table = table_of(svm, owner)
-    return svm.allocate(cls, Cursor(owner, pick, table.count, table.version, 0 if slots else table.start, slots))
+    return svm.allocate(
+        cls, Cursor(owner, pick, table.count, table.version, 0 if slots else table.start, slots)
+    )
 
 
 def _advance(svm: SVM, iterator: Ref, in_loop: bool = True) -> Value:

@@ -67,7 +67,9 @@ def hashable(svm: SVM, key: Value) -> Value:
 def _compared_fields(svm: SVM, key: Value) -> tuple[Value, ...] | None:
     """The fields of a dataclass whose generated `__eq__` and `__hash__` use just those."""
     cls = type_of(key)
-    if not (hasattr(cls, "__dataclass_fields__") and _is_generated(cls.__eq__) and _is_generated(cls.__hash__)):
+    if not (
+        hasattr(cls, "__dataclass_fields__") and _is_generated(cls.__eq__) and _is_generated(cls.__hash__)
+    ):
         return None
     owner = next(base for base in cls.__mro__ if "__eq__" in vars(base))
     names = [field.name for field in dataclasses.fields(owner) if field.compare]

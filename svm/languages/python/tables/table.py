@@ -36,7 +36,7 @@ class Table(Viewable):
     A table is never changed once it is in the heap.
     """
 
-    __slots__ = ("changes", "count", "entries", "factory", "index", "input", "loose", "version")
+    __slots__ = ("changes", "count", "entries", "factory", "index", "input", "leading", "loose", "version")
 
     def __init__(self, source: Input | None = None) -> None:
         self.input = source
@@ -44,6 +44,8 @@ class Table(Viewable):
         """New values of the input's entries; `MISSING` for deleted ones."""
         self.entries: Seq = EMPTY
         """`Entry`s, with `None` where one was deleted."""
+        self.leading = 0
+        """How many of `entries` come before the input's, as the defaults do in `{"a": 1, **given}`."""
         self.index = _NOTHING
         """The slots of the keys that the host can hash. Each is in a tuple, to compare as in a dict."""
         self.loose: tuple[int, ...] = ()
@@ -58,6 +60,7 @@ class Table(Viewable):
         new = Table.__new__(Table)
         new.input, new.changes, new.entries, new.index = self.input, self.changes, self.entries, self.index
         new.loose, new.count, new.version, new.factory = self.loose, self.count, self.version, self.factory
+        new.leading = self.leading
         return new
 
     def refilled(self, entries: Iterable[Entry]) -> Table:
@@ -141,11 +144,20 @@ class Table(Viewable):
 
     # Walking
 
-    def following(self, svm: SVM, cursor: int) -> tuple[int, int] | None:
-        """The next slot and the cursor after it. A walk starts at `-1`; negative cursors are in the input."""
+    @property
+    def start(self) -> int:
+        return 0 if self.leading else -1
+
+    def following(self, svm: SVM, cursor: int | None = None) -> tuple[int, int] | None:
+        """The next slot and the cursor after it. Negative cursors are in the input."""
+        cursor = self.start if cursor is None else cursor
+        while 0 <= cursor < self.leading:
+            slot, cursor = cursor, cursor + 1 if cursor + 1 < self.leading else -1
+            if self.entries.get(svm, slot) is not None:
+                return slot, cursor
         while cursor < 0:
             position = self.input.at(svm, ~cursor) if self.input else None
-            cursor = 0 if position is None else cursor - 1
+            cursor = self.leading if position is None else cursor - 1
             if position is not None and self.changes.get(position) is not MISSING:
                 return ~position, cursor
         for slot in range(cursor, self.entries.length):
@@ -156,7 +168,7 @@ class Table(Viewable):
 
     def slots(self, svm: SVM) -> list[int]:
         """Every slot in order, forking on an input's size."""
-        slots, step = [], self.following(svm, -1)
+        slots, step = [], self.following(svm)
         while step is not None:
             slots.append(step[0])
             step = self.following(svm, step[1])
@@ -170,7 +182,7 @@ class Table(Viewable):
         return self.items(svm) if self.input else [entry for _, entry in self._own()]
 
     def last(self, svm: SVM) -> int | None:
-        for slot in reversed(range(self.entries.length)):
+        for slot in reversed(range(self.leading, self.entries.length)):
             entry = self.entries.get(svm, slot)
             if entry is not None and svm.decide(entry.guard):
                 return slot
@@ -181,6 +193,18 @@ class Table(Viewable):
     def put(self, svm: SVM, key: Value, value: Value) -> Table:
         slot = self.find(svm, key)
         return self.appended(Entry(key, value)) if slot is None else self.replaced(svm, slot, value)
+
+    def updated_by_input(self, svm: SVM, source: Table) -> Table:
+        """A table with no input, updated by one that is an input alone, whose entries stay unmade."""
+        rest, leading = source, []
+        for entry in self.items(svm):
+            slot = rest.find(svm, entry.key)
+            leading.append(entry if slot is None else Entry(entry.key, rest.entry(svm, slot).value))
+            rest = rest if slot is None else rest.without(svm, slot)
+        new = self.refilled(leading)
+        new.input, new.changes, new.leading = rest.input, rest.changes, len(leading)
+        new.count = integers.add(rest.count, len(leading))
+        return new
 
     def with_member(self, svm: SVM, key: Value, guard: Value = True) -> Table:
         is_new = svm.known(and_(guard, not_(self.holds(svm, key))))
@@ -216,7 +240,7 @@ class Table(Viewable):
             return new
         entry = self.entry(svm, slot)
         new.count = integers.sub(self.count, integers.from_bool(entry.guard))
-        is_last = slot == self.entries.length - 1
+        is_last = self.leading <= slot == self.entries.length - 1
         new.entries = self.entries.part(svm, 0, slot) if is_last else self.entries.set(svm, slot, None)
         if slot in self.loose:
             new.loose = tuple(other for other in self.loose if other != slot)
@@ -234,9 +258,9 @@ class Table(Viewable):
             for position, key, name in self.input.example_entries(view):
                 value = self.changes.get(-1 if position is None else position, self.input.value_named(name))
                 pairs += [] if value is MISSING else [(key, value)]
-        pairs += [
-            (view.concrete(entry.key), entry.value) for _, entry in self._own() if view.evaluate(entry.guard)
-        ]
+        own = [(slot, entry) for slot, entry in self._own() if view.evaluate(entry.guard)]
+        pairs[:0] = [(view.concrete(entry.key), entry.value) for slot, entry in own if slot < self.leading]
+        pairs += [(view.concrete(entry.key), entry.value) for slot, entry in own if slot >= self.leading]
         return host_table(
             cls, [(key, view.concrete(value)) for key, value in pairs], view.concrete(self.factory)
         )

@@ -20,4 +20,6 @@ def program_of(folder, head, parameters, body):
 def assert_agrees(folder, head, parameters, body, draw, count=12):
     program, rng = program_of(folder, head, parameters, body), random.Random(body)
     for _ in range(count):
-        oracle.assert_agrees(program, *draw(rng))
+        args = draw(rng)
+        expected = oracle.actual(program, args)
+        assert oracle.predicted(program, args) == expected != ("raised", "NameError"), args

@@ -24,6 +24,7 @@ divmod(x, y)
 x < y, x <= n, n < x, x == n, x != y, n >= 2.5, n == 3.0, x > 2**53 + 1, x < 10**400
 x * 0.1 + 3 > 3.25, 1 - x / 3 <= 0.5, abs(x) >= 2.5, x * 2 == 5
 n / 3 > 0.5, n / 10 == 0.1, n * 0.1 >= 0.3
+n % 99 / 4 < m, n % 99 / 4 <= m, m < n % 99 / 4, m <= n % 99 / 4, m == n % 99 / 4, 1.5 ** (n % 5)
 n / m < 1 / 3, n / m >= 2.5
 int(x), round(y)
 math.floor(x), math.ceil(y), math.trunc(x)

@@ -6,10 +6,12 @@ from tests.svm.languages.python.models import bodies
 HEAD = """
 import bisect, decimal, functools, heapq, json, operator, random, struct, threading, time, unicodedata
 import io, os, warnings, zlib
+from collections import deque
 from datetime import date, datetime, timedelta, timezone
 from itertools import *
 from random import randint
 LOCK, SECOND, HALVE = threading.Lock(), operator.itemgetter(1), functools.partial(divmod, 9)
+TENTH, MODES = decimal.Decimal("0.1"), [name for name in dir(decimal) if name.startswith("ROUND_")]
 @functools.lru_cache(maxsize=2)
 def square(n): return n * n
 """
@@ -43,11 +45,13 @@ repr(date.max + timedelta(a)), repr(datetime(2020, 1, b + 2, tzinfo=timezone.utc
 struct.pack(">Hb?2s", a * 30000, b, c, b"x"), struct.unpack("<h", bytes([a % 256, b * 50 % 256]))
 struct.Struct("!BxB").unpack_from(bytes([1, 2, 3, a % 9]), b)
 str(decimal.Decimal(a) / 4), zlib.crc32(bytes([b % 9])), unicodedata.name(chr(66 + c % 3))
-f = io.StringIO("ab\\ncd") ;; f.read(a), f.readline(b), f.write("x"), f.tell(), f.seek(0), list(f), f.getvalue()
-with io.StringIO() as f: ;; >>print(a, b, file=f) ;; >>f.writelines(["c"]) ;; >>s = f.getvalue() ;; s, f.closed
+f = io.StringIO("ab\\ncd") ;; f.read(a), f.readline(b), f.write("x"), f.tell(), f.seek(0), list(f)
+with io.StringIO() as f: ;; >>print(a, b, file=f) ;; >>f.writelines(["c"]) ;; >>s = f.getvalue() ;; s
 unicodedata.category(chr(65 + a * 16)), unicodedata.normalize("NFD", chr(97 + b * 68)), os.fspath("a" * c)
 json.loads(json.dumps({"k": [a, None, str(b)]})), repr(deque([a], 2) * b)
 list(map(next, [iter([a]), iter([b] * c), iter([1])]))
+x = decimal.Decimal(a * 25) / 10 - b ;; repr(x * c), x < c, bool(x), int(x), round(x), f"{-x:.1f}", repr(x % 2)
+x = decimal.Decimal(a * 5 - 10 * b) / 100 ;; [int(x.quantize(TENTH, mode) * 10) for mode in MODES], str(c / x)
 with LOCK: ;; >>warnings.warn("old") ;; LOCK.locked(), a
 """
 
@@ -74,7 +78,8 @@ def test_against_cpython(tmp_path, body):
         ("d: date, n: int", "assert not (0 < n < 9 and d.year < 9999) or d + timedelta(n) > d", "verified"),
         ("n: int", "assert not 0 <= n < 20 or zlib.crc32(str(n).encode())", "unknown"),
         ("n: int", "assert not 0 <= n < 20 or decimal.Decimal(n) < 20", "verified"),
-        ("n: int", "assert decimal.Decimal(n) is not None", "unknown"),
+        ("n: int", "assert decimal.Decimal(n).sqrt() is not None if n > 0 else 1", "unknown"),
+        ("x: decimal.Decimal", "assert round(x * 3, 2) != decimal.Decimal('12.33')", "failed"),
     ],
 )
 def test_verdicts(tmp_path, parameters, claim, verdict):

@@ -63,6 +63,7 @@ d.get(k), k in d, "a" in d, 1 in d, d.pop("b", 0), len(d)
 d[k] = 1 ;; list(d.items())
 del d[k] ;; d[k] = 2 ;; d.popitem(), d
 e = dict(d) ;; e[k] = 0 ;; e == d, sum(d.values()), sorted(e)
+e = {"a": 1, "b": 2, **d} ;; e.pop(k, 0), list(e.items()), len(e), e.popitem(), e
 k in s, len(s), sorted(s | {k}), sorted(s - {"a"}), s <= {"a", k}
 s.discard(k) ;; s.add("b") ;; sorted(s), set(d) == s
 """
@@ -96,6 +97,12 @@ def test_every_path_over_inputs_is_real(tmp_path, body):
         ("a: int, b: int", "assert sum({a, b}) in (a, a + b) and sorted({a, b})[0] <= a", "verified"),
         ("a: int, b: int", "assert list({a, b})[0] in (a, b)", "unknown"),
         ("a: int, b: int", "assert max({a, b}, key=abs) in (a, b)", "unknown"),
+        ("a: int, b: int", "assert sorted(enumerate({a, b}))", "unknown"),
+        ("a: int, b: int", "assert sum(list({a, b})[0] for _ in 'x') in (a, b)", "unknown"),
+        ("a: int, b: int", "assert sum(next(iter({a, b})) for _ in 'x') in (a, b)", "unknown"),
+        ("a: int, b: int", "assert {[x for x in {a, b}][0] for _ in 'x'}", "unknown"),
+        ("a: int, b: int", "assert {x % 2 for x in {a, b}} and len([x for x in {a, b}])", "verified"),
+        ("d: dict[str, int]", "({'a': 1} | d)['a']", "verified"),
         ("q: deque[int]", "q.append(1); q.popleft()", "verified"),
         ("n: Counter[str]", "assert n['x'] != 4", "failed"),
     ],
