@@ -63,7 +63,7 @@ def decode(data: Json, location: str) -> SavedState:
         target=Target(location, program.get("entry").optional_string()),
         source_hash=program["hash"].string(),
         options=_decode_options(data.get("options", {})),
-        note=data.get("note", "").string(),
+        note=data.get("note").optional_string() or "",
         witness=Witness(
             {name: text.string() for name, text in witness["inputs"].entries()},
             witness.get("call").optional_string(),

@@ -14,7 +14,7 @@ from tui.batch import interrupt
 from tui.batch.function_run import FunctionRun
 from tui.batch.jobs import Executor, Job
 from tui.batch.limits import load_seconds
-from tui.batch.targets import program_files, require_present
+from tui.batch.targets import program_files, require_program
 from tui.batch.work import Settings, list_functions
 
 _POLL_SECONDS = 0.05
@@ -35,7 +35,7 @@ class Skipped(NamedTuple):
 def sources(targets: Sequence[str]) -> list[Source]:
     found: list[Source] = []
     for target in map(Target.parse, targets):
-        require_present(target.location)
+        require_program(target.location)
         if os.path.isdir(target.location) and target.function is None:
             found += [Source(Target(file), False) for file in program_files(target.location)]
         else:

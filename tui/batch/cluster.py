@@ -40,7 +40,8 @@ class _Task:
 
 class ClusterExecutor:
     def __init__(self, address: str, locations: Sequence[str]) -> None:
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # we report faults ourselves
+        for name in ("distributed", "distributed.client", "tornado", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)  # we report faults ourselves
         warnings.filterwarnings("ignore", module="distributed")
         self._address = address
         self._run = f"symdb-{uuid.uuid4().hex}"

@@ -15,7 +15,7 @@ from tui.batch import interrupt
 from tui.batch.jobs import Channel, Job
 from tui.batch.limits import cap_memory, load_seconds, run_seconds
 from tui.batch.local import LocalExecutor
-from tui.batch.targets import require_present
+from tui.batch.targets import require_program
 
 T = TypeVar("T")
 
@@ -95,7 +95,7 @@ def analyse_with_channel(
     on_note: Callable[[Any], None] = lambda note: None,
 ) -> T:
     """The first note of each attempt is `LOADED`."""
-    require_present(Target.parse(target).location)
+    require_program(Target.parse(target).location)
     loaded = False
 
     def job(channel: Channel) -> T:

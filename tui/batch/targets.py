@@ -35,6 +35,12 @@ def require_present(location: str) -> None:
         raise InputError(f"{location}: no such file or folder{hint}")
 
 
+def require_program(location: str) -> None:
+    require_present(location)
+    if location.lower().endswith(STATE_SUFFIX):
+        raise InputError(f"{location}: is a state file, not a program; use `symdb replay` or `symdb show`")
+
+
 def files_under(folder: str, suffixes: tuple[str, ...]) -> Iterator[str]:
     """In order of name, leaving out hidden and generated folders and virtual environments."""
     for parent, folders, files in os.walk(folder):

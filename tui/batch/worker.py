@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import gc
+import math
 import os
 import pickle
 import select
@@ -37,11 +38,13 @@ class _Worker:
     def __init__(self, commands: int, replies: int) -> None:
         self._commands, self._replies = commands, replies
         self._interruptible = False
+        self._size_once_loaded = math.inf
 
     def note(self, value: Any) -> None:
         self._send("note", value)
 
     def allow(self, seconds: float) -> None:
+        self._size_once_loaded = resident_mebibytes()
         self._send("allow", seconds)
 
     def asked_to_share(self) -> bool:
@@ -53,11 +56,13 @@ class _Worker:
     def serve(self, job: Job | None) -> NoReturn:
         signal.signal(signal.SIGINT, self._interrupt)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
-        size = resident_mebibytes()
+        growth = 0.0  # leaving out imports, which a new worker would only repeat
         while True:
             if isinstance(job, Job):
+                self._size_once_loaded = math.inf
                 kind, value = self._run(job)
-                if kind not in ("done", "refused") or resident_mebibytes() > size + _RETIRE_AFTER_GROWING_MIB:
+                growth += max(resident_mebibytes() - self._size_once_loaded, 0)
+                if kind not in ("done", "refused") or growth > _RETIRE_AFTER_GROWING_MIB:
                     self._send("retire", None)
                 try:
                     self._send(kind, value)

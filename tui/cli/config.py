@@ -11,6 +11,9 @@ import click
 from svm.ir.errors import InputError, suggestion
 from svm.ir.source import read_text
 
+# Someone else's project must not be able to send sources away, or choose a file to overwrite.
+_TYPED_ONLY = ("--scheduler", "--output", "--force")
+
 
 def defaults_for(name: str, command: click.Command, all_options: Callable[[], set[str]]) -> dict[str, Any]:
     """Keys are long option names. `[tool.symdb.NAME]` is for one command, and wins."""
@@ -24,6 +27,8 @@ def defaults_for(name: str, command: click.Command, all_options: Callable[[], se
     for prefix, settings in (("tool.symdb", table), (f"tool.symdb.{name}", own)):
         for key, value in settings.items():
             flag, place = f"--{key.replace('_', '-')}", f"{file}: {prefix}.{key}"
+            if flag in _TYPED_ONLY:
+                raise InputError(f"{place}: {flag} can only be given on the command line")
             if flag in options:
                 defaults[str(options[flag].name)] = _checked(place, command, options[flag], value)
             elif settings is own or not (_is_command(key, value) or flag in all_options()):

@@ -17,7 +17,7 @@ _NAMES_SHOWN = 3
 _REASONS_SHOWN = 5
 _REASON_WIDTH = 100
 # What makes two reports of one cause differ is mostly its place.
-_PARTICULARS = re.compile(r"^\S+:(\d+:)* | \(line \d+\)| at line \d+| \(divergence: .*")
+_PARTICULARS = re.compile(r"^\S+:(\d+:)* | \(line \d+\)| at line \d+( \(.*)?|; (did you mean|please) .*")
 
 
 def say_result(result: CheckResult, with_assumptions: bool) -> None:
@@ -66,7 +66,7 @@ def say_summary(results: Sequence[CheckResult], skipped: Sequence[Skipped], plan
 def _causes(reason: str) -> list[str]:
     if "--type" in reason:
         return ["a parameter's type is not known; annotate it, or use --type or --like"]
-    return [_PARTICULARS.sub("", cause) for cause in re.split(r"(?<=\d\)); ", reason)]
+    return _PARTICULARS.sub("", reason).split("; ")
 
 
 def _say_assumptions(verified: Sequence[CheckResult]) -> None:

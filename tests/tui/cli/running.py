@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[3]
 SAMPLES = ROOT / "samples"
-SYMDB = [sys.executable, "-P", "-m", "tui"]
+SYMDB = [sys.executable, "-m", "tui"]
 PATIENCE = 90
 
 

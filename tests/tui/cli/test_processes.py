@@ -49,6 +49,12 @@ def test_what_the_program_prints_goes_nowhere():
     assert (ran.verdicts, ran.err) == ({"f": "failed"}, "")
 
 
+def test_modules_in_the_working_folder_do_not_hide_ours():
+    for name in ("svm", "serialization", "click"):
+        write(f"{name}.py", "def f(x: int):\n    assert x\n")
+    assert symdb_process("check", "svm.py", "--json", "--save", "out").verdicts == {"f": "failed"}
+
+
 def test_ctrl_c_prints_what_was_found():
     write("long.oox", branches(40).replace("int s := 0;", "int s := 0; assert a0 != 5;"))
     command = [*SYMDB, "check", "long.oox", "shop.py", "--all", "--timeout", "500"]
