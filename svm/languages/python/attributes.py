@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import collections
 import enum
 from types import (
@@ -122,6 +123,8 @@ def own_attribute(svm: SVM, value: Value, name: str) -> Value:
 def _absent(svm: SVM, value: Value, name: str) -> Value:
     if type(value) is Bound:
         return get_attribute(svm, value.function, name)
+    if name == "__dict__" and is_a(value, _thread._local):
+        return _attributes_of(svm, value)
     if type(value) is ModuleType:
         if (fallback := vars(value).get("__getattr__")) is not None:
             return call(svm, fallback, (name,))
@@ -187,9 +190,7 @@ def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> Value:
         return host_call(svm, descriptor.__get__, receiver)
     name = descriptor.__name__
     if name == "__dict__" and not issubclass(type(receiver), type):
-        from svm.languages.python.models.namespaces import Attributes
-
-        return call(svm, Attributes, (receiver,))
+        return _attributes_of(svm, receiver)
     stored = fields_of(svm.memory, receiver) if type(receiver) is Ref else writes_to(svm, receiver)
     if stored.get(name, MISSING) is not MISSING:
         return stored[name]
@@ -202,6 +203,12 @@ def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> Value:
     if type(receiver) is Closure or (name not in stored and not _is_slot(descriptor)):
         svm.hand_over(f"{type_name(receiver)}.{name} is not modelled")
     _no_attribute(svm, receiver, name)
+
+
+def _attributes_of(svm: SVM, value: Value) -> Value:
+    from svm.languages.python.models.namespaces import Attributes
+
+    return call(svm, Attributes, (value,))
 
 
 def _is_slot(descriptor: Any) -> bool:
@@ -266,7 +273,7 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> Value:
     elif issubclass(cls, type):
         if target.__flags__ & _IMMUTABLE_TYPE:
             throw(svm, TypeError, f"cannot set {name!r} attribute of immutable type {target.__name__!r}")
-    elif not cls.__dictoffset__:
+    elif not cls.__dictoffset__ and not issubclass(cls, _thread._local):
         if cls.__module__ != "builtins" and "__slots__" not in vars(cls):
             svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
         _no_attribute(svm, target, name)

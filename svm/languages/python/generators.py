@@ -17,6 +17,7 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 KINDS = (GeneratorType, CoroutineType)
+_BROKEN = -2
 _UNFINISHED = "a generator was left inside `with` or `try`, and its cleanup was not run"
 
 
@@ -53,6 +54,8 @@ def resume(
     svm: SVM, generator: Ref, sent: Value = None, thrown: Ref | None = None, quiet: bool = False
 ) -> Any:
     state: Suspended = svm.load(generator)
+    if state.pc == _BROKEN:
+        svm.hand_over("going on with a built-in iterator after its exception is not modelled")
     if state.pc < 0:
         throw(svm, ValueError, f"{generator.type.__name__} already executing")
     if state.registers is None or (thrown is not None and state.pc == 0):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -34,6 +35,8 @@ def write(svm: SVM, host: Any, name: str, value: Value) -> None:
 
 
 def host_dict(host: Any) -> Any:
+    if isinstance(host, _thread._local):
+        return host.__dict__
     try:
         return object.__getattribute__(host, "__dict__")
     except AttributeError:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -21,6 +22,7 @@ from svm.terms.printing import (
 from svm.terms.term import Symbol, Term, Value
 
 _MAX_CODE_POINT = 0x10FFFF
+_MEMBERSHIP = re.compile(r"""\(?('[^'\\]*'|[\w.\[\]]+) in ('[^'\\]*'|[\w.\[\]]+)\)?""")
 _OPPOSITES = {" is not ": " is ", " is ": " is not ", " == ": " != "}
 CAPTIONS: dict[Term, Callable[[], Text]] = {}
 """Long terms that print as the one operation that made them."""
@@ -64,6 +66,8 @@ class PythonSyntax(Syntax):
     def negation(self, operand: Text) -> Text:
         if operand[1] == NEGATION and operand[0].startswith("not "):
             return operand[0].removeprefix("not "), NEGATION
+        if membership := _MEMBERSHIP.fullmatch(operand[0]):
+            return f"{membership[1]} not in {membership[2]}", COMPARISON
         return "not " + grouped(operand, NEGATION), NEGATION
 
     def conditional(self, condition: Text, then: Text, otherwise: Text) -> Text:

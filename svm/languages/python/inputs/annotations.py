@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import collections.abc as abc
 import enum
+import importlib
 import numbers
+import os
 import types
 import typing
 from typing import Any
@@ -112,6 +114,8 @@ class Annotations:
         if origin is type and arguments and isinstance(arguments[0], type):
             return OneOf(f"type[{arguments[0].__name__}]", self.subclasses(arguments[0]) or arguments)
         cls = origin or hint
+        if cls is os.PathLike:
+            return self.shape(importlib.import_module("pathlib").Path, scope)
         if cls is type:
             return OneOf(
                 "type", (int, str, list, object), "an input that is any class was tried with a few only"

@@ -39,6 +39,7 @@ class Reader:
 
     def __init__(self, loaded: Loaded, scope: dict[str, Any]) -> None:
         self.loaded, self.scope = loaded, scope
+        self._resolving: set[str] = set()
 
     def _name(self, node: ast.expr) -> Any:
         if isinstance(node, ast.Attribute) and not node.attr.startswith("__"):
@@ -63,19 +64,32 @@ class Reader:
         raise InputError(f"{node.id} is not defined{suggestion(node.id, [*self.scope, *vars(builtins)])}")
 
     def _imported_for_checkers(self, name: str) -> Any:
+        """What the name means to a type checker, or to the module that an alias came from."""
+        if name in self._resolving:
+            return MISSING
+        self._resolving.add(name)
         try:
             for node in ast.walk(ast.parse(source_text(self.scope["__file__"]))):
-                for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-                    if (alias.asname or alias.name) == name:
-                        return self._import(node, alias.name)
-                is_for_checkers = isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test)
-                for statement in node.body if is_for_checkers else ():  # type: ignore[attr-defined]
-                    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
-                    if getattr(targets[0], "id", None) == name:
-                        return self._type(statement.value)
+                match node:
+                    case ast.Import(aliases) | ast.ImportFrom(_, aliases):
+                        for alias in aliases:
+                            if (alias.asname or alias.name) == name:
+                                return self._import(node, alias.name)
+                    case ast.Assign([ast.Name(found)], value) | ast.AnnAssign(ast.Name(found), _, value):
+                        if found == name and value is not None:
+                            return self._type(value)
+            package = str(self.scope["__name__"]).partition(".")[0]
+            siblings = [
+                vars(module)
+                for key, module in self.loaded.world.modules.items()
+                if key.partition(".")[0] == package
+            ]
+            meanings = {id(scope[name]): scope[name] for scope in siblings if name in scope}
+            return meanings.popitem()[1] if len(meanings) == 1 else MISSING
         except Exception:  # whatever stops the import, the name stays unknown
             return MISSING
-        return MISSING
+        finally:
+            self._resolving.discard(name)
 
     def _import(self, node: Any, name: str) -> Any:
         if isinstance(node, ast.Import):
@@ -83,7 +97,12 @@ class Reader:
         module = importlib.util.resolve_name(
             "." * node.level + (node.module or ""), self.scope.get("__package__")
         )
-        return getattr(self.loaded.world.import_module(module), name)
+        scope = vars(self.loaded.world.import_module(module))
+        if name in scope:
+            return scope[name]
+        other = Reader(self.loaded, scope)
+        other._resolving = self._resolving - {name} if scope is not self.scope else self._resolving
+        return other._name(ast.Name(name))
 
     def type(self, text: str) -> Any:
         try:

@@ -16,6 +16,7 @@ from svm.languages.python.namespaces import lookup
 from svm.languages.python.registry import lazy_primitive, methods, model, model_code, prelude
 from svm.languages.python.routines import Bound
 from svm.languages.python.values import MISSING, as_int, force, is_a, is_plain, type_of
+from svm.languages.python.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import ite
@@ -288,4 +289,9 @@ def _repr(svm: SVM, value: Value, /) -> Value:
         svm.mark("the default repr of an object holds its address")
         return text.codes(svm, shown)
 
-    return text.deferred(str, codes, lambda model: shown, lambda show: repr(shown))
+    def example(view: Any) -> str:
+        if isinstance(view, View):
+            view.lossy = True
+        return shown
+
+    return text.deferred(str, codes, example, lambda show: repr(shown))

@@ -5,7 +5,7 @@ import pytest
 from tests.svm.languages.python.oracle import Cases
 
 CASES = Cases("""
-import abc, collections.abc, dataclasses, enum, functools, logging, types, typing
+import abc, collections.abc, dataclasses, enum, functools, logging, threading, types, typing
 from dataclasses import dataclass, field
 import attrs
 
@@ -225,6 +225,13 @@ def case_derived_int(a: int, b: int):
     cents = Cents(a)
     cents.note = b
     return cents.dollars(), cents + Cents(-4), str(cents), cents.note, weigh(cents), weigh(""), [1, 2][cents]
+
+PER_THREAD = threading.local()
+
+def case_thread_local(a: int, b: int):
+    PER_THREAD.__dict__.setdefault("stack", []).append(a)
+    PER_THREAD.last = b
+    return PER_THREAD.stack.pop(), PER_THREAD.last
 
 def case_local_class(a: int, b: int):
     class Counter(Money):

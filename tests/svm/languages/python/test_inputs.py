@@ -13,6 +13,7 @@ from typing import *
 import attrs
 if TYPE_CHECKING:
     from collections import OrderedDict
+    Counts = OrderedDict[str, int]
 
 class Mode(enum.Flag):
     R = 1
@@ -87,7 +88,7 @@ def same_item(xs: list[Number], i: int):
     if 0 <= i < len(xs) <= 2:
         xs[0].value = 5
         return 1 if xs[i].value == 5 else 0
-def checker_import(d: OrderedDict[str, int]): return 1 if d else 0
+def checker_import(d: Counts): return 1 if d else 0
 def defaults(a=1, b=None, c="x", *rest: int, d: int = None): return 1 if a > len(c) and d is None else 0
 def star(*rest: int): return rest[1]
 def doctested(text, count):

@@ -45,7 +45,8 @@ SAFE = {
 FAIL_LATE = {
     "chosen item": "best = None\nfor item in items: best = item\n"
     "if len(items) > 50 and items[-1].size:\n  best.size = 0\n  assert items[-1].size",
-    "same item": "best = None\nfor item in items: best = item\nassert len(items) < 50 or best is not items[-1]",
+    "same item": "best = None\nfor item in items: best = item\n"
+    "assert len(items) < 50 or best is not items[-1]",
     "values": "for i, count in enumerate(stock.values()): assert i < 50 or count",
     "grown": "for i, name in enumerate(stock):\n  if i == 50: stock[name + 'x'] = 0",
     "append": "out = []\nfor x in xs: out.append(x)\nassert len(out) != 50",
