@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Generator, Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -134,7 +135,7 @@ def _shrink(solver: Solver, path: PathConstraint, atoms: Iterable[Term], queries
             queries -= answer is not path.model
             if isinstance(answer, Model):
                 path = path.add(Constraint(wish, NOWHERE, "pin"), answer) if type(wish) is Term else path
-            elif answer is not UNSAT:
+            elif answer is not UNSAT and time.monotonic() < solver.deadline:
                 queries -= 100  # a hard query stays hard
             try:
                 wish = wishes.send(path.model if isinstance(answer, Model) else None)
@@ -196,6 +197,9 @@ def _integer_wishes(
     if (yield integers.eq(atom, ideal)):
         return
     if is_code_point:
+        for plain in b"0 ":
+            if (yield integers.eq(atom, plain)):
+                return
         model = yield integers.member(atom, _PRINTABLE)
         current = model.evaluate(atom) if model else current
     near, far = 1, abs(current - ideal)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 from svm.solver.path import Claim, holds
-from svm.terms.integers import member
-from svm.terms.logic import not_
+from svm.terms.integers import MEMBER, member
+from svm.terms.logic import and_, not_
 from svm.terms.model import Key, Model
 from svm.terms.rangeset import RangeSet
-from svm.terms.term import INT, Term, TooLargeError, Value, atoms_of
+from svm.terms.term import BOOL, INT, Term, TooLargeError, Value, atoms_of, make
 
 Result: TypeAlias = dict[Key, Any] | bool
 """New values for a query's atoms; False for unsat; True where nobody found out."""
@@ -28,19 +28,14 @@ def condition_of(claim: Claim) -> Value:
 
 def ask_about(ask: Ask, conditions: Iterable[Value]) -> Result:
     """Ask whether the conditions can all hold, with each atom in its own range."""
-    claims: list[Claim] = []
-    stated: set[Term] = set()
-    for condition in conditions:
-        if type(condition) is not Term:
-            if not condition:
-                return False
-            continue
-        for atom in atoms_of(condition):
-            if atom not in stated and atom.sort is INT and (atom.lo is not None or atom.hi is not None):
-                stated.add(atom)
-                claims.append((atom, RangeSet.between(atom.lo, atom.hi)))
-        claims.append((condition, True))
-    return ask(claims) if claims else {}
+    whole = and_(*conditions)
+    if type(whole) is not Term:
+        return {} if whole else False
+    ranges: list[Value] = []
+    for atom in atoms_of(whole):
+        if atom.sort is INT and (atom.lo is not None or atom.hi is not None):
+            ranges.append(make(MEMBER, BOOL, (atom, RangeSet.between(atom.lo, atom.hi))))
+    return ask([(and_(whole, *ranges), True)])  # one claim, since each costs z3 a scope
 
 
 def confirmed(result: Result, base: Model, claims: list[Claim]) -> dict[Key, Any] | None:

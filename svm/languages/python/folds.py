@@ -49,7 +49,7 @@ class Indices(NamedTuple):
     its source at plain positions, which the solver finds much easier than sums.
     """
 
-    count: Value  # type: ignore[assignment]
+    count: Value
     shift: Value = 0
     cap: Value = None
 

@@ -43,7 +43,7 @@ def _snapshot(svm: SVM, value: Value, depth: int = 0) -> Value:
 
 def _is_known(snapshot: Value) -> bool:
     items = snapshot.at_hand() if isinstance(snapshot, Seq) else snapshot
-    return all(map(_is_known, items)) if type(items) in (list, tuple) else is_plain(snapshot)
+    return all(map(_is_known, items)) if isinstance(items, list | tuple) else is_plain(snapshot)
 
 
 def _repr_of(svm: SVM, snapshot: Value) -> Value:

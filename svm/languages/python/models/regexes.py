@@ -87,7 +87,7 @@ def _position(svm: SVM, value: Value, length: Value) -> int:
         svm.pin(slices.clamped(svm, index, length))
         if svm.decide(protocols.compare(svm, "gt", index, 0))
         else 0
-    )  # type: ignore[no-any-return]
+    )
 
 
 def _find(

@@ -108,7 +108,7 @@ class _TextShape(Shape):
 
 
 _CODE_POINT, _BYTE = _Code("ord($)", MAX_CODE), _Code("$", 255)
-_TEXT_SHAPES = {cls: _TextShape(cls) for cls in (str, bytes, bytearray)}
+_TEXT_SHAPES: dict[type, Shape] = {cls: _TextShape(cls) for cls in (str, bytes, bytearray)}
 
 
 @shape_of(*_TEXT_SHAPES)

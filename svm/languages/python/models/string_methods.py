@@ -13,6 +13,7 @@ from svm.languages.python.models.strings import TEXTS, like, needle_of
 from svm.languages.python.registry import methods, model
 from svm.languages.python.seq import EMPTY, Seq
 from svm.languages.python.strings import case, encodings, layout, reprs, search, splitting
+from svm.languages.python.strings.pieces import pieces_of
 from svm.languages.python.strings.unicode import ASCII, char_class, one
 from svm.languages.python.text import Text, codes, kind_of, operand_text, text_of
 from svm.languages.python.values import as_int, force, is_a, is_plain, type_of
@@ -67,6 +68,10 @@ def _run(
         except (ValueError, LookupError):
             pass
         result = implementation(svm, name, value, *given, **named)
+    if isinstance(result, Seq):
+        if not is_a(receiver, bytearray):
+            return svm.allocate(list, result)
+        result = result.items(svm)
     if type(result) in (list, tuple):
         items = [like(svm, receiver, item) for item in result]
         return tuple(items) if type(result) is tuple else svm.allocate(list, Seq.of(items))
@@ -235,6 +240,9 @@ def _separator(svm: SVM, value: Value) -> Seq:
 @_method("split", "rsplit")
 def _split(svm: SVM, name: str, value: Value, sep: Value = None, maxsplit: Value = -1) -> Value:
     last = name == "rsplit"
+    is_simple = sep is None or (is_plain(sep) and len(sep) == 1)
+    if is_simple and type(maxsplit) is int and maxsplit < 0:
+        return pieces_of(svm, type_of(value), codes(svm, value), sep)
     if sep is None:
         pieces = splitting.words(
             svm, codes(svm, value), char_class("isspace", _is_binary(value)), maxsplit, last

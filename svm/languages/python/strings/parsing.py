@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 
 from svm.languages.python import captions, folds, text
 from svm.languages.python.exceptions import host_call, throw
-from svm.languages.python.segments import View
 from svm.languages.python.seq import Seq
 from svm.languages.python.strings import search
 from svm.languages.python.strings.digits import spelled_number
@@ -62,9 +61,8 @@ def _refuse(svm: SVM, message: str, value: Value, limit: int | None = None) -> N
 
 def _spelled(seq: Seq, base: int) -> Value:
     """The number, if the text is what formatting it gave."""
-    *sign, last = seq.segments or [None]
-    number = spelled_number(Seq((last,), last.length), base) if isinstance(last, View) else None
-    prefix = search.constant(Seq.joined(sign))
+    number = spelled_number(Seq.joined(seq.segments[-1:]), base)
+    prefix = search.constant(Seq.joined(seq.segments[:-1]))
     if number is None or prefix is None or not re.fullmatch(" *[+-]?0*", "".join(map(chr, prefix))):
         return None
     return neg(number) if ord("-") in prefix else number

@@ -102,7 +102,8 @@ class _Compiler:
         elif kind == "BRANCH":
             self.branch(argument[1], flags)
         elif kind in ("MAX_REPEAT", "MIN_REPEAT"):
-            self.repeat(*argument, flags, greedy=kind == "MAX_REPEAT")  # type: ignore[misc]
+            least, most, body = argument
+            self.repeat(least, most, body, flags, greedy=kind == "MAX_REPEAT")
         elif kind == "ATOMIC_GROUP":
             self.emit("atomic", _program(argument, flags))
         elif kind == "POSSESSIVE_REPEAT":

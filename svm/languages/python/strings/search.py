@@ -263,7 +263,7 @@ def _is_tangled(seq: Seq) -> bool:
 
 
 def _untangled(svm: SVM, seq: Seq) -> Seq:
-    items = []
+    items: list[Value] = []
     for segment in seq.narrowed(svm).segments:
         count = count_out(svm, segment.length)
         if count and isinstance(segment, View):

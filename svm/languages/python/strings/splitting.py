@@ -206,7 +206,7 @@ def translate(svm: SVM, seq: Seq, table: dict[int, list[int]], kind: type) -> Se
     """`table` gives the codes to put for a code."""
     swaps = {old: new[0] for old, new in table.items() if len(new) == 1 and new[0] != old}
     others = {old: new for old, new in table.items() if len(new) != 1}
-    seq, pieces = seq.narrowed(svm), []
+    seq, pieces = seq.narrowed(svm), list[Seq]()
 
     def swapped(part: Seq) -> Seq:
         return Seq.view(Swapped(part, swaps, kind), part.length) if swaps else part

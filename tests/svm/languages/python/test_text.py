@@ -76,6 +76,8 @@ f'{s:d}'
 '%s %s' % ts
 '{} {:>3} {z!r} {{}}'.format(s, i, z=t), '{0[0]} {1:{2}}'.format(xs, t, 4)
 s + i
+z = (',,,,a,,,,' + s).split(','); len(z), z[-1], z[i], z
+z = ('a b c d e f g h' + s).split(); len(z), z[-1], z[-2], ' '.join(z), z
 n.to_bytes(j, 'little', signed=p), int.from_bytes(b, 'big', signed=p), int.from_bytes(xs, 'little')
 (i * 20).to_bytes(2, signed=True), int.from_bytes(c, 'little', signed=True)
 z = io.StringIO(); z.write(s); print(i, file=z); z.seek(1); z.write(t); z.tell(), z.read(j), z.getvalue()

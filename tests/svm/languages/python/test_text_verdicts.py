@@ -82,6 +82,10 @@ def discard(items: list[int], item: int) -> None:
         items.remove(item)
         assert len(items) == before - 1
 
+def version(text: str) -> str:
+    parts = text.split(".")
+    return parts[2] if len(parts) == 3 else parts[0] + parts[-1]
+
 def clean(path: str) -> None:
     assert "../" not in path.replace("../", "")
 
@@ -96,7 +100,7 @@ def file(tmp_path_factory):
     return oracle.write(tmp_path_factory.mktemp("text"), SOURCE)
 
 
-@pytest.mark.parametrize("name", ["value_of", "domain", "clock", "discard"])
+@pytest.mark.parametrize("name", ["value_of", "domain", "clock", "discard", "version"])
 def test_verifies_without_a_bound_on_lengths(file, name):
     assert api.check(api.load(f"{file}::{name}"), api.Budget(timeout=60)).verdict == "verified"
 
