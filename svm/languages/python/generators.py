@@ -103,9 +103,11 @@ def finish(svm: SVM, resumption: Resumption, result: Value) -> Value:
 
 
 def abort(svm: SVM, resumption: Resumption, error: Ref) -> Value:
-    """An exception leaves the frame. A prelude stands for a C iterator, which `StopIteration` just ends."""
-    svm.store(resumption.generator, Suspended(svm.function, None))
-    if is_a(error, StopIteration) and svm.function.hidden:
+    """An exception leaves the frame. A prelude stands for a C iterator, which could go on afterwards."""
+    stands_in = svm.function.hidden and resumption.generator.type is GeneratorType
+    ends = is_a(error, (StopIteration, GeneratorExit)) or not stands_in
+    svm.store(resumption.generator, Suspended(svm.function, None, 0 if ends else _BROKEN))
+    if is_a(error, StopIteration) and stands_in:
         if resumption.quiet:
             return DONE
     elif is_a(error, StopIteration):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -77,12 +78,22 @@ def _all(iterable: Any, /) -> bool:
     return True
 
 
+_IS_COMPENSATED = sys.version_info >= (3, 12)
+
+
+@primitive
+def _note_rounding(svm: SVM) -> None:
+    svm.mark("sum() of floats was added up without compensating for rounding")
+
+
 @prelude(sum)
 def _sum(iterable: Any, /, start: Any = 0) -> Any:
     if isinstance(start, (str, bytes, bytearray)):
         raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
     for item in iterable:
         start = start + item
+        if _IS_COMPENSATED and type(start) is float:
+            _note_rounding()
     return start
 
 

@@ -313,3 +313,15 @@ def abandoned():
 def test_a_generators_skipped_cleanup_prevents_a_proof(tmp_path):
     assert check(tmp_path, CLEANUP, "drained").verdict == "verified"
     assert check(tmp_path, CLEANUP, "abandoned").verdict != "verified"
+
+
+def test_a_map_that_outlives_an_exception_is_left_to_cpython(tmp_path):
+    source = """
+    def f():
+        numbers = map(int, "x1")
+        try:
+            next(numbers)
+        except ValueError:
+            assert not list(numbers)
+    """
+    assert check(tmp_path, source).verdict == "failed"
