@@ -6,7 +6,7 @@ import click
 from attrs import evolve
 
 from svm.engine.engine import Budget
-from svm.engine.reach import reach
+from svm.engine.reach import ReachResult, reach
 from svm.machine.options import Options
 from tui.batch.single import analyse
 from tui.cli import BAD_INPUT
@@ -42,7 +42,11 @@ def command(
     """
     folder = StateFolder(save) if save else None
     result = analyse(
-        target, options, budget, lambda program: reach(program, line, where, budget, save=bool(save))
+        target,
+        options,
+        budget,
+        lambda program: reach(program, line, where, budget, save=bool(save)),
+        unanswered=lambda reason: ReachResult(verdict="unknown", reason=reason),
     )
     if folder and result.path:
         result = evolve(result, path=folder.add(result.path, result.saved))
