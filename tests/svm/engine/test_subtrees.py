@@ -53,7 +53,7 @@ def test_the_parts_have_each_path_once(target):
 
 
 def test_pinned_values_are_split_too(tmp_path):
-    text = "import math\ndef f(n: int, m: int):\n    if 0 <= n < 5 and 0 <= m < 3:\n        return math.comb(n, m)\n"
+    text = "import math\ndef f(n: int, m: int):\n    if 0 <= n < 5 and 0 <= m < 3: math.comb(n, m)\n"
     target = f"{write(tmp_path / 'pins.py', text)}::f"
     whole = explore(target, False)
     assert whole.pinned

@@ -10,7 +10,7 @@ from io import BytesIO
 
 import pytest
 
-from tests.tui.cli.running import branches, symdb, write
+from tests.tui.cli.running import branches, symdb, symdb_process, write
 from tui.batch.shipping import pack
 
 distributed = pytest.importorskip("distributed")
@@ -84,7 +84,7 @@ def test_a_dying_worker_costs_a_retry(cluster, tmp_path, monkeypatch):
 
 
 def test_a_bad_address(tmp_path):
-    ran = symdb("check", write(tmp_path / "a.oox", branches(1)), "--scheduler", "nothing://127.0.0.1")
+    ran = symdb_process("check", write(tmp_path / "a.oox", branches(1)), "--scheduler", "nothing://127.0.0.1")
     assert ran.status == 2 and "cannot reach a Dask scheduler" in ran.err
 
 

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -75,7 +76,7 @@ def wait_until(condition):
 
 
 def on_terminal(command, until, then, **settings):
-    """Run on a terminal of its own; once `until` is shown, type `then`. Gives the status and the screen."""
+    """Run on a terminal of its own; once the pattern `until` is shown, type `then`."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
     settings["env"] = {**settings.get("env", os.environ), "TERM": "xterm-256color"}
@@ -90,7 +91,7 @@ def on_terminal(command, until, then, **settings):
                 shown += os.read(ours, 1 << 16)
             elif ended:
                 return process.returncode, shown.decode(errors="replace")
-            if until.encode() in shown and time.monotonic() > typed_at + 5:
+            if re.search(until.encode(), shown) and time.monotonic() > typed_at + 5:
                 typed_at = time.monotonic()
                 os.write(ours, then.encode())
             assert time.monotonic() < deadline, shown.decode(errors="replace")[-3000:]

@@ -58,7 +58,7 @@ def test_modules_in_the_working_folder_do_not_hide_ours():
 def test_ctrl_c_prints_what_was_found():
     write("long.oox", branches(40).replace("int s := 0;", "int s := 0; assert a0 != 5;"))
     command = [*SYMDB, "check", "long.oox", "shop.py", "--all", "--timeout", "500"]
-    status, screen = on_terminal(command, until=",", then="\x03")  # a count of paths in the thousands
+    status, screen = on_terminal(command, until=r": \d\d+ paths", then="\x03")
     assert status == 130
     assert "the assertion does not hold" in screen and "3 functions not started" in screen
     assert "Traceback" not in screen
