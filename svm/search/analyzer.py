@@ -12,6 +12,8 @@ from svm.search.selectors import PathSelector
 from svm.search.strategies import make_selector
 from svm.solver.chain import Solver
 
+_MAX_EXAMPLE_POLLS = 2000
+
 
 class SymbolicAnalyzer:
     """Polls states one at a time. A state that has ended is given as soon as it is found."""
@@ -34,6 +36,10 @@ class SymbolicAnalyzer:
         self._ended: deque[ExecutionState] = deque()
         for state in [initial_state(program)] if start is None else start:
             self.add(state)
+        # The path of an example call is followed before the selector has its say.
+        has_example = start is None and len(program.first_model().entries) > 0
+        self._example = next(iter(self.frontier)) if has_example else None
+        self._example_polls = 0
 
     def add(self, state: ExecutionState) -> None:
         if type(state) is SymbolicExecutionState:
@@ -63,7 +69,12 @@ class SymbolicAnalyzer:
             return self._ended.popleft()
         if not self.frontier:
             raise IndexError("no state is left to poll")
-        state = self.selector.poll()
+        state = self._example
+        if state is not None and state in self.frontier and self._example_polls < _MAX_EXAMPLE_POLLS:
+            self.selector.remove(state)
+            self._example_polls += 1
+        else:
+            state, self._example = self.selector.poll(), None
         try:
             self.successors = self.traverser.traverse(state)
         except BaseException:
@@ -72,6 +83,9 @@ class SymbolicAnalyzer:
         del self.frontier[state]
         for successor in self.successors:
             self.add(successor)
+        if self._example is not None:
+            first = self.successors[0] if self.successors else None
+            self._example = first if type(first) is SymbolicExecutionState else None
         return state
 
     def __iter__(self) -> Iterator[ExecutionState]:
