@@ -305,6 +305,10 @@ def _search(container: Any, item: Any) -> bool:
 def get_item(svm: SVM, container: Value, key: Value) -> Value:
     if type(container) is tuple and type(key) is int and -len(container) <= key < len(container):
         return container[key]
+    if type(container) is Ref and container.type is list and type(key) is int:
+        run = svm.load(container).run
+        if run is not None and 0 <= key < run.length:
+            return run.at(key)
     container = force(svm, container)
     if is_a(container, type) and lookup(svm, type(container), "__getitem__") is MISSING:
         hook = getattr(container, "__class_getitem__", None)
