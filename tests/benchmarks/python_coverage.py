@@ -118,7 +118,7 @@ def main():
     targets = [
         target for module in given.modules for target in api.functions(module) if is_comparable(target)
     ]
-    totals = [0, 0, 0]
+    rows, answered = [], []
     for target in random.Random(0).sample(targets, min(given.sample, len(targets))):
         ours = []
         with suppress(api.InputError):
@@ -126,9 +126,12 @@ def main():
         found = ours, crosshair_calls(target, given.timeout, given.crosshair)
         row = [len(set().union(*(branches_taken(target, *call) for call in calls))) for calls in found]
         row.append(2 * len(jumps_of(function_of(target))))
-        totals = [total + part for total, part in zip(totals, row, strict=True)]
+        rows.append(row)
+        answered += [row] * bool(found[1])
         print(f"{row[0]:4} {row[1]:4} of {row[2]:4}  {target}", flush=True)
-    print(f"symdb {totals[0]}, CrossHair {totals[1]}, of {totals[2]} branches")
+    for title, part in (("all", rows), ("where CrossHair gave a call", answered)):
+        ours, theirs, total = (sum(row[column] for row in part) for column in range(3))
+        print(f"{title}: {len(part)} functions; symdb {ours}, CrossHair {theirs}, of {total} branches")
 
 
 if __name__ == "__main__":

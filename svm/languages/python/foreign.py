@@ -54,7 +54,7 @@ def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[st
 
 
 def model_or_host(*hosts: Any) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
-    """Models pure callables by `run` where an argument is symbolic. It gives `None` to leave one to the host."""
+    """Models pure callables by `run` where an argument is symbolic. `None` leaves a call to the host."""
 
     def register(run: Callable[..., Value]) -> Callable[..., Value]:
         for host in [one for target in hosts for one in (target if type(target) is list else [target])]:

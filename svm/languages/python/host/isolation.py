@@ -75,6 +75,14 @@ def settings_kept(undo: ExitStack) -> None:
                 undo.callback(signal.signal, number, handler)
 
 
+def log_files_discarded(undo: ExitStack) -> None:
+    """Modules often open a log file as they are imported, which must not stop their analysis."""
+    handler = getattr(sys.modules.get("logging"), "FileHandler", None)
+    if handler is not None:
+        undo.callback(setattr, handler, "_open", handler._open)
+        handler._open = lambda self: null_stream("w")
+
+
 def _expire(*_: object) -> NoReturn:
     raise OutOfTime
 

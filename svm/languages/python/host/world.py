@@ -11,8 +11,8 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 
-from svm.languages.python.host.guard import Analysed, guarded
-from svm.languages.python.host.isolation import settings_kept, silenced, time_limit
+from svm.languages.python.host.guard import Analysed, Refused, guarded
+from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
 from svm.languages.python.host.sources import is_library, read_source
 
 IMPORT_SECONDS = 15.0
@@ -81,8 +81,14 @@ class World:
     def import_module(self, name: str) -> ModuleType:
         found = self.module(name)
         if found is None:
-            with self.active(), time_limit(IMPORT_SECONDS):
-                found = importlib.import_module(name)
+            had_logging = "logging" in sys.modules
+            try:
+                with self.active(), time_limit(IMPORT_SECONDS):
+                    found = importlib.import_module(name)
+            except Refused:
+                if had_logging or "logging" not in sys.modules:
+                    raise
+                found = self.import_module(name)  # only now can its log files be discarded
         return found
 
     def claim(self, name: str, file: str) -> str:
@@ -105,6 +111,7 @@ class World:
         with ExitStack() as undo:
             silenced(undo)
             settings_kept(undo)
+            log_files_discarded(undo)
             undo.enter_context(guarded())
             undo.enter_context(self._modules_swapped())
             yield

@@ -101,6 +101,14 @@ def _discard(svm: SVM, self: Ref, item: Value, /) -> None:
     _removed(svm, self, item)
 
 
+_drop = primitive(lambda svm, self, item: _discard(svm, self, hashable(svm, item)))
+
+
+def _discard_all(self: Any, items: Any) -> None:
+    for item in items:
+        _drop(self, item)
+
+
 @model(methods(set, "remove"))
 def _remove(svm: SVM, self: Ref, item: Value, /) -> None:
     if not _removed(svm, self, item):
@@ -185,7 +193,9 @@ def _symmetric_difference(svm: SVM, ours: Table, theirs: Table) -> Table:
     return _union(svm, _difference(svm, ours, theirs), _difference(svm, theirs, ours))
 
 
-def _model_operation(combine: Combine, operator: str, name: str, updating: str) -> None:
+def _model_operation(
+    combine: Combine, operator: str, name: str, updating: str, one_by_one: Any = None
+) -> None:
     def fresh(svm: SVM, self: Ref, other: Value, /) -> Value:
         if not is_a(other, SETS):
             return NotImplemented
@@ -206,7 +216,10 @@ def _model_operation(combine: Combine, operator: str, name: str, updating: str) 
 
     def update(self: Any, *others: Any) -> None:
         for other in others:
-            apply(self, frozenset(other))
+            if isinstance(other, SETS) or one_by_one is None:
+                apply(self, frozenset(other))
+            else:  # the iterable may be reading this very set
+                one_by_one(self, other)
 
     def combined(self: Any, *others: Any) -> Any:
         result = copy(self)
@@ -217,9 +230,9 @@ def _model_operation(combine: Combine, operator: str, name: str, updating: str) 
     prelude(methods(SETS, name))(combined)
 
 
-_model_operation(_union, "or", "union", "update")
+_model_operation(_union, "or", "union", "update", collect)
 _model_operation(_intersection, "and", "intersection", "intersection_update")
-_model_operation(_difference, "sub", "difference", "difference_update")
+_model_operation(_difference, "sub", "difference", "difference_update", _discard_all)
 _model_operation(_symmetric_difference, "xor", "symmetric_difference", "symmetric_difference_update")
 
 

@@ -21,7 +21,7 @@ _SIMPLE = frozenset({int, bool, str, bytes, type(None), range, complex, type})
 _BY_VALUE = frozenset({"datetime", "decimal", "fractions", "pathlib", "uuid", "re", "types", "typing"})
 """Modules whose objects are immutable, so that the host may hash and compare them."""
 _DIFFERENT = (), (None,)
-_OWN_HASH = "a key's own __hash__ is taken to agree with its __eq__"
+_OWN_HASH = "a key's own __hash__ is taken to agree with its __eq__, and never to fail or change"
 
 
 def is_indexable(key: Value) -> bool:
@@ -56,10 +56,15 @@ def hashable(svm: SVM, key: Value) -> Value:
         rely_on_identity(svm)
     if cls.__hash__ is None:
         throw(svm, TypeError, f"unhashable type: '{type_name(key)}'")
+    if _has_own_hash(cls):
+        svm.mark(_OWN_HASH)
     if issubclass(type(key), tuple):
         items = [hashable(svm, item) for item in tuple.__iter__(key)]
         return key if all(map(operator.is_, items, tuple.__iter__(key))) else tuple.__new__(cls, items)
-    for part in _compared_fields(svm, key) or ():
+    parts = _compared_fields(svm, key)
+    if parts is None and hasattr(cls, "__attrs_attrs__") and cls.__hash__ is not object.__hash__:
+        parts = tuple(attributes.own_attribute(svm, key, one.name) for one in cls.__attrs_attrs__ if one.eq)
+    for part in parts or ():
         hashable(svm, part)
     return key
 
@@ -94,8 +99,6 @@ def same_key(svm: SVM, stored: Value, key: Value) -> Value:
     condition = protocols.same_item(svm, stored, key)
     if condition is not None:
         return condition
-    if any(_has_own_hash(svm, value) for value in (stored, key)):
-        svm.mark(_OWN_HASH)
     question = ("same key", _Version(svm, stored), _Version(svm, key))
     answer = svm.get(question)
     if answer is None:
@@ -105,10 +108,12 @@ def same_key(svm: SVM, stored: Value, key: Value) -> Value:
     return answer
 
 
-def _has_own_hash(svm: SVM, key: Value) -> bool:
-    cls = type_of(key)
-    trusted = cls.__module__ in _BY_VALUE or _compared_fields(svm, key) is not None
-    return hasattr(cls.__eq__, "__code__") and not trusted
+def _has_own_hash(cls: Any) -> bool:
+    """Whether the program wrote the hash, or it is of fields that can change while the key is in a table."""
+    code = getattr(cls.__hash__, "__code__", None)
+    if code is None or cls.__hash__ is enum.Enum.__hash__ or cls.__module__ in _BY_VALUE:
+        return False
+    return not code.co_filename.startswith("<") or cls.__setattr__ is object.__setattr__
 
 
 def _comparable_parts(svm: SVM, left: Value, right: Value) -> tuple[Any, Any] | None:

@@ -12,7 +12,7 @@ from svm.machine.state import Frame
 from svm.machine.svm import SVM
 from svm.terms import integers
 
-_REDUCERS = frozenset({"sum", "min", "max", "extreme", "sorted", "all", "any", "collect"})
+_REDUCERS = frozenset({"sum", "min", "max", "extreme", "sorted", "all", "any", "collect", "discard_all"})
 """Names of the preludes whose result is the same in any order, unless they are given a `key`."""
 _REDUCING_CALLS = frozenset({"sum", "min", "max", "sorted", "all", "any", "len", "set", "frozenset"})
 

@@ -81,3 +81,9 @@ def test_reading_is_allowed_and_our_own_writes_go_on(tmp_path, head):
     assert real_run(loaded, "f").result == "'precious'"
     (tmp_path / "ours").write_text("x")
     assert importer.load_module(loaded.file).module is loaded.module
+
+
+def test_a_log_file_is_discarded_and_stops_nothing(tmp_path, head):
+    text = "import logging\nlog = logging.Logger('shop')\nlog.addHandler(logging.FileHandler(NEW))\n"
+    loaded = module_of(tmp_path, f"{head}{text}def f(): return log.error('lost')")
+    assert real_run(loaded, "f").ending == "returned"

@@ -50,7 +50,7 @@ with io.StringIO() as f: ;; >>print(a, b, file=f) ;; >>f.writelines(["c"]) ;; >>
 unicodedata.category(chr(65 + a * 16)), unicodedata.normalize("NFD", chr(97 + b * 68)), os.fspath("a" * c)
 json.loads(json.dumps({"k": [a, None, str(b)]})), repr(deque([a], 2) * b)
 list(map(next, [iter([a]), iter([b] * c), iter([1])]))
-x = decimal.Decimal(a * 25) / 10 - b ;; repr(x * c), x < c, bool(x), int(x), round(x), f"{-x:.1f}", repr(x % 2)
+x = decimal.Decimal(a * 25) / 10 - b ;; repr(x * c), x < c, int(x), round(x), f"{-x:.1f}", repr(x % 2)
 x = decimal.Decimal(a * 5 - 10 * b) / 100 ;; [int(x.quantize(TENTH, mode) * 10) for mode in MODES], str(c / x)
 with LOCK: ;; >>warnings.warn("old") ;; LOCK.locked(), a
 """

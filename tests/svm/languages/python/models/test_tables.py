@@ -46,6 +46,8 @@ sorted({a, b} | {c}), sorted({a, b} & {c, 1}), sorted({a, b} - {c}), sorted({a, 
 {a} <= {b, c}, {a, b} < {b, c}, {a, b} == {b, c}, {a}.isdisjoint([b]), {a, b}.issuperset([c])
 s = {a, b} ;; s.remove(c) ;; s.discard(1) ;; s.update([0], (b,)) ;; s -= {2} ;; sorted(s)
 s = {a} ;; for x in s: ;; >>s.add(b) ;; len(s)
+s = {a, b} ;; s.difference_update(x for x in s if x == c) ;; len(s)
+s = {a} ;; s.update(x + b for x in s) ;; len(s)
 {frozenset([a, b]): 1}.get(frozenset([b, c])), {a} in {frozenset([b])}, {a}.pop(), chr(97 + a) in VOWELS
 d = defaultdict(list) ;; d[a].append(b) ;; d[c].append(1) ;; dict(d), repr(d.copy()), d.get(7)
 defaultdict(None, {a: 1})[b]
@@ -103,11 +105,14 @@ def test_every_path_over_inputs_is_real(tmp_path, body):
         ("a: int, b: int", "assert {[x for x in {a, b}][0] for _ in 'x'}", "unknown"),
         ("a: int, b: int", "assert {x % 2 for x in {a, b}} and len([x for x in {a, b}])", "verified"),
         ("d: dict[str, int]", "({'a': 1} | d)['a']", "verified"),
+        ("a: int", "n = Name(a); s = {n}; n.n += 1; assert n in s", "not verified"),
         ("q: deque[int]", "q.append(1); q.popleft()", "verified"),
         ("n: Counter[str]", "assert n['x'] != 4", "failed"),
     ],
 )
 def test_verdicts(tmp_path, parameters, claim, verdict):
     result = oracle.check(tmp_path, f"{HEAD}\ndef f({parameters}):\n    {claim}\n")
-    assert result.verdict == verdict, result.reason
+    assert result.verdict in (("failed", "unknown") if verdict == "not verified" else (verdict,)), (
+        result.reason
+    )
     assert all(failure.confirmed for failure in result.failures)
