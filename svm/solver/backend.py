@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -87,6 +88,11 @@ class Backend:
             c.Z3_solver_dec_ref(self._context, self._solver)
             c.Z3_del_context(self._context)
             self._context = None
+
+    def __del__(self) -> None:
+        """A context takes megabytes. Any thread may free it, since nobody can be using it any more."""
+        if not sys.is_finalizing():
+            self.close()
 
     def interrupt(self) -> None:
         with self._lock:
