@@ -16,6 +16,7 @@ from svm.solver.chain import Solver
 from svm.terms.model import Model
 
 _numbers = itertools.count()
+_solver = Solver()  # shared, since a z3 context takes megabytes
 
 
 def write(folder, source):
@@ -44,7 +45,7 @@ def model_of(program, args):
 
 def follow(program, args):
     """The end of the one path that these values take. The inputs stay symbolic all the way."""
-    traverser, state = Traverser(program, Solver()), initial_state(program, model_of(program, args))
+    traverser, state = Traverser(program, _solver), initial_state(program, model_of(program, args))
     while isinstance(state, api.SymbolicExecutionState):
         state = traverser.traverse(state)[0]
     return state
