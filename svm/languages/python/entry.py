@@ -10,6 +10,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from svm.ir.errors import InputError, suggestion
+from svm.languages.python.decorated import parameters_of, written_function
 from svm.languages.python.host.discovery import find
 from svm.languages.python.host.witness import Drive, How
 from svm.languages.python.inputs.basic import Unknown
@@ -20,6 +21,12 @@ from svm.languages.python.values import MISSING
 from svm.languages.python.views import View
 
 _Parameter = inspect.Parameter
+_UNSPECIFIC = (_Parameter.empty, Any, "Any", object, "object")
+
+
+def _is_operator(qualname: str) -> bool:
+    """Whether the method compares with another object, most likely one of its own class."""
+    return qualname.endswith((".__eq__", ".__ne__", ".__lt__", ".__le__", ".__gt__", ".__ge__"))
 
 
 class UntypedError(InputError):
@@ -70,10 +77,11 @@ class Callee:
             stored = self.callable
         elif self.owner is not None:
             self.how = "method"
-        self.function = inspect.unwrap(stored)
+        self.function = written_function(stored, qualname.rpartition(".")[2])
+        self.is_wrapped = self.function is not stored
         if not isinstance(self.function, FunctionType):
             raise InputError(f"{qualname} has no Python source")
-        self.parameters = list(inspect.signature(stored).parameters.values())[receivers:]
+        self.parameters = parameters_of(stored, self.function)[receivers:]
         self.drive: Drive | None = None
         if inspect.iscoroutinefunction(stored) or inspect.iscoroutinefunction(self.function):
             self.drive = "await"
@@ -190,8 +198,13 @@ class Callee:
             return types.shape(hint if is_whole else tuple[hint, ...], scope)
         if self.how in ("method", "get") and parameter is self.parameters[0] and not is_star:
             return self._receiver()
+        if self.how == "method" and _is_operator(self.qualname) and parameter.annotation in _UNSPECIFIC:
+            own = [types.shape(self.owner, scope)]
+            return types.union(
+                own if parameter.annotation is parameter.empty else [*own, types.shape(Any, scope)]
+            )
         values = [example[name] for example in examples if name in example]
-        if values and (parameter.annotation in (parameter.empty, Any, "Any", object)):
+        if values and parameter.annotation in _UNSPECIFIC:
             items = [item for value in values for item in value] if is_star else values
             items += (
                 []

@@ -68,6 +68,7 @@ def resume(
     if state.pc == 0 and sent is not None:
         throw(svm, TypeError, f"can't send non-None value to a just-started {generator.type.__name__}")
     routine, registers = state.function.meta, list(state.registers)
+    routine.was_resumed = True
     resumption = Resumption(generator, sent, thrown, quiet, svm.get(HANDLING))
     registers[len(routine.parameters) + len(routine.free)] = resumption
     svm.store(generator, Suspended(state.function, None, -1))

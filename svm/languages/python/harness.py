@@ -7,6 +7,7 @@ import builtins
 import inspect
 from collections import deque
 from collections.abc import Sequence
+from types import CoroutineType
 from typing import Any
 
 from svm.ir.builder import Builder
@@ -138,6 +139,8 @@ def _run_generator(generator: Any) -> Any:
 
 
 def _run_coroutine(coroutine: Any) -> Any:
+    if not isinstance(coroutine, CoroutineType):
+        _give_up("its decorator does not return the coroutine")
     try:
         while coroutine.send(None) is None:
             pass
@@ -146,6 +149,7 @@ def _run_coroutine(coroutine: Any) -> Any:
     _hand_over("waiting on the event loop")
 
 
+_give_up = lazy_primitive(lambda svm, reason: svm.cut(reason, "input"))
 _hand_over = lazy_primitive(unsupported)
 
 

@@ -161,6 +161,9 @@ class PythonProgram(Program):
         return Client(self, witness).recipe(calls)
 
     def left_out(self) -> str | None:
+        routine = self.function.meta
+        if routine.makes and not self.callee.drive and not routine.was_resumed:
+            return "its decorator does not run the generator; check a function that uses it"
         return next(iter(self.types.left_out), None)
 
     def assumptions(self) -> list[str]:

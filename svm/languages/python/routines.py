@@ -6,7 +6,7 @@ import ast
 import inspect
 from collections.abc import Sequence
 from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType, MethodType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from svm.ir.function import Body, Function
 from svm.ir.source import Span
@@ -48,6 +48,7 @@ class Routine:
         makes: type | None = None,
     ) -> None:
         self.definition, self.globals, self.free, self.makes = definition, scope, tuple(free), makes
+        self.was_resumed = False
         arguments = definition.node.args
         self.parameters = [mangle(name, definition.class_name) for name in parameter_names(arguments)]
         self.positional_only = len(arguments.posonlyargs)
@@ -144,6 +145,14 @@ def _find_routine(function: FunctionType) -> Routine | None:
     )
 
 
+def _misfit(svm: SVM, routine: Routine, message: str) -> NoReturn:
+    program: Any = svm.program
+    is_first_call = all(frame.function is not routine.function for frame in svm.frame().stack())
+    if routine.function is program.function and program.callee.is_wrapped and is_first_call:
+        svm.cut(f"its decorator passes arguments of its own: {message}", "input")
+    throw(svm, TypeError, message)
+
+
 def bind(
     svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwargs: dict[str, Value] | None
 ) -> list[Value]:
@@ -154,17 +163,17 @@ def bind(
     for keyword, value in (kwargs or {}).items():
         if keyword in names[routine.positional_only : routine.named]:
             if keyword in given:
-                throw(svm, TypeError, f"{name}() got multiple values for argument {keyword!r}")
+                _misfit(svm, routine, f"{name}() got multiple values for argument {keyword!r}")
             given[keyword] = value
         elif routine.has_keywords:
             extra[keyword] = value
         else:
-            throw(svm, TypeError, f"{name}() got an unexpected keyword argument {keyword!r}")
+            _misfit(svm, routine, f"{name}() got an unexpected keyword argument {keyword!r}")
     if len(args) > count and not routine.has_varargs:
         takes = f"{count} positional argument{'s' * (count != 1)}"
-        throw(
+        _misfit(
             svm,
-            TypeError,
+            routine,
             f"{name}() takes {takes} but {len(args)} {'was' if len(args) == 1 else 'were'} given",
         )
     if len(given) < routine.named:
@@ -172,7 +181,7 @@ def bind(
         given = {**defaults, **(function.__kwdefaults__ or {}), **given}
         if missing := [repr(parameter) for parameter in names[: routine.named] if parameter not in given]:
             lacks = f"{len(missing)} required positional argument{'s' * (len(missing) > 1)}"
-            throw(svm, TypeError, f"{name}() missing {lacks}: {' and '.join(missing)}")
+            _misfit(svm, routine, f"{name}() missing {lacks}: {' and '.join(missing)}")
     values = [given[parameter] for parameter in names[: routine.named]]
     if routine.has_varargs:
         values.append(tuple(args[count:]))

@@ -226,3 +226,56 @@ def test_any_is_never_verified_once_looked_at(tmp_path):
 def test_bad_options_name_the_cause(tmp_path, options, message):
     with pytest.raises(api.InputError, match=message):
         load(tmp_path, UNTYPED, **options)
+
+
+DECORATED = """
+import contextlib, functools
+def bare(function):
+    def wrapper(*args, **kwargs): return function(*args, **kwargs)
+    return wrapper
+class Counted:
+    def __init__(self, function): self.function = function
+    def __call__(self, *args): return self.function(*args)
+def supplying(function):
+    @functools.wraps(function)
+    def wrapper(*args): return function(1, *args)
+    return wrapper
+def narrowing(function):
+    @functools.wraps(function)
+    def wrapper(n): return function(1, n)
+    return wrapper
+def listed(function):
+    return functools.wraps(function)(lambda n: list(function(n)))
+
+@bare
+def unwrapped(n: int): return n + 1
+@Counted
+def held(n: int): return 1 // n
+@supplying
+def supplied(scale: int, n: int): return scale * n
+@narrowing
+def narrowed(scale: int, n: int): return n // scale
+@contextlib.contextmanager
+def manager(n: int): yield 1 // n
+@listed
+def gathered(n: int): yield n
+
+class Size:
+    def __init__(self, n: int): self.n = n
+    def __eq__(self, other: object): return isinstance(other, Size) and 1 // other.n
+    def __lt__(self, other): return self.n < other.n
+"""
+
+
+@pytest.mark.parametrize(
+    ("verdict", "functions"),
+    [
+        ("verified", ["unwrapped", "narrowed", "gathered", "Size.__lt__"]),
+        ("failed", ["held", "Size.__eq__"]),
+        ("unknown", ["supplied", "manager"]),
+    ],
+)
+def test_targets_are_called_as_their_callers_would(tmp_path, verdict, functions):
+    assert {name: check(tmp_path, DECORATED, name).verdict for name in functions} == dict.fromkeys(
+        functions, verdict
+    )
