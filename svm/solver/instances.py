@@ -13,7 +13,7 @@ from svm.solver.path import Claim, PathConstraint
 from svm.solver.reduction import HELPER, Ask, Result, ask_about, condition_of, confirmed
 from svm.terms.integers import ge, gt, le, lt, mul, sub
 from svm.terms.logic import FORALL, and_, implies, instance, not_, or_, substitute
-from svm.terms.term import BOOL, DERIVED, INT, QUANTIFIED, Op, Term, Value, atoms_of, symbol
+from svm.terms.term import BOOL, DERIVED, INT, QUANTIFIED, Op, Symbol, Term, Value, atoms_of, symbol
 
 _SHORT, _LONG = 6, 40
 _MAX_INSTANCES = 400
@@ -121,6 +121,18 @@ class _Refutation:
             self.state(implies(and_(whole, ge(at, 0), lt(at, whole.args[1])), instance(whole, at)))
 
 
+def _with_defaults(result: Result, quantifiers: list[Term]) -> Result:
+    """The result with defaults for its zeros, which z3 gives to the items that it does not care about."""
+    if isinstance(result, bool):
+        return result
+    unknowns = {read[0] for whole in quantifiers for read in _reads(whole)}
+    defaults = {
+        op.name: op.default for op in unknowns if isinstance(op, Symbol) and op.sort is INT and op.default
+    }
+    changes = {key: defaults[key[0]] for key, value in result.items() if key[0] in defaults and value == 0}
+    return {**result, **changes} if changes else True
+
+
 def solve(ask: Ask, path: PathConstraint, claims: list[Claim]) -> Result:
     conditions = [condition_of(claim) for claim in claims]
     found = [whole for condition in conditions for whole in _quantifiers(condition)]
@@ -135,8 +147,9 @@ def solve(ask: Ask, path: PathConstraint, claims: list[Claim]) -> Result:
         if size <= _MAX_INSTANCES:
             short = [_unrolled(part, size) if type(part) is Term else part for part in conditions]
             result = ask_about(partial(alphabets.solve, ask, path.model), short)
-            if (entries := confirmed(result, path.model, claims)) is not None:
-                return entries
+            for candidate in (_with_defaults(result, found), result):
+                if (entries := confirmed(candidate, path.model, claims)) is not None:
+                    return entries
             if result is False and not nested and all(hi is not None and hi <= size for _, hi in bounds):
                 return False
         refutation = refutation or _Refutation(conditions)

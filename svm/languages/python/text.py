@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _MAX_EXAMPLE = 1_000_000
 _MAX_NESTING = 12
+_WIDENING = ("__mul__", "center", "ljust", "rjust", "zfill", "expandtabs")
 
 
 class Text(Symbolic):
@@ -119,7 +120,10 @@ class Later(Text):
         return self.filled or super().truth(svm)
 
     def example(self, model: Valuation) -> Any:
-        return self.host(*[example(operand, model) for operand in self.operands])
+        operands = [example(operand, model) for operand in self.operands]
+        if getattr(self.host, "__name__", "") in _WIDENING and operands[1] > _MAX_EXAMPLE:
+            raise TooLargeError(f"a text has more than {_MAX_EXAMPLE} characters")
+        return self.host(*operands)
 
     def source_text(self, show: Show) -> str:
         return self.pattern.format(*[operand_text(operand, show) for operand in self.operands])
@@ -378,12 +382,19 @@ def pin(svm: SVM, value: Value) -> Any:
     return _host(value.type, [svm.pin(code) for code in codes(svm, value).narrowed(svm).items(svm)])
 
 
-def settle(svm: SVM, value: Value, reason: str) -> Any:
-    """The host text under this path's model. If there were other values, the path is marked."""
+def settle(svm: SVM, value: Value, reason: str, telling: str = "") -> Any:
+    """The host text under this path's model. If there were other values, the path is marked.
+
+    Each `telling` character that the unknown part may hold gets a path of its own.
+    """
     value = plain(svm, value)
     if not isinstance(value, Text):
         return value
     seq = codes(svm, value)
+    unknown = Seq.joined(part for part in seq.segments if search.constant(Seq.joined([part])) is None)
+    for char in telling:
+        if svm.decide(search.has_any(svm, unknown, one(ord(char)))):
+            break
     chosen = Spelled(value.type, seq).example(svm.path.model)
     svm.settle(seq.length, reason)
     same_text = search.equal(svm, seq, codes(svm, chosen))

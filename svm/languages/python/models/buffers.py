@@ -95,6 +95,23 @@ def _repr(svm: SVM, target: Ref) -> Value:
     return type_name(target) + repr(bytearray(held)).removeprefix("bytearray")
 
 
+@prelude(methods((bytes, bytearray), "fromhex"))
+def _from_hex(cls: Any, string: Any, /) -> Any:
+    if not isinstance(string, str):
+        raise TypeError(f"fromhex() argument must be str, not {type(string).__name__}")
+    items, position = [], 0
+    while position < len(string):
+        if string[position] in " \t\n\r\v\f":
+            position += 1
+            continue
+        for at in (position, position + 1):
+            if at == len(string) or string[at] not in "0123456789abcdefABCDEF":
+                raise ValueError(f"non-hexadecimal number found in fromhex() arg at position {at}")
+        items.append(int(string[position : position + 2], 16))
+        position += 2
+    return cls(bytes(items))
+
+
 class Window(Symbolic):
     """A memoryview: `length` bytes from `start` on, of bytes or of a bytearray."""
 

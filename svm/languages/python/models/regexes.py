@@ -54,7 +54,7 @@ class Match(Symbolic):
 @model(vars(re)["_compile"])
 def _compile(svm: SVM, pattern: Value, flags: Value) -> Value:
     if text.kind_of(pattern) is not None:
-        pattern = text.settle(svm, pattern, _PATTERN)
+        pattern = text.settle(svm, pattern, _PATTERN, "(*\\")
     elif type(pattern) is not re.Pattern:
         throw(svm, TypeError, "first argument must be string or compiled pattern")
     with warnings.catch_warnings():

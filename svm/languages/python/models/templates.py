@@ -31,7 +31,7 @@ def _at_once(svm: SVM, template: Value, values: Value) -> Value:
 @primitive
 def _percent_fields(svm: SVM, template: Value) -> Value:
     """Each field with the text before it, and the text after the last. Bytes are read as Latin-1."""
-    settled = text.settle(svm, template, _TEMPLATE)
+    settled = text.settle(svm, template, _TEMPLATE, "%")
     source = settled if type(settled) is str else settled.decode("latin-1")
     fields, position = [], 0
     for found in _FIELD.finditer(source):
@@ -158,7 +158,9 @@ def _brace_fields(svm: SVM, template: Value) -> Value:
     """Each field as its text before, first name, further names, specification and conversion."""
     fields = []
     try:
-        for before, name, spec, conversion in _string.formatter_parser(text.settle(svm, template, _TEMPLATE)):
+        for before, name, spec, conversion in _string.formatter_parser(
+            text.settle(svm, template, _TEMPLATE, "{}")
+        ):
             first, rest = (None, ()) if name is None else _string.formatter_field_name_split(name)
             fields.append((before, first, tuple(rest), spec, conversion))
     except ValueError:

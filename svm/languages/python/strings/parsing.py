@@ -24,7 +24,7 @@ from svm.terms.term import FLOAT, Term, Value
 from svm.terms.theories import opaque
 
 _SPACE = r"[^\S\x1c-\x1f]*"
-_PREFIXES = {2: "(?:0[bB]_?)?", 8: "(?:0[oO]_?)?", 16: "(?:0[xX]_?)?"}
+_PREFIXES = {16: "xX", 8: "oO", 2: "bB"}  # hexadecimal first, since b is one of its digits
 _DIGITS = r"\d(?:_?\d)*"
 _WORDS = "(?ai:inf(?:inity)?|nan)"
 _FLOAT = rf"(?:(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][+-]?{_DIGITS})?|{_WORDS})"
@@ -68,29 +68,50 @@ def _spelled(seq: Seq, base: int) -> Value:
     return neg(number) if ord("-") in prefix else number
 
 
+def _base_by_prefix(svm: SVM, seq: Seq) -> int:
+    """The base that the text has if it is a literal at all."""
+    for base, letters in _PREFIXES.items():
+        if svm.decide(search.has_any(svm, seq, RangeSet.of(map(ord, letters)))):
+            return base
+    return 10
+
+
+def _integer_pattern(base: int, is_literal: bool, binary: bool) -> str:
+    def one_of(members: RangeSet) -> str:
+        return "[" + "".join(f"{chr(lo or 0)}-{chr(hi or 0)}" for lo, hi in members) + "]"
+
+    digits, zero = _digit_values(base, not binary)[0], RangeSet.of([48] if binary else zeros())
+    rest = f"(?:_?{one_of(digits)})*"
+    if is_literal and base == 10:
+        return f"(?:{one_of(zero)}(?:_?{one_of(zero)})*|{one_of(digits & ~zero)}{rest})"
+    prefix = (
+        f"(?:{one_of(zero)}[{_PREFIXES[base]}]_?){'' if is_literal else '?'}" if base in _PREFIXES else ""
+    )
+    return prefix + one_of(digits) + rest
+
+
 def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
     """`int(value, base)` for forced text and an integer."""
     value, base = text.shallow(svm, value), svm.pin(base)
-    if base == 0:
-        value = text.settle(svm, value, "int() with base 0 is approximated")
-    if not isinstance(value, text.Text) or not 2 <= base <= 36:
+    if not isinstance(value, text.Text) or not (base == 0 or 2 <= base <= 36):
         return host_call(svm, int, "" if isinstance(value, text.Text) else value, base)
     seq, binary = text.codes(svm, value), value.type is bytes
     if (number := _spelled(seq, base)) is not None:
         return number
-    seq = seq.narrowed(svm)
+    seq, given = seq.narrowed(svm), base
+    base = base or _base_by_prefix(svm, seq)
     members, values = _digit_values(base, False)
     shown = text.operand_text
     simple = and_(gt(seq.length, 0), search.has_only(svm, seq, members))
-    is_simple = svm.decide(captions.called(simple, lambda: f"only_digits({shown(value)})"), "check")
+    is_simple = given != 0 and svm.decide(
+        captions.called(simple, lambda: f"only_digits({shown(value)})"), "check"
+    )
     if not is_simple:
         members, values = _digit_values(base, not binary)
-        digit = "[" + "".join(f"{chr(lo or 0)}-{chr(hi or 0)}" for lo, hi in members) + "]"
-        body = f"{_PREFIXES.get(base, '')}{digit}(?:_?{digit})*"
-        bare = and_(gt(seq.length, 0), search.has_only(svm, seq, members))
-        valid = or_(bare, _is_number(svm, seq, body, binary))
+        bare = and_(given != 0, gt(seq.length, 0), search.has_only(svm, seq, members))
+        valid = or_(bare, _is_number(svm, seq, _integer_pattern(base, given == 0, binary), binary))
         if not svm.decide(captions.called(valid, lambda: f"is_int_literal({shown(value)})", True), "check"):
-            _refuse(svm, f"invalid literal for int() with base {base}: ", value, 200)
+            _refuse(svm, f"invalid literal for int() with base {given}: ", value, 200)
 
     def step(total: Value, index: Value) -> Value:
         code = seq.term(index)
@@ -98,7 +119,7 @@ def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
         return longer if is_simple else ite(seq.test(index, members), longer, total)
 
     def call() -> str:
-        return f"int({shown(value)}{'' if base == 10 else f', {base}'})"
+        return f"int({shown(value)}{'' if given == 10 else f', {given}'})"
 
     if is_simple:
         return folds.fold(svm, folds.indices(seq), step, "number", call)
@@ -113,7 +134,9 @@ def _parsed(*codes: int) -> float:
         return 0.0
 
 
-_float_of: Any = opaque("float_of", _parsed, FLOAT)
+@cache
+def _float_of(size: int) -> Any:
+    return opaque(f"float_of_{size}", _parsed, FLOAT)
 
 
 def to_float(svm: SVM, value: Value) -> Value:
@@ -128,5 +151,6 @@ def to_float(svm: SVM, value: Value) -> Value:
         captions.called(valid, lambda: f"is_float_literal({text.operand_text(value)})", True), "check"
     ):
         _refuse(svm, "could not convert string to float: ", value)
-    number = _float_of(*seq.items(svm))
+    items = seq.items(svm)
+    number = _float_of(len(items))(*items)
     return captions.called(number, lambda: f"float({text.operand_text(value)})", type(number) is Term)

@@ -76,6 +76,9 @@ f'{s:d}'
 '%s %s' % ts
 '{} {:>3} {z!r} {{}}'.format(s, i, z=t), '{0[0]} {1:{2}}'.format(xs, t, 4)
 s + i
+int(s, 0)
+int(s, 16)
+bytes.fromhex(s), bytearray.fromhex('0a ' + t)
 z = (',,,,a,,,,' + s).split(','); len(z), z[-1], z[i], z
 z = ('a b c d e f g h' + s).split(); len(z), z[-1], z[-2], ' '.join(z), z
 n.to_bytes(j, 'little', signed=p), int.from_bytes(b, 'big', signed=p), int.from_bytes(xs, 'little')
@@ -109,6 +112,7 @@ NUMBERS = [
     " -1_0\n",
     "+٣9",
     "²",
+    *("０x1b", "-0b_1", "0o8", "0_0", "01", "0x"),
     "1__0",
     "_1",
     "1_",
@@ -128,7 +132,7 @@ def test_agrees_with_cpython(tmp_path_factory, code):
     EXPRESSIONS.assert_agree(tmp_path_factory, code)
 
 
-@pytest.mark.parametrize("code", ["int(s)", "float(s)"])
+@pytest.mark.parametrize("code", ["int(s)", "int(s, 0)", "int(s, 16)", "float(s)"])
 def test_number_syntax(tmp_path_factory, code):
     EXPRESSIONS.assert_agree(tmp_path_factory, code, examples=[[text] for text in NUMBERS])
 

@@ -115,6 +115,12 @@ def test_finds_a_short_failing_text(file, name, call):
     assert re.match(call, failure.call)
 
 
+def test_an_example_call_is_followed_first(file):
+    program = api.load(f"{file}::value_of", like="value_of('host: a b')")
+    (path,) = api.paths(program, api.Budget(max_paths=1)).paths
+    assert path.where[-1] == "line[:position#1].lower() == 'host'"
+
+
 def test_conditions_read_as_source(file):
     paths = api.paths(api.load(f"{file}::value_of"), api.Budget(timeout=60)).paths
     assert {tuple(path.where) for path in paths} == {
