@@ -110,16 +110,20 @@ def cpu_milliseconds(pid):
 
 
 def launch(folder):
-    frames, programs = [], []
+    trials = []
     for _ in range(7):
         with Terminal(folder, "deep") as terminal:
             first = terminal.wait_for("Source")
-            frames.append(time.perf_counter() - terminal.started)
+            frame, screen = time.perf_counter() - terminal.started, cpu_milliseconds(terminal.process.pid)
             if not re.search(HEADLINE, first.string):
                 terminal.wait_for(HEADLINE)
-            programs.append(time.perf_counter() - terminal.started)
+            trials.append(
+                (frame, time.perf_counter() - terminal.started, screen, cpu_milliseconds(terminal.engine))
+            )
+    frame, program, screen, engine = map(statistics.median, zip(*trials, strict=True))
     print(
-        f"launch: first frame {statistics.median(frames):.2f} s, program {statistics.median(programs):.2f} s"
+        f"launch: first frame {frame:.2f} s, program {program:.2f} s;"
+        f" CPU: screen {screen:.0f} ms, engine {engine:.0f} ms"
     )
 
 
@@ -166,6 +170,7 @@ def pause_in_query(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "program.py").write_text(PROGRAM)
+        print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
         launch(folder)
         keys(folder, "deep", 10_000)
         keys(folder, "wide", 100_000)
