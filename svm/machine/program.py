@@ -72,7 +72,7 @@ class Program(ABC):
     """The target itself."""
     entry: Function
     """A hidden harness with no parameters: it makes the inputs, assumes `--assume` and calls `function`."""
-    proof_ignores: tuple[str, ...] = ()
+    proof_ignores: tuple[str, ...] = ("the proof does not show that the function ends",)
     """What a proof by induction leaves out, beyond `assumptions`."""
 
     # Running

@@ -111,8 +111,8 @@ class Syntax:
             word, level = (self.and_, CONJUNCTION) if op is AND else (self.or_, DISJUNCTION)
             return f" {word} ".join(grouped(arg, level) for arg in args), level
         if op is ITE:
-            if term.sort is INT and (word := self._extremum(*term.args)):
-                return f"{word}({args[1][0]}, {args[2][0]})", PRIMARY
+            if term.sort is INT and (picks := self._extremum(*term.args)):
+                return f"{picks}({args[1][0]}, {args[2][0]})", PRIMARY
             return self.conditional(*args)
         if op is FORALL:
             return self.quantifier(*args)
@@ -185,8 +185,8 @@ class Syntax:
         rhs = [(-factor, operand) for factor, operand in pairs if factor < 0]
         if rhs and len(lhs) > len(rhs) and limit == 0:
             lhs, rhs, sign = rhs, lhs, _MIRRORED[sign]
-        left, right = self.sum(0, lhs, done), self.sum(limit, rhs, done)
-        return f"{grouped(left, COMPARISON + 1)} {sign} {grouped(right, COMPARISON + 1)}", COMPARISON
+        sides = self.sum(0, lhs, done), self.sum(limit, rhs, done)
+        return f" {sign} ".join(grouped(side, COMPARISON + 1) for side in sides), COMPARISON
 
     def choice(self, atom: Term, value: int, holds: bool, done: dict[Term, Text]) -> Text:
         assert isinstance(atom.op, Symbol)

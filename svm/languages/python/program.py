@@ -53,7 +53,10 @@ class PythonProgram(Program):
     language = "python"
     lexer = "python"
     syntax = SYNTAX
-    proof_ignores = ("the proof does not consider Python's recursion limit",)
+    proof_ignores = (
+        *Program.proof_ignores,
+        "the proof does not consider Python's recursion limit",
+    )
 
     def __init__(self, target: Target, options: Options) -> None:
         self.target, self.options = target, options
