@@ -120,7 +120,9 @@ def _type_test(subject: str, value: Any, names: ImportedNames) -> str:
 def _parts(subject: str, value: Any, names: ImportedNames) -> Iterator[tuple[str, Any]]:
     if isinstance(value, list | tuple | deque | dict | set | frozenset | str | bytes):
         yield f"len({subject})", len(value)
-    if isinstance(value, list | tuple | deque):
+    if type(value) is int:
+        yield f"{subject}.bit_length()", value.bit_length()
+    elif isinstance(value, list | tuple | deque):
         yield from (
             (f"{subject}[{index}]", item) for index, item in enumerate(itertools.islice(value, _MAX_ITEMS))
         )

@@ -42,6 +42,16 @@ def statement(text: str, indent: str) -> list[str]:
     return _lines("", node.value, "", indent)
 
 
+def _pieces(text: str | bytes, width: int) -> list[str]:
+    """Literals that fit the width and together spell the text."""
+    pieces, start = [], 0
+    for end in range(1, len(text) + 1):
+        if end == len(text) or len(quoted(text[start : end + 1])) > width:
+            pieces.append(quoted(text[start:end]))
+            start = end
+    return pieces
+
+
 def _lines(before: str, node: ast.expr, after: str, indent: str) -> list[str]:
     flat = f"{indent}{before}{ast.unparse(node)}{after}"
     inner = indent + INDENT
@@ -63,6 +73,10 @@ def _lines(before: str, node: ast.expr, after: str, indent: str) -> list[str]:
     if parts:
         body = [line for label, part in parts for line in _lines(label, part, ",", inner)]
         return [f"{indent}{before}{opening}", *body, f"{indent}{closing}{after}"]
+    is_text = isinstance(node, ast.Name) and node.id.endswith(("'", '"'))
+    if is_text and len(inner + ast.unparse(node)) > WIDTH:
+        pieces = _pieces(ast.literal_eval(ast.unparse(node)), WIDTH - len(inner))
+        return [f"{indent}{before}(", *(inner + piece for piece in pieces), f"{indent}){after}"]
     if after or not before or len(inner + ast.unparse(node)) > WIDTH:
         return [flat]
     return [f"{indent}{before}(", inner + ast.unparse(node), f"{indent})"]

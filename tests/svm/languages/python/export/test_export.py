@@ -35,6 +35,7 @@ def issue():
     return len(issued)
 def letters(): return list({"alpha", "beta", "gamma", "delta"})
 def lucky(): return (True if random.randint(1, 999) == 777 else 1), time.time()
+def banner(): return "long " * 40, b"x" * 99
 def countdown(n: bool): yield from range(n)
 """
 
