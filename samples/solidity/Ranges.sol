@@ -19,7 +19,7 @@ contract Ranges {
         return x - before / 2;
     }
 
-    /// Interval arithmetic alone overstates this result about ten thousand times.
+    /// Products and quotients: each end of the result comes with an input.
     function ratio(uint256 x, uint256 y, uint256 z) public pure returns (uint256) {
         require(x > 100 && x < 1_000_000);
         require(y > 100 && y < 1_000_000);

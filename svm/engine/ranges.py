@@ -20,6 +20,7 @@ from svm.terms.term import INT, Bound, Term, TooLargeError, Value
 
 _PLAIN_BITS = 31
 _NEAR = 1 << 20
+_ROUND_ZEROS = 9
 _SHOWN_GAPS = 6
 _DEPTH = 3
 _PARTS = 16
@@ -57,7 +58,7 @@ class Range(NamedTuple):
 
 
 def number_text(value: int) -> str:
-    """Decimal, or such as `2**256 - 1` for a large number near a power of two."""
+    """Decimal, or such as `2**256 - 1` for a large number near a power of two, or `5 * 10**18`."""
     size = abs(value)
     if size.bit_length() >= _PLAIN_BITS:
         for power in (size.bit_length(), size.bit_length() - 1):
@@ -66,7 +67,12 @@ def number_text(value: int) -> str:
                 sign, offset = ("-", -offset) if value < 0 else ("", offset)
                 rest = f" {'-' if offset < 0 else '+'} {abs(offset)}" if offset else ""
                 return f"{sign}2**{power}{rest}"
-    return integer_text(value)
+    text = integer_text(value)
+    head = text.rstrip("0")
+    if len(text) - len(head) >= _ROUND_ZEROS and len(head) <= 5 and "x" not in head:
+        factor = head[:-1] if head in ("1", "-1") else f"{head} * "
+        return f"{factor}10**{len(text) - len(head)}"
+    return text
 
 
 def is_integer(value: Value) -> bool:

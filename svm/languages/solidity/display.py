@@ -97,7 +97,7 @@ def _key(type_: t.Type, key: Value) -> str:
 def children(state: ExecutionState, shown: Value) -> list[tuple[str, Value]]:
     memory = state.memory
     if type(shown) is AllStorage:
-        # Wrapped, so that a state variable's range is not listed a second time.
+        # Wrapped, so that no range is listed: the variables that a path uses are globals of their own.
         return [(root.name, Typed(root.type, stored(state, Place(root)))) for root in shown.roots]
     if type(shown) is not Typed or shown.value is None:
         return []
@@ -115,8 +115,15 @@ def children(state: ExecutionState, shown: Value) -> list[tuple[str, Value]]:
             cases = content.cases(step)
             part = cases[0][1] if len(cases) == 1 else content_of(memory, value).get(step)
         label = step if type(step) is str else f"[{_key(key_type(type_), step)}]"
-        parts.append((label, typed(part_type(type_, step), part)))
+        is_idle = type(value) is Place and not _is_used(memory, value.then(step))
+        parts.append((label, (Typed if is_idle else typed)(part_type(type_, step), part)))
     return parts
+
+
+def _is_used(memory: Memory, place: Place) -> bool:
+    """Storage that a path has not used is in no witness, so it gets no range."""
+    outer = (Place(place.root, place.steps[:size]) for size in range(len(place.steps) + 1))
+    return any(storage.is_touched(memory, one) for one in outer)
 
 
 def stored(state: ExecutionState, place: Place) -> Value:

@@ -91,6 +91,10 @@ def _touch(svm: SVM, place: Place, is_read: bool) -> None:
         svm.set(_TOUCHED, log.insert(place, (len(log), is_read)))
 
 
+def is_touched(memory: Memory, place: Place) -> bool:
+    return place in memory.get(_TOUCHED, _NOTHING)
+
+
 def touched(memory: Memory, reads_only: bool = False) -> list[Place]:
     """The places used so far, in order. With `reads_only`, not those that were written first."""
     entries = sorted(memory.get(_TOUCHED, _NOTHING).items(), key=lambda entry: entry[1])

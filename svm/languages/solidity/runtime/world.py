@@ -87,7 +87,7 @@ def unknown_value(name: str, type_: t.Type, svm: SVM) -> Value:
 
 def call_unknown(name: str, callee: t.Function, svm: SVM) -> Value:
     """A call into code that we do not have."""
-    svm.mark(f"the call of {name} returns unknown values")
+    svm.mark(f"the results of {name}() are unknown")
     if callee.writes:
         storage.write(svm, Place(BALANCES), _Balances(_numbered(svm, "balance")))
     return _results(svm, name, callee.returns)
@@ -101,7 +101,7 @@ def _results(svm: SVM, name: str, types: Sequence[t.Type]) -> Value:
 
 def maybe_revert(name: str, svm: SVM) -> None:
     """Inside `try`, an unknown callee may end in any way."""
-    svm.mark(f"the call of {name} returns unknown values")
+    svm.mark(f"the results of {name}() are unknown")
     if svm.decide(svm.fresh(f"{name}().reverts", BOOL)):
         raise Throw(Reverted(UNKNOWN_ERROR))
 

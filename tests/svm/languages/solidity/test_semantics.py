@@ -74,7 +74,7 @@ def test_a_call_ends_as_on_the_evm(call, expected):
     assert endings(api.load(f"{PROGRAMS}/{function.split('.')[0]}.sol::{function}", args=pins)) == [expected]
 
 
-@pytest.mark.parametrize("name", ["Arithmetic", "Data", "Calls", "Assembly"])
+@pytest.mark.parametrize("name", ["Arithmetic", "Data", "Calls", "Assembly", "Order"])
 def test_every_path_is_explored_exactly(name):
     for target in api.functions(f"{PROGRAMS}/{name}.sol::{name}"):
         assert api.paths(api.load(target), PATIENT).complete, target
