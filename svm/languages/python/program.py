@@ -23,7 +23,7 @@ from svm.languages.python.lowering.runtime import host_cell_value
 from svm.languages.python.namespaces import GENERATED_IN, WRITTEN, forget_classes
 from svm.languages.python.routines import Routine, routine_of
 from svm.languages.python.shapes import Instance, Place
-from svm.languages.python.sources import source_text
+from svm.languages.python.sources import forget_edited_files, loaded_text
 from svm.languages.python.syntax import SYNTAX
 from svm.languages.python.values import MISSING, SCALARS, fields_of
 from svm.languages.python.views import View, host_text
@@ -62,6 +62,7 @@ class PythonProgram(Program):
         self.target, self.options = target, options
         self.loaded = load_module(target.location)
         forget_classes()
+        forget_edited_files()
         self.owns = self.loaded.owns
         if target.function is None:
             raise InputError(f"{target.location}: name a function, as in {target.location}::NAME")
@@ -192,7 +193,7 @@ class PythonProgram(Program):
     # Showing
 
     def source(self, file: str) -> str:
-        return source_text(file)
+        return loaded_text(file)
 
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
         view, found = self._view(state), []

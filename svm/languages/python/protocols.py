@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import FunctionType, MethodType, WrapperDescriptorType
 from typing import Any
 
-from svm.languages.python import arithmetic
+from svm.languages.python import arithmetic, nans
 from svm.languages.python.calls import call, call_method
 from svm.languages.python.exceptions import host_call, throw, type_name
 from svm.languages.python.namespaces import lookup
@@ -261,9 +261,13 @@ def equal(svm: SVM, left: Value, right: Value) -> Value:
 
 def same_item(svm: SVM, left: Value, right: Value) -> Value:
     """`is` or `==`, as containers compare their items; `None` as for `equal`."""
-    if left is right or (type(left) is Ref and left == right):
-        return True
     if type(left) is Lazy and type(right) is Lazy and left.shape is right.shape and left.place == right.place:
+        return True
+    if nans.may_be_float(left) and nans.may_be_float(right):
+        left, right = force(svm, left), force(svm, right)
+        if type_of(left) is type_of(right) is float:
+            return nans.same_float(svm, left, right)
+    if left is right or (type(left) is Ref and left == right):
         return True
     if STRANGERS in svm.memory and type(force(svm, left)) is Ref:
         rely_on_identity(svm)

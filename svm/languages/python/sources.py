@@ -58,17 +58,26 @@ def _definitions(file: str, text: str) -> dict[tuple[int, str], list[Definition]
 _texts: dict[str, tuple[int, str]] = {}
 
 
-def _current_text(file: str) -> str:
-    stamp = 0 if file.startswith("<") else os.stat(file).st_mtime_ns
-    if not stamp or _texts.get(file, (None,))[0] != stamp:
-        _texts[file] = (stamp, source_text(file))
+def forget_edited_files() -> None:
+    """Call it on loading a target. Until the next, a file keeps the text first read, as its import does."""
+    for file, (stamp, _) in list(_texts.items()):
+        if not os.path.exists(file) or os.stat(file).st_mtime_ns != stamp:
+            del _texts[file]
+
+
+def loaded_text(file: str) -> str:
+    if file.startswith("<"):
+        return source_text(file)
+    if file not in _texts:
+        text = source_text(file)
+        _texts[file] = (os.stat(file).st_mtime_ns, text)
     return _texts[file][1]
 
 
 def find_definition(function: FunctionType) -> Definition | None:
     code, file = function.__code__, file_of(function)
     try:
-        found = _definitions(file, _current_text(file)).get((code.co_firstlineno, code.co_name), [])
+        found = _definitions(file, loaded_text(file)).get((code.co_firstlineno, code.co_name), [])
     except (OSError, SyntaxError, InputError, RecursionError):
         return None
     found = [definition for definition in found if _same_parameters(definition.node, code)]

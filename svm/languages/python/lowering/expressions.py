@@ -314,17 +314,23 @@ class Expressions(Names):
             item = self.await_(self.call(runtime.next_async, walk))
         else:
             walk, position, first = self.run(iteration.begin, source), self.copy(self.constant(0)), Label()
+            summarising = self.run(runtime.is_summarising)
             code.jump(first)
             code.place(head)
             code.apply(runtime.operator("add"), position, self.constant(1), into=position)
             if as_line:
                 code.line(code.span)
             code.place(first)
-            self.run(runtime.loop_head, walk)
+            self.loop_head(summarising, walk)
             item = self.run(iteration.step, walk, position)
         self.unless(self.compute(operator.is_not, item, self.constant(DONE)), end)
         self.assign(target, item)
         return head
+
+    def loop_head(self, summarising: Register, walk: Register) -> None:
+        self.unless(summarising, following := Label())
+        self.run(runtime.summarise, walk)
+        self.code.place(following)
 
     # Suspending
 

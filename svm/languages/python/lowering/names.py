@@ -134,6 +134,14 @@ class Names:
             self.code.move(variable.register, value)
             self.assigned.add(variable.register)
 
+    def store_result(self, name: str, operation: Intrinsic, *args: Register) -> None:
+        """Like `store`, but with no move between: it is what tight loops are made of."""
+        variable = self.variables.get(self.mangled(name))
+        if variable is None or variable.is_cell or self.members is not None:
+            self.store(name, self.code.apply(operation, *args))
+        else:
+            self.assigned.add(self.code.apply(operation, *args, into=variable.register))
+
     def closure(self, node: FunctionNode, defaults: Register, keywords: Register) -> Register:
         """Make an inner function, with the cells that it shares."""
         inner = Scope(node, self.class_name)

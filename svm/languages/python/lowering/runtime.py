@@ -152,11 +152,15 @@ def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], mem
     return cls
 
 
-def loop_head(svm: SVM, walk: Value) -> None:
-    if BIRTHS in svm.memory:
-        from svm.languages.python.summaries.loops import at_head
+def is_summarising(svm: SVM) -> str:
+    """Text, since a proof by induction would take a bool in a register for an unknown."""
+    return BIRTHS if BIRTHS in svm.memory else ""
 
-        at_head(svm, walk)
+
+def summarise(svm: SVM, walk: Value) -> None:
+    from svm.languages.python.summaries.loops import at_head
+
+    at_head(svm, walk)
 
 
 def unsupported(svm: SVM, what: str) -> None:

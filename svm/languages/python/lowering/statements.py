@@ -95,6 +95,12 @@ class Statements(Patterns):
         self.value(node.value)
 
     def do_Assign(self, node: ast.Assign) -> None:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.BinOp(left, sign, right)):
+                with self.at(node.value):
+                    return self.store_result(
+                        name, runtime.operator(OPERATORS[type(sign)]), self.value(left), self.value(right)
+                    )
         value = self.value(node.value)
         value = self.copy(value) if len(node.targets) > 1 else value
         for target in node.targets:
@@ -105,14 +111,13 @@ class Statements(Patterns):
             self.assign(node.target, self.value(node.value))
 
     def do_AugAssign(self, node: ast.AugAssign) -> None:
-        def updated(current: Register) -> Register:
-            return self.code.apply(
-                runtime.operator(OPERATORS[type(node.op)], True), current, self.value(node.value)
-            )
+        target, operation = node.target, runtime.operator(OPERATORS[type(node.op)], True)
 
-        target = node.target
+        def updated(current: Register) -> Register:
+            return self.code.apply(operation, current, self.value(node.value))
+
         if isinstance(target, ast.Name):
-            self.store(target.id, updated(self.load(target.id)))
+            self.store_result(target.id, operation, self.load(target.id), self.value(node.value))
         elif isinstance(target, ast.Attribute):
             owner, name = self.value(target.value), self.mangled(target.attr)
             self.run(
@@ -205,11 +210,12 @@ class Statements(Patterns):
 
     def do_While(self, node: ast.While) -> None:
         head, first, otherwise = Label(), Label(), Label()
+        summarising = self.run(runtime.is_summarising)
         self.code.jump(first)
         self.code.place(head)
         self._line(node)
         self.code.place(first)
-        self.run(runtime.loop_head, self.constant(None))
+        self.loop_head(summarising, self.constant(None))
         self.require(node.test, otherwise)
         self._loop_body(node, head, otherwise, set(self.assigned))
 

@@ -1,20 +1,48 @@
-"""`logging`. It catches whatever goes wrong in a handler, so a call to it changes no outcome."""
+"""`logging`. It catches whatever goes wrong in a handler, so a well-formed call changes no outcome."""
 
 from __future__ import annotations
 
 import logging
 
-from svm.languages.python.exceptions import host_call
+from svm.languages.python.exceptions import host_call, throw
 from svm.languages.python.registry import methods, model
+from svm.languages.python.tables.access import table_of
+from svm.languages.python.values import force, is_a
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
-_LEVELS = ("debug", "info", "warning", "error", "exception", "critical", "log")
+_LEVELS = ("debug", "info", "warning", "error", "exception", "critical")
+_KEYWORDS = frozenset({"msg", "exc_info", "extra", "stack_info", "stacklevel"})
+_RESERVED = ("message", "asctime", *vars(logging.makeLogRecord({})))
 
 
-@model(methods(logging.Logger, *_LEVELS), [getattr(logging, level) for level in _LEVELS], forced=0)
+@model([getattr(logging, level) for level in _LEVELS], forced=0)
 def _log(svm: SVM, *args: Value, **keywords: Value) -> None:
-    return None
+    """Whether a faulty call raises depends on the logger's level, so CPython is left to tell."""
+    if not keywords.keys() <= _KEYWORDS or bool(args) == ("msg" in keywords):
+        svm.hand_over("a logging call with these arguments is not modelled")
+    extra = force(svm, keywords.get("extra"))
+    if extra is not None and (
+        not is_a(extra, dict) or any(svm.decide(table_of(svm, extra).holds(svm, key)) for key in _RESERVED)
+    ):
+        svm.hand_over("a logging call's `extra` may overwrite an attribute of its record")
+
+
+@model(logging.log, forced=1)
+def _log_at(svm: SVM, level: Value, *args: Value, **keywords: Value) -> None:
+    if not is_a(force(svm, level), int):
+        throw(svm, TypeError, "level must be an integer")
+    _log(svm, *args, **keywords)
+
+
+@model(methods(logging.Logger, *_LEVELS), forced=0)
+def _log_to(svm: SVM, logger: Value, *args: Value, **keywords: Value) -> None:
+    _log(svm, *args, **keywords)
+
+
+@model(logging.Logger.log, forced=0)
+def _log_to_at(svm: SVM, logger: Value, level: Value, *args: Value, **keywords: Value) -> None:
+    _log_at(svm, level, *args, **keywords)
 
 
 @model(logging.getLogger)

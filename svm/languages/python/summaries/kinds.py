@@ -16,7 +16,6 @@ from svm.languages.python.seq import Seq
 from svm.languages.python.shapes import Lazy, Place, Shape
 from svm.languages.python.tables.access import Cursor
 from svm.languages.python.tables.inputs import Input
-from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.table import Table
 from svm.languages.python.text import Spelled
 from svm.languages.python.values import MISSING, TERM_TYPES, Deferred, Sentinel, type_of
@@ -171,7 +170,8 @@ def _any_slot(svm: SVM, table: Table) -> int | None:
         slot = options[chosen]
         return slot if slot is not None and svm.decide(table.entry(svm, slot).guard) else None
     assert table.input is not None
-    return table.find(svm, hashable(svm, table.input.keys.value(fresh_place(svm))))
+    position = table.input.any_unknown(svm, fresh_place(svm).name)
+    return None if position is None else ~position
 
 
 def fresh_place(svm: SVM) -> Place:

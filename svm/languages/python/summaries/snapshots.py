@@ -76,6 +76,7 @@ def snapshot(svm: SVM, size: int) -> Snapshot:
 
 def _object(address: int, content: Any) -> Iterator[tuple[Location, Value]]:
     if type(content) is Record:
+        yield Location("fixed", address), tuple(content.fields)  # `vars` shows their order
         for name, value in content.fields.items():
             yield Location("fixed" if name[0] == "<" or name == "args" else "field", address, name), value
     elif type(content) is Suspended:

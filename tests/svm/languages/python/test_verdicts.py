@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from svm import api
-from tests.svm.languages.python.oracle import check
+from tests.svm.languages.python.oracle import check, write
 
 CORPUS = Path(__file__).parents[3] / "data" / "python"
 TARGETS = [target for target in api.functions(str(CORPUS)) if target.function.startswith(("bug_", "safe_"))]
@@ -67,3 +67,11 @@ def test_which_exceptions_are_failures(tmp_path, function, options, failure):
 @pytest.mark.parametrize("expression", ["10 ** 10 ** 10", "1 << 10 ** 12", "len([0] * 10 ** 12 + [1][n:])"])
 def test_enormous_values_are_no_failures(tmp_path, expression):
     assert check(tmp_path, f"def f(n: int): return {expression}", timeout=2).verdict != "failed"
+
+
+def test_an_edit_counts_only_once_the_target_is_loaded_again(tmp_path):
+    file = Path(write(tmp_path, "def g(n): return 1 // n\ndef f(n: int): return g(n)\n"))
+    program = api.load(f"{file}::f")
+    file.write_text("def g(n): return 1\ndef f(n: int): return g(n)\n")
+    assert api.check(program).verdict == "failed"
+    assert api.check(api.load(f"{file}::f")).verdict == "verified"
