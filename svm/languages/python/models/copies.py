@@ -13,7 +13,7 @@ from svm.languages.python.namespaces import host_dict, writes_to
 from svm.languages.python.protocols import has_special
 from svm.languages.python.purity import VALUE_MODULES
 from svm.languages.python.registry import prelude, primitive
-from svm.languages.python.values import MISSING, SCALARS, fields_of, set_field, type_of
+from svm.languages.python.values import MISSING, SCALARS, fields_of, rely_on_identity, set_field, type_of
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
@@ -56,6 +56,7 @@ _put = primitive(set_field)
 @primitive
 def _recall(svm: SVM, memo: Ref, value: Value, copied: Value = MISSING) -> Value:
     """The copy made of an object under this memo; given a copy, it is remembered."""
+    rely_on_identity(svm)
     key = ("copied", memo, value if type(value) is Ref else id(value))
     if copied is not MISSING:
         svm.set(key, (copied, value))

@@ -127,13 +127,24 @@ class Input(NamedTuple):
             ):
                 self._record(svm, ledger._replace(order=(*ledger.order, position)))
                 return position
-        place = self._named("list($)[{}]", str(index))
+        self._add_unknown(svm, str(index), (*ledger.order, count))
+        return count
+
+    def any_unknown(self, svm: SVM, name: str) -> int | None:
+        """Any entry that is not known yet, wherever it comes; `None` if all are known."""
+        ledger = self.ledger(svm.memory)
+        if not svm.decide(integers.gt(self.length, len(ledger.present))):
+            return None
+        self._add_unknown(svm, name, ledger.order)
+        return len(ledger.present)
+
+    def _add_unknown(self, svm: SVM, index: str, order: tuple[int, ...]) -> None:
+        ledger, place = self.ledger(svm.memory), self._named("list($)[{}]", index)
         key = hashable(svm, self.keys.value(place))
         clashes = [same_key(svm, known.key, key) for known in (*ledger.present, *ledger.absent)]
         svm.assume(not_(or_(*clashes)), "input")
         present = (*ledger.present, Known(key, self.value_named(place.name), place.name, place.name))
-        self._record(svm, Ledger(present, ledger.absent, (*ledger.order, count)))
-        return count
+        self._record(svm, Ledger(present, ledger.absent, order))
 
     def _limit_length(self, svm: SVM) -> None:
         """Keys of a finite type bound the length: each is there at most once, and some are not."""

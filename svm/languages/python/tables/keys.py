@@ -7,7 +7,7 @@ import enum
 import operator
 from typing import Any
 
-from svm.languages.python import attributes, calls, protocols
+from svm.languages.python import attributes, calls, nans, protocols
 from svm.languages.python.exceptions import throw, type_name
 from svm.languages.python.registry import lazy_primitive
 from svm.languages.python.values import MISSING, force, rely_on_identity, type_of
@@ -88,7 +88,7 @@ def _is_generated(method: Any) -> bool:
 
 def same_key(svm: SVM, stored: Value, key: Value) -> Value:
     """The condition that two hashable keys are one. It may detour to run their `__eq__`."""
-    if stored is key:
+    if stored is key and not nans.may_be_float(key):
         return True
     if is_indexable(stored) and is_indexable(key):
         return bool(stored == key)

@@ -1,0 +1,142 @@
+"""Functions that fail in CPython on a known input, in ways that a proof or a model could overlook."""
+
+import contextlib
+import runpy
+import time
+
+import pytest
+
+from svm import api
+from svm.engine.induction import prove
+from svm.solver.chain import Solver
+from tests.svm.languages.python.oracle import check, write
+
+HEADER = """
+import copy, logging
+from dataclasses import dataclass
+from math import nan
+@dataclass
+class Item:
+    size: float
+class Node:
+    def __init__(self, size: int): self.size = size
+MANY = range(60)
+"""
+# Each case is its parameters, its body, and the arguments that make it fail.
+LATE = {
+    "dict with objects for keys": (
+        "d: dict[Node, int]",
+        "first = True\nfor v in d.values():\n  if first and not v: return\n  first = False\n  1 // v",
+        "{Node(i): int(i < 55) for i in MANY}",
+    ),
+    "nan key": (
+        "d: dict[float, int]",
+        "for i, key in enumerate(d):\n  if key != key:\n    assert i < 50\n    return",
+        "dict.fromkeys([*map(float, MANY), nan], 0)",
+    ),
+    "copied alias": (
+        "items: list[Item]",
+        "last = None\nfor item in items: last = item\nif len(items) < 50: return\n"
+        "pair = copy.deepcopy([last, items[-1]])\npair[1].size = 1\npair[0].size = 0\nassert pair[1].size",
+        "[Item(1.0) for _ in MANY]",
+    ),
+    "same nan": (
+        "x: float, n: int",
+        "y = 0.0\nfor i in range(n): y = x if i == 59 else y + 1\nassert x == x or y not in [x]",
+        "nan, 60",
+    ),
+    "same nan in a field": (
+        "items: list[Item]",
+        "last = None\nfor item in items: last = item\n"
+        "assert len(items) < 50 or last.size == last.size or last != items[-1]",
+        "[Item(nan) for _ in MANY]",
+    ),
+    "order of fields": (
+        "n: int",
+        "node = Node(1)\nnode.mark = 2\nfor i in range(n):\n  if i == 50:\n    del node.size\n"
+        "    node.size = 1\nassert next(iter(vars(node))) == 'size'",
+        "60",
+    ),
+    "read after a yield": (
+        "n: int",
+        "def flags():\n  bad = False\n  for i in range(n):\n    if i == 50: bad = True\n"
+        "  yield False\n  yield bad\nassert not any(flags())",
+        "60",
+    ),
+    "list inside a list": (
+        "n: int",
+        "inner, outer = [], []\nfor i in range(n):\n  outer.append(inner)\n"
+        "  if i == 50: outer[-1].append(1)\nassert not inner",
+        "60",
+    ),
+    "mutable default": (
+        "n: int",
+        "def grow(seen=[]):\n  seen.append(1)\n  return len(seen)\nfor i in range(n): assert grow() < 50",
+        "60",
+    ),
+    "finally": (
+        "n: int",
+        "k = 0\ntry:\n  for i in range(n):\n    k = i\n    if i == 50: return\nfinally: assert k != 50",
+        "60",
+    ),
+    "aliased arguments": (
+        "xs: list[int], ys: list[int]",
+        "for i in range(len(ys)):\n  if i == 50: xs.clear()\n  ys[i]",
+        "*[list(MANY)] * 2",
+    ),
+}
+AT_ONCE = {
+    "computed nan key": ("x: float", "d = {abs(x): 1}\nreturn d[abs(x)]", "nan"),
+    "computed nan item": ("x: float", "assert [x + 1] == [x + 1]", "nan"),
+    "chosen nan": ("x: float, y: float", "assert x == x or max(x, y) not in [x]", "nan, 1.0"),
+    "short circuit over a set": ("a: int", "return a > 0 and all(10 // v > 100 for v in {a, 0})", "1"),
+    "effects in a set comprehension": (
+        "a: int",
+        "out = []\n{out.append(v) for v in {a, 0}}\nassert out[0] == a",
+        "5",
+    ),
+    "effects in a sum over a set": (
+        "a: int",
+        "out = []\nsum(out.append(v) or 0 for v in {a, 0})\nassert out[0] == a",
+        "5",
+    ),
+    "log level": ("a: int", "logging.getLogger('shop').log('info', a)", "0"),
+    "log keyword": ("a: int", "logging.getLogger('shop').error('sold', count=a)", "0"),
+    "log extra": ("a: int", "logging.getLogger('shop').error('sold', extra={'name': a})", "0"),
+}
+SAFE = {
+    "input nan": ("x: float", "assert x in [x] and {x: 1}[x]"),
+    "short circuit over a set": ("a: int, b: int", "return any(v % 2 == 0 for v in {a, b})"),
+    "sum over a set": ("a: int, b: int", "return sum(abs(v) for v in {a, b}), {v + 1 for v in {a, b}}"),
+    "log": ("a: int", "logging.getLogger('shop').log(40, 'sold %d', a, extra={'count': a})"),
+}
+
+
+def source(parameters, body):
+    return f"{HEADER}def f({parameters}):\n" + "".join(f"    {line}\n" for line in body.splitlines())
+
+
+def failing_program(folder, parameters, body, arguments):
+    path = write(folder, source(parameters, body))
+    with pytest.raises((AssertionError, ArithmeticError, LookupError, TypeError)):
+        eval(f"f({arguments})", runpy.run_path(path))
+    return api.load(f"{path}::f")
+
+
+@pytest.mark.parametrize("name", LATE)
+def test_neither_prover_overlooks_a_late_failure(tmp_path, name):
+    program = failing_program(tmp_path, *LATE[name])
+    with contextlib.closing(Solver()) as solver:
+        assert not program.prove(solver, time.monotonic() + 30)
+        assert prove(program, solver, time.monotonic() + 0.2) is not True
+
+
+@pytest.mark.parametrize("name", AT_ONCE)
+def test_no_model_hides_a_failure(tmp_path, name):
+    result = api.check(failing_program(tmp_path, *AT_ONCE[name]), api.Budget(timeout=20))
+    assert result.verdict != "verified" and "internal error" not in result.reason
+
+
+@pytest.mark.parametrize("name", SAFE)
+def test_their_safe_neighbours_are_verified(tmp_path, name):
+    assert check(tmp_path, source(*SAFE[name]), timeout=20).verdict == "verified"
