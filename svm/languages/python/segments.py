@@ -50,6 +50,8 @@ class Source:
     """Set if every item is a number or a bool of this sort."""
     alphabet: RangeSet | None = None
     """For integers: a set that holds every item."""
+    is_input = False
+    """Whether the items are those of an input, as they came."""
     size: Value = None
     """How many items there are, if a view of them all should print as the source itself."""
 

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from svm.languages.python import captions
-from svm.languages.python.segments import Show, Valuation
+from svm.languages.python.segments import Show, Valuation, same
+from svm.languages.python.segments import View as Stretch
 from svm.languages.python.seq import EMPTY, Seq
 from svm.languages.python.strings import search
 from svm.languages.python.strings.unicode import one
@@ -300,12 +301,25 @@ def equal(svm: SVM, left: Value, right: Value) -> Value:
         left, right = right, left
     if left.type is not type_of(right):
         return False
+    if (code := _input_code(left)) is not None:  # the commonest comparison by far
+        if type(right) is str:
+            return len(right) == 1 and integers.eq(code, ord(right))
+        if (other := _input_code(right)) is not None:
+            return integers.eq(code, other)
     if _same_recipe(left, right):
         return True
     if not isinstance(right, Text) and not right:
         return not_(left.truth(svm))
     condition = search.equal(svm, searched(svm, left, right, whole=True), codes(svm, right))
     return captions.related(condition, lambda: _show(left), "==", lambda: _show(right))
+
+
+def _input_code(value: Value) -> Value:
+    """The code of a text that is one character of an input, else `None`."""
+    if type(value) is not Spelled or not same(value.seq.length, 1) or len(value.seq.segments) > 1:
+        return None
+    only = value.seq.segments[0]
+    return only.term(0) if type(only) is Stretch and only.source.is_input else None
 
 
 def _same_recipe(left: Value, right: Value) -> bool:

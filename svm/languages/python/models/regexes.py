@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from typing import Any
 
 from svm.languages.python import captions, protocols, slices, text
@@ -13,11 +14,13 @@ from svm.languages.python.calls import call
 from svm.languages.python.exceptions import host_call, throw, type_name
 from svm.languages.python.registry import methods, model, prelude, primitive
 from svm.languages.python.seq import Seq
+from svm.languages.python.strings import search
 from svm.languages.python.strings.matching import Marks, Matcher, accepts, automaton
 from svm.languages.python.strings.patterns import UnsupportedPatternError, program
 from svm.languages.python.text import Text
 from svm.languages.python.values import MISSING, Symbolic, as_int, type_of
 from svm.machine.svm import SVM
+from svm.terms.rangeset import RangeSet
 from svm.terms.term import Value
 
 _PATTERN = "a regular expression that depends on the inputs is approximated"
@@ -101,14 +104,24 @@ def _find(
     if end is not None:
         svm.hand_over("matching with `endpos` is not modelled")
     seq = text.codes(svm, subject)
-    machine = None if pattern.groups or start else automaton(pattern, method)
+    steps = program(pattern)
+    # Backtracking fixes every position, which keeps later queries small; but on a loop it never ends.
+    is_endless = method == "search" or any(
+        step.kind == "jump" and step.first < pc for pc, step in enumerate(steps)
+    )
+    machine = automaton(pattern, method) if is_endless and not pattern.groups and not start else None
     if machine is not None:
         found = accepts(svm, machine, seq)
         captions.called(
             found, lambda: f"re.{method}({pattern.pattern!r}, {text.operand_text(subject)})", True
         )
-        return Match(pattern, method, subject, 0, None) if svm.decide(found) else None
-    marks = Matcher(svm, seq).find(program(pattern), method, start)
+        if not svm.decide(found):
+            return None
+        if method == "fullmatch":  # true of every match, but only by induction
+            alphabet = reduce(or_, [step.first for step in steps if step.kind == "char"], RangeSet(()))
+            svm.assume(search.has_only(svm, seq, alphabet), "definition")
+        return Match(pattern, method, subject, 0, None)
+    marks = Matcher(svm, seq).find(steps, method, start)
     return marks and Match(pattern, method, subject, start, marks)
 
 

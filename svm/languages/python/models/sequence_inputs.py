@@ -38,6 +38,8 @@ class LongTuple(Symbolic):
 class Items(Source):
     """The items of the input at a place."""
 
+    is_input = True
+
     def __init__(self, shape: Shape, place: Place) -> None:
         self.shape = shape
         self.place = place

@@ -8,7 +8,7 @@ from typing import Any
 from svm.languages.python import captions, folds, protocols, slices, text
 from svm.languages.python.calls import call
 from svm.languages.python.exceptions import throw, type_name
-from svm.languages.python.models.sequence_inputs import Items, LongTuple
+from svm.languages.python.models.sequence_inputs import LongTuple
 from svm.languages.python.protocols import is_same_item, same_item
 from svm.languages.python.registry import lazy_primitive, methods, model, primitive, steps
 from svm.languages.python.segments import View
@@ -118,7 +118,7 @@ def _matcher(svm: SVM, seq: Seq, item: Value) -> Any:
     if sort is BOOL and (type(item) is bool or (type(item) is Term and item.sort is BOOL)):
         return lambda part, index: iff(part.term(index), item)
     only = seq.segments[0]
-    is_input = len(seq.segments) == 1 and isinstance(only, View) and isinstance(only.source, Items)
+    is_input = len(seq.segments) == 1 and isinstance(only, View) and only.source.is_input
     if is_input and type(item) is str and type(first := seq.term(0)) is text.Spelled and first.type is str:
         wanted = text.codes(svm, item)
         return lambda part, index: search.equal(svm, part.term(index).seq, wanted)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from svm.languages.python import protocols
@@ -17,6 +18,7 @@ from svm.terms.references import Ref
 from svm.terms.term import INT, Value
 
 _MAX_NETWORK = 12
+_FALLS_THROUGH_TIES = sys.version_info >= (3, 13)
 
 
 @primitive
@@ -79,18 +81,40 @@ def _sort(target: Any, /, *, key: Any = None, reverse: Any = False) -> None:
         raise ValueError("list modified during sort")
 
 
-def _insertion_sort(keys: list[Any], items: list[Any]) -> None:
-    """Compares as CPython 3.11 does on a short list, so that even nan lands where it would."""
-    size = len(keys)
-    if size < 2:
-        return
-    falling = bool(keys[1] < keys[0])
-    done = 2
-    while done < size and bool(keys[done] < keys[done - 1]) == falling:
+def _flip(keys: list[Any], items: list[Any], start: int, stop: int) -> None:
+    keys[start:stop] = keys[start:stop][::-1]
+    items[start:stop] = items[start:stop][::-1]
+
+
+def _rise(keys: list[Any], done: int) -> int:
+    while done < len(keys) and not keys[done] < keys[done - 1]:
         done += 1
-    if falling:
-        keys[:done] = keys[:done][::-1]
-        items[:done] = items[:done][::-1]
+    return done
+
+
+def _first_run(keys: list[Any], items: list[Any]) -> int:
+    """Puts the leading run in order, and gives its length. From 3.13 on, a falling run may hold ties."""
+    done = _rise(keys, 1)
+    if done == len(keys) or (done > 1 and (not _FALLS_THROUGH_TIES or keys[0] < keys[done - 1])):
+        return done
+    _flip(keys, items, 0, done)
+    ties, done = done, done + 1
+    while done < len(keys):
+        if keys[done] < keys[done - 1]:
+            _flip(keys, items, ties, done)
+            ties = done
+        elif not _FALLS_THROUGH_TIES or keys[done - 1] < keys[done]:
+            break
+        done += 1
+    _flip(keys, items, ties, done)
+    _flip(keys, items, 0, done)
+    return _rise(keys, done) if _FALLS_THROUGH_TIES else done
+
+
+def _insertion_sort(keys: list[Any], items: list[Any]) -> None:
+    """Compares as CPython does on a short list, so that even nan lands where it would."""
+    size = len(keys)
+    done = _first_run(keys, items) if size > 1 else size
     while done < size:
         low, high, pivot = 0, done, keys[done]
         while low < high:

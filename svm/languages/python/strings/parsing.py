@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from svm.languages.python import captions, folds, text
 from svm.languages.python.exceptions import host_call, throw
+from svm.languages.python.segments import same
 from svm.languages.python.seq import Seq
 from svm.languages.python.strings import search
 from svm.languages.python.strings.digits import spelled_number
@@ -16,9 +17,10 @@ from svm.languages.python.strings.matching import accepts, automaton
 from svm.languages.python.strings.reprs import repr_later
 from svm.languages.python.strings.tables import Offsets
 from svm.languages.python.strings.unicode import ASCII_DIGITS, char_class, one, zeros
+from svm.languages.python.syntax import SYNTAX
 from svm.machine.svm import SVM
 from svm.terms.integers import add, gt, le, mul, neg, sub
-from svm.terms.logic import and_, ite, or_
+from svm.terms.logic import and_, ite, not_, or_
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import FLOAT, Term, Value
 from svm.terms.theories import opaque
@@ -90,6 +92,21 @@ def _integer_pattern(base: int, is_literal: bool, binary: bool) -> str:
     return prefix + one_of(digits) + rest
 
 
+def _one_digit(svm: SVM, value: text.Text, seq: Seq, base: int) -> Value:
+    """Loops convert many of these, so the digits of other scripts get no path of their own."""
+    members, values = _digit_values(base, value.type is str)
+    if not svm.decide(seq.test(0, members), "check"):
+        _refuse(svm, f"invalid literal for int() with base {base}: ", value)
+    code = seq.term(0)
+    if not svm.can(not_(seq.test(0, ASCII_DIGITS))):
+        return sub(code, 48)
+    number = values.apply(code)
+    captions.called(
+        sub(number, code), lambda: f"(int({text.operand_text(value)}, {base}) - {SYNTAX.text(code)})"
+    )
+    return number
+
+
 def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
     """`int(value, base)` for forced text and an integer."""
     value, base = text.shallow(svm, value), svm.pin(base)
@@ -99,6 +116,8 @@ def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
     if (number := _spelled(seq, base)) is not None:
         return number
     seq, given = seq.narrowed(svm), base
+    if base and same(seq.length, 1):
+        return _one_digit(svm, value, seq, base)
     base = base or _base_by_prefix(svm, seq)
     members, values = _digit_values(base, False)
     shown = text.operand_text

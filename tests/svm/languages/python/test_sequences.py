@@ -41,6 +41,8 @@ xs.sort(key=abs, reverse=p); xs
 ws.sort(reverse=p); ws
 zs = [(k % 2, k) for k in xs]; zs.sort(key=lambda pair: pair[:1]); zs
 zs = [3.0, float('nan'), i, 1, j]; zs.sort(); zs
+zs = [(k // 2 or float('nan'), i) for k in xs]; zs.sort(key=lambda pair: pair[0]); zs
+zs = [(str(k // 2), k) for k in xs]; zs.sort(key=lambda pair: pair[0]); zs
 list(reversed(xs)), list(reversed(ts)), list(reversed(range(j, i, 2)))
 list(range(j, i)), len(range(i, j, -2)), bool(range(i, j))
 list(range(0, i, j))

@@ -76,6 +76,7 @@ f'{s:d}'
 '%s %s' % ts
 '{} {:>3} {z!r} {{}}'.format(s, i, z=t), '{0[0]} {1:{2}}'.format(xs, t, 4)
 s + i
+[int(k) for k in t], [int(k, 36) for k in s if k.isalnum() and k not in 'ßİΣσǆ²é']
 int(s, 0)
 int(s, 16)
 bytes.fromhex(s), bytearray.fromhex('0a ' + t)
