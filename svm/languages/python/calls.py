@@ -182,7 +182,7 @@ def construct(svm: SVM, cls: type, args: Sequence[Value], kwargs: Keywords) -> V
             throw(svm, TypeError, f"{cls.__name__}() takes no arguments")
         instance = allocate(svm, cls)
     elif type(new) is BuiltinFunctionType and is_plain_exception(new.__self__):
-        instance = svm.create_object(cls, {"args": tuple(args)})
+        instance = new_exception(svm, cls, args)
         if type(init) is WrapperDescriptorType and not kwargs:
             return instance
     elif type(new) is BuiltinFunctionType and find_model(new) is None:
@@ -199,6 +199,20 @@ def is_plain_exception(cls: Any) -> bool:
     """Whether this built-in class's constructor does no more than keep its arguments."""
     special = (BaseExceptionGroup, UnicodeDecodeError, UnicodeEncodeError, UnicodeTranslateError)
     return issubclass(cls, BaseException) and not issubclass(cls, special)
+
+
+def new_exception(svm: SVM, cls: type, args: Sequence[Value]) -> Ref:
+    fields = {"args": tuple(args)}
+    if (
+        issubclass(cls, OSError)
+        and len(args) > 1
+        and type(lookup(svm, cls, "__init__")) is WrapperDescriptorType
+    ):
+        if cls is OSError and is_a(code := force(svm, args[0]), int):  # the error number picks a subclass
+            cls = type(OSError(svm.settle(code, "an OSError was made with one error number only"), ""))
+        if len(args) > 2:
+            fields = {"args": tuple(args[:2]), "filename": args[2]}
+    return svm.create_object(cls, fields)
 
 
 def allocate(svm: SVM, cls: type) -> Value:

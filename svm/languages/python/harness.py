@@ -127,7 +127,7 @@ def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Re
         for register, kind in zip(inputs.values(), kinds, strict=True)
     ]
     result = code.apply(Intrinsic(run), *registers)
-    driver = {"list": list, "await": _run_coroutine, "async list": _run_generator, None: None}[callee.drive]
+    driver = {"list": list, "await": run_coroutine, "async list": _run_generator, None: None}[callee.drive]
     return code.apply(Intrinsic(call_positional), code.constant(driver), result) if driver else result
 
 
@@ -135,10 +135,10 @@ def _run_generator(generator: Any) -> Any:
     async def items() -> list[Any]:
         return [item async for item in generator]
 
-    return _run_coroutine(items())
+    return run_coroutine(items())
 
 
-def _run_coroutine(coroutine: Any) -> Any:
+def run_coroutine(coroutine: Any) -> Any:
     if not isinstance(coroutine, CoroutineType):
         _give_up("its decorator does not return the coroutine")
     try:

@@ -111,8 +111,14 @@ class Annotations:
             return self.once(repr(hint), lambda: OneOf(f"Literal{list(arguments)}", arguments))
         if hint is Any or hint is object:
             return self._anything()
-        if origin is type and arguments and isinstance(arguments[0], type):
-            return OneOf(f"type[{arguments[0].__name__}]", self.subclasses(arguments[0]) or arguments)
+        if origin is type and arguments and arguments[0] not in (Any, object):
+            instances = self.shape(arguments[0], scope, bindings)
+            name = f"type[{instances.name}]"
+            return (
+                OneOf(name, instances.classes)
+                if instances.classes
+                else Unknown(name, f"{name} is not modelled")
+            )
         cls = origin or hint
         if cls is os.PathLike:
             return self.shape(importlib.import_module("pathlib").Path, scope)

@@ -131,7 +131,9 @@ class Reader:
                     raise InputError(f"{ast.unparse(owner)} is not a generic type")
                 return (
                     generic[self._type(arguments)]
-                    if hasattr(generic, "__class_getitem__") or not isinstance(generic, type)
+                    if hasattr(generic, "__class_getitem__")
+                    or generic is type
+                    or not isinstance(generic, type)
                     else generic
                 )
         return self._name(node)

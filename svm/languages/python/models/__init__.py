@@ -45,5 +45,5 @@ MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
     "math": ("mathematics",),
     "enum": ("enums",),
     "logging": ("logs",),
-    "asyncio.tasks": ("tasks",),
+    **dict.fromkeys(("asyncio.tasks", "asyncio.runners"), ("tasks",)),
 }

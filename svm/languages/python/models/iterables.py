@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -9,9 +11,9 @@ from typing import Any
 from svm.languages.python import iteration
 from svm.languages.python.calls import call
 from svm.languages.python.iteration import appended, start_walk, take_step
-from svm.languages.python.namespaces import lookup
+from svm.languages.python.namespaces import lookup, write, writes_to
 from svm.languages.python.protocols import call_special, has_special, length, special, to_index
-from svm.languages.python.registry import model, prelude, primitive
+from svm.languages.python.registry import methods, model, prelude, primitive
 from svm.languages.python.values import DONE, MISSING, type_of
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -221,3 +223,19 @@ def _backward(sequence: Any, position: int) -> Iterator[Any]:
     while position > 0:
         position -= 1
         yield sequence[position]
+
+
+@model(methods(itertools.count, "__iter__"))
+def _same_counter(svm: SVM, counter: Value) -> Value:
+    return counter
+
+
+@model(methods(itertools.count, "__next__"))
+def _count_on(svm: SVM, counter: Any) -> Value:
+    """A counter made on import, as for ids. Only its `repr` tells where it stands."""
+    found = re.fullmatch(r"count\((-?\d+)(?:, (-?\d+))?\)", repr(counter))
+    if found is None:
+        svm.hand_over("a counter of floats that was made on import is not modelled")
+    taken = writes_to(svm, counter).get("<taken>", 0)
+    write(svm, counter, "<taken>", integers.add(taken, 1))
+    return integers.add(int(found[1]), integers.mul(taken, int(found[2] or 1)))

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from svm.languages.python import attributes
+from svm.languages.python.calls import call
 from svm.languages.python.namespaces import host_dict, writes_to
 from svm.languages.python.registry import lazy_primitive, methods, model, prelude, primitive
 from svm.languages.python.values import MISSING, Symbolic, fields_of, force, type_of
@@ -16,13 +17,16 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 
+def own_names(svm: SVM, owner: Value) -> list[str]:
+    if type(owner) is Ref:
+        return [name for name in fields_of(svm.memory, owner) if name[:1] != "<"]
+    held = vars(owner) if isinstance(owner, type) else {} if isinstance(owner, Symbolic) else host_dict(owner)
+    return [*{**held, **writes_to(svm, owner)}]
+
+
 @primitive
 def _names(svm: SVM, owner: Value) -> tuple[str, ...]:
-    if type(owner) is Ref:
-        held = fields_of(svm.memory, owner)
-    else:
-        held = {**({} if isinstance(owner, Symbolic) else host_dict(owner)), **writes_to(svm, owner)}
-    return tuple(name for name in held if _own(svm, owner, name) is not MISSING)
+    return tuple(name for name in own_names(svm, owner) if _own(svm, owner, name) is not MISSING)
 
 
 def _own(svm: SVM, owner: Value, name: Value) -> Value:
@@ -90,6 +94,15 @@ class Attributes(MutableMapping[str, Any]):
 
     def copy(self) -> dict[str, Any]:
         return {name: self[name] for name in self}
+
+
+@model(globals)
+def _globals(svm: SVM) -> Value:
+    scope = svm.function.meta.globals
+    module = svm.program.loaded.world.module(scope.get("__name__", ""))  # type: ignore[attr-defined]
+    if getattr(module, "__dict__", None) is not scope:
+        svm.hand_over("globals() outside a module is not modelled")
+    return call(svm, Attributes, (module,))
 
 
 @prelude(vars)

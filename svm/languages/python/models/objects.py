@@ -12,6 +12,7 @@ from typing import Any
 from svm.languages.python import attributes, calls, protocols, text
 from svm.languages.python.calls import Pending, call, call_method
 from svm.languages.python.exceptions import host_call, throw, type_name
+from svm.languages.python.models.namespaces import Attributes, own_names
 from svm.languages.python.namespaces import lookup
 from svm.languages.python.registry import lazy_primitive, methods, model, model_code, prelude
 from svm.languages.python.routines import Bound
@@ -23,6 +24,8 @@ from svm.terms.logic import ite
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
+_NO_NAME = "…"
+_SOME_ITERATOR = type(iter([]))
 _HOST_CHECKS = ("builtins", "abc", "typing", "typing_extensions", "enum")
 
 
@@ -31,7 +34,18 @@ _HOST_CHECKS = ("builtins", "abc", "typing", "typing_extensions", "enum")
 
 @model(type)
 def _type(svm: SVM, value: Value, /) -> Value:
-    return type_of(value)
+    cls = _apparent_class(svm, value)
+    if cls is _SOME_ITERATOR and not svm.function.hidden:
+        svm.mark("the class of a built-in iterator is not modelled")
+    return type_of(value) if svm.function.hidden else cls
+
+
+def _apparent_class(svm: SVM, value: Value) -> Any:
+    """Generators of this package stand for C iterators, and `Attributes` for a dict."""
+    cls = type_of(value)
+    if cls is types.GeneratorType and type(value) is Ref and svm.load(value).function.hidden:
+        return _SOME_ITERATOR
+    return dict if cls is Attributes and not svm.function.hidden else cls
 
 
 model(methods(object, "__class__"))(_type)
@@ -64,10 +78,12 @@ def _options(classes: Any) -> list[Any]:
 
 @model(isinstance)
 def _isinstance(svm: SVM, value: Value, classes: Value, /) -> Value:
-    cls = type_of(value)
-    if type(classes) is type:
+    cls = _apparent_class(svm, value)
+    if type(classes) is type and cls is not _SOME_ITERATOR:
         return classes in cls.__mro__
     options = _options(classes)
+    if cls is _SOME_ITERATOR and any(map(_is_built_in_iterator, options)):
+        svm.hand_over("the class of a built-in iterator is not modelled")
     for position, option in enumerate(options):
         if not isinstance(option, type) and type(option).__module__ != "typing":
             throw(svm, TypeError, "isinstance() arg 2 must be a type, a tuple of types, or a union")
@@ -84,6 +100,11 @@ def _isinstance(svm: SVM, value: Value, classes: Value, /) -> Value:
             if host_call(svm, issubclass, cls, option):
                 return True
     return False
+
+
+def _is_built_in_iterator(cls: Any) -> bool:
+    is_iterator = type(cls) is type and type(vars(cls).get("__next__")) is types.WrapperDescriptorType
+    return is_iterator and cls is not types.GeneratorType
 
 
 def _protocol_members(protocol: Any) -> tuple[str, ...]:
@@ -149,9 +170,28 @@ def _name(svm: SVM, name: Value) -> str:
 
 @model(getattr, forced=2)
 def _getattr(svm: SVM, value: Value, name: Value, default: Value = Pending, /) -> Value:
+    if isinstance(name, text.Text) and (names := _attribute_names(svm, value)) is not None:
+        name = next((known for known in names if svm.decide(text.equal(svm, name, known))), _NO_NAME)
     if default is Pending:  # preludes pass `MISSING` itself as a default
         return attributes.get_attribute(svm, value, _name(svm, name))
     return call(svm, _attribute_or, (value, _name(svm, name), default))
+
+
+def _attribute_names(svm: SVM, value: Value) -> list[str] | None:
+    """Every name that the object has, unless it can make up more."""
+    cls = type_of(value)
+    if lookup(svm, cls, "__getattr__") is not MISSING or not (
+        type(value) is Ref or cls in (type, types.ModuleType)
+    ):
+        return None
+    owners = (*cls.__mro__, *(value.__mro__ if cls is type else (value,)))
+    names = dict.fromkeys(name for owner in owners for name in own_names(svm, owner))
+    is_plain_lookup = type(lookup(svm, cls, "__getattribute__")) is types.WrapperDescriptorType
+    return (
+        sorted(names, key=lambda name: name.startswith("__"))
+        if is_plain_lookup and "__getattr__" not in names
+        else None
+    )
 
 
 def _attribute_or(value: Any, name: str, default: Any) -> Any:

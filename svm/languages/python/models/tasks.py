@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+from types import CoroutineType
 from typing import Any
 
-from svm.languages.python.registry import prelude, primitive
+from svm.languages.python.calls import call
+from svm.languages.python.harness import run_coroutine
+from svm.languages.python.registry import model, prelude, primitive
+from svm.languages.python.values import type_of
 from svm.machine.svm import SVM
+from svm.terms.term import Value
 
 
 @prelude(asyncio.sleep)
@@ -33,3 +38,13 @@ async def _gather(*awaitables: Any, return_exceptions: bool = False) -> list[Any
                 raise
             results.append(error)
     return results
+
+
+@model(asyncio.run)
+def _run(svm: SVM, main: Value) -> Value:
+    is_running = any(
+        getattr(frame.function.meta, "makes", None) is CoroutineType for frame in svm.frame().stack()
+    )
+    if is_running or type_of(main) is not CoroutineType:
+        svm.hand_over("this use of asyncio.run is not modelled")
+    return call(svm, run_coroutine, (main,))

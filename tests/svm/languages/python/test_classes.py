@@ -233,6 +233,12 @@ def case_thread_local(a: int, b: int):
     PER_THREAD.last = b
     return PER_THREAD.stack.pop(), PER_THREAD.last
 
+def case_reflection(a: int, b: int):
+    proxy = Money(a)
+    found = isinstance(vars(proxy), dict), isinstance(iter([]), types.GeneratorType), globals()["T"]
+    error = OSError(2, "gone", "file")
+    return found, type(error), error.args, error.filename, getattr(proxy, "cents"[: a + 3], b)
+
 def case_local_class(a: int, b: int):
     class Counter(Money):
         step = a

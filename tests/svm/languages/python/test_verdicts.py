@@ -69,6 +69,38 @@ def test_enormous_values_are_no_failures(tmp_path, expression):
     assert check(tmp_path, f"def f(n: int): return {expression}", timeout=2).verdict != "failed"
 
 
+REFLECTIVE = """
+import asyncio, itertools
+IDS = itertools.count(5, 2)
+class Shell:
+    def do_quit(self): return 1 // 0
+class Square:
+    def __init__(self, side: int): self.side = side
+async def invert(n): return 1 // (n - 7)
+def ids(): assert (next(IDS), next(IDS)) == (5, 7)
+def by_name(word: str): return getattr(Shell(), "do_" + word, int)()
+def by_class(cls: "type[Square]", n: int): return cls(n).side
+def in_a_loop(n: int): return asyncio.run(invert(n))
+def iterator_class(xs: list[int]): assert not isinstance(enumerate(xs), enumerate)
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "calls"),
+    [
+        ("ids", []),
+        ("by_class", []),
+        ("by_name", ["by_name('quit')"]),
+        ("in_a_loop", ["in_a_loop(7)"]),
+        ("iterator_class", ["iterator_class([])"]),
+    ],
+)
+def test_reflection_and_state_made_on_import(tmp_path, function, calls):
+    result = check(tmp_path, REFLECTIVE, function)
+    assert result.verdict == ("failed" if calls else "verified"), result.reason
+    assert [failure.call for failure in result.failures] == calls
+
+
 def test_an_edit_counts_only_once_the_target_is_loaded_again(tmp_path):
     file = Path(write(tmp_path, "def g(n): return 1 // n\ndef f(n: int): return g(n)\n"))
     program = api.load(f"{file}::f")
