@@ -61,11 +61,11 @@ def new_context() -> Any:
     config = c.Z3_mk_config()
     context = c.Z3_mk_context(config)
     c.Z3_del_config(config)
-    _HANDLERS[:] = [*_HANDLERS[-8:], c.Z3_set_error_handler(context, _ignore_error)]
+    _HANDLERS[context.value] = c.Z3_set_error_handler(context, _ignore_error)
     return context
 
 
-_HANDLERS: list[Any] = []  # ctypes callbacks must outlive their contexts
+_HANDLERS: dict[int, Any] = {}  # by the address of its context, which a ctypes callback must outlive
 
 
 def _ignore_error(context: Any, code: int) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+import weakref
 from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
@@ -128,7 +129,8 @@ class Solver:
         if self._backend is None:
             from svm.solver.backend import Backend
 
-            self._backend = Backend(self._milliseconds)
+            owner = weakref.proxy(self)  # with no cycle, z3's memory goes as soon as the solver does
+            self._backend = Backend(lambda: owner._milliseconds())
         start = time.monotonic()
         self.asking = (NOWHERE if site is None else site.span), start
         try:

@@ -82,7 +82,7 @@ def _executor(jobs: int, scheduler: str | None, wanted: Sequence[Source]) -> Exe
     try:
         from tui.batch.cluster import ClusterExecutor
     except ImportError:
-        raise InputError("--scheduler needs Dask; install it with: pip install 'symdb[dask]'") from None
+        raise InputError("--scheduler needs Dask; in symdb's folder, run: pip install '.[dask]'") from None
     return ClusterExecutor(scheduler, [source.target.location for source in wanted])
 
 
