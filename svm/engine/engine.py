@@ -78,7 +78,6 @@ class Engine:
         self.deadline = self.started + budget.timeout
         self.paths = 0
         """How many paths have ended, leaving out dead and dropped ones."""
-        self.dropped = 0
         self.inexact: Counter[str] = Counter()
         """Why paths were cut or marked."""
         self.exhausted: str | None = None
@@ -153,7 +152,6 @@ class Engine:
         if not isinstance(state, TerminalExecutionState):
             self.inexact[f"{getattr(state, 'reason', '')} (line {state.span.line})"] += 1
         elif state.outcome.ending in ("dead", "dropped"):
-            self.dropped += state.outcome.ending == "dropped"
             return
         elif state.outcome.ending == "cut":
             self.inexact[f"{state.outcome.message} (line {state.outcome.span.line})"] += 1
