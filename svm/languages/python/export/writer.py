@@ -84,42 +84,32 @@ def module_text(suites: Sequence[Suite], folder: str) -> str:
 
 
 def _imports(subjects: list[tuple[Suite, str]], used: set[str], folder: str) -> str:
-    own = {suite.module for suite, _ in subjects}
     wanted = {name for suite, _ in subjects for case in suite.cases for name in case.record["modules"]}
-    wanted = ((wanted | {"importlib", "pytest"}) & used) - own
+    wanted = ((wanted | {"importlib"}) & used) - {suite.module for suite, _ in subjects}
     roots = dict.fromkeys(root for suite, _ in subjects for root in suite.roots)
-    local = {name for name in wanted if name.partition(".")[0] not in sys.stdlib_module_names} - {"pytest"}
-    plain, loading = [f"import {name}" for name in sorted(local)], []
+    lines = {f"import {name}" for name in wanted | ({"pathlib", "sys"} if roots else set())}
+    loading = []
     for suite, alias in subjects:
         package, _, name = suite.module.rpartition(".")
-        if not suite.is_importable:
-            wanted |= {"importlib.machinery", "importlib.util"}
-            loading += _loading(suite, alias, folder)
-        elif suite.module in sys.stdlib_module_names and alias == name:
-            wanted.add(name)
+        if suite.is_importable:
+            renaming = f" as {alias}" * (alias != name)
+            lines.add(f"from {package} import {name}{renaming}" if package else f"import {name}{renaming}")
         else:
-            plain.append(
-                (f"from {package} import {name}" if package else f"import {name}")
-                + f" as {alias}" * (alias != name)
-            )
-    standard = (wanted - local - {"pytest"}) | ({"pathlib", "sys"} if roots else set())
+            lines |= {"import importlib.machinery", "import importlib.util"}
+            loading += _loading(suite, alias, folder)
+    standard = {line for line in lines if line.split()[1].partition(".")[0] in sys.stdlib_module_names}
+    tools, others = {"import pytest"} if "pytest" in used else set(), lines - standard
     paths = [
         line
         for root in reversed(roots)
         for line in statement(f"sys.path.insert(0, {_place(root, folder)})", "")
     ]
-    plain = sorted(set(plain), key=lambda line: (line.startswith("from"), line.lower()))
-    tools = ["import pytest"] * ("pytest" in wanted)
-    groups = [
-        [f"import {name}" for name in sorted(standard)],
-        *((tools, paths, plain) if paths else [_merged(tools, plain)]),
-        loading,
-    ]
-    return "\n\n".join("\n".join(group) for group in groups if group)
+    rest = [_sorted(tools), paths, _sorted(others)] if paths else [_sorted(tools | others)]
+    return "\n\n".join("\n".join(group) for group in (_sorted(standard), *rest, loading) if group)
 
 
-def _merged(first: list[str], second: list[str]) -> list[str]:
-    return sorted(first + second, key=lambda line: (line.startswith("from"), line.lower()))
+def _sorted(imports: set[str]) -> list[str]:
+    return sorted(imports, key=lambda line: (line.startswith("from"), line.lower()))
 
 
 def _place(path: str, folder: str) -> str:
@@ -165,7 +155,7 @@ def _test(case: Case, taken: Counter[str], alias: str, unique: str) -> list[str]
     )
     error = lines(record["error"], "")[0] if record["error"] else None
     if case.ending == "failed":
-        reason = quoted(f"{case.kind} at line {case.line}")
+        reason = quoted(f"{case.kind} at line {case.line}" if case.line else str(case.kind))
         mark = statement(f"pytest.mark.xfail(raises={error}, strict=True, reason={reason})", " ")
         return ["@" + mark[0][1:], *(line[1:] for line in mark[1:]), *body, *lines(call)]
     if case.ending == "raised":

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import collections
 import enum
+import re
 import sys
 from collections.abc import Sequence
 from types import BuiltinFunctionType, FunctionType, ModuleType
@@ -159,6 +160,8 @@ def _library_object(value: Any) -> Instance | None:
     if kind is collections.OrderedDict or kind is collections.Counter:
         return _call(kind, [dict(value)])
     match kind.__module__.lstrip("_").partition(".")[0], kind.__name__:
+        case "decimal", "Decimal" if re.fullmatch(r"0|-?[1-9]\d{0,99}", str(value)):
+            return _call(kind, [int(value)])
         case ("decimal", "Decimal") | ("pathlib", _) | ("uuid", "UUID"):
             return _call(kind, [str(value)])
         case "fractions", "Fraction":
