@@ -164,7 +164,7 @@ class Annotations:
     def _variable(self, variable: Any, scope: Scope) -> Shape:
         """One type for every use of it, since inputs that share a variable must agree."""
         options = getattr(variable, "__constraints__", ()) or [getattr(variable, "__bound__", None) or int]
-        shape = self.shape(options[0], scope)
+        shape = self.shape(str if str in options else options[0], scope)
         shape = _SCALARS[int] if isinstance(shape, Unknown) else shape
         self.notes[f"{getattr(variable, '__name__', variable)} is {shape.name}"] = None
         return shape
@@ -190,7 +190,7 @@ class Annotations:
             return self.union(options)
         if cls in _SCALARS:
             return _SCALARS[cls]
-        if cls in (abc.Iterable, abc.Iterator, abc.Generator):
+        if cls in (abc.Iterable, abc.Iterator):
             self.notes["an iterable is a list or an iterator over one"] = None
             items = self._cached(list, arguments[:1])
             return self.union([items, OneShot(items)]) if cls is abc.Iterable else OneShot(items)
@@ -205,6 +205,8 @@ class Annotations:
         if samples := _SAMPLES.get(f"{cls.__module__.partition('.')[0]}.{cls.__name__}"):
             caveat = f"an input of type {cls.__name__} was tried with a few values only"
             return OneOf(cls.__name__, [cls(sample) for sample in samples], caveat)
+        if cls.__module__ in ("typing", "collections.abc"):
+            return Unknown(cls.__name__, f"inputs of type {cls.__name__} are not modelled")
         return self.class_shape(cls, arguments)
 
 

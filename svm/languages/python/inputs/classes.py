@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import ast
 import dataclasses
+import enum
+import functools
 import inspect
 import typing
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+from svm.languages.python.calls import is_plain_exception
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.inputs.annotations import Annotations, Bindings, Scope
 from svm.languages.python.inputs.basic import NONE, FixedTuple, Unknown
@@ -21,6 +24,7 @@ from svm.languages.python.sources import find_definition
 from svm.languages.python.values import MISSING
 from svm.machine.options import Options
 
+_WRAPPABLE = (str, bytes, int, list, dict, set)
 _EMPTY = inspect.Parameter.empty
 _IMMUTABLE_TYPE = 1 << 8
 
@@ -57,7 +61,7 @@ class Types(Annotations):
                 )
                 if subclass not in found and is_current and subclass.__module__.partition(".")[0] in packages:
                     found.append(subclass)
-        return [one for one in found if not inspect.isabstract(one) and not vars(one).get("_is_protocol")]
+        return [one for one in found if _can_be_made(one)]
 
     def _implementers(self, protocol: type) -> list[type]:
         needed = [
@@ -82,13 +86,27 @@ class Types(Annotations):
         classes = self.subclasses(cls)
         if vars(cls).get("_is_protocol"):
             classes = list(dict.fromkeys([*classes, *self._implementers(cls)]))
+        variables = getattr(cls, "__parameters__", ())
+        wanted = tuple(zip(variables, arguments, strict=False))
+        if wanted:  # a subclass of `Box[str]` is no `Box[int]`
+            classes = [
+                one
+                for one in classes
+                if wanted == tuple(dict(self._inherited(one, wanted)).items())[: len(wanted)]
+            ]
         if not classes:
             return Unknown(cls.__qualname__, f"no imported class implements {cls.__qualname__}")
         return self.union(
-            [self.exactly(one, arguments if one is cls else ()) for one in classes], cls.__qualname__
+            [
+                self.exactly(one, arguments if getattr(one, "__parameters__", ()) == variables else ())
+                for one in classes
+            ],
+            cls.__qualname__,
         )
 
     def exactly(self, cls: type, arguments: tuple[Shape, ...] = ()) -> Shape:
+        if issubclass(cls, enum.Enum):
+            return self.shape(cls, {})
         return self.once(("exactly", cls, *arguments), lambda: self._instances(cls, arguments))
 
     def _instances(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
@@ -107,6 +125,12 @@ class Types(Annotations):
         is_native = any(
             base.__flags__ & _IMMUTABLE_TYPE and base is not typing.Generic for base in cls.__mro__[:-1]
         )
+        wrapped = next(
+            (base for base in _bases(cls) if (typing.get_origin(base) or base) in _WRAPPABLE), None
+        )
+        if wrapped is not None and constructor is None:
+            content = functools.partial(self.shape, wrapped, self.scope_of(cls), bindings)
+            return Constructed(cls, lambda: [Member("value", content(), by_position=True)], self.specimen)
         if is_native and constructor is None and not issubclass(cls, BaseException):
             return Unknown(cls.__qualname__, f"inputs of type {cls.__qualname__} are not modelled")
         is_record = constructor is None and any(not hasattr(cls, name) for name in _declared(cls))
@@ -115,7 +139,17 @@ class Types(Annotations):
             return Bare(cls, lambda: self._fields(cls, parameters(), bindings))
         return Constructed(cls, parameters, self.specimen)
 
+    def _inherited(self, cls: type, bindings: Bindings) -> Bindings:
+        """With the type variables that generic bases are given, as in `class Names(Box[str])`."""
+        for base in _bases(cls):
+            variables = getattr(typing.get_origin(base), "__parameters__", ())
+            for variable, hint in zip(variables, typing.get_args(base), strict=False):
+                if hint is not variable:
+                    bindings = (*bindings, (variable, self.shape(hint, self.scope_of(cls), bindings)))
+        return bindings
+
     def _field(self, cls: type, name: str, bindings: Bindings) -> Shape:
+        bindings = self._inherited(cls, bindings)
         key = f"{cls.__name__}.{name}"
         if key in self.hints:
             return self.shape(self.hints[key], vars(self.loaded.module), bindings)
@@ -144,7 +178,7 @@ class Types(Annotations):
         return self.shape(type_of_example(default), scope, bindings)
 
     def _parameters(self, cls: type, constructor: FunctionType | None, bindings: Bindings) -> list[Member]:
-        members = []
+        members, bindings = [], self._inherited(cls, bindings)
         for parameter in list(inspect.signature(constructor).parameters.values())[1:] if constructor else ():
             name, default = parameter.name, parameter.default
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
@@ -219,6 +253,19 @@ class Types(Annotations):
                     self.hints[key] = self.hints[key] | hint if key in self.hints else hint
         for part in parts:
             self.learn_from(part)
+
+
+def _bases(cls: type) -> list[Any]:
+    """All of them, as they were written."""
+    return [base for owner in cls.__mro__ for base in vars(owner).get("__orig_bases__", owner.__bases__)]
+
+
+def _can_be_made(cls: Any) -> bool:
+    if issubclass(cls, enum.Enum):
+        return bool(cls.__members__)
+    if issubclass(cls, BaseException):
+        return is_plain_exception(cls)
+    return not (inspect.isabstract(cls) or vars(cls).get("_is_protocol") or typing.is_typeddict(cls))
 
 
 def _constructor(cls: Any) -> FunctionType | None:

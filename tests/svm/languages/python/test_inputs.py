@@ -68,6 +68,8 @@ T = TypeVar("T")
 @dataclass
 class Box(Generic[T]):
     item: T
+class Label(Box[str]): pass
+class Name(str): pass
 UserId = NewType("UserId", int)
 
 def literal(x: Literal["a", 2, None]): return 1 if x == "a" else 2 if x is None else x + 1
@@ -81,6 +83,8 @@ def protocol(x: Named, n: UserId): return 1 if x.title() == UserId(n) else 0
 def validated(stock: Stock): return 1 // (stock._count - 9)
 def unused(squares: list[Square]): return 1 if len(squares) == 2 else 0
 def generic(box: Box[str], other: T): return box.item[0] if other > 0 else ""
+def inherited(label: Label): return label.item.upper()[0]
+def derived(name: Name): return name[0]
 def callback(f: Callable[[int], int], x: int): return 1 if f(x) > f(1) + 3 else 0
 def iterable(xs: Iterable[int]): return next(iter(xs), 0) + len(xs)
 def iterator(xs: Iterator[int]): return 1 if next(xs) == 4 else 0
@@ -108,7 +112,10 @@ TARGETS = {
     **dict.fromkeys(("flags", "recursive", "nested", "typed_dict", "star"), 3),
     **dict.fromkeys(("literal", "union", "enums", "same_item", "Figure.ratio", "iterable", "iterator"), 3),
     **dict.fromkeys(("protocol", "validated", "unused", "generic", "callback", "checker_import"), 2),
-    **dict.fromkeys(("defaults", "doctested", "generator", "coroutine", "cached", "Suit.is_red"), 2),
+    **dict.fromkeys(
+        ("inherited", "derived", "defaults", "doctested", "generator", "coroutine", "cached", "Suit.is_red"),
+        2,
+    ),
     **dict.fromkeys(("Square.is_big", "Square.of", "Square.__init__", "Square"), 2),
 }
 
@@ -203,6 +210,10 @@ def test_a_parameter_that_was_left_out_prevents_a_proof(tmp_path, parameter, use
 def test_a_sequence_may_be_a_tuple(tmp_path):
     result = check(tmp_path, "from typing import Sequence\ndef f(xs: Sequence[int]): return xs + [1]")
     assert [failure.call for failure in result.failures] == ["f(())"]
+
+
+def test_a_generic_class_has_only_fitting_subclasses(tmp_path):
+    assert check(tmp_path, SHAPES + "def f(box: Box[int]): return box.item + 1").verdict == "verified"
 
 
 def test_any_is_never_verified_once_looked_at(tmp_path):
