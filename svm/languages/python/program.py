@@ -40,7 +40,7 @@ _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+(?=>)")
 _MAX_SHOWN = 400
 _ALIASING = {
     "none": "no two inputs are the same object",
-    "args": "two arguments may be the same object, but their parts are never shared",
+    "args": "two arguments of one type may be the same object, but their parts are never shared",
     "all": "any two inputs of one type may be the same object",
 }
 
@@ -186,7 +186,7 @@ class PythonProgram(Program):
             f"objects are of imported classes, {objects}",
             *self.types.notes,
             *self.options.assume,
-            "globals are as the import left them",
+            "globals are as the import left them, and caches start empty",
             "Python's recursion and digit limits and memory are ignored; sizes fit in a machine word",
         ]
 

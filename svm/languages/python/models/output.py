@@ -19,6 +19,10 @@ def _is_terminal(svm: SVM, file: Value) -> bool:
 
 @prelude(print)
 def _print(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flush: Any = False) -> None:
+    if sep is not None and not isinstance(sep, str):
+        raise TypeError(f"sep must be None or a string, not {type(sep).__name__}")
+    if end is not None and not isinstance(end, str):
+        raise TypeError(f"end must be None or a string, not {type(end).__name__}")
     texts = [str(value) for value in values]
     if not _is_terminal(file):
         for position, shown in enumerate(texts):

@@ -11,7 +11,7 @@ from svm.languages.python import text
 from svm.languages.python.exceptions import throw, type_name
 from svm.languages.python.host.isolation import is_standard_stream
 from svm.languages.python.registry import methods, model
-from svm.languages.python.values import is_a
+from svm.languages.python.values import force, is_a
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
@@ -22,7 +22,10 @@ _LOCK, _REENTRANT = _thread.LockType, _thread.RLock
 def _warn(
     svm: SVM, message: Value, category: Any = None, stacklevel: Any = 1, source: Any = None, **_: Any
 ) -> None:
-    return None
+    category = force(svm, category)
+    is_class = issubclass(type(category), type) and issubclass(category, Warning)
+    if not (category is None or is_class or is_a(force(svm, message), Warning)):
+        throw(svm, TypeError, f"category must be a Warning subclass, not {type_name(category)!r}")
 
 
 def _check_standard(svm: SVM, stream: Value) -> None:

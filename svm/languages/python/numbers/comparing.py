@@ -14,7 +14,7 @@ from fractions import Fraction
 
 from svm.terms import floats, integers
 from svm.terms.logic import and_, ite, not_, or_
-from svm.terms.term import FLOAT, Term, Value, sort_of
+from svm.terms.term import FLOAT, Role, Term, Value, sort_of
 
 EXACT = 2**53
 """Every integer up to this size is a float."""
@@ -24,6 +24,7 @@ QUOTIENTS: dict[Term, tuple[Value, Value]] = {}
 _MAX_PEELED = 30
 _ROUNDINGS = ("ffloor", "fceil", "fround")
 _INFINITY = 0x7FF << 52
+_VANISHING = 2**1075  # one over this rounds to zero
 
 
 def _float_at(rank: int) -> float:
@@ -139,7 +140,7 @@ def less(left: Value, right: Value, or_equal: bool, is_small: Callable[[Value], 
     left, right = (_as_exact_int(side, is_small) for side in (left, right))
     for side, other, rounds_up in ((left, right, or_equal), (right, left, not or_equal)):
         if side in QUOTIENTS and other.sort is not FLOAT and is_small(QUOTIENTS[side][0]):
-            whole = rounded_ratio(*QUOTIENTS[side], floats.ceil if rounds_up else floats.floor)
+            whole = rounded_ratio(*QUOTIENTS[side], floats.ceil if rounds_up else floats.floor, is_small)
             pair = (whole, other) if side is left else (other, whole)
             return integers.le(*pair) if or_equal else integers.lt(*pair)
     if FLOAT not in (left.sort, right.sort):
@@ -175,14 +176,20 @@ def is_finite(value: Value) -> Value:
     return and_(not_(floats.is_nan(value)), not_(floats.is_inf(value)))
 
 
-def rounded_ratio(top: Value, bottom: Value, rounding: Callable[[Value], Value] | None) -> Value:
+def rounded_ratio(
+    top: Value, bottom: Value, rounding: Callable[[Value], Value] | None, is_small: Callable[[Value], bool]
+) -> Value:
     """With a small numerator, the float quotient is never on the other side of a whole or half number."""
     if rounding is None:
         return integers.quot(top, bottom)
-    if rounding is floats.floor:
-        return integers.floordiv(top, bottom)
-    if rounding is floats.ceil:
-        return integers.neg(integers.floordiv(integers.neg(top), bottom))
+    if rounding is floats.floor or rounding is floats.ceil:
+        sign = 1 if rounding is floats.floor else -1
+        whole = integers.mul(integers.floordiv(integers.mul(top, sign), bottom), sign)
+        is_size = type(bottom) is Term and getattr(bottom.op, "role", None) is Role.SIZE
+        if is_size or is_small(bottom):
+            return whole
+        underflows = integers.le(integers.mul(integers.absolute(top), _VANISHING), integers.absolute(bottom))
+        return ite(underflows, 0, whole)
     shifted, double = integers.add(integers.mul(top, 2), bottom), integers.mul(bottom, 2)
     up = integers.floordiv(shifted, double)
     return ite(integers.eq(integers.mod(shifted, double), 0), integers.sub(up, integers.mod(up, 2)), up)

@@ -252,7 +252,9 @@ def to_integer(svm: SVM, value: Value, rounding: Callable[[Value], Value] | None
         if (whole := _whole(svm, value)) is not None:
             return whole
         if value in QUOTIENTS and is_within(svm, QUOTIENTS[value][0], EXACT // 4):
-            return comparing.rounded_ratio(*QUOTIENTS[value], rounding)
+            return comparing.rounded_ratio(
+                *QUOTIENTS[value], rounding, lambda part: is_within(svm, part, EXACT)
+            )
     result = floats.to_int(rounding(value) if rounding else value)
     return _by_thresholds(svm, value, rounding, result) if type(result) is Term else result
 

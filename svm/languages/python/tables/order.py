@@ -107,7 +107,7 @@ def _unordered_comprehension(function: ast.AST, span: Span) -> ast.AST | None:
                 reduced.append(argument)
             case ast.ListComp() | ast.SetComp() | ast.DictComp():
                 start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-                if start <= (span.line, span.column) and (span.end_line, span.end_column) <= end:  # type: ignore[operator]
+                if start <= (span.line, span.column) and (span.end_line, span.end_column) <= end:
                     innermost = node
     is_reduced = isinstance(innermost, ast.ListComp) and innermost in reduced
     return innermost if is_reduced or isinstance(innermost, ast.SetComp) else None

@@ -12,7 +12,7 @@ from svm.solver.chain import Solver
 from tests.svm.languages.python.oracle import check, write
 
 HEADER = """
-import copy, logging
+import copy, logging, math, warnings
 from dataclasses import dataclass
 from math import nan
 @dataclass
@@ -100,6 +100,18 @@ AT_ONCE = {
         "out = []\nsum(out.append(v) or 0 for v in {a, 0})\nassert out[0] == a",
         "5",
     ),
+    "quotient that vanishes": (
+        "a: int, b: int",
+        "assert not (0 < a < 100 and b > 0) or math.ceil(a / b) >= 1",
+        "1, 10**400",
+    ),
+    "compared quotient that vanishes": (
+        "a: int, b: int, c: int",
+        "assert not (0 < a < 100 and b > 0 and c <= 0) or a / b > c",
+        "1, 10**400, 0",
+    ),
+    "separator": ("a: int", "print(a, sep=a)", "1"),
+    "warning category": ("a: int", "warnings.warn('old', a)", "1"),
     "log level": ("a: int", "logging.getLogger('shop').log('info', a)", "0"),
     "log keyword": ("a: int", "logging.getLogger('shop').error('sold', count=a)", "0"),
     "log extra": ("a: int", "logging.getLogger('shop').error('sold', extra={'name': a})", "0"),
@@ -108,6 +120,7 @@ SAFE = {
     "input nan": ("x: float", "assert x in [x] and {x: 1}[x]"),
     "short circuit over a set": ("a: int, b: int", "return any(v % 2 == 0 for v in {a, b})"),
     "sum over a set": ("a: int, b: int", "return sum(abs(v) for v in {a, b}), {v + 1 for v in {a, b}}"),
+    "pages": ("a: int, xs: list[int]", "assert not (0 < a < 100 and xs) or math.ceil(a / len(xs)) >= 1"),
     "log": ("a: int", "logging.getLogger('shop').log(40, 'sold %d', a, extra={'count': a})"),
 }
 
