@@ -7,6 +7,7 @@ from functools import partial
 
 from svm.languages.python import text
 from svm.languages.python.exceptions import host_call, throw, type_name
+from svm.languages.python.foreign import sample
 from svm.languages.python.namespaces import lookup
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.operations import number, to_float, to_integer
@@ -20,6 +21,7 @@ from svm.terms.logic import and_, not_
 from svm.terms.term import Value
 
 Operation = Callable[[SVM, Value, Value], Value]
+_FEW_DIGITS = "round was tried with a few numbers of digits only"
 
 
 def _divmod(svm: SVM, left: Value, right: Value) -> Value:
@@ -98,7 +100,7 @@ def _is_integer(svm: SVM, self: Value) -> Value:
 def _round(svm: SVM, self: Value, digits: Value = None, /) -> Value:
     if digits is None:
         return to_integer(svm, number(self), floats.nearest)
-    return operations.round_to(svm, number(self), svm.pin(index(svm, digits)))
+    return operations.round_to(svm, number(self), sample(svm, index(svm, digits), _FEW_DIGITS))
 
 
 @model(float, pure=True)

@@ -2,13 +2,17 @@
 
 import atexit
 import gc
+import json
+import shutil
 import socket
+import subprocess
+import sys
 
 import pytest
 
 from svm.ir.errors import InputError
 from svm.languages.python.host import importer
-from tests.svm.languages.python.host.projects import module_of, real_run
+from tests.svm.languages.python.host.projects import module_of, real_run, write
 
 HEAD = "import atexit, multiprocessing, os, pathlib, shutil, socket, sqlite3, subprocess, threading\n"
 ATTEMPTS = [
@@ -87,3 +91,22 @@ def test_a_log_file_is_discarded_and_stops_nothing(tmp_path, head):
     text = "import logging\nlog = logging.Logger('shop')\nlog.addHandler(logging.FileHandler(NEW))\n"
     loaded = module_of(tmp_path, f"{head}{text}def f(): return log.error('lost')")
     assert real_run(loaded, "f").ending == "returned"
+
+
+def test_a_state_file_that_names_another_function_does_no_harm(tmp_path, head):
+    folder = str(tmp_path / "data")
+    write(tmp_path, {"saved.py": f"def f(path: str):\n    assert path != {folder!r}"})
+
+    def symdb(*arguments):
+        command = [sys.executable, "-m", "tui", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert symdb("check", "saved.py", "--save", "states").returncode == 1
+    (state,) = (tmp_path / "states").iterdir()
+    document = json.loads(state.read_text())
+    document["symdb"]["program"] |= {"path": shutil.__file__, "entry": "rmtree"}
+    document["symdb"]["options"]["type"] = [["path", "str"]]
+    state.write_text(json.dumps(document))
+    (result,) = json.loads(symdb("replay", "--json", str(state)).stdout)["results"]
+    assert result["outcome"] == "cut"
+    assert result["path"]["call"].startswith(f"rmtree({folder!r}")
