@@ -99,7 +99,7 @@ class Solver:
         features = 0
         for subject, _ in claims:
             features |= subject.features
-        if not features & QUANTIFIED and (result := exhaust(path, claims, features)) is not True:
+        if not features & QUANTIFIED and (result := exhaust(path, claims, features, self.effort)) is not True:
             self.answered["exhaustion"] += 1
             return UNSAT if result is False else path.model.assign_all(result.items())
         if features & FLOATS and not features & QUANTIFIED:

@@ -23,15 +23,19 @@ from svm.terms.term import (
 _MAX_ROWS = 5_000
 _MAX_LINEAR_ROWS = 500
 _SHALLOW = 4  # nested deeper, even division by constants is slow in z3
-_MAX_EVALUATIONS = 150_000
+_DEEP = 12
+_MAX_EVALUATIONS = 400_000
+_ON_RETRY = 14  # enough for two bytes, once z3 has given up
 
 
-def exhaust(path: PathConstraint, claims: list[Claim], features: int) -> dict[Key, Any] | bool:
+def exhaust(path: PathConstraint, claims: list[Claim], features: int, effort: int) -> dict[Key, Any] | bool:
     """Values under which every claim holds; False if there are none; True if there are too many to try."""
-    is_hard = features & (FLOATS | OPAQUE | NONLINEAR | BITS)
-    if not is_hard and all(subject.depth <= _SHALLOW for subject, _ in claims):
+    depth = max(subject.depth for subject, _ in claims)
+    is_hard = features & (FLOATS | OPAQUE | NONLINEAR | BITS) or depth > _DEEP
+    if not is_hard and depth <= _SHALLOW:
         return True
-    most = _MAX_ROWS if is_hard else _MAX_LINEAR_ROWS
+    scale = 1 if effort == 1 else _ON_RETRY
+    most = scale * (_MAX_ROWS if is_hard else _MAX_LINEAR_ROWS)
     domains: dict[Term, list[Any]] = {}
     rows = 1
     for atom in (atom for subject, _ in claims for atom in atoms_of(subject)):
@@ -46,7 +50,7 @@ def exhaust(path: PathConstraint, claims: list[Claim], features: int) -> dict[Ke
     spent = 0
     for subject, fact in sorted(claims, key=lambda claim: claim[0].depth):
         for term in postorder([subject], columns):
-            if (spent := spent + rows) > _MAX_EVALUATIONS:
+            if (spent := spent + rows) > scale * _MAX_EVALUATIONS:
                 return True
             operands = [columns[arg] if type(arg) is Term else itertools.repeat(arg) for arg in term.args]
             columns[term] = list(map(term.op.evaluate, *operands))
