@@ -39,8 +39,3 @@ def refinements(session: Session) -> Iterator[None]:
         assert found is not None
         findings.ranges[term] = found
         yield
-
-
-def refine(session: Session) -> None:
-    for _ in refinements(session):
-        pass
