@@ -153,6 +153,25 @@ def start_to_exit(file):
     )
 
 
+def two_cores(file):
+    """By the clock, since the point is to use more CPU time at once."""
+    file.write_text(branches(16))
+
+    def wall(jobs):
+        start = time.perf_counter()
+        result = output(SYMDB, "check", f"{file}::branches", "--json", "--timeout", 120, "--jobs", jobs)
+        assert result["results"][0]["paths"] == 2**16, result
+        return time.perf_counter() - start
+
+    one, two = (statistics.median(wall(jobs) for _ in range(REPEATS)) for jobs in (1, 2))
+    row(
+        "65,536 paths with `--jobs 2`",
+        f"{two:.1f} s wall",
+        f"one job {one:.1f} s",
+        f"{one / two:.2f} times as fast",
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--crosshair", required=True, help="a Python that has crosshair-tool")
@@ -175,6 +194,7 @@ def main():
         if arguments.minepump:
             minepump(arguments.minepump)
         start_to_exit(file)
+        two_cores(file)
 
 
 if __name__ == "__main__":

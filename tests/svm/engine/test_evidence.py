@@ -2,7 +2,7 @@
 
 import pytest
 
-from svm.api import Budget, Engine, check, paths
+from svm.api import Budget, Engine, check, load, paths
 from svm.engine.check import Check
 from svm.languages.oox.heap import Heap
 from svm.machine.program import ConcreteRun
@@ -68,3 +68,9 @@ def test_deep_recursion_needs_no_host_stack(tmp_path, depth):
     down = "static void down(int n) { if (n > 0) Main.down(n - 1);; }"
     engine = Engine(program_of(tmp_path, "", "Main.down(5000);", down, max_call_depth=depth))
     assert Check(engine).run().verdict == ("failed" if depth else "verified")
+
+
+def test_a_long_sort_of_floats_is_not_exact(tmp_path):
+    path = tmp_path / "order.py"
+    path.write_text("def f(x: float):\n    return sorted([x, *map(float, range(70))])")
+    assert "64 or more keys" in check(load(f"{path}::f"), Budget(max_paths=1, timeout=60)).reason

@@ -18,6 +18,7 @@ from svm.terms.references import Ref
 from svm.terms.term import INT, Value
 
 _MAX_NETWORK = 12
+_MERGES_FROM = 64  # CPython sorts shorter lists by insertion alone
 _FALLS_THROUGH_TIES = sys.version_info >= (3, 13)
 
 
@@ -43,6 +44,8 @@ def _sorted_at_once(svm: SVM, keys: Ref, items: Ref) -> bool:
         order = host_call(svm, sorted, range(len(ranks)), key=ranks.__getitem__)
         svm.store(items, Seq.of(values[index] for index in order))
         return True
+    if len(ranks) >= _MERGES_FROM and any(scalar_sort(rank) is not INT for rank in ranks):
+        svm.mark(f"a sort of {_MERGES_FROM} or more keys may compare them in another order than CPython")
     if len(ranks) > _MAX_NETWORK or any(scalar_sort(value) is not INT for value in (*ranks, *values)):
         return False
     for end in range(1, len(ranks)):
