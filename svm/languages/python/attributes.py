@@ -283,7 +283,15 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> Value:
     return None
 
 
-_FUNCTION_LABELS = ("__name__", "__qualname__", "__doc__", "__module__", "__annotations__", "__type_params__")
+_FUNCTION_LABELS = (
+    "__name__",
+    "__qualname__",
+    "__doc__",
+    "__module__",
+    "__annotations__",
+    "__annotate__",
+    "__type_params__",
+)
 
 
 def store(svm: SVM, target: Value, name: str, value: Value) -> None:

@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from svm.languages.python.lowering.runtime import host_cell_value
+from svm.languages.python.signatures import signature_of
 
 _MAX_VISITED = 50
 _STARRED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
@@ -30,10 +31,10 @@ def written_function(stored: Any, name: str) -> Any:
 
 def parameters_of(stored: Any, function: FunctionType) -> list[inspect.Parameter]:
     """The function's, unless its wrapper spells out fewer or more."""
-    written = inspect.signature(function).parameters
+    written = signature_of(function).parameters
     if stored is function or not isinstance(stored, FunctionType):
         return list(written.values())
-    outer = inspect.signature(stored, follow_wrapped=False).parameters.values()
+    outer = signature_of(stored, follow_wrapped=False).parameters.values()
     if len(outer) == len(written) or any(parameter.kind in _STARRED for parameter in outer):
         return list(written.values())
     return [

@@ -199,9 +199,9 @@ class Callee:
         if self.how in ("method", "get") and parameter is self.parameters[0] and not is_star:
             return self._receiver()
         if self.how == "method" and _is_operator(self.qualname) and parameter.annotation in _UNSPECIFIC:
-            own = [types.shape(self.owner, scope)]
+            peers = [types.shape(self.owner, scope)]
             return types.union(
-                own if parameter.annotation is parameter.empty else [*own, types.shape(Any, scope)]
+                peers if parameter.annotation is parameter.empty else [*peers, types.shape(Any, scope)]
             )
         values = [example[name] for example in examples if name in example]
         if values and parameter.annotation in _UNSPECIFIC:

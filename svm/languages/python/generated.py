@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
+import sys
 from types import FunctionType
 from typing import Any
 
 from svm.languages.python.namespaces import GENERATED_IN
+from svm.languages.python.signatures import signature_of
 
 _COMPARISONS = {"__eq__": "==", "__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}
 
@@ -44,6 +45,9 @@ def _dataclass_method(cls: Any, function: FunctionType, scope: dict[str, Any]) -
     if name in _COMPARISONS:
         ours, theirs = (_tuple(owner, [f for f in fields if f.compare]) for owner in ("self", "other"))
         test = "if other.__class__ is not self.__class__: return NotImplemented"
+        if name == "__eq__" and sys.version_info >= (3, 13):
+            same = [f"self.{field.name} == other.{field.name}" for field in fields if field.compare]
+            return ["if self is other: return True", test, f"return {' and '.join(same) or True}"]
         return [test, f"return {ours} {_COMPARISONS[name]} {theirs}"]
     if name == "__hash__":
         return [
@@ -68,7 +72,7 @@ def _tuple(owner: str, fields: list[dataclasses.Field[Any]]) -> str:
 
 
 def _initializer(cls: Any, function: FunctionType, scope: dict[str, Any]) -> list[str]:
-    this, parameters = function.__code__.co_varnames[0], inspect.signature(function).parameters
+    this, parameters = function.__code__.co_varnames[0], signature_of(function).parameters
     lines, stored = ["pass"], dataclasses.fields(cls)
     for field in stored:
         name = value = field.name

@@ -91,6 +91,7 @@ class Closure(Symbolic):
             "__doc__": None if isinstance(node, ast.Lambda) else ast.get_docstring(node, clean=False),
             "__defaults__": self.__defaults__ or None,
             "__annotations__": {},
+            "__annotate__": None,
             "__type_params__": (),
         }.get(name, MISSING)
 

@@ -20,6 +20,7 @@ from svm.languages.python.inputs.objects import Bare, Constructed, Keyed, Member
 from svm.languages.python.inputs.reading import type_of_example
 from svm.languages.python.routines import mangle
 from svm.languages.python.shapes import Instance, Shape
+from svm.languages.python.signatures import annotations_of, signature_of
 from svm.languages.python.sources import find_definition
 from svm.languages.python.values import MISSING
 from svm.machine.options import Options
@@ -64,9 +65,7 @@ class Types(Annotations):
         return [one for one in found if _can_be_made(one)]
 
     def _implementers(self, protocol: type) -> list[type]:
-        needed = [
-            name for name in (*vars(protocol), *vars(protocol).get("__annotations__", ())) if name[0] != "_"
-        ]
+        needed = [name for name in (*vars(protocol), *annotations_of(protocol)) if name[0] != "_"]
         classes = [
             value
             for value in {**vars(self.loaded.module), **self.scope_of(protocol)}.values()
@@ -159,7 +158,7 @@ class Types(Annotations):
 
     def _keys(self, cls: Any) -> list[Member]:
         members = []
-        for name, hint in cls.__annotations__.items():
+        for name, hint in annotations_of(cls).items():
             text = getattr(hint, "__forward_arg__", "").removeprefix("typing.")
             optional = text.startswith("NotRequired[") or (
                 name not in cls.__required_keys__ and not text.startswith("Required[")
@@ -179,7 +178,7 @@ class Types(Annotations):
 
     def _parameters(self, cls: type, constructor: FunctionType | None, bindings: Bindings) -> list[Member]:
         members, bindings = [], self._inherited(cls, bindings)
-        for parameter in list(inspect.signature(constructor).parameters.values())[1:] if constructor else ():
+        for parameter in list(signature_of(constructor).parameters.values())[1:] if constructor else ():
             name, default = parameter.name, parameter.default
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
                 self.leave_out(constructor, parameter, f"{cls.__name__}.")
@@ -241,7 +240,7 @@ class Types(Annotations):
             else ()
         )
         if isinstance(example, Instance) and (constructor := _constructor(example.cls)):
-            declared = list(inspect.signature(constructor).parameters.values())[1:]
+            declared = list(signature_of(constructor).parameters.values())[1:]
             given = {**dict(zip((p.name for p in declared), example.args, strict=False)), **example.kwargs}
             parts = list(given.values())
             for parameter in declared:
@@ -279,7 +278,7 @@ def _declared(cls: type) -> dict[str, tuple[Any, type]]:
     """Each annotated field, with the class that declares it."""
     found = {}
     for base in reversed(cls.__mro__):
-        for name, hint in inspect.get_annotations(base).items():
+        for name, hint in annotations_of(base).items():
             if "ClassVar" not in str(hint) and hint is not dataclasses.KW_ONLY and name != "_":
                 found[name] = hint, base
     return found

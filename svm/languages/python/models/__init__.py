@@ -42,7 +42,7 @@ MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
     "datetime": ("dates",),
     "decimal": ("decimals",),
     "itertools": ("iterator_tools",),
-    "math": ("mathematics",),
+    **dict.fromkeys(("math", "math.integer"), ("mathematics",)),
     "enum": ("enums",),
     "logging": ("logs",),
     **dict.fromkeys(("asyncio.tasks", "asyncio.runners"), ("tasks",)),

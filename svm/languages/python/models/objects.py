@@ -25,7 +25,7 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _NO_NAME = "…"
-_SOME_ITERATOR = type(iter([]))
+_SOME_ITERATOR: type = type(iter([]))
 _HOST_CHECKS = ("builtins", "abc", "typing", "typing_extensions", "enum")
 
 

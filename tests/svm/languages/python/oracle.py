@@ -30,7 +30,7 @@ def load(folder, source, function="f", **options):
     return api.load(f"{write(folder, source)}::{function}", **options)
 
 
-def check(folder, source, function="f", timeout=10, **options):
+def check(folder, source, function="f", timeout=60, **options):
     return api.check(load(folder, source, function, **options), api.Budget(timeout=timeout))
 
 

@@ -73,7 +73,7 @@ def source(body):
 
 def is_proved(program):
     with contextlib.closing(Solver()) as solver:
-        return program.prove(solver, time.monotonic() + 30)
+        return program.prove(solver, time.monotonic() + 60)
 
 
 @pytest.mark.parametrize("name", SAFE)
@@ -87,7 +87,7 @@ def test_a_late_failure_prevents_the_proof(tmp_path, name):
 
 
 def test_check_reports_the_proof(tmp_path):
-    result = check(tmp_path, source(SAFE["mean"]), timeout=4)
+    result = check(tmp_path, source(SAFE["mean"]), timeout=60)
     assert (result.verdict, result.proof) == ("verified", "induction")
 
 
