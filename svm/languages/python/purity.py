@@ -25,6 +25,7 @@ VALUE_MODULES = frozenset(
 _PURE_MODULES = frozenset(
     {
         "math",
+        "math.integer",
         "cmath",
         "unicodedata",
         "binascii",
@@ -104,7 +105,7 @@ def is_affordable(function: Any, args: list[Any]) -> bool:
     owner, name = _names(function)
     if name not in _GROWS_WITH_ARGUMENT or owner.startswith(("float", "complex", "decimal", "datetime")):
         return True
-    if "pow" in name and (len(args) == 3 or owner == "math"):
+    if "pow" in name and (len(args) == 3 or owner.startswith("math")):
         return True
-    sizes = args if owner == "math" or name in ("bytes", "__rpow__") else args[1:]
+    sizes = args if owner.startswith("math") or name in ("bytes", "__rpow__") else args[1:]
     return all(abs(size) <= _MAX_GROWTH for size in sizes if isinstance(size, int))
