@@ -95,6 +95,8 @@ class Annotations:
         """`scope` holds the globals in which the annotation was written."""
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
         if isinstance(hint, str | typing.ForwardRef):
+            if extra := getattr(hint, "__extra_names__", None):  # the parts that could be evaluated
+                scope = {**scope, **extra}
             return self._named(hint if isinstance(hint, str) else hint.__forward_arg__, scope, bindings)
         if hint is None or hint is types.NoneType:
             return NONE
