@@ -35,7 +35,7 @@ from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, entry_frame, initial_state
 from svm.solver.chain import Solver
 from svm.terms.model import Model
-from svm.terms.term import Value
+from svm.terms.term import TooLargeError, Value
 
 _MAX_EAGER_PARAMETERS = 6
 _MAX_SPECIMEN_POLLS = 300
@@ -63,7 +63,7 @@ def compile_expression(
     ).function
     try:
         function.body  # noqa: B018 (lowers it now, while an error can still name the text)
-    except RecursionError:
+    except TooLargeError:
         raise InputError(f"{text[:60]}: nested too deeply") from None
     return function
 

@@ -15,7 +15,7 @@ from svm.languages.python.generated import generated_source
 from svm.languages.python.sources import OWN_FOLDER, Definition, find_definition, parameter_names
 from svm.languages.python.values import MISSING, Symbolic
 from svm.machine.svm import SVM
-from svm.terms.term import Value
+from svm.terms.term import TooLargeError, Value
 
 if TYPE_CHECKING:
     from svm.languages.python.views import View
@@ -63,7 +63,10 @@ class Routine:
     def _lower(self) -> Body:
         from svm.languages.python.lowering.statements import lower
 
-        return lower(self)
+        try:
+            return lower(self)
+        except RecursionError:
+            raise TooLargeError(f"{self.function.name} nests its code too deeply") from None
 
 
 class Closure(Symbolic):

@@ -198,14 +198,23 @@ class Statements(Patterns):
     # Branches and loops
 
     def do_If(self, node: ast.If) -> None:
-        otherwise, end, before = Label(), Label(), set(self.assigned)
-        self.require(node.test, otherwise)
-        self.block(node.body)
-        self.code.jump(end)
-        self.code.place(otherwise)
-        after_then, self.assigned = self.assigned, before
+        """An `elif` chain is walked in a loop, since generated code has very long ones."""
+        end, after_arms = Label(), []
+        while True:
+            otherwise, before = Label(), set(self.assigned)
+            with self.code.scope():
+                self.require(node.test, otherwise)
+            self.block(node.body)
+            self.code.jump(end)
+            self.code.place(otherwise)
+            after_arms.append(self.assigned)
+            self.assigned = before
+            if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
+                break
+            node = node.orelse[0]
+            self._line(node)
         self.block(node.orelse)
-        self.assigned &= after_then
+        self.assigned = self.assigned.intersection(*after_arms)
         self.code.place(end)
 
     def do_While(self, node: ast.While) -> None:

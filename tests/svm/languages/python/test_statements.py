@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.svm.languages.python.oracle import Cases, check
+from tests.svm.languages.python.oracle import Cases, assert_agrees, check, load
 
 CASES = Cases('''
 import contextlib, functools, sys
@@ -325,3 +325,8 @@ def test_a_map_that_outlives_an_exception_is_left_to_cpython(tmp_path):
             assert not list(numbers)
     """
     assert check(tmp_path, source).verdict == "failed"
+
+
+def test_a_long_elif_chain(tmp_path):
+    arms = "".join(f"    elif n == {number}: return 1 // ({number} - 500)\n" for number in range(1, 501))
+    assert_agrees(load(tmp_path, f"def f(n: int):\n    if n == 0: return 0\n{arms}"), 500)
