@@ -30,6 +30,7 @@ Keywords = dict[str, Value] | None
 UNBOUND = frozenset({FunctionType, Closure, MethodDescriptorType, WrapperDescriptorType})
 """Class attributes that take the receiver as their first argument."""
 
+_NUMBERS = frozenset({int, float})
 _unmodelled: dict[Value, Routine] = {}
 
 
@@ -53,6 +54,13 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
         return _enter(svm, function.routine, function, args, kwargs)
     if kind is Primitive:
         return _run(svm, function, None, args, kwargs)
+    if (
+        (function is min or function is max)
+        and len(args) > 1
+        and not kwargs
+        and _NUMBERS.issuperset(map(type, args))
+    ):
+        return function(args)  # their models are loops in the VM
     is_method = kind is MethodDescriptorType or kind is WrapperDescriptorType
     if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
         _check_receiver(svm, function, args)

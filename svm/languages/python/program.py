@@ -186,7 +186,7 @@ class PythonProgram(Program):
             f"objects are of imported classes, {objects}",
             *self.types.notes,
             *self.options.assume,
-            "globals are as the import left them, and caches start empty",
+            "globals are as the import left them and are no input, and caches start empty",
             "Python's recursion and digit limits and memory are ignored; sizes fit in a machine word",
         ]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import functools
 import importlib.util
+import operator as host_operators
 from abc import ABCMeta
 from collections.abc import Callable
 from types import CellType, CoroutineType, GeneratorType, ModuleType
@@ -37,9 +38,23 @@ def intrinsic(run: Callable[..., Any], may_fail: bool = False) -> Intrinsic:
     return Intrinsic(run, may_fail=may_fail)
 
 
+_ON_FLOATS = {
+    name: getattr(host_operators, name) for name in ("add", "sub", "mul", "truediv", "lt", "le", "gt", "ge")
+}
+"""What concrete floats need no dispatch for."""
+_WITH_FLOAT = ({float}, {int, float})
+
+
 @functools.cache
 def operator(name: str, in_place: bool = False) -> Intrinsic:
+    on_host = _ON_FLOATS.get(name)
+
     def run(svm: SVM, left: Value, right: Value) -> Value:
+        if on_host is not None and {type(left), type(right)} in _WITH_FLOAT:
+            try:
+                return on_host(left, right)
+            except ArithmeticError:
+                pass  # the model throws it
         if name in arithmetic.COMPARISONS:
             return protocols.compare(svm, name, left, right)
         return protocols.binary(svm, name, left, right, in_place)
@@ -196,6 +211,11 @@ def new_list(svm: SVM, *items: Value) -> Value:
 
 
 def set_item(svm: SVM, container: Value, key: Value, value: Value) -> Value:
+    if type(container) is Ref and container.type is list and type(key) is int:
+        items = svm.load(container)
+        if items.run is not None and 0 <= key < items.run.length:
+            svm.store(container, items.set(svm, key, value))
+            return None
     lacking = "'{}' object does not support item assignment"
     return protocols.call_special(svm, container, "__setitem__", key, value, lacking=lacking)
 
