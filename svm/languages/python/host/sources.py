@@ -48,7 +48,7 @@ def is_source(path: Path) -> bool:
 
 
 @cache
-def _library_folders() -> tuple[str, ...]:
+def library_folders() -> tuple[str, ...]:
     folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     folders += [os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages()]
     return tuple({os.path.realpath(folder) + os.sep for folder in folders})
@@ -56,7 +56,7 @@ def _library_folders() -> tuple[str, ...]:
 
 def is_library(file: str) -> bool:
     """Whether the file belongs to the standard library or to an installed package."""
-    return (os.path.realpath(file) + os.sep).startswith(_library_folders())
+    return (os.path.realpath(file) + os.sep).startswith(library_folders())
 
 
 def locate(location: str) -> Home:

@@ -13,7 +13,7 @@ from types import CodeType, ModuleType
 
 from svm.languages.python.host.guard import Analysed, Refused, guarded
 from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
-from svm.languages.python.host.sources import is_library, read_source
+from svm.languages.python.host.sources import is_library, library_folders, read_source
 
 IMPORT_SECONDS = 15.0
 
@@ -59,6 +59,7 @@ class World:
     """The modules of one project. Installed libraries are shared with this process."""
 
     def __init__(self, roots: tuple[str, ...]) -> None:
+        library_folders()  # finding them imports modules, which must not come back to `find_spec`
         self.roots = roots
         self.modules: dict[str, ModuleType] = {}
         self.files: dict[str, str] = {}
