@@ -63,6 +63,7 @@ class _Context:
             "parse_constant",
         ):
             setattr(self, name, getattr(scanner, name))
+        self.array_hook = getattr(scanner, "array_hook", None)  # since Python 3.15
 
 
 @prelude(methods(_native["make_scanner"], "__call__"))
