@@ -89,9 +89,9 @@ class Backend:
             c.Z3_del_context(self._context)
             self._context = None
 
-    def __del__(self) -> None:
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         """A context takes megabytes. Any thread may free it, since nobody can be using it any more."""
-        if not sys.is_finalizing():
+        if not is_finalizing():  # at exit this module's globals may be gone
             self.close()
 
     def interrupt(self) -> None:
