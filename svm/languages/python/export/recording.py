@@ -44,6 +44,7 @@ class Recorder(Observer):
         mutable = [name for name, node in self._graph["inputs"].items() if node["_"] in ("ref", "tuple")]
         self._inputs = {name: inputs[name] for name in mutable}
         self._before = {name: self._state(name, name) for name in self._inputs}
+        sys._getframe().f_trace_opcodes = True  # Python 3.12 looks for this when tracing starts
         sys.settrace(self._trace if self._traces else None)
         try:
             yield
@@ -63,6 +64,7 @@ class Recorder(Observer):
                 sys.settrace(None)
             return step
 
+        frame.f_trace = step  # from Python 3.13 on, the next line has no effect without it
         frame.f_trace_opcodes = True
         return step
 

@@ -57,7 +57,9 @@ def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     rates = "import enum\nclass Rate(enum.Enum):\n    LOW = 1\n    HIGH = 2"
     write(folder, {"src/shop/__init__.py": "", "src/shop/rates.py": rates, "src/shop/cart.py": SHOP})
-    status, output = run(folder, "tui", "tests", "src/shop/cart.py", "-o", "tests/test_cart.py")
+    status, output = run(
+        folder, "tui", "tests", "src/shop/cart.py", "-o", "tests/test_cart.py", "--timeout", "60"
+    )
     assert status == 0, output
     return folder
 

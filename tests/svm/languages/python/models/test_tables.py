@@ -111,7 +111,7 @@ def test_every_path_over_inputs_is_real(tmp_path, body):
     ],
 )
 def test_verdicts(tmp_path, parameters, claim, verdict):
-    result = oracle.check(tmp_path, f"{HEAD}\ndef f({parameters}):\n    {claim}\n")
+    result = oracle.check(tmp_path, f"{HEAD}\ndef f({parameters}):\n    {claim}\n", timeout=60)
     assert result.verdict in (("failed", "unknown") if verdict == "not verified" else (verdict,)), (
         result.reason
     )
