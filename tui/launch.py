@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from svm.ir.errors import InputError
 from svm.machine.options import Options
@@ -25,6 +26,7 @@ def launch(
         # Textual reads these as it is imported. Its own values add 16 ms to a frame and 100 ms to Escape.
         os.environ.setdefault("TEXTUAL_FPS", "240")
         os.environ.setdefault("ESCDELAY", "50")
+        sys.setswitchinterval(0.001)  # a key passes through four threads on its way to the screen
         # The engine loads the program while Textual is being imported.
         from tui.app import DebuggerApp
 

@@ -18,11 +18,11 @@ import time
 from pathlib import Path
 
 PROGRAM = """
-def deep(n: int) -> int:
-    turns = 0
-    while n > turns:
-        turns += 1
-    return turns
+def deep(n: int, a: int, b: int, c: int, d: int, e: int, f: int) -> int:
+    for turn in range(5000):
+        if n <= turn:
+            return turn
+    return wide(a, b, c, d, e, f)
 
 
 def wide(a: int, b: int, c: int, d: int, e: int, f: int) -> int:

@@ -10,6 +10,7 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -149,6 +150,9 @@ class Server:
                 raise Paused
             with session.solver.hurried(0.01):
                 self._reply(self._perform(self._inbox.popleft()))
+            # That reply showed the progress too, and another frame would hold up the next key.
+            gc.freeze()
+            self._next_frame = max(self._next_frame, time.monotonic() + _FRAME_SECONDS)
             self._next_frame = time.monotonic() + _FRAME_SECONDS  # that reply showed the progress too
             gc.freeze()
         start = time.monotonic()
@@ -218,4 +222,5 @@ def main() -> NoReturn:
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):  # what the analysed program reads or prints must not touch the pipes
         os.dup2(null, descriptor)
+    sys.setswitchinterval(0.001)  # or a request waits 5 ms each time its thread needs the interpreter
     Server(requests, replies).serve()
