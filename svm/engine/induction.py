@@ -46,6 +46,7 @@ from svm.terms.term import (
 )
 
 _MAX_CUTS = 60
+_MAX_POLLS_TO_A_CUT = 1_000  # with no loop or recursion, this is only exploration done twice
 _MAX_CARRIED = 16
 _MAX_POLLS = 5_000
 _GOAL = "goal"
@@ -103,10 +104,12 @@ class _Translation:
 
     def run(self) -> list[Clause]:
         self._queue.append(_Route(initial_state(self._program), None, (), ()))
-        for _ in range(_MAX_POLLS):
+        for polls in range(_MAX_POLLS):
             if not self._queue:
                 return self.clauses
             if time.monotonic() > self._deadline or len(self._cuts) > _MAX_CUTS:
+                break
+            if polls == _MAX_POLLS_TO_A_CUT and not self._cuts:
                 break
             route = self._queue.popleft()
             assert isinstance(route.state, SymbolicExecutionState)

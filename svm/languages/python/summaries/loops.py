@@ -29,6 +29,7 @@ from svm.terms.references import Ref
 from svm.terms.term import Term, Value
 
 _MAX_ROUNDS = 7
+_MAX_LOOP_FREE = 256  # paths that meet no loop are only exploration done twice
 _MAX_RELATED = 6
 _UNROLLED = 8
 
@@ -60,13 +61,16 @@ def prove(program: Program, solver: Solver, deadline: float) -> bool:
     start, traverser = initial_state(program), Traverser(program, solver)
     pending = [SymbolicExecutionState(start.frame, start.memory.insert(BIRTHS, ()), start.path)]
     outer_deadline, solver.deadline = solver.deadline, deadline
+    loop_free = 0
     try:
-        while pending and time.monotonic() < deadline:
+        while pending and loop_free < _MAX_LOOP_FREE and time.monotonic() < deadline:
             for state in traverser.traverse(pending.pop()):
                 if isinstance(state, SymbolicExecutionState):
                     pending.append(state)
                 elif not _is_safe(state):
                     return False
+                else:
+                    loop_free += LOOPS not in state.memory
     finally:
         solver.deadline = outer_deadline
     return not pending
