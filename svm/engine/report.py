@@ -8,8 +8,10 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
+from svm.ir.errors import InputError
 from svm.machine.program import ConcreteRun, Program, Witness
 from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
+from svm.machine.traverser import internal_error
 from svm.solver.chain import Solver
 from svm.solver.queries import shrink
 from svm.terms.model import Model
@@ -106,6 +108,10 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
         )
     except TooLargeError as error:
         return describe(marks=(*state.marks, f"the inputs are too large to build: {error}"))
+    except InputError:
+        raise
+    except Exception as error:
+        return describe(marks=(*state.marks, internal_error(error)))
     report = describe(result=result, inputs=witness.inputs, call=witness.call, setup=witness.setup)
     runnable = outcome is not None and (
         outcome.ending != "cut" or outcome.kind in ("unsupported", "internal")

@@ -74,3 +74,19 @@ def test_a_long_sort_of_floats_is_not_exact(tmp_path):
     path = tmp_path / "order.py"
     path.write_text("def f(x: float):\n    return sorted([x, *map(float, range(70))])")
     assert "64 or more keys" in check(load(f"{path}::f"), Budget(max_paths=1, timeout=60)).reason
+
+
+def test_an_internal_error_in_a_witness_loses_no_other_path(tmp_path, monkeypatch):
+    monkeypatch.delenv("SYMDB_DEBUG", raising=False)
+    program = program_of(tmp_path, "int a", "assert a != 1;")
+    program.witness = lambda state, model: 1 / 0
+    assert len(paths(program).paths) == 2
+    result = check(program)
+    assert result.verdict == "unknown" and "please report" in result.reason
+
+
+def test_a_union_within_a_union_has_its_own_tag(tmp_path):
+    path = tmp_path / "pair.py"
+    path.write_text("from typing import Any\nclass A: ...\ndef f(x: A | Any):\n    return isinstance(x, A)")
+    found = paths(load(f"{path}::f"), confirm_all=True).paths
+    assert {each.result for each in found} == {"True", "False"} and all(each.confirmed for each in found)

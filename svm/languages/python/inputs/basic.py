@@ -149,7 +149,8 @@ class Union(Shape):
         """Options get names of their own where they could otherwise give one symbol two sorts."""
         option = self.options[position]
         earlier = [other for other in self.options[:position] if other is not NONE]
-        if any(option.clashes_with(other) and not _same_items(option, other) for other in earlier):
+        clashes = any(option.clashes_with(other) and not _same_items(option, other) for other in earlier)
+        if clashes or isinstance(option, Union):  # an inner union's tag must not take the name of ours
             return option, place.within(f"cast({option.name}, $)")
         return option, place
 
