@@ -148,7 +148,6 @@ class Backend:
             c.Z3_solver_assert(context, solver, encoding.claim(claim))
         self._spent += len(claims) - common
         if encoding.allocated:  # these need axioms about the whole query
-            encoding.allocated.clear()
             self._open()
             return True
         limits = RLIMIT * effort // 4, self._milliseconds()

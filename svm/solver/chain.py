@@ -39,6 +39,13 @@ _CACHE_SIZE = 5_000
 _BACKSTOP_SECONDS = 2  # for each unit of effort; z3's own count of work normally ends a query first
 
 
+def _features(claims: list[Claim]) -> int:
+    features = 0
+    for subject, _ in claims:
+        features |= subject.features
+    return features
+
+
 class Solver:
     """One thread uses a solver; `interrupt` and `asking` are for another."""
 
@@ -96,9 +103,7 @@ class Solver:
         if result is not None:
             self.answered["cache"] += 1
             return UNSAT if result is False else path.model.assign_all(result.items())
-        features = 0
-        for subject, _ in claims:
-            features |= subject.features
+        features = _features(claims)
         if not features & QUANTIFIED and (result := exhaust(path, claims, features, self.effort)) is not True:
             self.answered["exhaustion"] += 1
             return UNSAT if result is False else path.model.assign_all(result.items())
@@ -144,9 +149,7 @@ class Solver:
 
     def _ask_z3(self, path: PathConstraint, claims: list[Claim]) -> Any:
         assert self._backend is not None
-        features = 0
-        for subject, _ in claims:
-            features |= subject.features
+        features = _features(claims)
         return self._backend.solve(path, claims, features, self.effort) if self._milliseconds() else True
 
     def _milliseconds(self) -> int:
