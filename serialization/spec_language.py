@@ -21,7 +21,7 @@ class _FileProgram(SpecProgram):
 
         heap = witness.graph.get(HEAP_KEY) or ProgramState().to_json()
         wanted = decode_state(self.context, Json(heap, "the state"))
-        return Client(self, wanted).recipe(calls)
+        return Client(self.context, self.runtime, self.start, wanted, self.function.span).recipe(calls)
 
 
 def functions(target: Target) -> list[Target]:

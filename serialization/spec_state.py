@@ -8,6 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from serialization.jsonio import File, Json, describe, dump_json, name_of, parse_json, read_json, write_text
+from serialization.spec_program import load_context_from_file
 from serialization.type_codec import TypeDecoder, exact_number, plain
 from svm.ir.errors import InputError, suggestion
 from svm.languages.spec.context import GlobalContext
@@ -42,8 +43,6 @@ def load_state_from_file(ctx: GlobalContext, f: File, *, prune: bool = True) -> 
 
 def starting_options(path: File, target: Target, options: Options) -> Options:
     """The options under which the target runs from the heap of a Micro-SVM state file."""
-    from serialization.spec_program import load_context_from_file
-
     if not target.location.lower().endswith(".json"):
         raise InputError(f"{name_of(path)}: a Micro-SVM state needs a program such as file.spec.json::main")
     state = load_state_from_file(load_context_from_file(target.location), path)

@@ -12,8 +12,8 @@ from serialization.jsonio import Json, dump_json, read_json, write_text
 from serialization.state_codec import FORMAT_VERSION, decode, encode
 from svm import api
 from svm.engine.saved import SavedState
+from svm.files import MAX_FILE_BYTES
 from svm.ir.errors import InputError
-from svm.ir.source import MAX_FILE_BYTES
 from svm.machine.options import Target
 from svm.machine.program import Program
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from svm.ir.source import MAX_FILE_BYTES
+from svm.files import MAX_FILE_BYTES
 
 RUNAWAYS = """
 import sys

@@ -1,7 +1,7 @@
 import os
 import sys
 
-from tui.cli import main
+from tui.cli.main import main
 
 if __name__ == "__main__":
     # `-m` puts the working folder first on the path, where the user's modules would hide ours.

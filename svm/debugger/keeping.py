@@ -14,10 +14,11 @@ from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer
 from svm.engine import replay
+from svm.engine.capture import capture
 from svm.engine.engine import Budget
 from svm.engine.reach import Reach
 from svm.engine.report import has_witness, report_path
-from svm.engine.saved import SavedState, capture
+from svm.engine.saved import SavedState
 from svm.engine.striding import starts_line
 from svm.ir.errors import InputError
 from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState

@@ -106,7 +106,7 @@ class Check:
         if real not in self.failures:
             self.failures[real] = report
             if self.save:
-                from svm.engine.saved import capture
+                from svm.engine.capture import capture
 
                 self.saved.append(capture(program, solver, state, model=model, report=report))
 

@@ -58,7 +58,7 @@ class Paths:
         report = report_path(program, state, model, confirm)
         self.reports.append(report)
         if self.save:
-            from svm.engine.saved import capture
+            from svm.engine.capture import capture
 
             self.saved.append(
                 capture(program, solver, state, model=model, report=report) if has_witness(state) else None

@@ -9,11 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import evolve, field, frozen
 
+from svm.engine.capture import capture
 from svm.engine.check import statistics
 from svm.engine.engine import Budget, Engine
 from svm.engine.expressions import evaluate
 from svm.engine.report import PathReport, outcome_of, report_path, small_model
-from svm.engine.saved import SavedState, capture
+from svm.engine.saved import SavedState
 from svm.engine.striding import StridingTraverser, statement_span
 from svm.ir.errors import InputError
 from svm.ir.function import Function

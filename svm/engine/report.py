@@ -8,10 +8,9 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from svm.ir.errors import InputError
+from svm.ir.errors import InputError, internal_error
 from svm.machine.program import ConcreteRun, Program, Witness
 from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
-from svm.machine.traverser import internal_error
 from svm.solver.chain import Solver
 from svm.solver.queries import shrink
 from svm.terms.model import Model

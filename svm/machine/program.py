@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
 
 from attrs import Factory, frozen
 
+from svm.files import read_text
 from svm.ir.function import UNSET, Function
-from svm.ir.source import read_text
 from svm.machine.options import Options, Target
 from svm.machine.state import Ending, ExecutionState, Frame, Outcome
 from svm.terms.model import Model

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 from attrs import evolve
 from rpds import HashTrieMap
 
-from svm.ir.errors import InputError
+from svm.ir.errors import InputError, internal_error
 from svm.ir.function import Function
 from svm.ir.instructions import Return
 from svm.machine.compiler import CALL, RETURN, compiled
@@ -247,13 +246,3 @@ def _unwind(svm: SVM, value: Any) -> bool:
             svm.registers[handler.register] = value
             return True
     return False
-
-
-def internal_error(error: BaseException) -> str:
-    """What to tell the user about a fault of our own. `SYMDB_DEBUG=1` raises it instead."""
-    if os.environ.get("SYMDB_DEBUG"):
-        raise error
-    return (
-        f"internal error ({type(error).__name__}: {error}); please report it to symdb's issue tracker"
-        " with the traceback that SYMDB_DEBUG=1 prints"
-    )

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.tui.cli.running import PATIENCE, ROOT, on_terminal
-from tui.cli.group import COMMANDS
+from tui.cli.commands import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 

@@ -7,9 +7,9 @@ import pytest
 
 from serialization import state_file
 from svm import api
+from svm.engine.capture import capture, snapshot
 from svm.engine.replay import replay, restore
 from svm.engine.report import has_witness, outcome_of, report_path, small_model
-from svm.engine.saved import capture, snapshot
 from tui.batch.targets import PROGRAM_SUFFIXES, files_under
 
 SAMPLES = Path(__file__).parents[2] / "samples"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.svm.languages.spec.files import SAMPLES
-from tui.cli import run
+from tui.cli.main import run
 
 LIBRARY = str(SAMPLES / "collections.spec.json")
 ACCOUNT = """

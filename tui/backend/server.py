@@ -23,8 +23,7 @@ from svm.debugger.attention import Paused
 from svm.debugger.commands import MOVING
 from svm.debugger.refining import refinements
 from svm.debugger.views import Answer
-from svm.ir.errors import InputError
-from svm.machine.traverser import internal_error
+from svm.ir.errors import InputError, internal_error
 from tui.backend.protocol import Activity, Problem, Request, Restart, Update
 from tui.backend.workspace import QUICK, NeedsRestart, Workspace
 

@@ -18,10 +18,11 @@ from tui.batch.function_run import unknown
 from tui.batch.jobs import Executor
 from tui.batch.local import LocalExecutor
 from tui.batch.work import Settings
-from tui.cli import BAD_INPUT, verdicts
+from tui.cli import verdicts
 from tui.cli.options import PLACE, Word, budget_options, json_option, program_options, stats_option
 from tui.cli.output import Progress, say_json, say_stats, warn
 from tui.cli.saving import StateFolder
+from tui.cli.status import BAD_INPUT
 
 _SOME_FAILED = 1
 _SOME_UNKNOWN = 3

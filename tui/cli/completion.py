@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 from click.shell_completion import get_completion_class
 
-from tui.cli.group import COMPLETE_VARIABLE, symdb
+from tui.cli.commands import COMPLETE_VARIABLE
 from tui.cli.options import Word
 
 
@@ -18,4 +18,5 @@ def command(shell: str) -> None:
     """
     completer = get_completion_class(shell)
     assert completer is not None
+    symdb = click.get_current_context().find_root().command
     click.echo(completer(symdb, {}, "symdb", COMPLETE_VARIABLE).source())

@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
+from svm.files import read_text
 from svm.ir.errors import InputError, suggestion
-from svm.ir.source import read_text
+from tui.cli.commands import COMMANDS
 
 # Someone else's project must not be able to send sources away, or choose a file to overwrite.
 _TYPED_ONLY = ("--scheduler", "--output", "--force")
@@ -38,8 +39,6 @@ def defaults_for(name: str, command: click.Command, all_options: Callable[[], se
 
 
 def _is_command(key: str, value: Any) -> bool:
-    from tui.cli.group import COMMANDS
-
     return key in COMMANDS and isinstance(value, dict)
 
 

@@ -8,25 +8,13 @@ import sys
 
 import click
 
-from svm.ir.errors import InputError, suggestion
+from svm.ir.errors import InputError, internal_error, suggestion
 from tui.batch import interrupt
-from tui.cli import BAD_INPUT, INTERRUPTED
+from tui.cli.commands import COMMANDS, COMPLETE_VARIABLE
 from tui.cli.config import defaults_for
 from tui.cli.output import warn
+from tui.cli.status import BAD_INPUT, INTERRUPTED
 
-COMMANDS = {
-    "debug": "Step through every path of a function, or open saved states.",
-    "check": "Find a failing input for each function, or verify it.",
-    "paths": "List every path of a function.",
-    "reach": "Find inputs that get to a line.",
-    "ranges": "Give the bounds of each variable, path by path.",
-    "tests": "Write a pytest module from a function's paths.",
-    "replay": "Run saved states against today's program.",
-    "construct": "Find calls that build a state's objects.",
-    "show": "Print a state file, and run nothing.",
-    "completion": "Print the script that completes commands in a shell.",
-}
-COMPLETE_VARIABLE = "_SYMDB_COMPLETE"
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
@@ -104,7 +92,5 @@ def dispatch(arguments: list[str]) -> int:
     except OSError as error:
         warn(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
     except Exception as error:
-        from svm.machine.traverser import internal_error
-
         warn(internal_error(error))
     return INTERRUPTED if interrupt.pressed.is_set() else status

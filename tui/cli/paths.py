@@ -10,10 +10,10 @@ from attrs import evolve
 from svm.engine.engine import Budget
 from svm.machine.options import Options
 from tui.batch.paths import list_paths
-from tui.cli import BAD_INPUT
 from tui.cli.options import PLACE, budget_options, json_option, program_options, stats_option
 from tui.cli.output import count, say, say_json, say_path, say_stats
 from tui.cli.saving import StateFolder
+from tui.cli.status import BAD_INPUT
 
 
 @click.command()

@@ -9,10 +9,10 @@ from svm.engine.engine import Budget
 from svm.engine.reach import ReachResult, reach
 from svm.machine.options import Options
 from tui.batch.single import analyse
-from tui.cli import BAD_INPUT
 from tui.cli.options import PLACE, POSITIVE, budget_options, json_option, program_options, stats_option
 from tui.cli.output import detail, headline, path_details, say, say_json, say_stats
 from tui.cli.saving import StateFolder
+from tui.cli.status import BAD_INPUT
 
 _STATUS = {"reachable": 0, "unreachable": 1, "unknown": 3}
 

@@ -18,9 +18,9 @@ from tui.batch.jobs import Channel
 from tui.batch.limits import cap_memory, load_seconds, run_seconds
 from tui.batch.single import in_worker
 from tui.batch.targets import state_files
-from tui.cli import BAD_INPUT
 from tui.cli.options import PLACE, SECONDS, json_option, program_option
 from tui.cli.output import detail, path_details, say, say_json, warn
+from tui.cli.status import BAD_INPUT
 
 
 @click.command()

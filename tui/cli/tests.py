@@ -13,8 +13,8 @@ import click
 from serialization.jsonio import write_text
 from svm import api
 from svm.engine.engine import Budget
+from svm.files import read_text
 from svm.ir.errors import InputError
-from svm.ir.source import read_text
 from svm.machine.options import Options, Target
 from svm.machine.program import Program
 from tui.batch import interrupt

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from svm.files import read_text
 from svm.ir.errors import InputError, suggestion
-from svm.ir.source import read_text
 from svm.languages.oox.parser import Class, Method, parse_classes
 from svm.languages.oox.program import OoxProgram
 from svm.machine.options import Options, Target

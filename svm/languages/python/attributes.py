@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import collections
 import enum
+from collections.abc import Iterator, MutableMapping
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -18,7 +19,7 @@ from typing import Any, NoReturn
 from svm.languages.python.calls import UNBOUND, call, call_method
 from svm.languages.python.exceptions import host_call, throw, type_name
 from svm.languages.python.namespaces import host_dict, lookup, members_of, write, writes_to
-from svm.languages.python.registry import find_model, lazy_primitive
+from svm.languages.python.registry import find_model, lazy_primitive, primitive
 from svm.languages.python.routines import Bound, Closure
 from svm.languages.python.shapes import Lazy
 from svm.languages.python.values import (
@@ -34,8 +35,6 @@ from svm.languages.python.values import (
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Term, Value
-
-__all__ = ["STORED", "Super", "delete_attribute", "get_attribute", "lookup", "set_attribute"]
 
 _TUPLE_FIELD = type(vars(collections.namedtuple("Pair", "first"))["first"])
 STORED = (MemberDescriptorType, GetSetDescriptorType)
@@ -206,8 +205,6 @@ def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> Value:
 
 
 def _attributes_of(svm: SVM, value: Value) -> Value:
-    from svm.languages.python.models.namespaces import Attributes
-
     return call(svm, Attributes, (value,))
 
 
@@ -303,3 +300,82 @@ def store(svm: SVM, target: Value, name: str, value: Value) -> None:
     if value is MISSING:
         del fields[name]
     set_fields(svm, target, fields)
+
+
+def own_names(svm: SVM, owner: Value) -> list[str]:
+    if type(owner) is Ref:
+        return [name for name in fields_of(svm.memory, owner) if name[:1] != "<"]
+    held = vars(owner) if isinstance(owner, type) else {} if isinstance(owner, Symbolic) else host_dict(owner)
+    return [*{**held, **writes_to(svm, owner)}]
+
+
+@primitive
+def _present_names(svm: SVM, owner: Value) -> tuple[str, ...]:
+    return tuple(name for name in own_names(svm, owner) if _dict_entry(svm, owner, name) is not MISSING)
+
+
+def _dict_entry(svm: SVM, owner: Value, name: Value) -> Value:
+    owner, name = force(svm, owner), force(svm, name)
+    if type(name) is not str:
+        svm.hand_over("a key of __dict__ is no concrete string")
+    is_stored_apart = type(lookup(svm, type_of(owner), name)) in STORED
+    return MISSING if is_stored_apart or name[:1] == "<" else own_attribute(svm, owner, name)
+
+
+_read_own = lazy_primitive(_dict_entry)
+
+
+@lazy_primitive
+def write_own(svm: SVM, owner: Value, name: Value, value: Value) -> None:
+    _dict_entry(svm, owner, name)
+    store(svm, force(svm, owner), force(svm, name), value)
+
+
+class Attributes(MutableMapping[str, Any]):
+    """What `__dict__` gives: a live view of the object's own attributes."""
+
+    def __init__(self, owner: Any) -> None:
+        self._owner = owner
+
+    def __getitem__(self, name: str) -> Any:
+        value = _read_own(self._owner, name)
+        if value is MISSING:
+            raise KeyError(name)
+        return value
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        write_own(self._owner, name, value)
+
+    def __delitem__(self, name: str) -> None:
+        self[name]
+        write_own(self._owner, name, MISSING)
+
+    def __iter__(self) -> Iterator[str]:
+        names: tuple[str, ...] = _present_names(self._owner)
+        return iter(names)
+
+    def __len__(self) -> int:
+        return len(_present_names(self._owner))
+
+    def __eq__(self, other: object) -> bool:
+        return self.copy() == (other.copy() if isinstance(other, Attributes) else other)
+
+    def __or__(self, other: Any) -> Any:
+        return self.copy() | dict(other)
+
+    def __ror__(self, other: Any) -> Any:
+        return other | self.copy()
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
+
+    def get(self, name: str, default: Any = None) -> Any:
+        value = _read_own(self._owner, name)
+        return default if value is MISSING else value
+
+    def update(self, other: Any = (), /, **more: Any) -> None:
+        for name, value in dict(other, **more).items():
+            self[name] = value
+
+    def copy(self) -> dict[str, Any]:
+        return {name: self[name] for name in self}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -17,9 +17,12 @@ from typing import Any, NamedTuple
 
 from svm.languages.python import generators
 from svm.languages.python.exceptions import host_call, throw, type_name
+from svm.languages.python.foreign import run_on_host
 from svm.languages.python.namespaces import lookup
+from svm.languages.python.purity import is_pure, name_of
 from svm.languages.python.registry import Primitive, find_model, lazy_primitive
-from svm.languages.python.routines import Bound, Closure, Routine, bind, routine_of
+from svm.languages.python.routines import Bound, Closure, Routine, bind
+from svm.languages.python.running_program import python_of
 from svm.languages.python.values import MISSING, SETTLED, force, is_a, is_plain, type_of
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
@@ -31,7 +34,6 @@ UNBOUND = frozenset({FunctionType, Closure, MethodDescriptorType, WrapperDescrip
 """Class attributes that take the receiver as their first argument."""
 
 _NUMBERS = frozenset({int, float})
-_unmodelled: dict[Value, Routine] = {}
 
 
 class Pending(NamedTuple):
@@ -48,7 +50,7 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
     if kind is Bound:
         function, args = function.function, (function.receiver, *args)
         kind = type(function)
-    if kind is FunctionType and (routine := _unmodelled.get(function)) is not None:
+    if kind is FunctionType and (routine := python_of(svm).routines.unmodelled.get(function)) is not None:
         return _enter(svm, routine, function, args, kwargs)
     if kind is Closure:
         return _enter(svm, function.routine, function, args, kwargs)
@@ -71,9 +73,10 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
         return call(svm, implementation, args, kwargs)
     if kind is not FunctionType:
         return _call_object(svm, function, args, kwargs)
-    if (routine := routine_of(function)) is None:
+    routines = python_of(svm).routines
+    if (routine := routines.of(function)) is None:
         return _foreign(svm, function, args, kwargs)
-    _unmodelled[function] = routine
+    routines.unmodelled[function] = routine
     return _enter(svm, routine, function, args, kwargs)
 
 
@@ -109,9 +112,18 @@ def _run(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: K
 
 
 def _foreign(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
-    from svm.languages.python.foreign import call_foreign
+    """Call code that the VM can neither model nor read: on the host if it is pure, else not at all."""
+    if not is_pure(function):
+        svm.hand_over(f"{name_of(function)} is not modelled")
+    return call_on_host(svm, function, args, kwargs or {})
 
-    return call_foreign(svm, function, args, kwargs or {})
+
+def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
+    """Call a function that changes nothing, not even its arguments."""
+    result = run_on_host(svm, function, args, kwargs)
+    if isinstance(result, Iterator):  # Stepping a host iterator would change it for every path.
+        return call(svm, iter, (host_call(svm, tuple, result),))
+    return result
 
 
 def _call_object(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
@@ -24,15 +24,12 @@ from svm.languages.python.shapes import Place, Shape
 from svm.languages.python.values import force
 from svm.languages.python.views import View
 from svm.languages.python.wanted import Wanted
-from svm.machine.program import Recipe, Witness
+from svm.machine.program import Program, Recipe, Witness
 from svm.machine.state import ExecutionState
 from svm.machine.svm import SVM
 from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import Value
-
-if TYPE_CHECKING:
-    from svm.languages.python.program import PythonProgram
 
 _HELD, _STEPS, _ROOTS = "held", "steps", "roots"
 _RUN_SECONDS = 5.0
@@ -81,17 +78,18 @@ class Step(NamedTuple):
 
 
 class Client:
-    def __init__(self, program: PythonProgram, witness: Witness) -> None:
+    def __init__(self, program: Program, types: Types, witness: Witness) -> None:
         self._program = program
+        self._loaded = types.loaded
         self._witness = witness
-        self._names = Names(program.loaded)
+        self._names = Names(self._loaded)
         try:
             self._wanted = Wanted(witness.graph, self._names)
         except Unwritable as error:
             raise InputError(f"its objects cannot be compared: {error}") from None
         options = evolve(program.options, objects="constructed")
-        self._types = Types(program.loaded, options, harness.Specimens(program))
-        self._types.hints |= program.types.hints
+        self._types = Types(self._loaded, options, harness.Specimens(program))
+        self._types.hints |= types.hints
         self._classes = list(dict.fromkeys(self._wanted.classes.values()))
         self._actions = [action for cls in self._classes for action in self._actions_on(cls)]
 
@@ -213,7 +211,7 @@ class Client:
         lines = []
         for step in state.memory.get(_STEPS, ()):
             texts = [
-                variables.get(each.held) or source_text(self._program.loaded, view.input(shape, each.place))
+                variables.get(each.held) or source_text(self._loaded, view.input(shape, each.place))
                 for each, (_, shape, _) in zip(step.arguments, step.action.parameters, strict=True)
             ]
             lines.append(self._call_text(step, variables.get(step.receiver), texts))
@@ -236,7 +234,7 @@ class Client:
         return f"{owner}{'' if action.name is None else '.' + action.name}({arguments})"
 
     def _really_builds(self, lines: list[str], roots: dict[str, str]) -> bool:
-        loaded, wanted = self._program.loaded, self._wanted
+        loaded, wanted = self._loaded, self._wanted
 
         def job(refusals: list[str]) -> bool:
             scope = dict(vars(loaded.module))

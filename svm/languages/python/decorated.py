@@ -6,8 +6,8 @@ import inspect
 from types import FunctionType
 from typing import Any
 
-from svm.languages.python.lowering.runtime import host_cell_value
 from svm.languages.python.signatures import signature_of
+from svm.languages.python.values import host_cell_value
 
 _MAX_VISITED = 50
 _STARRED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 from svm.ir.source import Span
+from svm.languages.python.running_program import python_of
 from svm.languages.python.values import fields_of, set_fields, type_of
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
@@ -42,7 +43,7 @@ def throw_object(svm: SVM, error: Ref, statement: bool = False) -> NoReturn:
 
 
 def _origin(svm: SVM, statement: bool) -> Origin:
-    owns: Callable[[str], bool] = svm.program.owns  # type: ignore[attr-defined]
+    owns = python_of(svm).loaded.owns
     if not svm.function.hidden and owns(svm.span.file):
         return Origin(svm.span, statement)
     callers = svm.caller.visible() if svm.caller else ()

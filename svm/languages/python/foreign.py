@@ -1,25 +1,16 @@
-"""Calls to code that the VM can neither model nor read.
-
-A function known to be pure is really called, on the values of the path's model. Any other call hands
-the path over to the concrete runner.
-"""
+"""Runs pure host functions for real, on the values that the path's model gives their arguments."""
 
 from __future__ import annotations
 
 import enum
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from types import GetSetDescriptorType, MemberDescriptorType
+from collections.abc import Sequence
 from typing import Any
 
-from svm.languages.python import text
-from svm.languages.python.calls import call
 from svm.languages.python.exceptions import host_call
 from svm.languages.python.namespaces import writes_to
-from svm.languages.python.purity import VALUE_MODULES, is_affordable, is_pure, name_of
-from svm.languages.python.registry import model
-from svm.languages.python.values import SCALARS, Symbolic, force, is_plain
+from svm.languages.python.purity import VALUE_MODULES, is_affordable, name_of
+from svm.languages.python.values import SCALARS, force
 from svm.languages.python.views import View
 from svm.machine.svm import SVM
 from svm.terms.term import BOOL, INT, Term, Value
@@ -28,15 +19,8 @@ _EXHAUSTED_UP_TO = 300
 _TRIES = 3
 
 
-def call_foreign(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
-    name = name_of(function)
-    if not is_pure(function):
-        svm.hand_over(f"{name} is not modelled")
-    return call_on_host(svm, function, args, kwargs)
-
-
-def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
-    """Call a function that changes nothing, not even its arguments."""
+def run_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Any:
+    """What a pure function returns on host copies of its arguments."""
     name = name_of(function)
     given = host_values(svm, [*args, *kwargs.values()], f"{name} was run on one value of its arguments")
     if given is None:
@@ -45,56 +29,9 @@ def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[st
         svm.cut(f"{name} would take too long on these arguments", "limit")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        result = host_call(
+        return host_call(
             svm, function, *given[: len(args)], **dict(zip(kwargs, given[len(args) :], strict=True))
         )
-    if isinstance(result, Iterator):  # stepping a host iterator would change it for every path
-        return call(svm, iter, (host_call(svm, tuple, result),))
-    return result
-
-
-def model_or_host(*hosts: Any) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
-    """Models pure callables by `run` where an argument is symbolic. `None` leaves a call to the host."""
-
-    def register(run: Callable[..., Value]) -> Callable[..., Value]:
-        for host in [one for target in hosts for one in (target if type(target) is list else [target])]:
-            model(host)(_with_fallback(host, run))
-        return run
-
-    return register
-
-
-def _with_fallback(host: Any, run: Callable[..., Value]) -> Callable[..., Value]:
-    on_host = host.__get__ if type(host) in (GetSetDescriptorType, MemberDescriptorType) else host
-
-    def modelled(svm: SVM, *args: Value, **kwargs: Value) -> Value:
-        if any(isinstance(arg, Term | Symbolic) for arg in (*args, *kwargs.values())):
-            result = run(svm, *args, **kwargs)
-            if result is not None:
-                return result
-        return call_on_host(svm, on_host, args, kwargs)
-
-    return modelled
-
-
-def model_text(hosts: list[Any]) -> None:
-    """Models methods that print a `Symbolic`. The text is put off, so that a message fixes no value."""
-    for host in hosts:
-        model_or_host(host)(partial(_printed, host))
-
-
-def _printed(host: Any, svm: SVM, self: Value, *args: Value) -> Value:
-    if not isinstance(self, Symbolic) or not is_plain(args):
-        return None
-    # Whether a format is valid does not depend on the value.
-    host_call(svm, host, View(svm.memory, svm.example).concrete(self), *args)
-    memory = svm.memory
-    return text.deferred(
-        str,
-        lambda svm: text.codes(svm, call_on_host(svm, host, (self, *args), {})),
-        lambda valuation: host(View(memory, valuation.evaluate).concrete(self), *args),
-        lambda show: f"str({self.type.__name__}(…))",
-    )
 
 
 def host_values(svm: SVM, values: Sequence[Value], reason: str) -> list[Any] | None:

@@ -7,17 +7,15 @@ import sys
 from types import FunctionType
 from typing import Any
 
-from svm.languages.python.namespaces import GENERATED_IN
 from svm.languages.python.signatures import signature_of
 
 _COMPARISONS = {"__eq__": "==", "__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}
 
 
-def generated_source(function: FunctionType) -> tuple[str, dict[str, Any]] | None:
-    """The text of an equivalent function, and its globals."""
-    cls: Any = GENERATED_IN.get(function)
+def generated_source(function: FunctionType, cls: Any) -> tuple[str, dict[str, Any]] | None:
+    """The text of a function equivalent to this method of the class, and its globals."""
     made = getattr(function, "__wrapped__", function) if function.__name__ == "__repr__" else function
-    if cls is None or not isinstance(made, FunctionType) or made.__code__.co_filename != "<string>":
+    if not isinstance(made, FunctionType) or made.__code__.co_filename != "<string>":
         return None
     scope: dict[str, Any] = {"_owner_": cls, "_set_": object.__setattr__, "_new_": tuple.__new__}
     if issubclass(cls, tuple) and "_fields" in vars(cls) and function.__name__ == "__new__":

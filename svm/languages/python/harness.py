@@ -23,6 +23,7 @@ from svm.languages.python.inputs.reading import parse_expression
 from svm.languages.python.iteration import spread
 from svm.languages.python.lowering.runtime import call_positional, unsupported
 from svm.languages.python.lowering.scopes import Scope
+from svm.languages.python.lowering.statements import lower
 from svm.languages.python.registry import lazy_primitive
 from svm.languages.python.routines import Routine
 from svm.languages.python.shapes import Place, Shape
@@ -59,7 +60,7 @@ def compile_expression(
     for name in sorted(used.free - stored - {"__class__"} - set(known)):
         raise InputError(f"{text}: {name} is not defined{suggestion(name, known)}")
     function = Routine(
-        Definition(node, "<expression>", class_name), "<expression>", scope, hidden=True
+        lower, Definition(node, "<expression>", class_name), "<expression>", scope, hidden=True
     ).function
     try:
         function.body  # noqa: B018 (lowers it now, while an error can still name the text)

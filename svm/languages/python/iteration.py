@@ -10,7 +10,8 @@ from svm.languages.python import generators
 from svm.languages.python.calls import call, call_method
 from svm.languages.python.exceptions import throw, type_name
 from svm.languages.python.namespaces import lookup
-from svm.languages.python.registry import ADVANCERS, STEPPERS, lazy_primitive, load_models, primitive
+from svm.languages.python.registry import F, lazy_primitive, load_models, methods, model, primitive
+from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.values import DONE, MISSING, as_int, force, type_of
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -18,6 +19,10 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _POSITIONAL = (list, tuple, str, bytes, range)
+STEPPERS: dict[type, Callable[..., Value]] = {}
+"""By the class of a sequence: its step function, as `steps` describes it."""
+ADVANCERS: dict[type, Callable[..., Value]] = {}
+"""By the class of a heap iterator: `advance(svm, iterator)` gives its next item or `DONE`."""
 
 
 class Walk(NamedTuple):
@@ -129,8 +134,6 @@ def appended(svm: SVM, items: tuple[Value, ...], item: Value) -> tuple[Value, ..
 
 def spread(svm: SVM, iterable: Value) -> Value:
     """All the items, as a host tuple."""
-    from svm.languages.python.models.lists import fixed_items
-
     iterable = force(svm, iterable)
     items = fixed_items(svm, iterable) if type_of(iterable) in (list, tuple) else None
     return call(svm, _gather, (iterable,)) if items is None else tuple(items)
@@ -184,3 +187,20 @@ def _unpack_starred(iterable: Any, before: int, after: int) -> Any:
     for position in range(after):
         items = appended(items, found[size - after + position])
     return items
+
+
+def steps(*classes: type) -> Callable[[F], F]:
+    """Lets `for` walk these classes by position: `step(svm, value, position)` gives an item or `DONE`.
+
+    Positions are concrete and count up from 0. The classes' `__iter__` is derived from it.
+    """
+
+    def register(step: F) -> F:
+        STEPPERS.update(dict.fromkeys(classes, step))
+        model(methods(classes, "__iter__"))(iterate)
+        return step
+
+    def iterate(svm: SVM, sequence: Value) -> Value:
+        return call(svm, walked, (Walk(STEPPERS[classes[0]], sequence),))
+
+    return register

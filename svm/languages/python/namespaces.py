@@ -6,14 +6,13 @@ import _thread
 from types import FunctionType, ModuleType
 from typing import Any
 
+from svm.languages.python.running_program import python_of
 from svm.languages.python.values import MISSING
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 WRITTEN, _CLASS_WRITTEN = "written", "class written"
 """The memory key of `{id(host): (host, {name: value})}`; a deleted attribute is `MISSING`."""
-GENERATED_IN: dict[FunctionType, type] = {}
-"""The class of each method met so far that may have been generated for it."""
 _NO_WRITES: dict[str, Value] = {}
 _class_dict = vars(type)["__dict__"].__get__
 
@@ -44,10 +43,13 @@ def host_dict(host: Any) -> Any:
 
 
 class Members(dict[str, Any]):
-    """What a class or its bases define, found on demand; `MISSING` for other names."""
+    """What a class or its bases define, found on demand; `MISSING` for other names.
 
-    def __init__(self, bases: tuple[type, ...], svm: SVM | None = None) -> None:
-        self._bases, self._svm = bases, svm
+    With an `svm` it sees that path's writes to classes too, and so holds for one instruction only.
+    """
+
+    def __init__(self, classes: HostClasses, bases: tuple[type, ...], svm: SVM | None = None) -> None:
+        self._classes, self._bases, self._svm = classes, bases, svm
 
     def __missing__(self, name: str) -> Any:
         found = MISSING
@@ -57,24 +59,30 @@ class Members(dict[str, Any]):
             if found is not MISSING:
                 function = found.__func__ if type(found) is staticmethod else found
                 if type(function) is FunctionType and name[0] == "_":
-                    GENERATED_IN.setdefault(function, base)
+                    self._classes.method_owners.setdefault(function, base)
                 break
         self[name] = found
         return found
 
 
-_members: dict[int, Members] = {}
-forget_classes = _members.clear
-"""Call it after an import, which may have changed a class."""
+class HostClasses:
+    """What one program has looked up in host classes so far."""
+
+    def __init__(self) -> None:
+        self.members: dict[int, Members] = {}
+        """By the id of a class. An import may change any class, so clear this after one."""
+        self.method_owners: dict[FunctionType, type] = {}
+        """The class of each method that may have been generated for it, and so have no source."""
 
 
 def members_of(svm: SVM, cls: type) -> Members:
-    """They hold for one instruction."""
+    """A class's members as this path sees them. Do not keep the result beyond the instruction."""
+    classes = python_of(svm).classes
     if _CLASS_WRITTEN in svm.memory:
-        return Members(cls.__mro__, svm)
-    members = _members.get(id(cls))
+        return Members(classes, cls.__mro__, svm)
+    members = classes.members.get(id(cls))
     if members is None:
-        members = _members[id(cls)] = Members(cls.__mro__)
+        members = classes.members[id(cls)] = Members(classes, cls.__mro__)
     return members
 
 
@@ -82,4 +90,4 @@ def lookup(svm: SVM, cls: type, name: str, after: type | None = None) -> Any:
     """What the class or a base defines under this name, else `MISSING`. `after` skips as `super` does."""
     if after is None:
         return members_of(svm, cls)[name]
-    return Members(cls.__mro__[cls.__mro__.index(after) + 1 :], svm)[name]
+    return Members(python_of(svm).classes, cls.__mro__[cls.__mro__.index(after) + 1 :], svm)[name]

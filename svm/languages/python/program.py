@@ -19,14 +19,16 @@ from svm.languages.python.host import runner
 from svm.languages.python.host.importer import load_module
 from svm.languages.python.host.witness import make_witness
 from svm.languages.python.inputs.classes import Types
-from svm.languages.python.lowering.runtime import host_cell_value
-from svm.languages.python.namespaces import GENERATED_IN, WRITTEN, forget_classes
-from svm.languages.python.routines import Routine, routine_of
-from svm.languages.python.shapes import Instance, Place
-from svm.languages.python.sources import forget_edited_files, loaded_text
+from svm.languages.python.instances import Instance, host_text
+from svm.languages.python.lowering.statements import lower
+from svm.languages.python.models import MODELS_BY_MODULE
+from svm.languages.python.namespaces import WRITTEN, HostClasses
+from svm.languages.python.registry import announce_models, load_models
+from svm.languages.python.routines import Routine, Routines
+from svm.languages.python.shapes import Place
 from svm.languages.python.syntax import SYNTAX
-from svm.languages.python.values import MISSING, SCALARS, fields_of
-from svm.languages.python.views import View, host_text
+from svm.languages.python.values import MISSING, SCALARS, fields_of, host_cell_value
+from svm.languages.python.views import View
 from svm.machine.options import Options, Target
 from svm.machine.program import ConcreteRun, Program, Recipe, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
@@ -43,6 +45,9 @@ _ALIASING = {
     "args": "two arguments of one type may be the same object, but their parts are never shared",
     "all": "any two inputs of one type may be the same object",
 }
+
+announce_models(MODELS_BY_MODULE)
+load_models("builtins")
 
 
 class _Likeness(str):
@@ -61,9 +66,8 @@ class PythonProgram(Program):
     def __init__(self, target: Target, options: Options) -> None:
         self.target, self.options = target, options
         self.loaded = load_module(target.location)
-        forget_classes()
-        forget_edited_files()
-        self.owns = self.loaded.owns
+        self.classes = HostClasses()
+        self.routines = Routines(lower, self.classes, self.loaded.world.text_of)
         if target.function is None:
             raise InputError(f"{target.location}: name a function, as in {target.location}::NAME")
         self.types = Types(self.loaded, options, harness.Specimens(self))
@@ -77,8 +81,8 @@ class PythonProgram(Program):
             inspect.getattr_static(owner, name, None) if name == "__post_init__" else self.callee.function
         )
         if isinstance(self.callee.callable, type) and inspect.isfunction(written):
-            GENERATED_IN.setdefault(written, self.callee.callable)
-        routine = routine_of(written) if inspect.isfunction(written) else None
+            self.classes.method_owners.setdefault(written, self.callee.callable)
+        routine = self.routines.of(written) if inspect.isfunction(written) else None
         if routine is None:
             raise InputError(f"{self.target}: its source cannot be found")
         return routine.function
@@ -162,7 +166,7 @@ class PythonProgram(Program):
     def recipe(self, witness: Witness, calls: int) -> Recipe:
         from svm.languages.python.construct import Client
 
-        return Client(self, witness).recipe(calls)
+        return Client(self, self.types, witness).recipe(calls)
 
     def left_out(self) -> str | None:
         routine = self.function.meta
@@ -193,7 +197,7 @@ class PythonProgram(Program):
     # Showing
 
     def source(self, file: str) -> str:
-        return loaded_text(file)
+        return self.loaded.world.text_of(file)
 
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
         view, found = self._view(state), []

@@ -8,11 +8,9 @@ from __future__ import annotations
 
 import functools
 import importlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar
-
-from svm.languages.python.models import MODELS_BY_MODULE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,12 +27,10 @@ class Primitive(NamedTuple):
 
 MODELS: dict[int, Any] = {}
 """By the id of a host callable or descriptor: a `Primitive`, or a Python function for the VM to run."""
-STEPPERS: dict[type, Callable[..., Any]] = {}
-ADVANCERS: dict[type, Callable[..., Any]] = {}
-"""By the class of a heap iterator: `advance(svm, iterator)` gives its next item or `DONE`."""
 _by_code: dict[CodeType, Callable[..., Any]] = {}
 _modelled: list[Any] = []
-_pending = dict(MODELS_BY_MODULE)
+_pending: dict[str, tuple[str, ...]] = {}
+"""By host module: the files of models that are not imported yet."""
 
 
 def methods(classes: type | Iterable[type], *names: str) -> list[Any]:
@@ -84,24 +80,9 @@ def lazy_primitive(run: Callable[..., Any]) -> Callable[..., Any]:
     return Primitive(run, 0)  # type: ignore[return-value]
 
 
-def steps(*classes: type) -> Callable[[F], F]:
-    """Lets `for` walk these classes by position: `step(svm, value, position)` gives an item or `DONE`.
-
-    Positions are concrete and count up from 0. The classes' `__iter__` is derived from it.
-    """
-
-    def register(step: F) -> F:
-        STEPPERS.update(dict.fromkeys(classes, step))
-        _register(methods(classes, "__iter__"), Primitive(iterate))
-        return step
-
-    def iterate(svm: Any, sequence: Any) -> Any:
-        from svm.languages.python.calls import call
-        from svm.languages.python.iteration import Walk, walked
-
-        return call(svm, walked, (Walk(STEPPERS[classes[0]], sequence),))
-
-    return register
+def announce_models(files_by_module: Mapping[str, tuple[str, ...]]) -> None:
+    """Say which files model each host module. They are imported when that module is first met."""
+    _pending.update(files_by_module)
 
 
 def load_models(module: str | None) -> None:

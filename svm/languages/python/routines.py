@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import ast
+import functools
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType, MethodType
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from svm.ir.function import Body, Function
 from svm.ir.source import Span
 from svm.languages.python.exceptions import throw
 from svm.languages.python.generated import generated_source
+from svm.languages.python.host.sources import source_text
+from svm.languages.python.namespaces import HostClasses
+from svm.languages.python.running_program import python_of
 from svm.languages.python.sources import OWN_FOLDER, Definition, find_definition, parameter_names
 from svm.languages.python.values import MISSING, Symbolic
 from svm.machine.svm import SVM
@@ -19,6 +23,9 @@ from svm.terms.term import TooLargeError, Value
 
 if TYPE_CHECKING:
     from svm.languages.python.views import View
+
+
+Lower: TypeAlias = Callable[["Routine"], Body]
 
 
 def mangle(name: str, class_name: str | None) -> str:
@@ -35,10 +42,12 @@ class Routine:
     """One function's code. A frame's registers start with the parameters, then the cells of `free`.
 
     `makes` is the class of what a call gives without running the body: a generator or a coroutine.
+    `lower` is handed in because a call lowers its callee, while lowered code makes calls.
     """
 
     def __init__(
         self,
+        lower: Lower,
         definition: Definition,
         name: str,
         scope: dict[str, Any],
@@ -48,6 +57,7 @@ class Routine:
         makes: type | None = None,
     ) -> None:
         self.definition, self.globals, self.free, self.makes = definition, scope, tuple(free), makes
+        self.lower = lower
         self.was_resumed = False
         arguments = definition.node.args
         self.parameters = [mangle(name, definition.class_name) for name in parameter_names(arguments)]
@@ -61,10 +71,8 @@ class Routine:
         )
 
     def _lower(self) -> Body:
-        from svm.languages.python.lowering.statements import lower
-
         try:
-            return lower(self)
+            return self.lower(self)
         except RecursionError:
             raise TooLargeError(f"{self.function.name} nests its code too deeply") from None
 
@@ -121,25 +129,50 @@ _SUSPENDABLE = {
     inspect.CO_COROUTINE: CoroutineType,
     inspect.CO_ASYNC_GENERATOR: AsyncGeneratorType,
 }
-_routines: dict[FunctionType, Routine | None] = {}
 
 
-def routine_of(function: FunctionType) -> Routine | None:
-    """Nothing if its source cannot be found."""
-    if function not in _routines:
-        _routines[function] = _find_routine(function)
-    return _routines[function]
+class Routines:
+    """The routines of the host functions that one program has called."""
+
+    def __init__(self, lower: Lower, classes: HostClasses, text_of: Callable[[str], str]) -> None:
+        self._lower, self._classes, self._text_of = lower, classes, text_of
+        self._found: dict[FunctionType, Routine | None] = {}
+        self.unmodelled: dict[FunctionType, Routine] = {}
+        """The functions that are known to have no model, so that a call need not look for one."""
+
+    def of(self, function: FunctionType) -> Routine | None:
+        """The function's routine, or `None` if its source cannot be found."""
+        if function not in self._found:
+            self._found[function] = self._find(function)
+        return self._found[function]
+
+    def _find(self, function: FunctionType) -> Routine | None:
+        if function.__code__.co_filename.startswith(OWN_FOLDER):
+            return _own_routine(self._lower, function)
+        owner = self._classes.method_owners.get(function)
+        if owner is not None and (generated := generated_source(function, owner)):
+            text, scope = generated
+            node: Any = ast.parse(text).body[0]
+            definition = Definition(node, "<generated>", None)
+            return Routine(self._lower, definition, function.__qualname__, scope, hidden=True)
+        return _read_routine(self._lower, function, self._text_of)
 
 
-def _find_routine(function: FunctionType) -> Routine | None:
-    code, name = function.__code__, function.__qualname__
-    if generated := generated_source(function):
-        node: Any = ast.parse(generated[0]).body[0]
-        return Routine(Definition(node, "<generated>", None), name, generated[1], hidden=True)
-    definition = find_definition(function)
+@functools.cache
+def _own_routine(lower: Lower, function: FunctionType) -> Routine | None:
+    """This package's interpreted functions are a fixed set, so all programs share their code."""
+    return _read_routine(lower, function, _own_text)
+
+
+_own_text = functools.cache(source_text)
+
+
+def _read_routine(lower: Lower, function: FunctionType, text_of: Callable[[str], str]) -> Routine | None:
+    code, definition = function.__code__, find_definition(function, text_of)
     if definition is None:
         return None
     return Routine(
+        lower,
         definition,
         code.co_qualname,
         function.__globals__,
@@ -150,7 +183,7 @@ def _find_routine(function: FunctionType) -> Routine | None:
 
 
 def _misfit(svm: SVM, routine: Routine, message: str) -> NoReturn:
-    program: Any = svm.program
+    program = python_of(svm)
     is_first_call = all(frame.function is not routine.function for frame in svm.frame().stack())
     if routine.function is program.function and program.callee.is_wrapped and is_first_call:
         svm.cut(f"its decorator passes arguments of its own: {message}", "input")

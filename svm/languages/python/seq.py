@@ -6,9 +6,11 @@ Indices here are never negative and always in range; `slices` applies Python's r
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from svm.languages.python.segments import Run, Segment, Show, Source, Valuation, View, same, scalar_sort
+from svm.languages.python.syntax import SYNTAX
 from svm.languages.python.values import Viewable
 from svm.terms import integers
 from svm.terms.logic import ite
@@ -187,8 +189,6 @@ class Seq(Viewable):
         return bytearray(items) if issubclass(cls, bytearray) else items
 
     def describe(self, view: views.View, cls: type) -> str:
-        from svm.languages.python.captions import sequence_text
-
         return sequence_text(self, cls, view.describe)
 
     def children(self, view: views.View) -> list[tuple[str, Value]]:
@@ -387,3 +387,51 @@ class _Written(Source):
     def describe(self, show: Show) -> str:
         writes = ", ".join(f"[{show(index)}] = {show(value)}" for index, value in self.writes[::-1])
         return f"({show(self.seq)} with {writes})"
+
+
+_MAX_LISTED = 50
+
+
+def sequence_text(seq: Seq, cls: type, show_item: Show = SYNTAX.text) -> str:
+    def show(value: Value) -> str:
+        if isinstance(value, Run):
+            return _run_text(value.items(), cls, show_item)
+        return sequence_text(value, cls, show_item) if isinstance(value, Seq) else show_item(value)
+
+    parts = [_segment_text(segment, cls, show) for segment in seq.segments[:_MAX_LISTED]]
+    return " + ".join(parts + ["…"] * (len(seq.segments) > _MAX_LISTED)) or _run_text([], cls, show_item)
+
+
+def _run_text(items: list[Value], cls: type, show: Show) -> str:
+    if issubclass(cls, str):
+        parts: list[str] = []
+        for symbolic, group in groupby(items, lambda item: type(item) is Term):
+            codes = list(group)
+            parts += map(character_text, map(show, codes)) if symbolic else [repr("".join(map(chr, codes)))]
+        return " + ".join(parts) or "''"
+    if issubclass(cls, bytes | bytearray) and Term not in map(type, items):
+        return repr(bytes(items) if issubclass(cls, bytes) else bytearray(items))
+    listed = ", ".join([*map(show, items[:_MAX_LISTED]), *["…"] * (len(items) > _MAX_LISTED)])
+    if issubclass(cls, tuple):
+        return f"({listed}{',' * (len(items) == 1)})"
+    return f"[{listed}]" if cls is list else f"{cls.__name__}([{listed}])"
+
+
+def character_text(code: str) -> str:
+    return (
+        code[4:-1] if code.startswith("ord(") and code.endswith("])") and " " not in code else f"chr({code})"
+    )
+
+
+def _segment_text(segment: Segment, cls: type, show: Show) -> str:
+    if not isinstance(segment, View):
+        return show(segment)
+    name, size = segment.source.describe(show), segment.source.size
+    if segment.is_whole:
+        return name
+    start, stop = segment.offset, segment.position(segment.length)
+    if same(segment.length, 1) and issubclass(cls, str):
+        return f"{name}[{show(start)}]"
+    first, last = (0, size) if segment.step > 0 else (None if size is None else integers.sub(size, 1), -1)
+    ends = ["" if same(end, default) else show(end) for end, default in ((start, first), (stop, last))]
+    return f"{name}[{':'.join(ends + [str(segment.step)] * (segment.step != 1))}]"

@@ -161,27 +161,6 @@ class Lazy(Deferred):
             svm.set(key, (*svm.get(key, ()), indices))
 
 
-class Instance:
-    """An object in an example: `cls(*args, **kwargs)`, or with `fields` a bare object that has them."""
-
-    def __init__(
-        self,
-        cls: Any,
-        args: tuple[Any, ...] = (),
-        kwargs: dict[str, Any] | None = None,
-        fields: dict[str, Any] | None = None,
-    ) -> None:
-        self.cls = cls
-        self.args = args
-        self.kwargs = kwargs or {}
-        self.fields = fields
-
-    def __repr__(self) -> str:
-        from svm.languages.python.views import instance_text
-
-        return instance_text(self)
-
-
 FACTORIES: dict[Any, Callable[..., Shape]] = {}
 
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import ast
 import functools
-import linecache
 import os
 import warnings
+from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import NamedTuple, TypeAlias
 
 from svm.ir.errors import InputError
-from svm.languages.python.host.sources import read_source
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 OWN_FOLDER = os.path.dirname(__file__) + os.sep
@@ -27,11 +26,6 @@ class Definition(NamedTuple):
 def file_of(function: FunctionType) -> str:
     file = function.__code__.co_filename
     return function.__globals__.get("__file__") or file if file.startswith("<frozen ") else file
-
-
-def source_text(file: str) -> str:
-    """Libraries such as attrs leave the source that they generate in `linecache`."""
-    return "".join(linecache.getlines(file)) if file.startswith("<") else read_source(file)
 
 
 @functools.lru_cache(maxsize=256)
@@ -55,29 +49,11 @@ def _definitions(file: str, text: str) -> dict[tuple[int, str], list[Definition]
     return found
 
 
-_texts: dict[str, tuple[int, str]] = {}
-
-
-def forget_edited_files() -> None:
-    """Call it on loading a target. Until the next, a file keeps the text first read, as its import does."""
-    for file, (stamp, _) in list(_texts.items()):
-        if not os.path.exists(file) or os.stat(file).st_mtime_ns != stamp:
-            del _texts[file]
-
-
-def loaded_text(file: str) -> str:
-    if file.startswith("<"):
-        return source_text(file)
-    if file not in _texts:
-        text = source_text(file)
-        _texts[file] = (os.stat(file).st_mtime_ns, text)
-    return _texts[file][1]
-
-
-def find_definition(function: FunctionType) -> Definition | None:
+def find_definition(function: FunctionType, text_of: Callable[[str], str]) -> Definition | None:
+    """`text_of(file)` gives the text that the function was imported from."""
     code, file = function.__code__, file_of(function)
     try:
-        found = _definitions(file, loaded_text(file)).get((code.co_firstlineno, code.co_name), [])
+        found = _definitions(file, text_of(file)).get((code.co_firstlineno, code.co_name), [])
     except (OSError, SyntaxError, InputError, RecursionError):
         return None
     found = [definition for definition in found if _same_parameters(definition.node, code)]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from svm.languages.python import captions
 from svm.languages.python.segments import Show, Valuation, same
 from svm.languages.python.segments import View as Stretch
-from svm.languages.python.seq import EMPTY, Seq
+from svm.languages.python.seq import EMPTY, Seq, sequence_text
 from svm.languages.python.strings import search
 from svm.languages.python.strings.unicode import one
 from svm.languages.python.syntax import SYNTAX
@@ -92,7 +92,7 @@ class Spelled(Text):
         return _host(self.type, map(model.evaluate, self.seq.example(model)))
 
     def source_text(self, show: Show) -> str:
-        return captions.sequence_text(self.seq, self.type, show)
+        return sequence_text(self.seq, self.type, show)
 
 
 class Later(Text):
@@ -237,7 +237,7 @@ def operand_text(value: Value, show: Show | None = None) -> str:
     """Source text that may stand before a dot."""
     show = show or _show
     if isinstance(value, Seq):
-        return captions.sequence_text(value, list, show)
+        return sequence_text(value, list, show)
     if not isinstance(value, Text):
         return show(value)
     compound = isinstance(value, _Joined) or (isinstance(value, Spelled) and len(value.seq.segments) > 1)

@@ -7,9 +7,12 @@ to something mutable. Lazy inputs and mutable host containers stand for a `Ref` 
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import CellType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from svm.ir.function import UNSET
 from svm.machine.memory import Record
+from svm.machine.svm import SVM
 from svm.terms.integers import from_bool
 from svm.terms.references import Ref
 from svm.terms.term import BOOL, FLOAT, INT, Term, Value
@@ -36,6 +39,8 @@ DONE: Any = Sentinel("done")
 
 BIRTHS = "births"
 """The memory key that a proof by loop summaries sets; see `note_birth`."""
+AT_LOOP_HEAD = "at loop head"
+"""The memory key of what such a proof does at each loop head: `at_head(svm, walk)`."""
 STRANGERS = "strangers"
 """The memory key that is set once such a proof has let a new input stand for any of the real ones."""
 SCALARS = frozenset({int, bool, float, complex, str, bytes, type(None), range, type(...)})
@@ -191,3 +196,11 @@ def set_fields(svm: SVM, reference: Ref, fields: dict[str, Value]) -> None:
 
 def set_field(svm: SVM, reference: Ref, name: str, value: Value) -> None:
     set_fields(svm, reference, {**fields_of(svm.memory, reference), name: value})
+
+
+@adopts(CellType)
+def host_cell_value(svm: SVM | None, cell: CellType) -> Value:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return UNSET

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import dataclasses
-import reprlib
 from collections.abc import Callable
 from typing import Any
 
-from svm.languages.python.shapes import Instance, Lazy, Place, Shape
+from svm.languages.python.instances import Instance, host_text
+from svm.languages.python.shapes import Lazy, Place, Shape
 from svm.languages.python.syntax import SYNTAX
 from svm.languages.python.values import Sentinel, Symbolic, Viewable, fields_of
 from svm.machine.memory import Memory
@@ -181,27 +180,3 @@ class View:
             items = [self.describe(item) for item in value[:50]] + ["…"] * (len(value) > 50)
             return f"({', '.join(items)}{',' * (len(value) == 1)})"
         return host_text(value)
-
-
-def host_text(value: Any) -> str:
-    """`repr`, which here may be the program's own code and so may fail."""
-    if type(value) is int:
-        return SYNTAX.text(value)
-    try:
-        return repr(value)
-    except Exception:
-        return f"<{type(value).__name__} object>"
-
-
-@reprlib.recursive_repr("...")
-def instance_text(instance: Instance) -> str:
-    """What a dataclass or an exception would print; other objects look like dataclasses."""
-    cls, named = instance.cls, instance.kwargs if instance.fields is None else instance.fields
-    args = instance.args
-    if isinstance(cls, type) and issubclass(cls, BaseException) and instance.fields is not None:
-        args, named = named.get("args", ()), {}
-    elif dataclasses.is_dataclass(cls) and instance.fields is not None:
-        shown = [field.name for field in dataclasses.fields(cls) if field.repr]
-        named = {name: named[name] for name in shown if name in named}
-    parts = [*map(host_text, args), *(f"{name}={host_text(item)}" for name, item in named.items())]
-    return f"{getattr(cls, '__qualname__', cls)}({', '.join(parts)})"

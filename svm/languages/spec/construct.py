@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from svm.ir.builder import Builder
 from svm.ir.function import Function as Code
 from svm.ir.instructions import Intrinsic
+from svm.ir.source import Span
 from svm.languages.spec import instructions as ins
 from svm.languages.spec import nodes, types
-from svm.languages.spec.context import Function
+from svm.languages.spec.context import Function, GlobalContext
 from svm.languages.spec.heap import Frozen
 from svm.languages.spec.literals import show
 from svm.languages.spec.matching import Matcher, one_object
 from svm.languages.spec.operations import SIGNATURES
+from svm.languages.spec.runtime import Runtime
 from svm.languages.spec.state import ProgramState
 from svm.languages.spec.types import Container, ObjectType, StructureType, ValueType
 from svm.languages.spec.unknowns import kind_of
@@ -28,9 +30,6 @@ from svm.terms.logic import not_
 from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import Value
-
-if TYPE_CHECKING:
-    from svm.languages.spec.program import SpecProgram
 
 _HELD, _STEPS, _MATCHED = "held", "steps", "matched"
 _CONSTRUCTORS = ("<ctor", "<init>", "__init__")
@@ -60,10 +59,15 @@ def _is_constructor(function: Function) -> bool:
 class Client:
     """It holds the globals' objects, what it made, and what calls returned to it."""
 
-    def __init__(self, program: SpecProgram, wanted: ProgramState) -> None:
-        self._program = program
+    def __init__(
+        self, context: GlobalContext, runtime: Runtime, start: ProgramState, wanted: ProgramState, span: Span
+    ) -> None:
+        """The calls begin with the heap `start`. They are placed at `span`."""
+        self._context, self._runtime, self._span = context, runtime, span
+        self._start_state = start
+        self._global_types = {name: variable.type for name, variable in context.global_variables.items()}
         self._wanted = wanted
-        self._heap = program.runtime.heap
+        self._heap = self._runtime.heap
         self._hierarchy = self._heap.hierarchy
         self._start = self._heap.unknowns.start
         # The kinds of object that a client has a use for: the expected ones, and those that calls take.
@@ -72,7 +76,7 @@ class Client:
 
     def _useful_actions(self) -> list[Action]:
         """The actions on the wanted kinds of object, then on the kinds that those take or are returned by."""
-        functions = [each for each in self._program.context.functions.values() if each.implementation]
+        functions = [each for each in self._context.functions.values() if each.implementation]
         changing = self._changing(functions)
         actions = [
             Action(None, each) for each in functions if each.is_static and self._matters(each, changing)
@@ -117,7 +121,7 @@ class Client:
     def _changing(self, functions: list[Function]) -> set[str]:
         """The functions that may change the heap or a global."""
         changing: set[str] = set()
-        callers: dict[str, list[str]] = {name: [] for name in self._program.context.functions}
+        callers: dict[str, list[str]] = {name: [] for name in self._context.functions}
         for function in functions:
             body = function.implementation.body if function.implementation else []
             for node in (node for chain in nodes.all_chains(body) for node in chain):
@@ -154,9 +158,8 @@ class Client:
                 yield Action(None, method, kind.name)
 
     def recipe(self, calls: int) -> Recipe:
-        program = self._program
-        out = Builder(span=program.function.span)
-        out.apply(Intrinsic(lambda svm: program.runtime.install(svm, program.start, program.global_types)))
+        out = Builder(span=self._span)
+        out.apply(Intrinsic(lambda svm: self._runtime.install(svm, self._start_state, self._global_types)))
         for position in range(calls):
             action = out.apply(Intrinsic(partial(self._pick, is_last=position == calls - 1)))
             operands = out.apply(Intrinsic(self._operands), action)
@@ -168,7 +171,7 @@ class Client:
             )
         out.return_(out.apply(Intrinsic(self._postcondition)))
         body = out.finish()
-        return Recipe(Code("<client>", program.function.span, lambda: body, hidden=True), self._statements)
+        return Recipe(Code("<client>", self._span, lambda: body, hidden=True), self._statements)
 
     def _held(self, svm: SVM) -> list[Ref]:
         held = [*self._start, *svm.get(_HELD, ())]
@@ -226,11 +229,11 @@ class Client:
 
     def _perform(self, svm: SVM, action: Action, operands: tuple[Value, ...]) -> Value:
         if action.function is not None:
-            return Invoke(self._program.functions[action.function.full_name], operands)
+            return Invoke(self._runtime.functions[action.function.full_name], operands)
         assert action.makes is not None
         made = self._heap.allocate(svm, action.makes)
         if isinstance(action.makes, Container):
-            self._program.runtime.fill(svm, made, _rows(operands, action.makes))
+            self._runtime.fill(svm, made, _rows(operands, action.makes))
         return made
 
     def _record(self, svm: SVM, action: Action, operands: tuple[Value, ...], result: Value) -> None:
@@ -245,8 +248,8 @@ class Client:
         svm.set(_STEPS, (*svm.get(_STEPS, ()), Step(action, operands, result if is_new else None)))
 
     def _postcondition(self, svm: SVM) -> Value:
-        matcher = Matcher(self._program.runtime, svm, self._wanted)
-        condition = matcher.condition(self._program.global_types, self._held(svm))
+        matcher = Matcher(self._runtime, svm, self._wanted)
+        condition = matcher.condition(self._global_types, self._held(svm))
         svm.set(_MATCHED, matcher.instances)
         return condition
 
@@ -255,7 +258,7 @@ class Client:
         matched = memory.get(_MATCHED)
         names: dict[Value, str] = {
             None: "null",
-            **dict(zip(self._start, self._program.start.objects, strict=True)),
+            **dict(zip(self._start, self._start_state.objects, strict=True)),
         }
         counts: Counter[str] = Counter()
 

@@ -5,7 +5,7 @@ import pytest
 from svm import api
 from svm.engine.reach import Reach, reach
 from svm.ir.errors import InputError
-from tui.cli import run
+from tui.cli.main import run
 
 SOURCE = """\
 def helper(x: int) -> int:

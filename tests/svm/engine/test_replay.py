@@ -1,10 +1,10 @@
 import pytest
 
 from svm.api import InputError, SymbolicAnalyzer, SymbolicExecutionState, check, load
+from svm.engine.capture import capture
 from svm.engine.expressions import assume, condition_at
 from svm.engine.replay import replay, restore
 from svm.engine.report import conditions, has_witness
-from svm.engine.saved import capture
 from svm.machine.traverser import Traverser
 from svm.solver.chain import UNSAT, Solver
 from tests.svm.languages.oox.helpers import program_of

@@ -38,7 +38,7 @@ class Ran(NamedTuple):
 
 
 def symdb(*arguments):
-    from tui.cli import run
+    from tui.cli.main import run
 
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.tui.cli.running import SAMPLES, SYMDB, on_terminal, symdb, symdb_process, write
+from tui.cli.commands import COMMANDS
 from tui.cli.debug import DEMO
-from tui.cli.group import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("project")
 

@@ -57,7 +57,7 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
         return run.ending != "cut" or run.kind == "limit"  # a slow run is not worth trying again
 
     try:
-        engine.run(Covering(program.owns, keep))
+        engine.run(Covering(program.loaded.owns, keep))
     finally:
         engine.solver.close()
     cases.sort(

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 
 from attrs import Factory, define
 
-from svm.languages.python.shapes import Instance
+from svm.languages.python.instances import Instance
 
 Node: TypeAlias = dict[str, Any]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import linecache
 import os
 import re
 import site
@@ -13,8 +14,8 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import NamedTuple
 
+from svm.files import decode, read_bytes
 from svm.ir.errors import InputError, suggestion
-from svm.ir.source import decode, read_bytes
 
 _CODING = re.compile(
     rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
@@ -109,3 +110,8 @@ def _with_project_roots(root: Path) -> tuple[str, ...]:
             others = [place for place in (folder / "src", folder) if place.is_dir()]
             return tuple(dict.fromkeys(map(str, (root, *others))))
     return tuple(dict.fromkeys(map(str, (root, Path.cwd()))))
+
+
+def source_text(file: str) -> str:
+    """Libraries such as attrs leave the source that they generate in `linecache`."""
+    return "".join(linecache.getlines(file)) if file.startswith("<") else read_source(file)

@@ -13,7 +13,7 @@ from types import CodeType, ModuleType
 
 from svm.languages.python.host.guard import Analysed, Refused, guarded
 from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
-from svm.languages.python.host.sources import is_library, library_folders, read_source
+from svm.languages.python.host.sources import is_library, library_folders, read_source, source_text
 
 IMPORT_SECONDS = 15.0
 
@@ -69,6 +69,15 @@ class World:
         self._own = {name for root in roots for name in _importable_names(root)} - _ESSENTIAL
         self._own -= set(sys.builtin_module_names)
         self._is_active = False
+        self._texts: dict[str, str] = {}
+
+    def text_of(self, file: str) -> str:
+        """A file keeps the text that was first read, as its module keeps the code that was imported."""
+        if file.startswith("<"):
+            return source_text(file)
+        if file not in self._texts:
+            self._texts[file] = source_text(file)
+        return self._texts[file]
 
     def is_stale(self) -> bool:
         return any(_stamp(file) != stamp for file, stamp in self._stamps.items())

@@ -78,7 +78,6 @@ class Annotations:
         """What was assumed where a type allows more than is modelled."""
         self._shapes: dict[Any, Shape] = {}
         self._open: dict[Any, _Alias] = {}
-        load_models("builtins")
 
     def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
         raise NotImplementedError

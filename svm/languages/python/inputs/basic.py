@@ -8,7 +8,8 @@ from functools import cached_property
 from types import WrapperDescriptorType
 from typing import Any, NoReturn
 
-from svm.languages.python.shapes import Entries, Instance, Lazy, Place, Shape
+from svm.languages.python.instances import Instance
+from svm.languages.python.shapes import Entries, Lazy, Place, Shape
 from svm.languages.python.values import TERM_TYPES, force
 from svm.languages.python.views import View
 from svm.machine.svm import SVM

@@ -18,8 +18,9 @@ from svm.languages.python.inputs.annotations import Annotations, Bindings, Scope
 from svm.languages.python.inputs.basic import NONE, FixedTuple, Unknown
 from svm.languages.python.inputs.objects import Bare, Constructed, Keyed, Member, only_stores_arguments
 from svm.languages.python.inputs.reading import type_of_example
+from svm.languages.python.instances import Instance
 from svm.languages.python.routines import mangle
-from svm.languages.python.shapes import Instance, Shape
+from svm.languages.python.shapes import Shape
 from svm.languages.python.signatures import annotations_of, signature_of
 from svm.languages.python.sources import find_definition
 from svm.languages.python.values import MISSING
@@ -40,7 +41,7 @@ class Types(Annotations):
         """Types for constructors' parameters, by `Class.name`, from `--type` or an example."""
 
     def leave_out(self, function: Any, parameter: inspect.Parameter, owner: str = "") -> None:
-        name, definition = owner + parameter.name, find_definition(function)
+        name, definition = owner + parameter.name, find_definition(function, self.loaded.world.text_of)
         nodes = ast.walk(definition.node) if definition else None
         if nodes is None or any(isinstance(node, ast.Name) and node.id == parameter.name for node in nodes):
             reason = f"{name} was tried only with its default; give it a type with --type {name}=TYPE"
@@ -207,7 +208,9 @@ class Types(Annotations):
         given = {member.name: member.shape for member in parameters}
         for base in cls.__mro__:
             initializer = vars(base).get("__init__")
-            definition = find_definition(initializer) if isinstance(initializer, FunctionType) else None
+            if not isinstance(initializer, FunctionType):
+                continue
+            definition = find_definition(initializer, self.loaded.world.text_of)
             for node in ast.walk(definition.node) if definition else ():
                 targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", None)]
                 for target in targets:

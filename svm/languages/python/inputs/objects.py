@@ -9,14 +9,15 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from svm.ir.function import Function
 from svm.languages.python.calls import Pending, call, perform
 from svm.languages.python.host.graph import Stub
+from svm.languages.python.instances import Instance
 from svm.languages.python.iteration import walked
 from svm.languages.python.protocols import same_item
 from svm.languages.python.registry import lazy_primitive
-from svm.languages.python.routines import Closure, routine_of
-from svm.languages.python.shapes import Entries, Instance, Lazy, Place, Shape
+from svm.languages.python.routines import Closure, Routine
+from svm.languages.python.running_program import python_of
+from svm.languages.python.shapes import Entries, Lazy, Place, Shape
 from svm.languages.python.values import MISSING, force, is_plain
 from svm.languages.python.views import View
 from svm.machine.signals import Detour
@@ -34,10 +35,10 @@ class Member(NamedTuple):
     by_position: bool = False
 
 
-def hidden_function(function: Any) -> Function:
-    routine = routine_of(function)
+def _own_routine(svm: SVM, function: Any) -> Routine:
+    routine = python_of(svm).routines.of(function)
     assert routine is not None
-    return routine.function
+    return routine
 
 
 class Composite(Shape):
@@ -112,7 +113,9 @@ class Constructed(Composite):
         if self.is_transparent and len(self.members) == len(dataclasses.fields(self.cls)):
             return svm.create_object(self.cls, self.values(place))
         creation = Pending(self.cls, *self._arguments(self.values(place)))
-        raise Detour(hidden_function(_construct), (Lazy(self, place), creation, len(svm.checkpoint)))
+        raise Detour(
+            _own_routine(svm, _construct).function, (Lazy(self, place), creation, len(svm.checkpoint))
+        )
 
     def current(self, view: View, place: Place) -> Any:
         if self.is_transparent:
@@ -227,7 +230,7 @@ class Answering(Shape):
         self.result, self.name, self.classes = result, f"Callable[..., {result.name}]", (FunctionType,)
 
     def create(self, svm: SVM, place: Place) -> Value:
-        return Closure(hidden_function(_stub).meta, (), {"_input": Lazy(self, place)}, ())
+        return Closure(_own_routine(svm, _stub), (), {"_input": Lazy(self, place)}, ())
 
     def answer_at(self, place: Place, count: int) -> Place:
         return place.within(f"$()#{count + 1}")

@@ -15,8 +15,8 @@ from typing import Any
 
 from svm.ir.errors import InputError, suggestion
 from svm.languages.python.host.importer import Loaded
-from svm.languages.python.shapes import Instance
-from svm.languages.python.sources import source_text
+from svm.languages.python.host.sources import source_text
+from svm.languages.python.instances import Instance
 from svm.languages.python.values import MISSING, is_plain
 
 _MAX_TEXT = 100_000

@@ -232,8 +232,8 @@ class Expressions(Names):
 
     def value_List(self, node: ast.List | ast.Tuple) -> Register:
         if not _has_star(node.elts):
-            return self.run(runtime.new_list, *map(self.value, node.elts))
-        return self._fill(self.run(runtime.new_list), node.elts, list.append, list.extend)
+            return self.run(runtime.make_list, *map(self.value, node.elts))
+        return self._fill(self.run(runtime.make_list), node.elts, list.append, list.extend)
 
     def value_Set(self, node: ast.Set) -> Register:
         return self._fill(self.call(set), node.elts, set.add, set.update)
@@ -258,7 +258,7 @@ class Expressions(Names):
         return mapping
 
     def value_ListComp(self, node: ast.ListComp) -> Register:
-        return self._comprehension(node, self.run(runtime.new_list), list.append, node.elt)
+        return self._comprehension(node, self.run(runtime.make_list), list.append, node.elt)
 
     def value_SetComp(self, node: ast.SetComp) -> Register:
         return self._comprehension(node, self.call(set), set.add, node.elt)

@@ -152,6 +152,7 @@ class Names:
             else (None, GeneratorType)
         )
         routine = Routine(
+            self.routine.lower,
             Definition(node, self.file, self.class_name),
             f"{self.qualname}.{getattr(node, 'name', '<lambda>')}",
             self.routine.globals,

@@ -20,11 +20,13 @@ from svm.languages.python.exceptions import HANDLING, host_call, host_error_fiel
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime
 from svm.languages.python.iteration import appended, iterator
-from svm.languages.python.namespaces import WRITTEN, forget_classes, lookup, write, writes_to
+from svm.languages.python.namespaces import WRITTEN, lookup, write, writes_to
 from svm.languages.python.protocols import has_special, special
-from svm.languages.python.registry import lazy_primitive, load_models, primitive
+from svm.languages.python.registry import lazy_primitive, primitive
 from svm.languages.python.routines import Closure, Routine
-from svm.languages.python.values import BIRTHS, DONE, MISSING, adopts, force, is_a, set_field, type_of
+from svm.languages.python.running_program import python_of
+from svm.languages.python.sequences.lists import new_list
+from svm.languages.python.values import AT_LOOP_HEAD, BIRTHS, DONE, MISSING, force, is_a, set_field, type_of
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -74,14 +76,6 @@ def bound(svm: SVM, value: Value, name: str) -> Value:
 
 def new_cell(svm: SVM, value: Value) -> Ref:
     return svm.allocate(CellType, value)
-
-
-@adopts(CellType)
-def host_cell_value(svm: SVM | None, cell: CellType) -> Value:
-    try:
-        return cell.cell_contents
-    except ValueError:
-        return UNSET
 
 
 def read_cell(svm: SVM, cell: Value, name: str, is_own: bool) -> Value:
@@ -173,9 +167,7 @@ def is_summarising(svm: SVM) -> str:
 
 
 def summarise(svm: SVM, walk: Value) -> None:
-    from svm.languages.python.summaries.loops import at_head
-
-    at_head(svm, walk)
+    svm.get(AT_LOOP_HEAD)(svm, walk)
 
 
 def unsupported(svm: SVM, what: str) -> None:
@@ -183,11 +175,11 @@ def unsupported(svm: SVM, what: str) -> None:
 
 
 def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
-    world = svm.program.loaded.world  # type: ignore[attr-defined]
+    world = python_of(svm).loaded.world
     if world.module(name) is None:
-        forget_classes()
+        python_of(svm).classes.members.clear()
     try:
-        return world.import_module(importlib.util.resolve_name(name, package))  # type: ignore[no-any-return]
+        return world.import_module(importlib.util.resolve_name(name, package))
     except (Refused, OutOfTime, SystemExit):
         svm.hand_over(f"importing {name} has side effects, or does not end")
     except Exception as error:
@@ -203,11 +195,8 @@ def import_from(svm: SVM, module: ModuleType, name: str) -> Value:
     return import_module(svm, f"{module.__name__}.{name}", None)
 
 
-def new_list(svm: SVM, *items: Value) -> Value:
-    from svm.languages.python.models import lists
-
-    load_models("builtins")
-    return lists.new_list(svm, items)
+def make_list(svm: SVM, *items: Value) -> Value:
+    return new_list(svm, items)
 
 
 def set_item(svm: SVM, container: Value, key: Value, value: Value) -> Value:

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from svm.languages.python import text
-from svm.languages.python.foreign import call_on_host
+from svm.languages.python.calls import call_on_host
 from svm.languages.python.registry import model, prelude, primitive
 from svm.machine.svm import SVM
 from svm.terms import integers

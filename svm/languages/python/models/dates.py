@@ -8,10 +8,10 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from svm.languages.python import arithmetic
-from svm.languages.python.calls import call
+from svm.languages.python.calls import call, call_on_host
 from svm.languages.python.exceptions import throw
-from svm.languages.python.foreign import call_on_host, model_or_host, model_text
 from svm.languages.python.models.chance import DRAWS, draw
+from svm.languages.python.models.fallbacks import model_or_host, model_text
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.calendar import (
     CLOCK_UNITS,

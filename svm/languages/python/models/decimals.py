@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from svm.languages.python import arithmetic
-from svm.languages.python.foreign import model_or_host, model_text
+from svm.languages.python.models.fallbacks import model_or_host, model_text
 from svm.languages.python.registry import methods
 from svm.languages.python.shapes import Entries, Place, Shape, shape_of
 from svm.languages.python.values import Symbolic, as_int

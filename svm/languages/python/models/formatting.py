@@ -8,10 +8,10 @@ from typing import Any
 from svm.languages.python import protocols, text
 from svm.languages.python.calls import call
 from svm.languages.python.exceptions import host_call, throw, type_name
-from svm.languages.python.models.sequences import content
 from svm.languages.python.protocols import special
 from svm.languages.python.registry import methods, model, prelude, primitive
 from svm.languages.python.seq import Seq
+from svm.languages.python.sequences.lists import content
 from svm.languages.python.strings import layout, reprs
 from svm.languages.python.strings.unicode import ASCII
 from svm.languages.python.text import Text, kind_of

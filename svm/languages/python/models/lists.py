@@ -8,13 +8,7 @@ from typing import Any
 from svm.languages.python import protocols, slices
 from svm.languages.python.calls import call
 from svm.languages.python.exceptions import throw
-from svm.languages.python.models.sequences import (
-    content,
-    items_without_running,
-    located,
-    repeat_count,
-    subscript,
-)
+from svm.languages.python.models.sequences import items_without_running, located, repeat_count, subscript
 from svm.languages.python.registry import lazy_primitive, methods, model, prelude, primitive
 from svm.languages.python.segments import same
 from svm.languages.python.seq import EMPTY, Seq, count_out
@@ -30,15 +24,6 @@ MUTABLE = (list, bytearray)
 @adopts(*MUTABLE)
 def _adopt(svm: SVM, host: Any) -> Seq:
     return Seq.of((list if isinstance(host, list) else bytearray).__iter__(host))
-
-
-def new_list(svm: SVM, items: Any) -> Ref:
-    return svm.allocate(list, Seq.of(items))
-
-
-def fixed_items(svm: SVM, value: Value) -> list[Value]:
-    """The items of a forced list or tuple. A symbolic length forks on each of its values."""
-    return content(svm, value).items(svm)
 
 
 @model(list)

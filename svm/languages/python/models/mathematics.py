@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from svm.languages.python.calls import call_on_host
 from svm.languages.python.exceptions import throw, type_name
-from svm.languages.python.foreign import call_on_host
 from svm.languages.python.namespaces import lookup
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.comparing import is_finite

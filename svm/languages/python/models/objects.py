@@ -10,12 +10,13 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from svm.languages.python import attributes, calls, protocols, text
+from svm.languages.python.attributes import Attributes, own_names
 from svm.languages.python.calls import Pending, call, call_method
 from svm.languages.python.exceptions import host_call, throw, type_name
-from svm.languages.python.models.namespaces import Attributes, own_names
 from svm.languages.python.namespaces import lookup
 from svm.languages.python.registry import lazy_primitive, methods, model, model_code, prelude
 from svm.languages.python.routines import Bound
+from svm.languages.python.running_program import python_of
 from svm.languages.python.values import MISSING, as_int, force, is_a, is_plain, type_of
 from svm.languages.python.views import View
 from svm.machine.svm import SVM
@@ -96,7 +97,7 @@ def _isinstance(svm: SVM, value: Value, classes: Value, /) -> Value:
             return call(svm, _conforms, (value, _protocol_members(option), tuple(options[position + 1 :])))
         if type(check) is FunctionType and check.__module__ not in _HOST_CHECKS:
             return call(svm, _passes, (check, option, value, tuple(options[position + 1 :])))
-        with svm.program.loaded.world.active():  # type: ignore[attr-defined]
+        with python_of(svm).loaded.world.active():
             if host_call(svm, issubclass, cls, option):
                 return True
     return False

@@ -8,7 +8,7 @@ import struct
 import sys
 from typing import Any
 
-from svm.languages.python.foreign import call_on_host
+from svm.languages.python.calls import call_on_host
 from svm.languages.python.registry import methods, prelude, primitive
 from svm.languages.python.values import is_plain
 from svm.machine.svm import SVM

@@ -6,33 +6,15 @@ from typing import Any
 
 from svm.languages.python.segments import Show, Source, Valuation, scalar_sort
 from svm.languages.python.seq import Seq
+from svm.languages.python.sequences.lists import LongTuple
 from svm.languages.python.shapes import Entries, Place, Shape, shape_of
 from svm.languages.python.strings.unicode import MAX_CODE
 from svm.languages.python.text import Spelled
-from svm.languages.python.values import Deferred, Symbolic, type_of
+from svm.languages.python.values import Deferred, type_of
 from svm.languages.python.views import View
 from svm.machine.svm import SVM
 from svm.terms.printing import fill
 from svm.terms.term import INT, Term, Value
-
-
-class LongTuple(Symbolic):
-    """A tuple whose length is symbolic, or whose items are still to be made."""
-
-    __slots__ = ("seq", "type")
-
-    def __init__(self, seq: Seq, cls: type = tuple) -> None:
-        self.seq = seq
-        self.type = cls
-
-    def concrete(self, view: Any, cls: type) -> Any:
-        return self.seq.concrete(view, cls)
-
-    def describe(self, view: Any, cls: type) -> str:
-        return self.seq.describe(view, cls)
-
-    def children(self, view: Any) -> list[tuple[str, Value]]:
-        return self.seq.children(view)
 
 
 class Items(Source):

@@ -8,33 +8,23 @@ from typing import Any
 from svm.languages.python import captions, folds, protocols, slices, text
 from svm.languages.python.calls import call
 from svm.languages.python.exceptions import throw, type_name
-from svm.languages.python.models.sequence_inputs import LongTuple
+from svm.languages.python.iteration import steps
 from svm.languages.python.protocols import is_same_item, same_item
-from svm.languages.python.registry import lazy_primitive, methods, model, primitive, steps
+from svm.languages.python.registry import lazy_primitive, methods, model, primitive
 from svm.languages.python.segments import View
-from svm.languages.python.seq import Seq
+from svm.languages.python.seq import Seq, sequence_text
+from svm.languages.python.sequences.lists import content, tuple_of
+from svm.languages.python.sequences.ranges import numbers
 from svm.languages.python.strings import search
+from svm.languages.python.strings.characters import characters
 from svm.languages.python.syntax import SYNTAX
 from svm.languages.python.values import DONE, MISSING, as_int, force, is_a, type_of
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_, iff, not_, or_
-from svm.terms.references import Ref
 from svm.terms.term import BOOL, INT, Term, Value
 
 BOTH = (list, tuple)
-
-
-def content(svm: SVM, value: Value) -> Seq:
-    """The items of a forced list, tuple or bytearray."""
-    if type(value) is Ref:
-        return svm.load(value)  # type: ignore[no-any-return]
-    return value.seq if type(value) is LongTuple else Seq.of(tuple.__iter__(value))
-
-
-def tuple_of(seq: Seq) -> Value:
-    items = seq.at_hand()
-    return LongTuple(seq) if items is None else tuple(items)
 
 
 def _base(value: Value) -> type:
@@ -148,7 +138,7 @@ def _contains(svm: SVM, value: Value, item: Value) -> Value:
         if seq.sort is None:
             return condition
         shown = partial(SYNTAX.text, force(svm, item))
-        return captions.related(condition, shown, "in", lambda: captions.sequence_text(seq, list))
+        return captions.related(condition, shown, "in", lambda: sequence_text(seq, list))
     found = _matches(svm, seq, item)
     return call(svm, _is_among, (value, item)) if found is None else or_(*found)
 
@@ -247,7 +237,7 @@ def _all_integers(left: Seq, right: Seq) -> bool:
 def _equal(svm: SVM, left: Value, right: Value) -> Value:
     ours, theirs = content(svm, left), content(svm, right)
     if (ours.run is None or theirs.run is None) and _all_integers(ours, theirs):
-        texts = [partial(captions.sequence_text, seq, _base(left)) for seq in (ours, theirs)]
+        texts = [partial(sequence_text, seq, _base(left)) for seq in (ours, theirs)]
         return captions.related(search.equal(svm, ours, theirs), texts[0], "==", texts[1])
     if len(ours.segments) == len(theirs.segments) and all(
         map(search.same_view, ours.segments, theirs.segments)
@@ -308,16 +298,14 @@ for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
 
 def items_without_running(svm: SVM, iterable: Value) -> Seq | None:
     """The items of a forced built-in sequence, whatever its length; `None` for other iterables."""
-    from svm.languages.python.models import ranges, strings
-
     cls = type_of(iterable)
     if cls in (list, tuple, bytearray):
         return content(svm, iterable)
     if cls is range:
-        return ranges.numbers(svm, iterable)
+        return numbers(svm, iterable)
     if cls is bytes:
         return text.codes(svm, iterable)
-    return strings.characters(svm, iterable) if cls is str else None
+    return characters(svm, iterable) if cls is str else None
 
 
 @model(tuple)

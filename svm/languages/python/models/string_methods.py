@@ -8,10 +8,11 @@ from typing import Any
 
 from svm.languages.python import captions, folds, protocols, slices, text
 from svm.languages.python.exceptions import host_call, throw, type_name
-from svm.languages.python.models.sequences import content
+from svm.languages.python.foreign import host_values
 from svm.languages.python.models.strings import TEXTS, like, needle_of
 from svm.languages.python.registry import methods, model
 from svm.languages.python.seq import EMPTY, Seq
+from svm.languages.python.sequences.lists import content
 from svm.languages.python.strings import case, encodings, layout, reprs, search, splitting
 from svm.languages.python.strings.pieces import pieces_of
 from svm.languages.python.strings.unicode import ASCII, char_class, one
@@ -353,8 +354,6 @@ def _hex(svm: SVM, name: str, value: Value, sep: Value = "", bytes_per_sep: Valu
 
 @model(methods(TEXTS, "translate"))
 def _translate(svm: SVM, receiver: Value, table: Value, /, *args: Value, **keywords: Value) -> Value:
-    from svm.languages.python.foreign import host_values
-
     value, reason = text.shallow(svm, receiver), "a translation table is approximated"
     given = host_values(svm, [table, *args, *keywords.values()], reason)
     kind = type_of(value)

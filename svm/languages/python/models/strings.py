@@ -7,13 +7,13 @@ from typing import Any
 
 from svm.languages.python import protocols, slices, text
 from svm.languages.python.calls import call
-from svm.languages.python.captions import operand_text
 from svm.languages.python.exceptions import host_call, throw, type_name
+from svm.languages.python.iteration import steps
 from svm.languages.python.models.sequences import items_without_running, repeat_count
-from svm.languages.python.registry import methods, model, primitive, steps
-from svm.languages.python.segments import Show, Source, Valuation
+from svm.languages.python.registry import methods, model, primitive
 from svm.languages.python.seq import Seq
 from svm.languages.python.strings import search
+from svm.languages.python.strings.characters import Characters, character
 from svm.languages.python.strings.layout import check_code
 from svm.languages.python.text import Boxed, Spelled, Text, kind_of
 from svm.languages.python.values import DONE, MISSING, as_int, force, is_a, type_of
@@ -31,37 +31,6 @@ _MAX_BUILT = 1 << 24
 def like(svm: SVM, receiver: Value, result: Value) -> Value:
     """A result in the receiver's own built-in class: a bytearray's methods give bytearrays."""
     return svm.allocate(bytearray, text.codes(svm, result)) if is_a(receiver, bytearray) else result
-
-
-def character(svm: SVM, seq: Seq, index: Value) -> Value:
-    """A view rather than a bare code, so that the source can still simplify tests on it."""
-    return text.text_of(str, seq.part(svm, index, 1))
-
-
-class Characters(Source):
-    """The characters of a str, each as a str."""
-
-    def __init__(self, seq: Seq) -> None:
-        self.seq, self.size = seq, seq.length
-
-    def read(self, svm: SVM, index: Value) -> Value:
-        return character(svm, self.seq, index)
-
-    def peek(self, model: Valuation, index: int) -> Value:
-        return text.text_of(str, Seq.of([self.seq.peek(model, index)]))
-
-    def holds_only(self, classes: tuple[type, ...]) -> bool:
-        return str in classes
-
-    def describe(self, show: Show) -> str:
-        return f"list({operand_text(self.seq, str)})"
-
-
-def characters(svm: SVM, value: Value) -> Seq:
-    if type(value) is str:
-        return Seq.of(value)
-    seq = text.codes(svm, value).narrowed(svm)
-    return Seq.view(Characters(seq), seq.length)
 
 
 @model(methods(TEXTS, "__len__"))

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from svm.languages.python import captions
+from svm.languages.python.calls import call_on_host
 from svm.languages.python.exceptions import host_call, throw
-from svm.languages.python.foreign import call_on_host
 from svm.languages.python.numbers import comparing
 from svm.languages.python.numbers.comparing import EXACT, QUOTIENTS
 from svm.languages.python.numbers.ranges import finite_range

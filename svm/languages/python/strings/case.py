@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from svm.languages.python import text
-from svm.languages.python.captions import called, character_text, operand_text
+from svm.languages.python.captions import called, operand_text
 from svm.languages.python.segments import Show, Source, is_in, same
-from svm.languages.python.seq import Seq, count_out
+from svm.languages.python.seq import Seq, character_text, count_out
 from svm.languages.python.strings import search
 from svm.languages.python.strings.tables import Offsets
 from svm.languages.python.strings.unicode import case_changes, char_class, one

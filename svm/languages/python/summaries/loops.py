@@ -12,11 +12,12 @@ import time
 from typing import Any, NamedTuple
 
 from svm.languages.python.iteration import Walk
+from svm.languages.python.running_program import python_of
 from svm.languages.python.summaries import snapshots
 from svm.languages.python.summaries.kinds import Kind, Kinds, fresh_place, has_records, measure
 from svm.languages.python.summaries.snapshots import LOOPS, Location, Snapshot, same
 from svm.languages.python.tables.access import Cursor
-from svm.languages.python.values import BIRTHS, STRANGERS
+from svm.languages.python.values import AT_LOOP_HEAD, BIRTHS, STRANGERS
 from svm.languages.python.views import View
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
@@ -59,7 +60,11 @@ class Summary(NamedTuple):
 def prove(program: Program, solver: Solver, deadline: float) -> bool:
     """True only if no path fails. The time is by `time.monotonic`."""
     start, traverser = initial_state(program), Traverser(program, solver)
-    pending = [SymbolicExecutionState(start.frame, start.memory.insert(BIRTHS, ()), start.path)]
+    pending = [
+        SymbolicExecutionState(
+            start.frame, start.memory.insert(BIRTHS, ()).insert(AT_LOOP_HEAD, at_head), start.path
+        )
+    ]
     outer_deadline, solver.deadline = solver.deadline, deadline
     loop_free = 0
     try:
@@ -120,7 +125,7 @@ class _Turn:
 
     def __init__(self, svm: SVM, before: Summary) -> None:
         self.svm, self.before = svm, before
-        self.kinds = Kinds(svm.program.types, svm.memory)  # type: ignore[attr-defined]
+        self.kinds = Kinds(python_of(svm).types, svm.memory)
         self.values = snapshots.snapshot(svm, before.size)
         self.classes = snapshots.owners(self.values, svm.memory)
 

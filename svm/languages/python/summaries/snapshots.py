@@ -13,7 +13,7 @@ from svm.languages.python.generators import Suspended
 from svm.languages.python.namespaces import WRITTEN
 from svm.languages.python.routines import Bound
 from svm.languages.python.shapes import Lazy
-from svm.languages.python.values import BIRTHS, STRANGERS
+from svm.languages.python.values import AT_LOOP_HEAD, BIRTHS, STRANGERS
 from svm.machine.memory import Memory, Record
 from svm.machine.state import Frame
 from svm.machine.svm import SVM
@@ -69,7 +69,9 @@ def snapshot(svm: SVM, size: int) -> Snapshot:
             found.update(
                 {Location("fixed", key, name): value for name, value in content.items() if key[1] <= size}
             )
-        elif key not in (LOOPS, BIRTHS, STRANGERS) and not (type(key) is tuple and key[0] in _KNOWLEDGE):
+        elif key not in (LOOPS, BIRTHS, STRANGERS, AT_LOOP_HEAD) and not (
+            type(key) is tuple and key[0] in _KNOWLEDGE
+        ):
             found[Location("fixed", key)] = content
     return found
 

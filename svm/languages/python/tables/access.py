@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from svm.languages.python.exceptions import throw
-from svm.languages.python.registry import ADVANCERS, methods, model
+from svm.languages.python.iteration import ADVANCERS
+from svm.languages.python.registry import methods, model
 from svm.languages.python.shapes import Entries, Place, Shape
 from svm.languages.python.tables.inputs import Input
 from svm.languages.python.tables.order import observe_order

@@ -1,0 +1,109 @@
+"""Turns a live or ended state into a `SavedState`."""
+
+from __future__ import annotations
+
+from collections import deque
+from itertools import islice
+
+from attrs import evolve
+
+from svm.engine.replay import restore
+from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
+from svm.engine.saved import SavedChoice, SavedState, Snapshot, source_hash
+from svm.ir.errors import InputError
+from svm.machine.program import Program
+from svm.machine.state import Choice, ExecutionState
+from svm.solver.chain import Solver
+from svm.terms.model import Model, RecordingModel
+from svm.terms.term import Value
+
+_MAX_OBJECTS = 200
+_MAX_CHILDREN = 100
+_MAX_LINES = 2_000
+
+
+def saved_choice(program: Program, choice: Choice) -> SavedChoice:
+    span, text = choice.span, program.syntax.text(choice.condition)
+    return SavedChoice(
+        span.line, span.column, choice.side, text, choice.pinned, choice.assumption, choice.events
+    )
+
+
+def capture(
+    program: Program,
+    solver: Solver,
+    state: ExecutionState,
+    note: str = "",
+    *,
+    model: Model | None = None,
+    report: PathReport | None = None,
+) -> SavedState:
+    """Save a live or ended state, under `model` or else a shrunk one."""
+    if not has_witness(state):
+        raise InputError("no known input reaches this state, so it cannot be saved")
+    model = model or small_model(solver, state)
+    report = report or report_path(program, state, model)
+    recording = RecordingModel(model)
+    witness = program.witness(state, recording)
+    for constraint in state.path.constraints():
+        recording.evaluate(constraint.term)
+    outcome = outcome_of(state)
+    span = state.span if outcome is None else outcome.span
+    saved = SavedState(
+        language=program.language,
+        target=program.target,
+        source_hash=source_hash(program),
+        options=program.options,
+        note=note,
+        witness=witness,
+        values=tuple(recording.seen.items()),
+        trail=tuple(saved_choice(program, choice) for choice in (state.trail.trail() if state.trail else ())),
+        events=state.events if outcome is None else None,
+        line=report.line,
+        column=span.column,
+        outcome=report.outcome,
+        kind=report.kind,
+        message=report.message,
+        result=report.result,
+    )
+    traced = state
+    if state.visits is None and report.kind != "steps":  # a batch run records no lines
+        traced = restore(program, solver, saved)
+    return evolve(saved, snapshot=snapshot(program, evolve(state, visits=traced.visits), model))
+
+
+def snapshot(program: Program, state: ExecutionState, model: Model) -> Snapshot:
+    def rows(values: list[tuple[str, Value]]) -> tuple[tuple[str, str, str], ...]:
+        return tuple(
+            (name, program.describe(state, v), program.example(state, v, model)) for name, v in values
+        )
+
+    state = evolve(state, path=state.path.with_model(model))  # it decides how many items a list shows
+    frames = list(islice(state.frame.visible(), _MAX_CHILDREN))
+    variables = [*(program.variables(state, frames[0]) if frames else ()), *program.globals(state)]
+    heap: list[tuple[str, tuple[tuple[str, str, str], ...]]] = []
+    seen, queue = set(), deque(variables)
+    while queue and len(heap) < _MAX_OBJECTS:
+        name, value = queue.popleft()
+        identity = model.evaluate(program.identity(state, value))
+        if identity is not None and identity not in seen:
+            seen.add(identity)
+            children = program.children(state, value)[:_MAX_CHILDREN]
+            heap.append((name, rows(children)))
+            queue.extend(
+                (f"{name}{'' if label[:1] in '[.' else '.'}{label}", child) for label, child in children
+            )
+    file = program.function.span.file
+    source = program.source(file).split("\n")
+    lines = sorted(
+        {span.line for span in state.visits or () if span.file == file and 0 < span.line <= len(source)}
+    )
+    return Snapshot(
+        constraints=tuple(
+            (each.span.line, program.syntax.text(each.term)) for each in state.path.constraints()
+        ),
+        stack=tuple((frame.function.name, frame.span.line) for frame in frames),
+        variables=rows(variables),
+        heap=tuple(heap),
+        lines=tuple((line, source[line - 1]) for line in lines[:_MAX_LINES]),
+    )

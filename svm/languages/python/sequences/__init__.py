@@ -1,0 +1,1 @@
+"""Sequences whose length may be symbolic."""

@@ -1,0 +1,41 @@
+"""A str as a sequence of one-character strings."""
+
+from __future__ import annotations
+
+from svm.languages.python import text
+from svm.languages.python.captions import operand_text
+from svm.languages.python.segments import Show, Source, Valuation
+from svm.languages.python.seq import Seq
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+
+def character(svm: SVM, seq: Seq, index: Value) -> Value:
+    """A view rather than a bare code, so that the source can still simplify tests on it."""
+    return text.text_of(str, seq.part(svm, index, 1))
+
+
+class Characters(Source):
+    """The characters of a str, each as a str."""
+
+    def __init__(self, seq: Seq) -> None:
+        self.seq, self.size = seq, seq.length
+
+    def read(self, svm: SVM, index: Value) -> Value:
+        return character(svm, self.seq, index)
+
+    def peek(self, model: Valuation, index: int) -> Value:
+        return text.text_of(str, Seq.of([self.seq.peek(model, index)]))
+
+    def holds_only(self, classes: tuple[type, ...]) -> bool:
+        return str in classes
+
+    def describe(self, show: Show) -> str:
+        return f"list({operand_text(self.seq, str)})"
+
+
+def characters(svm: SVM, value: Value) -> Seq:
+    if type(value) is str:
+        return Seq.of(value)
+    seq = text.codes(svm, value).narrowed(svm)
+    return Seq.view(Characters(seq), seq.length)

@@ -1,0 +1,46 @@
+"""Start-up and exit."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from tui.cli.status import CLOSED_PIPE, INTERRUPTED
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    gc.set_threshold(50_000, 20, 20)  # importing makes no garbage
+    for descriptor in range(3):
+        try:
+            os.fstat(descriptor)
+        except OSError:  # or a worker's pipe would take a standard stream's number
+            os.open(os.devnull, os.O_RDWR)
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError, ValueError):
+            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = run(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # already reported; the interpreter would try again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        except AttributeError:
+            pass
+    gc.freeze()
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and give its exit status."""
+    try:
+        from tui.cli.group import dispatch
+
+        return dispatch(list(arguments))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return CLOSED_PIPE

@@ -1,0 +1,7 @@
+"""The exit statuses that every command shares."""
+
+from __future__ import annotations
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+CLOSED_PIPE = 141
