@@ -12,23 +12,23 @@ from typing import Any, NoReturn
 
 from svm.ir.errors import InputError
 from svm.ir.function import UNSET, Function
-from svm.languages.python import harness
-from svm.languages.python.entry import Callee, Pinned
-from svm.languages.python.exceptions import ORIGIN, throw
 from svm.languages.python.host import runner
 from svm.languages.python.host.importer import load_module
 from svm.languages.python.host.witness import make_witness
-from svm.languages.python.inputs.classes import Types
-from svm.languages.python.instances import Instance, host_text
+from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.lowering.statements import lower
 from svm.languages.python.models import MODELS_BY_MODULE
-from svm.languages.python.namespaces import WRITTEN, HostClasses
-from svm.languages.python.registry import announce_models, load_models
-from svm.languages.python.routines import Routine, Routines
-from svm.languages.python.shapes import Place
-from svm.languages.python.syntax import SYNTAX
-from svm.languages.python.values import MISSING, SCALARS, fields_of, host_cell_value
-from svm.languages.python.views import View
+from svm.languages.python.runtime.registry import announce_models, load_models
+from svm.languages.python.runtime.routines import Routine, Routines
+from svm.languages.python.target import harness
+from svm.languages.python.target.callee import Callee, Pinned
+from svm.languages.python.values.base import MISSING, SCALARS, fields_of, host_cell_value
+from svm.languages.python.values.exceptions import ORIGIN, throw
+from svm.languages.python.values.host_attributes import WRITTEN, HostClasses
+from svm.languages.python.values.instances import Instance, host_text
+from svm.languages.python.values.shapes import Place
+from svm.languages.python.values.syntax import SYNTAX
+from svm.languages.python.values.views import View
 from svm.machine.options import Options, Target
 from svm.machine.program import ConcreteRun, Program, Recipe, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
@@ -164,7 +164,7 @@ class PythonProgram(Program):
         return _ADDRESS.sub("", predicted) == _ADDRESS.sub("", real)
 
     def recipe(self, witness: Witness, calls: int) -> Recipe:
-        from svm.languages.python.construct import Client
+        from svm.languages.python.construct.client import Client
 
         return Client(self, self.types, witness).recipe(calls)
 

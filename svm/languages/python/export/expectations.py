@@ -17,7 +17,7 @@ from typing import Any
 from svm.languages.python.host.graph import GraphBuilder, global_name, plain_fields
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.rendering import Names, Renderer, dotted
-from svm.languages.python.instances import Instance
+from svm.languages.python.values.instances import Instance
 
 _RESERVED = frozenset(
     {"pytest", "result", "caught", "monkeypatch", "sys", "pathlib", "importlib", "l", "I", "O"}

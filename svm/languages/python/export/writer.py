@@ -15,10 +15,10 @@ from attrs import frozen
 
 from svm.languages.python.export.cases import Case
 from svm.languages.python.export.expectations import alias_of, names_in
-from svm.languages.python.export.layout import INDENT, WIDTH, quoted, statement
-from svm.languages.python.export.rehearsal import steady
+from svm.languages.python.export.flakiness import steady
+from svm.languages.python.export.source_format import INDENT, WIDTH, quoted, statement
+from svm.languages.python.host.files import is_library
 from svm.languages.python.host.importer import load_module
-from svm.languages.python.host.sources import is_library
 
 _HEADER = '"""Written by `symdb tests` ({:08x}). The expected values are from real runs."""\n'
 

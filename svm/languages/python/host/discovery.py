@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from svm.ir.errors import InputError, suggestion
+from svm.languages.python.host.files import is_source, read_source
 from svm.languages.python.host.importer import Loaded, load_module
-from svm.languages.python.host.sources import is_source, read_source
 from svm.machine.options import Target
 
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "build", "dist"})

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 
 from attrs import Factory, define
 
-from svm.languages.python.instances import Instance
+from svm.languages.python.values.instances import Instance
 
 Node: TypeAlias = dict[str, Any]
 

@@ -10,10 +10,10 @@ from types import ModuleType
 from attrs import frozen
 
 from svm.ir.errors import InputError
+from svm.languages.python.host.files import Home, is_library, locate
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime
-from svm.languages.python.host.sources import Home, is_library, locate
-from svm.languages.python.host.world import IMPORT_SECONDS, World
+from svm.languages.python.host.module_table import IMPORT_SECONDS, World
 
 _worlds: dict[tuple[str, ...], World] = {}
 

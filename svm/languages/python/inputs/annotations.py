@@ -13,12 +13,13 @@ from typing import Any
 
 from svm.ir.errors import InputError
 from svm.languages.python.host.importer import Loaded
+from svm.languages.python.inputs import sequences  # noqa: F401 (it registers its shapes)
 from svm.languages.python.inputs.basic import NONE, FixedTuple, OneOf, Scalar, Union, Unknown
 from svm.languages.python.inputs.objects import Answering, OneShot
 from svm.languages.python.inputs.reading import Reader
-from svm.languages.python.registry import load_models
-from svm.languages.python.shapes import FACTORIES, Shape
-from svm.languages.python.values import force
+from svm.languages.python.runtime.registry import load_models
+from svm.languages.python.values.base import force
+from svm.languages.python.values.shapes import FACTORIES, Shape
 from svm.terms.term import BOOL, FLOAT, INT
 
 Scope = dict[str, Any]

@@ -8,10 +8,10 @@ from functools import cached_property
 from types import WrapperDescriptorType
 from typing import Any, NoReturn
 
-from svm.languages.python.instances import Instance
-from svm.languages.python.shapes import Entries, Lazy, Place, Shape
-from svm.languages.python.values import TERM_TYPES, force
-from svm.languages.python.views import View
+from svm.languages.python.values.base import TERM_TYPES, force
+from svm.languages.python.values.instances import Instance
+from svm.languages.python.values.shapes import Entries, Lazy, Place, Shape
+from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_, or_

@@ -9,17 +9,17 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from svm.languages.python.calls import Pending, call, perform
 from svm.languages.python.host.graph import Stub
-from svm.languages.python.instances import Instance
-from svm.languages.python.iteration import walked
-from svm.languages.python.protocols import same_item
-from svm.languages.python.registry import lazy_primitive
-from svm.languages.python.routines import Closure, Routine
-from svm.languages.python.running_program import python_of
-from svm.languages.python.shapes import Entries, Lazy, Place, Shape
-from svm.languages.python.values import MISSING, force, is_plain
-from svm.languages.python.views import View
+from svm.languages.python.runtime.calls import Pending, call, perform
+from svm.languages.python.runtime.iteration import walked
+from svm.languages.python.runtime.protocols import same_item
+from svm.languages.python.runtime.registry import lazy_primitive
+from svm.languages.python.runtime.routines import Closure, Routine
+from svm.languages.python.values.base import MISSING, force, is_plain
+from svm.languages.python.values.instances import Instance
+from svm.languages.python.values.running_program import python_of
+from svm.languages.python.values.shapes import Entries, Lazy, Place, Shape
+from svm.languages.python.values.views import View
 from svm.machine.signals import Detour
 from svm.machine.svm import SVM
 from svm.terms.references import Ref

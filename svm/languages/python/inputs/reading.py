@@ -14,10 +14,10 @@ import typing
 from typing import Any
 
 from svm.ir.errors import InputError, suggestion
+from svm.languages.python.host.files import source_text
 from svm.languages.python.host.importer import Loaded
-from svm.languages.python.host.sources import source_text
-from svm.languages.python.instances import Instance
-from svm.languages.python.values import MISSING, is_plain
+from svm.languages.python.values.base import MISSING, is_plain
+from svm.languages.python.values.instances import Instance
 
 _MAX_TEXT = 100_000
 _BUILT_AT_ONCE = (int, float, complex, bool, str, list, tuple, dict, set, frozenset, range, slice)

@@ -10,12 +10,12 @@ from types import AsyncGeneratorType
 from typing import Any
 
 from svm.ir.instructions import Label, Register
-from svm.languages.python import attributes, generators, iteration, protocols
-from svm.languages.python.lowering import runtime
+from svm.languages.python.host.definitions import FunctionNode
+from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.names import Names
 from svm.languages.python.lowering.scopes import generator_function
-from svm.languages.python.sources import FunctionNode
-from svm.languages.python.values import DONE
+from svm.languages.python.runtime import attributes, generators, iteration, protocols
+from svm.languages.python.values.base import DONE
 from svm.terms.logic import not_
 
 OPERATORS: dict[type, str] = {
@@ -40,7 +40,9 @@ class Expressions(Names):
         lower: Callable[[Any], Register] | None = getattr(self, f"value_{type(node).__name__}", None)
         with self.at(node):
             if lower is None:
-                return self.run(runtime.unsupported, self.constant(f"the expression {type(node).__name__}"))
+                return self.run(
+                    intrinsics.unsupported, self.constant(f"the expression {type(node).__name__}")
+                )
             return lower(node)
 
     def optional(self, node: ast.expr | None) -> Register:
@@ -90,7 +92,7 @@ class Expressions(Names):
 
     def value_BinOp(self, node: ast.BinOp) -> Register:
         return self.code.apply(
-            runtime.operator(OPERATORS[type(node.op)]), self.value(node.left), self.value(node.right)
+            intrinsics.operator(OPERATORS[type(node.op)]), self.value(node.left), self.value(node.right)
         )
 
     def value_UnaryOp(self, node: ast.UnaryOp) -> Register:
@@ -99,7 +101,9 @@ class Expressions(Names):
         operand = getattr(node.operand, "value", None) if isinstance(node.operand, ast.Constant) else None
         if isinstance(node.op, ast.USub) and type(operand) in (int, float):
             return self.constant(operator.neg(operand))  # type: ignore[arg-type]
-        return self.run(runtime.unary, *map(self.constant, _UNARY[type(node.op)]), self.value(node.operand))
+        return self.run(
+            intrinsics.unary, *map(self.constant, _UNARY[type(node.op)]), self.value(node.operand)
+        )
 
     def value_BoolOp(self, node: ast.BoolOp) -> Register:
         result, end = self.code.temporary(), Label()
@@ -147,7 +151,7 @@ class Expressions(Names):
 
     def _compare(self, sign: ast.cmpop, left: Register, right: Register) -> Register:
         if type(sign) in OPERATORS:
-            return self.code.apply(runtime.operator(OPERATORS[type(sign)]), left, right)
+            return self.code.apply(intrinsics.operator(OPERATORS[type(sign)]), left, right)
         if isinstance(sign, ast.Is | ast.IsNot):
             outcome = self.run(protocols.identical, left, right)
         else:
@@ -164,7 +168,7 @@ class Expressions(Names):
         return self.run(protocols.get_item, self.value(node.value), self.value(node.slice), may_fail=True)
 
     def value_Slice(self, node: ast.Slice) -> Register:
-        return self.run(runtime.make_slice, *map(self.optional, (node.lower, node.upper, node.step)))
+        return self.run(intrinsics.make_slice, *map(self.optional, (node.lower, node.upper, node.step)))
 
     def value_JoinedStr(self, node: ast.JoinedStr) -> Register:
         text = self.constant("")
@@ -186,18 +190,20 @@ class Expressions(Names):
         function = self.value(node.func)
         is_super = isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args
         if is_super and "__class__" in self.variables and self.routine.positional:
-            return self.run(runtime.make_super, self.load("__class__"), self.load(self.routine.parameters[0]))
+            return self.run(
+                intrinsics.make_super, self.load("__class__"), self.load(self.routine.parameters[0])
+            )
         if not node.keywords and not _has_star(node.args):
-            return self.run(runtime.call_positional, function, *map(self.value, node.args))
+            return self.run(intrinsics.call_positional, function, *map(self.value, node.args))
         args, pairs = self._items(node.args), self.constant(())
         for keyword in node.keywords:
             value = self.value(keyword.value)
             if keyword.arg is None:
-                more = self.call(runtime.keyword_pairs, value)
+                more = self.call(intrinsics.keyword_pairs, value)
             else:
                 more = self.pack(self.pack(self.constant(keyword.arg), value))
             pairs = self.compute(operator.add, pairs, more)
-        return self.run(runtime.call_with_keywords, function, args, pairs)
+        return self.run(intrinsics.call_with_keywords, function, args, pairs)
 
     def _items(self, nodes: Sequence[ast.expr]) -> Register:
         """A host tuple, with starred items spread."""
@@ -232,8 +238,8 @@ class Expressions(Names):
 
     def value_List(self, node: ast.List | ast.Tuple) -> Register:
         if not _has_star(node.elts):
-            return self.run(runtime.make_list, *map(self.value, node.elts))
-        return self._fill(self.run(runtime.make_list), node.elts, list.append, list.extend)
+            return self.run(intrinsics.make_list, *map(self.value, node.elts))
+        return self._fill(self.run(intrinsics.make_list), node.elts, list.append, list.extend)
 
     def value_Set(self, node: ast.Set) -> Register:
         return self._fill(self.call(set), node.elts, set.add, set.update)
@@ -252,13 +258,13 @@ class Expressions(Names):
         for key, value in zip(node.keys, node.values, strict=True):
             with self.code.scope():
                 if key is None:
-                    self.call(runtime.merge_into, mapping, self.value(value))
+                    self.call(intrinsics.merge_into, mapping, self.value(value))
                 else:
                     self.call(dict.__setitem__, mapping, self.value(key), self.value(value))
         return mapping
 
     def value_ListComp(self, node: ast.ListComp) -> Register:
-        return self._comprehension(node, self.run(runtime.make_list), list.append, node.elt)
+        return self._comprehension(node, self.run(intrinsics.make_list), list.append, node.elt)
 
     def value_SetComp(self, node: ast.SetComp) -> Register:
         return self._comprehension(node, self.call(set), set.add, node.elt)
@@ -293,7 +299,7 @@ class Expressions(Names):
     def value_GeneratorExp(self, node: ast.GeneratorExp) -> Register:
         walk = self.source(node.generators[0].iter)
         walk = walk if node.generators[0].is_async else self.run(iteration.begin, walk)
-        return self.run(runtime.call_positional, self.function(generator_function(node)), walk)
+        return self.run(intrinsics.call_positional, self.function(generator_function(node)), walk)
 
     def source(self, node: ast.expr) -> Register:
         """The value of a loop's iterable."""
@@ -311,13 +317,13 @@ class Expressions(Names):
         if is_async:
             walk = self.call(aiter, source)
             code.place(head)
-            item = self.await_(self.call(runtime.next_async, walk))
+            item = self.await_(self.call(intrinsics.next_async, walk))
         else:
             walk, position, first = self.run(iteration.begin, source), self.copy(self.constant(0)), Label()
-            summarising = self.run(runtime.is_summarising)
+            summarising = self.run(intrinsics.is_summarising)
             code.jump(first)
             code.place(head)
-            code.apply(runtime.operator("add"), position, self.constant(1), into=position)
+            code.apply(intrinsics.operator("add"), position, self.constant(1), into=position)
             if as_line:
                 code.line(code.span)
             code.place(first)
@@ -329,7 +335,7 @@ class Expressions(Names):
 
     def loop_head(self, summarising: Register, walk: Register) -> None:
         self.unless(summarising, following := Label())
-        self.run(runtime.summarise, walk)
+        self.run(intrinsics.summarise, walk)
         self.code.place(following)
 
     # Suspending
@@ -350,22 +356,22 @@ class Expressions(Names):
             self.run(generators.note_cleanup, self.constant(-1))
 
     def value_YieldFrom(self, node: ast.YieldFrom) -> Register:
-        return self._delegate(self.call(runtime.delegate_of, self.value(node.value)))
+        return self._delegate(self.call(intrinsics.delegate_of, self.value(node.value)))
 
     def value_Await(self, node: ast.Await) -> Register:
         return self.await_(self.value(node.value))
 
     def await_(self, awaitable: Register) -> Register:
-        return self._delegate(self.call(runtime.awaited, awaitable))
+        return self._delegate(self.call(intrinsics.awaited, awaitable))
 
     def _delegate(self, delegate: Register) -> Register:
         sent, thrown = self.copy(self.constant(None)), self.copy(self.constant(None))
         head, end = self.code.place(Label()), Label()
-        outcome = self.call(runtime.advance, delegate, sent, thrown)
+        outcome = self.call(intrinsics.advance, delegate, sent, thrown)
         value = self.compute(operator.itemgetter(1), outcome)
         self.unless(self.compute(not_, self.compute(operator.itemgetter(0), outcome)), end)
         if self.routine.makes is AsyncGeneratorType:  # its own suspensions stand for its items
-            self.run(runtime.unsupported, self.constant("waiting inside an asynchronous generator"))
+            self.run(intrinsics.unsupported, self.constant("waiting inside an asynchronous generator"))
         self._suspend(value)
         self.compute(operator.attrgetter("sent"), self.resumption, into=sent)
         self.compute(operator.attrgetter("thrown"), self.resumption, into=thrown)
@@ -385,7 +391,9 @@ class Expressions(Names):
                         attributes.set_attribute, self.value(owner), self.constant(self.mangled(name)), value
                     )
                 case ast.Subscript(container, key):
-                    self.run(runtime.set_item, self.value(container), self.value(key), value, may_fail=True)
+                    self.run(
+                        intrinsics.set_item, self.value(container), self.value(key), value, may_fail=True
+                    )
                 case ast.Starred(inner):
                     self.assign(inner, value)
                 case ast.Tuple(parts) | ast.List(parts):

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from svm.ir.builder import Builder
 from svm.ir.function import UNSET
 from svm.ir.instructions import Intrinsic, Label, Register
-from svm.languages.python.lowering import runtime
+from svm.languages.python.host.definitions import OWN_FOLDER, Definition, FunctionNode
+from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.scopes import Scope
-from svm.languages.python.routines import Routine, mangle, span_of
-from svm.languages.python.sources import OWN_FOLDER, Definition, FunctionNode
+from svm.languages.python.runtime.routines import Routine, mangle, span_of
 
 
 class Variable(NamedTuple):
@@ -46,7 +46,7 @@ class Names:
         self.variables[name] = Variable(register, name in self.scope.captured)
         if name in self.scope.captured:
             initial = register if register in self.assigned else self.constant(UNSET)
-            self.run(runtime.new_cell, initial, into=register)
+            self.run(intrinsics.new_cell, initial, into=register)
 
     # Emitting
 
@@ -56,7 +56,7 @@ class Names:
     def run(
         self, run: Callable[..., Any], *args: Register, into: Register | None = None, may_fail: bool = False
     ) -> Register:
-        return self.code.apply(runtime.intrinsic(run, may_fail), *args, into=into)
+        return self.code.apply(intrinsics.intrinsic(run, may_fail), *args, into=into)
 
     def compute(self, run: Callable[..., Any], *args: Register, into: Register | None = None) -> Register:
         """Apply a function that needs no `SVM`."""
@@ -64,7 +64,7 @@ class Names:
 
     def call(self, function: Any, *args: Register, into: Register | None = None) -> Register:
         """Call a built-in or a prelude, whatever the program has bound to its name."""
-        return self.run(runtime.call_positional, self.constant(function), *args, into=into)
+        return self.run(intrinsics.call_positional, self.constant(function), *args, into=into)
 
     def pack(self, *items: Register) -> Register:
         return self.compute(_pack, *items)
@@ -109,16 +109,18 @@ class Names:
             return self._load_global(name)
         register = variable.register
         if variable.is_cell:
-            return self.run(runtime.read_cell, register, self.constant(name), self.constant(variable.is_own))
+            return self.run(
+                intrinsics.read_cell, register, self.constant(name), self.constant(variable.is_own)
+            )
         if register not in self.assigned or name in self.scope.deleted:
-            return self.run(runtime.bound, register, self.constant(name))
+            return self.run(intrinsics.bound, register, self.constant(name))
         return self.copy(register) if name in self.scope.assigned_inline else register
 
     def _load_global(self, name: str) -> Register:
         scope = self.routine.globals
         if self.file.startswith((OWN_FOLDER, "<generated>")) and (name in scope or hasattr(builtins, name)):
             return self.constant(scope[name] if name in scope else getattr(builtins, name))
-        return self.run(runtime.read_global, self.constant(scope), self.constant(name))
+        return self.run(intrinsics.read_global, self.constant(scope), self.constant(name))
 
     def store(self, name: str, value: Register) -> None:
         name = self.mangled(name)
@@ -127,9 +129,9 @@ class Names:
             self.members[name] = self.code.register()
             self.code.move(self.members[name], value)
         elif variable is None:
-            self.run(runtime.write_global, self.constant(self.routine.globals), self.constant(name), value)
+            self.run(intrinsics.write_global, self.constant(self.routine.globals), self.constant(name), value)
         elif variable.is_cell:
-            self.run(runtime.write_cell, variable.register, value)
+            self.run(intrinsics.write_cell, variable.register, value)
         else:
             self.code.move(variable.register, value)
             self.assigned.add(variable.register)
@@ -161,7 +163,7 @@ class Names:
             makes=kinds[inner.yields],
         )
         cells = [self.variables[name].register for name in free]
-        return self.run(runtime.make_function, self.constant(routine), defaults, keywords, *cells)
+        return self.run(intrinsics.make_function, self.constant(routine), defaults, keywords, *cells)
 
 
 def _pack(*items: Any) -> tuple[Any, ...]:

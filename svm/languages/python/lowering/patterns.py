@@ -7,11 +7,11 @@ import operator
 from typing import Any
 
 from svm.ir.instructions import Label, Register
-from svm.languages.python import protocols
-from svm.languages.python.lowering import runtime
+from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.expressions import Expressions
-from svm.languages.python.registry import primitive
-from svm.languages.python.values import MISSING, type_of
+from svm.languages.python.runtime import protocols
+from svm.languages.python.runtime.registry import primitive
+from svm.languages.python.values.base import MISSING, type_of
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
@@ -35,7 +35,7 @@ class Patterns(Expressions):
         with self.at(pattern):
             match pattern:
                 case ast.MatchValue(value):
-                    same = self.code.apply(runtime.operator("eq"), subject, self.value(value))
+                    same = self.code.apply(intrinsics.operator("eq"), subject, self.value(value))
                     self.unless(self.truth(same), otherwise)
                 case ast.MatchSingleton(value):
                     self.unless(self.run(protocols.identical, subject, self.constant(value)), otherwise)
@@ -83,7 +83,7 @@ class Patterns(Expressions):
             keys = [self.value(key) for key in pattern.keys]
             getter = self.attribute(subject, "get")
             values = [
-                present(self.run(runtime.call_positional, getter, key, self.constant(MISSING)))
+                present(self.run(intrinsics.call_positional, getter, key, self.constant(MISSING)))
                 for key in keys
             ]
             if pattern.rest:
@@ -97,7 +97,7 @@ class Patterns(Expressions):
         star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), len(parts))
         starred, size = star < len(parts), self.run(protocols.length, subject)
         fits = self.code.apply(
-            runtime.operator("ge" if starred else "eq"), size, self.constant(len(parts) - starred)
+            intrinsics.operator("ge" if starred else "eq"), size, self.constant(len(parts) - starred)
         )
         self.unless(fits, otherwise)
         found = []
@@ -105,7 +105,7 @@ class Patterns(Expressions):
             position = self.constant(at)
             if at >= star:
                 position = self.code.apply(
-                    runtime.operator("sub"), size, self.constant(len(parts) - at - (at == star))
+                    intrinsics.operator("sub"), size, self.constant(len(parts) - at - (at == star))
                 )
             if at != star:
                 found.append((part, self.run(protocols.get_item, subject, position)))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from svm.languages.python.routines import mangle
-from svm.languages.python.sources import FunctionNode, parameter_names
+from svm.languages.python.host.definitions import FunctionNode, parameter_names
+from svm.languages.python.runtime.routines import mangle
 
 SOURCE = ".0"
 """The parameter through which a generator expression gets its first iterable."""

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from svm.ir.function import UNSET, Body
 from svm.ir.instructions import Handler, Label, Register
 from svm.ir.source import Span
-from svm.languages.python import attributes, generators, protocols
-from svm.languages.python.lowering import runtime
+from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.expressions import OPERATORS
 from svm.languages.python.lowering.names import Variable
 from svm.languages.python.lowering.patterns import Patterns
-from svm.languages.python.routines import Routine
-from svm.languages.python.values import MISSING, type_of
+from svm.languages.python.runtime import attributes, generators, protocols
+from svm.languages.python.runtime.routines import Routine
+from svm.languages.python.values.base import MISSING, type_of
 
 _SIMPLE_MEMBERS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Assign, ast.AnnAssign, ast.Pass, ast.Expr)
 
@@ -76,7 +76,7 @@ class Statements(Patterns):
             with self.code.scope():
                 self._line(node)
                 if lower is None:
-                    self.run(runtime.unsupported, self.constant(f"the statement {type(node).__name__}"))
+                    self.run(intrinsics.unsupported, self.constant(f"the statement {type(node).__name__}"))
                 else:
                     lower(node)
             self.awaits_cleanup = outer
@@ -99,7 +99,7 @@ class Statements(Patterns):
             case ast.Assign([ast.Name(name)], ast.BinOp(left, sign, right)):
                 with self.at(node.value):
                     return self.store_result(
-                        name, runtime.operator(OPERATORS[type(sign)]), self.value(left), self.value(right)
+                        name, intrinsics.operator(OPERATORS[type(sign)]), self.value(left), self.value(right)
                     )
         value = self.value(node.value)
         value = self.copy(value) if len(node.targets) > 1 else value
@@ -111,7 +111,7 @@ class Statements(Patterns):
             self.assign(node.target, self.value(node.value))
 
     def do_AugAssign(self, node: ast.AugAssign) -> None:
-        target, operation = node.target, runtime.operator(OPERATORS[type(node.op)], True)
+        target, operation = node.target, intrinsics.operator(OPERATORS[type(node.op)], True)
 
         def updated(current: Register) -> Register:
             return self.code.apply(operation, current, self.value(node.value))
@@ -126,7 +126,7 @@ class Statements(Patterns):
         else:
             container, key = self.value(target.value), self.value(target.slice)
             current = self.run(protocols.get_item, container, key, may_fail=True)
-            self.run(runtime.set_item, container, key, updated(current))
+            self.run(intrinsics.set_item, container, key, updated(current))
 
     def do_Delete(self, node: ast.Delete) -> None:
         pending = node.targets[::-1]
@@ -140,7 +140,7 @@ class Statements(Patterns):
                         attributes.delete_attribute, self.value(owner), self.constant(self.mangled(name))
                     )
                 case ast.Subscript(container, key):
-                    self.run(runtime.delete_item, self.value(container), self.value(key), may_fail=True)
+                    self.run(intrinsics.delete_item, self.value(container), self.value(key), may_fail=True)
                 case ast.Tuple(parts) | ast.List(parts):
                     pending += parts[::-1]
 
@@ -153,12 +153,13 @@ class Statements(Patterns):
         module = self._import("." * node.level + (node.module or ""))
         for alias in node.names:
             self.store(
-                alias.asname or alias.name, self.run(runtime.import_from, module, self.constant(alias.name))
+                alias.asname or alias.name,
+                self.run(intrinsics.import_from, module, self.constant(alias.name)),
             )
 
     def _import(self, name: str) -> Register:
         package = self.constant(self.routine.globals.get("__package__"))
-        return self.run(runtime.import_module, self.constant(name), package)
+        return self.run(intrinsics.import_module, self.constant(name), package)
 
     # Definitions
 
@@ -169,7 +170,7 @@ class Statements(Patterns):
 
     def do_ClassDef(self, node: ast.ClassDef) -> None:
         if node.keywords or not all(isinstance(member, _SIMPLE_MEMBERS) for member in node.body):
-            self.run(runtime.unsupported, self.constant(f"the local class {node.name}"))
+            self.run(intrinsics.unsupported, self.constant(f"the local class {node.name}"))
         else:
             self._define(node, lambda: self._class(node))
 
@@ -177,13 +178,13 @@ class Statements(Patterns):
         decorators = [self.value(decorator) for decorator in node.decorator_list]
         defined = make()
         for decorator in reversed(decorators):
-            defined = self.run(runtime.call_positional, decorator, defined)
+            defined = self.run(intrinsics.call_positional, decorator, defined)
         self.store(node.name, defined)
 
     def _class(self, node: ast.ClassDef) -> Register:
         bases, cell = (
             self.pack(*map(self.value, node.bases)),
-            self.run(runtime.new_cell, self.constant(UNSET)),
+            self.run(intrinsics.new_cell, self.constant(UNSET)),
         )
         outer = self.variables, self.members, self.class_name, self.qualname
         members: dict[str, Register] = {}
@@ -193,7 +194,7 @@ class Statements(Patterns):
         names = self.constant(self.qualname), self.constant(self.routine.globals.get("__name__"))
         self.variables, self.members, self.class_name, self.qualname = outer
         pairs = self.pack(*[self.pack(self.constant(name), value) for name, value in members.items()])
-        return self.run(runtime.make_class, *names, bases, pairs, cell)
+        return self.run(intrinsics.make_class, *names, bases, pairs, cell)
 
     # Branches and loops
 
@@ -219,7 +220,7 @@ class Statements(Patterns):
 
     def do_While(self, node: ast.While) -> None:
         head, first, otherwise = Label(), Label(), Label()
-        summarising = self.run(runtime.is_summarising)
+        summarising = self.run(intrinsics.is_summarising)
         self.code.jump(first)
         self.code.place(head)
         self._line(node)
@@ -297,13 +298,13 @@ class Statements(Patterns):
 
     def do_Raise(self, node: ast.Raise) -> None:
         if node.exc is None:
-            self.run(runtime.raise_again)
+            self.run(intrinsics.raise_again)
             return
-        error = self.run(runtime.instantiate, self.value(node.exc))
+        error = self.run(intrinsics.instantiate, self.value(node.exc))
         cause = (
-            self.run(runtime.instantiate, self.value(node.cause)) if node.cause else self.constant(MISSING)
+            self.run(intrinsics.instantiate, self.value(node.cause)) if node.cause else self.constant(MISSING)
         )
-        self.run(runtime.raise_, error, cause)
+        self.run(intrinsics.raise_, error, cause)
         self.code.raise_(error)  # never reached; it tells searches that control ends here
 
     def do_Assert(self, node: ast.Assert) -> None:
@@ -311,7 +312,7 @@ class Statements(Patterns):
         self.test(node.test, holds, fails)
         self.code.place(fails)
         error = self.call(AssertionError, *([self.value(node.msg)] if node.msg else []))
-        self.run(runtime.raise_, error, self.constant(MISSING), may_fail=True)
+        self.run(intrinsics.raise_, error, self.constant(MISSING), may_fail=True)
         self.code.raise_(error)
         self.code.place(holds)
 
@@ -343,8 +344,8 @@ class Statements(Patterns):
 
     @contextmanager
     def _handling(self, error: Register) -> Iterator[None]:
-        outer = self.run(runtime.handle, error)
-        with self._finally(lambda: self.run(runtime.handle, outer)):
+        outer = self.run(intrinsics.handle, error)
+        with self._finally(lambda: self.run(intrinsics.handle, outer)):
             yield
 
     def do_Try(self, node: ast.Try) -> None:
@@ -382,7 +383,7 @@ class Statements(Patterns):
         following, name = Label(), clause.name
         self._line(clause)
         if clause.type is not None:
-            self.unless(self.run(runtime.catches, error, self.value(clause.type)), following)
+            self.unless(self.run(intrinsics.catches, error, self.value(clause.type)), following)
         with self.maybe():
             if name is None:
                 self.block(clause.body)
@@ -400,13 +401,13 @@ class Statements(Patterns):
         item, span, prefix = node.items[position], self.code.span, "a" * isinstance(node, ast.AsyncWith)
         manager, none = self.value(item.context_expr), self.constant(None)
         enter, leave = (
-            self.run(runtime.context_method, manager, self.constant(f"__{prefix}{name}__"))
+            self.run(intrinsics.context_method, manager, self.constant(f"__{prefix}{name}__"))
             for name in ("enter", "exit")
         )
 
         def invoke(method: Register, *args: Register) -> Register:
             with self.code.at(span):
-                result = self.run(runtime.call_positional, method, *args)
+                result = self.run(intrinsics.call_positional, method, *args)
                 return self.await_(result) if prefix else result
 
         def on_error(error: Register) -> None:

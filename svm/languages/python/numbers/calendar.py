@@ -6,8 +6,8 @@ from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from svm.languages.python.values import Symbolic
-from svm.languages.python.views import View
+from svm.languages.python.values.base import Symbolic
+from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms.integers import add, eq, floordiv, from_bool, ge, gt, le, mod, ne, sub, weighted_sum
 from svm.terms.logic import and_, ite, or_

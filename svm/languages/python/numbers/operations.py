@@ -7,14 +7,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from svm.languages.python import captions
-from svm.languages.python.calls import call_on_host
-from svm.languages.python.exceptions import host_call, throw
 from svm.languages.python.numbers import comparing
+from svm.languages.python.numbers.bounds import finite_range
 from svm.languages.python.numbers.comparing import EXACT, QUOTIENTS
-from svm.languages.python.numbers.ranges import finite_range
-from svm.languages.python.syntax import SYNTAX
-from svm.languages.python.values import as_int
+from svm.languages.python.runtime.calls import call_on_host
+from svm.languages.python.sequences import captions
+from svm.languages.python.values.base import as_int
+from svm.languages.python.values.exceptions import host_call, throw
+from svm.languages.python.values.syntax import SYNTAX
 from svm.machine.svm import SVM
 from svm.terms import floats, integers
 from svm.terms.logic import and_, iff, implies, ite, not_, or_

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from svm.languages.python.seq import Seq
-from svm.languages.python.values import Symbolic
+from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.values.base import Symbolic
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value

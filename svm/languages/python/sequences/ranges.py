@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from svm.languages.python.segments import Show, Source
-from svm.languages.python.seq import Seq
-from svm.languages.python.values import Symbolic
+from svm.languages.python.sequences.segments import Show, Source
+from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.values.base import Symbolic
 from svm.machine.svm import SVM
 from svm.terms.integers import add, floordiv, ge, gt, lt, maximum, mul, neg, sub
 from svm.terms.term import INT, Value

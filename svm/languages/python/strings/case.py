@@ -5,14 +5,13 @@ from __future__ import annotations
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from svm.languages.python import text
-from svm.languages.python.captions import called, operand_text
-from svm.languages.python.segments import Show, Source, is_in, same
-from svm.languages.python.seq import Seq, character_text, count_out
-from svm.languages.python.strings import search
-from svm.languages.python.strings.tables import Offsets
-from svm.languages.python.strings.unicode import case_changes, char_class, one
-from svm.languages.python.syntax import SYNTAX
+from svm.languages.python.sequences.captions import called, operand_text
+from svm.languages.python.sequences.segments import Show, Source, is_in, same
+from svm.languages.python.sequences.seq import Seq, character_text, count_out
+from svm.languages.python.strings import search, text
+from svm.languages.python.strings.lookup import Offsets
+from svm.languages.python.values.syntax import SYNTAX
+from svm.languages.python.values.unicode import case_changes, char_class, one
 from svm.terms.integers import eq, gt, sub
 from svm.terms.logic import and_, ite, not_, or_
 from svm.terms.rangeset import RangeSet

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from svm.languages.python import text
-from svm.languages.python.captions import operand_text
-from svm.languages.python.segments import Show, Source, Valuation
-from svm.languages.python.seq import Seq
+from svm.languages.python.sequences.captions import operand_text
+from svm.languages.python.sequences.segments import Show, Source, Valuation
+from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.strings import text
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from svm.languages.python.segments import Run, Show, Source, Valuation, View
-from svm.languages.python.seq import Seq
+from svm.languages.python.sequences.segments import Run, Show, Source, Valuation, View
+from svm.languages.python.sequences.seq import Seq
 from svm.terms.integers import add, floordiv, lt, mod
 from svm.terms.logic import ite
 from svm.terms.rangeset import RangeSet

@@ -5,13 +5,12 @@ from __future__ import annotations
 import codecs
 from typing import NoReturn
 
-from svm.languages.python import text
-from svm.languages.python.exceptions import host_call, throw_object
-from svm.languages.python.segments import Run, View
-from svm.languages.python.seq import EMPTY, Seq
-from svm.languages.python.strings import search
+from svm.languages.python.sequences.segments import Run, View
+from svm.languages.python.sequences.seq import EMPTY, Seq
+from svm.languages.python.strings import search, text
 from svm.languages.python.strings.splitting import join
-from svm.languages.python.strings.unicode import ASCII, SURROGATES
+from svm.languages.python.values.exceptions import host_call, throw_object
+from svm.languages.python.values.unicode import ASCII, SURROGATES
 from svm.machine.svm import SVM
 from svm.terms.integers import add, floordiv, gt, lt, mod, mul, sub
 from svm.terms.logic import ite

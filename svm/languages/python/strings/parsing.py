@@ -7,17 +7,17 @@ from functools import cache
 from string import ascii_lowercase
 from typing import Any, NoReturn
 
-from svm.languages.python import captions, folds, text
-from svm.languages.python.exceptions import host_call, throw
-from svm.languages.python.segments import same
-from svm.languages.python.seq import Seq
-from svm.languages.python.strings import search
+from svm.languages.python.sequences import captions, quantified
+from svm.languages.python.sequences.segments import same
+from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.strings import search, text
 from svm.languages.python.strings.digits import spelled_number
-from svm.languages.python.strings.matching import accepts, automaton
+from svm.languages.python.strings.lookup import Offsets
+from svm.languages.python.strings.regex_matching import accepts, automaton
 from svm.languages.python.strings.reprs import repr_later
-from svm.languages.python.strings.tables import Offsets
-from svm.languages.python.strings.unicode import ASCII_DIGITS, char_class, one, zeros
-from svm.languages.python.syntax import SYNTAX
+from svm.languages.python.values.exceptions import host_call, throw
+from svm.languages.python.values.syntax import SYNTAX
+from svm.languages.python.values.unicode import ASCII_DIGITS, char_class, one, zeros
 from svm.machine.svm import SVM
 from svm.terms.integers import add, gt, le, mul, neg, sub
 from svm.terms.logic import and_, ite, not_, or_
@@ -141,8 +141,8 @@ def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
         return f"int({shown(value)}{'' if given == 10 else f', {given}'})"
 
     if is_simple:
-        return folds.fold(svm, folds.indices(seq), step, "number", call)
-    size = folds.fold(svm, folds.indices(seq), step, "number", lambda: f"abs({call()})")
+        return quantified.fold(svm, quantified.indices(seq), step, "number", call)
+    size = quantified.fold(svm, quantified.indices(seq), step, "number", lambda: f"abs({call()})")
     return ite(search.has_any(svm, seq, one(ord("-"))), neg(size), size)
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from svm.languages.python import folds, text
-from svm.languages.python.captions import operand_text
-from svm.languages.python.segments import Show, Source, Valuation, same
-from svm.languages.python.seq import Seq, count_out
-from svm.languages.python.strings import search, splitting
-from svm.languages.python.strings.unicode import char_class, one
+from svm.languages.python.sequences import quantified
+from svm.languages.python.sequences.captions import operand_text
+from svm.languages.python.sequences.segments import Show, Source, Valuation, same
+from svm.languages.python.sequences.seq import Seq, count_out
+from svm.languages.python.strings import search, splitting, text
+from svm.languages.python.values.unicode import char_class, one
 from svm.terms.integers import add, eq, gt, sub
 from svm.terms.logic import and_, iff, not_, or_
 from svm.terms.term import Value
@@ -27,7 +27,7 @@ class _Pieces(Source):
         self.kind, self.seq, self.separator = kind, seq, separator
         if separator is None:
             self.gaps = char_class("isspace", kind is bytes)
-            self.size = folds.count(svm, folds.indices(seq), self._starts_word)
+            self.size = quantified.count(svm, quantified.indices(seq), self._starts_word)
         else:
             self.gaps = one(ord(separator))
             self.size = add(search.tally(svm, seq, lambda part, index: part.test(index, self.gaps)), 1)
@@ -86,7 +86,7 @@ def pieces_of(svm: SVM, kind: type, seq: Seq, separator: Any) -> Seq:
     if len(pieces) > limit:
         rest = pieces.pop()
         most = svm.bounds(seq.length)[1]
-        if len(rest.segments) == 1 and (most is None or most > 2 * folds.UNROLLED):
+        if len(rest.segments) == 1 and (most is None or most > 2 * quantified.UNROLLED):
             source = _Pieces(svm, kind, rest.narrowed(svm), separator)
             tail = Seq.view(source, source.size)
         else:

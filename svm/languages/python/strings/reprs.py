@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from svm.languages.python import text
-from svm.languages.python.seq import EMPTY, Seq
-from svm.languages.python.strings import search
+from svm.languages.python.sequences.seq import EMPTY, Seq
+from svm.languages.python.strings import search, text
 from svm.languages.python.strings.digits import digits
 from svm.languages.python.strings.splitting import join
-from svm.languages.python.strings.unicode import char_class, one
+from svm.languages.python.values.unicode import char_class, one
 from svm.terms.integers import add, floordiv, lt, mod, neg
 from svm.terms.logic import and_, ite, not_
 from svm.terms.rangeset import RangeSet

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from svm.languages.python import folds
-from svm.languages.python.captions import class_of, operand_text, related
-from svm.languages.python.folds import Indices, indices
-from svm.languages.python.segments import Run, Segment, View, same
-from svm.languages.python.seq import Rope, Seq, count_out
+from svm.languages.python.sequences import quantified
+from svm.languages.python.sequences.captions import class_of, operand_text, related
+from svm.languages.python.sequences.quantified import Indices, indices
+from svm.languages.python.sequences.segments import Run, Segment, View, same
+from svm.languages.python.sequences.seq import Rope, Seq, count_out
 from svm.languages.python.strings.digits import Digits, spelled_number
-from svm.languages.python.strings.unicode import one
-from svm.languages.python.syntax import SYNTAX
+from svm.languages.python.values.syntax import SYNTAX
+from svm.languages.python.values.unicode import one
 from svm.terms.integers import add, eq, ge, le, lt, minimum, ne, sub, weighted_sum
 from svm.terms.logic import and_, implies, ite, not_, or_
 from svm.terms.rangeset import RangeSet
@@ -92,11 +92,11 @@ def _agree(svm: SVM, left: Seq, right: Seq) -> Value:
         return _plainly(svm, lambda seq: _spells(seq, 0, codes), left)
     left, right = left.narrowed(svm), right.narrowed(svm)
     over = indices(right)
-    if not folds.is_bounded(svm, over) and folds.is_bounded(svm, indices(left)):
-        return folds.every(
+    if not quantified.is_bounded(svm, over) and quantified.is_bounded(svm, indices(left)):
+        return quantified.every(
             svm, indices(left), lambda i: implies(lt(i, right.length), eq(left.term(i), right.term(i)))
         )
-    return folds.every(svm, over, lambda index: eq(left.term(index), right.term(index)))
+    return quantified.every(svm, over, lambda index: eq(left.term(index), right.term(index)))
 
 
 def equal(svm: SVM, left: Seq, right: Seq) -> Value:
@@ -137,7 +137,7 @@ def less(svm: SVM, left: Seq, right: Seq, or_equal: bool) -> Value:
     left, right = left.narrowed(svm), right.narrowed(svm)
     result = (le if or_equal else lt)(left.length, right.length)
     limits = [limit for seq in (left, right) if (limit := svm.bounds(seq.length)[1]) is not None]
-    if limits and min(limits) <= folds.UNROLLED:
+    if limits and min(limits) <= quantified.UNROLLED:
         for index in range(min(limits) - 1, -1, -1):
             inside = and_(svm.known(lt(index, left.length)), svm.known(lt(index, right.length)))
             a, b = left.term(index), right.term(index)
@@ -149,7 +149,7 @@ def less(svm: SVM, left: Seq, right: Seq, or_equal: bool) -> Value:
             result = ite(inside, by_items, (le if or_equal else lt)(left.length, right.length))
         return result
     shared = minimum(left.length, right.length)
-    at = folds.find(svm, Indices(shared), lambda i: ne(left.term(i), right.term(i)), certain=False)
+    at = quantified.find(svm, Indices(shared), lambda i: ne(left.term(i), right.term(i)), certain=False)
     return ite(lt(at, shared), lt(left.term(at), right.term(at)), result)
 
 
@@ -160,7 +160,7 @@ def _has(svm: SVM, segment: Segment, members: RangeSet) -> tuple[Value, Seq]:
         if settled is not None:
             return settled and ge(segment.length, 1), seq
         seq = seq.narrowed(svm)
-    condition = folds.some(svm, indices(seq), lambda index: seq.test(index, members))
+    condition = quantified.some(svm, indices(seq), lambda index: seq.test(index, members))
     if (code := _only_member(members)) is not None:
         related(condition, partial(_operand, Seq.of([code]), seq), "in", partial(_operand, seq, seq))
     return condition, seq
@@ -206,14 +206,14 @@ def cut_at_member(svm: SVM, seq: Seq, members: RangeSet, last: bool = False) -> 
         else:
             code = _only_member(members)
             call = None if code is None else partial(_find_text, inner, Seq.of([code]), last)
-            at = folds.find(svm, indices(inner), partial(inner.test, members=members), last, call=call)
+            at = quantified.find(svm, indices(inner), partial(inner.test, members=members), last, call=call)
         before = Seq.joined(seq.segments[:number]).concat(inner.part(svm, 0, at))
         after = inner.drop(svm, add(at, 1)).concat(Seq.joined(seq.segments[number + 1 :]))
         return before, inner.part(svm, at, 1), after
     return None
 
 
-def _occurrences(svm: SVM, seq: Seq, needle: Seq) -> tuple[Indices, folds.Predicate]:
+def _occurrences(svm: SVM, seq: Seq, needle: Seq) -> tuple[Indices, quantified.Predicate]:
     """Where the needle may start, and the condition that it does."""
     seq, codes = seq.narrowed(svm), constant(needle)
     if codes is not None:
@@ -246,7 +246,7 @@ def contains(svm: SVM, seq: Seq, needle: Seq) -> Value:
         return True
     if codes is not None and any(_holds_codes(part, codes) for part in seq.segments):
         return True
-    return folds.some(svm, *_occurrences(svm, seq, needle))
+    return quantified.some(svm, *_occurrences(svm, seq, needle))
 
 
 def _holds_codes(segment: Segment, codes: list[int]) -> bool:
@@ -292,10 +292,10 @@ def cut_at(svm: SVM, seq: Seq, needle: Seq, last: bool = False) -> tuple[Seq, Se
     if _is_tangled(seq):
         return _cut_by_position(svm, _untangled(svm, seq), needle, last)
     over, spelled = _occurrences(svm, seq, needle)
-    condition = folds.some(svm, over, spelled)
+    condition = quantified.some(svm, over, spelled)
     if not svm.decide(related(condition, partial(_operand, needle, seq), "in", partial(_operand, seq, seq))):
         return None
-    at = folds.find(svm, over, spelled, last, call=partial(_find_text, seq, needle, last))
+    at = quantified.find(svm, over, spelled, last, call=partial(_find_text, seq, needle, last))
     return seq.part(svm, 0, at), seq.drop(svm, add(at, needle.length))
 
 
@@ -304,5 +304,5 @@ def tally(svm: SVM, seq: Seq, holds: Callable[[Seq, Value], Value]) -> Value:
     counts = []
     for segment in seq.narrowed(svm).segments:
         part = _alone(segment)
-        counts.append(folds.count(svm, indices(part), partial(holds, part)))
+        counts.append(quantified.count(svm, indices(part), partial(holds, part)))
     return weighted_sum((1, count) for count in counts)

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from svm.languages.python import folds, text
-from svm.languages.python.captions import called, operand_text
-from svm.languages.python.segments import Show, Source, is_in
-from svm.languages.python.seq import EMPTY, Seq, count_out
-from svm.languages.python.strings import search
-from svm.languages.python.strings.unicode import char_class, one
+from svm.languages.python.sequences import quantified
+from svm.languages.python.sequences.captions import called, operand_text
+from svm.languages.python.sequences.segments import Show, Source, is_in
+from svm.languages.python.sequences.seq import EMPTY, Seq, count_out
+from svm.languages.python.strings import search, text
+from svm.languages.python.values.unicode import char_class, one
 from svm.terms.integers import add, eq, gt, le, mul, sub
 from svm.terms.logic import and_, ite
 from svm.terms.rangeset import RangeSet
@@ -62,7 +62,7 @@ def split(svm: SVM, seq: Seq, separator: Seq, limit: Value = -1, last: bool = Fa
 def occurrences(svm: SVM, seq: Seq, code: Value, test: Callable[[Seq, Value], Value]) -> Value:
     """How often one code occurs. In unbounded text the first few are found, which suits the solver."""
     found: list[Seq] = []
-    if not all(folds.is_bounded(svm, folds.indices(Seq.joined([part]))) for part in seq.segments):
+    if not all(quantified.is_bounded(svm, quantified.indices(Seq.joined([part]))) for part in seq.segments):
         *found, seq = split(svm, seq, Seq.of([code]), _FOUND_SINGLY)
         if len(found) < _FOUND_SINGLY:
             return len(found)

@@ -10,15 +10,15 @@ from svm.ir.function import UNSET
 from svm.languages.python.inputs.annotations import Annotations
 from svm.languages.python.inputs.basic import FixedTuple, OneOf, Scalar, Union, Unknown
 from svm.languages.python.inputs.objects import Bare, Constructed
-from svm.languages.python.models.sequence_inputs import Items
-from svm.languages.python.segments import Run
-from svm.languages.python.seq import Seq
-from svm.languages.python.shapes import Lazy, Place, Shape
+from svm.languages.python.inputs.sequences import Items
+from svm.languages.python.sequences.segments import Run
+from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.strings.text import Spelled
 from svm.languages.python.tables.access import Cursor
 from svm.languages.python.tables.inputs import Input
 from svm.languages.python.tables.table import Table
-from svm.languages.python.text import Spelled
-from svm.languages.python.values import MISSING, TERM_TYPES, Deferred, Sentinel, type_of
+from svm.languages.python.values.base import MISSING, TERM_TYPES, Deferred, Sentinel, type_of
+from svm.languages.python.values.shapes import Lazy, Place, Shape
 from svm.machine.memory import Memory
 from svm.machine.svm import SVM
 from svm.terms.references import Ref

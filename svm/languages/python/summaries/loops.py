@@ -11,14 +11,14 @@ import itertools
 import time
 from typing import Any, NamedTuple
 
-from svm.languages.python.iteration import Walk
-from svm.languages.python.running_program import python_of
+from svm.languages.python.runtime.iteration import Walk
 from svm.languages.python.summaries import snapshots
 from svm.languages.python.summaries.kinds import Kind, Kinds, fresh_place, has_records, measure
 from svm.languages.python.summaries.snapshots import LOOPS, Location, Snapshot, same
 from svm.languages.python.tables.access import Cursor
-from svm.languages.python.values import AT_LOOP_HEAD, BIRTHS, STRANGERS
-from svm.languages.python.views import View
+from svm.languages.python.values.base import AT_LOOP_HEAD, BIRTHS, STRANGERS
+from svm.languages.python.values.running_program import python_of
+from svm.languages.python.values.views import View
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.svm import SVM

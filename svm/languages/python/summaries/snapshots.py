@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from svm.ir.flow import live_registers
 from svm.ir.function import Function
-from svm.languages.python.generators import Suspended
-from svm.languages.python.namespaces import WRITTEN
-from svm.languages.python.routines import Bound
-from svm.languages.python.shapes import Lazy
-from svm.languages.python.values import AT_LOOP_HEAD, BIRTHS, STRANGERS
+from svm.languages.python.runtime.generators import Suspended
+from svm.languages.python.runtime.routines import Bound
+from svm.languages.python.values.base import AT_LOOP_HEAD, BIRTHS, STRANGERS
+from svm.languages.python.values.host_attributes import WRITTEN
+from svm.languages.python.values.shapes import Lazy
 from svm.machine.memory import Memory, Record
 from svm.machine.state import Frame
 from svm.machine.svm import SVM
@@ -25,7 +25,7 @@ _KNOWLEDGE = frozenset(
     {"made", "indices", "origin", "inputs", "host", "ledger", "calls", "text", "length", "fresh"}
 )
 """Keys that record what a path has learnt. A state that forgets them only stands for more."""
-_AWARE_FILES = ("iteration.py", "iterables.py", "lists.py", "mappings.py", "sequences.py")
+_AWARE_FILES = ("iteration.py", "iterables.py", "lists.py", "collections_dicts.py", "sequences.py")
 """The preludes whose own variables may become unknowns."""
 
 

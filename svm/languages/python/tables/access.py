@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from svm.languages.python.exceptions import throw
-from svm.languages.python.iteration import ADVANCERS
-from svm.languages.python.registry import methods, model
-from svm.languages.python.shapes import Entries, Place, Shape
+from svm.languages.python.runtime.iteration import ADVANCERS
+from svm.languages.python.runtime.registry import methods, model
 from svm.languages.python.tables.inputs import Input
 from svm.languages.python.tables.order import observe_order
 from svm.languages.python.tables.table import Entry, Table, host_table
-from svm.languages.python.values import DONE, Viewable, adopts, force
-from svm.languages.python.views import View
+from svm.languages.python.values.base import DONE, Viewable, adopts, force
+from svm.languages.python.values.exceptions import throw
+from svm.languages.python.values.shapes import Entries, Place, Shape
+from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.references import Ref

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from svm.languages.python.inputs.basic import FixedTuple, OneOf, Union
-from svm.languages.python.instances import host_text
-from svm.languages.python.shapes import Entries, Place, Shape
 from svm.languages.python.tables.keys import hashable, same_key
-from svm.languages.python.values import type_of
-from svm.languages.python.views import View
+from svm.languages.python.values.base import type_of
+from svm.languages.python.values.instances import host_text
+from svm.languages.python.values.shapes import Entries, Place, Shape
+from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import not_, or_

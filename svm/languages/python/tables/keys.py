@@ -7,10 +7,11 @@ import enum
 import operator
 from typing import Any
 
-from svm.languages.python import attributes, calls, nans, protocols
-from svm.languages.python.exceptions import throw, type_name
-from svm.languages.python.registry import lazy_primitive
-from svm.languages.python.values import MISSING, force, rely_on_identity, type_of
+from svm.languages.python.runtime import attributes, calls, protocols
+from svm.languages.python.runtime.registry import lazy_primitive
+from svm.languages.python.values import nans
+from svm.languages.python.values.base import MISSING, force, rely_on_identity, type_of
+from svm.languages.python.values.exceptions import throw, type_name
 from svm.machine.signals import Detour
 from svm.machine.svm import SVM
 from svm.terms.logic import and_

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from rpds import HashTrieMap
 
-from svm.languages.python.seq import EMPTY, Seq
+from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.tables.inputs import Input
 from svm.languages.python.tables.keys import is_indexable, same_key
-from svm.languages.python.values import MISSING, Viewable
-from svm.languages.python.views import View
+from svm.languages.python.values.base import MISSING, Viewable
+from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_, ite, not_, or_

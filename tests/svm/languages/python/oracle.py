@@ -9,8 +9,8 @@ import textwrap
 
 from svm import api
 from svm.engine.report import outcome_of, report_path
-from svm.languages.python.instances import host_text
-from svm.languages.python.shapes import Place
+from svm.languages.python.values.instances import host_text
+from svm.languages.python.values.shapes import Place
 from svm.machine.traverser import Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.terms.model import Model

@@ -7,8 +7,8 @@ import pytest
 
 from svm import api
 from svm.engine.report import outcome_of
-from svm.languages.python.shapes import Place
-from svm.languages.python.views import View
+from svm.languages.python.values.shapes import Place
+from svm.languages.python.values.views import View
 from tests.svm.languages.python import generating
 from tests.svm.languages.python.oracle import assert_agrees, assert_paths_agree, load, model_of
 

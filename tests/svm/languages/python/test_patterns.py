@@ -5,9 +5,9 @@ import random
 import re
 from types import SimpleNamespace
 
-from svm.languages.python.seq import Seq
-from svm.languages.python.strings.matching import Matcher, accepts, automaton
-from svm.languages.python.strings.patterns import UnsupportedPatternError, program
+from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.strings.regex_matching import Matcher, accepts, automaton
+from svm.languages.python.strings.regex_programs import UnsupportedPatternError, program
 
 ATOMS = ("a", "b", "a", ".", "[^a]", r"\w", r"\s", "[a-b]", "K")
 ANCHORS = ("^", "$", r"\b", r"\B", r"\Z", "(?<=a)", "(?<!b)")

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from svm.languages.python.strings import unicode
-from svm.languages.python.strings.spelling import membership_text
-from svm.languages.python.strings.tables import Offsets
+from svm.languages.python.strings.lookup import Offsets
+from svm.languages.python.values import unicode
+from svm.languages.python.values.membership_text import membership_text
 from svm.terms.model import Model
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import INT, symbol

@@ -5,7 +5,7 @@ import pytest
 
 import svm
 from svm.ir.errors import InputError
-from svm.languages.python.host import world
+from svm.languages.python.host import module_table
 from svm.languages.python.host.discovery import functions
 from svm.languages.python.host.importer import load_module
 from svm.machine.options import Target
@@ -99,7 +99,7 @@ def test_an_edited_module_is_imported_again(tmp_path):
     ],
 )
 def test_a_failing_import_names_its_cause(tmp_path, monkeypatch, text, message):
-    monkeypatch.setattr(world, "IMPORT_SECONDS", 0.3 if "while" in text else 15)
+    monkeypatch.setattr(module_table, "IMPORT_SECONDS", 0.3 if "while" in text else 15)
     with pytest.raises(InputError, match=message):
         module_of(tmp_path, text)
 

@@ -1,0 +1,184 @@
+"""The analysed project's own module table, so that its names cannot collide with ours."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import spec_from_file_location
+from types import CodeType, ModuleType
+
+from svm.languages.python.host.files import is_library, library_folders, read_source, source_text
+from svm.languages.python.host.guard import Analysed, Refused, guarded
+from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
+
+IMPORT_SECONDS = 15.0
+
+# The rest of the standard library cannot work without these, so a project's file never replaces one.
+_ESSENTIAL = frozenset(
+    {"abc", "builtins", "codecs", "collections", "contextlib", "copy", "copyreg", "dataclasses", "encodings"}
+    | {
+        "enum",
+        "functools",
+        "importlib",
+        "inspect",
+        "io",
+        "keyword",
+        "operator",
+        "os",
+        "re",
+        "reprlib",
+        "stat",
+    }
+    | {"sys", "threading", "token", "tokenize", "types", "typing", "warnings", "weakref", "__main__"}
+)
+
+
+def _stamp(file: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+class _Loader(SourceFileLoader, Analysed):  # type: ignore[misc]
+    """Reads source as people save it, and neither reads nor writes bytecode."""
+
+    def get_source(self, fullname: str) -> str:
+        return read_source(self.path)
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(read_source(self.path), self.path, "exec", dont_inherit=True, optimize=0)
+
+
+class World:
+    """The modules of one project. Installed libraries are shared with this process."""
+
+    def __init__(self, roots: tuple[str, ...]) -> None:
+        library_folders()  # finding them imports modules, which must not come back to `find_spec`
+        self.roots = roots
+        self.modules: dict[str, ModuleType] = {}
+        self.files: dict[str, str] = {}
+        """Modules that must come from a given file, which the usual search might not find."""
+        self._path = [*roots, *(folder for folder in sys.path if folder not in roots)]
+        self._stamps: dict[str, tuple[int, int] | None] = {}
+        self._own = {name for root in roots for name in _importable_names(root)} - _ESSENTIAL
+        self._own -= set(sys.builtin_module_names)
+        self._is_active = False
+        self._texts: dict[str, str] = {}
+
+    def text_of(self, file: str) -> str:
+        """A file keeps the text that was first read, as its module keeps the code that was imported."""
+        if file.startswith("<"):
+            return source_text(file)
+        if file not in self._texts:
+            self._texts[file] = source_text(file)
+        return self._texts[file]
+
+    def is_stale(self) -> bool:
+        return any(_stamp(file) != stamp for file, stamp in self._stamps.items())
+
+    def module(self, name: str) -> ModuleType | None:
+        """The imported module that this name means to the analysed code."""
+        if name in self.modules or (name.partition(".")[0] in self._own and not self._is_active):
+            return self.modules.get(name)
+        return sys.modules.get(name)
+
+    def import_module(self, name: str) -> ModuleType:
+        found = self.module(name)
+        if found is None:
+            had_logging = "logging" in sys.modules
+            try:
+                with self.active(), time_limit(IMPORT_SECONDS):
+                    found = importlib.import_module(name)
+            except Refused:
+                if had_logging or "logging" not in sys.modules:
+                    raise
+                found = self.import_module(name)  # only now can its log files be discarded
+        return found
+
+    def claim(self, name: str, file: str) -> str:
+        """Have a module come from this file. Gives the name to import it by."""
+        top = name.partition(".")[0]
+        if top in _ESSENTIAL or top in sys.builtin_module_names:
+            if top != name:
+                return name
+            name = top = f"{name}_"
+        self._own.add(top)
+        self.files[name] = file
+        return name
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Run host code as the project would see it: guarded, silent and with its modules in place."""
+        if self._is_active:
+            yield
+            return
+        with ExitStack() as undo:
+            silenced(undo)
+            settings_kept(undo)
+            log_files_discarded(undo)
+            undo.enter_context(guarded())
+            undo.enter_context(self._modules_swapped())
+            yield
+
+    @contextmanager
+    def _modules_swapped(self) -> Iterator[None]:
+        ours = [name for name in sys.modules if name in self.modules or name.partition(".")[0] in self._own]
+        hidden = {name: sys.modules.pop(name) for name in ours}
+        shared = set(sys.modules)
+        sys.modules.update(self.modules)
+        path, sys.path = sys.path, self._path
+        position = next((at for at, finder in enumerate(sys.meta_path) if finder is PathFinder), 0)
+        sys.meta_path.insert(position, self)
+        self._is_active = True
+        try:
+            yield
+        finally:
+            self._is_active = False
+            # A library that was imported just now may have picked up the project's namesake of a module.
+            tainted = not self._own.isdisjoint(sys.stdlib_module_names)
+            for name in sys.modules.keys() - shared:
+                own = name in self.modules or name.partition(".")[0] in self._own
+                if (
+                    own
+                    or (tainted and name.partition(".")[0] not in shared)
+                    or _is_analysed(sys.modules[name])
+                ):
+                    self.modules[name] = sys.modules.pop(name)
+            sys.meta_path.remove(self)
+            self._path, sys.path = sys.path, path
+            sys.modules.update(hidden)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """The import system's hook."""
+        file = self.files.get(name)
+        if file is None:
+            spec = PathFinder.find_spec(name, path)
+            if spec is None or type(spec.loader) is not SourceFileLoader or is_library(spec.loader.path):
+                return None
+            file = spec.loader.path
+        self._stamps[file] = _stamp(file)
+        return spec_from_file_location(name, file, loader=_Loader(name, file))
+
+
+def _is_analysed(module: object) -> bool:
+    return isinstance(module, ModuleType) and isinstance(vars(module).get("__loader__"), Analysed)
+
+
+def _importable_names(root: str) -> Iterator[str]:
+    try:
+        entries = os.listdir(root)
+    except OSError:
+        return
+    for entry in entries:
+        if entry.endswith(".py"):
+            yield entry[:-3]
+        elif os.path.isfile(os.path.join(root, entry, "__init__.py")):
+            yield entry

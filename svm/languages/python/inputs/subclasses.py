@@ -1,0 +1,287 @@
+"""Shapes for the program's own classes: which subclasses there are, and what each is made from."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import enum
+import functools
+import inspect
+import typing
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from svm.languages.python.host.definitions import find_definition
+from svm.languages.python.host.importer import Loaded
+from svm.languages.python.host.signatures import annotations_of, signature_of
+from svm.languages.python.inputs.annotations import Annotations, Bindings, Scope
+from svm.languages.python.inputs.basic import NONE, FixedTuple, Unknown
+from svm.languages.python.inputs.objects import Bare, Constructed, Keyed, Member, only_stores_arguments
+from svm.languages.python.inputs.reading import type_of_example
+from svm.languages.python.runtime.calls import is_plain_exception
+from svm.languages.python.runtime.routines import mangle
+from svm.languages.python.values.base import MISSING
+from svm.languages.python.values.instances import Instance
+from svm.languages.python.values.shapes import Shape
+from svm.machine.options import Options
+
+_WRAPPABLE = (str, bytes, int, list, dict, set)
+_EMPTY = inspect.Parameter.empty
+_IMMUTABLE_TYPE = 1 << 8
+
+
+class Types(Annotations):
+    def __init__(self, loaded: Loaded, options: Options, specimen: Callable[[Shape], Any]) -> None:
+        super().__init__(loaded)
+        self.options, self.specimen = options, specimen
+        self.left_out: dict[str, None] = {}
+        """Parameters that are used, but were given only their default."""
+        self.hints: dict[str, Any] = {}
+        """Types for constructors' parameters, by `Class.name`, from `--type` or an example."""
+
+    def leave_out(self, function: Any, parameter: inspect.Parameter, owner: str = "") -> None:
+        name, definition = owner + parameter.name, find_definition(function, self.loaded.world.text_of)
+        nodes = ast.walk(definition.node) if definition else None
+        if nodes is None or any(isinstance(node, ast.Name) and node.id == parameter.name for node in nodes):
+            reason = f"{name} was tried only with its default; give it a type with --type {name}=TYPE"
+            self.left_out[f"{name} was tried only empty" if parameter.default is _EMPTY else reason] = None
+
+    def scope_of(self, cls: type) -> Scope:
+        return getattr(self.loaded.world.module(cls.__module__), "__dict__", {})
+
+    def subclasses(self, cls: type) -> list[type]:
+        """The class and its imported subclasses that can have instances."""
+        packages = (self.loaded.package, cls.__module__.partition(".")[0])
+        found = [cls]
+        for base in found:
+            children: list[type] = type.__subclasses__(base)
+            for subclass in children:
+                outermost = self.scope_of(subclass).get(subclass.__qualname__.partition(".")[0])
+                is_current = outermost is subclass or (
+                    "." in subclass.__qualname__ and isinstance(outermost, type)
+                )
+                if subclass not in found and is_current and subclass.__module__.partition(".")[0] in packages:
+                    found.append(subclass)
+        return [one for one in found if _can_be_made(one)]
+
+    def _implementers(self, protocol: type) -> list[type]:
+        needed = [name for name in (*vars(protocol), *annotations_of(protocol)) if name[0] != "_"]
+        classes = [
+            value
+            for value in {**vars(self.loaded.module), **self.scope_of(protocol)}.values()
+            if isinstance(value, type) and value.__module__.partition(".")[0] == self.loaded.package
+        ]
+        return [
+            cls
+            for cls in classes
+            if needed
+            and cls in self.subclasses(cls)
+            and all(hasattr(cls, n) or n in _declared(cls) for n in needed)
+        ]
+
+    def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
+        if typing.is_typeddict(cls) or (issubclass(cls, dict) and hasattr(cls, "__required_keys__")):
+            return Keyed(cls, lambda: self._keys(cls))
+        classes = self.subclasses(cls)
+        if vars(cls).get("_is_protocol"):
+            classes = list(dict.fromkeys([*classes, *self._implementers(cls)]))
+        variables = getattr(cls, "__parameters__", ())
+        wanted = tuple(zip(variables, arguments, strict=False))
+        if wanted:  # a subclass of `Box[str]` is no `Box[int]`
+            classes = [
+                one
+                for one in classes
+                if wanted == tuple(dict(self._inherited(one, wanted)).items())[: len(wanted)]
+            ]
+        if not classes:
+            return Unknown(cls.__qualname__, f"no imported class implements {cls.__qualname__}")
+        return self.union(
+            [
+                self.exactly(one, arguments if getattr(one, "__parameters__", ()) == variables else ())
+                for one in classes
+            ],
+            cls.__qualname__,
+        )
+
+    def exactly(self, cls: type, arguments: tuple[Shape, ...] = ()) -> Shape:
+        if issubclass(cls, enum.Enum):
+            return self.shape(cls, {})
+        return self.once(("exactly", cls, *arguments), lambda: self._instances(cls, arguments))
+
+    def _instances(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
+        bindings: Bindings = tuple(zip(getattr(cls, "__parameters__", ()), arguments, strict=False))
+        constructor = _constructor(cls)
+
+        def parameters() -> list[Member]:
+            return self._parameters(
+                cls, constructor, (*bindings, (typing.Self, self.exactly(cls, arguments)))
+            )
+
+        if issubclass(cls, tuple) and "_fields" in vars(cls):
+            return FixedTuple(
+                cls, cls.__qualname__, lambda: [self._field(cls, name, bindings) for name in cls._fields]
+            )
+        is_native = any(
+            base.__flags__ & _IMMUTABLE_TYPE and base is not typing.Generic for base in cls.__mro__[:-1]
+        )
+        wrapped = next(
+            (base for base in _bases(cls) if (typing.get_origin(base) or base) in _WRAPPABLE), None
+        )
+        if wrapped is not None and constructor is None:
+            content = functools.partial(self.shape, wrapped, self.scope_of(cls), bindings)
+            return Constructed(cls, lambda: [Member("value", content(), by_position=True)], self.specimen)
+        if is_native and constructor is None and not issubclass(cls, BaseException):
+            return Unknown(cls.__qualname__, f"inputs of type {cls.__qualname__} are not modelled")
+        is_record = constructor is None and any(not hasattr(cls, name) for name in _declared(cls))
+        may_be_cyclic = self.options.alias == "all" and only_stores_arguments(cls)
+        if not is_native and (is_record or may_be_cyclic or self.options.objects == "any"):
+            return Bare(cls, lambda: self._fields(cls, parameters(), bindings))
+        return Constructed(cls, parameters, self.specimen)
+
+    def _inherited(self, cls: type, bindings: Bindings) -> Bindings:
+        """With the type variables that generic bases are given, as in `class Names(Box[str])`."""
+        for base in _bases(cls):
+            variables = getattr(typing.get_origin(base), "__parameters__", ())
+            for variable, hint in zip(variables, typing.get_args(base), strict=False):
+                if hint is not variable:
+                    bindings = (*bindings, (variable, self.shape(hint, self.scope_of(cls), bindings)))
+        return bindings
+
+    def _field(self, cls: type, name: str, bindings: Bindings) -> Shape:
+        bindings = self._inherited(cls, bindings)
+        key = f"{cls.__name__}.{name}"
+        if key in self.hints:
+            return self.shape(self.hints[key], vars(self.loaded.module), bindings)
+        if name in (declared := _declared(cls)):
+            return self.shape(declared[name][0], self.scope_of(declared[name][1]), bindings)
+        return Unknown(key, f"{key} has no type; give it one with --type {key}=TYPE")
+
+    def _keys(self, cls: Any) -> list[Member]:
+        members = []
+        for name, hint in annotations_of(cls).items():
+            text = getattr(hint, "__forward_arg__", "").removeprefix("typing.")
+            optional = text.startswith("NotRequired[") or (
+                name not in cls.__required_keys__ and not text.startswith("Required[")
+            )
+            members.append(Member(name, self.shape(hint, self.scope_of(cls)), None if optional else MISSING))
+        return members
+
+    def parameter(self, parameter: inspect.Parameter, scope: Scope, bindings: Bindings = ()) -> Shape | None:
+        """By its annotation, else by its default."""
+        default = parameter.default
+        if parameter.annotation is not _EMPTY:
+            shape = self.shape(parameter.annotation, scope, bindings)
+            return self.union([shape, NONE]) if default is None else shape
+        if default is _EMPTY or default is None or type(default) is object or callable(default):
+            return None
+        return self.shape(type_of_example(default), scope, bindings)
+
+    def _parameters(self, cls: type, constructor: FunctionType | None, bindings: Bindings) -> list[Member]:
+        members, bindings = [], self._inherited(cls, bindings)
+        for parameter in list(signature_of(constructor).parameters.values())[1:] if constructor else ():
+            name, default = parameter.name, parameter.default
+            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+                self.leave_out(constructor, parameter, f"{cls.__name__}.")
+                continue
+            assert constructor is not None
+            is_generated = constructor.__code__.co_filename.startswith("<") and name in _declared(cls)
+            shape = self.parameter(parameter, {**self.scope_of(cls), **constructor.__globals__}, bindings)
+            if (
+                f"{cls.__name__}.{name}" in self.hints
+                or is_generated
+                or (shape is None and name in _declared(cls))
+            ):
+                shape = self._field(cls, name, bindings)
+                shape = self.union([shape, NONE]) if default is None else shape
+            if (shape is None or isinstance(shape, Unknown)) and default is not _EMPTY:
+                self.leave_out(constructor, parameter, f"{cls.__name__}.")
+                continue
+            default = MISSING if default is _EMPTY else default
+            by_position = parameter.kind is parameter.POSITIONAL_ONLY
+            members.append(Member(name, shape or self._field(cls, name, bindings), default, by_position))
+        return members
+
+    def _fields(self, cls: type, parameters: list[Member], bindings: Bindings) -> list[Member]:
+        """The declared fields, and those that a constructor assigns."""
+        fields = {name: self._field(cls, name, bindings) for name in _declared(cls)}
+        given = {member.name: member.shape for member in parameters}
+        for base in cls.__mro__:
+            initializer = vars(base).get("__init__")
+            if not isinstance(initializer, FunctionType):
+                continue
+            definition = find_definition(initializer, self.loaded.world.text_of)
+            for node in ast.walk(definition.node) if definition else ():
+                targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", None)]
+                for target in targets:
+                    if isinstance(target, ast.Attribute) and ast.unparse(target.value) == "self":
+                        name = mangle(target.attr, base.__name__)
+                        if name not in fields or isinstance(fields[name], Unknown):
+                            fields[name] = self._assigned(base, name, node, given, bindings)
+        return [Member(name, shape) for name, shape in fields.items()]
+
+    def _assigned(
+        self, cls: type, name: str, node: Any, given: dict[str, Shape], bindings: Bindings
+    ) -> Shape:
+        if isinstance(node, ast.AnnAssign):
+            return self.shape(ast.unparse(node.annotation), self.scope_of(cls), bindings)
+        if isinstance(node.value, ast.Name) and node.value.id in given:
+            return given[node.value.id]
+        if name.lstrip("_") in given:
+            return given[name.lstrip("_")]
+        if isinstance(node.value, ast.Constant) and node.value.value is not None:
+            return self.shape(type(node.value.value), {})
+        return self._field(cls, name, bindings)
+
+    def learn_from(self, example: Any) -> None:
+        """Take types for untyped constructors from the calls in an example."""
+        parts = (
+            example
+            if type(example) in (list, tuple, set)
+            else example.values()
+            if type(example) is dict
+            else ()
+        )
+        if isinstance(example, Instance) and (constructor := _constructor(example.cls)):
+            declared = list(signature_of(constructor).parameters.values())[1:]
+            given = {**dict(zip((p.name for p in declared), example.args, strict=False)), **example.kwargs}
+            parts = list(given.values())
+            for parameter in declared:
+                if parameter.name in given and parameter.annotation is _EMPTY:
+                    hint, key = (
+                        type_of_example(given[parameter.name]),
+                        f"{example.cls.__name__}.{parameter.name}",
+                    )
+                    self.hints[key] = self.hints[key] | hint if key in self.hints else hint
+        for part in parts:
+            self.learn_from(part)
+
+
+def _bases(cls: type) -> list[Any]:
+    """All of them, as they were written."""
+    return [base for owner in cls.__mro__ for base in vars(owner).get("__orig_bases__", owner.__bases__)]
+
+
+def _can_be_made(cls: Any) -> bool:
+    if issubclass(cls, enum.Enum):
+        return bool(cls.__members__)
+    if issubclass(cls, BaseException):
+        return is_plain_exception(cls)
+    return not (inspect.isabstract(cls) or vars(cls).get("_is_protocol") or typing.is_typeddict(cls))
+
+
+def _constructor(cls: Any) -> FunctionType | None:
+    """The method whose parameters are the class's."""
+    methods = [getattr(cls, name) for name in ("__init__", "__new__")]
+    own = [method for method in methods if isinstance(method, FunctionType) and method.__module__ != "typing"]
+    return own[0] if own else None
+
+
+def _declared(cls: type) -> dict[str, tuple[Any, type]]:
+    """Each annotated field, with the class that declares it."""
+    found = {}
+    for base in reversed(cls.__mro__):
+        for name, hint in annotations_of(base).items():
+            if "ClassVar" not in str(hint) and hint is not dataclasses.KW_ONLY and name != "_":
+                found[name] = hint, base
+    return found

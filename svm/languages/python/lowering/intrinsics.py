@@ -1,0 +1,344 @@
+"""The intrinsics and preludes that lowered code is made of."""
+
+from __future__ import annotations
+
+import builtins
+import functools
+import importlib.util
+import operator as host_operators
+from abc import ABCMeta
+from collections.abc import Callable
+from types import CellType, CoroutineType, GeneratorType, ModuleType
+from typing import Any
+
+from svm.ir.function import UNSET
+from svm.ir.instructions import Intrinsic
+from svm.languages.python.host.guard import Refused
+from svm.languages.python.host.isolation import OutOfTime
+from svm.languages.python.runtime import protocols
+from svm.languages.python.runtime.attributes import Super, get_attribute
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.iteration import appended, iterator
+from svm.languages.python.runtime.protocols import has_special, special
+from svm.languages.python.runtime.registry import lazy_primitive, primitive
+from svm.languages.python.runtime.routines import Closure, Routine
+from svm.languages.python.sequences.lists import new_list
+from svm.languages.python.values import ints
+from svm.languages.python.values.base import (
+    AT_LOOP_HEAD,
+    BIRTHS,
+    DONE,
+    MISSING,
+    force,
+    is_a,
+    set_field,
+    type_of,
+)
+from svm.languages.python.values.exceptions import HANDLING, host_call, host_error_fields, throw, throw_object
+from svm.languages.python.values.host_attributes import WRITTEN, lookup, write, writes_to
+from svm.languages.python.values.running_program import python_of
+from svm.machine.signals import Throw
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+_BUILTINS = vars(builtins)
+
+
+@functools.cache
+def intrinsic(run: Callable[..., Any], may_fail: bool = False) -> Intrinsic:
+    return Intrinsic(run, may_fail=may_fail)
+
+
+_ON_FLOATS = {
+    name: getattr(host_operators, name) for name in ("add", "sub", "mul", "truediv", "lt", "le", "gt", "ge")
+}
+"""What concrete floats need no dispatch for."""
+_WITH_FLOAT = ({float}, {int, float})
+
+
+@functools.cache
+def operator(name: str, in_place: bool = False) -> Intrinsic:
+    on_host = _ON_FLOATS.get(name)
+
+    def run(svm: SVM, left: Value, right: Value) -> Value:
+        if on_host is not None and {type(left), type(right)} in _WITH_FLOAT:
+            try:
+                return on_host(left, right)
+            except ArithmeticError:
+                pass  # the model throws it
+        if name in ints.COMPARISONS:
+            return protocols.compare(svm, name, left, right)
+        return protocols.binary(svm, name, left, right, in_place)
+
+    return Intrinsic(run, ints.FAST.get(name), may_fail=name in ("truediv", "floordiv", "mod"))
+
+
+# Variables
+
+
+def bound(svm: SVM, value: Value, name: str) -> Value:
+    if value is UNSET:
+        message = f"cannot access local variable {name!r} where it is not associated with a value"
+        throw(svm, UnboundLocalError, message)
+    return value
+
+
+def new_cell(svm: SVM, value: Value) -> Ref:
+    return svm.allocate(CellType, value)
+
+
+def read_cell(svm: SVM, cell: Value, name: str, is_own: bool) -> Value:
+    value = svm.load(force(svm, cell))
+    if value is UNSET and not is_own:
+        message = (
+            f"cannot access free variable {name!r} where it is not associated with a value in enclosing scope"
+        )
+        throw(svm, NameError, message)
+    return bound(svm, value, name)
+
+
+def write_cell(svm: SVM, cell: Value, value: Value) -> None:
+    svm.store(force(svm, cell), value)
+
+
+def read_global(svm: SVM, scope: dict[str, Any], name: str) -> Value:
+    value = scope.get(name, MISSING)
+    if WRITTEN in svm.memory:
+        value = writes_to(svm, scope).get(name, value)
+    if value is MISSING:
+        value = _BUILTINS.get(name, MISSING)
+        if value is MISSING:
+            throw(svm, NameError, f"name {name!r} is not defined")
+    return value
+
+
+def write_global(svm: SVM, scope: dict[str, Any], name: str, value: Value) -> None:
+    write(svm, scope, name, MISSING if value is UNSET else value)
+
+
+# Functions, classes and calls
+
+
+def call_positional(svm: SVM, function: Value, *args: Value) -> Value:
+    return call(svm, function, args)
+
+
+def call_with_keywords(svm: SVM, function: Value, args: tuple[Value, ...], pairs: tuple[Any, ...]) -> Value:
+    keywords: dict[str, Value] = {}
+    for name, value in pairs:
+        if type(name := force(svm, name)) is not str:
+            if is_a(name, str):
+                svm.hand_over("a keyword argument's name is symbolic")
+            throw(svm, TypeError, "keywords must be strings")
+        if name in keywords:
+            throw(svm, TypeError, f"got multiple values for keyword argument {name!r}")
+        keywords[name] = value
+    return call(svm, function, args, keywords)
+
+
+def keyword_pairs(mapping: Any) -> Any:
+    if not hasattr(mapping, "keys"):
+        raise TypeError(f"argument after ** must be a mapping, not {type(mapping).__name__}")
+    pairs: Any = ()
+    for name in mapping.keys():  # noqa: SIM118 (the protocol is `keys`)
+        pairs = appended(pairs, (name, mapping[name]))
+    return pairs
+
+
+def make_function(svm: SVM, routine: Routine, defaults: Any, keywords: Any, *cells: Value) -> Closure:
+    closure = Closure(routine, defaults, dict(keywords), cells)
+    return closure
+
+
+def make_super(svm: SVM, after: Value, receiver: Value) -> Super:
+    return Super(after, force(svm, receiver))
+
+
+def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], members: Any, cell: Ref) -> type:
+    """A host class whose members may be the VM's values, so nothing of the host may run on them."""
+    plain = all(type(base) in (type, ABCMeta) for base in bases)
+    if not plain or any(type(lookup(svm, base, "__init_subclass__")) is classmethod for base in bases):
+        svm.hand_over(f"the local class {qualname} has a base with its own rules")
+    if any(
+        hasattr(type_of(force(svm, member)), "__set_name__") and type(member) is not property
+        for _, member in members
+    ):
+        svm.hand_over(f"the local class {qualname} has a descriptor")
+    namespace = {"__module__": module, "__qualname__": qualname, **dict(members)}
+    cls: type = host_call(svm, type, qualname.rpartition(".")[2], bases, namespace)
+    svm.store(cell, cls)
+    return cls
+
+
+def is_summarising(svm: SVM) -> str:
+    """Text, since a proof by induction would take a bool in a register for an unknown."""
+    return BIRTHS if BIRTHS in svm.memory else ""
+
+
+def summarise(svm: SVM, walk: Value) -> None:
+    svm.get(AT_LOOP_HEAD)(svm, walk)
+
+
+def unsupported(svm: SVM, what: str) -> None:
+    svm.hand_over(f"{what} is not modelled")
+
+
+def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
+    world = python_of(svm).loaded.world
+    if world.module(name) is None:
+        python_of(svm).classes.members.clear()
+    try:
+        return world.import_module(importlib.util.resolve_name(name, package))
+    except (Refused, OutOfTime, SystemExit):
+        svm.hand_over(f"importing {name} has side effects, or does not end")
+    except Exception as error:
+        thrown = svm.create_object(type(error), host_error_fields(error))
+    throw_object(svm, thrown)
+
+
+def import_from(svm: SVM, module: ModuleType, name: str) -> Value:
+    if name in vars(module) or name in writes_to(svm, module) or "__getattr__" in vars(module):
+        return get_attribute(svm, module, name)
+    if not hasattr(module, "__path__"):
+        throw(svm, ImportError, f"cannot import name {name!r} from {module.__name__!r}")
+    return import_module(svm, f"{module.__name__}.{name}", None)
+
+
+def make_list(svm: SVM, *items: Value) -> Value:
+    return new_list(svm, items)
+
+
+def set_item(svm: SVM, container: Value, key: Value, value: Value) -> Value:
+    if type(container) is Ref and container.type is list and type(key) is int:
+        items = svm.load(container)
+        if items.run is not None and 0 <= key < items.run.length:
+            svm.store(container, items.set(svm, key, value))
+            return None
+    lacking = "'{}' object does not support item assignment"
+    return protocols.call_special(svm, container, "__setitem__", key, value, lacking=lacking)
+
+
+def delete_item(svm: SVM, container: Value, key: Value) -> Value:
+    lacking = "'{}' object doesn't support item deletion"
+    return protocols.call_special(svm, container, "__delitem__", key, lacking=lacking)
+
+
+def unary(svm: SVM, name: str, sign: str, value: Value) -> Value:
+    return protocols.call_special(svm, value, name, lacking=f"bad operand type for unary {sign}: '{{}}'")
+
+
+def make_slice(svm: SVM, *parts: Value) -> slice:
+    return slice(*[force(svm, part) for part in parts])
+
+
+# Exceptions
+
+
+def raise_(svm: SVM, error: Value, cause: Value) -> None:
+    error = _thrown(svm, error, "exceptions")
+    if cause is not MISSING:
+        cause = force(svm, cause)
+        set_field(svm, error, "__cause__", None if cause is None else _thrown(svm, cause, "exception causes"))
+        set_field(svm, error, "__suppress_context__", True)
+    throw_object(svm, error, statement=True)
+
+
+def _thrown(svm: SVM, error: Value, what: str) -> Ref:
+    error = force(svm, error)
+    if not is_a(error, BaseException):
+        throw(svm, TypeError, f"{what} must derive from BaseException")
+    return error  # type: ignore[no-any-return]
+
+
+def instantiate(svm: SVM, error: Value) -> Value:
+    """`raise ValueError` means `raise ValueError()`."""
+    error = force(svm, error)
+    is_class = issubclass(type(error), type) and issubclass(error, BaseException)
+    return call(svm, error, ()) if is_class else error
+
+
+def raise_again(svm: SVM) -> None:
+    if svm.get(HANDLING) is None:
+        throw(svm, RuntimeError, "No active exception to reraise")
+    raise Throw(svm.get(HANDLING))
+
+
+def handle(svm: SVM, error: Ref | None) -> Value:
+    """Makes it the exception being handled, and gives the one that was."""
+    outer = svm.get(HANDLING)
+    svm.set(HANDLING, error)
+    return outer
+
+
+def catches(svm: SVM, error: Ref, classes: Value) -> bool:
+    classes = force(svm, classes)
+    if type(classes) is not tuple and is_a(classes, tuple):
+        svm.hand_over("catching a tuple of unknown length is not modelled")
+    options = [force(svm, cls) for cls in (classes if type(classes) is tuple else (classes,))]
+    if not all(issubclass(type(cls), type) and issubclass(cls, BaseException) for cls in options):
+        throw(svm, TypeError, "catching classes that do not inherit from BaseException is not allowed")
+    return any(cls in error.type.__mro__ for cls in options)
+
+
+def context_method(svm: SVM, manager: Value, name: str) -> Value:
+    manager = force(svm, manager)
+    if lookup(svm, type_of(manager), name) is MISSING:
+        throw(
+            svm,
+            TypeError,
+            f"{type_of(manager).__name__!r} object does not support the context manager protocol",
+        )
+    return get_attribute(svm, manager, name)
+
+
+# Delegation: `yield from` and `await`
+
+
+@primitive
+def _is_coroutine(svm: SVM, value: Value) -> bool:
+    return type_of(value) in (CoroutineType, GeneratorType)
+
+
+_iterator = lazy_primitive(iterator)
+
+
+def delegate_of(iterable: Any) -> Any:
+    return iterable if _is_coroutine(iterable) else _iterator(iterable)
+
+
+def awaited(value: Any) -> Any:
+    if _is_coroutine(value):
+        return value
+    if not has_special(value, "__await__"):
+        raise TypeError(f"object {type(value).__name__} can't be used in 'await' expression")
+    return special(value, "__await__")
+
+
+def advance(delegate: Any, sent: Any, thrown: Any) -> tuple[bool, Any]:
+    """Whether the delegate is done, and what it returned or yielded."""
+    if isinstance(thrown, GeneratorExit):
+        if hasattr(delegate, "close"):
+            delegate.close()
+        raise thrown
+    if thrown is not None and not hasattr(delegate, "throw"):
+        raise thrown
+    try:
+        if thrown is not None:
+            return False, delegate.throw(thrown)
+        return False, delegate.send(sent) if sent is not None or _is_coroutine(delegate) else next(delegate)
+    except StopIteration as stop:
+        return True, stop.value
+
+
+async def next_async(source: Any) -> Any:
+    try:
+        return await special(source, "__anext__")
+    except StopAsyncIteration:
+        return DONE
+
+
+def merge_into(mapping: dict[Any, Any], other: Any) -> None:
+    if not hasattr(other, "keys"):
+        raise TypeError(f"{type(other).__name__!r} object is not a mapping")
+    mapping.update(other)

@@ -1,0 +1,1 @@
+"""Models of built-ins: one file for each type or group of functions."""

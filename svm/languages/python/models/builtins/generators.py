@@ -1,0 +1,94 @@
+"""The methods of generators, coroutines and asynchronous generators."""
+
+from __future__ import annotations
+
+from types import AsyncGeneratorType
+from typing import Any
+
+from svm.languages.python.runtime import generators
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.registry import lazy_primitive, methods, model, prelude, primitive
+from svm.languages.python.values.base import DONE, is_a
+from svm.languages.python.values.exceptions import throw
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+
+def _own(svm: SVM, generator: Value) -> Ref:
+    if type(generator) is not Ref:
+        svm.hand_over("a generator that was started on import is not modelled")
+    return generator
+
+
+@model(methods(generators.KINDS, "__iter__"), methods(AsyncGeneratorType, "__aiter__"))
+def _itself(svm: SVM, generator: Value) -> Value:
+    return generator
+
+
+@model(methods(generators.KINDS, "__await__"))
+def _awaiting(svm: SVM, coroutine: Value) -> Value:
+    return call(svm, _relay, (coroutine,))
+
+
+def _relay(coroutine: Any) -> Any:
+    return (yield from coroutine)
+
+
+@model(methods(generators.KINDS, "__next__", "send"), forced=1)
+def _send(svm: SVM, generator: Value, value: Value = None, /) -> Value:
+    return generators.resume(svm, _own(svm, generator), value)
+
+
+@prelude(methods(generators.KINDS, "throw"))
+def _throw(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
+    return _throw_into(generator, _instance(error, value))
+
+
+def _instance(error: Any, value: Any) -> Any:
+    if not isinstance(error, type):
+        return error
+    return value if isinstance(value, error) else error() if value is None else error(value)
+
+
+@primitive
+def _throw_into(svm: SVM, generator: Value, error: Value) -> Value:
+    if not is_a(error, BaseException):
+        throw(svm, TypeError, "exceptions must be classes or instances deriving from BaseException")
+    return generators.resume(svm, _own(svm, generator), thrown=error)
+
+
+@prelude(methods(generators.KINDS, "close"))
+def _close(generator: Any, /) -> None:
+    try:
+        _throw_into(generator, GeneratorExit())
+    except (GeneratorExit, StopIteration):
+        return
+    raise RuntimeError("generator ignored GeneratorExit")
+
+
+@lazy_primitive
+def _resume(svm: SVM, generator: Value, sent: Value, thrown: Value) -> Value:
+    return generators.resume(svm, _own(svm, generator), sent, thrown, quiet=True)
+
+
+@prelude(methods(AsyncGeneratorType, "__anext__", "asend"))
+async def _send_async(generator: Any, value: Any = None, thrown: Any = None, /) -> Any:
+    item = _resume(generator, value, thrown)
+    if item is DONE:
+        raise StopAsyncIteration
+    return item
+
+
+@prelude(methods(AsyncGeneratorType, "athrow"))
+def _throw_async(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
+    return _send_async(generator, None, _instance(error, value))
+
+
+@prelude(methods(AsyncGeneratorType, "aclose"))
+async def _close_async(generator: Any, /) -> None:
+    try:
+        await _send_async(generator, None, GeneratorExit())
+    except (GeneratorExit, StopAsyncIteration):
+        return
+    raise RuntimeError("async generator ignored GeneratorExit")

@@ -1,0 +1,53 @@
+"""An object's `__dict__` and what caches on one."""
+
+from __future__ import annotations
+
+import functools
+from types import SimpleNamespace
+from typing import Any
+
+from svm.languages.python.runtime.attributes import Attributes, write_own
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.registry import methods, model, prelude
+from svm.languages.python.values.running_program import python_of
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+
+@model(globals)
+def _globals(svm: SVM) -> Value:
+    scope = svm.function.meta.globals
+    module = python_of(svm).loaded.world.module(scope.get("__name__", ""))
+    if getattr(module, "__dict__", None) is not scope:
+        svm.hand_over("globals() outside a module is not modelled")
+    return call(svm, Attributes, (module,))
+
+
+@prelude(vars)
+def _vars(owner: Any, /) -> Any:
+    if not hasattr(owner, "__dict__"):
+        raise TypeError("vars() argument must have __dict__ attribute")
+    return owner.__dict__
+
+
+@prelude(functools.cached_property.__get__)
+def _cached(descriptor: Any, instance: Any, owner: Any = None) -> Any:
+    if instance is None:
+        return descriptor
+    if not hasattr(instance, "__dict__"):
+        raise TypeError(
+            f"No '__dict__' attribute on {type(instance).__name__!r} instance to cache a property."
+        )
+    value = descriptor.func(instance)
+    write_own(instance, descriptor.attrname, value)
+    return value
+
+
+@model(SimpleNamespace, forced=0)
+def _namespace(svm: SVM, /, **fields: Value) -> Value:
+    return svm.create_object(SimpleNamespace, fields)
+
+
+@prelude(methods(SimpleNamespace, "__eq__"))
+def _same_namespace(left: Any, right: Any, /) -> Any:
+    return vars(left) == vars(right) if isinstance(right, SimpleNamespace) else NotImplemented

@@ -1,0 +1,163 @@
+"""The methods of int and bool, and the built-ins that work on any number."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from svm.languages.python.runtime.protocols import binary, call_special, index, truth
+from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.strings import parsing, text
+from svm.languages.python.values import ints
+from svm.languages.python.values.base import MISSING, DerivedInt, as_int, type_of
+from svm.languages.python.values.exceptions import host_call, throw, type_name
+from svm.languages.python.values.host_attributes import lookup
+from svm.machine.svm import SVM
+from svm.terms import bits, integers
+from svm.terms.logic import and_, iff, ite, not_, or_
+from svm.terms.term import BOOL, Term, Value, sort_of
+
+_MAX_COUNTED_BITS = 256
+_LOGIC = {"and": and_, "or": or_, "xor": lambda left, right: not_(iff(left, right))}
+
+
+def _operate(name: str, reflected: bool, svm: SVM, left: Value, right: Value) -> Value:
+    if name in _LOGIC and sort_of(left) is BOOL and sort_of(right) is BOOL:
+        return _LOGIC[name](left, right)
+    left, right = as_int(left), as_int(right)
+    if right is None:
+        return NotImplemented
+    if name in ints.COMPARISONS:
+        return ints.COMPARISONS[name](left, right)
+    return ints.OPERATORS[name](svm, *((right, left) if reflected else (left, right)))
+
+
+for _name in (*ints.OPERATORS, *ints.COMPARISONS):
+    model(methods((int, bool), f"__{_name}__"))(functools.partial(_operate, _name, False))
+    model(methods((int, bool), f"__r{_name}__"))(functools.partial(_operate, _name, True))
+
+_UNARY: dict[tuple[str, ...], Any] = {
+    ("__neg__",): integers.neg,
+    ("__abs__",): integers.absolute,
+    ("__invert__",): bits.invert,
+    ("__bool__",): lambda value: integers.ne(value, 0),
+    ("__pos__", "__int__", "__index__", "__trunc__", "__floor__", "__ceil__"): lambda value: value,
+    ("real", "numerator", "conjugate"): lambda value: value,
+    ("imag",): lambda value: 0,
+    ("denominator",): lambda value: 1,
+    ("is_integer",): lambda value: True,
+    ("as_integer_ratio",): lambda value: (value, 1),
+}
+
+
+def _unary(compute: Any, svm: SVM, value: Value) -> Value:
+    return compute(as_int(value))
+
+
+for _names, _compute in _UNARY.items():
+    model(methods((int, bool), *_names))(functools.partial(_unary, _compute))
+
+
+def _width(svm: SVM, magnitude: Value) -> int:
+    """A number of bits that surely holds the value, forking where the path sets no bound."""
+    width = 8
+    while not svm.decide(integers.lt(magnitude, 1 << width)):
+        width *= 2
+        if width > _MAX_COUNTED_BITS:
+            svm.cut(f"counting the bits of a number above 2**{_MAX_COUNTED_BITS}", "limit")
+    return width
+
+
+@model(int.bit_length, pure=True)
+def _bit_length(svm: SVM, value: Value) -> Value:
+    magnitude = integers.absolute(as_int(value))
+    places = range(_width(svm, magnitude))
+    return integers.weighted_sum((1, integers.from_bool(integers.ge(magnitude, 1 << at))) for at in places)
+
+
+@model(int.bit_count, pure=True)
+def _bit_count(svm: SVM, value: Value) -> Value:
+    magnitude = integers.absolute(as_int(value))
+    return integers.weighted_sum(
+        (1, bits.band(bits.shr(magnitude, at), 1)) for at in range(_width(svm, magnitude))
+    )
+
+
+@model(int.__round__)
+def _round_int(svm: SVM, value: Value, digits: Value = None) -> Value:
+    value = as_int(value)
+    if digits is None or svm.decide(integers.ge(digits := index(svm, digits), 0)):
+        return value
+    unit = ints.OPERATORS["pow"](svm, 10, -svm.pin(digits))
+    whole, twice = integers.floordiv(value, unit), integers.mul(integers.mod(value, unit), 2)
+    rises = or_(
+        integers.gt(twice, unit), and_(integers.eq(twice, unit), integers.eq(integers.mod(whole, 2), 1))
+    )
+    return integers.mul(ite(rises, integers.add(whole, 1), whole), unit)
+
+
+@model(int, pure=True)
+def _int(svm: SVM, value: Value = 0, /, base: Value = MISSING) -> Value:
+    if text.kind_of(value) is not None and (
+        base is not MISSING or lookup(svm, type_of(value), "__int__") is MISSING
+    ):
+        return parsing.to_int(svm, value, 10 if base is MISSING else index(svm, base))
+    if base is not MISSING:
+        throw(svm, TypeError, "int() can't convert non-string with explicit base")
+    for name in ("__int__", "__index__", "__trunc__"):
+        if lookup(svm, type_of(value), name) is not MISSING:
+            return call_special(svm, value, name)
+    kinds = "a string, a bytes-like object or a real number"
+    throw(svm, TypeError, f"int() argument must be {kinds}, not {type_name(value)!r}")
+
+
+@prelude(int.__new__)
+def _new(cls: type, /, *args: Any, **keywords: Any) -> Any:
+    return _derived(cls, int(*args, **keywords))
+
+
+@primitive
+def _derived(svm: SVM, cls: type, number: Value) -> Value:
+    if type(number) is not Term:
+        return host_call(svm, int.__new__, cls, number)
+    return number if cls is int else DerivedInt(cls, number)
+
+
+@model(bool)
+def _bool(svm: SVM, value: Value = False, /) -> Value:
+    return truth(svm, value)
+
+
+@model(abs, pure=True)
+def _abs(svm: SVM, value: Value, /) -> Value:
+    return call_special(svm, value, "__abs__", lacking="bad operand type for abs(): '{}'")
+
+
+@model(round)
+def _round(svm: SVM, number: Value, ndigits: Value = None) -> Value:
+    given = () if ndigits is None else (ndigits,)
+    return call_special(svm, number, "__round__", *given, lacking="type {} doesn't define __round__ method")
+
+
+@model(divmod)
+def _divmod(svm: SVM, left: Value, right: Value, /) -> Value:
+    return binary(svm, "divmod", left, right)
+
+
+@model(pow)
+def _pow(svm: SVM, base: Value, exp: Value, mod: Value = None) -> Value:
+    if mod is None:
+        return binary(svm, "pow", base, exp)
+    numbers = [as_int(part) for part in (base, exp, mod)]
+    if any(number is None for number in numbers):
+        svm.hand_over("pow with a modulus is modelled only for ints")
+    base, exp, mod = numbers
+    if svm.decide(integers.eq(mod, 0), "check"):
+        throw(svm, ValueError, "pow() 3rd argument cannot be 0")
+    exp = svm.pin(exp)
+    if exp < 0 or Term not in (type(base), type(mod)):
+        return host_call(svm, pow, svm.pin(base), exp, svm.pin(mod))
+    result = integers.mod(1, mod)
+    for digit in f"{exp:b}":
+        result = integers.mod(integers.mul(integers.mul(result, result), base if digit == "1" else 1), mod)
+    return result

@@ -1,0 +1,241 @@
+"""The built-ins that walk over iterables."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from svm.languages.python.runtime import iteration
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.iteration import appended, start_walk, take_step
+from svm.languages.python.runtime.protocols import call_special, has_special, length, special, to_index
+from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.values.base import DONE, MISSING, type_of
+from svm.languages.python.values.host_attributes import lookup, write, writes_to
+from svm.machine.svm import SVM
+from svm.terms import integers
+from svm.terms.term import Value
+
+model(len)(length)
+
+
+@model(iter, forced=1)
+def _iter(svm: SVM, source: Value, sentinel: Value = MISSING, /) -> Value:
+    return iteration.iterator(svm, source) if sentinel is MISSING else call(svm, _until, (source, sentinel))
+
+
+def _until(function: Any, sentinel: Any) -> Iterator[Any]:
+    try:
+        while (value := function()) is not sentinel and not value == sentinel:  # noqa: SIM201 (it asks `==`)
+            yield value
+    except StopIteration:
+        return
+
+
+@model(next, forced=1)
+def _next(svm: SVM, source: Value, default: Value = MISSING, /) -> Value:
+    if default is not MISSING:
+        return call(svm, _next_or, (source, default))
+    return call_special(svm, source, "__next__", lacking="'{}' object is not an iterator")
+
+
+def _next_or(source: Any, default: Any) -> Any:
+    try:
+        return next(source)
+    except StopIteration:
+        return default
+
+
+@model(aiter)
+def _aiter(svm: SVM, source: Value, /) -> Value:
+    return call_special(svm, source, "__aiter__", lacking="'{}' object is not an async iterable")
+
+
+@prelude(anext)
+async def _anext(source: Any, default: Any = MISSING, /) -> Any:
+    try:
+        return await special(source, "__anext__")
+    except StopAsyncIteration:
+        if default is MISSING:
+            raise
+        return default
+
+
+@prelude(any)
+def _any(iterable: Any, /) -> bool:
+    for item in iterable:  # noqa: SIM110 (this is `any`)
+        if item:
+            return True
+    return False
+
+
+@prelude(all)
+def _all(iterable: Any, /) -> bool:
+    for item in iterable:  # noqa: SIM110 (this is `all`)
+        if not item:
+            return False
+    return True
+
+
+_IS_COMPENSATED = sys.version_info >= (3, 12)
+
+
+@primitive
+def _note_rounding(svm: SVM) -> None:
+    svm.mark("sum() of floats was added up without compensating for rounding")
+
+
+@prelude(sum)
+def _sum(iterable: Any, /, start: Any = 0) -> Any:
+    if isinstance(start, (str, bytes, bytearray)):
+        raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
+    for item in iterable:
+        start = start + item
+        if _IS_COMPENSATED and type(start) is float:
+            _note_rounding()
+    return start
+
+
+@primitive
+def _extreme_int(svm: SVM, best: Value, item: Value, greatest: bool) -> Value:
+    """The better of two ints as one term, with no fork; `None` for other values."""
+    if type_of(best) is not int or type_of(item) is not int:
+        return None
+    known = svm.known(integers.gt(item, best) if greatest else integers.lt(item, best))
+    if type(known) is bool:
+        return item if known else best
+    return integers.maximum(best, item) if greatest else integers.minimum(best, item)
+
+
+def _extreme(name: str, args: tuple[Any, ...], key: Any, default: Any) -> Any:
+    if not args or (len(args) > 1 and default is not MISSING):
+        raise TypeError(f"{name} expected one iterable, or several arguments and no default")
+    greatest, best, best_rank = name == "max", MISSING, None
+    for item in args[0] if len(args) == 1 else args:
+        rank = item if key is None else key(item)
+        if best is MISSING:
+            best, best_rank = item, rank
+        elif key is None and (merged := _extreme_int(best, item, greatest)) is not None:
+            best = best_rank = merged
+        elif rank > best_rank if greatest else rank < best_rank:
+            best, best_rank = item, rank
+    if best is not MISSING:
+        return best
+    if default is MISSING:
+        raise ValueError(f"{name}() arg is an empty sequence")
+    return default
+
+
+@prelude(min)
+def _min(*args: Any, key: Any = None, default: Any = MISSING) -> Any:
+    return _extreme("min", args, key, default)
+
+
+@prelude(max)
+def _max(*args: Any, key: Any = None, default: Any = MISSING) -> Any:
+    return _extreme("max", args, key, default)
+
+
+@prelude(sorted)
+def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
+    items = list(iterable)
+    items.sort(key=key, reverse=reverse)
+    return items
+
+
+@prelude(enumerate)
+def _enumerate(iterable: Any, start: Any = 0) -> Iterator[Any]:
+    return _counted(start_walk(iterable), to_index(start))
+
+
+def _counted(walk: Any, count: int) -> Iterator[Any]:
+    for item in walk:
+        yield count, item
+        count += 1
+
+
+def _walks(iterables: tuple[Any, ...]) -> Any:
+    walks: Any = ()
+    for iterable in iterables:
+        walks = appended(walks, start_walk(iterable))
+    return walks
+
+
+@prelude(zip)
+def _zip(*iterables: Any, strict: Any = False) -> Iterator[Any]:
+    return _zipped(_walks(iterables), strict)
+
+
+def _zipped(walks: Any, strict: Any) -> Iterator[Any]:
+    position = 0
+    while walks:
+        items: Any = ()
+        for walk in walks:
+            item = take_step(walk, position)
+            if item is DONE:
+                if strict:
+                    _check_ends(walks, len(items), position)
+                return
+            items = appended(items, item)
+        yield items
+        position += 1
+
+
+def _check_ends(walks: Any, ended: int, position: int) -> None:
+    if ended:
+        raise ValueError(f"zip() argument {ended + 1} is shorter than argument 1")
+    for at in range(1, len(walks)):
+        if take_step(walks[at], position) is not DONE:
+            raise ValueError(f"zip() argument {at + 1} is longer than argument 1")
+
+
+@prelude(map)
+def _map(function: Any, iterable: Any, /, *more: Any) -> Iterator[Any]:
+    if more:
+        return (function(*items) for items in zip(iterable, *more, strict=False))
+    return (function(item) for item in iterable)
+
+
+@prelude(filter)
+def _filter(function: Any, iterable: Any, /) -> Iterator[Any]:
+    return (item for item in iterable if (item if function is None else function(item)))
+
+
+@prelude(reversed)
+def _reversed(sequence: Any, /) -> Any:
+    if has_special(sequence, "__reversed__"):
+        return special(sequence, "__reversed__")
+    if not _is_sequence(sequence):
+        raise TypeError(f"{type(sequence).__name__!r} object is not reversible")
+    return _backward(sequence, len(sequence))
+
+
+@primitive
+def _is_sequence(svm: SVM, value: Value) -> bool:
+    cls = type_of(value)
+    return lookup(svm, cls, "__getitem__") is not MISSING and lookup(svm, cls, "__reversed__") is MISSING
+
+
+def _backward(sequence: Any, position: int) -> Iterator[Any]:
+    while position > 0:
+        position -= 1
+        yield sequence[position]
+
+
+@model(methods(itertools.count, "__iter__"))
+def _same_counter(svm: SVM, counter: Value) -> Value:
+    return counter
+
+
+@model(methods(itertools.count, "__next__"))
+def _count_on(svm: SVM, counter: Any) -> Value:
+    """A counter made on import, as for ids. Only its `repr` tells where it stands."""
+    found = re.fullmatch(r"count\((-?\d+)(?:, (-?\d+))?\)", repr(counter))
+    if found is None:
+        svm.hand_over("a counter of floats that was made on import is not modelled")
+    taken = writes_to(svm, counter).get("<taken>", 0)
+    write(svm, counter, "<taken>", integers.add(taken, 1))
+    return integers.add(int(found[1]), integers.mul(taken, int(found[2] or 1)))

@@ -1,0 +1,339 @@
+"""`object`, `type`, functions and the built-ins that look into objects."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import types
+import typing
+from types import FunctionType, MethodType
+from typing import Any
+
+from svm.languages.python.runtime import attributes, calls, protocols
+from svm.languages.python.runtime.attributes import Attributes, own_names
+from svm.languages.python.runtime.calls import Pending, call, call_method
+from svm.languages.python.runtime.registry import lazy_primitive, methods, model, model_code, prelude
+from svm.languages.python.runtime.routines import Bound
+from svm.languages.python.strings import text
+from svm.languages.python.values.base import MISSING, as_int, force, is_a, is_plain, type_of
+from svm.languages.python.values.exceptions import host_call, throw, type_name
+from svm.languages.python.values.host_attributes import lookup
+from svm.languages.python.values.running_program import python_of
+from svm.languages.python.values.views import View
+from svm.machine.svm import SVM
+from svm.terms import integers
+from svm.terms.logic import ite
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+_NO_NAME = "…"
+_SOME_ITERATOR: type = type(iter([]))
+_HOST_CHECKS = ("builtins", "abc", "typing", "typing_extensions", "enum")
+
+
+# Classes
+
+
+@model(type)
+def _type(svm: SVM, value: Value, /) -> Value:
+    cls = _apparent_class(svm, value)
+    if cls is _SOME_ITERATOR and not svm.function.hidden:
+        svm.mark("the class of a built-in iterator is not modelled")
+    return type_of(value) if svm.function.hidden else cls
+
+
+def _apparent_class(svm: SVM, value: Value) -> Any:
+    """Generators of this package stand for C iterators, and `Attributes` for a dict."""
+    cls = type_of(value)
+    if cls is types.GeneratorType and type(value) is Ref and svm.load(value).function.hidden:
+        return _SOME_ITERATOR
+    return dict if cls is Attributes and not svm.function.hidden else cls
+
+
+model(methods(object, "__class__"))(_type)
+
+
+@model(type.__call__, forced=1)
+def _instantiate(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
+    return calls.construct(svm, cls, args, keywords)
+
+
+@model(object.__new__, forced=1)
+def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
+    if (args or keywords) and lookup(svm, cls, "__new__") is not object.__new__:
+        throw(svm, TypeError, "object.__new__() takes exactly one argument (the type to instantiate)")
+    return calls.allocate(svm, cls)
+
+
+@model(object.__init__, forced=1)
+def _initialize(svm: SVM, value: Value, /, *args: Value, **keywords: Value) -> None:
+    if (args or keywords) and lookup(svm, type_of(value), "__init__") is not object.__init__:
+        throw(svm, TypeError, "object.__init__() takes exactly one argument (the instance to initialize)")
+
+
+def _options(classes: Any) -> list[Any]:
+    if type(classes) is tuple:
+        return [option for part in classes for option in _options(part)]
+    is_union = typing.get_origin(classes) in (types.UnionType, typing.Union)
+    return _options(classes.__args__) if is_union else [classes]
+
+
+@model(isinstance)
+def _isinstance(svm: SVM, value: Value, classes: Value, /) -> Value:
+    cls = _apparent_class(svm, value)
+    if type(classes) is type and cls is not _SOME_ITERATOR:
+        return classes in cls.__mro__
+    options = _options(classes)
+    if cls is _SOME_ITERATOR and any(map(_is_built_in_iterator, options)):
+        svm.hand_over("the class of a built-in iterator is not modelled")
+    for position, option in enumerate(options):
+        if not isinstance(option, type) and type(option).__module__ != "typing":
+            throw(svm, TypeError, "isinstance() arg 2 must be a type, a tuple of types, or a union")
+        check = lookup(svm, type(option), "__instancecheck__")
+        if (
+            getattr(option, "_is_protocol", False)
+            and option not in cls.__mro__
+            and option._is_runtime_protocol
+        ):
+            return call(svm, _conforms, (value, _protocol_members(option), tuple(options[position + 1 :])))
+        if type(check) is FunctionType and check.__module__ not in _HOST_CHECKS:
+            return call(svm, _passes, (check, option, value, tuple(options[position + 1 :])))
+        with python_of(svm).loaded.world.active():
+            if host_call(svm, issubclass, cls, option):
+                return True
+    return False
+
+
+def _is_built_in_iterator(cls: Any) -> bool:
+    is_iterator = type(cls) is type and type(vars(cls).get("__next__")) is types.WrapperDescriptorType
+    return is_iterator and cls is not types.GeneratorType
+
+
+def _protocol_members(protocol: Any) -> tuple[str, ...]:
+    names = getattr(protocol, "__protocol_attrs__", None)
+    return tuple(sorted(vars(typing)["_get_protocol_attrs"](protocol) if names is None else names))
+
+
+def _conforms(value: Any, members: tuple[str, ...], others: tuple[Any, ...]) -> bool:
+    return all(hasattr(value, name) for name in members) or isinstance(value, others)
+
+
+def _passes(check: Any, cls: Any, value: Any, others: tuple[Any, ...]) -> bool:
+    return bool(check(cls, value)) or isinstance(value, others)
+
+
+@model(issubclass)
+def _issubclass(svm: SVM, cls: Value, classes: Value, /) -> Value:
+    for option in _options(classes):
+        check = lookup(svm, type(option), "__subclasscheck__")
+        if type(check) is FunctionType and check.__module__ not in _HOST_CHECKS:
+            svm.hand_over(f"{type(option).__name__}.__subclasscheck__ is not modelled")
+    return host_call(svm, issubclass, cls, classes)
+
+
+@model_code(functools.singledispatch(repr).dispatch.__code__)
+def _dispatch(dispatch: Any, svm: SVM, cls: type) -> Value:
+    return host_call(svm, dispatch, cls)
+
+
+@prelude(typing.NewType.__call__)
+def _as_new_type(*args: Any) -> Any:
+    return args[-1]
+
+
+@model(super)
+def _super(svm: SVM, after: Value, receiver: Value, /) -> Value:
+    if not (is_a(receiver, after) or (isinstance(receiver, type) and issubclass(receiver, after))):
+        throw(svm, TypeError, "super(type, obj): obj must be an instance or subtype of type")
+    return attributes.Super(after, receiver)
+
+
+def _on_host(function: Any, svm: SVM, *args: Value, **keywords: Value) -> Value:
+    """These only hold their arguments, or look at classes."""
+    return host_call(svm, function, *args, **keywords)
+
+
+for _function in (
+    *(property, staticmethod, classmethod, *methods(property, "getter", "setter", "deleter")),
+    *methods(type, "__repr__", "__or__", "__ror__", "mro", "__subclasses__"),
+    *methods(types.UnionType, "__or__", "__ror__"),
+):
+    model(_function)(functools.partial(_on_host, _function))
+
+
+# Attributes
+
+
+def _name(svm: SVM, name: Value) -> str:
+    if not is_a(name, str):
+        throw(svm, TypeError, f"attribute name must be string, not {type_name(name)!r}")
+    return text.settle(svm, name, "an attribute's name was fixed to one value")  # type: ignore[no-any-return]
+
+
+@model(getattr, forced=2)
+def _getattr(svm: SVM, value: Value, name: Value, default: Value = Pending, /) -> Value:
+    if isinstance(name, text.Text) and (names := _attribute_names(svm, value)) is not None:
+        name = next((known for known in names if svm.decide(text.equal(svm, name, known))), _NO_NAME)
+    if default is Pending:  # preludes pass `MISSING` itself as a default
+        return attributes.get_attribute(svm, value, _name(svm, name))
+    return call(svm, _attribute_or, (value, _name(svm, name), default))
+
+
+def _attribute_names(svm: SVM, value: Value) -> list[str] | None:
+    """Every name that the object has, unless it can make up more."""
+    cls = type_of(value)
+    if lookup(svm, cls, "__getattr__") is not MISSING or not (
+        type(value) is Ref or cls in (type, types.ModuleType)
+    ):
+        return None
+    owners = (*cls.__mro__, *(value.__mro__ if cls is type else (value,)))
+    names = dict.fromkeys(name for owner in owners for name in own_names(svm, owner))
+    is_plain_lookup = type(lookup(svm, cls, "__getattribute__")) is types.WrapperDescriptorType
+    return (
+        sorted(names, key=lambda name: name.startswith("__"))
+        if is_plain_lookup and "__getattr__" not in names
+        else None
+    )
+
+
+def _attribute_or(value: Any, name: str, default: Any) -> Any:
+    try:
+        return getattr(value, name)
+    except AttributeError:
+        return default
+
+
+@prelude(hasattr)
+def _hasattr(value: Any, name: Any, /) -> bool:
+    return getattr(value, name, MISSING) is not MISSING
+
+
+@prelude(setattr)
+def _setattr(target: Any, name: Any, value: Any, /) -> None:
+    _change(attributes.set_attribute, target, name, value)
+
+
+@prelude(delattr)
+def _delattr(target: Any, name: Any, /) -> None:
+    _change(attributes.delete_attribute, target, name)
+
+
+@lazy_primitive
+def _change(svm: SVM, change: Any, target: Value, name: Value, *value: Value) -> Value:
+    return change(svm, target, _name(svm, force(svm, name)), *value)
+
+
+_OWNERS = (object, type, BaseException, types.ModuleType, types.SimpleNamespace)
+
+
+@model(methods((*_OWNERS, dict, list, tuple, set, str), "__getattribute__"))
+def _getattribute(svm: SVM, value: Value, name: Value, /) -> Value:
+    return attributes.get_plainly(svm, value, _name(svm, name))
+
+
+@model(methods(_OWNERS, "__setattr__", "__delattr__"), forced=2)
+def _set_plainly(svm: SVM, target: Value, name: Value, value: Value = MISSING, /) -> Value:
+    return attributes.set_plainly(svm, target, _name(svm, name), value)
+
+
+@model(methods((FunctionType, types.WrapperDescriptorType, types.MethodDescriptorType), "__get__"))
+def _bind(svm: SVM, function: Value, receiver: Value, owner: Value = None, /) -> Value:
+    return function if receiver is None else Bound(function, receiver)
+
+
+@model(MethodType)
+def _method(svm: SVM, function: Value, receiver: Value, /) -> Value:
+    return Bound(function, receiver)
+
+
+@model(methods(MethodType, "__self__"))
+def _receiver(svm: SVM, method: Any) -> Value:
+    return method.receiver if type(method) is Bound else method.__self__
+
+
+@model(methods(MethodType, "__func__"))
+def _unbound(svm: SVM, method: Any) -> Value:
+    return method.function if type(method) is Bound else method.__func__
+
+
+@prelude(methods(MethodType, "__eq__"))
+def _same_method(method: Any, other: Any, /) -> Any:
+    if type(other) is not MethodType:
+        return NotImplemented
+    return method.__func__ is other.__func__ and method.__self__ is other.__self__
+
+
+@model(methods((FunctionType, MethodType), "__call__"), forced=0)
+def _call(svm: SVM, function: Value, /, *args: Value, **keywords: Value) -> Value:
+    return call(svm, function, args, keywords)
+
+
+@model(callable)
+def _callable(svm: SVM, value: Value, /) -> bool:
+    return lookup(svm, type_of(value), "__call__") is not MISSING
+
+
+# Comparing and hashing
+
+
+@model(object.__eq__)
+def _equal(svm: SVM, left: Value, right: Value, /) -> Value:
+    return True if protocols.identical(svm, left, right) is True else NotImplemented
+
+
+@prelude(object.__ne__, methods(MethodType, "__ne__"))
+def _unequal(left: Any, right: Any, /) -> Any:
+    same = protocols.special(left, "__eq__", right)
+    return same if same is NotImplemented else not same
+
+
+@model(methods(object, "__lt__", "__le__", "__gt__", "__ge__"), forced=0)
+def _unordered(svm: SVM, left: Value, right: Value, /) -> Value:
+    return NotImplemented
+
+
+@model(id, object.__hash__)
+def _id(svm: SVM, value: Value, /) -> int:
+    svm.mark("the result of id() or hash() differs from run to run")
+    return value.address * 16 if type(value) is Ref else id(value)
+
+
+@model(hash)
+def _hash(svm: SVM, value: Value, /) -> Value:
+    method = lookup(svm, type_of(value), "__hash__")
+    if method is None:
+        throw(svm, TypeError, f"unhashable type: {type_name(value)!r}")
+    if not isinstance(method, types.WrapperDescriptorType):
+        return call_method(svm, method, value, ())
+    if (number := as_int(value)) is not None:
+        rest = integers.mod(integers.absolute(number), sys.hash_info.modulus)
+        signed = ite(integers.lt(number, 0), integers.neg(rest), rest)
+        return ite(integers.eq(signed, -1), -2, signed)
+    svm.mark("the result of id() or hash() differs from run to run")
+    if is_a(value, tuple):
+        return call(svm, _hash_items, (value,))
+    return hash(value) if is_plain(value) else _id(svm, value) if type(value) is Ref else 0
+
+
+def _hash_items(items: Any) -> int:
+    result = 0
+    for item in items:
+        result = result * 31 + hash(item)
+    return result
+
+
+@model(methods((object, FunctionType, MethodType, types.GeneratorType), "__repr__"))
+def _repr(svm: SVM, value: Value, /) -> Value:
+    """It holds an address, so a path that looks at the text is marked; a message that shows it is not."""
+    shown = f"<{type_of(value).__module__}.{type_of(value).__qualname__} object at 0x7f0000000000>"
+
+    def codes(svm: SVM) -> Any:
+        svm.mark("the default repr of an object holds its address")
+        return text.codes(svm, shown)
+
+    def example(view: Any) -> str:
+        if isinstance(view, View):
+            view.lossy = True
+        return shown
+
+    return text.deferred(str, codes, example, lambda show: repr(shown))

@@ -1,0 +1,271 @@
+"""`set` and `frozenset`. Membership is a condition, so building and combining sets seldom forks."""
+
+from __future__ import annotations
+
+import collections.abc
+from collections.abc import Callable
+from typing import Any
+
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.tables.access import TableShape, iterate, iterators, table_of
+from svm.languages.python.tables.keys import hashable
+from svm.languages.python.tables.order import in_likely_order, observe_order
+from svm.languages.python.tables.table import Entry, Table
+from svm.languages.python.values.base import is_a
+from svm.languages.python.values.exceptions import throw
+from svm.languages.python.values.shapes import Shape, shape_of
+from svm.machine.svm import SVM
+from svm.terms import integers
+from svm.terms.logic import and_, implies, not_
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+SETS = (set, frozenset)
+_ITERATOR: Any = type(iter(set()))
+iterators(_ITERATOR)
+Combine = Callable[[SVM, Table, Table], Table]
+
+
+@shape_of(set, frozenset, collections.abc.Set, collections.abc.MutableSet)
+def _shape(cls: type, members: Shape) -> Shape:
+    return TableShape(frozenset if cls is frozenset else set, members, None)
+
+
+@model(methods(set, "__new__"), forced=1)
+def _new(svm: SVM, cls: type, /, *args: Value, **kwargs: Value) -> Value:
+    return svm.allocate(cls, Table())
+
+
+def _made(svm: SVM, cls: type, items: Value) -> Value:
+    if is_a(items, SETS):
+        return svm.allocate(cls, table_of(svm, items))
+    if type(items) in (tuple, str):
+        table = Table()
+        for item in items:
+            table = table.with_member(svm, hashable(svm, item))
+        return svm.allocate(cls, table)
+    return call(svm, collect, (svm.allocate(cls, Table()), items))
+
+
+model(set)(lambda svm, items=(), /: _made(svm, set, items))
+model(frozenset)(lambda svm, items=(), /: _made(svm, frozenset, items))
+model(methods(frozenset, "__new__"))(lambda svm, cls, items=(), /: _made(svm, cls, items))
+
+
+def collect(self: Any, items: Any) -> Any:
+    for item in items:
+        _insert(self, item)
+    return self
+
+
+@prelude(methods(set, "__init__"))
+def _initialize(self: Any, items: Any = (), /) -> None:
+    set.clear(self)
+    set.update(self, items)
+
+
+@model(methods(set, "add"))
+def _add(svm: SVM, self: Ref, item: Value, /) -> None:
+    svm.store(self, table_of(svm, self).with_member(svm, hashable(svm, item)))
+
+
+_insert = primitive(_add)
+
+
+def _probe(svm: SVM, item: Value) -> Value:
+    """A set may be looked for in a set, as if it were frozen."""
+    return svm.allocate(frozenset, table_of(svm, item)) if is_a(item, set) else hashable(svm, item)
+
+
+@model(methods(SETS, "__contains__"))
+def _contains(svm: SVM, self: Ref, item: Value, /) -> Value:
+    return table_of(svm, self).holds(svm, _probe(svm, item))
+
+
+@model(methods(SETS, "__len__"))
+def _length(svm: SVM, self: Ref) -> Value:
+    return svm.known(table_of(svm, self).count)
+
+
+def _removed(svm: SVM, self: Ref, item: Value) -> bool:
+    table = table_of(svm, self)
+    slot = table.find(svm, _probe(svm, item))
+    if slot is not None:
+        svm.store(self, table.without(svm, slot))
+    return slot is not None
+
+
+@model(methods(set, "discard"))
+def _discard(svm: SVM, self: Ref, item: Value, /) -> None:
+    _removed(svm, self, item)
+
+
+_drop = primitive(lambda svm, self, item: _discard(svm, self, hashable(svm, item)))
+
+
+def _discard_all(self: Any, items: Any) -> None:
+    for item in items:
+        _drop(self, item)
+
+
+@model(methods(set, "remove"))
+def _remove(svm: SVM, self: Ref, item: Value, /) -> None:
+    if not _removed(svm, self, item):
+        throw(svm, KeyError, item)
+
+
+@model(methods(set, "pop"))
+def _pop(svm: SVM, self: Ref) -> Value:
+    table = table_of(svm, self)
+    slots = in_likely_order(svm, table)
+    first = (slots[0],) if slots else table.following(svm)
+    if first is None:
+        throw(svm, KeyError, "pop from an empty set")
+    observe_order(svm, table, may_reduce=False)
+    svm.store(self, table.without(svm, first[0]))
+    return table.entry(svm, first[0]).key
+
+
+@model(methods(set, "clear"))
+def _clear(svm: SVM, self: Ref) -> None:
+    svm.store(self, table_of(svm, self).refilled(()))
+
+
+def _base(self: Ref) -> type:
+    return set if issubclass(self.type, set) else frozenset
+
+
+@model(methods(SETS, "copy"))
+def _copy(svm: SVM, self: Ref) -> Value:
+    return svm.allocate(_base(self), table_of(svm, self))
+
+
+@model(methods(SETS, "__iter__"))
+def _iterate(svm: SVM, self: Ref) -> Value:
+    return iterate(
+        svm, _ITERATOR, self, lambda svm, entry: entry.key, in_likely_order(svm, table_of(svm, self))
+    )
+
+
+@prelude(methods(SETS, "__repr__"))
+def _repr(self: Any) -> str:
+    if not self:
+        return f"{type(self).__name__}()"
+    members = "{" + ", ".join([repr(item) for item in self]) + "}"
+    return members if type(self) is set else f"{type(self).__name__}({members})"
+
+
+def _union(svm: SVM, ours: Table, theirs: Table) -> Table:
+    if theirs.input is not None and ours.input is None:
+        ours, theirs = _following_on(ours, theirs), ours
+    for entry in theirs.members(svm):
+        ours = ours.with_member(svm, entry.key, entry.guard)
+    return ours
+
+
+def _following_on(old: Table, new: Table) -> Table:
+    new = new.copy()
+    new.version = old.version + 1
+    return new
+
+
+def _kept(svm: SVM, ours: Table, keeps: Callable[[Value], Value]) -> list[Entry]:
+    entries = [Entry(key, None, svm.known(and_(guard, keeps(key)))) for key, _, guard in ours.members(svm)]
+    return [entry for entry in entries if entry.guard is not False]
+
+
+def _intersection(svm: SVM, ours: Table, theirs: Table) -> Table:
+    listed, asked = (theirs, ours) if ours.input is not None and theirs.input is None else (ours, theirs)
+    return ours.refilled(_kept(svm, listed, lambda key: asked.holds(svm, key)))
+
+
+def _difference(svm: SVM, ours: Table, theirs: Table) -> Table:
+    if ours.input is None or theirs.input is not None:
+        return ours.refilled(_kept(svm, ours, lambda key: not_(theirs.holds(svm, key))))
+    for entry in theirs.items(svm):
+        slot = ours.find(svm, entry.key)
+        ours = ours if slot is None else ours.without(svm, slot)
+    return ours
+
+
+def _symmetric_difference(svm: SVM, ours: Table, theirs: Table) -> Table:
+    return _union(svm, _difference(svm, ours, theirs), _difference(svm, theirs, ours))
+
+
+def _model_operation(
+    combine: Combine, operator: str, name: str, updating: str, one_by_one: Any = None
+) -> None:
+    def fresh(svm: SVM, self: Ref, other: Value, /) -> Value:
+        if not is_a(other, SETS):
+            return NotImplemented
+        return svm.allocate(_base(self), combine(svm, table_of(svm, self), table_of(svm, other)))
+
+    def in_place(svm: SVM, self: Ref, other: Value, /) -> Value:
+        if not is_a(other, SETS):
+            return NotImplemented
+        svm.store(self, combine(svm, table_of(svm, self), table_of(svm, other)))
+        return self
+
+    model(methods(SETS, f"__{operator}__"))(fresh)
+    model(methods(SETS, f"__r{operator}__"))(
+        lambda svm, self, other, /: fresh(svm, other, self) if is_a(other, SETS) else NotImplemented
+    )
+    model(methods(set, f"__i{operator}__"))(in_place)
+    apply, copy = primitive(in_place), primitive(_copy)
+
+    def update(self: Any, *others: Any) -> None:
+        for other in others:
+            if isinstance(other, SETS) or one_by_one is None:
+                apply(self, frozenset(other))
+            else:  # the iterable may be reading this very set
+                one_by_one(self, other)
+
+    def combined(self: Any, *others: Any) -> Any:
+        result = copy(self)
+        update(result, *others)
+        return result
+
+    prelude(methods(set, updating))(update)
+    prelude(methods(SETS, name))(combined)
+
+
+_model_operation(_union, "or", "union", "update", collect)
+_model_operation(_intersection, "and", "intersection", "intersection_update")
+_model_operation(_difference, "sub", "difference", "difference_update", _discard_all)
+_model_operation(_symmetric_difference, "xor", "symmetric_difference", "symmetric_difference_update")
+
+
+def _is_within(svm: SVM, small: Table, large: Table, sizes: Callable[[Value, Value], Value]) -> Value:
+    fits = svm.known(sizes(small.count, large.count))
+    if fits is False or small.is_copy_of(large):
+        return fits
+    if small.input is not None and not svm.decide(fits):
+        return False
+    return and_(fits, *[implies(guard, large.holds(svm, key)) for key, _, guard in small.members(svm)])
+
+
+def _equal(svm: SVM, ours: Table, theirs: Table) -> Value:
+    return _is_within(svm, *((theirs, ours) if ours.input else (ours, theirs)), integers.eq)
+
+
+def _comparison(holds: Callable[[SVM, Table, Table], Value]) -> Callable[..., Value]:
+    def compare(svm: SVM, self: Ref, other: Value, /) -> Value:
+        return holds(svm, table_of(svm, self), table_of(svm, other)) if is_a(other, SETS) else NotImplemented
+
+    return compare
+
+
+for _name, _holds in {
+    "eq": _equal,
+    "ne": lambda svm, ours, theirs: not_(_equal(svm, ours, theirs)),
+    "le": lambda svm, ours, theirs: _is_within(svm, ours, theirs, integers.le),
+    "lt": lambda svm, ours, theirs: _is_within(svm, ours, theirs, integers.lt),
+    "ge": lambda svm, ours, theirs: _is_within(svm, theirs, ours, integers.le),
+    "gt": lambda svm, ours, theirs: _is_within(svm, theirs, ours, integers.lt),
+}.items():
+    model(methods(SETS, f"__{_name}__"))(_comparison(_holds))
+
+prelude(methods(SETS, "issubset"))(lambda self, other: frozenset(self) <= frozenset(other))
+prelude(methods(SETS, "issuperset"))(lambda self, other: frozenset(self) >= frozenset(other))
+prelude(methods(SETS, "isdisjoint"))(lambda self, other: not frozenset(self) & frozenset(other))

@@ -1,0 +1,50 @@
+"""The part of `asyncio` that needs no event loop."""
+
+from __future__ import annotations
+
+import asyncio
+from types import CoroutineType
+from typing import Any
+
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.registry import model, prelude, primitive
+from svm.languages.python.target.harness import run_coroutine
+from svm.languages.python.values.base import type_of
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+
+@prelude(asyncio.sleep)
+async def _sleep(delay: Any, result: Any = None) -> Any:
+    delay <= 0  # noqa: B015 (a delay that is no number fails here)
+    return result
+
+
+@primitive
+def _note_order(svm: SVM) -> None:
+    svm.mark("asyncio.gather ran its tasks one after the other")
+
+
+@prelude(asyncio.gather)
+async def _gather(*awaitables: Any, return_exceptions: bool = False) -> list[Any]:
+    if len(awaitables) > 1:
+        _note_order()
+    results = []
+    for awaitable in awaitables:
+        try:
+            results.append(await awaitable)
+        except Exception as error:
+            if not return_exceptions:
+                raise
+            results.append(error)
+    return results
+
+
+@model(asyncio.run)
+def _run(svm: SVM, main: Value) -> Value:
+    is_running = any(
+        getattr(frame.function.meta, "makes", None) is CoroutineType for frame in svm.frame().stack()
+    )
+    if is_running or type_of(main) is not CoroutineType:
+        svm.hand_over("this use of asyncio.run is not modelled")
+    return call(svm, run_coroutine, (main,))

@@ -1,0 +1,224 @@
+"""`collections.deque`, as a list with a size limit."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.sequences.seq import EMPTY, Seq
+from svm.languages.python.tables.repr_guard import Printing
+from svm.languages.python.values.base import Viewable, adopts, force
+from svm.languages.python.values.shapes import FACTORIES, Entries, Place, Shape, shape_of
+from svm.languages.python.values.views import View
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+
+class _Deque(Viewable):
+    def __init__(self, items: Value, limit: Value = None, changes: int = 0) -> None:
+        self.items, self.limit, self.changes = items, limit, changes
+
+    def concrete(self, view: View, cls: Any) -> Any:
+        host = deque.__new__(cls)
+        deque.__init__(host, view.concrete(self.items), view.concrete(self.limit))
+        return host
+
+    def describe(self, view: View, cls: type) -> str:
+        limit = "" if self.limit is None else f", maxlen={view.describe(self.limit)}"
+        return f"{cls.__name__}({view.describe(self.items)}{limit})"
+
+    def children(self, view: View) -> list[tuple[str, Value]]:
+        return view.children(self.items)
+
+
+@adopts(deque)
+def _adopt(svm: SVM, host: deque[Any]) -> _Deque:
+    return _Deque(svm.allocate(list, Seq.of(deque.__iter__(host))), host.maxlen)
+
+
+class _DequeShape(Shape):
+    classes, mutable = (deque,), True
+
+    def __init__(self, items: Shape) -> None:
+        self.name = f"deque[{items.name}]"
+        self.listed = FACTORIES[list](list, items)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        return svm.allocate(deque, _Deque(force(svm, self.listed.value(place))))
+
+    def example(self, view: View, place: Place) -> Any:
+        return deque(view.input(self.listed, place))
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        return self.listed.entries(place, list(host))
+
+
+shape_of(deque)(lambda cls, items: _DequeShape(items))
+_items = primitive(lambda svm, self: svm.load(self).items)
+_changes = primitive(lambda svm, self: svm.load(self).changes)
+model(methods(deque, "maxlen"))(lambda svm, self: svm.load(self).limit)
+
+
+@model(methods(deque, "__new__"), forced=1)
+def _new(svm: SVM, cls: type, /, *args: Value, **kwargs: Value) -> Value:
+    return svm.allocate(cls, _Deque(svm.allocate(list, EMPTY)))
+
+
+@primitive
+def _changed(svm: SVM, self: Ref) -> Value:
+    """The items, about to be changed in a way that iterators notice."""
+    old = svm.load(self)
+    svm.store(self, _Deque(old.items, old.limit, old.changes + 1))
+    return old.items
+
+
+@primitive
+def _limit_to(svm: SVM, self: Ref, limit: Value) -> None:
+    svm.store(self, _Deque(svm.allocate(list, EMPTY), limit, svm.load(self).changes + 1))
+
+
+def _deque_method(*names: str) -> Callable[[Any], Any]:
+    return prelude(methods(deque, *names))
+
+
+@_deque_method("__init__")
+def _initialize(self: Any, iterable: Any = (), maxlen: Any = None) -> None:
+    if maxlen is not None and operator.index(maxlen) < 0:
+        raise ValueError("maxlen must be non-negative")
+    if maxlen is not None and maxlen > sys.maxsize:
+        raise OverflowError("Python int too large to convert to C ssize_t")
+    _limit_to(self, maxlen)
+    _extend(self, iterable)
+
+
+@_deque_method("append")
+def _append(self: Any, item: Any, /) -> None:
+    items = _changed(self)
+    items.append(item)
+    if self.maxlen is not None and len(items) > self.maxlen:
+        del items[0]
+
+
+@_deque_method("appendleft")
+def _append_left(self: Any, item: Any, /) -> None:
+    items = _changed(self)
+    items.insert(0, item)
+    if self.maxlen is not None and len(items) > self.maxlen:
+        items.pop()
+
+
+@_deque_method("extend")
+def _extend(self: Any, source: Any, /) -> None:
+    if self.maxlen is None and type(source) in (list, tuple, deque):
+        if source:
+            _changed(self).extend(_items(source) if type(source) is deque else source)
+        return
+    for item in list(source) if source is self else source:
+        _append(self, item)
+
+
+@_deque_method("extendleft")
+def _extend_left(self: Any, source: Any, /) -> None:
+    for item in list(source) if source is self else source:
+        _append_left(self, item)
+
+
+def _taker(position: int) -> Callable[[Any], Any]:
+    def take(self: Any) -> Any:
+        if not _items(self):
+            raise IndexError("pop from an empty deque")
+        return _changed(self).pop(position)
+
+    return take
+
+
+_deque_method("pop")(_taker(-1))
+_deque_method("popleft")(_taker(0))
+
+
+def _position(self: Any, index: Any) -> Any:
+    if not hasattr(index, "__index__"):
+        raise TypeError(f"sequence index must be integer, not {type(index).__name__!r}")
+    if not -len(_items(self)) <= index < len(_items(self)):
+        raise IndexError("deque index out of range")
+    return index
+
+
+_deque_method("__getitem__")(lambda self, index: _items(self)[_position(self, index)])
+_deque_method("__setitem__")(lambda self, index, item: _items(self).__setitem__(_position(self, index), item))
+_deque_method("__delitem__")(lambda self, index: _changed(self).__delitem__(_position(self, index)))
+_deque_method("__len__")(lambda self: len(_items(self)))
+_deque_method("__bool__")(lambda self: len(_items(self)) > 0)
+_deque_method("__contains__")(lambda self, item: item in _items(self))
+_deque_method("count")(lambda self, item, /: _items(self).count(item))
+_deque_method("index")(lambda self, *args: _items(self).index(*args))
+_deque_method("remove")(lambda self, item, /: _changed(self).remove(item))
+_deque_method("reverse")(lambda self: _changed(self).reverse())
+_deque_method("clear")(lambda self: _changed(self).clear())
+_deque_method("copy", "__copy__")(lambda self: type(self)(self, self.maxlen))
+_deque_method("__iter__")(lambda self: _watched(self, _items(self), _changes(self)))
+_deque_method("__reversed__")(lambda self: _watched(self, _items(self)[::-1], _changes(self)))
+
+
+def _watched(self: Any, items: Any, changes: int) -> Iterator[Any]:
+    for item in items:
+        if _changes(self) != changes:
+            break
+        yield item
+    if _changes(self) != changes:
+        raise RuntimeError("deque mutated during iteration")
+
+
+@_deque_method("insert")
+def _insert(self: Any, index: Any, item: Any, /) -> None:
+    if self.maxlen is not None and len(_items(self)) == self.maxlen:
+        raise IndexError("deque already at its maximum size")
+    _changed(self).insert(index, item)
+
+
+@_deque_method("rotate")
+def _rotate(self: Any, steps: Any = 1, /) -> None:
+    if not -sys.maxsize - 1 <= operator.index(steps) <= sys.maxsize:
+        raise OverflowError("Python int too large to convert to C ssize_t")
+    if len(_items(self)) > 1:
+        items = _changed(self)
+        cut = len(items) - steps % len(items)
+        items[:] = items[cut:] + items[:cut]
+
+
+@_deque_method("__iadd__")
+def _add_in_place(self: Any, source: Any) -> Any:
+    _extend(self, source)
+    return self
+
+
+@_deque_method("__add__")
+def _add(self: Any, other: Any) -> Any:
+    return _add_in_place(deque.copy(self), other) if isinstance(other, deque) else NotImplemented
+
+
+@_deque_method("__mul__", "__rmul__")
+def _repeat(self: Any, count: Any) -> Any:
+    return type(self)(_items(self) * count, self.maxlen) if isinstance(count, int) else NotImplemented
+
+
+def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda self, other: (
+        compare(_items(self), _items(other)) if isinstance(other, deque) else NotImplemented
+    )
+
+
+for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
+    _deque_method(f"__{_name}__")(_comparison(getattr(operator, _name)))
+
+
+@_deque_method("__repr__")
+def _repr(self: Any) -> str:
+    with Printing(self) as is_nested:
+        limit = "" if self.maxlen is None else f", maxlen={self.maxlen}"
+        return "[...]" if is_nested else f"{type(self).__name__}({_items(self)!r}{limit})"

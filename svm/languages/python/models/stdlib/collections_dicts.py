@@ -1,0 +1,173 @@
+"""`defaultdict`, `OrderedDict` and `Counter`."""
+
+from __future__ import annotations
+
+import collections
+from collections import Counter, OrderedDict, defaultdict
+from typing import Any
+
+from svm.languages.python.inputs.basic import Scalar
+from svm.languages.python.models.builtins import dicts
+from svm.languages.python.models.builtins.dict_views import model_views
+from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.tables.access import TableShape, table_of
+from svm.languages.python.tables.keys import hashable
+from svm.languages.python.values.base import MISSING, fields_of
+from svm.languages.python.values.exceptions import throw
+from svm.languages.python.values.shapes import Shape, shape_of
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import INT, Value
+
+_FACTORIES = (int, float, str, list, set, dict, bool)
+
+
+@shape_of(OrderedDict, defaultdict)
+def _shape(cls: type, keys: Shape, values: Shape) -> Shape:
+    made = values.classes[0] if values.classes and values.classes[0] in _FACTORIES else None
+    return TableShape(cls, keys, values, made if cls is defaultdict else None)
+
+
+@shape_of(Counter)
+def _counter_shape(cls: type, keys: Shape) -> Shape:
+    return TableShape(Counter, keys, Scalar(INT))
+
+
+@prelude(collections._count_elements)  # type: ignore[attr-defined]
+def _count_elements(counts: Any, items: Any) -> None:
+    for item in items:
+        counts[item] = counts.get(item, 0) + 1
+
+
+@primitive
+def _set_factory(svm: SVM, self: Ref, factory: Value) -> None:
+    table = table_of(svm, self).copy()
+    table.factory = factory
+    svm.store(self, table)
+
+
+@model(methods(defaultdict, "default_factory"))
+def _factory(svm: SVM, self: Ref) -> Value:
+    return fields_of(svm.memory, self).get("default_factory", table_of(svm, self).factory)
+
+
+@prelude(methods(defaultdict, "__init__"))
+def _initialize(self: Any, factory: Any = None, /, *args: Any, **kwargs: Any) -> None:
+    if factory is not None and not callable(factory):
+        raise TypeError("first argument must be callable or None")
+    _set_factory(self, factory)
+    dicts.update_with(self, args, kwargs, dict.__setitem__)
+
+
+@prelude(methods(defaultdict, "__missing__"))
+def _missing(self: Any, key: Any) -> Any:
+    if self.default_factory is None:
+        raise KeyError(key)
+    value = self[key] = self.default_factory()
+    return value
+
+
+def _joined(result: Any, other: Any) -> Any:
+    result.update(other)
+    return result
+
+
+def _like(self: Any, items: Any) -> Any:
+    return type(self)(self.default_factory, items) if isinstance(self, defaultdict) else type(self)(items)
+
+
+_BOTH = (defaultdict, OrderedDict)
+prelude(methods(_BOTH, "copy", "__copy__"))(lambda self: _like(self, self))
+
+
+@prelude(methods(_BOTH, "__or__"))
+def _merged(self: Any, other: Any) -> Any:
+    return _joined(_like(self, self), other) if isinstance(other, dict) else NotImplemented
+
+
+@prelude(methods(_BOTH, "__ror__"))
+def _merged_into(self: Any, other: Any) -> Any:
+    return _joined(_like(self, other), self) if isinstance(other, dict) else NotImplemented
+
+
+@prelude(methods(defaultdict, "__repr__"))
+def _default_repr(self: Any) -> str:
+    return f"{type(self).__name__}({self.default_factory!r}, {dict.__repr__(self)})"
+
+
+model_views(OrderedDict)
+model(methods(OrderedDict, "__new__"), forced=1)(dicts.new)
+model(methods(OrderedDict, "__setitem__"), forced=2)(dicts.set_item)
+model(methods(OrderedDict, "__delitem__"))(dicts.delete_item)
+model(methods(OrderedDict, "clear"))(dicts.clear)
+model(methods(OrderedDict, "pop"), forced=2)(
+    lambda svm, self, key, default=MISSING: dicts.pop(svm, self, hashable(svm, key), default)
+)
+prelude(methods(OrderedDict, "fromkeys"))(
+    lambda cls, iterable, value=None: dicts.from_keys(cls, iterable, value)
+)
+prelude(methods(OrderedDict, "__ior__"))(_joined)
+
+
+@prelude(methods(OrderedDict, "__init__", "update"))
+def _update(self: Any, /, *args: Any, **kwargs: Any) -> None:
+    store = dict.__setitem__ if type(self) is OrderedDict else type(self).__setitem__
+    dicts.update_with(self, args, kwargs, store)
+
+
+@prelude(methods(OrderedDict, "setdefault"))
+def _set_default(self: Any, key: Any, default: Any = None) -> Any:
+    if key in self:
+        return self[key]
+    self[key] = default
+    return default
+
+
+@prelude(methods(OrderedDict, "popitem"))
+def _pop_item(self: Any, last: Any = True) -> Any:
+    if not dict.__len__(self):
+        raise KeyError("dictionary is empty")
+    return dict.popitem(self) if last else _pop_first(self)
+
+
+@primitive
+def _pop_first(svm: SVM, self: Ref) -> Value:
+    table = table_of(svm, self)
+    first = table.following(svm)
+    assert first is not None
+    svm.store(self, table.without(svm, first[0]))
+    return tuple(table.entry(svm, first[0])[:2])
+
+
+@prelude(methods(OrderedDict, "move_to_end"))
+def _move_to_end(self: Any, key: Any, last: Any = True) -> None:
+    _move(self, key, bool(last))
+
+
+@primitive
+def _move(svm: SVM, self: Ref, key: Value, last: Value) -> None:
+    table = table_of(svm, self)
+    slot = table.find(svm, hashable(svm, key))
+    if slot is None:
+        throw(svm, KeyError, key)
+    entry, rest = table.entry(svm, slot), table.without(svm, slot)
+    svm.store(self, rest.appended(entry) if svm.decide(last) else rest.refilled([entry, *rest.items(svm)]))
+
+
+@prelude(methods(OrderedDict, "__eq__"))
+def _equal(self: Any, other: Any) -> Any:
+    if not isinstance(other, dict):
+        return NotImplemented
+    return dict.__eq__(self, other) and (not isinstance(other, OrderedDict) or list(self) == list(other))
+
+
+prelude(methods(OrderedDict, "__ne__"))(
+    lambda self, other: not _equal(self, other) if isinstance(other, dict) else NotImplemented
+)
+_PRINTS_PAIRS = "[" in repr(OrderedDict(a=1))
+
+
+@prelude(methods(OrderedDict, "__repr__"))
+def _ordered_repr(self: Any) -> str:
+    items = "" if not self else repr(list(self.items())) if _PRINTS_PAIRS else dict.__repr__(self)
+    return f"{type(self).__name__}({items})"

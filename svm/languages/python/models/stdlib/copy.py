@@ -1,0 +1,111 @@
+"""`copy`: objects that `__reduce_ex__` would take apart are copied here directly."""
+
+from __future__ import annotations
+
+import collections
+import copy
+import enum
+from types import BuiltinFunctionType, FunctionType
+from typing import Any
+
+from svm.languages.python.host.graph import is_native
+from svm.languages.python.host.purity import VALUE_MODULES
+from svm.languages.python.runtime.protocols import has_special
+from svm.languages.python.runtime.registry import prelude, primitive
+from svm.languages.python.values.base import MISSING, SCALARS, fields_of, rely_on_identity, set_field, type_of
+from svm.languages.python.values.host_attributes import host_dict, writes_to
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+_PICKLING = (
+    "__reduce__",
+    "__reduce_ex__",
+    "__getstate__",
+    "__setstate__",
+    "__getnewargs__",
+    "__getnewargs_ex__",
+    "__new__",
+)
+_MAPPINGS = (dict, collections.OrderedDict, collections.defaultdict, collections.Counter)
+
+
+@primitive
+def _is_atomic(svm: SVM, value: Value) -> bool:
+    cls = type_of(value)
+    is_named = issubclass(cls, type | FunctionType | BuiltinFunctionType | enum.Enum)
+    return cls in SCALARS or is_named or (is_native(cls) and cls.__module__ in VALUE_MODULES)
+
+
+@primitive
+def _state(svm: SVM, value: Value) -> Value:
+    """An ordinary instance's attributes, as pairs."""
+    bases = type_of(value).__mro__[:-1]
+    has_slots = type(value) is not Ref and any(vars(base).get("__slots__") for base in bases)
+    if has_slots or any(is_native(base) or not vars(base).keys().isdisjoint(_PICKLING) for base in bases):
+        svm.hand_over(f"copying a {type_of(value).__name__} is not modelled")
+    fields = (
+        fields_of(svm.memory, value) if type(value) is Ref else {**host_dict(value), **writes_to(svm, value)}
+    )
+    return tuple((name, field) for name, field in fields.items() if field is not MISSING)
+
+
+_put = primitive(set_field)
+
+
+@primitive
+def _recall(svm: SVM, memo: Ref, value: Value, copied: Value = MISSING) -> Value:
+    """The copy made of an object under this memo; given a copy, it is remembered."""
+    rely_on_identity(svm)
+    key = ("copied", memo, value if type(value) is Ref else id(value))
+    if copied is not MISSING:
+        svm.set(key, (copied, value))
+    return svm.get(key, (MISSING,))[0]
+
+
+@prelude(copy.copy)
+def _copy(x: Any) -> Any:
+    if _is_atomic(x) or type(x) is frozenset or (isinstance(x, tuple) and not hasattr(x, "__dict__")):
+        return x
+    if type(x) in (list, set, bytearray, *_MAPPINGS):
+        return x.copy()
+    if has_special(x, "__copy__"):
+        return x.__copy__()
+    state, result = _state(x), object.__new__(type(x))
+    for name, field in state:
+        _put(result, name, field)
+    return result
+
+
+@prelude(copy.deepcopy)
+def _deep_copy(x: Any, memo: Any = None) -> Any:
+    if _is_atomic(x):
+        return x
+    memo, cls = {} if memo is None else memo, type(x)
+    if memo:
+        _unmodelled()
+    result = _recall(memo, x)
+    if result is not MISSING:
+        return result
+    if has_special(x, "__deepcopy__"):
+        return _recall(memo, x, x.__deepcopy__(memo))
+    if cls in (tuple, set, frozenset, bytearray):
+        return _recall(memo, x, cls(_deep_copy(item, memo) for item in x))
+    if isinstance(x, tuple) and hasattr(cls, "_make"):
+        return cls._make([_deep_copy(item, memo) for item in x])
+    if cls in (list, collections.deque, *_MAPPINGS):
+        result = _recall(memo, x, x.copy())
+        result.clear()
+        for item in x:
+            if isinstance(x, dict):
+                result[_deep_copy(item, memo)] = _deep_copy(x[item], memo)
+            else:
+                result.append(_deep_copy(item, memo))
+        return result
+    state, result = _state(x), _recall(memo, x, object.__new__(cls))
+    for name, field in state:
+        _put(result, name, _deep_copy(field, memo))
+    return result
+
+
+_unmodelled = primitive(lambda svm: svm.hand_over("a deep copy with a filled memo is not modelled"))

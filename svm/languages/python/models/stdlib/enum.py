@@ -1,0 +1,65 @@
+"""Enum classes. Members are host objects; only what would change a class, or be slow, is modelled."""
+
+from __future__ import annotations
+
+import enum
+import functools
+from typing import Any
+
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.values.base import as_int
+from svm.languages.python.values.exceptions import host_call
+from svm.machine.svm import SVM
+from svm.terms.term import Term, Value
+
+
+@primitive
+def _members(svm: SVM, cls: Any) -> tuple[Any, ...]:
+    return tuple(cls._member_map_[name] for name in cls._member_names_)
+
+
+@prelude(enum.EnumType.__iter__)
+def _iterate(cls: Any) -> Any:
+    return iter(_members(cls))
+
+
+@prelude(enum.EnumType.__len__)
+def _count(cls: Any) -> int:
+    return len(_members(cls))
+
+
+@model(enum.EnumType.__call__)
+def _call(svm: SVM, cls: Any, value: Value, /) -> Value:
+    if issubclass(cls, enum.Flag) and as_int(value) is not None and not isinstance(value, cls):
+        return host_call(svm, cls, svm.pin(as_int(value)))
+    return call(svm, _by_value, (cls, value))
+
+
+def _by_value(cls: Any, value: Any) -> Any:
+    if type(value) is cls:
+        return value
+    for member in _members(cls):
+        if member._value_ == value:
+            return member
+    found = cls._missing_(value)
+    if found is None:
+        raise ValueError(f"{value!r} is not a valid {cls.__qualname__}")
+    if not isinstance(found, cls):
+        raise TypeError(f"{cls.__name__}._missing_ returned {found!r} instead of None or a member")
+    return found
+
+
+def _on_host(method: Any, svm: SVM, member: Any, *others: Value) -> Value:
+    """Combining flags adds members to the class, which nobody can tell from their having been there."""
+    if not all(type(other) is Term or isinstance(other, int | enum.Flag) for other in others):
+        return (
+            NotImplemented if method is not enum.Flag.__contains__ else host_call(svm, method, member, None)
+        )
+    result = host_call(svm, method, member, *map(svm.pin, others))
+    return call(svm, iter, (tuple(result),)) if method is enum.Flag.__iter__ else result
+
+
+_OPERATIONS = ("or", "and", "xor", "ror", "rand", "rxor", "invert", "contains", "bool", "len", "iter")
+for _method in methods(enum.Flag, *[f"__{name}__" for name in _OPERATIONS]):
+    model(_method)(functools.partial(_on_host, _method))

@@ -1,0 +1,124 @@
+"""`functools`. A cached function's cache belongs to the path, and starts empty."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from svm.languages.python.models.stdlib.pure_python import twin_of
+from svm.languages.python.runtime.registry import lazy_primitive, methods, prelude, primitive
+from svm.languages.python.tables.table import Table
+from svm.languages.python.values.base import Sentinel
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+_CACHED: Any = functools._lru_cache_wrapper
+_ABSENT = Sentinel("absent")
+_twin = twin_of("functools")
+prelude(functools.reduce)(_twin["reduce"])
+
+
+class _Ordered:
+    """What a function from `cmp_to_key` gives."""
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, compare: Callable[[Any, Any], Any], obj: Any) -> None:
+        self.compare, self.obj = compare, obj
+
+    def __lt__(self, other: Any) -> Any:
+        return self.compare(self.obj, other.obj) < 0
+
+    def __le__(self, other: Any) -> Any:
+        return self.compare(self.obj, other.obj) <= 0
+
+    def __gt__(self, other: Any) -> Any:
+        return self.compare(self.obj, other.obj) > 0
+
+    def __ge__(self, other: Any) -> Any:
+        return self.compare(self.obj, other.obj) >= 0
+
+    def __eq__(self, other: Any) -> Any:
+        return self.compare(self.obj, other.obj) == 0
+
+
+@prelude(functools.cmp_to_key)
+def _to_key(mycmp: Any) -> Any:
+    return lambda obj: _Ordered(mycmp, obj)
+
+
+@lazy_primitive
+def _new_partial(svm: SVM, cls: type, function: Value, args: Value, keywords: Value) -> Value:
+    return svm.create_object(cls, {"func": function, "args": args, "keywords": keywords})
+
+
+@prelude(methods(functools.partial, "__new__"))
+def _partial(cls: type, function: Any, /, *args: Any, **keywords: Any) -> Any:
+    if not callable(function):
+        raise TypeError("the first argument must be callable")
+    if type(function) is functools.partial:
+        return _new_partial(cls, function.func, (*function.args, *args), {**function.keywords, **keywords})
+    return _new_partial(cls, function, args, keywords)
+
+
+@prelude(methods(functools.partial, "__call__"))
+def _call_partial(self: Any, /, *args: Any, **keywords: Any) -> Any:
+    return self.func(*self.args, *args, **{**self.keywords, **keywords})
+
+
+@lazy_primitive
+def _new_cached(svm: SVM, function: Value, size: Value, typed: Value) -> Value:
+    return svm.create_object(_CACHED, {"<settings>": (function, size, typed)})
+
+
+prelude(_CACHED)(lambda function, size, typed, info: _new_cached(function, size, typed))
+
+
+@primitive
+def _state(svm: SVM, cached: Value) -> Value:
+    """The function, the size limit, whether types count, the cache, and a dict of counts."""
+    if type(cached) is Ref:
+        settings = svm.load(cached).fields["<settings>"]
+    else:
+        settings = cached.__wrapped__, *cached.cache_parameters().values()
+    tables = svm.get(("cache", cached))
+    if tables is None:
+        tables = svm.allocate(dict, Table()), svm.allocate(dict, Table())
+        svm.set(("cache", cached), tables)
+    return (*settings, *tables)
+
+
+@prelude(methods(_CACHED, "__call__"))
+def _call_cached(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+    function, size, typed, cache, counts = _state(self)
+    result = _ABSENT
+    if size != 0:
+        key: Any = (args, tuple(kwargs.items()) if kwargs else ())
+        if typed:
+            key = (key, tuple([type(value) for value in (*args, *kwargs.values())]))
+        elif len(args) == 1 and not kwargs and type(args[0]) in (int, str):
+            key = args[0]  # as in CPython, where f(1) and f(1.0) are therefore cached apart
+        result = cache.get(key, _ABSENT) if size is None else cache.pop(key, _ABSENT)
+    is_hit = result is not _ABSENT
+    counts[is_hit] = counts.get(is_hit, 0) + 1
+    if not is_hit:
+        result = function(*args, **kwargs)
+    if size != 0:
+        cache[key] = result
+        if size is not None and len(cache) > size:
+            del cache[next(iter(cache))]
+    return result
+
+
+@prelude(methods(_CACHED, "cache_info"))
+def _cache_info(self: Any) -> Any:
+    _, size, _, cache, counts = _state(self)
+    return functools._CacheInfo(counts.get(True, 0), counts.get(False, 0), size, len(cache))
+
+
+@prelude(methods(_CACHED, "cache_clear"))
+def _cache_clear(self: Any) -> None:
+    for table in _state(self)[3:]:
+        table.clear()

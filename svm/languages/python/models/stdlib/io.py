@@ -1,0 +1,199 @@
+"""`io.StringIO` and `io.BytesIO`, with no translation of line ends."""
+
+from __future__ import annotations
+
+import io
+from typing import Any
+
+from svm.languages.python.runtime.protocols import to_index
+from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.strings import text
+from svm.languages.python.values.base import fields_of, is_a, set_fields
+from svm.languages.python.values.exceptions import throw, type_name
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+_BOTH = (io.StringIO, io.BytesIO)
+_STATE = "<stream>"
+"""The content and the position, which is `None` at the end; nothing once the stream is closed."""
+
+
+def _kind(stream: Value) -> type:
+    return str if is_a(stream, io.StringIO) else bytes
+
+
+def _fields(svm: SVM, stream: Value) -> dict[str, Value]:
+    if type(stream) is not Ref:
+        svm.hand_over("a stream made while importing is not modelled")
+    return fields_of(svm.memory, stream)
+
+
+def _store(svm: SVM, stream: Ref, *state: Value) -> None:
+    set_fields(svm, stream, {**_fields(svm, stream), _STATE: state})
+
+
+def _load(svm: SVM, stream: Value) -> Value:
+    state = _fields(svm, stream)[_STATE]
+    if not state:
+        throw(svm, ValueError, "I/O operation on closed file" + "." * (_kind(stream) is bytes))
+    return state
+
+
+def _accepted(svm: SVM, stream: Value, data: Value) -> Value:
+    if text.kind_of(data) is not _kind(stream):
+        wanted = (
+            "string argument expected, got"
+            if _kind(stream) is str
+            else "a bytes-like object is required, not"
+        )
+        throw(svm, TypeError, f"{wanted} {type_name(data)!r}")
+    return text.plain(svm, data)
+
+
+store, load, accepted = primitive(_store), primitive(_load), primitive(_accepted)
+
+
+@model(io.StringIO.__new__, io.BytesIO.__new__, forced=1)
+def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
+    return svm.create_object(cls, {_STATE: ("" if issubclass(cls, io.StringIO) else b"", 0)})
+
+
+@model(methods(io.StringIO, "__init__"))
+def _start_text(svm: SVM, stream: Ref, /, initial_value: Value = None, newline: Value = "\n") -> None:
+    if newline != "\n":
+        svm.hand_over("translating line ends is not modelled")
+    _start(svm, stream, initial_value)
+
+
+@model(methods(io.BytesIO, "__init__"))
+def _start(svm: SVM, stream: Ref, /, initial_bytes: Value = None) -> None:
+    content = _kind(stream)() if initial_bytes is None else _accepted(svm, stream, initial_bytes)
+    _store(svm, stream, content, 0 if isinstance(content, text.Text) or content else None)
+
+
+@prelude(methods(_BOTH, "getvalue"))
+def _get_value(stream: Any, /) -> Any:
+    return load(stream)[0]
+
+
+@prelude(methods(_BOTH, "tell"))
+def _tell(stream: Any, /) -> Any:
+    content, position = load(stream)
+    return len(content) if position is None else position
+
+
+@prelude(methods(_BOTH, "write"))
+def _write(stream: Any, data: Any, /) -> int:
+    data = accepted(stream, data)
+    content, position = load(stream)
+    if position is None:
+        store(stream, content + data, None)
+    elif data:
+        before = content[:position].ljust(position, "\0" if isinstance(data, str) else b"\0")
+        store(stream, before + data + content[position + len(data) :], position + len(data))
+    return len(data)
+
+
+@prelude(methods(_BOTH, "read", "read1"))
+def _read(stream: Any, size: Any = -1, /) -> Any:
+    content, start = load(stream)[0], _tell(stream)
+    data = content[start:] if size is None or to_index(size) < 0 else content[start : start + size]
+    store(stream, content, start + len(data))
+    return data
+
+
+@prelude(methods(_BOTH, "readline"))
+def _read_line(stream: Any, size: Any = -1, /) -> Any:
+    content, start = load(stream)[0], _tell(stream)
+    line, end, _ = _read(stream, size).partition("\n" if isinstance(content, str) else b"\n")
+    store(stream, content, start + len(line) + len(end))
+    return line + end
+
+
+@prelude(methods(_BOTH, "__next__"))
+def _next(stream: Any, /) -> Any:
+    line = stream.readline()
+    if not line:
+        raise StopIteration
+    return line
+
+
+@prelude(methods(_BOTH, "seek"))
+def _seek(stream: Any, offset: Any, whence: Any = 0, /) -> Any:
+    content, offset = load(stream)[0], to_index(offset)
+    if whence not in (0, 1, 2):
+        raise ValueError(f"invalid whence ({whence}, should be 0, 1 or 2)")
+    if offset < 0 and whence == 0:
+        raise ValueError(f"negative seek value {offset}")
+    if offset and whence and isinstance(content, str):
+        raise OSError("Can't do nonzero cur-relative seeks")
+    position = max(offset + (0 if whence == 0 else _tell(stream) if whence == 1 else len(content)), 0)
+    store(stream, content, position)
+    return position
+
+
+@prelude(methods(_BOTH, "truncate"))
+def _truncate(stream: Any, size: Any = None, /) -> Any:
+    position = _tell(stream)
+    size = position if size is None else to_index(size)
+    if size < 0:
+        raise ValueError(f"negative size value {size}")
+    store(stream, load(stream)[0][:size], position)
+    return size
+
+
+@model(methods(_BOTH, "close"))
+def _close(svm: SVM, stream: Ref, /) -> None:
+    _store(svm, stream)
+
+
+@model(methods(_BOTH, "closed"))
+def _is_closed(svm: SVM, stream: Value) -> bool:
+    return not _fields(svm, stream)[_STATE]
+
+
+@primitive
+def _check_open(svm: SVM, stream: Value) -> None:
+    if not is_a(stream, _BOTH):
+        svm.hand_over("files are not modelled")
+    _load(svm, stream)
+
+
+_BASE = io.StringIO.__mro__[-2]
+_ALL = (_BASE, *_BOTH)
+
+
+@prelude(methods(_ALL, "__enter__", "__iter__"))
+def _itself(stream: Any, /) -> Any:
+    _check_open(stream)
+    return stream
+
+
+@prelude(methods(_BASE, "__exit__"))
+def _leave(stream: Any, /, *error: Any) -> None:
+    stream.close()
+
+
+@prelude(methods(_ALL, "flush"))
+def _flush(stream: Any, /) -> None:
+    if not isinstance(stream, io.StringIO):
+        _check_open(stream)
+
+
+@prelude(methods(_ALL, "readlines"))
+def _read_lines(stream: Any, hint: Any = -1, /) -> Any:
+    lines, total = [], 0
+    for line in stream:
+        lines.append(line)
+        total += len(line)
+        if hint is not None and 0 < hint < total + isinstance(stream, io.BytesIO):
+            break
+    return lines
+
+
+@prelude(methods(_ALL, "writelines"))
+def _write_lines(stream: Any, lines: Any, /) -> None:
+    _check_open(stream)
+    for line in lines:
+        stream.write(line)

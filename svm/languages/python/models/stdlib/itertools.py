@@ -1,0 +1,268 @@
+"""`itertools`, as generators. Each checks its arguments at once, as the C classes do."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from svm.languages.python.models.builtins.dicts import is_same
+from svm.languages.python.runtime.registry import methods, prelude
+from svm.languages.python.values.base import DONE, MISSING
+
+Items = Iterator[Any]
+
+
+def _chained(sources: Any) -> Items:
+    for source in sources:
+        for item in source:  # noqa: UP028 (`yield from` would pass on `close`)
+            yield item
+
+
+prelude(itertools.chain)(lambda *sources: _chained(sources))
+prelude(methods(itertools.chain, "from_iterable"))(lambda cls, sources, /: _chained(iter(sources)))
+
+
+def _counted(value: Any, step: Any) -> Items:
+    while True:
+        yield value
+        value = value + step
+
+
+@prelude(itertools.count)
+def _count(start: Any = 0, step: Any = 1) -> Items:
+    if not all(hasattr(value, "__float__") or isinstance(value, complex) for value in (start, step)):
+        raise TypeError("a number is required")
+    return _counted(int(start) if type(start) is bool and step == 1 else start, step)
+
+
+@prelude(itertools.repeat)
+def _repeat(object: Any, times: Any = MISSING) -> Items:
+    return (object for _ in (_counted(0, 0) if times is MISSING else range(times)))
+
+
+def _cycled(source: Items) -> Items:
+    saved = []
+    for item in source:
+        saved.append(item)
+        yield item
+    while saved:
+        yield from _chained((saved,))
+
+
+def _accumulated(source: Items, combine: Callable[[Any, Any], Any], total: Any) -> Items:
+    if total is None:
+        total = next(source, DONE)
+    if total is not DONE:
+        yield total
+        for item in source:
+            total = combine(total, item)
+            yield total
+
+
+@prelude(itertools.accumulate)
+def _accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Items:
+    return _accumulated(iter(iterable), operator.add if func is None else func, initial)
+
+
+def _taken(holds: Any, source: Items) -> Items:
+    for item in source:
+        if not holds(item):
+            return
+        yield item
+
+
+def _dropped(holds: Any, source: Items) -> Items:
+    dropping = True
+    for item in source:
+        dropping = dropping and bool(holds(item))
+        if not dropping:
+            yield item
+
+
+def _paired(source: Items) -> Items:
+    previous = next(source, DONE)
+    for item in () if previous is DONE else source:
+        yield previous, item
+        previous = item
+
+
+prelude(itertools.cycle)(lambda source, /: _cycled(iter(source)))
+prelude(itertools.takewhile)(lambda holds, source, /: _taken(holds, iter(source)))
+prelude(itertools.dropwhile)(lambda holds, source, /: _dropped(holds, iter(source)))
+prelude(itertools.pairwise)(lambda source, /: _paired(iter(source)))
+prelude(itertools.starmap)(lambda function, source, /: (function(*args) for args in source))
+
+
+@prelude(itertools.filterfalse)
+def _filter_false(holds: Any, source: Any, /) -> Items:
+    return (item for item in source if not (item if holds is None else holds(item)))
+
+
+@prelude(itertools.compress)
+def _compress(data: Any, selectors: Any) -> Items:
+    return (item for item, keep in zip(data, selectors, strict=False) if keep)
+
+
+def _sliced(source: Items, wanted: int, stop: int | None, step: int) -> Items:
+    position = 0
+    while True:
+        while position < wanted:
+            if next(source, DONE) is DONE:
+                return
+            position += 1
+        if (stop is not None and position >= stop) or (item := next(source, DONE)) is DONE:
+            return
+        yield item
+        position += 1
+        wanted = wanted + step if stop is None or step == 1 else min(wanted + step, stop)
+
+
+@prelude(itertools.islice)
+def _slice(source: Any, first: Any, second: Any = MISSING, step: Any = None, /) -> Items:
+    start, stop = (None, first) if second is MISSING else (first, second)
+    for value, least in ((stop, 0), (start, 0), (step, 1)):
+        if value is not None and not (isinstance(value, int) and least <= value <= sys.maxsize):
+            raise ValueError(
+                f"Arguments for islice() must be None or an integer: {least} <= x <= sys.maxsize."
+            )
+    return _sliced(iter(source), 0 if start is None else start, stop, 1 if step is None else step)
+
+
+def _longest(sources: list[Any], filler: Any) -> Items:
+    active = len(sources)
+    while active:
+        row = []
+        for position, source in enumerate(sources):
+            item = DONE if source is None else next(source, DONE)
+            if item is DONE and source is not None:
+                active -= 1
+                if not active:
+                    return
+                sources[position] = None
+            row.append(filler if item is DONE else item)
+        yield tuple(row)
+
+
+@prelude(itertools.zip_longest)
+def _zip_longest(*sources: Any, fillvalue: Any = None) -> Items:
+    return _longest([iter(source) for source in sources], fillvalue)
+
+
+def _shared(source: Items, seen: list[Any]) -> Items:
+    position = 0
+    while True:
+        if position == len(seen):
+            if (item := next(source, DONE)) is DONE:
+                return
+            seen.append(item)
+        yield seen[position]
+        position += 1
+
+
+@prelude(itertools.tee)
+def _tee(iterable: Any, count: int = 2, /) -> Any:
+    if count < 0:
+        raise ValueError("n must be >= 0")
+    seen: list[Any] = []
+    source = iter(iterable if count else ())
+    return tuple([_shared(source, seen) for _ in range(count)])
+
+
+class _Groups:
+    """The state that `groupby` shares with its groups."""
+
+    def __init__(self, source: Items, key_of: Any) -> None:
+        self.source, self.key_of = source, key_of
+        self.item = self.key = DONE
+        self.turn = 0
+
+    def advance(self) -> bool:
+        item = next(self.source, DONE)
+        if item is not DONE:
+            self.item, self.key = item, item if self.key_of is None else self.key_of(item)
+        return item is not DONE
+
+    def groups(self) -> Items:
+        current = DONE
+        while True:
+            self.turn += 1
+            while self.item is DONE or (current is not DONE and is_same(current, self.key)):
+                if not self.advance():
+                    return
+            current = self.key
+            yield current, self.group(current, self.turn)
+
+    def group(self, key: Any, turn: int) -> Items:
+        while turn == self.turn and (self.item is not DONE or self.advance()) and is_same(key, self.key):
+            item, self.item = self.item, DONE
+            yield item
+
+
+prelude(itertools.groupby)(lambda iterable, key=None: _Groups(iter(iterable), key).groups())
+
+
+def _crossed(pools: list[Any], chosen: tuple[Any, ...]) -> Items:
+    if len(chosen) == len(pools):
+        yield chosen
+        return
+    for item in pools[len(chosen)]:
+        yield from _crossed(pools, (*chosen, item))
+
+
+@prelude(itertools.product)
+def _product(*sources: Any, repeat: int = 1) -> Items:
+    if repeat < 0:
+        raise ValueError("repeat argument cannot be negative")
+    return _crossed([tuple(source) for _ in range(min(repeat, 1)) for source in sources] * repeat, ())
+
+
+def _selections(pool: Any, size: int, may_follow: Any, chosen: tuple[int, ...]) -> Items:
+    if len(chosen) == size:
+        yield tuple([pool[index] for index in chosen])
+        return
+    for index in may_follow(chosen, len(pool)):
+        yield from _selections(pool, size, may_follow, (*chosen, index))
+
+
+def _selector(may_follow: Any, repeats: bool = False, needs_size: bool = True) -> Callable[..., Items]:
+    def select(iterable: Any, r: Any = None) -> Items:
+        pool = tuple(iterable)
+        size = len(pool) if r is None and not needs_size else operator.index(r)
+        if size < 0:
+            raise ValueError("r must be non-negative")
+        return _selections(pool, size, may_follow, ()) if repeats or size <= len(pool) else _chained(())
+
+    return select
+
+
+prelude(itertools.combinations)(
+    _selector(lambda chosen, count: range(chosen[-1] + 1 if chosen else 0, count))
+)
+prelude(itertools.combinations_with_replacement)(
+    _selector(lambda chosen, count: range(chosen[-1] if chosen else 0, count), repeats=True)
+)
+prelude(itertools.permutations)(
+    _selector(
+        lambda chosen, count: (index for index in range(count) if index not in chosen), needs_size=False
+    )
+)
+
+
+def _batches(source: Items, size: int, strict: bool) -> Items:
+    while batch := tuple(itertools.islice(source, size)):
+        if strict and len(batch) != size:
+            raise ValueError("batched(): incomplete batch")
+        yield batch
+
+
+def _batched(iterable: Any, n: int, *, strict: bool = False) -> Items:
+    if n < 1:
+        raise ValueError("n must be at least one")
+    return _batches(iter(iterable), n, strict)
+
+
+if sys.version_info >= (3, 12):
+    prelude(itertools.batched)(_batched)

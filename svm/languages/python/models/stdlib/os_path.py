@@ -1,0 +1,47 @@
+"""The C functions beneath `os.path`, which only compute."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+from svm.languages.python.runtime.protocols import has_special, special
+from svm.languages.python.runtime.registry import prelude
+
+_NATIVE = vars(sys.modules[os.name])
+
+
+@prelude(os.fspath)
+def _fspath(path: Any) -> Any:
+    if isinstance(path, str | bytes):
+        return path
+    if not has_special(path, "__fspath__"):
+        raise TypeError(f"expected str, bytes or os.PathLike object, not {type(path).__name__}")
+    result = special(path, "__fspath__")
+    if not isinstance(result, str | bytes):
+        found = type(result).__name__
+        raise TypeError(f"expected {type(path).__name__}.__fspath__() to return str or bytes, not {found}")
+    return result
+
+
+def _normalise(path: Any) -> Any:
+    path = os.fspath(path)
+    if isinstance(path, bytes):
+        return _normalise(path.decode("latin-1")).encode("latin-1")
+    root = (
+        "//" if path.startswith("//") and not path.startswith("///") else "/" if path.startswith("/") else ""
+    )
+    kept: list[str] = []
+    for part in path.split("/"):
+        if part != "..":
+            kept += [] if part in ("", ".") else [part]
+        elif kept and kept[-1] != "..":
+            kept.pop()
+        elif not root:
+            kept.append(part)
+    return (root + "/".join(kept)) or "."
+
+
+if os.name == "posix" and "_path_normpath" in _NATIVE:
+    prelude(_NATIVE["_path_normpath"])(_normalise)

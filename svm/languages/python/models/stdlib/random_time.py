@@ -1,0 +1,102 @@
+"""`random` and the clocks of `time`: each call gives a fresh unknown, which a real run is then given too."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections.abc import Callable
+from typing import Any
+
+from svm.languages.python.host.draws import CLOCKS
+from svm.languages.python.numbers.operations import compare, number
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.protocols import index
+from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.values.exceptions import throw
+from svm.machine.svm import SVM
+from svm.terms import floats, integers
+from svm.terms.logic import and_, not_
+from svm.terms.term import FLOAT, INT, Value
+
+DRAWS = "draws"
+"""The memory key of the path's `(source, term)` pairs, in order."""
+_LATEST_SECOND = 2**33  # in the year 2242
+_SHARED: Any = random._inst
+_GENERATOR = random.Random.__mro__[1]
+
+
+def draw(svm: SVM, source: str, value: Value) -> Value:
+    """Note a value for the real run to give in its turn."""
+    svm.set(DRAWS, (*svm.get(DRAWS, ()), (source, value)))
+    return value
+
+
+def _check_shared(svm: SVM, generator: Value) -> None:
+    if generator is not _SHARED:
+        svm.hand_over("a random generator other than the module's own is not modelled")
+
+
+@model(methods(_GENERATOR, "random"))
+def _fraction(svm: SVM, generator: Value) -> Value:
+    _check_shared(svm, generator)
+    steps = svm.fresh("random() * 2**53", INT, 0, 2**53 - 1)
+    return draw(svm, "random.random", floats.mul(floats.from_int(steps), 2.0**-53))
+
+
+@model(methods(_GENERATOR, "getrandbits"))
+def _bits(svm: SVM, generator: Value, count: Value, /) -> Value:
+    _check_shared(svm, generator)
+    if svm.decide(integers.lt(index(svm, count), 0), "check"):
+        throw(svm, ValueError, "number of bits must be non-negative")
+    if svm.decide(integers.gt(index(svm, count), 4096), "check"):
+        svm.cut("more than 4096 random bits", "limit")
+    return draw(
+        svm, "random.getrandbits", svm.fresh("getrandbits", INT, 0, 2 ** svm.pin(index(svm, count)) - 1)
+    )
+
+
+@model(methods(random.Random, "_randbelow"))
+def _below(svm: SVM, generator: Value, limit: Value) -> Value:
+    _check_shared(svm, generator)
+    value = svm.fresh("random", INT, 0)
+    svm.assume(integers.lt(value, index(svm, limit)), "input")
+    return draw(svm, "random._randbelow", value)
+
+
+@model(methods(random.Random, "seed", "setstate"))
+def _seed(svm: SVM, generator: Value, *args: Value, **kwargs: Value) -> None:
+    svm.hand_over("seeded random numbers are not modelled")
+
+
+def _clock(name: str) -> Callable[[SVM], Value]:
+    source = f"time.{name}"
+
+    def read(svm: SVM) -> Value:
+        earlier = [
+            value for drawn, value in svm.get(DRAWS, ()) if drawn == source and not name.startswith("time")
+        ]
+        if name.endswith("_ns"):
+            now = svm.fresh(name, INT, 0, _LATEST_SECOND * 10**9)
+            svm.assume(integers.le(earlier[-1] if earlier else 0, now), "input")
+        else:
+            now = svm.fresh(name, FLOAT)
+            after = floats.le(earlier[-1] if earlier else 0.0, now)
+            svm.assume(and_(after, floats.le(now, float(_LATEST_SECOND))), "input")
+        return draw(svm, source, now)
+
+    return read
+
+
+for _name in (f"{clock}{unit}" for clock in CLOCKS for unit in ("", "_ns")):
+    model(getattr(time, _name))(_clock(_name))
+
+
+@model(time.sleep)
+def _sleep(svm: SVM, seconds: Value, /) -> Value:
+    if number(seconds) is None:
+        return call(svm, range, (seconds,))  # the same TypeError
+    if svm.decide(not_(compare(svm, ">=", number(seconds), 0)), "check"):
+        throw(svm, ValueError, "sleep length must be non-negative")
+    if svm.decide(compare(svm, ">", number(seconds), _LATEST_SECOND), "check"):
+        svm.hand_over("a sleep of centuries is not modelled")
+    return None

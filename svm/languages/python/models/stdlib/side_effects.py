@@ -1,0 +1,66 @@
+"""Logging, warnings, standard output and locks: what programs do on the side, with no bearing on results."""
+
+from __future__ import annotations
+
+import _thread
+import io
+import warnings
+from typing import Any
+
+from svm.languages.python.host.isolation import is_standard_stream
+from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.strings import text
+from svm.languages.python.values.base import force, is_a
+from svm.languages.python.values.exceptions import throw, type_name
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+_LOCK, _REENTRANT = _thread.LockType, _thread.RLock
+
+
+@model(warnings.warn, forced=0)
+def _warn(
+    svm: SVM, message: Value, category: Any = None, stacklevel: Any = 1, source: Any = None, **_: Any
+) -> None:
+    category = force(svm, category)
+    is_class = issubclass(type(category), type) and issubclass(category, Warning)
+    if not (category is None or is_class or is_a(force(svm, message), Warning)):
+        throw(svm, TypeError, f"category must be a Warning subclass, not {type_name(category)!r}")
+
+
+def _check_standard(svm: SVM, stream: Value) -> None:
+    if not is_standard_stream(stream):
+        svm.hand_over("files are not modelled")
+
+
+@model(methods(io.TextIOWrapper, "write"))
+def _write(svm: SVM, stream: Value, data: Value, /) -> Value:
+    _check_standard(svm, stream)
+    if not is_a(data, str):
+        throw(svm, TypeError, f"write() argument must be str, not {type_name(data)}")
+    return text.length(svm, data)
+
+
+model(methods(io.TextIOWrapper, "flush"))(_check_standard)
+model(_thread.allocate_lock, _LOCK)(lambda svm: svm.create_object(_LOCK))
+model(_REENTRANT)(lambda svm: svm.create_object(_REENTRANT))
+
+
+@model(methods((_LOCK, _REENTRANT), "acquire", "__enter__"))
+def _acquire(svm: SVM, lock: Value, blocking: Value = True, timeout: Value = -1) -> bool:
+    held = svm.get(("lock", lock), 0)
+    if blocking is not True or timeout != -1 or (held and not is_a(lock, _REENTRANT)):
+        svm.hand_over("waiting for a lock is not modelled")
+    svm.set(("lock", lock), held + 1)
+    return True
+
+
+@model(methods((_LOCK, _REENTRANT), "release", "__exit__"), forced=1)
+def _release(svm: SVM, lock: Value, *error: Value) -> None:
+    held = svm.get(("lock", lock), 0)
+    if not held:
+        throw(svm, RuntimeError, "release unlocked lock")
+    svm.set(("lock", lock), held - 1)
+
+
+model(methods(_LOCK, "locked"))(lambda svm, lock: bool(svm.get(("lock", lock))))

@@ -1,0 +1,1 @@
+"""CPython's object model: calls, attributes, operators and iteration."""

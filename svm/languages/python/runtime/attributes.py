@@ -1,0 +1,381 @@
+"""Reading, writing and deleting attributes: descriptors, `__getattr__`, classes, modules and `super`."""
+
+from __future__ import annotations
+
+import _thread
+import collections
+import enum
+from collections.abc import Iterator, MutableMapping
+from types import (
+    BuiltinFunctionType,
+    ClassMethodDescriptorType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    ModuleType,
+    WrapperDescriptorType,
+)
+from typing import Any, NoReturn
+
+from svm.languages.python.runtime.calls import UNBOUND, call, call_method
+from svm.languages.python.runtime.registry import find_model, lazy_primitive, primitive
+from svm.languages.python.runtime.routines import Bound, Closure
+from svm.languages.python.values.base import (
+    MISSING,
+    SCALARS,
+    Symbolic,
+    fields_of,
+    force,
+    is_a,
+    set_fields,
+    type_of,
+)
+from svm.languages.python.values.exceptions import host_call, throw, type_name
+from svm.languages.python.values.host_attributes import host_dict, lookup, members_of, write, writes_to
+from svm.languages.python.values.shapes import Lazy
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Term, Value
+
+_TUPLE_FIELD = type(vars(collections.namedtuple("Pair", "first"))["first"])
+STORED = (MemberDescriptorType, GetSetDescriptorType)
+_ENUM_FIELDS = {id(vars(enum.Enum)[name]): f"_{name}_" for name in ("name", "value")}
+_SHADOWABLE = frozenset({*UNBOUND, *SCALARS, type(MISSING)})
+"""Classes of class attributes that an instance's own attribute takes precedence over."""
+_IMMUTABLE_TYPE = 1 << 8
+
+
+class Super(Symbolic):
+    __slots__ = ("after", "receiver")
+    type = super
+
+    def __init__(self, after: Any, receiver: Value) -> None:
+        self.after = after
+        self.receiver = receiver
+
+
+def get_attribute(svm: SVM, value: Value, name: str) -> Value:
+    if type(value) is not Ref:
+        value = force(svm, value)
+        if type(value) is Super:
+            return _inherited(svm, value, name)
+    members = members_of(svm, type_of(value))
+    if members["__getattr__"] is not MISSING:
+        return call(svm, _with_fallback, (value, name))
+    if type(members["__getattribute__"]) is not WrapperDescriptorType:
+        return _get(svm, value, name)
+    if type(value) is Ref and type(found := members[name]) in _SHADOWABLE:
+        own = fields_of(svm.memory, value).get(name, MISSING)
+        if own is MISSING and type(found) in UNBOUND:
+            return Bound(found, value)
+        if own is not MISSING and type(own) is not Lazy:
+            return own
+    return get_plainly(svm, value, name)
+
+
+def _get(svm: SVM, value: Value, name: str) -> Value:
+    getter = lookup(svm, type_of(value), "__getattribute__")
+    if type(getter) is not WrapperDescriptorType:
+        return call_method(svm, getter, value, (name,))
+    return get_plainly(svm, value, name)
+
+
+_get_first = lazy_primitive(_get)
+
+
+def _with_fallback(value: Any, name: str) -> Any:
+    try:
+        return _get_first(value, name)
+    except AttributeError:
+        pass
+    return _fall_back(value, name)
+
+
+@lazy_primitive
+def _fall_back(svm: SVM, value: Value, name: str) -> Value:
+    return call_method(svm, lookup(svm, type_of(value), "__getattr__"), value, (name,))
+
+
+def get_plainly(svm: SVM, value: Value, name: str) -> Value:
+    """What `object.__getattribute__` and its built-in overrides do."""
+    cls = type_of(value)
+    found = lookup(svm, cls, name)
+    if found is not MISSING and type(found) not in UNBOUND and _is_data_descriptor(svm, found):
+        return _bind(svm, found, value, cls)
+    if issubclass(cls, type):
+        own = lookup(svm, value, name)
+        if own is not MISSING:
+            return _bind(svm, own, MISSING, value)
+    elif (own := own_attribute(svm, value, name)) is not MISSING:
+        return force(svm, own) if svm.program.options.lazy == "fork" else own
+    return _absent(svm, value, name) if found is MISSING else _bind(svm, found, value, cls)
+
+
+def own_attribute(svm: SVM, value: Value, name: str) -> Value:
+    if type(value) is Ref:
+        return fields_of(svm.memory, value).get(name, MISSING)
+    writes = writes_to(svm, value)
+    if name in writes:
+        return writes[name]
+    return MISSING if issubclass(type(value), Symbolic) else host_dict(value).get(name, MISSING)
+
+
+def _absent(svm: SVM, value: Value, name: str) -> Value:
+    if type(value) is Bound:
+        return get_attribute(svm, value.function, name)
+    if name == "__dict__" and is_a(value, _thread._local):
+        return _attributes_of(svm, value)
+    if type(value) is ModuleType:
+        if (fallback := vars(value).get("__getattr__")) is not None:
+            return call(svm, fallback, (name,))
+        throw(svm, AttributeError, f"module {value.__name__!r} has no attribute {name!r}")
+    if issubclass(type(value), type):
+        throw(svm, AttributeError, f"type object {value.__name__!r} has no attribute {name!r}")
+    getter = lookup(svm, type_of(value), "__getattribute__")
+    forwards = type(getter) is WrapperDescriptorType and getter is not object.__getattribute__
+    if forwards and _is_host(value) and name not in writes_to(svm, value):  # as generic aliases do
+        return host_call(svm, getter, value, name)
+    _no_attribute(svm, value, name)
+
+
+def _no_attribute(svm: SVM, value: Value, name: str) -> NoReturn:
+    throw(svm, AttributeError, f"{type_name(value)!r} object has no attribute {name!r}")
+
+
+def _is_host(value: Value) -> bool:
+    return not issubclass(type(value), Ref | Term | Symbolic)
+
+
+def _is_data_descriptor(svm: SVM, found: Value) -> bool:
+    cls = type_of(force(svm, found))
+    return hasattr(cls, "__get__") and (hasattr(cls, "__set__") or hasattr(cls, "__delete__"))
+
+
+def _bind(svm: SVM, found: Value, receiver: Value, owner: type) -> Value:
+    """A class attribute as seen from an instance, or from the class if the receiver is `MISSING`."""
+    kind = type(found)
+    if kind in UNBOUND:
+        return found if receiver is MISSING else Bound(found, receiver)
+    if kind is staticmethod:
+        return found.__func__
+    if kind is classmethod:
+        return Bound(found.__func__, owner)
+    if kind is ClassMethodDescriptorType:
+        return Bound(found, owner) if find_model(found) else found.__get__(None, owner)
+    if kind in (property, _TUPLE_FIELD, *STORED):
+        return found if receiver is MISSING else _read_descriptor(svm, found, receiver)
+    if id(found) in _ENUM_FIELDS and receiver is not MISSING:
+        return getattr(receiver, _ENUM_FIELDS[id(found)])
+    if (
+        kind is BuiltinFunctionType
+        or (getter := lookup(svm, type_of(force(svm, found)), "__get__")) is MISSING
+    ):
+        return found
+    if type(getter) is WrapperDescriptorType and find_model(getter) is None:
+        if isinstance(found, property):
+            return found if receiver is MISSING else _read_descriptor(svm, found, receiver)
+        if callable(found) and not hasattr(kind, "__set__"):  # such as a cached function
+            return found if receiver is MISSING else Bound(found, receiver)
+    return call(svm, getter, (found, None if receiver is MISSING else receiver, owner))
+
+
+def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> Value:
+    if find_model(descriptor) is not None:
+        return call(svm, find_model(descriptor), (receiver,))
+    if isinstance(descriptor, property):
+        if descriptor.fget is None:
+            throw(svm, AttributeError, f"property of {type_name(receiver)!r} object has no getter")
+        return call(svm, descriptor.fget, (receiver,))
+    if type(descriptor) is _TUPLE_FIELD:
+        return host_call(svm, descriptor.__get__, receiver)
+    name = descriptor.__name__
+    if name == "__dict__" and not issubclass(type(receiver), type):
+        return _attributes_of(svm, receiver)
+    stored = fields_of(svm.memory, receiver) if type(receiver) is Ref else writes_to(svm, receiver)
+    if stored.get(name, MISSING) is not MISSING:
+        return stored[name]
+    if _is_host(receiver) and name not in stored:
+        return host_call(svm, descriptor.__get__, receiver)
+    if is_a(receiver, BaseException) and descriptor.__objclass__.__module__ == "builtins":
+        return False if name == "__suppress_context__" else None
+    if type(receiver) is Closure and receiver.label(name) is not MISSING:
+        return receiver.label(name)
+    if type(receiver) is Closure or (name not in stored and not _is_slot(descriptor)):
+        svm.hand_over(f"{type_name(receiver)}.{name} is not modelled")
+    _no_attribute(svm, receiver, name)
+
+
+def _attributes_of(svm: SVM, value: Value) -> Value:
+    return call(svm, Attributes, (value,))
+
+
+def _is_slot(descriptor: Any) -> bool:
+    return "__slots__" in vars(descriptor.__objclass__)
+
+
+def _inherited(svm: SVM, proxy: Super, name: str) -> Value:
+    receiver = proxy.receiver
+    on_class = issubclass(type(receiver), type) and issubclass(receiver, proxy.after)
+    cls = receiver if on_class else type_of(receiver)
+    found = lookup(svm, cls, name, proxy.after)
+    if found is MISSING:
+        _no_attribute(svm, proxy, name)
+    return _bind(svm, found, MISSING if on_class else receiver, cls)
+
+
+def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> Value:
+    target = force(svm, target)
+    members = members_of(svm, type_of(target))
+    setter = members["__setattr__"]
+    if (
+        setter is object.__setattr__
+        and type(target) is Ref
+        and type(members[name]) in _SHADOWABLE
+        and target.type.__dictoffset__
+    ):
+        return store(svm, target, name, value)
+    if type(setter) is not WrapperDescriptorType:
+        return call_method(svm, setter, target, (name, value))
+    return set_plainly(svm, target, name, value)
+
+
+def delete_attribute(svm: SVM, target: Value, name: str) -> Value:
+    target = force(svm, target)
+    deleter = lookup(svm, type_of(target), "__delattr__")
+    if type(deleter) is not WrapperDescriptorType:
+        return call_method(svm, deleter, target, (name,))
+    return set_plainly(svm, target, name, MISSING)
+
+
+def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> Value:
+    """What `object.__setattr__` does, or with `MISSING` what `object.__delattr__` does."""
+    cls = type_of(target)
+    found, deleting = lookup(svm, cls, name), value is MISSING
+    given = () if deleting else (value,)
+    if isinstance(found, property):
+        accessor = found.fdel if deleting else found.fset
+        if accessor is None:
+            lacks = "deleter" if deleting else "setter"
+            throw(svm, AttributeError, f"property {name!r} of {cls.__name__!r} object has no {lacks}")
+        return call(svm, accessor, (target, *given))
+    if type(found) is _TUPLE_FIELD:
+        throw(svm, AttributeError, f"can't {'delete' if deleting else 'set'} attribute")
+    if type(found) in STORED:
+        writable = _is_slot(found) or issubclass(cls, BaseException) or name in _FUNCTION_LABELS
+        if not writable or name in ("__class__", "__dict__"):
+            svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
+    elif (
+        hook := lookup(svm, type_of(force(svm, found)), "__delete__" if deleting else "__set__")
+    ) is not MISSING:
+        return call(svm, hook, (found, target, *given))
+    elif issubclass(cls, type):
+        if target.__flags__ & _IMMUTABLE_TYPE:
+            throw(svm, TypeError, f"cannot set {name!r} attribute of immutable type {target.__name__!r}")
+    elif not cls.__dictoffset__ and not issubclass(cls, _thread._local):
+        if cls.__module__ != "builtins" and "__slots__" not in vars(cls):
+            svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
+        _no_attribute(svm, target, name)
+    if deleting and own_attribute(svm, target, name) is MISSING:
+        _no_attribute(svm, target, name)
+    store(svm, target, name, value)
+    return None
+
+
+_FUNCTION_LABELS = (
+    "__name__",
+    "__qualname__",
+    "__doc__",
+    "__module__",
+    "__annotations__",
+    "__annotate__",
+    "__type_params__",
+)
+
+
+def store(svm: SVM, target: Value, name: str, value: Value) -> None:
+    """Write an object's own attribute, whatever its class says; `MISSING` removes it."""
+    if type(target) is not Ref:
+        write(svm, target, name, value)
+        return
+    fields = {**fields_of(svm.memory, target), name: value}
+    if value is MISSING:
+        del fields[name]
+    set_fields(svm, target, fields)
+
+
+def own_names(svm: SVM, owner: Value) -> list[str]:
+    if type(owner) is Ref:
+        return [name for name in fields_of(svm.memory, owner) if name[:1] != "<"]
+    held = vars(owner) if isinstance(owner, type) else {} if isinstance(owner, Symbolic) else host_dict(owner)
+    return [*{**held, **writes_to(svm, owner)}]
+
+
+@primitive
+def _present_names(svm: SVM, owner: Value) -> tuple[str, ...]:
+    return tuple(name for name in own_names(svm, owner) if _dict_entry(svm, owner, name) is not MISSING)
+
+
+def _dict_entry(svm: SVM, owner: Value, name: Value) -> Value:
+    owner, name = force(svm, owner), force(svm, name)
+    if type(name) is not str:
+        svm.hand_over("a key of __dict__ is no concrete string")
+    is_stored_apart = type(lookup(svm, type_of(owner), name)) in STORED
+    return MISSING if is_stored_apart or name[:1] == "<" else own_attribute(svm, owner, name)
+
+
+_read_own = lazy_primitive(_dict_entry)
+
+
+@lazy_primitive
+def write_own(svm: SVM, owner: Value, name: Value, value: Value) -> None:
+    _dict_entry(svm, owner, name)
+    store(svm, force(svm, owner), force(svm, name), value)
+
+
+class Attributes(MutableMapping[str, Any]):
+    """What `__dict__` gives: a live view of the object's own attributes."""
+
+    def __init__(self, owner: Any) -> None:
+        self._owner = owner
+
+    def __getitem__(self, name: str) -> Any:
+        value = _read_own(self._owner, name)
+        if value is MISSING:
+            raise KeyError(name)
+        return value
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        write_own(self._owner, name, value)
+
+    def __delitem__(self, name: str) -> None:
+        self[name]
+        write_own(self._owner, name, MISSING)
+
+    def __iter__(self) -> Iterator[str]:
+        names: tuple[str, ...] = _present_names(self._owner)
+        return iter(names)
+
+    def __len__(self) -> int:
+        return len(_present_names(self._owner))
+
+    def __eq__(self, other: object) -> bool:
+        return self.copy() == (other.copy() if isinstance(other, Attributes) else other)
+
+    def __or__(self, other: Any) -> Any:
+        return self.copy() | dict(other)
+
+    def __ror__(self, other: Any) -> Any:
+        return other | self.copy()
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
+
+    def get(self, name: str, default: Any = None) -> Any:
+        value = _read_own(self._owner, name)
+        return default if value is MISSING else value
+
+    def update(self, other: Any = (), /, **more: Any) -> None:
+        for name, value in dict(other, **more).items():
+            self[name] = value
+
+    def copy(self) -> dict[str, Any]:
+        return {name: self[name] for name in self}

@@ -1,0 +1,266 @@
+"""Calling any value: functions, models, methods, classes and objects with `__call__`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from types import (
+    BuiltinFunctionType,
+    ClassMethodDescriptorType,
+    FunctionType,
+    MethodDescriptorType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+    WrapperDescriptorType,
+)
+from typing import Any, NamedTuple
+
+from svm.languages.python.host.purity import is_pure, name_of
+from svm.languages.python.runtime import generators
+from svm.languages.python.runtime.foreign import run_on_host
+from svm.languages.python.runtime.registry import Primitive, find_model, lazy_primitive
+from svm.languages.python.runtime.routines import Bound, Closure, Routine, bind
+from svm.languages.python.values.base import MISSING, SETTLED, force, is_a, is_plain, type_of
+from svm.languages.python.values.exceptions import host_call, throw, type_name
+from svm.languages.python.values.host_attributes import lookup
+from svm.languages.python.values.running_program import python_of
+from svm.machine.signals import Invoke
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+Keywords = dict[str, Value] | None
+UNBOUND = frozenset({FunctionType, Closure, MethodDescriptorType, WrapperDescriptorType})
+"""Class attributes that take the receiver as their first argument."""
+
+_NUMBERS = frozenset({int, float})
+
+
+class Pending(NamedTuple):
+    """A call that a prelude makes with `perform`."""
+
+    function: Value
+    args: Sequence[Value]
+    kwargs: Keywords = None
+
+
+def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = None) -> Value:
+    """The result, or the `Invoke` that gives it."""
+    kind = type(function)
+    if kind is Bound:
+        function, args = function.function, (function.receiver, *args)
+        kind = type(function)
+    if kind is FunctionType and (routine := python_of(svm).routines.unmodelled.get(function)) is not None:
+        return _enter(svm, routine, function, args, kwargs)
+    if kind is Closure:
+        return _enter(svm, function.routine, function, args, kwargs)
+    if kind is Primitive:
+        return _run(svm, function, None, args, kwargs)
+    if (
+        (function is min or function is max)
+        and len(args) > 1
+        and not kwargs
+        and _NUMBERS.issuperset(map(type, args))
+    ):
+        return function(args)  # their models are loops in the VM
+    is_method = kind is MethodDescriptorType or kind is WrapperDescriptorType
+    if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
+        _check_receiver(svm, function, args)
+    implementation = find_model(function)
+    if type(implementation) is Primitive:
+        return _run(svm, implementation, function, args, kwargs)
+    if implementation is not None:
+        return call(svm, implementation, args, kwargs)
+    if kind is not FunctionType:
+        return _call_object(svm, function, args, kwargs)
+    routines = python_of(svm).routines
+    if (routine := routines.of(function)) is None:
+        return _foreign(svm, function, args, kwargs)
+    routines.unmodelled[function] = routine
+    return _enter(svm, routine, function, args, kwargs)
+
+
+def _check_receiver(svm: SVM, descriptor: Any, args: Sequence[Value]) -> None:
+    if not args or not is_a(force(svm, args[0]), descriptor.__objclass__):
+        owner = descriptor.__objclass__.__name__
+        throw(svm, TypeError, f"descriptor {descriptor.__name__!r} requires a {owner!r} object")
+
+
+def _enter(svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+    if kwargs or len(args) != routine.arity:
+        args = bind(svm, routine, function, args, kwargs)
+    if routine.free:
+        args = (*args, *function.__closure__)
+    return generators.create(svm, routine, args) if routine.makes else Invoke(routine.function, args)
+
+
+def _run(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+    if model.forced is None:
+        args = [arg if type(arg) in SETTLED else force(svm, arg) for arg in args]
+        kwargs = kwargs and {name: force(svm, arg) for name, arg in kwargs.items()}
+    elif model.forced:
+        args = [*[force(svm, arg) for arg in args[: model.forced]], *args[model.forced :]]
+    if model.pure and all(map(is_plain, args)) and not (kwargs and not all(map(is_plain, kwargs.values()))):
+        return host_call(svm, host, *args, **(kwargs or {}))
+    try:
+        return model.run(svm, *args, **kwargs) if kwargs else model.run(svm, *args)
+    except TypeError as error:
+        if host is None or (error.__traceback__ and error.__traceback__.tb_next):
+            raise
+    # The arguments did not bind. Only the real callable knows whether that is the program's fault.
+    return _foreign(svm, host, args, kwargs)
+
+
+def _foreign(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """Call code that the VM can neither model nor read: on the host if it is pure, else not at all."""
+    if not is_pure(function):
+        svm.hand_over(f"{name_of(function)} is not modelled")
+    return call_on_host(svm, function, args, kwargs or {})
+
+
+def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
+    """Call a function that changes nothing, not even its arguments."""
+    result = run_on_host(svm, function, args, kwargs)
+    if isinstance(result, Iterator):  # Stepping a host iterator would change it for every path.
+        return call(svm, iter, (host_call(svm, tuple, result),))
+    return result
+
+
+def _call_object(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords) -> Value:
+    kind = type(function)
+    if kind is MethodType:
+        return call(svm, function.__func__, (function.__self__, *args), kwargs)
+    if issubclass(kind, BuiltinFunctionType) or kind is MethodWrapperType:
+        return _call_builtin(svm, function, args, kwargs)
+    if kind in (MethodDescriptorType, WrapperDescriptorType, ClassMethodDescriptorType):
+        return _foreign(svm, function, args, kwargs)
+    forced = force(svm, function)
+    if forced is not function or kind is Bound:
+        return call(svm, forced, args, kwargs)
+    method = lookup(svm, type_of(function), "__call__")
+    if method is MISSING:
+        throw(svm, TypeError, f"{type_name(function)!r} object is not callable")
+    if method is _TYPE_CALL:
+        return construct(svm, function, args, kwargs)
+    if type(method) is WrapperDescriptorType and find_model(method) is None:
+        return _foreign(svm, function, args, kwargs)
+    return call_method(svm, method, function, args, kwargs)
+
+
+def _call_builtin(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """A C method that was bound on the host is called as its class's, so that models apply."""
+    receiver, name = function.__self__, function.__name__
+    if receiver is not None and type(receiver) is not ModuleType:
+        if (
+            isinstance(receiver, type)
+            and type(method := lookup(svm, receiver, name)) is ClassMethodDescriptorType
+        ):
+            return call_method(svm, method, receiver, args, kwargs, owner=receiver)
+        for base in type(receiver).__mro__:
+            method = vars(base).get(name)
+            if type(method) in (MethodDescriptorType, WrapperDescriptorType):
+                return call(svm, method, (receiver, *args), kwargs)
+    return _foreign(svm, function, args, kwargs)
+
+
+def call_method(
+    svm: SVM, method: Any, receiver: Value, args: Sequence[Value], kwargs: Keywords = None, owner: Any = None
+) -> Value:
+    """Call what `lookup` found in the receiver's class."""
+    kind = type(method)
+    if kind in UNBOUND:
+        return call(svm, method, (receiver, *args), kwargs)
+    owner = owner or type_of(receiver)
+    if kind is ClassMethodDescriptorType:
+        if find_model(method) is None:
+            return _foreign(svm, method.__get__(None, owner), args, kwargs)
+        return call(svm, method, (owner, *args), kwargs)
+    if kind is staticmethod or kind is classmethod:
+        return call(svm, method.__func__, args if kind is staticmethod else (owner, *args), kwargs)
+    if lookup(svm, type_of(method), "__get__") is MISSING:
+        return call(svm, method, args, kwargs)
+    return call(svm, _call_descriptor, (method, receiver, owner, Pending(None, args, kwargs)))
+
+
+def _call_descriptor(method: Any, receiver: Any, owner: type, arguments: Pending) -> Any:
+    return perform(arguments, type(method).__get__(method, receiver, owner))
+
+
+@lazy_primitive
+def perform(svm: SVM, pending: Pending, function: Value = None) -> Value:
+    return call(svm, pending.function if function is None else function, pending.args, pending.kwargs)
+
+
+_TYPE_CALL = vars(type)["__call__"]
+
+
+def construct(svm: SVM, cls: type, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """What `type.__call__` does."""
+    new, init = lookup(svm, cls, "__new__"), lookup(svm, cls, "__init__")
+    if new is object.__new__:
+        if init is object.__init__ and (args or kwargs):
+            throw(svm, TypeError, f"{cls.__name__}() takes no arguments")
+        instance = allocate(svm, cls)
+    elif type(new) is BuiltinFunctionType and is_plain_exception(new.__self__):
+        instance = new_exception(svm, cls, args)
+        if type(init) is WrapperDescriptorType and not kwargs:
+            return instance
+    elif type(new) is BuiltinFunctionType and find_model(new) is None:
+        return _foreign(svm, cls, args, kwargs)
+    else:
+        creation = Pending(new.__func__ if type(new) is staticmethod else new, (cls, *args), kwargs)
+        return call(svm, _create, (cls, creation, Pending(None, args, kwargs)))
+    if init is object.__init__:
+        return instance
+    return call(svm, _initialized, (instance, Pending(None, args, kwargs)))
+
+
+def is_plain_exception(cls: Any) -> bool:
+    """Whether this built-in class's constructor does no more than keep its arguments."""
+    special = (BaseExceptionGroup, UnicodeDecodeError, UnicodeEncodeError, UnicodeTranslateError)
+    return issubclass(cls, BaseException) and not issubclass(cls, special)
+
+
+def new_exception(svm: SVM, cls: type, args: Sequence[Value]) -> Ref:
+    fields = {"args": tuple(args)}
+    if (
+        issubclass(cls, OSError)
+        and len(args) > 1
+        and type(lookup(svm, cls, "__init__")) is WrapperDescriptorType
+    ):
+        if cls is OSError and is_a(code := force(svm, args[0]), int):  # the error number picks a subclass
+            cls = type(OSError(svm.settle(code, "an OSError was made with one error number only"), ""))
+        if len(args) > 2:
+            fields = {"args": tuple(args[:2]), "filename": args[2]}
+    return svm.create_object(cls, fields)
+
+
+def allocate(svm: SVM, cls: type) -> Value:
+    if abstract := getattr(cls, "__abstractmethods__", None):
+        methods = f"method{'s' * (len(abstract) > 1)} {', '.join(sorted(abstract))}"
+        throw(svm, TypeError, f"Can't instantiate abstract class {cls.__name__} with abstract {methods}")
+    if hasattr(cls, "__del__"):
+        svm.mark(f"{cls.__name__}.__del__ is not run")
+    return svm.create_object(cls)
+
+
+def _create(cls: type, creation: Pending, arguments: Pending) -> Any:
+    instance = perform(creation)
+    return _initialized(instance, arguments) if issubclass(type(instance), cls) else instance
+
+
+def _initialized(instance: Any, arguments: Pending) -> Any:
+    if _initialize(instance, arguments) is not None:
+        raise TypeError("__init__() should return None")
+    return instance
+
+
+@lazy_primitive
+def _initialize(svm: SVM, instance: Value, arguments: Pending) -> Value:
+    instance = force(svm, instance)
+    init = lookup(svm, type_of(instance), "__init__")
+    return (
+        None
+        if init is object.__init__
+        else call_method(svm, init, instance, arguments.args, arguments.kwargs)
+    )

@@ -1,0 +1,117 @@
+"""Generators and coroutines: a suspended frame in the heap."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from types import CoroutineType, GeneratorType
+from typing import Any, NamedTuple
+
+from svm.ir.function import Function
+from svm.languages.python.runtime.routines import Routine
+from svm.languages.python.values.base import DONE, Viewable, is_a
+from svm.languages.python.values.exceptions import HANDLING, throw, throw_object
+from svm.languages.python.values.views import View
+from svm.machine.signals import Invoke, Throw
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+KINDS = (GeneratorType, CoroutineType)
+_BROKEN = -2
+_UNFINISHED = "a generator was left inside `with` or `try`, and its cleanup was not run"
+
+
+class Resumption(NamedTuple):
+    """What a frame is resumed with. It sits in the register after the parameters and free cells."""
+
+    generator: Ref
+    sent: Value
+    thrown: Ref | None
+    quiet: bool
+    """The end is told by returning `DONE`, with no `StopIteration`."""
+    handling: Ref | None
+
+
+class Suspended(Viewable):
+    """With no registers, the generator is running (`pc` is -1) or finished."""
+
+    __slots__ = ("function", "pc", "registers")
+
+    def __init__(self, function: Function, registers: Sequence[Value] | None, pc: int = 0) -> None:
+        self.function = function
+        self.registers = registers
+        self.pc = pc
+
+    def describe(self, view: View, cls: type) -> str:
+        return f"<{cls.__name__}{'' if self.function.hidden else ' ' + self.function.name}>"
+
+
+def create(svm: SVM, routine: Routine, args: Sequence[Value]) -> Ref:
+    return svm.allocate(routine.makes, Suspended(routine.function, (*args, None)))
+
+
+def resume(
+    svm: SVM, generator: Ref, sent: Value = None, thrown: Ref | None = None, quiet: bool = False
+) -> Any:
+    state: Suspended = svm.load(generator)
+    if state.pc == _BROKEN:
+        svm.hand_over("going on with a built-in iterator after its exception is not modelled")
+    if state.pc < 0:
+        throw(svm, ValueError, f"{generator.type.__name__} already executing")
+    if state.registers is None or (thrown is not None and state.pc == 0):
+        svm.store(generator, Suspended(state.function, None))
+        if thrown is not None:
+            throw_object(svm, thrown)
+        if generator.type is CoroutineType:
+            throw(svm, RuntimeError, "cannot reuse already awaited coroutine")
+        return DONE if quiet else throw(svm, StopIteration)
+    if state.pc == 0 and sent is not None:
+        throw(svm, TypeError, f"can't send non-None value to a just-started {generator.type.__name__}")
+    routine, registers = state.function.meta, list(state.registers)
+    routine.was_resumed = True
+    resumption = Resumption(generator, sent, thrown, quiet, svm.get(HANDLING))
+    registers[len(routine.parameters) + len(routine.free)] = resumption
+    svm.store(generator, Suspended(state.function, None, -1))
+    return Invoke(state.function, registers, state.pc)
+
+
+def suspend(svm: SVM, resumption: Resumption) -> None:
+    """The next instruction returns the yielded value, and the frame goes on after that."""
+    svm.store(resumption.generator, Suspended(svm.function, tuple(svm.registers), svm.pc + 2))
+    if svm.get(HANDLING) is not resumption.handling:
+        svm.set(HANDLING, resumption.handling)
+
+
+def note_cleanup(svm: SVM, change: int) -> None:
+    """CPython closes a dropped generator and the VM does not, so a path is marked while one waits."""
+    waiting = svm.get(_UNFINISHED, 0) + change
+    svm.set(_UNFINISHED, waiting)
+    svm.marks = tuple(mark for mark in svm.marks if mark != _UNFINISHED) + (_UNFINISHED,) * (waiting > 0)
+
+
+def received(svm: SVM, resumption: Resumption) -> Value:
+    if resumption.thrown is not None:
+        throw_object(svm, resumption.thrown)
+    return resumption.sent
+
+
+def finish(svm: SVM, resumption: Resumption, result: Value) -> Value:
+    svm.store(resumption.generator, Suspended(svm.function, None))
+    if resumption.quiet:
+        return DONE
+    stop = svm.create_object(StopIteration, {"args": () if result is None else (result,)})
+    throw_object(svm, stop)
+
+
+def abort(svm: SVM, resumption: Resumption, error: Ref) -> Value:
+    """An exception leaves the frame. A prelude stands for a C iterator, which could go on afterwards."""
+    stands_in = svm.function.hidden and resumption.generator.type is GeneratorType
+    ends = is_a(error, (StopIteration, GeneratorExit)) or not stands_in
+    svm.store(resumption.generator, Suspended(svm.function, None, 0 if ends else _BROKEN))
+    if is_a(error, StopIteration) and stands_in:
+        if resumption.quiet:
+            return DONE
+    elif is_a(error, StopIteration):
+        message = f"{resumption.generator.type.__name__} raised StopIteration"
+        throw_object(svm, svm.create_object(RuntimeError, {"args": (message,), "__cause__": error}))
+    raise Throw(error)

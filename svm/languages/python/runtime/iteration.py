@@ -1,0 +1,206 @@
+"""Walking over iterables. Sequences are walked by position, with no iterator in the heap."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from types import GeneratorType
+from typing import Any, NamedTuple
+
+from svm.languages.python.runtime import generators
+from svm.languages.python.runtime.calls import call, call_method
+from svm.languages.python.runtime.registry import F, lazy_primitive, load_models, methods, model, primitive
+from svm.languages.python.sequences.lists import fixed_items
+from svm.languages.python.values.base import DONE, MISSING, as_int, force, type_of
+from svm.languages.python.values.exceptions import throw, type_name
+from svm.languages.python.values.host_attributes import lookup
+from svm.machine.svm import SVM
+from svm.terms import integers
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+_POSITIONAL = (list, tuple, str, bytes, range)
+STEPPERS: dict[type, Callable[..., Value]] = {}
+"""By the class of a sequence: its step function, as `steps` describes it."""
+ADVANCERS: dict[type, Callable[..., Value]] = {}
+"""By the class of a heap iterator: `advance(svm, iterator)` gives its next item or `DONE`."""
+
+
+class Walk(NamedTuple):
+    """A sequence with the function that gives its items. It can be walked any number of times."""
+
+    step: Callable[..., Value]
+    sequence: Value
+
+
+def _step_tuple(svm: SVM, items: tuple[Value, ...], position: int) -> Value:
+    if type(position) is not int:  # a proof by induction asks for any position
+        return items[svm.pin(position)] if svm.decide(integers.lt(position, len(items))) else DONE
+    return items[position] if position < len(items) else DONE
+
+
+def begin(svm: SVM, iterable: Value) -> Value:
+    """What `step` takes: a `Walk` or an iterator."""
+    if type(iterable) is tuple:
+        return Walk(_step_tuple, iterable)
+    iterable = force(svm, iterable)
+    cls = type_of(iterable)
+    if cls is Walk or (cls is GeneratorType and type(iterable) is Ref):
+        return iterable
+    method = lookup(svm, cls, "__iter__")
+    if (owner := getattr(method, "__objclass__", None)) is not None:
+        load_models(owner.__module__)
+        if owner in STEPPERS:
+            return Walk(STEPPERS[owner], iterable)
+    if method is MISSING and lookup(svm, cls, "__getitem__") is not MISSING:
+        return call(svm, _by_index, (iterable,))
+    if method is MISSING or method is None:
+        throw(svm, TypeError, f"{type_name(iterable)!r} object is not iterable")
+    return call_method(svm, method, iterable, ())
+
+
+def begin_call(svm: SVM, function: Value, *args: Value) -> Value:
+    """`function(*args)` as the source of a loop. Nobody else sees that iterator, so it need not be made."""
+    if (function is enumerate and len(args) in (1, 2)) or (function is zip and args):
+        sources = [force(svm, arg) for arg in (args[:1] if function is enumerate else args)]
+        start = as_int(force(svm, args[1])) if function is enumerate and args[1:] else 0
+        if start is not None and all(type_of(source) in _POSITIONAL for source in sources):
+            walks = tuple(begin(svm, source) for source in sources)
+            return Walk(_step_counted, (walks[0], start)) if function is enumerate else Walk(_step_all, walks)
+    return call(svm, function, args)
+
+
+def _step_counted(svm: SVM, source: tuple[Walk, Value], position: int) -> Value:
+    item = step(svm, source[0], position)
+    return DONE if item is DONE else (integers.add(source[1], position), item)
+
+
+def _step_all(svm: SVM, walks: tuple[Walk, ...], position: int) -> Value:
+    items = []
+    for walk in walks:
+        items.append(step(svm, walk, position))
+        if items[-1] is DONE:
+            return DONE
+    return tuple(items)
+
+
+def step(svm: SVM, walk: Value, position: int) -> Value:
+    """The next item, or `DONE`."""
+    if type(walk) is Walk:
+        return walk.step(svm, walk.sequence, position)
+    if type(walk) is Ref and walk.type is GeneratorType:
+        return generators.resume(svm, walk, quiet=True)
+    if type(walk) is Ref and walk.type in ADVANCERS:
+        return ADVANCERS[walk.type](svm, walk)
+    return call(svm, _next_or_done, (walk,))
+
+
+def iterator(svm: SVM, iterable: Value) -> Value:
+    """What `iter` gives."""
+    walk = begin(svm, iterable)
+    return call(svm, walked, (walk,)) if type(walk) is Walk else walk
+
+
+start_walk = lazy_primitive(begin)
+take_step = lazy_primitive(step)
+
+
+def walked(walk: Any) -> Iterator[Any]:
+    for item in walk:  # noqa: UP028 (`yield from` would ask for this very iterator)
+        yield item
+
+
+def _by_index(sequence: Any) -> Iterator[Any]:
+    position = 0
+    while True:
+        try:
+            item = sequence[position]
+        except (IndexError, StopIteration):
+            return
+        yield item
+        position += 1
+
+
+def _next_or_done(source: Any) -> Any:
+    try:
+        return next(source)
+    except StopIteration:
+        return DONE
+
+
+@lazy_primitive
+def appended(svm: SVM, items: tuple[Value, ...], item: Value) -> tuple[Value, ...]:
+    return (*items, item)
+
+
+def spread(svm: SVM, iterable: Value) -> Value:
+    """All the items, as a host tuple."""
+    iterable = force(svm, iterable)
+    items = fixed_items(svm, iterable) if type_of(iterable) in (list, tuple) else None
+    return call(svm, _gather, (iterable,)) if items is None else tuple(items)
+
+
+all_items = primitive(spread)
+
+
+def _gather(iterable: Any) -> Any:
+    items: Any = ()
+    for item in iterable:
+        items = appended(items, item)
+    return items
+
+
+def unpack(svm: SVM, iterable: Value, before: int, after: int | None) -> Value:
+    """A host tuple for `before` targets, or with `after` for those, a starred one and `after` more."""
+    if type(iterable) is tuple and after is None and len(iterable) == before:
+        return iterable
+    iterable = force(svm, iterable)
+    cls = type_of(iterable)
+    if lookup(svm, cls, "__iter__") is MISSING and lookup(svm, cls, "__getitem__") is MISSING:
+        throw(svm, TypeError, f"cannot unpack non-iterable {cls.__name__} object")
+    if after is None:
+        return call(svm, _unpack_exactly, (iterable, before))
+    return call(svm, _unpack_starred, (iterable, before, after))
+
+
+def _unpack_exactly(iterable: Any, count: int) -> Any:
+    items: Any = ()
+    found = 0
+    for item in iterable:
+        if found == count:
+            raise ValueError(f"too many values to unpack (expected {count})")
+        items = appended(items, item)
+        found += 1
+    if found < count:
+        raise ValueError(f"not enough values to unpack (expected {count}, got {found})")
+    return items
+
+
+def _unpack_starred(iterable: Any, before: int, after: int) -> Any:
+    found = list(iterable)
+    size = len(found)
+    if size < before + after:
+        raise ValueError(f"not enough values to unpack (expected at least {before + after}, got {size})")
+    items: Any = ()
+    for position in range(before):
+        items = appended(items, found[position])
+    items = appended(items, found[before : size - after])
+    for position in range(after):
+        items = appended(items, found[size - after + position])
+    return items
+
+
+def steps(*classes: type) -> Callable[[F], F]:
+    """Lets `for` walk these classes by position: `step(svm, value, position)` gives an item or `DONE`.
+
+    Positions are concrete and count up from 0. The classes' `__iter__` is derived from it.
+    """
+
+    def register(step: F) -> F:
+        STEPPERS.update(dict.fromkeys(classes, step))
+        model(methods(classes, "__iter__"))(iterate)
+        return step
+
+    def iterate(svm: SVM, sequence: Value) -> Value:
+        return call(svm, walked, (Walk(STEPPERS[classes[0]], sequence),))
+
+    return register

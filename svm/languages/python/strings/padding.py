@@ -1,0 +1,122 @@
+"""Padding, and the format specifications of str, int and float."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from svm.languages.python.sequences.segments import same
+from svm.languages.python.sequences.seq import EMPTY, Seq
+from svm.languages.python.strings import text
+from svm.languages.python.strings.digits import digits
+from svm.languages.python.strings.reprs import FLOAT_TEXT, literal
+from svm.languages.python.values.exceptions import host_call, throw
+from svm.languages.python.values.unicode import MAX_CODE
+from svm.machine.svm import SVM
+from svm.terms.integers import absolute, floordiv, ge, le, lt, maximum, neg, sub
+from svm.terms.logic import and_
+from svm.terms.term import Term, Value
+
+_SPEC = re.compile(
+    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?z?(?P<prefixed>#)?(?P<zero>0)?(?P<width>\d*)"
+    r"(?P<group>[,_])?(?:\.(?P<precision>\d+))?(?P<style>.?)",
+    re.DOTALL,
+)
+_FIRST_TOO_LARGE_FOR_FLOAT = 2**1024 - 2**970
+
+
+def shortfall(svm: SVM, width: Value, length: Value) -> Value:
+    missing = sub(width, length)
+    if svm.known(le(missing, 0)) is True:
+        return 0
+    return svm.known(missing if svm.known(ge(missing, 0)) is True else maximum(missing, 0))
+
+
+def pad(svm: SVM, seq: Seq, width: Value, fill: Seq, align: str, lead: Seq = EMPTY) -> Seq:
+    """`lead` is a sign, which comes before the padding if the alignment is `=`."""
+    missing = shortfall(svm, sub(width, lead.length), seq.length)
+    before = {"<": 0, "^": floordiv(missing, 2)}.get(align, missing)
+    left, right = (fill.repeated(svm, count) for count in (before, sub(missing, before)))
+    return (lead.concat(left) if align == "=" else left.concat(lead)).concat(seq).concat(right)
+
+
+def _later(value: Value, spec: str, compute: Any, filled: bool = True) -> Value:
+    return text.Later(str, compute, format, (value, spec), "format({}, {})", filled)
+
+
+def _fields(svm: SVM, sample: Value, spec: str) -> dict[str, str]:
+    host_call(svm, format, sample, spec)
+    found = _SPEC.fullmatch(spec)
+    if found is None:
+        svm.hand_over(f"the format {spec!r} is not modelled")
+    fields = found.groupdict("")
+    fields["fill"] = fields["fill"] or ("0" if fields["zero"] else " ")
+    return fields
+
+
+def format_text(svm: SVM, value: text.Text, spec: str) -> Value:
+    if spec in ("", "s"):
+        return value
+    fields = _fields(svm, "", spec)
+
+    def compute(svm: SVM) -> Seq:
+        seq = text.codes(svm, value)
+        if fields["precision"] and not svm.decide(le(seq.length, int(fields["precision"]))):
+            seq = seq.part(svm, 0, int(fields["precision"]))
+        return pad(svm, seq, int(fields["width"] or 0), literal(fields["fill"]), fields["align"] or "<")
+
+    return _later(value, spec, compute, filled=False)
+
+
+def format_float(svm: SVM, value: Term, spec: str) -> Value:
+    host_call(svm, format, 0.0, spec)
+    return _later(value, spec, lambda svm: literal(format(svm.settle(value, FLOAT_TEXT), spec)))
+
+
+def check_code(svm: SVM, number: Value, error: type[Exception], message: str) -> None:
+    if not svm.decide(and_(ge(number, 0), le(number, MAX_CODE)), "check"):
+        throw(svm, error, message)
+
+
+def check_fits_float(svm: SVM, number: Value) -> None:
+    if not svm.decide(lt(absolute(number), _FIRST_TOO_LARGE_FOR_FLOAT), "check"):
+        throw(svm, OverflowError, "int too large to convert to float")
+
+
+def format_int(svm: SVM, number: Term, spec: str) -> Value:
+    fields = _fields(svm, 0, spec)
+    style, align = fields["style"] or "d", fields["align"] or ("=" if fields["zero"] else ">")
+    if style == "c":
+        check_code(svm, number, OverflowError, "%c arg not in range(0x110000)")
+    elif style in "eEfFgG%":
+        check_fits_float(svm, number)
+    if style not in "dbcoxX":
+        return _later(number, spec, lambda svm: literal(format(svm.settle(number, FLOAT_TEXT), spec)))
+
+    def compute(svm: SVM) -> Seq:
+        width, negative = int(fields["width"] or 0), svm.decide(lt(number, 0))
+        lead = "-" if negative else fields["sign"].replace("-", "")
+        if fields["prefixed"] and style != "d":
+            lead += f"0{style}"
+        seq = Seq.of([number]) if style == "c" else digits(svm, neg(number) if negative else number, style)
+        if fields["group"]:
+            least = width - len(lead) if (fields["fill"], align) == ("0", "=") else 0
+            seq = _grouped(
+                seq.narrowed(svm).items(svm), 3 if style == "d" else 4, ord(fields["group"]), least
+            )
+        return (
+            seq
+            if same(width, 0) and not lead
+            else pad(svm, seq, width, literal(fields["fill"]), align, literal(lead))
+        )
+
+    return _later(number, spec, compute)
+
+
+def _grouped(items: list[Value], size: int, separator: int, least: int) -> Seq:
+    backward: list[Value] = []
+    while items or len(backward) < least:
+        if len(backward) % (size + 1) == size:
+            backward.append(separator)
+        backward.append(items.pop() if items else ord("0"))
+    return Seq.of(backward[::-1])

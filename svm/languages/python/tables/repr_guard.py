@@ -1,0 +1,36 @@
+"""Keeps `repr` of a container that holds itself from going on for ever."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from svm.languages.python.runtime.registry import primitive
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+_OPEN = ("printing tables",)
+
+
+@primitive
+def _enter(svm: SVM, value: Value) -> bool:
+    printing = svm.get(_OPEN, ())
+    svm.set(_OPEN, (*printing, value))
+    return value in printing
+
+
+@primitive
+def _leave(svm: SVM) -> None:
+    svm.set(_OPEN, svm.get(_OPEN)[:-1])
+
+
+class Printing:
+    """For preludes: entering says whether the value is already being printed."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __enter__(self) -> Any:
+        return _enter(self.value)
+
+    def __exit__(self, *_: object) -> None:
+        _leave()

@@ -1,0 +1,1 @@
+"""What a target's name stands for, and the harness that calls it."""

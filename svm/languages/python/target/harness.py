@@ -1,0 +1,188 @@
+"""The hidden code around a target: it makes the inputs, applies `--assume` and makes the call."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import inspect
+from collections import deque
+from collections.abc import Sequence
+from types import CoroutineType
+from typing import Any
+
+from svm.ir.builder import Builder
+from svm.ir.errors import InputError, suggestion
+from svm.ir.function import Function
+from svm.ir.instructions import Handler, Intrinsic, Label, Register
+from svm.ir.source import Span
+from svm.languages.python.host.definitions import Definition
+from svm.languages.python.inputs.basic import Union
+from svm.languages.python.inputs.objects import Constructed
+from svm.languages.python.inputs.reading import parse_expression
+from svm.languages.python.lowering.intrinsics import call_positional, unsupported
+from svm.languages.python.lowering.scopes import Scope
+from svm.languages.python.lowering.statements import lower
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.iteration import spread
+from svm.languages.python.runtime.registry import lazy_primitive
+from svm.languages.python.runtime.routines import Routine
+from svm.languages.python.target.callee import Callee, Pinned
+from svm.languages.python.values.base import force
+from svm.languages.python.values.shapes import Place, Shape
+from svm.languages.python.values.views import View
+from svm.machine.program import Program
+from svm.machine.state import SymbolicExecutionState, TerminalExecutionState
+from svm.machine.svm import SVM
+from svm.machine.traverser import Traverser, entry_frame, initial_state
+from svm.solver.chain import Solver
+from svm.terms.model import Model
+from svm.terms.term import TooLargeError, Value
+
+_MAX_EAGER_PARAMETERS = 6
+_MAX_SPECIMEN_POLLS = 300
+
+
+def compile_expression(
+    text: str, names: Sequence[str], scope: dict[str, Any], condition: bool, class_name: str | None = None
+) -> Function:
+    node: Any = ast.parse("lambda: 0").body[0].value  # type: ignore[attr-defined]
+    node.args.args = [ast.arg(name) for name in names]
+    node.body = parse_expression(text)
+    if condition:
+        for _ in range(2):
+            node.body = ast.copy_location(ast.UnaryOp(ast.Not(), node.body), node.body)
+    used, known = Scope(node, class_name), [*names, *scope, *vars(builtins)]
+    if used.yields or any(isinstance(part, ast.Await) for part in ast.walk(node)):
+        raise InputError(f"{text}: an expression cannot yield or await")
+    stored = {
+        part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)
+    }
+    for name in sorted(used.free - stored - {"__class__"} - set(known)):
+        raise InputError(f"{text}: {name} is not defined{suggestion(name, known)}")
+    function = Routine(
+        lower, Definition(node, "<expression>", class_name), "<expression>", scope, hidden=True
+    ).function
+    try:
+        function.body  # noqa: B018 (lowers it now, while an error can still name the text)
+    except TooLargeError:
+        raise InputError(f"{text[:60]}: nested too deeply") from None
+    return function
+
+
+def build_entry(callee: Callee, span: Span) -> Function:
+    code, options = Builder(span=span), callee.types.options
+    scope, inputs = vars(callee.types.loaded.module), {}
+    for name, shape, _ in callee.inputs:
+        inputs[name] = code.variable(name)
+        if isinstance(shape, Pinned):
+            code.call(compile_expression(shape.name, (), scope, False), into=inputs[name])
+            continue
+        code.move(inputs[name], code.constant(shape.value(Place(name))))
+        if _is_made_first(shape, callee.types.loaded.package) or (
+            options.lazy == "fork" and isinstance(shape, Union)
+        ):
+            code.apply(Intrinsic(force), inputs[name], into=inputs[name])
+    broken = Handler(Label(), code.register())
+    for text in options.assume:
+        with code.protected(broken):
+            holds = code.call(compile_expression(text, list(inputs), scope, True), *inputs.values())
+        code.apply(Intrinsic(lambda svm, condition: svm.assume(condition, "user")), holds)
+    code.return_(_emit_call(code, callee, inputs))
+    code.place(broken.label)
+    code.apply(Intrinsic(lambda svm: svm.drop("evaluating an assumption raised an exception")))
+    body = code.finish()
+    return Function("<entry>", span, lambda: body, hidden=True)
+
+
+def _is_made_first(shape: Shape, package: str) -> bool:
+    """A constructor of the program's runs before the call, as it really does, in case it changes globals.
+
+    Other arguments wait until they are used: a large constructor has more paths than most targets.
+    """
+    options = shape.given if isinstance(shape, Union) else (shape,)
+    own = [
+        one
+        for one in options
+        if isinstance(one, Constructed) and one.cls.__module__.partition(".")[0] == package
+    ]
+    return any(not one.is_transparent for one in own) and all(
+        len(one.members) <= _MAX_EAGER_PARAMETERS for one in own
+    )
+
+
+def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Register:
+    kinds = [one.kind for one in callee.inputs]
+
+    def run(svm: SVM, *values: Value) -> Value:
+        args: list[Value] = []
+        keywords = {}
+        for name, kind, value in zip(inputs, kinds, values, strict=True):
+            if kind is inspect.Parameter.KEYWORD_ONLY:
+                keywords[name] = value
+            else:
+                args += value if kind is inspect.Parameter.VAR_POSITIONAL else [value]
+        return call(svm, callee.callable, args, keywords)
+
+    registers = [
+        code.apply(Intrinsic(spread), register) if kind is inspect.Parameter.VAR_POSITIONAL else register
+        for register, kind in zip(inputs.values(), kinds, strict=True)
+    ]
+    result = code.apply(Intrinsic(run), *registers)
+    driver = {"list": list, "await": run_coroutine, "async list": _run_generator, None: None}[callee.drive]
+    return code.apply(Intrinsic(call_positional), code.constant(driver), result) if driver else result
+
+
+def _run_generator(generator: Any) -> Any:
+    async def items() -> list[Any]:
+        return [item async for item in generator]
+
+    return run_coroutine(items())
+
+
+def run_coroutine(coroutine: Any) -> Any:
+    if not isinstance(coroutine, CoroutineType):
+        _give_up("its decorator does not return the coroutine")
+    try:
+        while coroutine.send(None) is None:
+            pass
+    except StopIteration as stop:
+        return stop.value
+    _hand_over("waiting on the event loop")
+
+
+_give_up = lazy_primitive(lambda svm, reason: svm.cut(reason, "input"))
+_hand_over = lazy_primitive(unsupported)
+
+
+class Specimens:
+    """Inputs that a path never looked at must still be built: this finds one that the constructor accepts."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._found: dict[Shape, tuple[Any, Model] | None] = {}
+
+    def __call__(self, shape: Shape) -> Any:
+        if shape not in self._found:
+            self._found[shape] = self._search(shape)
+        found = self._found[shape]
+        return found and View(found[0], found[1].evaluate).input(shape, Place("<specimen>"))
+
+    def _search(self, shape: Shape) -> tuple[Any, Model] | None:
+        code, solver = Builder(), Solver()
+        code.apply(Intrinsic(force), code.constant(shape.value(Place("<specimen>"))))
+        body, start = code.finish(), initial_state(self._program, Model())
+        frame = entry_frame(Function("<specimen>", code.span, lambda: body, hidden=True))
+        traverser, queue = (
+            Traverser(self._program, solver),
+            deque([SymbolicExecutionState(frame, start.memory, start.path)]),
+        )
+        try:
+            for _ in range(_MAX_SPECIMEN_POLLS):
+                for state in traverser.traverse(queue.popleft()) if queue else ():
+                    if isinstance(state, SymbolicExecutionState):
+                        queue.append(state)
+                    elif isinstance(state, TerminalExecutionState) and state.outcome.ending == "returned":
+                        return state.memory, state.path.model
+        finally:
+            solver.close()
+        return None

@@ -1,0 +1,1 @@
+"""What a register holds, and how it is read and printed."""

@@ -1,0 +1,93 @@
+"""Attributes of host classes, modules and instances. They never change: a path keeps its own writes."""
+
+from __future__ import annotations
+
+import _thread
+from types import FunctionType, ModuleType
+from typing import Any
+
+from svm.languages.python.values.base import MISSING
+from svm.languages.python.values.running_program import python_of
+from svm.machine.svm import SVM
+from svm.terms.term import Value
+
+WRITTEN, _CLASS_WRITTEN = "written", "class written"
+"""The memory key of `{id(host): (host, {name: value})}`; a deleted attribute is `MISSING`."""
+_NO_WRITES: dict[str, Value] = {}
+_class_dict = vars(type)["__dict__"].__get__
+
+
+def writes_to(svm: SVM, host: Any) -> dict[str, Value]:
+    written = svm.memory.get(WRITTEN)
+    if written is None:
+        return _NO_WRITES
+    entry = written.get(id(vars(host) if type(host) is ModuleType else host))
+    return _NO_WRITES if entry is None else entry[1]
+
+
+def write(svm: SVM, host: Any, name: str, value: Value) -> None:
+    """A module is known by its globals, since those are all that its functions have."""
+    if isinstance(host, type):
+        svm.set(_CLASS_WRITTEN, True)
+    owner = vars(host) if type(host) is ModuleType else host
+    svm.set(WRITTEN, {**svm.get(WRITTEN, {}), id(owner): (owner, {**writes_to(svm, owner), name: value})})
+
+
+def host_dict(host: Any) -> Any:
+    if isinstance(host, _thread._local):
+        return host.__dict__
+    try:
+        return object.__getattribute__(host, "__dict__")
+    except AttributeError:
+        return _NO_WRITES
+
+
+class Members(dict[str, Any]):
+    """What a class or its bases define, found on demand; `MISSING` for other names.
+
+    With an `svm` it sees that path's writes to classes too, and so holds for one instruction only.
+    """
+
+    def __init__(self, classes: HostClasses, bases: tuple[type, ...], svm: SVM | None = None) -> None:
+        self._classes, self._bases, self._svm = classes, bases, svm
+
+    def __missing__(self, name: str) -> Any:
+        found = MISSING
+        for base in self._bases:
+            writes = _NO_WRITES if self._svm is None else writes_to(self._svm, base)
+            found = writes[name] if name in writes else _class_dict(base).get(name, MISSING)
+            if found is not MISSING:
+                function = found.__func__ if type(found) is staticmethod else found
+                if type(function) is FunctionType and name[0] == "_":
+                    self._classes.method_owners.setdefault(function, base)
+                break
+        self[name] = found
+        return found
+
+
+class HostClasses:
+    """What one program has looked up in host classes so far."""
+
+    def __init__(self) -> None:
+        self.members: dict[int, Members] = {}
+        """By the id of a class. An import may change any class, so clear this after one."""
+        self.method_owners: dict[FunctionType, type] = {}
+        """The class of each method that may have been generated for it, and so have no source."""
+
+
+def members_of(svm: SVM, cls: type) -> Members:
+    """A class's members as this path sees them. Do not keep the result beyond the instruction."""
+    classes = python_of(svm).classes
+    if _CLASS_WRITTEN in svm.memory:
+        return Members(classes, cls.__mro__, svm)
+    members = classes.members.get(id(cls))
+    if members is None:
+        members = classes.members[id(cls)] = Members(classes, cls.__mro__)
+    return members
+
+
+def lookup(svm: SVM, cls: type, name: str, after: type | None = None) -> Any:
+    """What the class or a base defines under this name, else `MISSING`. `after` skips as `super` does."""
+    if after is None:
+        return members_of(svm, cls)[name]
+    return Members(python_of(svm).classes, cls.__mro__[cls.__mro__.index(after) + 1 :], svm)[name]

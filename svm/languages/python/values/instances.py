@@ -1,0 +1,52 @@
+"""Objects of the program's classes as they stand in an example, and their text."""
+
+from __future__ import annotations
+
+import dataclasses
+import reprlib
+from typing import Any
+
+from svm.languages.python.values.syntax import SYNTAX
+
+
+class Instance:
+    """An object in an example: `cls(*args, **kwargs)`, or with `fields` a bare object that has them."""
+
+    def __init__(
+        self,
+        cls: Any,
+        args: tuple[Any, ...] = (),
+        kwargs: dict[str, Any] | None = None,
+        fields: dict[str, Any] | None = None,
+    ) -> None:
+        self.cls = cls
+        self.args = args
+        self.kwargs = kwargs or {}
+        self.fields = fields
+
+    def __repr__(self) -> str:
+        return instance_text(self)
+
+
+def host_text(value: Any) -> str:
+    """`repr`, which here may be the program's own code and so may fail."""
+    if type(value) is int:
+        return SYNTAX.text(value)
+    try:
+        return repr(value)
+    except Exception:
+        return f"<{type(value).__name__} object>"
+
+
+@reprlib.recursive_repr("...")
+def instance_text(instance: Instance) -> str:
+    """What a dataclass or an exception would print; other objects look like dataclasses."""
+    cls, named = instance.cls, instance.kwargs if instance.fields is None else instance.fields
+    args = instance.args
+    if isinstance(cls, type) and issubclass(cls, BaseException) and instance.fields is not None:
+        args, named = named.get("args", ()), {}
+    elif dataclasses.is_dataclass(cls) and instance.fields is not None:
+        shown = [field.name for field in dataclasses.fields(cls) if field.repr]
+        named = {name: named[name] for name in shown if name in named}
+    parts = [*map(host_text, args), *(f"{name}={host_text(item)}" for name, item in named.items())]
+    return f"{getattr(cls, '__qualname__', cls)}({', '.join(parts)})"

@@ -1,0 +1,177 @@
+"""How inputs are made from types. An input is a pure function of its shape, its place and a model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+
+from svm.languages.python.values.base import Deferred, note_birth
+from svm.languages.python.values.syntax import SYNTAX
+from svm.terms.integers import eq
+from svm.terms.printing import fill
+from svm.terms.references import Ref, all_equal
+from svm.terms.term import INT, Bound, Role, Sort, Term, Value, symbol
+
+if TYPE_CHECKING:
+    from svm.languages.python.values.views import View
+    from svm.machine.svm import SVM
+
+_ARGUMENT = re.compile(r"\w+|cast\(.*, \w+\)")
+Entries: TypeAlias = Iterator[tuple[Term, Any]]
+Factory = TypeVar("Factory", bound=Callable[..., Any])
+
+
+class Place(NamedTuple):
+    """An access path: `xs[i].size` is `Place("xs[{0}].size", (i,))`."""
+
+    name: str
+    indices: tuple[Value, ...] = ()
+
+    def field(self, name: str) -> Place:
+        return Place(f"{self.name}.{name}", self.indices)
+
+    def item(self, index: Value) -> Place:
+        return Place(f"{self.name}[{{{len(self.indices)}}}]", (*self.indices, index))
+
+    def within(self, pattern: str) -> Place:
+        """The place with its name put for the `$` in `pattern`, as in `len($)`."""
+        return Place(pattern.replace("$", self.name, 1), self.indices)
+
+    def atom(self, sort: Sort, lo: Bound = None, hi: Bound = None, **description: Any) -> Term:
+        return symbol(self.name, sort, lo, hi, **description)(*self.indices)
+
+    def length(self) -> Term:
+        return self.within("len($)").atom(INT, 0, role=Role.SIZE)
+
+    def choice(self, kind: str, labels: list[str]) -> Term:
+        """An unknown that picks one of `labels`, which are conditions with `$` for this place."""
+        texts = tuple(label.replace("$", self.name, 1) for label in labels)
+        return self.within(f"{kind}($)").atom(INT, 0, len(labels) - 1, role=Role.SHAPE, labels=texts)
+
+    def text(self, view: View) -> str:
+        return fill(self.name, [view.describe(index) for index in self.indices])
+
+
+class Shape:
+    """The values of one type. Immutable ones override `value`; the others, `create`."""
+
+    name: str
+    """The type as source text."""
+    classes: tuple[type, ...] = ()
+    """The classes that its values can have."""
+    mutable = False
+    """Whether two inputs of this shape may be one object."""
+
+    def value(self, place: Place) -> Value:
+        """The input at a place. It needs no `SVM`, so a container can make its items on demand."""
+        return Lazy(self, place)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        """What a `Lazy` becomes. Called once for each place, when it is first forced."""
+        raise NotImplementedError
+
+    def example(self, view: View, place: Place) -> Any:
+        """The host value at entry, from `view.evaluate` of atoms and `view.input` of items."""
+        raise NotImplementedError
+
+    def current(self, view: View, place: Place) -> Any:
+        """The host value of an input that was never forced."""
+        return view.input(self, place)
+
+    def settled(self, known: Callable[[Value], Value], place: Place) -> tuple[Value, ...]:
+        """The value alone in a tuple, if the path has already chosen among the options."""
+        return ()
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        """The inverse of `example`: atoms with the values that make the input equal `host`."""
+        return iter(())
+
+    def fits(self, depth: int) -> bool:
+        """Whether some value nests objects no deeper than this."""
+        return True
+
+    def clashes_with(self, other: Shape) -> bool:
+        """Whether two options of a union could use one name for different unknowns."""
+        return True
+
+    def identical(self, place: Place, other: Value) -> Value:
+        """The condition for `is`, if it can be told without forcing; else `None`."""
+        return False if other is None else None
+
+    def equal(self, place: Place, other: Value) -> Value:
+        """Likewise for `==`."""
+        return None
+
+
+class Lazy(Deferred):
+    """An input that is not made yet. Copying it, or comparing it with `None`, neither forks nor fails."""
+
+    __slots__ = ("place", "shape")
+
+    def __init__(self, shape: Shape, place: Place) -> None:
+        self.shape = shape
+        self.place = place
+
+    def force(self, svm: SVM) -> Value:
+        made = self.made(svm)
+        if not made:
+            start = len(svm.memory)
+            shared = self._shared(svm) if self._may_alias(svm) else None
+            made = (self.shape.create(svm, self.place) if shared is None else shared,)
+            self.remember(svm, made[0], start)
+        return made[0]
+
+    def _may_alias(self, svm: SVM) -> bool:
+        alias = svm.program.options.alias or "args"
+        return self.shape.mutable and (
+            alias == "all" or (alias == "args" and _ARGUMENT.fullmatch(self.place.name) is not None)
+        )
+
+    def _shared(self, svm: SVM) -> Value:
+        """An earlier input that this one is, if the path says so."""
+        for count, (earlier, value) in enumerate(svm.get(("inputs", self.shape), ())):
+            other = fill(earlier.name, [SYNTAX.text(index) for index in earlier.indices])
+            tag = self.place.choice(f"shared{count}", [f"$ is not {other}", f"$ is {other}"])
+            if not svm.decide(eq(tag, 0), "input"):
+                return value
+        return None
+
+    def made(self, svm: SVM) -> tuple[Value, ...]:
+        """The value alone in a tuple, or an empty one. It decides whether this is an item made before."""
+        name, indices = self.place
+        known: tuple[Value] | None = svm.get(("made", self.shape, name, indices))
+        if known is not None:
+            return known
+        for earlier in svm.get(("indices", self.shape, name), ()) if indices else ():
+            if svm.decide(all_equal(indices, earlier), "input"):
+                return svm.get(("made", self.shape, name, earlier))  # type: ignore[no-any-return]
+        return ()
+
+    def remember(self, svm: SVM, value: Value, start: int) -> None:
+        """`start` is the memory's size before the value was made."""
+        note_birth(svm, start)
+        name, indices = self.place
+        svm.set(("made", self.shape, name, indices), (value,))
+        if self._may_alias(svm) and type(value) is Ref and svm.get(("origin", value)) is None:
+            svm.set(("origin", value), self)
+            svm.set(("inputs", self.shape), (*svm.get(("inputs", self.shape), ()), (self.place, value)))
+        if indices:
+            key = ("indices", self.shape, name)
+            svm.set(key, (*svm.get(key, ()), indices))
+
+
+FACTORIES: dict[Any, Callable[..., Shape]] = {}
+
+
+def shape_of(*classes: Any) -> Callable[[Factory], Factory]:
+    """Registers `factory(cls, *arguments)`, which gets a shape for each type argument.
+
+    A bare `list` or `dict` gets shapes for `Any`, and `tuple[T, ...]` gets the one for `T`.
+    """
+
+    def register(factory: Factory) -> Factory:
+        FACTORIES.update(dict.fromkeys(classes, factory))
+        return factory
+
+    return register

@@ -1,0 +1,182 @@
+"""Reading values without running anything: as host values under a model, or as text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from svm.languages.python.values.base import Sentinel, Symbolic, Viewable, fields_of
+from svm.languages.python.values.instances import Instance, host_text
+from svm.languages.python.values.shapes import Lazy, Place, Shape
+from svm.languages.python.values.syntax import SYNTAX
+from svm.machine.memory import Memory
+from svm.terms.references import Ref
+from svm.terms.term import Term, TooLargeError, Value
+
+MAX_DEPTH = 150
+MAX_ITEMS = 1_000_000
+_DESCRIBED_DEPTH = 3
+CYCLE = Sentinel("cycle")
+
+
+class View:
+    """One state's memory under one valuation of terms. Shared objects stay shared in what it gives."""
+
+    def __init__(
+        self, memory: Memory, evaluate: Callable[[Value], Any], known: Callable[[Value], Value] | None = None
+    ) -> None:
+        """`known` gives an integer's value if the path fixes it."""
+        self._known = known
+        self.memory = memory
+        self.evaluate = evaluate
+        self.lossy = False
+        """Set once `concrete` had to leave something out: a cycle, or an object with no host form."""
+        self._objects: dict[Any, Any] = {}
+        self._depth = 0
+
+    def size(self, length: Value) -> int:
+        """A length's value, refusing one too large to build."""
+        size: int = self.evaluate(length)
+        if size > MAX_ITEMS:
+            raise TooLargeError(f"a value has more than {MAX_ITEMS} items")
+        return size
+
+    def input(self, shape: Shape, place: Place) -> Any:
+        """An input's host value as it was at entry."""
+        if shape.mutable and type(made := self.resolve(Lazy(shape, place))) is Ref:
+            first = self.memory.get(("origin", made))  # inputs that are one object go by the first one's name
+            place = first.place if first is not None and first.shape is shape else place
+        key = (shape, place.name, *map(self.evaluate, place.indices))
+        if key not in self._objects:
+            self._objects[key] = shape.example(self, place)
+        return self._objects[key]
+
+    def keep(self, shape: Shape, place: Place, host: Any) -> None:
+        """Note an input's host value before its parts are made, since one may be the input itself."""
+        self._objects[(shape, place.name, *map(self.evaluate, place.indices))] = host
+
+    def resolve(self, value: Value, under_model: bool = True) -> Value:
+        """What `force` has already made of a value, else the value."""
+        while type(value) is Lazy:
+            made = self._made(value, under_model)
+            if made is None and self._known is not None:
+                made = value.shape.settled(self._known, value.place)
+            if not made:
+                return value
+            value = made[0]
+        return self.memory.get(("host", id(value)), (value,))[0]
+
+    def _made(self, lazy: Lazy, under_model: bool) -> Any:
+        name, indices = lazy.place
+        made = self.memory.get(("made", lazy.shape, name, indices))
+        if made is None and indices and under_model:
+            wanted = [*map(self.evaluate, indices)]
+            for earlier in self.memory.get(("indices", lazy.shape, name), ()):
+                if [*map(self.evaluate, earlier)] == wanted:
+                    return self.memory[("made", lazy.shape, name, earlier)]
+        return made
+
+    def concrete(self, value: Value) -> Any:
+        """The host value as it is now. Objects of the program's classes become `Instance`s."""
+        if type(value) is Term:
+            return self.evaluate(value)
+        value = self.resolve(value)
+        if self._depth > MAX_DEPTH:
+            self.lossy = True
+            return CYCLE
+        self._depth += 1
+        try:
+            return self._concrete(value)
+        finally:
+            self._depth -= 1
+
+    def _concrete(self, value: Value) -> Any:
+        kind = type(value)
+        if kind is Term:
+            return self.evaluate(value)
+        if kind is Lazy:
+            return value.shape.current(self, value.place)
+        if kind is Ref:
+            return self._object(value)
+        if issubclass(kind, Symbolic):
+            return self._converted(value, value.type)
+        if issubclass(kind, tuple):
+            items = [self.concrete(item) for item in tuple.__iter__(value)]
+            same = all(new is old for new, old in zip(items, tuple.__iter__(value), strict=True))
+            return value if same else tuple.__new__(kind, items)
+        if kind is slice:
+            return slice(*map(self.concrete, (value.start, value.stop, value.step)))
+        if kind is list:  # a host container that is still as it was, though its items may have changed
+            return self._once(id(value), lambda: [self.concrete(item) for item in value])
+        if kind is dict:
+            return self._once(id(value), lambda: {key: self.concrete(item) for key, item in value.items()})
+        return value
+
+    def _once(self, key: Any, build: Callable[[], Any]) -> Any:
+        if key not in self._objects:
+            self._objects[key] = CYCLE
+            self._objects[key] = build()
+        self.lossy |= self._objects[key] is CYCLE
+        return self._objects[key]
+
+    def _converted(self, content: Viewable, cls: type) -> Any:
+        try:
+            return content.concrete(self, cls)
+        except NotImplementedError:
+            self.lossy = True
+            return Sentinel(cls.__name__)
+
+    def _object(self, reference: Ref) -> Any:
+        content = self.memory[reference.address]
+        if isinstance(content, Viewable):
+            return self._once(reference, lambda: self._converted(content, reference.type))
+        if reference not in self._objects:
+            instance = self._objects[reference] = Instance(reference.type, fields={})
+            instance.fields = {name: self.concrete(item) for name, item in self.fields(reference)}
+        return self._objects[reference]
+
+    def fields(self, reference: Ref) -> list[tuple[str, Value]]:
+        return [field for field in fields_of(self.memory, reference).items() if field[0][:1] != "<"]
+
+    def children(self, value: Value) -> list[tuple[str, Value]]:
+        value = self.resolve(value, under_model=False)
+        if type(value) is Ref:
+            content = self.memory[value.address]
+            return [*(content.children(self) if isinstance(content, Viewable) else ()), *self.fields(value)]
+        if type(value) is Lazy:
+            return []
+        if isinstance(value, Symbolic):
+            return value.children(self)
+        if isinstance(value, tuple | list):
+            names = getattr(value, "_fields", None) or [f"[{index}]" for index in range(len(value))]
+            return list(zip(names, value, strict=False))
+        return [(f"[{key!r}]", item) for key, item in value.items()] if type(value) is dict else []
+
+    def describe(self, value: Value) -> str:
+        """One line in terms of the inputs."""
+        value = self.resolve(value, under_model=False)
+        if type(value) is Term:
+            return SYNTAX.text(value)
+        if type(value) is Lazy:
+            return value.place.text(self) if self._depth else f"{value.place.text(self)} (lazy)"
+        if self._depth > _DESCRIBED_DEPTH and isinstance(value, Ref | tuple):
+            return "…"
+        self._depth += 1
+        try:
+            return self._describe(value)
+        finally:
+            self._depth -= 1
+
+    def _describe(self, value: Value) -> str:
+        if isinstance(value, Symbolic):
+            return value.describe(self, value.type)
+        if type(value) is Ref and isinstance(content := self.memory[value.address], Viewable):
+            return content.describe(self, value.type)
+        if type(value) is Ref or (isinstance(value, tuple) and hasattr(value, "_fields")):
+            cls = value.type if type(value) is Ref else type(value)
+            parts = ", ".join(f"{name}={self.describe(item)}" for name, item in self.children(value))
+            return f"{cls.__name__}({parts})"
+        if type(value) is tuple:
+            items = [self.describe(item) for item in value[:50]] + ["…"] * (len(value) > 50)
+            return f"({', '.join(items)}{',' * (len(value) == 1)})"
+        return host_text(value)
