@@ -18,12 +18,12 @@ if TYPE_CHECKING:
         save_state_to_file,
         save_state_to_string,
     )
-    from svm.languages.spec.context import GlobalContext
-    from svm.languages.spec.state import ProgramState
+    from svm.languages.spec.model.context import GlobalContext
+    from svm.languages.spec.model.state import ProgramState
 
 _EXPORTS = {
-    "GlobalContext": "svm.languages.spec.context",
-    "ProgramState": "svm.languages.spec.state",
+    "GlobalContext": "svm.languages.spec.model.context",
+    "ProgramState": "svm.languages.spec.model.state",
     "load_context_from_file": "serialization.spec_program",
     "load_context_from_string": "serialization.spec_program",
     "load_state_from_file": "serialization.spec_state",

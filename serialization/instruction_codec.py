@@ -8,10 +8,10 @@ import attrs
 
 from serialization.jsonio import Json
 from serialization.type_codec import TypeDecoder, plain
-from svm.languages.spec import instructions as ins
-from svm.languages.spec.literals import BadLiteral, Literal, value_of
-from svm.languages.spec.operations import PRIMITIVES, SIGNATURES
-from svm.languages.spec.types import ITEM_COUNTS, Ref, Scalar, encode_type
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model.literals import BadLiteral, Literal, value_of
+from svm.languages.spec.model.types import ITEM_COUNTS, Ref, Scalar, encode_type
+from svm.languages.spec.statements.operations import PRIMITIVES, SIGNATURES
 
 _PAIR = {"key-type": "type", "value-type": "type"}
 

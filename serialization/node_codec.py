@@ -9,9 +9,9 @@ import attrs
 from serialization.instruction_codec import decode_field, decode_instruction, encode_instruction
 from serialization.jsonio import Json, describe
 from serialization.type_codec import TypeDecoder
-from svm.languages.spec import nodes
-from svm.languages.spec.nodes import Chain, Node
-from svm.languages.spec.trampoline import Task, run
+from svm.languages.spec.model import nodes
+from svm.languages.spec.model.nodes import Chain, Node
+from svm.languages.spec.model.trampoline import Task, run
 
 # The nodes that own no chain, laid out as instructions are.
 LAYOUTS: dict[type[Node], dict[str, str]] = {

@@ -6,8 +6,8 @@ from serialization.jsonio import Json, parse_json
 from serialization.spec_program import load_context_from_file
 from serialization.spec_state import decode_state
 from serialization.type_codec import exact_number
+from svm.languages.spec.model.state import ProgramState
 from svm.languages.spec.program import SpecProgram, function_named
-from svm.languages.spec.state import ProgramState
 from svm.languages.spec.witness import HEAP_KEY
 from svm.machine.options import Options, Target
 from svm.machine.program import Recipe, Witness
@@ -17,7 +17,7 @@ class _FileProgram(SpecProgram):
     """A witness holds its heap as JSON that may come from a file, so it is read here."""
 
     def recipe(self, witness: Witness, calls: int) -> Recipe:
-        from svm.languages.spec.construct import Client
+        from svm.languages.spec.construct.client import Client
 
         heap = witness.graph.get(HEAP_KEY) or ProgramState().to_json()
         wanted = decode_state(self.context, Json(heap, "the state"))

@@ -7,12 +7,12 @@ from typing import Any
 from serialization.jsonio import File, Json, describe, dump_json, parse_json, read_json, write_text
 from serialization.node_codec import NodeDecoder, NodeEncoder
 from serialization.type_codec import TypeDecoder, exact_number, plain
-from svm.languages.spec.context import Function, GlobalContext, Implementation, Structure, Variable
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.initializers import BadInitializer, initial_state
-from svm.languages.spec.stack import MalformedCode
-from svm.languages.spec.structuring import structure_program
-from svm.languages.spec.types import ValueType, encode_type
+from svm.languages.spec.model.context import Function, GlobalContext, Implementation, Structure, Variable
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.initializers import BadInitializer, initial_state
+from svm.languages.spec.model.types import ValueType, encode_type
+from svm.languages.spec.statements.stack import MalformedCode
+from svm.languages.spec.statements.structuring import structure_program
 
 INDENT = 4
 

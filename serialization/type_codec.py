@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from serialization.jsonio import MAX_INTEGER_DIGITS, Json
-from svm.languages.spec.types import (
+from svm.languages.spec.model.types import (
     ITEM_COUNTS,
     ITEM_KEYS,
     SCALARS,

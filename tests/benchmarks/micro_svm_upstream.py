@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 def random_program(seed, arguments=()):
     """Loop-free code over integers, widths and fields, where none of upstream's known defects applies."""
     from svm.languages.spec import ProgramBuilder, int8, integer
-    from svm.languages.spec.builder_values import primitive
+    from svm.languages.spec.builder.values import primitive
 
     chance, builder = random.Random(seed), ProgramBuilder()
     type_ = chance.choice([integer, int8])

@@ -20,10 +20,11 @@ from serialization import (
 )
 from svm import api
 from svm.ir.errors import InputError
-from svm.languages.spec import GlobalContext, SpecProgram, nodes, show_program
-from svm.languages.spec.context import Function, Implementation
-from svm.languages.spec.instructions import PushPrimitive
-from svm.languages.spec.types import boolean
+from svm.languages.spec import GlobalContext, SpecProgram, show_program
+from svm.languages.spec.model import nodes
+from svm.languages.spec.model.context import Function, Implementation
+from svm.languages.spec.model.instructions import PushPrimitive
+from svm.languages.spec.model.types import boolean
 from tests.svm.languages.spec.files import PROGRAMS, STATES, program_json, program_path, state_json
 
 

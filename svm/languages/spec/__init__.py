@@ -1,13 +1,16 @@
-"""Micro-SVM programs: their model, a builder, and a defect analyzer. Names load on first use."""
+"""Micro-SVM programs, which their files call specs: a model, a builder and a defect analyzer.
+
+The heavier names load on first use, so that reading a file does not pay for the machine.
+"""
 
 from __future__ import annotations
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from svm.languages.spec.context import GlobalContext
-from svm.languages.spec.state import ObjectState, ProgramState, VariableState
-from svm.languages.spec.types import (
+from svm.languages.spec.model.context import GlobalContext
+from svm.languages.spec.model.state import ObjectState, ProgramState, VariableState
+from svm.languages.spec.model.types import (
     array,
     boolean,
     char,
@@ -26,23 +29,23 @@ from svm.languages.spec.types import (
 )
 
 if TYPE_CHECKING:
-    from svm.languages.spec.analyzer import DefectAnalyzer, DetectedFailure
-    from svm.languages.spec.builder import FunctionBuilder, ProgramBuilder
-    from svm.languages.spec.builder_values import BuildError, Value, const, distinct
-    from svm.languages.spec.listing import show_program
+    from svm.languages.spec.builder.declarations import FunctionBuilder, ProgramBuilder
+    from svm.languages.spec.builder.values import BuildError, Value, const, distinct
+    from svm.languages.spec.defects import DefectAnalyzer, DetectedFailure
     from svm.languages.spec.program import SpecProgram
+    from svm.languages.spec.statements.listing import show_program
 
 _LAZY = {
-    "DefectAnalyzer": "analyzer",
-    "DetectedFailure": "analyzer",
+    "DefectAnalyzer": "defects",
+    "DetectedFailure": "defects",
     "SpecProgram": "program",
-    "BuildError": "builder_values",
-    "FunctionBuilder": "builder",
-    "ProgramBuilder": "builder",
-    "Value": "builder_values",
-    "const": "builder_values",
-    "distinct": "builder_values",
-    "show_program": "listing",
+    "BuildError": "builder.values",
+    "FunctionBuilder": "builder.declarations",
+    "ProgramBuilder": "builder.declarations",
+    "Value": "builder.values",
+    "const": "builder.values",
+    "distinct": "builder.values",
+    "show_program": "statements.listing",
 }
 
 __all__ = [

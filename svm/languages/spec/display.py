@@ -6,13 +6,13 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import ClassVar
 
-from svm.languages.spec import types
-from svm.languages.spec.arrays import probes
-from svm.languages.spec.heap import Frozen, targets_of
-from svm.languages.spec.literals import show
-from svm.languages.spec.runtime import Runtime
-from svm.languages.spec.types import Container, ObjectType, StructureType
-from svm.languages.spec.unknowns import QUALIFIER
+from svm.languages.spec.model import types
+from svm.languages.spec.model.literals import show
+from svm.languages.spec.model.types import Container, ObjectType, StructureType
+from svm.languages.spec.runtime.arrays import probes
+from svm.languages.spec.runtime.heap import Frozen, targets_of
+from svm.languages.spec.runtime.intrinsics import Runtime
+from svm.languages.spec.runtime.unknowns import QUALIFIER
 from svm.languages.spec.witness import leaf_under
 from svm.machine.state import ExecutionState
 from svm.terms.logic import ITE

@@ -11,10 +11,12 @@ from svm.ir.builder import Builder
 from svm.ir.function import UNSET, Body
 from svm.ir.instructions import Handler, Intrinsic, Label, Register
 from svm.ir.source import Span
-from svm.languages.spec import runtime, tree, types
-from svm.languages.spec.runtime import Runtime
-from svm.languages.spec.trampoline import Task, run
-from svm.languages.spec.tree import Expr
+from svm.languages.spec.model import types
+from svm.languages.spec.model.trampoline import Task, run
+from svm.languages.spec.runtime import intrinsics
+from svm.languages.spec.runtime.intrinsics import Runtime
+from svm.languages.spec.statements import tree
+from svm.languages.spec.statements.tree import Expr
 from svm.terms import integers
 from svm.terms.references import equal
 
@@ -89,7 +91,7 @@ class _Lowering:
         out = self._out
         match statement:
             case tree.Assign(Expr("global", detail=name), value):
-                key = runtime.global_key(name)
+                key = intrinsics.global_key(name)
                 out.apply(Intrinsic(lambda svm, held: svm.set(key, held)), self._value(value))
             case tree.Assign(target, value):
                 register = self._register(target)
@@ -99,17 +101,17 @@ class _Lowering:
             case tree.Do(value):
                 self._value(value)
             case tree.Assume(condition):
-                out.apply(runtime.ASSUME, self._value(condition))
+                out.apply(intrinsics.ASSUME, self._value(condition))
             case tree.Fail(failure_id):
-                out.apply(runtime.end("failed", failure_id))
+                out.apply(intrinsics.end("failed", failure_id))
             case tree.Halt():
-                out.apply(runtime.end("returned"))
+                out.apply(intrinsics.end("returned"))
             case tree.Unsupported(reason):
-                out.apply(runtime.cut(f"{reason} is not modelled"))
+                out.apply(intrinsics.cut(f"{reason} is not modelled"))
             case tree.Throw(thrown):
                 if thrown is not None:
                     self._value(Expr("set_exception", (thrown,), None))
-                out.apply(runtime.THROW)
+                out.apply(intrinsics.THROW)
             case tree.Return(result):
                 out.return_(out.constant(UNSET) if result is None else self._value(result))
             case tree.Goto(label):
@@ -137,7 +139,7 @@ class _Lowering:
             return self._short_circuit(expr)
         args = [self._value(arg) for arg in expr.args]
         if expr.problem is not None:
-            return out.apply(runtime.cut(f"type error: {expr.problem}"), into=into)
+            return out.apply(intrinsics.cut(f"type error: {expr.problem}"), into=into)
         if expr.op == "const":
             return out.constant(expr.detail)
         if expr.op in ("local", "temp"):
@@ -215,7 +217,7 @@ class _Lowering:
             yield self._arm(
                 matches, [*case.setup, tree.Assume(case.condition, line=case.line), *case.body], end
             )
-        out.apply(runtime.VANISH)
+        out.apply(intrinsics.VANISH)
 
     def _loop(self, loop: tree.Loop) -> Task[None]:
         self._guarded[loop.start] = self._guarded[loop.end] = len(self._finishes)

@@ -13,20 +13,22 @@ from svm.ir.errors import InputError, suggestion
 from svm.ir.function import UNSET, Body, Function
 from svm.ir.instructions import Intrinsic
 from svm.ir.source import NOWHERE, Span
-from svm.languages.spec import context as model
-from svm.languages.spec import display, tree, types
-from svm.languages.spec.context import GlobalContext
-from svm.languages.spec.heap import FAULT, Frozen, Heap, settled
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.initializers import initial_state
-from svm.languages.spec.listing import Listing
-from svm.languages.spec.literals import show
+from svm.languages.spec import display
 from svm.languages.spec.lowering import lower
-from svm.languages.spec.parser import parse_expression, split_call
-from svm.languages.spec.runtime import EXCEPTION, Runtime, global_key
-from svm.languages.spec.state import ProgramState
-from svm.languages.spec.types import ValueType
-from svm.languages.spec.unknowns import Unknowns, one_of
+from svm.languages.spec.model import context as model
+from svm.languages.spec.model import types
+from svm.languages.spec.model.context import GlobalContext
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.initializers import initial_state
+from svm.languages.spec.model.literals import show
+from svm.languages.spec.model.state import ProgramState
+from svm.languages.spec.model.types import ValueType
+from svm.languages.spec.runtime.heap import FAULT, Frozen, Heap, settled
+from svm.languages.spec.runtime.intrinsics import EXCEPTION, Runtime, global_key
+from svm.languages.spec.runtime.unknowns import Unknowns, one_of
+from svm.languages.spec.statements import tree
+from svm.languages.spec.statements.listing import Listing
+from svm.languages.spec.statements.parser import parse_expression, split_call
 from svm.languages.spec.witness import Call, EntryReader, leaf_under, witness_of
 from svm.machine.options import Options, Target
 from svm.machine.program import Program, Witness

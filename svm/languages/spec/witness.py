@@ -9,12 +9,10 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
-from svm.languages.spec import types
-from svm.languages.spec.arrays import probes
-from svm.languages.spec.context import Function
-from svm.languages.spec.heap import Reader
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.literals import (
+from svm.languages.spec.model import types
+from svm.languages.spec.model.context import Function
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.literals import (
     MAX_CODE_POINT,
     Literal,
     default_of,
@@ -24,9 +22,11 @@ from svm.languages.spec.literals import (
     value_of,
     wrap,
 )
-from svm.languages.spec.runtime import Runtime
-from svm.languages.spec.state import ObjectState, ProgramState
-from svm.languages.spec.types import Container, ObjectType, StructureType, ValueType, encode_type
+from svm.languages.spec.model.state import ObjectState, ProgramState
+from svm.languages.spec.model.types import Container, ObjectType, StructureType, ValueType, encode_type
+from svm.languages.spec.runtime.arrays import probes
+from svm.languages.spec.runtime.heap import Reader
+from svm.languages.spec.runtime.intrinsics import Runtime
 from svm.machine.program import Witness
 from svm.terms.logic import ITE
 from svm.terms.model import Model

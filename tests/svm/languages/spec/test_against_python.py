@@ -8,7 +8,7 @@ import pytest
 
 from svm import api
 from svm.languages.spec import ProgramBuilder, array, int8, integer, map_of, ref, set_of
-from svm.languages.spec.builder_values import primitive
+from svm.languages.spec.builder.values import primitive
 from tests.svm.languages.spec.running import main, program_of
 
 KINDS = {"set": set_of(integer), "map": map_of(integer, integer), "array": array(integer)}

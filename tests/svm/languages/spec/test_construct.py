@@ -7,7 +7,7 @@ from serialization import load_state_from_string
 from svm import api
 from svm.engine.construct import search
 from svm.languages.spec import ProgramBuilder, SpecProgram, array, integer, ref, set_of
-from svm.languages.spec.construct import Client
+from svm.languages.spec.construct.client import Client
 from tests.svm.languages.spec.files import SAMPLES
 
 LIBRARY = runpy.run_path(str(SAMPLES / "collections_library.py"))["build"]()

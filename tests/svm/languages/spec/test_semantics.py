@@ -9,7 +9,6 @@ from svm.languages.spec import (
     int8,
     integer,
     map_of,
-    nodes,
     real,
     ref,
     reference,
@@ -17,8 +16,9 @@ from svm.languages.spec import (
     string,
     transform_of,
 )
-from svm.languages.spec import instructions as ins
-from svm.languages.spec.context import Function, GlobalContext, Implementation
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model import nodes
+from svm.languages.spec.model.context import Function, GlobalContext, Implementation
 from tests.svm.languages.spec.running import endings, main, program_of
 
 

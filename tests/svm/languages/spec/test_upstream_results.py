@@ -10,7 +10,7 @@ from serialization.spec_state import starting_options
 from svm import api
 from svm.engine.replay import replay
 from svm.ir.function import UNSET
-from svm.languages.spec.literals import value_of
+from svm.languages.spec.model.literals import value_of
 from svm.machine.traverser import Traverser
 from svm.solver.chain import UNSAT, Solver
 from svm.terms.logic import not_

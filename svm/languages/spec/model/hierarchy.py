@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from svm.languages.spec.context import Function, GlobalContext
-from svm.languages.spec.types import Container, ObjectType, Ref, Slot, StructureType
+from svm.languages.spec.model.context import Function, GlobalContext
+from svm.languages.spec.model.types import Container, ObjectType, Ref, Slot, StructureType
 
 
 class Hierarchy:

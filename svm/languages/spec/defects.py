@@ -11,11 +11,11 @@ from rpds import HashTrieMap
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import small_model
 from svm.ir.source import NOWHERE
-from svm.languages.spec.context import GlobalContext
-from svm.languages.spec.literals import Literal
+from svm.languages.spec.model.context import GlobalContext
+from svm.languages.spec.model.literals import Literal
+from svm.languages.spec.model.state import ProgramState
+from svm.languages.spec.model.types import Container
 from svm.languages.spec.program import SpecProgram
-from svm.languages.spec.state import ProgramState
-from svm.languages.spec.types import Container
 from svm.languages.spec.witness import Call, call_text
 from svm.machine.options import Options
 from svm.machine.state import ExecutionState, TerminalExecutionState

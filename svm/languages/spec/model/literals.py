@@ -9,7 +9,7 @@ import re
 from fractions import Fraction
 from typing import TypeAlias
 
-from svm.languages.spec.types import Ref, ValueType, boolean, char, integer, real, string, width
+from svm.languages.spec.model.types import Ref, ValueType, boolean, char, integer, real, string, width
 from svm.terms.printing import integer_text
 
 Literal: TypeAlias = bool | int | float | str | None

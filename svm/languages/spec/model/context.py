@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import Factory, define
 
-from svm.languages.spec.nodes import Chain, If, all_chains
-from svm.languages.spec.types import ValueType
+from svm.languages.spec.model.nodes import Chain, If, all_chains
+from svm.languages.spec.model.types import ValueType
 
 RESULT = "~result"
 CONSTRUCTOR = "<ctor>"

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from svm.ir.errors import suggestion
-from svm.languages.spec import instructions as ins
-from svm.languages.spec import nodes
-from svm.languages.spec.builder_values import BuildError, Operand, Place, Value, const, operand
-from svm.languages.spec.context import RESULT, Function, Implementation, Variable
-from svm.languages.spec.types import ValueType, boolean, ref, reference
+from svm.languages.spec.builder.values import BuildError, Operand, Place, Value, const, operand
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model import nodes
+from svm.languages.spec.model.context import RESULT, Function, Implementation, Variable
+from svm.languages.spec.model.types import ValueType, boolean, ref, reference
 
 # The format has no return node, so an early return is a Continue to a marker at the function's end.
 _RETURN = "~return"

@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from attrs import Factory, define
 
 from svm.ir.errors import InputError, suggestion
-from svm.languages.spec import instructions as ins
-from svm.languages.spec import operations, tree
-from svm.languages.spec.context import RESULT, Function, GlobalContext
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.literals import value_of
-from svm.languages.spec.nodes import Node
-from svm.languages.spec.operations import convert
-from svm.languages.spec.tree import Expr
-from svm.languages.spec.types import Container, Ref, Slot, ValueType, boolean, integer, ref, reference
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model.context import RESULT, Function, GlobalContext
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.literals import value_of
+from svm.languages.spec.model.nodes import Node
+from svm.languages.spec.model.types import Container, Ref, Slot, ValueType, boolean, integer, ref, reference
+from svm.languages.spec.statements import operations, tree
+from svm.languages.spec.statements.operations import convert
+from svm.languages.spec.statements.tree import Expr
 
 # Deeper expressions go into temporaries, so that code which walks one may recurse.
 MAX_EXPRESSION_DEPTH = 40

@@ -9,14 +9,15 @@ from typing import Any, NoReturn
 
 from svm.ir.function import UNSET, Function
 from svm.ir.instructions import Intrinsic
-from svm.languages.spec import arithmetic, types
-from svm.languages.spec.arrays import Arrays, Cells, Transforms, copy_untyped
-from svm.languages.spec.heap import FAULT, Heap, settled
-from svm.languages.spec.keyed import Keyed
-from svm.languages.spec.literals import value_of
-from svm.languages.spec.state import ProgramState
-from svm.languages.spec.tree import Expr
-from svm.languages.spec.types import Container, Slot, StructureType, ValueType
+from svm.languages.spec.model import types
+from svm.languages.spec.model.literals import value_of
+from svm.languages.spec.model.state import ProgramState
+from svm.languages.spec.model.types import Container, Slot, StructureType, ValueType
+from svm.languages.spec.runtime import arithmetic
+from svm.languages.spec.runtime.arrays import Arrays, Cells, Transforms, copy_untyped
+from svm.languages.spec.runtime.heap import FAULT, Heap, settled
+from svm.languages.spec.runtime.sets_maps import Keyed
+from svm.languages.spec.statements.tree import Expr
 from svm.machine.signals import Invoke, Stop, Throw
 from svm.machine.state import Outcome
 from svm.machine.svm import SVM

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from attrs import Factory, define, field
 
-from svm.languages.spec.context import Function
-from svm.languages.spec.literals import Constant
-from svm.languages.spec.types import ValueType
+from svm.languages.spec.model.context import Function
+from svm.languages.spec.model.literals import Constant
+from svm.languages.spec.model.types import ValueType
 
 
 @define(eq=False)

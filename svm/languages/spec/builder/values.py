@@ -7,11 +7,9 @@ from fractions import Fraction
 from typing import NoReturn, TypeAlias
 
 from svm.ir.errors import InputError
-from svm.languages.spec import instructions as ins
-from svm.languages.spec import operations
-from svm.languages.spec.literals import BadLiteral, literal_of, value_of
-from svm.languages.spec.tree import Expr
-from svm.languages.spec.types import (
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model.literals import BadLiteral, literal_of, value_of
+from svm.languages.spec.model.types import (
     Container,
     Ref,
     ValueType,
@@ -23,6 +21,8 @@ from svm.languages.spec.types import (
     reference,
     string,
 )
+from svm.languages.spec.statements import operations
+from svm.languages.spec.statements.tree import Expr
 
 Operand: TypeAlias = "Value | bool | int | float | Fraction | str | None"
 Code: TypeAlias = tuple[ins.Instruction, ...]

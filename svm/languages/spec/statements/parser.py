@@ -8,14 +8,15 @@ from fractions import Fraction
 from typing import NoReturn
 
 from svm.ir.errors import InputError, suggestion
-from svm.languages.spec import operations, types
-from svm.languages.spec.context import GlobalContext
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.listing import INFIX
-from svm.languages.spec.literals import unescape, wrap
-from svm.languages.spec.operations import SIGNATURES, convert
-from svm.languages.spec.tree import Expr, constant
-from svm.languages.spec.types import Container, Ref, StructureType, ValueType, boolean
+from svm.languages.spec.model import types
+from svm.languages.spec.model.context import GlobalContext
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.literals import unescape, wrap
+from svm.languages.spec.model.types import Container, Ref, StructureType, ValueType, boolean
+from svm.languages.spec.statements import operations
+from svm.languages.spec.statements.listing import INFIX
+from svm.languages.spec.statements.operations import SIGNATURES, convert
+from svm.languages.spec.statements.tree import Expr, constant
 
 MAX_DEPTH = 100
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 
-from svm.languages.spec import tree
-from svm.languages.spec.context import Function, GlobalContext, Variable
-from svm.languages.spec.literals import printable, quote, show
-from svm.languages.spec.structuring import structure_program
-from svm.languages.spec.trampoline import Task, run
-from svm.languages.spec.tree import Expr
-from svm.languages.spec.types import boolean, reference
+from svm.languages.spec.model.context import Function, GlobalContext, Variable
+from svm.languages.spec.model.literals import printable, quote, show
+from svm.languages.spec.model.trampoline import Task, run
+from svm.languages.spec.model.types import boolean, reference
+from svm.languages.spec.statements import tree
+from svm.languages.spec.statements.structuring import structure_program
+from svm.languages.spec.statements.tree import Expr
 
 # Operation: (symbol, precedence).
 INFIX = {

@@ -7,10 +7,10 @@ from typing import Any
 
 from attrs import Factory, define
 
-from svm.languages.spec.context import GlobalContext
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.literals import Literal
-from svm.languages.spec.types import ObjectType, Ref, StructureType, ValueType, encode_type
+from svm.languages.spec.model.context import GlobalContext
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.literals import Literal
+from svm.languages.spec.model.types import ObjectType, Ref, StructureType, ValueType, encode_type
 
 
 @define

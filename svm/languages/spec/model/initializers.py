@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from svm.ir.errors import InputError, suggestion
-from svm.languages.spec.context import GlobalContext, Variable
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.literals import BadLiteral, Literal, default_of, key_of, literal_of, value_of
-from svm.languages.spec.state import ObjectState, ProgramState, VariableState
-from svm.languages.spec.types import Container, ObjectType, Ref, ValueType
+from svm.languages.spec.model.context import GlobalContext, Variable
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.literals import BadLiteral, Literal, default_of, key_of, literal_of, value_of
+from svm.languages.spec.model.state import ObjectState, ProgramState, VariableState
+from svm.languages.spec.model.types import Container, ObjectType, Ref, ValueType
 
 
 class BadInitializer(InputError):

@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 from attrs import Factory, define, field
 
-from svm.languages.spec.instructions import Instruction, PrimitiveOp
-from svm.languages.spec.literals import Literal
+from svm.languages.spec.model.instructions import Instruction, PrimitiveOp
+from svm.languages.spec.model.literals import Literal
 
 Chain: TypeAlias = list["Node"]
 

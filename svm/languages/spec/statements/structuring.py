@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TypeAlias
 
-from svm.languages.spec import instructions as ins
-from svm.languages.spec import nodes, operations, tree
-from svm.languages.spec.context import Function, GlobalContext
-from svm.languages.spec.literals import Literal, value_of
-from svm.languages.spec.operations import convert
-from svm.languages.spec.stack import Flow, StackReader, Symbols
-from svm.languages.spec.trampoline import Task, run
-from svm.languages.spec.tree import Expr
-from svm.languages.spec.types import Ref, boolean, erase, reference
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model import nodes
+from svm.languages.spec.model.context import Function, GlobalContext
+from svm.languages.spec.model.literals import Literal, value_of
+from svm.languages.spec.model.trampoline import Task, run
+from svm.languages.spec.model.types import Ref, boolean, erase, reference
+from svm.languages.spec.statements import operations, tree
+from svm.languages.spec.statements.operations import convert
+from svm.languages.spec.statements.stack import Flow, StackReader, Symbols
+from svm.languages.spec.statements.tree import Expr
 
 # Where a Break (True) or a Continue (False) of one loop id may land.
 _JumpKey: TypeAlias = tuple[bool, Literal]

@@ -7,15 +7,14 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from svm.ir.errors import suggestion
-from svm.languages.spec import instructions as ins
-from svm.languages.spec import nodes
-from svm.languages.spec.builder_flow import FlowBuilder
-from svm.languages.spec.builder_values import BuildError, Operand, Place, Value, operand, operation
-from svm.languages.spec.context import CONSTRUCTOR, Function, GlobalContext, Structure, Variable
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.initializers import initial_state
-from svm.languages.spec.structuring import structure_program
-from svm.languages.spec.types import (
+from svm.languages.spec.builder.flow import FlowBuilder
+from svm.languages.spec.builder.values import BuildError, Operand, Place, Value, operand, operation
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model import nodes
+from svm.languages.spec.model.context import CONSTRUCTOR, Function, GlobalContext, Structure, Variable
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.initializers import initial_state
+from svm.languages.spec.model.types import (
     Container,
     Ref,
     Scalar,
@@ -27,6 +26,7 @@ from svm.languages.spec.types import (
     ref,
     reference,
 )
+from svm.languages.spec.statements.structuring import structure_program
 
 Parameters = Mapping[str, ValueType]
 

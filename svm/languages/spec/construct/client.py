@@ -11,17 +11,17 @@ from svm.ir.builder import Builder
 from svm.ir.function import Function as Code
 from svm.ir.instructions import Intrinsic
 from svm.ir.source import Span
-from svm.languages.spec import instructions as ins
-from svm.languages.spec import nodes, types
-from svm.languages.spec.context import Function, GlobalContext
-from svm.languages.spec.heap import Frozen
-from svm.languages.spec.literals import show
-from svm.languages.spec.matching import Matcher, one_object
-from svm.languages.spec.operations import SIGNATURES
-from svm.languages.spec.runtime import Runtime
-from svm.languages.spec.state import ProgramState
-from svm.languages.spec.types import Container, ObjectType, StructureType, ValueType
-from svm.languages.spec.unknowns import kind_of
+from svm.languages.spec.construct.goal import Matcher, one_object
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model import nodes, types
+from svm.languages.spec.model.context import Function, GlobalContext
+from svm.languages.spec.model.literals import show
+from svm.languages.spec.model.state import ProgramState
+from svm.languages.spec.model.types import Container, ObjectType, StructureType, ValueType
+from svm.languages.spec.runtime.heap import Frozen
+from svm.languages.spec.runtime.intrinsics import Runtime
+from svm.languages.spec.runtime.unknowns import kind_of
+from svm.languages.spec.statements.operations import SIGNATURES
 from svm.machine.program import Recipe
 from svm.machine.signals import Invoke
 from svm.machine.state import ExecutionState

@@ -11,12 +11,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from svm.languages.spec import instructions as ins
-from svm.languages.spec import nodes, types
-from svm.languages.spec.context import GlobalContext
-from svm.languages.spec.hierarchy import Hierarchy
-from svm.languages.spec.literals import MAX_CODE_POINT
-from svm.languages.spec.types import Container, ObjectType, Scalar, StructureType, ValueType
+from svm.languages.spec.model import instructions as ins
+from svm.languages.spec.model import nodes, types
+from svm.languages.spec.model.context import GlobalContext
+from svm.languages.spec.model.hierarchy import Hierarchy
+from svm.languages.spec.model.literals import MAX_CODE_POINT
+from svm.languages.spec.model.types import Container, ObjectType, Scalar, StructureType, ValueType
 from svm.terms import integers
 from svm.terms.bits import width_range
 from svm.terms.logic import ite, map_cases, or_

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from svm.languages.spec import types
-from svm.languages.spec.literals import default_of
-from svm.languages.spec.types import Container, ObjectType, Slot, StructureType, ValueType
-from svm.languages.spec.unknowns import QUALIFIER, Kinds, Unknowns, kind_of
+from svm.languages.spec.model import types
+from svm.languages.spec.model.literals import default_of
+from svm.languages.spec.model.types import Container, ObjectType, Slot, StructureType, ValueType
+from svm.languages.spec.runtime.unknowns import QUALIFIER, Kinds, Unknowns, kind_of
 from svm.machine.memory import Keys, Table
 from svm.machine.state import ExecutionState
 from svm.machine.svm import SVM

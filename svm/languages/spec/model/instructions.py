@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from svm.languages.spec.literals import Literal
-from svm.languages.spec.types import ValueType
+from svm.languages.spec.model.literals import Literal
+from svm.languages.spec.model.types import ValueType
 
 
 @frozen

@@ -7,10 +7,10 @@ from fractions import Fraction
 from itertools import combinations
 from typing import TypeAlias
 
-from svm.languages.spec import types
-from svm.languages.spec.operations import kind_of
-from svm.languages.spec.types import ValueType
-from svm.languages.spec.unknowns import QUALIFIER
+from svm.languages.spec.model import types
+from svm.languages.spec.model.types import ValueType
+from svm.languages.spec.runtime.unknowns import QUALIFIER
+from svm.languages.spec.statements.operations import kind_of
 from svm.machine.svm import SVM
 from svm.terms import bits, integers, theories
 from svm.terms.logic import and_, iff, ite, not_, or_

@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from svm.languages.spec import types
-from svm.languages.spec.arrays import Cells, probe
-from svm.languages.spec.heap import Column, Heap, Targets
-from svm.languages.spec.types import Container
-from svm.languages.spec.unknowns import QUALIFIER, one_of
+from svm.languages.spec.model import types
+from svm.languages.spec.model.types import Container
+from svm.languages.spec.runtime.arrays import Cells, probe
+from svm.languages.spec.runtime.heap import Column, Heap, Targets
+from svm.languages.spec.runtime.unknowns import QUALIFIER, one_of
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_, implies, ite, not_, or_

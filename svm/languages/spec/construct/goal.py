@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
-from svm.languages.spec import types
-from svm.languages.spec.heap import allocated, targets_of
-from svm.languages.spec.literals import Literal, value_of
-from svm.languages.spec.runtime import Runtime, global_key
-from svm.languages.spec.state import ObjectState, ProgramState
-from svm.languages.spec.types import Container, StructureType, ValueType
-from svm.languages.spec.unknowns import kind_of
+from svm.languages.spec.model import types
+from svm.languages.spec.model.literals import Literal, value_of
+from svm.languages.spec.model.state import ObjectState, ProgramState
+from svm.languages.spec.model.types import Container, StructureType, ValueType
+from svm.languages.spec.runtime.heap import allocated, targets_of
+from svm.languages.spec.runtime.intrinsics import Runtime, global_key
+from svm.languages.spec.runtime.unknowns import kind_of
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from svm.languages.spec.tree import Expr, constant
-from svm.languages.spec.types import (
+from svm.languages.spec.model.types import (
     Container,
     Ref,
     ValueType,
@@ -19,6 +18,7 @@ from svm.languages.spec.types import (
     string,
     width,
 )
+from svm.languages.spec.statements.tree import Expr, constant
 
 # Operation: (operands, the kinds of type it applies to). `fixed` is any fixed width.
 PRIMITIVES = {

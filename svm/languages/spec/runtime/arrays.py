@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from functools import cache
 
-from svm.languages.spec import types
-from svm.languages.spec.heap import Column, Heap, Reader, Targets, targets_of
-from svm.languages.spec.types import Container, ValueType
-from svm.languages.spec.unknowns import QUALIFIER
+from svm.languages.spec.model import types
+from svm.languages.spec.model.types import Container, ValueType
+from svm.languages.spec.runtime.heap import Column, Heap, Reader, Targets, targets_of
+from svm.languages.spec.runtime.unknowns import QUALIFIER
 from svm.machine.memory import Table
 from svm.machine.svm import SVM
 from svm.terms import integers

@@ -1,0 +1,1 @@
+"""Writes Micro-SVM programs from Python."""

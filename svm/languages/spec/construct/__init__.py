@@ -1,0 +1,1 @@
+"""Finds calls that build a heap."""

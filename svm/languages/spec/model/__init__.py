@@ -1,0 +1,1 @@
+"""What program files and state files hold."""

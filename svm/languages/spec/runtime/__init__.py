@@ -1,0 +1,1 @@
+"""The heap and the operations of a running program."""

@@ -1,0 +1,1 @@
+"""Stack code as typed statements, their listing, and expressions in its syntax."""
