@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any, NoReturn, TypeAlias
 
+from svm.errors import InputError, suggestion
 from svm.files import MAX_FILE_BYTES, decode, read_text
-from svm.ir.errors import InputError, suggestion
 
 File: TypeAlias = "str | os.PathLike[str] | IO[str] | IO[bytes]"
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from serialization.jsonio import Json
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.terms.references import InputObject
 from svm.terms.term import MAX_INTEGER_BITS
 

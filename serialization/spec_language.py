@@ -9,8 +9,8 @@ from serialization.type_codec import exact_number
 from svm.languages.spec.model.state import ProgramState
 from svm.languages.spec.program import SpecProgram, function_named
 from svm.languages.spec.witness import HEAP_KEY
-from svm.machine.options import Options, Target
 from svm.machine.program import Recipe, Witness
+from svm.options import Options, Target
 
 
 class _FileProgram(SpecProgram):

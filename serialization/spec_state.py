@@ -10,13 +10,13 @@ from attrs import evolve
 from serialization.jsonio import File, Json, describe, dump_json, name_of, parse_json, read_json, write_text
 from serialization.spec_program import load_context_from_file
 from serialization.type_codec import TypeDecoder, exact_number, plain
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.languages.spec.model.context import GlobalContext
 from svm.languages.spec.model.hierarchy import Hierarchy
 from svm.languages.spec.model.literals import BadLiteral, Literal, value_of
 from svm.languages.spec.model.state import ObjectState, ProgramState, VariableState
 from svm.languages.spec.model.types import ObjectType, Ref, Scalar, StructureType, ValueType
-from svm.machine.options import Options, Target
+from svm.options import Options, Target
 
 INDENT = 4
 

@@ -7,8 +7,8 @@ from typing import Any, cast
 from serialization.jsonio import Json
 from serialization.scalar_codec import decode_scalar, encode_scalar
 from svm.engine.saved import SavedChoice, SavedState, Snapshot
-from svm.machine.options import Options, Target
 from svm.machine.program import Witness
+from svm.options import Options, Target
 
 FORMAT_VERSION = 1
 

@@ -12,10 +12,10 @@ from serialization.jsonio import Json, dump_json, read_json, write_text
 from serialization.state_codec import FORMAT_VERSION, decode, encode
 from svm import api
 from svm.engine.saved import SavedState
+from svm.errors import InputError
 from svm.files import MAX_FILE_BYTES
-from svm.ir.errors import InputError
-from svm.machine.options import Target
 from svm.machine.program import Program
+from svm.options import Target
 
 SUFFIX = ".state.json"
 HEAP_KEY = "micro-svm"

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from serialization.jsonio import Json
 from svm.engine.saved import SavedState
-from svm.machine.options import Options
+from svm.options import Options
 
 
 def describe(saved: SavedState) -> list[str]:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import importlib
 from typing import Any, cast
 
-from svm.engine.check import CheckResult, check
 from svm.engine.engine import Budget, Engine, Scenario
-from svm.engine.paths import PathsResult, paths
-from svm.engine.range_report import RangesResult, ranges
 from svm.engine.report import PathReport, report_path
-from svm.ir.errors import InputError
-from svm.machine.options import Options, Target
+from svm.engine.scenarios.check import CheckResult, check
+from svm.engine.scenarios.paths import PathsResult, paths
+from svm.engine.scenarios.ranges import RangesResult, ranges
+from svm.errors import InputError
 from svm.machine.program import Language, Program
 from svm.machine.state import (
     ConcreteExecutionState,
@@ -19,6 +18,7 @@ from svm.machine.state import (
     SymbolicExecutionState,
     TerminalExecutionState,
 )
+from svm.options import Options, Target
 from svm.search.analyzer import SymbolicAnalyzer
 from svm.search.selectors import PathSelector
 from svm.search.strategies import make_selector, register_strategy

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from pathlib import Path
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 
 MAX_FILE_BYTES = 64 * 2**20
 # UTF-32's marks start with UTF-16's, so they come first.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from svm.ir.errors import InputError
-from svm.machine.options import Options
+from svm.errors import InputError
+from svm.options import Options
 from tui.link import Link, Startup, is_state_file
 
 

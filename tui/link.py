@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from svm.machine.options import Options
+from svm.options import Options
 from tui.backend.client import Client
 from tui.backend.protocol import Command, Update
 

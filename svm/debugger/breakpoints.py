@@ -5,9 +5,9 @@ from __future__ import annotations
 from svm.debugger.session import Session
 from svm.debugger.timeline import Point
 from svm.debugger.views import Answer, Item
-from svm.engine.reach import check_line, satisfy
 from svm.engine.report import small_model
-from svm.ir.errors import InputError
+from svm.engine.scenarios.reach import check_line, satisfy
+from svm.errors import InputError
 
 
 def set_breakpoint(session: Session, file: str, line: int, condition: str = "") -> Answer:

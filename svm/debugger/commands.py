@@ -10,10 +10,10 @@ from svm.debugger import (
     evaluating,
     exporting,
     history,
-    keeping,
-    listing,
     prompt,
     running,
+    saving,
+    state_lists,
     stepping,
     why,
 )
@@ -33,15 +33,15 @@ LOOKING = _named(
     *(browsing.toggle_fold, browsing.set_filter, browsing.toggle_value, browsing.show_source),
     *(browsing.frame_up, browsing.frame_down, browsing.select_frame),
     *(breakpoints.toggle_breakpoint, breakpoints.set_breakpoint, breakpoints.breakpoints),
-    *(evaluating.watch, evaluating.unwatch, listing.mark, listing.failures),
-    *(listing.bookmark, listing.remove_bookmark, listing.bookmarks),
+    *(evaluating.watch, evaluating.unwatch, state_lists.mark, state_lists.failures),
+    *(state_lists.bookmark, state_lists.remove_bookmark, state_lists.bookmarks),
 )
 """These are quick and leave the tree alone, so they may run from within another command's `attend`."""
 
 MOVING = _named(
     *(running.poll, running.run, running.run_to_failure, running.resume, running.run_to_line, running.retry),
     *(stepping.step_into, stepping.step_over, stepping.step_out, stepping.step_back, stepping.pick_side),
-    *(stepping.rewind, stepping.play, keeping.reach),
+    *(stepping.rewind, stepping.play, saving.reach),
 )
 """Each of these takes over from whatever is running."""
 
@@ -49,7 +49,7 @@ COMMANDS = LOOKING | MOVING
 COMMANDS |= _named(
     *(running.set_strategy, running.toggle_focus, running.prune, running.undo_prune, browsing.search),
     *(prompt.ask, evaluating.evaluate, evaluating.assume, evaluating.ranges, why.why, history.history),
-    *(listing.states_at, listing.compare, exporting.copy, exporting.export),
+    *(state_lists.states_at, state_lists.compare, exporting.copy, exporting.export),
 )
 
 

@@ -7,13 +7,13 @@ from attrs import evolve
 from svm.debugger.labels import call_text, one_line
 from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
-from svm.debugger.values import same_call
+from svm.debugger.value_rows import same_call
 from svm.debugger.views import Answer, Item, ValueRow
 from svm.engine import expressions
 from svm.engine.expressions import Case, Evaluation
 from svm.engine.ranges import cheap_range, exact_range, numeric_variables
 from svm.engine.report import has_witness, small_model
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState
 from svm.machine.svm import holds_value
 from svm.solver.chain import UNSAT

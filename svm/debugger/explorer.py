@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 
-from svm.debugger.attention import AttentiveSolver
+from svm.debugger.pausing import AttentiveSolver
 from svm.debugger.timeline import Timeline
 from svm.debugger.views import Status
-from svm.engine.striding import StridingTraverser, starts_line, statement_span
 from svm.ir.function import Function
+from svm.machine.lines import StridingTraverser, starts_line, statement_span
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState
 from svm.machine.traverser import initial_state

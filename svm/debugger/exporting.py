@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from svm.debugger.idle_work import shrink_example
 from svm.debugger.labels import call_text, ending, label
-from svm.debugger.refining import shrink_example
 from svm.debugger.session import Session
 from svm.debugger.views import Answer
 from svm.engine.report import has_witness
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.machine.state import TerminalExecutionState
 from svm.search.tree import Node
 from svm.terms.logic import and_
@@ -38,7 +38,7 @@ def copy(session: Session, what: str) -> Answer:
         return Answer("The constraints", text=session.text(and_(*terms)))
     if what != "smtlib":
         raise InputError(f"cannot copy {what!r}; there are call, constraints and smtlib")
-    from svm.solver.smtlib import smtlib
+    from svm.solver.smt.smtlib import smtlib
 
     return Answer("The constraints as SMT-LIB", text=smtlib(terms))
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from svm.debugger.session import Session
 from svm.debugger.timeline import Point
-from svm.debugger.values import Key, Scope, access_path, same_call
+from svm.debugger.value_rows import Key, Scope, access_path, same_call
 from svm.debugger.views import Answer, Item
 from svm.engine.expressions import evaluate
 from svm.engine.ranges import cheap_range
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.machine.state import ExecutionState, Frame
 from svm.terms.model import Model
 from svm.terms.term import Term, Value

@@ -11,9 +11,9 @@ from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point, spans
 from svm.debugger.views import Answer
 from svm.engine.engine import resident_mebibytes
-from svm.engine.reach import check_line
-from svm.engine.striding import starts_line
-from svm.ir.errors import InputError
+from svm.engine.scenarios.reach import check_line
+from svm.errors import InputError
+from svm.machine.lines import starts_line
 from svm.machine.state import TerminalExecutionState
 from svm.search.selectors import PathSelector, RoundRobin
 from svm.search.strategies import directed, make_selector

@@ -10,18 +10,18 @@ from typing import Any
 
 from attrs import Factory, define
 
-from svm.debugger.attention import AttentiveSolver, attentive
 from svm.debugger.explorer import Explorer
 from svm.debugger.outline import Outline
+from svm.debugger.pausing import AttentiveSolver, attentive
 from svm.debugger.timeline import END, Point
 from svm.debugger.views import Item, Position, ValueRow
 from svm.engine.ranges import Range
 from svm.engine.report import PathReport, outcome_of
 from svm.engine.saved import source_hash
-from svm.engine.striding import statement_span
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.ir.function import Function
 from svm.ir.source import Span
+from svm.machine.lines import statement_span
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Frame
 from svm.search.strategies import DEFAULT_STRATEGY
@@ -69,7 +69,7 @@ class Session:
         seed: int = 0,
         attend: Callable[[], None] = lambda: None,
     ) -> None:
-        """Long commands call `attend` every few milliseconds; see `svm.debugger.attention`."""
+        """Long commands call `attend` every few milliseconds; see `svm.debugger.pausing`."""
         self.solver = AttentiveSolver(attend)
         self.program = attentive(program, self.solver.attend)
         self.explorer = Explorer(program, self.solver, strategy or DEFAULT_STRATEGY, seed)

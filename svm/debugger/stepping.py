@@ -9,7 +9,7 @@ from svm.debugger import breakpoints
 from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.search.tree import Node, lines_run
 
 

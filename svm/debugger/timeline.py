@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from svm.debugger.attention import AttentiveSolver
+from svm.debugger.pausing import AttentiveSolver
 from svm.debugger.views import Position
-from svm.engine.striding import starts_line
 from svm.ir.source import Span
+from svm.machine.lines import starts_line
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState, Visit
 from svm.machine.traverser import Traverser

@@ -10,7 +10,7 @@ from attrs import evolve
 from svm.engine.replay import restore
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
 from svm.engine.saved import SavedChoice, SavedState, Snapshot, source_hash
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import Choice, ExecutionState
 from svm.solver.chain import Solver

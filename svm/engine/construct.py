@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import small_model
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.machine.program import Program, Recipe, Witness
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.machine.traverser import entry_frame, initial_state

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from svm.engine.report import outcome_of
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import Choice, ExecutionState, Frame, Outcome, SymbolicExecutionState
 from svm.machine.traverser import Traverser, entry_frame

@@ -16,7 +16,7 @@ from attrs import evolve, frozen
 from svm.engine.expressions import assume
 from svm.engine.report import PathReport, report_path
 from svm.engine.saved import SavedState, source_hash
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import Traverser, initial_state

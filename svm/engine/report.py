@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from svm.ir.errors import InputError, internal_error
+from svm.errors import InputError, internal_error
 from svm.machine.program import ConcreteRun, Program, Witness
 from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
 from svm.solver.chain import Solver

@@ -9,8 +9,8 @@ from typing import Any
 
 from attrs import frozen
 
-from svm.machine.options import Options, Target
 from svm.machine.program import Program, Witness
+from svm.options import Options, Target
 from svm.terms.model import Key, Model
 from svm.terms.references import InputObject
 from svm.terms.term import BOOL, FLOAT, INT, REAL, REF, STRING, Sort, Symbol

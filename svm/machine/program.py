@@ -10,8 +10,8 @@ from attrs import Factory, frozen
 
 from svm.files import read_text
 from svm.ir.function import UNSET, Function
-from svm.machine.options import Options, Target
 from svm.machine.state import Ending, ExecutionState, Frame, Outcome
+from svm.options import Options, Target
 from svm.terms.model import Model
 from svm.terms.printing import Syntax
 from svm.terms.references import Ref

@@ -10,7 +10,7 @@ from typing import Any
 from attrs import evolve
 from rpds import HashTrieMap
 
-from svm.ir.errors import InputError, internal_error
+from svm.errors import InputError, internal_error
 from svm.ir.function import Function
 from svm.ir.instructions import Return
 from svm.machine.compiler import CALL, RETURN, compiled

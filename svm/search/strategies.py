@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.search.distance import Distance, at_line, may_fail
 from svm.search.selectors import (
     BreadthFirst,

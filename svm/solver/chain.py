@@ -10,15 +10,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
 
 from svm.ir.source import NOWHERE, Span
-from svm.solver import alphabets, instances
-from svm.solver.exhaustive import exhaust
 from svm.solver.path import Claim, ContradictionError, PathConstraint
-from svm.solver.repair import repair
+from svm.solver.rewrites import alphabets, quantifiers
+from svm.solver.stages.exhaustive import exhaust
+from svm.solver.stages.repair import repair
 from svm.terms.model import Model
 from svm.terms.term import BITS, FLOATS, NONLINEAR, OPAQUE, QUANTIFIED, Term, TooLargeError, Value
 
 if TYPE_CHECKING:
-    from svm.solver.backend import Backend
+    from svm.solver.smt.backend import Backend
 
 
 class Unsat:
@@ -108,12 +108,12 @@ class Solver:
             self.answered["exhaustion"] += 1
             return UNSAT if result is False else path.model.assign_all(result.items())
         if features & FLOATS and not features & QUANTIFIED:
-            from svm.solver.hulls import refutes
+            from svm.solver.stages.float_intervals import refutes
 
             if refutes(claims):
                 raise ContradictionError
         if features & (FLOATS | OPAQUE | NONLINEAR | BITS) and not features & QUANTIFIED:
-            from svm.solver.guess import guess
+            from svm.solver.stages.guess import guess
 
             model = guess(path, claims, 300 * min(self.effort, 10) if features & (FLOATS | OPAQUE) else 24)
             if model is not None:
@@ -132,7 +132,7 @@ class Solver:
 
     def _ask(self, path: PathConstraint, claims: list[Claim], features: int, site: Any) -> Any:
         if self._backend is None:
-            from svm.solver.backend import Backend
+            from svm.solver.smt.backend import Backend
 
             owner = weakref.proxy(self)  # with no cycle, z3's memory goes as soon as the solver does
             self._backend = Backend(lambda: owner._milliseconds())
@@ -141,7 +141,7 @@ class Solver:
         try:
             ask = partial(self._ask_z3, path)
             if features & QUANTIFIED:
-                return instances.solve(ask, path, claims)
+                return quantifiers.solve(ask, path, claims)
             return alphabets.solve(ask, path.model, claims)
         finally:
             self.asking = None

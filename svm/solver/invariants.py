@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from svm.solver.chain import UNSAT, Solver
-from svm.solver.horn import Clause, Holds
 from svm.solver.path import PathConstraint
+from svm.solver.smt.horn import Clause, Holds
 from svm.terms.integers import ge, le, lt
 from svm.terms.logic import and_, not_, substitute
 from svm.terms.model import Model

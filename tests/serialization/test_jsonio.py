@@ -4,7 +4,7 @@ import os
 import pytest
 
 from serialization.jsonio import AlreadyExists, parse_json, read_json, write_text
-from svm.ir.errors import InputError
+from svm.errors import InputError
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])

@@ -19,7 +19,7 @@ from serialization import (
     save_state_to_string,
 )
 from svm import api
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.spec import GlobalContext, SpecProgram, show_program
 from svm.languages.spec.model import nodes
 from svm.languages.spec.model.context import Function, Implementation

@@ -16,8 +16,8 @@ from serialization.jsonio import AlreadyExists
 from serialization.state_text import describe
 from svm.engine.replay import replay
 from svm.engine.saved import SavedChoice
-from svm.ir.errors import InputError
-from svm.machine.options import Options
+from svm.errors import InputError
+from svm.options import Options
 from svm.terms.references import InputObject
 
 FROZEN = Path(__file__).parent / "data" / "states-v1"

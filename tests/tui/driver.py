@@ -9,7 +9,7 @@ from pathlib import Path
 from textual import events
 from textual.keys import _character_to_key
 
-from svm.machine.options import Options
+from svm.options import Options
 from tui.app import DebuggerApp
 from tui.link import Link, Startup
 from tui.panes.pane import Pane

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from svm.machine.options import Options
+from svm.options import Options
 from tests.tui.driver import ROOT, debugging, scenario
 from tests.tui.monkey import random_input
 from tui.actions import ACTIONS, key_reference

@@ -10,14 +10,14 @@ from collections.abc import Callable
 from serialization.jsonio import write_text
 from svm import api
 from svm.debugger import exporting
-from svm.debugger.keeping import saved_state
 from svm.debugger.labels import plural
+from svm.debugger.saving import saved_state
 from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer, Item
 from svm.engine.report import has_witness
-from svm.ir.errors import InputError
-from svm.machine.options import Target
+from svm.errors import InputError
+from svm.options import Target
 from tui.batch.targets import STATE_SUFFIX, program_files, require_present
 
 

@@ -12,8 +12,8 @@ import platformdirs
 
 from serialization.jsonio import dump_json, read_json, write_text
 from svm.debugger.session import Session
-from svm.ir.errors import InputError
-from svm.machine.options import Target
+from svm.errors import InputError
+from svm.options import Target
 
 VERSION = 1
 

@@ -18,12 +18,12 @@ from contextlib import suppress
 from typing import BinaryIO, NoReturn
 
 from serialization.jsonio import AlreadyExists
-from svm.debugger import panes
-from svm.debugger.attention import Paused
+from svm.debugger import build_view
 from svm.debugger.commands import MOVING
-from svm.debugger.refining import refinements
+from svm.debugger.idle_work import refinements
+from svm.debugger.pausing import Paused
 from svm.debugger.views import Answer
-from svm.ir.errors import InputError, internal_error
+from svm.errors import InputError, internal_error
 from tui.backend.protocol import Activity, Problem, Request, Restart, Update
 from tui.backend.workspace import QUICK, NeedsRestart, Workspace
 
@@ -97,7 +97,7 @@ class Server:
         superseded = isinstance(reply, Update) and reply.command == "move" and self._next() == "move"
         if isinstance(reply, Update) and session and not superseded:
             try:
-                reply = reply._replace(view=panes.view(session))
+                reply = reply._replace(view=build_view.view(session))
             except Exception as error:
                 reply = reply._replace(problem=Problem(internal_error(error)))
         self._send(reply)

@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from svm import api
-from svm.debugger import commands, keeping
+from svm.debugger import commands, saving
 from svm.debugger.labels import plural
 from svm.debugger.session import Bookmark, Session
 from svm.debugger.views import Answer
 from svm.engine import replay
 from svm.engine.saved import SavedState
-from svm.ir.errors import InputError
-from svm.machine.options import Options, Target
+from svm.errors import InputError
 from svm.machine.program import Program
+from svm.options import Options, Target
 from tui.backend import files, preferences
 from tui.backend.preferences import Preferences
 from tui.batch.targets import require_present
@@ -135,7 +135,7 @@ class Workspace:
             session = self._start(state_file.load_program(first, paths[0]))
         notes = []
         for saved in states:
-            notes.append(keeping.open_state(session, saved))
+            notes.append(saving.open_state(session, saved))
             if len(states) > 1 or saved.note:
                 session.bookmarks.setdefault(session.cursor, Bookmark(saved.note, saved=True))
         self.session = session
@@ -148,8 +148,8 @@ class Workspace:
         program, explorer = session.program, session.explorer
         carried = _Carried(
             *(program.target, program.options, explorer.strategy, explorer.seed),
-            keeping.selected_path(session),
-            [(keeping.saved_state(session, point), kept) for point, kept in list(session.bookmarks.items())],
+            saving.selected_path(session),
+            [(saving.saved_state(session, point), kept) for point, kept in list(session.bookmarks.items())],
             Preferences.of(session, self.theme),
         )
         # As bytes, so that the client passes it on without importing the engine.
@@ -162,10 +162,10 @@ class Workspace:
         session = self._start(api.load(carried.target, carried.options), carried.strategy, carried.seed)
         carried.preferences.apply(session)
         for saved, bookmark in carried.bookmarks:
-            session.bookmarks[keeping.graft(session, saved)[0]] = bookmark
+            session.bookmarks[saving.graft(session, saved)[0]] = bookmark
         detail = "there was no path to replay"
         if carried.path is not None:
-            point, state = keeping.graft(session, carried.path)
+            point, state = saving.graft(session, carried.path)
             session.go(point)
             detail = replay.compare(session.program, carried.path, state).detail
         self.session = session

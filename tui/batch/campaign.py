@@ -7,9 +7,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from svm.engine.check import CheckResult
-from svm.ir.errors import InputError
-from svm.machine.options import Target
+from svm.engine.scenarios.check import CheckResult
+from svm.errors import InputError
+from svm.options import Target
 from tui.batch import interrupt
 from tui.batch.function_run import FunctionRun
 from tui.batch.jobs import Executor, Job

@@ -16,7 +16,7 @@ from attrs import define
 from distributed import Client, Queue
 from distributed import Event as Flag
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from tui.batch.jobs import Event, Job, Request
 from tui.batch.relay import Shipment, flag_name, relay
 from tui.batch.shipping import pack

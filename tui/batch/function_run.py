@@ -7,10 +7,10 @@ from typing import Any
 
 from attrs import define, evolve
 
-from svm.engine.check import CheckResult
-from svm.engine.parts import combine
-from svm.ir.errors import InputError
-from svm.machine.options import Target
+from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.split_check import combine
+from svm.errors import InputError
+from svm.options import Target
 from tui.batch import interrupt
 from tui.batch.jobs import Event, Executor, Job
 from tui.batch.limits import load_seconds

@@ -12,7 +12,7 @@ import time
 from collections import deque
 from contextlib import suppress
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from tui.batch import worker
 from tui.batch.jobs import Event, Job, Request
 

@@ -8,11 +8,11 @@ from typing import Any
 from attrs import evolve
 
 from svm.engine.engine import Budget, Engine
-from svm.engine.paths import Paths, PathsResult
 from svm.engine.report import PathReport
-from svm.machine.options import Options
+from svm.engine.scenarios.paths import Paths, PathsResult
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState
+from svm.options import Options
 from tui.batch.jobs import Channel
 from tui.batch.single import LOADED, analyse_with_channel
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from distributed import Event as Flag
 from distributed import Queue, get_worker
 
-from svm.machine.options import Target
+from svm.options import Target
 from tui.batch.jobs import Job, Request
 from tui.batch.local import LocalExecutor
 from tui.batch.shipping import unpack, without_prefix

@@ -10,7 +10,7 @@ from typing import Any
 
 import attrs
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from tui.batch.targets import PROGRAM_SUFFIXES
 
 MAX_SHIPPED_BYTES = 256 * 2**20

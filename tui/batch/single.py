@@ -8,9 +8,9 @@ from typing import Any, TypeVar, cast
 
 from svm import api
 from svm.engine.engine import Budget
-from svm.ir.errors import InputError
-from svm.machine.options import Options, Target
+from svm.errors import InputError
 from svm.machine.program import Program
+from svm.options import Options, Target
 from tui.batch import interrupt
 from tui.batch.jobs import Channel, Job
 from tui.batch.limits import cap_memory, load_seconds, run_seconds

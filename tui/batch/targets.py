@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from svm.api import LANGUAGES
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 
 STATE_SUFFIX = ".state.json"
 # Other JSON files are not programs.

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from attrs import frozen
 
 from svm import api
-from svm.engine.check import CheckResult
 from svm.engine.engine import Budget, Engine
-from svm.engine.parts import PartCheck
-from svm.engine.subtrees import DoesNotFit, Subtrees
-from svm.machine.options import Options, Target
+from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.split_check import PartCheck
+from svm.engine.scenarios.subtrees import DoesNotFit, Subtrees
+from svm.options import Options, Target
 from tui.batch.jobs import Channel
 from tui.batch.limits import cap_memory, run_seconds
 

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from svm.engine.engine import resident_mebibytes
-from svm.ir.errors import InputError, internal_error
+from svm.errors import InputError, internal_error
 from tui.batch.jobs import Job
 
 HEADER_BYTES = 8

@@ -8,10 +8,10 @@ from contextlib import closing
 import click
 from attrs import evolve
 
-from svm.engine.check import CheckResult
 from svm.engine.engine import Budget
-from svm.ir.errors import InputError
-from svm.machine.options import Options, Target
+from svm.engine.scenarios.check import CheckResult
+from svm.errors import InputError
+from svm.options import Options, Target
 from tui.batch import interrupt
 from tui.batch.campaign import Campaign, Skipped, Source, sources
 from tui.batch.function_run import unknown

@@ -11,9 +11,9 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-from svm.engine.check import CheckResult
 from svm.engine.report import PathReport
-from svm.machine.options import Target
+from svm.engine.scenarios.check import CheckResult
+from svm.options import Target
 from tui.batch import interrupt
 from tui.batch.campaign import Skipped
 from tui.cli.output import headline, path_details, short_path

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from svm.errors import InputError, suggestion
 from svm.files import read_text
-from svm.ir.errors import InputError, suggestion
 from tui.cli.commands import COMMANDS
 
 # Someone else's project must not be able to send sources away, or choose a file to overwrite.

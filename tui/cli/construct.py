@@ -12,9 +12,9 @@ from svm import api
 from svm.engine.construct import MAX_CALLS, Construction, construct
 from svm.engine.engine import Budget
 from svm.engine.replay import restore
-from svm.ir.errors import InputError
-from svm.machine.options import Target
+from svm.errors import InputError
 from svm.machine.program import Program, Witness
+from svm.options import Target
 from svm.solver.chain import Solver
 from tui.batch.jobs import Channel
 from tui.batch.limits import cap_memory, load_seconds, run_seconds

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from svm.ir.errors import InputError
-from svm.machine.options import Options, Target
+from svm.errors import InputError
+from svm.options import Options, Target
 from tui.batch.targets import require_present
 from tui.cli.options import PLACE, program_option, program_options, seed_option, strategy_option
 

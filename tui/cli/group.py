@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from svm.ir.errors import InputError, internal_error, suggestion
+from svm.errors import InputError, internal_error, suggestion
 from tui.batch import interrupt
 from tui.cli.commands import COMMANDS, COMPLETE_VARIABLE
 from tui.cli.config import defaults_for

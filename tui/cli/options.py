@@ -11,8 +11,8 @@ import click
 from attrs import fields_dict
 
 from svm.engine.engine import Budget
-from svm.ir.errors import InputError, suggestion
-from svm.machine.options import Options
+from svm.errors import InputError, suggestion
+from svm.options import Options
 from svm.search.strategies import STRATEGIES, make_selector
 
 Command = Callable[..., Any]

@@ -8,7 +8,7 @@ import click
 from attrs import evolve
 
 from svm.engine.engine import Budget
-from svm.machine.options import Options
+from svm.options import Options
 from tui.batch.paths import list_paths
 from tui.cli.options import PLACE, budget_options, json_option, program_options, stats_option
 from tui.cli.output import count, say, say_json, say_path, say_stats

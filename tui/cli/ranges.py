@@ -11,11 +11,11 @@ import click
 
 from svm import api
 from svm.engine.engine import Budget
-from svm.engine.range_report import Bounded, PathRanges, RangesResult, ranges
 from svm.engine.ranges import number_text
-from svm.ir.errors import InputError
-from svm.machine.options import Options
+from svm.engine.scenarios.ranges import Bounded, PathRanges, RangesResult, ranges
+from svm.errors import InputError
 from svm.machine.program import Program
+from svm.options import Options
 from svm.terms.printing import integer_text
 from tui.batch.single import analyse, in_worker
 from tui.cli.options import PLACE, budget_options, json_option, program_options

@@ -6,8 +6,8 @@ import click
 from attrs import evolve
 
 from svm.engine.engine import Budget
-from svm.engine.reach import ReachResult, reach
-from svm.machine.options import Options
+from svm.engine.scenarios.reach import ReachResult, reach
+from svm.options import Options
 from tui.batch.single import analyse
 from tui.cli.options import PLACE, POSITIVE, budget_options, json_option, program_options, stats_option
 from tui.cli.output import detail, headline, path_details, say, say_json, say_stats

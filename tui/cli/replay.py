@@ -12,7 +12,7 @@ from serialization import state_file
 from svm.engine.engine import Budget
 from svm.engine.replay import REPLAY_SECONDS, ReplayResult, replay
 from svm.engine.saved import SavedState
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from tui.batch import interrupt
 from tui.batch.jobs import Channel
 from tui.batch.limits import cap_memory, load_seconds, run_seconds

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from tui.cli.output import warn
 
 if TYPE_CHECKING:

@@ -13,10 +13,10 @@ import click
 from serialization.jsonio import write_text
 from svm import api
 from svm.engine.engine import Budget
+from svm.errors import InputError
 from svm.files import read_text
-from svm.ir.errors import InputError
-from svm.machine.options import Options, Target
 from svm.machine.program import Program
+from svm.options import Options, Target
 from tui.batch import interrupt
 from tui.batch.limits import load_seconds
 from tui.batch.single import analyse, in_worker

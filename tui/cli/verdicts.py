@@ -6,8 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from svm.engine.check import CheckResult
-from svm.machine.options import Target
+from svm.engine.scenarios.check import CheckResult
+from svm.options import Target
 from tui.batch import interrupt
 from tui.batch.campaign import Skipped
 from tui.cli.output import count, detail, headline, path_details, say

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from svm.debugger.views import Item
-from svm.machine.options import Options, Target
+from svm.options import Options, Target
 from tui.backend.protocol import Activity, Update
 from tui.dialogs.chooser import Choice, Chooser
 from tui.dialogs.form import Form, Question

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from svm.errors import InputError, suggestion
 from svm.files import read_text
-from svm.ir.errors import InputError, suggestion
 from svm.languages.oox.parser import Class, Method, parse_classes
 from svm.languages.oox.program import OoxProgram
-from svm.machine.options import Options, Target
 from svm.machine.program import Program
+from svm.options import Options, Target
 
 
 def _select(target: Target, classes: dict[str, Class]) -> list[Method]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from lark import Lark, Token, Tree
 from lark.exceptions import UnexpectedCharacters, UnexpectedInput
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.ir.source import Span
 
 Node: TypeAlias = Any

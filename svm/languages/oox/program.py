@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 from rpds import HashTrieMap
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.ir.function import UNSET, Body, Function
 from svm.ir.instructions import Intrinsic
 from svm.languages.oox.display import OoxSyntax, Picture, children, is_object
@@ -16,10 +16,10 @@ from svm.languages.oox.expressions import boolean
 from svm.languages.oox.heap import Heap
 from svm.languages.oox.lowering import Code, Finish, Unit, assumed
 from svm.languages.oox.parser import Class, Method, parse
-from svm.machine.options import Options, Target
 from svm.machine.program import Program, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome
 from svm.machine.svm import SVM
+from svm.options import Options, Target
 from svm.solver.chain import Solver
 from svm.terms.logic import not_
 from svm.terms.model import Model

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from svm.languages.python.host.discovery import functions
-from svm.machine.options import Options, Target
 from svm.machine.program import Program
+from svm.options import Options, Target
 
 __all__ = ["functions", "load"]
 

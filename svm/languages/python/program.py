@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from types import CellType
 from typing import Any, NoReturn
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.ir.function import UNSET, Function
 from svm.languages.python.host import runner
 from svm.languages.python.host.importer import load_module
@@ -29,10 +29,10 @@ from svm.languages.python.values.instances import Instance, host_text
 from svm.languages.python.values.shapes import Place
 from svm.languages.python.values.syntax import SYNTAX
 from svm.languages.python.values.views import View
-from svm.machine.options import Options, Target
 from svm.machine.program import ConcreteRun, Program, Recipe, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
+from svm.options import Options, Target
 from svm.solver.chain import Solver
 from svm.terms.model import Model
 from svm.terms.references import Ref

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 
 
 class Unsupported(InputError):

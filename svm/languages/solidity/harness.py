@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.ir.function import Function
 from svm.ir.instructions import Handler, Label
 from svm.languages.solidity.errors import Unsupported
@@ -23,8 +23,8 @@ from svm.languages.solidity.semantics.project import Scope
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_expression
 from svm.languages.solidity.witness import ARGUMENTS
-from svm.machine.options import Options
 from svm.machine.svm import SVM
+from svm.options import Options
 from svm.terms.term import Value
 
 

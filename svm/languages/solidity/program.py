@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from svm.engine.ranges import is_integer
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.ir.function import UNSET, Function
 from svm.languages.solidity import display
 from svm.languages.solidity.harness import (
@@ -25,10 +25,10 @@ from svm.languages.solidity.semantics.declarations import Declarations
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_expression
 from svm.languages.solidity.witness import make_witness
-from svm.machine.options import Options, Target
 from svm.machine.program import Program, Witness
 from svm.machine.state import Ending, ExecutionState, Frame, Outcome, SymbolicExecutionState
 from svm.machine.svm import SVM
+from svm.options import Options, Target
 from svm.terms.model import Model
 from svm.terms.term import Value, clamp
 

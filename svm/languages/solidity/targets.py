@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.program import SolidityProgram
 from svm.languages.solidity.semantics.declarations import Declarations
 from svm.languages.solidity.syntax import nodes as n
-from svm.machine.options import Options, Target
 from svm.machine.program import Program
+from svm.options import Options, Target
 
 _LISTED = 12
 

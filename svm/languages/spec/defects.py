@@ -17,8 +17,8 @@ from svm.languages.spec.model.state import ProgramState
 from svm.languages.spec.model.types import Container
 from svm.languages.spec.program import SpecProgram
 from svm.languages.spec.witness import Call, call_text
-from svm.machine.options import Options
 from svm.machine.state import ExecutionState, TerminalExecutionState
+from svm.options import Options
 from svm.solver.chain import Solver
 from svm.solver.path import Constraint, PathConstraint
 from svm.terms import integers

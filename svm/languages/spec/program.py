@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 from attrs import evolve
 
+from svm.errors import InputError, suggestion
 from svm.ir.builder import Builder
-from svm.ir.errors import InputError, suggestion
 from svm.ir.function import UNSET, Body, Function
 from svm.ir.instructions import Intrinsic
 from svm.ir.source import NOWHERE, Span
@@ -30,10 +30,10 @@ from svm.languages.spec.statements import tree
 from svm.languages.spec.statements.listing import Listing
 from svm.languages.spec.statements.parser import parse_expression, split_call
 from svm.languages.spec.witness import Call, EntryReader, leaf_under, witness_of
-from svm.machine.options import Options, Target
 from svm.machine.program import Program, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome
 from svm.machine.svm import SVM
+from svm.options import Options, Target
 from svm.terms.logic import not_
 from svm.terms.model import Model
 from svm.terms.references import Ref, is_null

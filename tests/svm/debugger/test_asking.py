@@ -1,6 +1,6 @@
 import pytest
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from tests.svm.debugger.user import debug, texts
 
 ACCOUNT = """\

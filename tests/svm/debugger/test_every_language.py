@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from svm import api
-from svm.debugger import keeping
+from svm.debugger import saving
 from svm.debugger.timeline import Point
 from svm.engine.report import has_witness
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from tests.svm.debugger.user import User
 
 SAMPLES = Path(__file__).parents[3] / "samples"
@@ -45,7 +45,7 @@ def test_saved_states_come_back_the_same_in_one_tree(target):
     for point in chance.sample(points, min(8, len(points))):
         session.go(point)
         if has_witness(session.state):
-            keeping.open_state(other.session, keeping.saved_state(session, point))
+            saving.open_state(other.session, saving.saved_state(session, point))
             assert shown(other) == shown(user)
             assert other.view.call == user.view.call
     assert len(other.session.tree.nodes) <= len(session.tree.nodes) + 2

@@ -1,8 +1,8 @@
 import pytest
 
-from svm.debugger import explorer, keeping
-from svm.debugger.attention import Paused
-from svm.ir.errors import InputError
+from svm.debugger import explorer, saving
+from svm.debugger.pausing import Paused
+from svm.errors import InputError
 from tests.svm.debugger.user import debug
 
 LOOP = """\
@@ -177,10 +177,10 @@ def test_a_replay_that_no_longer_ends_is_cut(tmp_path, monkeypatch):
     monkeypatch.setattr(keeping, "MAX_STEPS", 1_000)
     user = debug(tmp_path, LONG, "spin")
     user.run()
-    saved = keeping.selected_path(user.session)
+    saved = saving.selected_path(user.session)
     (tmp_path / "edited").mkdir()
     edited = debug(tmp_path / "edited", LONG.replace("i += 1", "i -= 1"), "spin")
-    assert keeping.open_state(edited.session, saved).startswith("now cut")
+    assert saving.open_state(edited.session, saved).startswith("now cut")
     assert edited.rows == ["spin: cut"]
     edited.step_back()
     assert int(edited.values["i"]) < -100

@@ -3,8 +3,8 @@
 from textwrap import dedent
 
 from svm import api
-from svm.debugger import commands, panes
-from svm.debugger.refining import refinements
+from svm.debugger import build_view, commands
+from svm.debugger.idle_work import refinements
 
 SHOP = """\
 def fee(amount: int) -> int:
@@ -33,7 +33,7 @@ class User:
 
     @property
     def view(self):
-        return panes.view(self.session)
+        return build_view.view(self.session)
 
     @property
     def settled(self):

@@ -3,10 +3,10 @@
 import pytest
 
 from svm.api import Budget, Engine, check, load, paths
-from svm.engine.check import Check
+from svm.engine.scenarios.check import Check
 from svm.languages.oox.heap import Heap
 from svm.machine.program import ConcreteRun
-from svm.solver.backend import Backend
+from svm.solver.smt.backend import Backend
 from tests.svm.languages.oox.helpers import program_of
 
 FORKS = "if (a > 0) ;; if (b > 0) ;;"

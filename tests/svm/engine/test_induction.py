@@ -3,7 +3,7 @@ import time
 import pytest
 
 from svm.api import Budget, check
-from svm.engine.induction import prove
+from svm.engine.induction.clauses import prove
 from svm.solver.chain import Solver
 from tests.svm.languages.oox.helpers import program_of
 

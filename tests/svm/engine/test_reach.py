@@ -3,8 +3,8 @@ import json
 import pytest
 
 from svm import api
-from svm.engine.reach import Reach, reach
-from svm.ir.errors import InputError
+from svm.engine.scenarios.reach import Reach, reach
+from svm.errors import InputError
 from tui.cli.main import run
 
 SOURCE = """\

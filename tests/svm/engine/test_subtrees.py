@@ -4,10 +4,10 @@ from collections import Counter
 import pytest
 
 from svm import api
-from svm.engine.check import CheckResult
-from svm.engine.parts import combine
 from svm.engine.report import PathReport
-from svm.engine.subtrees import DoesNotFit, give_away, take_on
+from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.split_check import combine
+from svm.engine.scenarios.subtrees import DoesNotFit, give_away, take_on
 from tests.tui.cli.running import SAMPLES, write
 
 

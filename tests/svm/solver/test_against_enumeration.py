@@ -9,12 +9,12 @@ import pytest
 from z3 import z3core
 
 from svm.ir.source import NOWHERE
-from svm.solver.backend import Backend
-from svm.solver.bitvectors import BitEncoding
 from svm.solver.chain import UNSAT, Solver
-from svm.solver.encoding import Encoding
 from svm.solver.path import Constraint, ContradictionError, PathConstraint
 from svm.solver.queries import extreme, minimal_conflict, shrink
+from svm.solver.smt.backend import Backend
+from svm.solver.smt.bitvectors import BitEncoding
+from svm.solver.smt.encoding import Encoding
 from svm.terms import bits, floats, integers, logic, references
 from svm.terms.model import Model
 from svm.terms.term import FLOAT, INT, Role, Term, symbol

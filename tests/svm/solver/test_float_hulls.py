@@ -4,8 +4,8 @@ import math
 import random
 import sys
 
-from svm.solver.hulls import refutes
 from svm.solver.path import PathConstraint
+from svm.solver.stages.float_intervals import refutes
 from svm.terms import floats, integers, logic
 from svm.terms.model import Model
 from svm.terms.term import FLOAT, Term, symbol

@@ -3,9 +3,9 @@ import random
 
 from z3 import z3core
 
-from svm.solver.backend import Backend
 from svm.solver.path import PathConstraint
-from svm.solver.relaxation import RealEncoding
+from svm.solver.smt.backend import Backend
+from svm.solver.smt.reals import RealEncoding
 from svm.terms import floats, integers
 from svm.terms.logic import ite
 from svm.terms.model import Model

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from svm.debugger.commands import COMMANDS
-from svm.machine.options import Options, Target
+from svm.options import Options, Target
 from tests.svm.debugger.user import SHOP
 from tui.backend import preferences
 from tui.backend.client import Client

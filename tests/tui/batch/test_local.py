@@ -10,8 +10,8 @@ import pytest
 
 from svm import api
 from svm.engine.engine import Engine
-from svm.ir.errors import InputError
-from svm.machine.options import Target
+from svm.errors import InputError
+from svm.options import Target
 from tests.tui.cli.running import branches, symdb, wait_until, write
 from tui.batch import function_run, limits, local
 from tui.batch.jobs import Job

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
+from svm.errors import InputError
 from svm.ir.builder import Builder
-from svm.ir.errors import InputError
 from svm.ir.function import Function
 from svm.ir.instructions import Intrinsic
 from svm.languages.python.construct.goal import Wanted

@@ -6,9 +6,9 @@ from typing import Any
 
 from attrs import frozen
 
-from svm.engine.covering import Covering, small_cover
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import small_model
+from svm.engine.scenarios.covering import Covering, small_cover
 from svm.languages.python.export.recording import Record, Recorder
 from svm.languages.python.host import runner
 from svm.languages.python.host.draws import CALENDAR_SOURCES

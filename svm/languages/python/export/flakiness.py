@@ -19,7 +19,7 @@ from svm.languages.python.export.recording import Recorder
 from svm.languages.python.host import runner
 from svm.languages.python.host.child import ChildStopped, in_child
 from svm.languages.python.host.importer import load_module
-from svm.machine.options import Options
+from svm.options import Options
 
 if TYPE_CHECKING:
     from svm.languages.python.export.cases import Case

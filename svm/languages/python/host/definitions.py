@@ -10,7 +10,7 @@ from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import NamedTuple, TypeAlias
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 OWN_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep

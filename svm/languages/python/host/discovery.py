@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.languages.python.host.files import is_source, read_source
 from svm.languages.python.host.importer import Loaded, load_module
-from svm.machine.options import Target
+from svm.options import Target
 
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "build", "dist"})
 _SKIPPED_FILES = frozenset({"setup.py", "conftest.py"})

@@ -9,7 +9,7 @@ from types import ModuleType
 
 from attrs import frozen
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.python.host.files import Home, is_library, locate
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime

@@ -17,8 +17,8 @@ from svm.languages.python.host.draws import replaying
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.rendering import Names, Unwritable
 from svm.languages.python.host.witness import call_text, renderer_for
-from svm.machine.options import Options
 from svm.machine.program import ConcreteRun, Witness
+from svm.options import Options
 
 RUN_SECONDS = 2.0
 _MAX_TEXT = 100_000

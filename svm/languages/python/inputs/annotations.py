@@ -11,7 +11,7 @@ import types
 import typing
 from typing import Any
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.inputs import sequences  # noqa: F401 (it registers its shapes)
 from svm.languages.python.inputs.basic import NONE, FixedTuple, OneOf, Scalar, Union, Unknown

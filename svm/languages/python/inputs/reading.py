@@ -13,7 +13,7 @@ import operator
 import typing
 from typing import Any
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.languages.python.host.files import source_text
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.values.base import MISSING, is_plain

@@ -24,7 +24,7 @@ from svm.languages.python.runtime.routines import mangle
 from svm.languages.python.values.base import MISSING
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Shape
-from svm.machine.options import Options
+from svm.options import Options
 
 _WRAPPABLE = (str, bytes, int, list, dict, set)
 _EMPTY = inspect.Parameter.empty

@@ -9,7 +9,7 @@ import typing
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.languages.python.host.decorators import parameters_of, written_function
 from svm.languages.python.host.discovery import find
 from svm.languages.python.host.witness import Drive, How

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from types import CoroutineType
 from typing import Any
 
+from svm.errors import InputError, suggestion
 from svm.ir.builder import Builder
-from svm.ir.errors import InputError, suggestion
 from svm.ir.function import Function
 from svm.ir.instructions import Handler, Intrinsic, Label, Register
 from svm.ir.source import Span

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 
-from svm.ir.errors import suggestion
+from svm.errors import suggestion
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.builtins import BUILTINS, NAMESPACES
 from svm.languages.solidity.lowering.casts import convert, for_storage, natural, value_as

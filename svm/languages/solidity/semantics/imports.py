@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from svm.errors import InputError
 from svm.files import read_text
-from svm.ir.errors import InputError
 from svm.languages.solidity.syntax import nodes as n
 
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from attrs import define, field
 
+from svm.errors import InputError
 from svm.files import read_text
-from svm.ir.errors import InputError
 from svm.languages.solidity.semantics.imports import ImportResolver
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_source

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lark import Token
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.ir.source import Span
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.literals import number_value, string_value

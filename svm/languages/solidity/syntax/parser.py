@@ -10,7 +10,7 @@ from typing import Any
 import lark
 import platformdirs
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.solidity.syntax import nodes
 from svm.languages.solidity.syntax.builder import Builder, current_file, unwrap
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from svm.ir.errors import suggestion
+from svm.errors import suggestion
 from svm.languages.spec.builder.flow import FlowBuilder
 from svm.languages.spec.builder.values import BuildError, Operand, Place, Value, operand, operation
 from svm.languages.spec.model import instructions as ins

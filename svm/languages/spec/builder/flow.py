@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from svm.ir.errors import suggestion
+from svm.errors import suggestion
 from svm.languages.spec.builder.values import BuildError, Operand, Place, Value, const, operand
 from svm.languages.spec.model import instructions as ins
 from svm.languages.spec.model import nodes

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NoReturn, TypeAlias
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.spec.model import instructions as ins
 from svm.languages.spec.model.literals import BadLiteral, literal_of, value_of
 from svm.languages.spec.model.types import (

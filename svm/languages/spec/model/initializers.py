@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.languages.spec.model.context import GlobalContext, Variable
 from svm.languages.spec.model.hierarchy import Hierarchy
 from svm.languages.spec.model.literals import BadLiteral, Literal, default_of, key_of, literal_of, value_of

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NoReturn
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.languages.spec.model import types
 from svm.languages.spec.model.context import GlobalContext
 from svm.languages.spec.model.hierarchy import Hierarchy

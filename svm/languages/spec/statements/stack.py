@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from attrs import Factory, define
 
-from svm.ir.errors import InputError, suggestion
+from svm.errors import InputError, suggestion
 from svm.languages.spec.model import instructions as ins
 from svm.languages.spec.model.context import RESULT, Function, GlobalContext
 from svm.languages.spec.model.hierarchy import Hierarchy

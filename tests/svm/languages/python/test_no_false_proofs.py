@@ -7,7 +7,7 @@ import time
 import pytest
 
 from svm import api
-from svm.engine.induction import prove
+from svm.engine.induction.clauses import prove
 from svm.solver.chain import Solver
 from tests.svm.languages.python.oracle import check, write
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax import parser
 from svm.languages.solidity.syntax.parser import parse_expression, parse_source

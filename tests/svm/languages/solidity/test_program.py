@@ -1,7 +1,7 @@
 import pytest
 
 from svm import api
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from tests.svm.debugger.user import User
 from tests.svm.languages.solidity.helpers import PATIENT, PROGRAMS, SAMPLES, endings, load
 

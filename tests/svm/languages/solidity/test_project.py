@@ -1,6 +1,6 @@
 import pytest
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.solidity.semantics.declarations import Declarations
 from svm.languages.solidity.semantics.project import Scope
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from svm.engine.covering import small_cover
+from svm.engine.scenarios.covering import small_cover
 from svm.languages.python.export.source_format import quoted
 from tests.svm.languages.python.host.projects import write
 

@@ -5,7 +5,7 @@ import textwrap
 from svm.languages.python.host.importer import load_module
 from svm.languages.python.host.runner import run
 from svm.languages.python.host.witness import make_witness
-from svm.machine.options import Options
+from svm.options import Options
 
 
 def write(folder, files):

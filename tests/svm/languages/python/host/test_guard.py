@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.python.host import importer
 from tests.svm.languages.python.host.projects import module_of, real_run, write
 

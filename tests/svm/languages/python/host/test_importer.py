@@ -4,11 +4,11 @@ import sys
 import pytest
 
 import svm
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.languages.python.host import module_table
 from svm.languages.python.host.discovery import functions
 from svm.languages.python.host.importer import load_module
-from svm.machine.options import Target
+from svm.options import Target
 from tests.svm.languages.python.host.projects import module_of, real_run, write
 
 SOURCE = 'def größe():\n\treturn "é"\n'

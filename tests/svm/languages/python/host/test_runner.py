@@ -9,7 +9,7 @@ from svm.languages.python.host import runner
 from svm.languages.python.host.graph import Stub
 from svm.languages.python.host.witness import make_witness, source_text
 from svm.languages.python.values.instances import Instance
-from svm.machine.options import Options
+from svm.options import Options
 from tests.svm.languages.python.host.projects import module_of, real_run
 
 PROGRAM = """

@@ -9,7 +9,7 @@ from svm.debugger.evaluating import watch_row
 from svm.debugger.labels import call_text, ending, label
 from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
-from svm.debugger.values import Scope, access_path, same_call
+from svm.debugger.value_rows import Scope, access_path, same_call
 from svm.debugger.views import (
     Breakpoint,
     ConstraintRow,

@@ -316,7 +316,7 @@ class Encoding:
         return result
 
     def abstract(self, term: Term) -> Ast:
-        from svm.solver.axioms import axioms_of
+        from svm.solver.smt.axioms import axioms_of
 
         self.abstracted.append(term)
         result = self.done[term] = self.unknown(term)

@@ -11,11 +11,11 @@ from typing import Any
 from z3 import z3core as c
 from z3.z3types import Z3Exception
 
-from svm.solver.bitvectors import BitEncoding, relaxed
-from svm.solver.encoding import Ast, Encoding, UnsupportedError
 from svm.solver.path import Claim, ContradictionError, PathConstraint, holds
-from svm.solver.relaxation import RealEncoding
-from svm.solver.repair import own_object
+from svm.solver.smt.bitvectors import BitEncoding, relaxed
+from svm.solver.smt.encoding import Ast, Encoding, UnsupportedError
+from svm.solver.smt.reals import RealEncoding
+from svm.solver.stages.repair import own_object
 from svm.terms.model import Key, Model, needed_atoms
 from svm.terms.term import (
     BITS,

@@ -9,11 +9,11 @@ from typing import Any
 
 from attrs import evolve
 
-from svm.engine.check import Check, CheckResult, statistics
 from svm.engine.engine import Engine
 from svm.engine.report import PathReport
-from svm.engine.subtrees import Subtrees, give_away, take_on
-from svm.ir.errors import InputError
+from svm.engine.scenarios.check import Check, CheckResult, statistics
+from svm.engine.scenarios.subtrees import Subtrees, give_away, take_on
+from svm.errors import InputError
 from svm.machine.state import ExecutionState
 
 _LATE_INDUCTION_SHARE = 0.4

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from svm.engine.shapes import Fixed, fill, split
+from svm.engine.induction.scalars import Fixed, fill, split
 from svm.ir.flow import live_registers, loop_lines, written
 from svm.ir.function import UNSET, Function
 from svm.ir.instructions import Line
@@ -26,9 +26,9 @@ from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import Traverser, initial_state
 from svm.solver.chain import Solver
-from svm.solver.horn import Clause, Holds, derive
 from svm.solver.invariants import strengthened
 from svm.solver.path import PathConstraint
+from svm.solver.smt.horn import Clause, Holds, derive
 from svm.terms.logic import SAME, is_bound
 from svm.terms.model import Model
 from svm.terms.term import (

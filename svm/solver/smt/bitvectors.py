@@ -6,8 +6,8 @@ from typing import Any
 
 from z3 import z3core as c
 
-from svm.solver.encoding import Ast, Encoding, UnsupportedError, decimal, from_decimal
 from svm.solver.path import Claim, PathConstraint
+from svm.solver.smt.encoding import Ast, Encoding, UnsupportedError, decimal, from_decimal
 from svm.terms import intervals
 from svm.terms.integers import BOUNDS
 from svm.terms.intervals import Interval

@@ -10,7 +10,7 @@ from attrs import field, frozen
 
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState
 from svm.machine.traverser import initial_state
@@ -154,7 +154,7 @@ class Check:
         return self.result()
 
     def _induct(self, deadline: float) -> None:
-        from svm.engine.induction import prove
+        from svm.engine.induction.clauses import prove
 
         engine = self.engine
         now = time.monotonic()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from svm.debugger import panes
+from svm.debugger import build_view
 from svm.debugger.evaluating import settle_watch
 from svm.debugger.session import Session
 from svm.debugger.timeline import Point
@@ -33,7 +33,7 @@ def refinements(session: Session) -> Iterator[None]:
         if settle_watch(session, text):
             yield
     with session.solver.hurried(0.01):
-        numbers = [term for term in panes.values(session).numbers if term not in findings.ranges]
+        numbers = [term for term in build_view.values(session).numbers if term not in findings.ranges]
     for term in numbers:
         found = exact_range(session.solver, state, term)
         assert found is not None

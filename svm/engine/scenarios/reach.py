@@ -10,14 +10,14 @@ from typing import Any, Literal, NamedTuple
 from attrs import evolve, field, frozen
 
 from svm.engine.capture import capture
-from svm.engine.check import statistics
 from svm.engine.engine import Budget, Engine
 from svm.engine.expressions import evaluate
 from svm.engine.report import PathReport, outcome_of, report_path, small_model
 from svm.engine.saved import SavedState
-from svm.engine.striding import StridingTraverser, statement_span
-from svm.ir.errors import InputError
+from svm.engine.scenarios.check import statistics
+from svm.errors import InputError
 from svm.ir.function import Function
+from svm.machine.lines import StridingTraverser, statement_span
 from svm.machine.program import Program
 from svm.machine.state import Choice, ExecutionState, SymbolicExecutionState
 from svm.search.selectors import RoundRobin
@@ -195,7 +195,7 @@ class Reach:
         engine.run(self, until=engine.started + min(_PROOF_AFTER * engine.budget.timeout, 1.0))
         hopeless = self.line is None or self._arrived or engine.finished or engine.exhausted
         if not hopeless:
-            from svm.engine.induction import prove
+            from svm.engine.induction.clauses import prove
 
             deadline = min(time.monotonic() + proof_seconds, engine.deadline)
             if prove(engine.program, engine.solver, deadline, self._is_goal) is True:

@@ -10,8 +10,8 @@ from z3.z3consts import Z3_APP_AST, Z3_NUMERAL_AST
 from z3.z3types import Sort as SortType
 from z3.z3types import Z3Exception
 
-from svm.solver.backend import new_context
-from svm.solver.encoding import Ast, Encoding, array, from_decimal
+from svm.solver.smt.backend import new_context
+from svm.solver.smt.encoding import Ast, Encoding, array, from_decimal
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import BOOL, INT, NONLINEAR, REFS, Symbol, Term, Value, sort_of
 

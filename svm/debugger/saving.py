@@ -8,19 +8,19 @@ from collections.abc import Iterator
 from attrs import asdict, evolve
 
 from svm.debugger.explorer import MAX_STEPS
+from svm.debugger.idle_work import shrink_example
 from svm.debugger.labels import call_text, one_line
-from svm.debugger.refining import shrink_example
 from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer
 from svm.engine import replay
 from svm.engine.capture import capture
 from svm.engine.engine import Budget
-from svm.engine.reach import Reach
 from svm.engine.report import has_witness, report_path
 from svm.engine.saved import SavedState
-from svm.engine.striding import starts_line
-from svm.ir.errors import InputError
+from svm.engine.scenarios.reach import Reach
+from svm.errors import InputError
+from svm.machine.lines import starts_line
 from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
 from svm.search.tree import Node, lines_run, status_of
 

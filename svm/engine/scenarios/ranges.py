@@ -15,7 +15,7 @@ from svm.engine.engine import Budget, Engine
 from svm.engine.ranges import Range, cheap_range, end_input, exact_range, numbers_in, numeric_variables, union
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
 from svm.engine.versions import Version, states_along, versions
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.ir.source import Span
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from svm.engine.check import statistics
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
-from svm.ir.errors import InputError
+from svm.engine.scenarios.check import statistics
+from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState
 

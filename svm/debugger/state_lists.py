@@ -7,10 +7,10 @@ from collections import defaultdict
 from svm.debugger.labels import call_text, ending, label, one_line, plural
 from svm.debugger.session import Bookmark, Session
 from svm.debugger.timeline import END, Point, spans
-from svm.debugger.values import Scope, access_path
+from svm.debugger.value_rows import Scope, access_path
 from svm.debugger.views import Answer, Item
 from svm.engine.report import has_witness, outcome_of
-from svm.ir.errors import InputError
+from svm.errors import InputError
 from svm.search.tree import Node, lines_run
 
 _MAX_ITEMS = 200

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from functools import lru_cache, partial
 
-from svm.solver import alphabets
 from svm.solver.path import Claim, PathConstraint
-from svm.solver.reduction import HELPER, Ask, Result, ask_about, condition_of, confirmed
+from svm.solver.rewrites import alphabets
+from svm.solver.rewrites.common import HELPER, Ask, Result, ask_about, condition_of, confirmed
 from svm.terms.integers import ge, gt, le, lt, mul, sub
 from svm.terms.logic import FORALL, and_, implies, instance, not_, or_, substitute
 from svm.terms.term import BOOL, DERIVED, INT, QUANTIFIED, Op, Symbol, Term, Value, atoms_of, symbol

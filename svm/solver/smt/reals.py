@@ -13,9 +13,9 @@ from typing import Any
 
 from z3 import z3core as c
 
-from svm.solver.encoding import Ast, Encoding
-from svm.solver.hulls import Hull, hulls_of
 from svm.solver.path import Claim, PathConstraint
+from svm.solver.smt.encoding import Ast, Encoding
+from svm.solver.stages.float_intervals import Hull, hulls_of
 from svm.terms.logic import ITE
 from svm.terms.term import FLOAT, OPAQUE, REAL, Sort, Symbol, Term, Value, sort_of
 

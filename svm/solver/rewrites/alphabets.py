@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from svm.solver.path import Claim, as_ranges
-from svm.solver.reduction import HELPER, Ask, Result, ask_about, condition_of, confirmed
+from svm.solver.rewrites.common import HELPER, Ask, Result, ask_about, condition_of, confirmed
 from svm.terms.integers import EQ, LE, LT, MEMBER, eq, lt, member
 from svm.terms.logic import iff, implies, ite, substitute
 from svm.terms.model import Model

@@ -1,0 +1,1 @@
+"""Proofs by induction, for any language."""

@@ -1,0 +1,1 @@
+"""Hard queries as easier ones."""
