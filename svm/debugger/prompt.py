@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from svm.debugger import evaluating, history, saving, why
+from svm.debugger import evaluating, history, why
+from svm.debugger.reaching import reach
 from svm.debugger.session import Session
 from svm.debugger.views import Answer
 
@@ -17,7 +18,7 @@ def _reach(session: Session, text: str) -> Answer:
     parts = _REACH.fullmatch(text)
     assert parts is not None
     file = session.shown[0] if session.shown else session.frame.span.file
-    return saving.reach(session, file, int(parts[1] or 0), parts[2])
+    return reach(session, file, int(parts[1] or 0), parts[2])
 
 
 _WITH_ARGUMENT = {

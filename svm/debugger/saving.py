@@ -1,4 +1,4 @@
-"""States out of the tree and into it: saving, loading, and the result of a search."""
+"""States out of the tree and into it: saving and loading."""
 
 from __future__ import annotations
 
@@ -9,23 +9,17 @@ from attrs import asdict, evolve
 
 from svm.debugger.explorer import MAX_STEPS
 from svm.debugger.idle_work import shrink_example
-from svm.debugger.labels import call_text, one_line
 from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
-from svm.debugger.views import Answer
 from svm.engine import replay
 from svm.engine.capture import capture
-from svm.engine.engine import Budget
 from svm.engine.report import has_witness, report_path
 from svm.engine.saved import SavedState
-from svm.engine.scenarios.reach import Reach
 from svm.errors import InputError
 from svm.machine.lines import starts_line
 from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
 from svm.search.tree import Node, lines_run, status_of
 
-REACH_SECONDS = 60.0
-_PROOF_SECONDS = 0.25
 _REPLAY_LENGTHS = 3
 _NEW_CHOICES = 10_000
 _RECORDED_LINES = 100
@@ -136,25 +130,3 @@ def open_state(session: Session, saved: SavedState) -> str:
     unchanged = saved.source_hash == session.source_hash and status_of(state) == saved.outcome
     detail = "" if unchanged else replay.compare(session.program, saved, state).detail
     return "; ".join(filter(None, (saved.note, detail)))
-
-
-def reach(session: Session, file: str = "", line: int = 0, condition: str = "") -> Answer:
-    """Search from the entry, and bring the path that is found into the tree."""
-    program, solver, condition = session.program, session.solver, condition.strip()
-    budget = Budget(timeout=REACH_SECONDS, max_steps=MAX_STEPS, seed=session.explorer.seed)
-    search = Reach(program, line or None, condition or None, budget, file=file or None, solver=solver)
-    search.engine.on_progress = lambda engine: solver.attend()
-    try:
-        result = search.run(save=True, proof_seconds=_PROOF_SECONDS)
-    finally:
-        solver.deadline, solver.effort = math.inf, 1
-    goal = (f"line {line}" if line else "a return") + (f" with {condition}" if condition else "")
-    if result.saved is None or search.found is None:
-        if result.verdict == "unknown":
-            return Answer(f"Found no input that reaches {goal}, but there may be one: {result.reason}")
-        if line and not condition:
-            session.unreachable.add((search.file, line))
-        return Answer(f"No input reaches {goal} ({result.reason})")
-    point, state = graft(session, result.saved)
-    session.go(point)
-    return Answer(f"Reached {goal}: {one_line(call_text(session, state, state.path.model))}")

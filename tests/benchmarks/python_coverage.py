@@ -18,11 +18,11 @@ from contextlib import closing, suppress
 from functools import partial
 
 from svm import api
+from svm.batch.single import in_worker
 from svm.languages.python.export.cases import cases_of
 from svm.languages.python.host import runner
 from svm.languages.python.host.child import ChildStopped, in_child
 from svm.languages.python.host.importer import load_module
-from tui.batch.single import in_worker
 
 
 def function_of(target):

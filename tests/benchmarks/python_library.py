@@ -21,10 +21,10 @@ from functools import cache, partial
 from pathlib import Path
 
 from svm import api
+from svm.batch.single import NoAnswer, in_worker
 from svm.languages.python.export.cases import cases_of
 from svm.languages.python.export.writer import module_text, suite_of
 from svm.languages.python.host.importer import load_module
-from tui.batch.single import NoAnswer, in_worker
 
 SPELLINGS = {
     r"AnyStr|StrPath|StrOrLiteralStr|LiteralString|AnyOrLiteralStr|StrOrBytesPath|_AnyStrT": "str",

@@ -7,10 +7,10 @@ import pytest
 
 from serialization import state_file
 from svm import api
+from svm.batch.targets import PROGRAM_SUFFIXES, files_under
 from svm.engine.capture import capture, snapshot
 from svm.engine.replay import replay, restore
 from svm.engine.report import has_witness, outcome_of, report_path, small_model
-from tui.batch.targets import PROGRAM_SUFFIXES, files_under
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 PROGRAMS = [os.path.relpath(file, SAMPLES) for file in files_under(str(SAMPLES), PROGRAM_SUFFIXES)]

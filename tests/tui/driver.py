@@ -10,9 +10,9 @@ from textual import events
 from textual.keys import _character_to_key
 
 from svm.options import Options
-from tui.app import DebuggerApp
-from tui.link import Link, Startup
-from tui.panes.pane import Pane
+from tui.screen.app import DebuggerApp
+from tui.screen.link import Link, Startup
+from tui.screen.panes.pane import Pane
 
 PATIENCE_SECONDS = 60
 ROOT = Path(__file__).parents[2]

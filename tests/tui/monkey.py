@@ -12,9 +12,9 @@ import tempfile
 import time
 
 from tests.tui.driver import PATIENCE_SECONDS, debugging
-from tui.actions import ACTIONS
-from tui.dialogs.browser import Browser
-from tui.dialogs.dialog import Dialog
+from tui.screen.actions import ACTIONS
+from tui.screen.dialogs.browser import Browser
+from tui.screen.dialogs.dialog import Dialog
 
 # Quitting ends the trial, and the keys that start a new process would take most of its time.
 KEYS = [key for action in ACTIONS for key in action.keys if key not in ("q", "ctrl+r", "ctrl+f")]

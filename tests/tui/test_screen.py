@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from svm.options import Options
 from tests.tui.driver import ROOT, debugging, scenario
 from tests.tui.monkey import random_input
-from tui.actions import ACTIONS, key_reference
-from tui.link import Startup
-from tui.look.lines import fit, plain, width_of, wrap
+from tui.screen.actions import ACTIONS, key_reference
+from tui.screen.link import Startup
+from tui.screen.style.lines import fit, plain, width_of, wrap
 from tui.text import printable
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from serialization.jsonio import write_text
 from svm import api
+from svm.batch.targets import STATE_SUFFIX, program_files, require_present
 from svm.debugger import exporting
 from svm.debugger.labels import plural
 from svm.debugger.saving import saved_state
@@ -18,7 +19,6 @@ from svm.debugger.views import Answer, Item
 from svm.engine.report import has_witness
 from svm.errors import InputError
 from svm.options import Target
-from tui.batch.targets import STATE_SUFFIX, program_files, require_present
 
 
 def functions(location: str, attend: Callable[[], None]) -> Answer:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from svm import api
+from svm.batch.targets import require_present
 from svm.debugger import commands, saving
 from svm.debugger.labels import plural
 from svm.debugger.session import Bookmark, Session
@@ -18,7 +19,6 @@ from svm.machine.program import Program
 from svm.options import Options, Target
 from tui.backend import files, preferences
 from tui.backend.preferences import Preferences
-from tui.batch.targets import require_present
 
 _FILE_COMMANDS: dict[str, commands.Action] = {
     "suggest_path": files.suggest_path,

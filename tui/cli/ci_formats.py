@@ -11,11 +11,11 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 
+from svm.batch import interrupt
+from svm.batch.campaign import Skipped
 from svm.engine.report import PathReport
 from svm.engine.scenarios.check import CheckResult
 from svm.options import Target
-from tui.batch import interrupt
-from tui.batch.campaign import Skipped
 from tui.cli.output import headline, path_details, short_path
 from tui.text import printable
 

@@ -8,8 +8,8 @@ import sys
 
 import click
 
+from svm.batch import interrupt
 from svm.errors import InputError, internal_error, suggestion
-from tui.batch import interrupt
 from tui.cli.commands import COMMANDS, COMPLETE_VARIABLE
 from tui.cli.config import defaults_for
 from tui.cli.output import warn
@@ -25,14 +25,14 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"tui.cli.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"tui.cli.commands.{cmd_name}").command
         command.name, command.short_help = cmd_name, COMMANDS[cmd_name]
         if not ctx.resilient_parsing:
             ctx.default_map = {cmd_name: defaults_for(cmd_name, command, self._option_names)}
         return command
 
     def _option_names(self) -> set[str]:
-        modules = (importlib.import_module(f"tui.cli.{name}") for name in COMMANDS)
+        modules = (importlib.import_module(f"tui.cli.commands.{name}") for name in COMMANDS)
         return {name for module in modules for each in module.command.params for name in each.opts}
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

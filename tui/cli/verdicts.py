@@ -6,10 +6,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from svm.batch import interrupt
+from svm.batch.campaign import Skipped
 from svm.engine.scenarios.check import CheckResult
 from svm.options import Target
-from tui.batch import interrupt
-from tui.batch.campaign import Skipped
 from tui.cli.output import count, detail, headline, path_details, say
 
 _VERDICTS = ("failed", "verified", "unknown")

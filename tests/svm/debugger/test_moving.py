@@ -174,7 +174,7 @@ def test_a_path_cut_for_its_length_is_extended(tmp_path, monkeypatch):
 
 
 def test_a_replay_that_no_longer_ends_is_cut(tmp_path, monkeypatch):
-    monkeypatch.setattr(keeping, "MAX_STEPS", 1_000)
+    monkeypatch.setattr(saving, "MAX_STEPS", 1_000)
     user = debug(tmp_path, LONG, "spin")
     user.run()
     saved = saving.selected_path(user.session)

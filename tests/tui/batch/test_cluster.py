@@ -10,11 +10,11 @@ from io import BytesIO
 
 import pytest
 
+from svm.batch.shipping import pack
 from tests.tui.cli.running import branches, symdb, symdb_process, write
-from tui.batch.shipping import pack
 
 distributed = pytest.importorskip("distributed")
-from tui.batch import cluster as cluster_module  # noqa: E402
+from svm.batch import cluster as cluster_module  # noqa: E402
 
 
 @pytest.fixture(scope="module")

@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from svm import api
+from svm.batch import function_run, limits, local
+from svm.batch.check_jobs import check_part
+from svm.batch.jobs import Job
+from svm.batch.single import NoAnswer, in_worker
 from svm.engine.engine import Engine
 from svm.errors import InputError
 from svm.options import Target
 from tests.tui.cli.running import branches, symdb, wait_until, write
-from tui.batch import function_run, limits, local
-from tui.batch.jobs import Job
-from tui.batch.single import NoAnswer, in_worker
-from tui.batch.work import check_part
 
 
 def test_a_worker_that_ignores_signals_is_killed_and_its_notes_are_kept(monkeypatch):

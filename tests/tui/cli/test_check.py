@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from svm.batch import limits
 from tests.tui.cli.running import SAMPLES, branches, symdb, write
-from tui.batch import limits
 
 pytestmark = pytest.mark.usefixtures("project")
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.tui.cli.running import SAMPLES, SYMDB, on_terminal, symdb, symdb_process, write
 from tui.cli.commands import COMMANDS
-from tui.cli.debug import DEMO
+from tui.cli.commands.debug import DEMO
 
 pytestmark = pytest.mark.usefixtures("project")
 

@@ -1,0 +1,1 @@
+"""Runs scenarios in processes that can be killed, here or on a cluster."""

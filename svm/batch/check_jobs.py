@@ -1,0 +1,72 @@
+"""The jobs of `symdb check`, as they run in a worker, and the notes that they send."""
+
+from __future__ import annotations
+
+import time
+from contextlib import closing
+from typing import NamedTuple
+
+from attrs import frozen
+
+from svm import api
+from svm.batch.jobs import Channel
+from svm.batch.limits import cap_memory, run_seconds
+from svm.engine.engine import Budget, Engine
+from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.split_check import PartCheck
+from svm.engine.scenarios.subtrees import DoesNotFit, Subtrees
+from svm.options import Options, Target
+
+
+@frozen(kw_only=True)
+class Settings:
+    options: Options
+    budget: Budget
+    find_all: bool = False
+    save: bool = False
+
+
+class Tick(NamedTuple):
+    paths: int
+    cpu_seconds: float
+
+
+class Shared(NamedTuple):
+    """Work that a job has given up, and the time that its function has left."""
+
+    subtrees: Subtrees
+    seconds: float
+
+
+def list_functions(channel: Channel, target: Target, settings: Settings) -> list[Target]:
+    cap_memory(settings.budget)
+    return api.functions(target)
+
+
+def check_part(
+    channel: Channel, target: Target, settings: Settings, shared: Shared | None
+) -> CheckResult | None:
+    """Nothing if the shared subtrees cannot be found again."""
+    cap_memory(settings.budget)
+    received = time.monotonic()
+    with closing(api.load(target, settings.options)) as program:
+        channel.allow(run_seconds(settings.budget))
+        engine = Engine(program, settings.budget, start=shared and ())
+        if shared:
+            engine.deadline = received + shared.seconds
+        check = PartCheck(
+            engine, shared and shared.subtrees, channel.note, find_all=settings.find_all, save=settings.save
+        )
+
+        def on_progress(engine: Engine) -> None:
+            channel.note(Tick(engine.paths, engine.cpu_seconds))
+            if channel.asked_to_share() and (subtrees := check.share()):
+                channel.note(Shared(subtrees, engine.deadline - time.monotonic()))
+
+        engine.on_progress = on_progress
+        try:
+            return check.run()
+        except DoesNotFit:
+            return None
+        finally:
+            engine.solver.close()

@@ -1,0 +1,51 @@
+"""The job of `symdb paths`. It sends paths as it finds them, so that a killed worker loses none."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from typing import Any
+
+from attrs import evolve
+
+from svm.batch.jobs import Channel
+from svm.batch.single import LOADED, analyse_with_channel
+from svm.engine.engine import Budget, Engine
+from svm.engine.report import PathReport
+from svm.engine.scenarios.paths import Paths, PathsResult
+from svm.machine.program import Program
+from svm.machine.state import ExecutionState
+from svm.options import Options
+
+
+class _SentPaths(Paths):
+    channel: Channel
+
+    def visit(self, state: ExecutionState) -> bool:
+        known = len(self.reports)
+        done = super().visit(state)
+        if len(self.reports) > known:
+            self.channel.note((self.reports[-1], self.saved.pop() if self.save else None))
+        return done
+
+
+def list_paths(target: str, options: Options, budget: Budget, save: bool, confirm_all: bool) -> PathsResult:
+    found: list[tuple[PathReport, Any]] = []
+
+    def work(channel: Channel, program: Program) -> PathsResult:
+        engine = Engine(program, budget)
+        scenario = _SentPaths(engine, save, confirm_all)
+        scenario.channel = channel
+        with closing(engine.solver):
+            return evolve(scenario.run(), paths=(), saved=())
+
+    def on_note(note: Any) -> None:
+        if note == LOADED:
+            found.clear()  # a retry starts again
+        else:
+            found.append(note)
+
+    def unanswered(reason: str) -> PathsResult:
+        return PathsResult(complete=False, reason=reason, cpu_seconds=0.0, paths=())
+
+    result = analyse_with_channel(target, options, budget, work, unanswered, on_note)
+    return evolve(result, paths=tuple(path for path, _ in found), saved=tuple(saved for _, saved in found))

@@ -1,0 +1,153 @@
+"""The inside of a worker process: it runs one job after another."""
+
+from __future__ import annotations
+
+import fcntl
+import gc
+import math
+import os
+import pickle
+import select
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from svm.batch.jobs import Job
+from svm.engine.engine import resident_mebibytes
+from svm.errors import InputError, internal_error
+
+HEADER_BYTES = 8
+
+# States and terms hold few cycles, so the default thresholds would scan them often and free nothing.
+_GC_THRESHOLDS = (100_000, 20, 100)
+# The allocator keeps what a large job used, and the next job's memory budget would be charged for it.
+_RETIRE_AFTER_GROWING_MIB = 200
+
+
+def send(descriptor: int, message: Any) -> None:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    rest = memoryview(len(data).to_bytes(HEADER_BYTES) + data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+
+
+class _Worker:
+    def __init__(self, commands: int, replies: int) -> None:
+        self._commands, self._replies = commands, replies
+        self._interruptible = False
+        self._size_once_loaded = math.inf
+
+    def note(self, value: Any) -> None:
+        self._send("note", value)
+
+    def allow(self, seconds: float) -> None:
+        self._size_once_loaded = resident_mebibytes()
+        self._send("allow", seconds)
+
+    def asked_to_share(self) -> bool:
+        asked = False
+        while select.select([self._commands], [], [], 0)[0]:
+            asked = self._receive() == "share"
+        return asked
+
+    def serve(self, job: Job | None) -> NoReturn:
+        signal.signal(signal.SIGINT, self._interrupt)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+        growth = 0.0  # leaving out imports, which a new worker would only repeat
+        while True:
+            if isinstance(job, Job):
+                self._size_once_loaded = math.inf
+                kind, value = self._run(job)
+                growth += max(resident_mebibytes() - self._size_once_loaded, 0)
+                if kind not in ("done", "refused") or growth > _RETIRE_AFTER_GROWING_MIB:
+                    self._send("retire", None)
+                try:
+                    self._send(kind, value)
+                except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
+                    self._send("broken", _fault(error))
+            job = self._receive()
+
+    def _run(self, job: Job) -> tuple[str, Any]:
+        try:
+            try:
+                self._interruptible = True
+                return "done", job.work(self, *job.arguments)
+            finally:
+                self._interruptible = False
+        except InputError as error:
+            plain = InputError(str(error))  # a subclass may not survive pickling
+            plain.__dict__["parameters"] = getattr(error, "parameters", ())
+            return "refused", plain
+        except KeyboardInterrupt:
+            return "stopped", "interrupted"
+        except MemoryError:
+            return "broken", "out of memory"
+        except BaseException as error:
+            return "broken", _fault(error)
+
+    def _interrupt(self, *_: object) -> None:
+        if self._interruptible:
+            self._interruptible = False  # a second one would lose the report
+            raise KeyboardInterrupt
+
+    def _send(self, kind: str, value: Any) -> None:
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # never half a message
+        try:
+            send(self._replies, (kind, value))
+        except BrokenPipeError:
+            os._exit(0)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def _receive(self) -> Any:
+        return pickle.loads(self._read(int.from_bytes(self._read(HEADER_BYTES))))
+
+    def _read(self, count: int) -> bytes:
+        data = b""
+        while len(data) < count:
+            chunk = os.read(self._commands, count - len(data))
+            if not chunk:
+                os._exit(0)
+            data += chunk
+        return data
+
+
+def _fault(error: BaseException) -> str:
+    if os.environ.get("SYMDB_DEBUG"):
+        return "".join(traceback.format_exception(error))
+    return internal_error(error)
+
+
+def serve(commands: int, replies: int, lifeline: int, first: Job | None = None) -> NoReturn:
+    try:
+        # Its own group: Ctrl-C comes only through the parent, and a kill takes the real runs along.
+        with suppress(OSError):
+            os.setpgid(0, 0)
+        _die_with_parent(lifeline)
+        _silence()
+        gc.freeze()
+        gc.set_threshold(*_GC_THRESHOLDS)
+        gc.enable()
+        _Worker(commands, replies).serve(first)
+    finally:
+        os._exit(1)
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """Linux sends SIGIO when the pipe's other end closes, which ends even a process that is stuck in C."""
+    with suppress(OSError):
+        signal.signal(signal.SIGIO, signal.SIG_DFL)
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _silence() -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1) if os.environ.get("SYMDB_DEBUG") else (0, 1, 2):
+        os.dup2(null, descriptor)
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))

@@ -1,1 +1,0 @@
-"""Runs batch work in processes that can be killed, on this machine or on a Dask cluster."""

@@ -1,0 +1,49 @@
+"""`symdb debug`, which is also what `symdb TARGET` runs."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from svm.batch.targets import require_present
+from svm.errors import InputError
+from svm.options import Options, Target
+from tui.cli.options import PLACE, program_option, program_options, seed_option, strategy_option
+
+DEMO = Target(str(Path(__file__).parents[1] / "demo" / "checkout.py"), "points_rate")
+
+
+@click.command()
+@click.argument("targets", nargs=-1, type=PLACE, metavar="[TARGET | STATE...]")
+@click.option("--demo", is_flag=True, help="Open a sample program.")
+@program_option
+@program_options
+@strategy_option
+@seed_option
+def command(
+    targets: tuple[str, ...],
+    demo: bool,
+    program: str | None,
+    options: Options,
+    strategy: str | None,
+    seed: int,
+) -> None:
+    """Step through every path of a function, or open saved states.
+
+    A file, module or folder alone offers a list of its functions.
+    """
+    if demo and targets:
+        raise InputError("--demo opens a sample, so it takes no target")
+    targets = (str(DEMO),) if demo else targets
+    for target in targets:
+        require_present(Target.parse(target).location)
+    if not all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout)):
+        are_states = any(target.lower().endswith(".state.json") for target in targets)
+        instead = "`symdb replay` or `symdb show` for a state, or `symdb check`" if are_states else None
+        instead = instead or f"`symdb check {' '.join(targets) or '.'}`"
+        raise InputError(f"the debugger needs a terminal; without one, use {instead}")
+    from tui.screen.launch import launch
+
+    launch(list(targets), options, strategy=strategy, seed=seed, program=program)

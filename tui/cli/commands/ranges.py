@@ -1,0 +1,154 @@
+"""`symdb ranges`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import click
+
+from svm import api
+from svm.batch.single import analyse, in_worker
+from svm.engine.engine import Budget
+from svm.engine.ranges import number_text
+from svm.engine.scenarios.ranges import Bounded, PathRanges, RangesResult, ranges
+from svm.errors import InputError
+from svm.machine.program import Program
+from svm.options import Options
+from svm.terms.printing import integer_text
+from tui.cli.options import PLACE, budget_options, json_option, program_options
+from tui.cli.output import count, detail, headline, say, say_json, short_path
+
+_LISTING_SECONDS = 15
+_CONDITIONS_SHOWN = 30
+_INTEGER = re.compile(r"-?[0-9]{1,4000}")
+
+
+class _Report(NamedTuple):
+    function: str
+    result: RangesResult
+    sources: dict[str, list[str]]
+
+
+@click.command()
+@click.argument("target", type=PLACE)
+@click.option("--temporaries", is_flag=True, help="Also bound the values of subexpressions.")
+@click.option(
+    "--reverts", "--raised", is_flag=True, help="Also show the paths that revert or raise on purpose."
+)
+@click.option("--dead", is_flag=True, help="Also show the sides of branches that no input takes.")
+@click.option("--inputs", is_flag=True, help="Show an input for each end of each path's final ranges.")
+@json_option
+@program_options
+@budget_options
+def command(
+    target: str,
+    temporaries: bool,
+    reverts: bool,
+    dead: bool,
+    inputs: bool,
+    as_json: bool,
+    options: Options,
+    budget: Budget,
+) -> int:
+    """Show the bounds of each integer variable, path by path, and their union."""
+    outcomes = {"returned", "failed", "cut", *["raised"] * reverts, *["dead"] * dead}
+
+    def work(program: Program) -> _Report:
+        result = ranges(program, budget, outcomes=outcomes, temporaries=temporaries)
+        files = {version.span.file for path in result.paths for version in path.versions if version.span}
+        sources = {file: program.source(file).split("\n") for file in files if file}
+        return _Report(program.target.function or program.function.name, result, sources)
+
+    targets = in_worker(target, lambda _: api.functions(target), _LISTING_SECONDS)
+    if not targets:
+        raise InputError(f"{target}: it has no functions")
+    reports = (analyse(str(one), options, budget, work) for one in targets)
+    if as_json:
+        say_json(_json(list(reports)))
+        return 0
+    for report in reports:
+        _say_report(report, inputs)
+    return 0
+
+
+def _json(reports: list[_Report]) -> dict[str, Any]:
+    """Several functions share one list of paths, and each has its own entry in `functions`."""
+    parts = {report.function: report.result.to_json() for report in reports}
+    paths = [path | {"function": name} for name, part in parts.items() for path in part.pop("paths")]
+    return {"paths": paths} | (next(iter(parts.values())) if len(parts) == 1 else {"functions": parts})
+
+
+def _say_report(report: _Report, inputs: bool) -> None:
+    result = report.result
+    for number, path in enumerate(result.paths, 1):
+        say(f"{report.function}, path {number} of {len(result.paths)}")
+        _say_path(path, report.sources, inputs)
+        say()
+    paths = "all paths" if result.complete else "the paths found"
+    say(f"{report.function}, over {paths} that return" + ("" if result.union else ": no integers"))
+    _say_ranges(result.union, inputs=True)
+    if result.hidden:
+        say(f"Not shown: {count(result.hidden, 'path')} ending in a revert or a raise; --reverts shows them.")
+    if not result.complete:
+        say(f"Other values may be possible: {result.reason}.")
+    say()
+
+
+def _say_path(path: PathRanges, sources: dict[str, list[str]], inputs: bool) -> None:
+    report = path.report
+    conditions = list(enumerate(report.where, 1))
+    if len(conditions) > _CONDITIONS_SHOWN:
+        say(
+            f"({len(conditions) - _CONDITIONS_SHOWN:,} earlier conditions; --json has them all)",
+            label="where",
+        )
+    for number, condition in conditions[-_CONDITIONS_SHOWN:]:
+        say(f"{number}. {condition}", label="where" if number == 1 else " ")
+    for mark in report.marks:
+        say(mark, label="inexact")
+    shown = report.file
+    for (file, line), versions in groupby(path.versions, _place):
+        if file != shown:
+            shown = file
+            say(f"{short_path(file)}:", label="in")
+        lines = sources.get(file, [])
+        say(f"{line:>7} │ {lines[line - 1].strip() if 0 < line <= len(lines) else ''}")
+        for version in versions:
+            say(f"{'':>7} │     {_text(version)}")
+    # A returned path's result is a range here, not one example.
+    place = f"at {short_path(report.file)}:{report.line}"
+    say(place if report.outcome == "returned" else headline(report), label=report.outcome)
+    _say_ranges([one for one in path.final if inputs or one.name.startswith("result")], inputs)
+    if report.outcome == "failed":
+        detail(f"with {_inputs_text(report.inputs)}")
+
+
+def _place(version: Bounded) -> tuple[str, int]:
+    return (version.span.file, version.span.line) if version.span else ("", 0)
+
+
+def _text(variable: Bounded) -> str:
+    return variable.range.describe(variable.name) + ("" if variable.range.exact else "  (not exact)")
+
+
+def _say_ranges(variables: Iterable[Bounded], inputs: bool) -> None:
+    for variable in variables:
+        detail(_text(variable))
+        ends = (
+            ("least", variable.range.lo, variable.lo_inputs),
+            ("greatest", variable.range.hi, variable.hi_inputs),
+        )
+        for end, bound, values in ends if inputs and variable.range.lo != variable.range.hi else ():
+            if values and values.get(variable.name) != integer_text(bound or 0):  # else it is its own input
+                detail(f"    {end} with {_inputs_text(values)}")
+
+
+def _inputs_text(inputs: dict[str, str]) -> str:
+    pairs = (
+        f"{name} = {number_text(int(text)) if _INTEGER.fullmatch(text) else text}"
+        for name, text in inputs.items()
+    )
+    return ", ".join(pairs) or "no inputs"

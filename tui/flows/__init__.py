@@ -1,1 +1,0 @@
-"""What the keys do, where that takes more than one command to the engine."""

@@ -1,1 +1,0 @@
-"""The panes of the main screen. Each draws plain data and decides nothing."""

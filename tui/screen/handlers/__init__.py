@@ -1,0 +1,1 @@
+"""What a key does, where that takes more than one command."""

@@ -1,0 +1,116 @@
+"""Opening a function: the picker, and the form for parameters with no type."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from svm.debugger.views import Item
+from svm.options import Options, Target
+from tui.backend.protocol import Activity, Update
+from tui.screen.dialogs.chooser import Choice, Chooser
+from tui.screen.dialogs.form import Form, Question
+from tui.screen.handlers.saving import may_discard
+
+if TYPE_CHECKING:
+    from tui.screen.workbench import Workbench
+
+
+async def start(ui: Workbench, first: Awaitable[Update]) -> None:
+    """See the command line's request through. With nothing to show in the end, the app exits."""
+    startup = ui.link.startup
+    command, _ = startup.first_command()
+    update = await first
+    refusal = update.problem.message if update.problem else None
+    if command == "open":
+        refusal = await _supply_types(ui, startup.targets[0], startup.options, update)
+    elif command == "functions" and update.answer:
+        ui.message.say(update.answer.title)
+        items, refusal = await _list_functions(ui, startup.targets[1:])
+        refusal = refusal or await _pick(ui, [*update.answer.items, *items], startup.options)
+    elif not refusal:
+        ui.report(update)
+    if ui.view is None:
+        ui.app.exit(refusal)
+
+
+async def switch_function(ui: Workbench) -> None:
+    assert ui.view is not None
+    startup = ui.link.startup
+    browsing = startup.first_command()[0] == "functions"
+    locations = startup.targets if browsing else [Target.parse(ui.view.target).location]
+    items, refusal = await _list_functions(ui, locations)
+    # Types, values and assumptions name the parameters of the function that they were given for.
+    options = evolve(startup.options, types=(), args=(), assume=(), like=None)
+    if refusal := refusal or await _pick(ui, items, options):
+        ui.message.say(refusal, error=True)
+
+
+async def _list_functions(ui: Workbench, locations: Sequence[str]) -> tuple[list[Item], str | None]:
+    items: list[Item] = []
+    for location in locations:
+        update = await ui.request("functions", location)
+        if update.problem:
+            return [], update.problem.message
+        items += update.answer.items if update.answer else ()
+    return items, None
+
+
+async def _pick(ui: Workbench, items: Sequence[Item], options: Options) -> str | None:
+    """Open one of the functions. Gives the reason if none can be."""
+    startup = ui.link.startup
+    if not items:
+        return f"{', '.join(startup.targets)}: no function to debug"
+    only = items[0].value if len(items) == 1 and ui.view is None else None
+    refusal = None
+    while target := only or await ui.ask(_picker(items, refusal or "")):
+        if not await may_discard(ui, "switch"):
+            break
+        ui.message.say("")
+        ui.message.show(Activity("open", 0), ())
+        update = await ui.request("open", target, options, startup.strategy, startup.seed)
+        refusal = await _supply_types(ui, target, options, update)
+        if only or (ui.view and not refusal):
+            return refusal
+    return None
+
+
+def _picker(items: Sequence[Item], refusal: str) -> Chooser[str]:
+    targets = [Target.parse(item.value) for item in items]
+    choices = [
+        Choice([(target.function or item.text, "function")], item.value, [(_short(target.location), "muted")])
+        for item, target in zip(items, targets, strict=True)
+    ]
+    return Chooser("Pick a function", choices, kind="large", verb="debug", search="search", intro=refusal)
+
+
+def _short(location: str) -> str:
+    return "/".join(PurePath(location).parts[-3:])
+
+
+async def _supply_types(ui: Workbench, target: str, options: Options, update: Update) -> str | None:
+    """Ask for missing types until the target opens or the user gives up. Gives any other refusal."""
+    startup = ui.link.startup
+    types: dict[str, str] = {}
+    while (problem := update.problem) and (problem.untyped or types):
+        names = list(dict.fromkeys([*types, *problem.untyped]))
+        form = Form(
+            f"Types for {Target.parse(target).function}",
+            [Question(name, types.get(name, ""), "int, str, list[int], a class, ...") for name in names],
+            verb="debug",
+            intro="These parameters have no annotation. Inputs will range over the types that you give.",
+            error="" if problem.untyped else problem.message,
+        )
+        answers = await ui.ask(form)
+        if answers is None:
+            return None
+        types = dict(zip(names, answers, strict=True))
+        typed = evolve(options, types=(*options.types, *types.items()))
+        update = await ui.request("open", target, typed, startup.strategy, startup.seed)
+    if update.problem:
+        return update.problem.message
+    ui.report(update)
+    return None
