@@ -10,7 +10,7 @@ from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax import parser
 from svm.languages.solidity.syntax.parser import parse_expression, parse_source
 
-PROGRAMS = sorted((Path(__file__).parent / "programs").glob("*.sol"))
+PROGRAMS = sorted((Path(__file__).parents[1] / "programs").glob("*.sol"))
 
 
 def bracketed(node):

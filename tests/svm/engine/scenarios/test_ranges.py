@@ -6,7 +6,7 @@ from svm import api
 from svm.engine.ranges import Range, cheap_range, exact_range, number_text, union
 from svm.solver.chain import Solver
 
-RANGES = Path(__file__).parents[3] / "samples" / "solidity" / "Ranges.sol"
+RANGES = Path(__file__).parents[4] / "samples" / "solidity" / "Ranges.sol"
 PATIENT = api.Budget(timeout=120)
 
 

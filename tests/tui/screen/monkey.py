@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 
-from tests.tui.driver import PATIENCE_SECONDS, debugging
+from tests.tui.screen.driver import PATIENCE_SECONDS, debugging
 from tui.screen.actions import ACTIONS
 from tui.screen.dialogs.browser import Browser
 from tui.screen.dialogs.dialog import Dialog

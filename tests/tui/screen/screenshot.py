@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 
-from tests.tui.driver import ROOT, debugging
+from tests.tui.screen.driver import ROOT, debugging
 
 
 async def picture():

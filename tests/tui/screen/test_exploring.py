@@ -1,4 +1,4 @@
-from tests.tui.driver import debugging, scenario
+from tests.tui.screen.driver import debugging, scenario
 
 
 @scenario

@@ -15,7 +15,7 @@ from tui.screen.link import Link, Startup
 from tui.screen.panes.pane import Pane
 
 PATIENCE_SECONDS = 60
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 PROGRAMS = Path(__file__).parent / "programs"
 
 

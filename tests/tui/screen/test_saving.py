@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from tests.tui.driver import debugging, scenario
+from tests.tui.screen.driver import debugging, scenario
 
 
 @scenario

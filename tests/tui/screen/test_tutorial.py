@@ -2,7 +2,7 @@ import re
 import shutil
 from pathlib import Path
 
-from tests.tui.driver import ROOT, debugging, scenario
+from tests.tui.screen.driver import ROOT, debugging, scenario
 
 STEP = re.compile(r"^\|(?P<keys>[^|]*)\| `(?P<seen>[^`]+)` \||^```python\n(?P<edit>.*\n)", re.MULTILINE)
 

@@ -7,8 +7,8 @@ import pytest
 from rich.cells import cell_len
 
 from svm.options import Options
-from tests.tui.driver import ROOT, debugging, scenario
-from tests.tui.monkey import random_input
+from tests.tui.screen.driver import ROOT, debugging, scenario
+from tests.tui.screen.monkey import random_input
 from tui.screen.actions import ACTIONS, key_reference
 from tui.screen.link import Startup
 from tui.screen.style.lines import fit, plain, width_of, wrap

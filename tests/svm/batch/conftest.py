@@ -1,0 +1,1 @@
+from tests.tui.cli.conftest import languages_loaded, project  # noqa: F401 (fixtures)
