@@ -6,10 +6,10 @@ from typing import Any
 
 import attrs
 
-from serialization.jsonio import Json
-from serialization.type_codec import TypeDecoder, plain
+from svm.jsonio import Json
 from svm.languages.spec.model import instructions as ins
 from svm.languages.spec.model.literals import BadLiteral, Literal, value_of
+from svm.languages.spec.model.type_codec import TypeDecoder, plain
 from svm.languages.spec.model.types import ITEM_COUNTS, Ref, Scalar, encode_type
 from svm.languages.spec.statements.operations import PRIMITIVES, SIGNATURES
 

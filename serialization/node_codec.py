@@ -7,11 +7,11 @@ from typing import Any
 import attrs
 
 from serialization.instruction_codec import decode_field, decode_instruction, encode_instruction
-from serialization.jsonio import Json, describe
-from serialization.type_codec import TypeDecoder
+from svm.jsonio import Json, describe
 from svm.languages.spec.model import nodes
 from svm.languages.spec.model.nodes import Chain, Node
 from svm.languages.spec.model.trampoline import Task, run
+from svm.languages.spec.model.type_codec import TypeDecoder
 
 # The nodes that own no chain, laid out as instructions are.
 LAYOUTS: dict[type[Node], dict[str, str]] = {

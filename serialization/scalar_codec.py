@@ -6,8 +6,8 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from serialization.jsonio import Json
 from svm.errors import InputError
+from svm.jsonio import Json
 from svm.terms.references import InputObject
 from svm.terms.term import MAX_INTEGER_BITS
 

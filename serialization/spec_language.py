@@ -1,27 +1,13 @@
-"""Micro-SVM program files as a language of `svm.api`, which cannot import this package itself."""
+"""Micro-SVM program files as a language of `svm.loading`."""
 
 from __future__ import annotations
 
-from serialization.jsonio import Json, parse_json
 from serialization.spec_program import load_context_from_file
-from serialization.spec_state import decode_state
-from serialization.type_codec import exact_number
-from svm.languages.spec.model.state import ProgramState
+from svm.jsonio import parse_json
+from svm.languages.spec.model.state_codec import decode_state
+from svm.languages.spec.model.type_codec import exact_number
 from svm.languages.spec.program import SpecProgram, function_named
-from svm.languages.spec.witness import HEAP_KEY
-from svm.machine.program import Recipe, Witness
 from svm.options import Options, Target
-
-
-class _FileProgram(SpecProgram):
-    """A witness holds its heap as JSON that may come from a file, so it is read here."""
-
-    def recipe(self, witness: Witness, calls: int) -> Recipe:
-        from svm.languages.spec.construct.client import Client
-
-        heap = witness.graph.get(HEAP_KEY) or ProgramState().to_json()
-        wanted = decode_state(self.context, Json(heap, "the state"))
-        return Client(self.context, self.runtime, self.start, wanted, self.function.span).recipe(calls)
 
 
 def functions(target: Target) -> list[Target]:
@@ -34,6 +20,6 @@ def functions(target: Target) -> list[Target]:
 def load(target: Target, options: Options) -> SpecProgram:
     context = load_context_from_file(target.location)
     if options.heap is None:
-        return _FileProgram(context, target, options)
+        return SpecProgram(context, target, options)
     heap = decode_state(context, parse_json(options.heap, "the starting heap", parse_float=exact_number))
-    return _FileProgram(context, target, options, heap)
+    return SpecProgram(context, target, options, heap)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from serialization.jsonio import File, Json, describe, dump_json, parse_json, read_json, write_text
 from serialization.node_codec import NodeDecoder, NodeEncoder
-from serialization.type_codec import TypeDecoder, exact_number, plain
+from svm.files import File, write_text
+from svm.jsonio import Json, describe, dump_json, parse_json, read_json
 from svm.languages.spec.model.context import Function, GlobalContext, Implementation, Structure, Variable
 from svm.languages.spec.model.hierarchy import Hierarchy
 from svm.languages.spec.model.initializers import BadInitializer, initial_state
+from svm.languages.spec.model.type_codec import TypeDecoder, exact_number, plain
 from svm.languages.spec.model.types import ValueType, encode_type
 from svm.languages.spec.statements.stack import MalformedCode
 from svm.languages.spec.statements.structuring import structure_program

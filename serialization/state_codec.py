@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, cast
 
-from serialization.jsonio import Json
 from serialization.scalar_codec import decode_scalar, encode_scalar
 from svm.engine.saved import SavedChoice, SavedState, Snapshot
+from svm.jsonio import Json
 from svm.machine.program import Witness
 from svm.options import Options, Target
 

@@ -8,18 +8,14 @@ from typing import Any
 
 from attrs import evolve
 
-from serialization.jsonio import Json, dump_json, read_json, write_text
 from serialization.state_codec import FORMAT_VERSION, decode, encode
-from svm import api
+from svm import loading
 from svm.engine.saved import SavedState
 from svm.errors import InputError
-from svm.files import MAX_FILE_BYTES
-from svm.machine.program import Program
+from svm.files import MAX_FILE_BYTES, write_text
+from svm.jsonio import Json, dump_json, read_json
+from svm.machine.program import HEAP_KEY, Program
 from svm.options import Target
-
-SUFFIX = ".state.json"
-HEAP_KEY = "micro-svm"
-"""A witness whose graph has this key supplies the file's four top-level keys."""
 
 _EMPTY_HEAP: dict[str, Any] = {
     "global-variables": {},
@@ -34,7 +30,7 @@ class ForeignState(InputError):
 
 
 def save(path: str | os.PathLike[str], saved: SavedState, overwrite: bool = False) -> None:
-    """All of the file is written, or none of it. A taken path raises `jsonio.AlreadyExists`."""
+    """All of the file is written, or none of it. A taken path raises `AlreadyExists`."""
     graph = dict(saved.witness.graph)
     heap = _EMPTY_HEAP | graph.pop(HEAP_KEY, {})
     saved = evolve(saved, witness=evolve(saved.witness, graph=graph))
@@ -67,7 +63,7 @@ def load_program(saved: SavedState, name: str = "the state") -> Program:
         trouble = "is not a regular file" if os.path.exists(location) else "is missing"
         raise InputError(f"{name}: its program {location} {trouble}; say where it is with --program")
     try:
-        program = api.load(saved.target, saved.options)
+        program = loading.load(saved.target, saved.options)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     if program.language != saved.language:
@@ -96,7 +92,7 @@ def _own_part(root: Json) -> Json:
 
 
 def _is_module_name(location: str) -> bool:
-    is_source = location.lower().endswith(tuple(api.LANGUAGES))
+    is_source = location.lower().endswith(tuple(loading.LANGUAGES))
     return not is_source and all(part.isidentifier() for part in location.split("."))
 
 
@@ -118,7 +114,7 @@ def _location(program: Json, path: str | os.PathLike[str]) -> str:
             program["module"].expected("a module's dotted name")
         return program["module"].string()
     relative = program["path"].string()
-    if not relative.lower().endswith(tuple(api.LANGUAGES)) or "\0" in relative:
-        program["path"].expected(f"a file name that ends in one of {', '.join(api.LANGUAGES)}")
+    if not relative.lower().endswith(tuple(loading.LANGUAGES)) or "\0" in relative:
+        program["path"].expected(f"a file name that ends in one of {', '.join(loading.LANGUAGES)}")
     location = os.path.normpath(os.path.join(_folder_of(path), relative))
     return location.removeprefix(os.path.join(os.getcwd(), ""))

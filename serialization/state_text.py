@@ -6,8 +6,8 @@ import json
 import shlex
 from collections.abc import Iterable
 
-from serialization.jsonio import Json
 from svm.engine.saved import SavedState
+from svm.jsonio import Json
 from svm.options import Options
 
 

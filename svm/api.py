@@ -1,20 +1,36 @@
-"""What a script imports. It is also the one place that maps a target to its language."""
+"""What a script imports. It can do whatever the command line can, in the script's own process."""
 
 from __future__ import annotations
 
-import importlib
-from typing import Any, cast
+import os
+from contextlib import closing
 
+from serialization import state_text
+from serialization.goals import load_goal
+from serialization.state_file import load as load_state
+from serialization.state_file import load_program
+from serialization.state_file import save as save_state
+from svm import exporting
+from svm.engine import capture as capturing
+from svm.engine.construct import Construction, construct
 from svm.engine.engine import Budget, Engine, Scenario
+from svm.engine.ranges import Range, cheap_range, exact_range
+from svm.engine.replay import ReplayResult, replay
 from svm.engine.report import PathReport, report_path
+from svm.engine.saved import SavedState
 from svm.engine.scenarios.check import CheckResult, check
 from svm.engine.scenarios.paths import PathsResult, paths
-from svm.engine.scenarios.ranges import RangesResult, ranges
+from svm.engine.scenarios.ranges import Bounded, PathRanges, RangesResult, ranges
+from svm.engine.scenarios.reach import ReachResult, reach
 from svm.errors import InputError
-from svm.machine.program import Language, Program
+from svm.exporting import ExportedTests
+from svm.ir.source import Span
+from svm.loading import as_target, functions, load
+from svm.machine.program import Program, Witness
 from svm.machine.state import (
     ConcreteExecutionState,
     ExecutionState,
+    Outcome,
     SymbolicExecutionState,
     TerminalExecutionState,
 )
@@ -22,67 +38,87 @@ from svm.options import Options, Target
 from svm.search.analyzer import SymbolicAnalyzer
 from svm.search.selectors import PathSelector
 from svm.search.strategies import make_selector, register_strategy
+from svm.solver.chain import Solver
+from svm.terms.model import Model
 
 __all__ = [
+    "Bounded",
     "Budget",
     "CheckResult",
     "ConcreteExecutionState",
+    "Construction",
     "Engine",
     "ExecutionState",
+    "ExportedTests",
     "InputError",
+    "Model",
     "Options",
+    "Outcome",
+    "PathRanges",
     "PathReport",
     "PathSelector",
     "PathsResult",
     "Program",
+    "Range",
     "RangesResult",
+    "ReachResult",
+    "ReplayResult",
+    "SavedState",
     "Scenario",
+    "Solver",
+    "Span",
     "SymbolicAnalyzer",
     "SymbolicExecutionState",
     "Target",
     "TerminalExecutionState",
+    "Witness",
+    "capture",
+    "cheap_range",
     "check",
+    "construct",
+    "exact_range",
     "functions",
     "load",
+    "load_goal",
+    "load_program",
+    "load_state",
     "make_selector",
     "paths",
     "ranges",
+    "reach",
     "register_strategy",
+    "replay",
     "report_path",
+    "save_state",
+    "show_state",
+    "write_tests",
 ]
 
-# Named, not imported, so that a run pays only for its own language. Micro-SVM programs are JSON,
-# which `serialization` reads.
-LANGUAGES = {
-    ".py": "svm.languages.python",
-    ".oox": "svm.languages.oox",
-    ".sol": "svm.languages.solidity",
-    ".json": "serialization.spec_language",
-}
+
+def capture(program: Program, state: ExecutionState, note: str = "") -> SavedState:
+    """Any state that some input reaches, live or ended, in the form that `save_state` takes."""
+    with closing(Solver()) as solver:
+        return capturing.capture(program, solver, state, note)
 
 
-def language_of(target: Target) -> Language:
-    """By the file's extension, in any case. Anything else names a Python module."""
-    location = target.location.lower()
-    module = next(
-        (module for suffix, module in LANGUAGES.items() if location.endswith(suffix)), LANGUAGES[".py"]
-    )
-    return cast(Language, importlib.import_module(module))
+def show_state(saved: SavedState) -> str:
+    """What `symdb show` prints. It runs nothing."""
+    return "\n".join(state_text.describe(saved))
 
 
-def _as_target(target: str | Target) -> Target:
-    return Target.parse(target) if isinstance(target, str) else target
+def write_tests(
+    target: str | Target,
+    options: Options | None = None,
+    budget: Budget | None = None,
+    *,
+    folder: str | os.PathLike[str] = ".",
+) -> ExportedTests:
+    """The text of a pytest module for Python functions, whose imports will work from `folder`."""
+    target = as_target(target)
+    exporting.require_python(target)
 
+    def explore(function: Target) -> exporting.Explored:
+        with closing(load(function, options)) as program:
+            return exporting.explore_for_cases(program, budget or Budget())
 
-def functions(target: str | Target) -> list[Target]:
-    """Every function of a file or module, or just the one that the target names."""
-    target = _as_target(target)
-    return language_of(target).functions(target)
-
-
-def load(target: str | Target, options: Options | None = None, **settings: Any) -> Program:
-    """Load one function, such as `"billing.py::refund"`. `settings` are fields of `Options`."""
-    from attrs import evolve
-
-    target = _as_target(target)
-    return language_of(target).load(target, evolve(options or Options(), **settings))
+    return exporting.export_tests(target, functions(target), os.path.abspath(folder), explore)

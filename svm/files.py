@@ -1,13 +1,18 @@
-"""Reads files as people save them, within a limit on their size."""
+"""Reads files as people save them, within a limit on their size, and writes them whole or not at all."""
 
 from __future__ import annotations
 
 import codecs
+import contextlib
+import errno
+import os
 from pathlib import Path
+from typing import IO, Any, TypeAlias
 
 from svm.errors import InputError
 
 MAX_FILE_BYTES = 64 * 2**20
+STATE_SUFFIX = ".state.json"
 # UTF-32's marks start with UTF-16's, so they come first.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -44,3 +49,79 @@ def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
 
 def read_text(path: str | Path) -> str:
     return decode(read_bytes(path), str(path))
+
+
+File: TypeAlias = "str | os.PathLike[str] | IO[str] | IO[bytes]"
+
+
+def name_of(file: File) -> str:
+    """What an error message calls a path or an open file."""
+    if isinstance(file, str | os.PathLike):
+        return os.fspath(file)
+    name = getattr(file, "name", None)
+    return name if isinstance(name, str) else "<file>"
+
+
+def write_text(file: File, text: str, *, overwrite: bool = False) -> None:
+    """Write to an open file, or to a path: there a reader sees all of the text or none of it."""
+    if not isinstance(file, str | os.PathLike):
+        stream: IO[Any] = file
+        try:
+            stream.write(text)
+        except TypeError:
+            stream.write(text.encode())
+        return
+    name = os.fspath(file)
+    try:
+        _write_atomically(name, text.encode(), overwrite)
+    except FileExistsError:
+        raise AlreadyExists(f"{name}: already exists; choose another name") from None
+    except OSError as error:
+        raise InputError(f"{name}: cannot be written: {error.strerror or error}") from None
+    except ValueError as error:
+        raise InputError(f"{name!r}: cannot be written: {error}") from None
+
+
+class AlreadyExists(InputError):
+    """The path is taken, and the caller did not ask to overwrite it."""
+
+
+def _write_atomically(name: str, data: bytes, overwrite: bool) -> None:
+    # Replacing a link would cut it loose from the file it stands for.
+    path = Path(os.path.realpath(name))
+    if path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "is a folder")
+    if path.exists() and not path.is_file():
+        raise OSError(errno.EINVAL, "is not a regular file")
+    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as out:
+            out.write(data)
+            out.flush()
+            os.fsync(out.fileno())
+        if overwrite:
+            with contextlib.suppress(OSError):
+                os.chmod(draft, path.stat().st_mode & 0o777)
+            os.replace(draft, path)
+        else:
+            _claim(draft, path)
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+    # Not every system lets a folder be opened and flushed.
+    with contextlib.suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _claim(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)
+    except FileExistsError:
+        raise
+    except OSError:  # a file system without hard links
+        open(path, "xb").close()
+        os.replace(draft, path)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Literal, TypeAlias, get_args
 
-from attrs import frozen
+from attrs import field, frozen
+
+from svm.errors import InputError, suggestion
 
 
 @frozen
@@ -23,21 +26,73 @@ class Target:
         return f"{self.location}::{self.function}" if self.function else self.location
 
 
+Lazy: TypeAlias = Literal["true-lazy", "fork"]
+Alias: TypeAlias = Literal["none", "args", "all"]
+Objects: TypeAlias = Literal["constructed", "any"]
+Faults: TypeAlias = Literal["avoid", "report", "store", "ignore"]
+Pairs: TypeAlias = tuple[tuple[str, str], ...]
+
+
+def _as_pairs(value: Pairs | Mapping[str, str]) -> Pairs:
+    return tuple(value.items()) if isinstance(value, Mapping) else value
+
+
 @frozen(kw_only=True)
 class Options:
-    """The settings that decide which paths a program has. They are saved with a state."""
+    """The settings that decide which paths a program has. They are saved with a state.
+
+    A value that an option cannot take raises `InputError`. An option that is another language's is
+    accepted and ignored, since one set of options serves a folder of mixed programs.
+    """
 
     assume: tuple[str, ...] = ()
-    types: tuple[tuple[str, str], ...] = ()
-    args: tuple[tuple[str, str], ...] = ()
+    types: Pairs = field(default=(), converter=_as_pairs)
+    args: Pairs = field(default=(), converter=_as_pairs)
     like: str | None = None
-    lazy: Literal["true-lazy", "fork"] = "true-lazy"
-    alias: Literal["none", "args", "all"] | None = None
-    """Nothing means the language's own default."""
-    objects: Literal["constructed", "any"] = "constructed"
+    lazy: Lazy = "true-lazy"
+    alias: Alias | None = None
+    """`None` means the language's own default."""
+    objects: Objects = "constructed"
+    """For Python."""
     max_call_depth: int | None = None
-    faults: Literal["avoid", "report", "store", "ignore"] = "avoid"
+    faults: Faults = "avoid"
+    """For Micro-SVM."""
     fail_on: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
     heap: str | None = None
-    """The heap to start from, as text that the language reads. Nothing means the program's own."""
+    """For Micro-SVM: the JSON of the heap to start from. `None` means the program's own."""
+
+    def __attrs_post_init__(self) -> None:
+        _check_word("lazy", self.lazy, get_args(Lazy))
+        _check_word("objects", self.objects, get_args(Objects))
+        _check_word("faults", self.faults, get_args(Faults))
+        if self.alias is not None:
+            _check_word("alias", self.alias, get_args(Alias))
+        for name in ("assume", "fail_on", "allow"):
+            _check(name, getattr(self, name), _are_texts(getattr(self, name)), "a tuple of strings")
+        for name in ("types", "args"):
+            _check(name, getattr(self, name), _are_pairs(getattr(self, name)), "pairs of a name and a string")
+        for name in ("like", "heap"):
+            _check(name, getattr(self, name), isinstance(getattr(self, name), str | None), "a string")
+        depth = self.max_call_depth
+        _check("max_call_depth", depth, depth is None or (type(depth) is int and depth >= 0), "a count")
+
+
+def _check(name: str, value: object, is_valid: bool, expected: str) -> None:
+    if not is_valid:
+        raise InputError(f"{name}: expected {expected}, not {value!r}")
+
+
+def _check_word(name: str, value: object, words: tuple[str, ...]) -> None:
+    if value not in words:
+        hint = suggestion(str(value), words)
+        raise InputError(f"{name}: expected one of {', '.join(words)}, not {value!r}{hint}")
+
+
+def _are_texts(value: object) -> bool:
+    """A lone string is refused, or each of its characters would count as an item."""
+    return isinstance(value, tuple | list | set | frozenset) and all(isinstance(item, str) for item in value)
+
+
+def _are_pairs(value: object) -> bool:
+    return isinstance(value, tuple | list) and all(_are_texts(pair) and len(pair) == 2 for pair in value)

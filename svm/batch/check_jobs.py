@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from svm import api
 from svm.batch.jobs import Channel
 from svm.batch.limits import cap_memory, run_seconds
 from svm.engine.engine import Budget, Engine
 from svm.engine.scenarios.check import CheckResult
 from svm.engine.scenarios.split_check import PartCheck
 from svm.engine.scenarios.subtrees import DoesNotFit, Subtrees
+from svm.loading import functions, load
 from svm.options import Options, Target
 
 
@@ -40,20 +40,21 @@ class Shared(NamedTuple):
 
 def list_functions(channel: Channel, target: Target, settings: Settings) -> list[Target]:
     cap_memory(settings.budget)
-    return api.functions(target)
+    return functions(target)
 
 
 def check_part(
     channel: Channel, target: Target, settings: Settings, shared: Shared | None
 ) -> CheckResult | None:
-    """Nothing if the shared subtrees cannot be found again."""
+    """Checks a function or its shared subtrees. `None` if those cannot be found again."""
     cap_memory(settings.budget)
     received = time.monotonic()
-    with closing(api.load(target, settings.options)) as program:
+    with closing(load(target, settings.options)) as program:
         channel.allow(run_seconds(settings.budget))
-        engine = Engine(program, settings.budget, start=shared and ())
-        if shared:
-            engine.deadline = received + shared.seconds
+        if shared is None:
+            engine = Engine(program, settings.budget)
+        else:
+            engine = Engine(program, settings.budget, start=(), deadline=received + shared.seconds)
         check = PartCheck(
             engine, shared and shared.subtrees, channel.note, find_all=settings.find_all, save=settings.save
         )

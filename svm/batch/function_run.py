@@ -11,6 +11,7 @@ from svm.batch import interrupt
 from svm.batch.check_jobs import Settings, Shared, Tick, check_part
 from svm.batch.jobs import Event, Executor, Job
 from svm.batch.limits import load_seconds
+from svm.engine.engine import INTERRUPTED
 from svm.engine.scenarios.check import CheckResult
 from svm.engine.scenarios.split_check import combine
 from svm.errors import InputError
@@ -72,7 +73,9 @@ class FunctionRun:
             elif (kind == "done" or (kind == "lost" and self._may_retry)) and not interrupt.pressed.is_set():
                 self._start_again(spent_retry=kind == "lost")
             else:
-                part.result = self._unfinished(part, value if kind in ("lost", "broken") else "interrupted")
+                part.result = self._unfinished(
+                    part, value if kind in ("lost", "broken") else self._why_stopped()
+                )
         self._settle()
 
     def _take_note(self, part: _Part, note: Any) -> None:
@@ -102,6 +105,12 @@ class FunctionRun:
         self.parts = {}
         self._submit(None)
 
+    def _why_stopped(self) -> str:
+        """Unless the user asked, a job is only ever stopped for overrunning its time."""
+        if interrupt.pressed.is_set():
+            return INTERRUPTED
+        return f"{self._settings.budget.out_of_time}, and it was stopped"
+
     def _unfinished(self, part: _Part, reason: str) -> CheckResult:
         if part.result is not None and part.result.verdict != "unknown":
             return part.result
@@ -117,15 +126,12 @@ class FunctionRun:
         )
         explored = len(results) == len(parts) and all(result.verdict == "verified" for result in results)
         if decided or explored or not self.running():
-            results = [part.result or self._unfinished(part, "interrupted") for part in parts]
+            results = [part.result or self._unfinished(part, self._why_stopped()) for part in parts]
             try:
                 result = combine([*results, *self._salvaged], self._settings.find_all)
             except InputError as error:
                 self._finish(error)
                 return
-            if result.reason and result.reason.endswith("interrupted") and not interrupt.pressed.is_set():
-                late = f"the time budget of {self._settings.budget.timeout:g} s ran out, and it was stopped"
-                result = evolve(result, reason=result.reason.removesuffix("interrupted") + late)
             self._finish(result)
 
     def _finish(self, outcome: CheckResult | InputError) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any, TypeVar, cast
 
-from svm import api
 from svm.batch import interrupt
 from svm.batch.jobs import Channel, Job
 from svm.batch.limits import cap_memory, load_seconds, run_seconds
@@ -14,6 +13,7 @@ from svm.batch.local import LocalExecutor
 from svm.batch.targets import require_program
 from svm.engine.engine import Budget
 from svm.errors import InputError
+from svm.loading import functions, load
 from svm.machine.program import Program
 from svm.options import Options, Target
 
@@ -61,7 +61,7 @@ def load_one(target: str, options: Options) -> Program:
     """Load the function that a target names, or the only one in its file."""
     parsed = Target.parse(target)
     if parsed.function is None:
-        found = api.functions(parsed)
+        found = functions(parsed)
         if not found:
             raise InputError(f"{target}: has no function to analyse")
         if len(found) > 1:
@@ -69,7 +69,7 @@ def load_one(target: str, options: Options) -> Program:
             more = ", ..." if len(found) > _NAMES_SHOWN else ""
             raise InputError(f"{target}: name one function, as in {found[0]} (of {', '.join(names)}{more})")
         parsed = found[0]
-    return api.load(parsed, options)
+    return load(parsed, options)
 
 
 def analyse(

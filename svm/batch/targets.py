@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from svm.api import LANGUAGES
 from svm.errors import InputError, suggestion
+from svm.files import STATE_SUFFIX
+from svm.loading import LANGUAGES
 
-STATE_SUFFIX = ".state.json"
 # Other JSON files are not programs.
 PROGRAM_SUFFIXES = tuple(".spec.json" if suffix == ".json" else suffix for suffix in LANGUAGES)
 

@@ -126,7 +126,7 @@ def _source(session: Session, state: ExecutionState) -> SourceView:
     return SourceView(
         file=file,
         text=session.source(file),
-        lexer=session.program.lexer,
+        lexer=session.program.display.lexer,
         line=here.line if here.file == file else 0,
         focus=focus,
         taken=frozenset(span.line for span in session.timeline.taken(state) if span.file == file),
@@ -239,6 +239,6 @@ def _progress(session: Session) -> Progress:
         nodes=len(session.tree.nodes),
         strategy=session.explorer.strategy,
         queries=solver.answered.total(),
-        solver_seconds=solver.seconds,
+        solver_seconds=solver.z3.seconds,
         complete=session.tree.complete,
     )

@@ -11,8 +11,8 @@ from svm.debugger import (
     exporting,
     history,
     prompt,
+    reaching,
     running,
-    saving,
     state_lists,
     stepping,
     why,
@@ -41,7 +41,7 @@ LOOKING = _named(
 MOVING = _named(
     *(running.poll, running.run, running.run_to_failure, running.resume, running.run_to_line, running.retry),
     *(stepping.step_into, stepping.step_over, stepping.step_out, stepping.step_back, stepping.pick_side),
-    *(stepping.rewind, stepping.play, saving.reach),
+    *(stepping.rewind, stepping.play, reaching.reach),
 )
 """Each of these takes over from whatever is running."""
 

@@ -16,7 +16,7 @@ from svm.engine.report import has_witness, small_model
 from svm.errors import InputError
 from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState
 from svm.machine.svm import holds_value
-from svm.solver.chain import UNSAT
+from svm.solver.answer import UNSAT
 from svm.solver.path import Constraint, PathConstraint
 from svm.terms.logic import and_, not_
 from svm.terms.model import Model
@@ -86,7 +86,7 @@ def _case_items(session: Session, case: Case) -> list[Item]:
     if case.outcome.ending != "returned":
         return [Item(_error(case), where, heading=True), Item("for example", call)]
     shown = evolve(case.state, path=case.state.path.with_model(model))
-    text, example = program.describe(shown, value), program.example(shown, value, model)
+    text, example = program.display.describe(shown, value), program.display.example(shown, value, model)
     items = [Item(text, where, heading=True), Item(f"for example {example}", call)]
     if type(value) is Term and value.sort is not REF:
         different: Value = True
@@ -97,7 +97,7 @@ def _case_items(session: Session, case: Case) -> list[Item]:
                 items += [Item("no other value")] if certain and not case.state.marks else []
                 break
             model, call = _example_call(session, other)
-            items.insert(2 + count, Item(f"or {program.example(shown, value, model)}", call))
+            items.insert(2 + count, Item(f"or {program.display.example(shown, value, model)}", call))
         if found := exact_range(session.solver, evolve(case.state, marks=state.marks), value):
             items.append(Item(f"within {found}", "exact" if found.exact else "may be loose"))
     return items
@@ -135,8 +135,8 @@ def _watched(session: Session, state: ExecutionState, frame: Frame, text: str, m
     if case is None or case.outcome.ending != "returned":
         return row._replace(value=_error(case) if case else "no value", tags=("error",))
     value = case.outcome.value
-    described = program.describe(case.state, value)
-    example = program.example(case.state, value, case.state.path.model)
+    described = program.display.describe(case.state, value)
+    example = program.display.example(case.state, value, case.state.path.model)
     if verdict := _sides(session, evaluation):
         return row._replace(value=verdict[0], example=example)
     found = cheap_range(case.state, value) if type(value) is Term and len(cases) == 1 else None

@@ -50,7 +50,11 @@ def _condition(session: Session, at: ExecutionState, condition: Value) -> str:
     written, tested = branch.caption(), frame.registers[branch.condition]
     if tested is condition:
         return written
-    return session.program.syntax.negation((written, CONDITIONAL))[0] if not_(tested) is condition else text
+    return (
+        session.program.display.syntax.negation((written, CONDITIONAL))[0]
+        if not_(tested) is condition
+        else text
+    )
 
 
 def ending(session: Session, state: ExecutionState) -> str:
@@ -62,9 +66,9 @@ def ending(session: Session, state: ExecutionState) -> str:
         program = session.program
         try:
             nothing = outcome.value is None or outcome.value is UNSET
-            if nothing and program.result(state, outcome.value, state.path.model) is None:
+            if nothing and program.display.result(state, outcome.value, state.path.model) is None:
                 return ""
-            return program.describe(state, outcome.value)
+            return program.display.describe(state, outcome.value)
         except TooLargeError:
             return "a value too large to show"
     if outcome.ending in ("failed", "raised") and not outcome.message.startswith(f"{outcome.kind}("):

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any, cast
 
-from svm.machine.program import ConcreteRun, Program, Witness
-from svm.solver.chain import Answer, Solver, Unknown
+from svm.machine.program import ConcreteRun, Program, Runner, Witness
+from svm.machine.state import TerminalExecutionState
+from svm.solver.answer import Answer, Unknown
+from svm.solver.chain import Solver
 from svm.solver.path import PathConstraint
+from svm.solver.query import Site
+from svm.terms.model import Model
 from svm.terms.term import Value
 
 
@@ -39,34 +43,33 @@ class AttentiveSolver(Solver):
     @contextmanager
     def hurried(self, seconds: float) -> Iterator[None]:
         """Work that must not give way, such as drawing a view: its hard queries are unknown."""
-        outer = self._hurried, self.deadline, self.effort
-        self._hurried, self.deadline, self.effort = True, time.monotonic() + seconds, 1
+        outer, self._hurried = self._hurried, True
         try:
-            yield
+            with self.limited(deadline=time.monotonic() + seconds, effort=1):
+                yield
         finally:
-            self._hurried, self.deadline, self.effort = outer
+            self._hurried = outer
 
-    def solve(self, path: PathConstraint, condition: Value, site: Any = None) -> Answer:
+    def solve(self, path: PathConstraint, condition: Value, site: Site | None = None) -> Answer:
         while True:
             self.attend()
-            self.stopped = self._skipped = False
+            self.z3.stopped = self._skipped = False
             answer = super().solve(path, condition, site)
-            if not (self.stopped and isinstance(answer, Unknown)) or self._hurried:
+            if not (self.z3.stopped and isinstance(answer, Unknown)) or self._hurried:
                 return answer
             if self._skipped:
                 return Unknown("skipped")
 
 
-class _AttentiveProgram:
-    def __init__(self, program: Program, attend: Callable[[], None]) -> None:
-        self._program, self._attend = program, attend
-        self._runner = ThreadPoolExecutor(1)
+class _AttentiveRunner:
+    """Waits for each real run on another thread, so that this one can give way meanwhile."""
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._program, name)
+    def __init__(self, runner: Runner, attend: Callable[[], None]) -> None:
+        self._runner, self._attend = runner, attend
+        self._thread = ThreadPoolExecutor(1)
 
-    def run_concretely(self, witness: Witness) -> ConcreteRun | None:
-        run = self._runner.submit(self._program.run_concretely, witness)
+    def run(self, witness: Witness) -> ConcreteRun:
+        run = self._thread.submit(self._runner.run, witness)
         try:
             while not wait([run], timeout=0.005).done:
                 self._attend()
@@ -74,9 +77,14 @@ class _AttentiveProgram:
             run.cancel()
         return run.result()
 
+    def returned_the_same(self, run: ConcreteRun, state: TerminalExecutionState, model: Model) -> bool:
+        return self._runner.returned_the_same(run, state, model)
+
 
 def attentive(program: Program, attend: Callable[[], None]) -> Program:
     """The program, with real runs that give way too."""
-    if type(program).run_concretely is Program.run_concretely:
+    if program.runner is None:
         return program
-    return cast(Program, _AttentiveProgram(program, attend))
+    patient = copy.copy(program)
+    patient.runner = _AttentiveRunner(program.runner, attend)
+    return patient

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from svm.debugger.explorer import MAX_STEPS
 from svm.debugger.labels import call_text, one_line
 from svm.debugger.saving import graft
@@ -22,10 +20,7 @@ def reach(session: Session, file: str = "", line: int = 0, condition: str = "") 
     budget = Budget(timeout=REACH_SECONDS, max_steps=MAX_STEPS, seed=session.explorer.seed)
     search = Reach(program, line or None, condition or None, budget, file=file or None, solver=solver)
     search.engine.on_progress = lambda engine: solver.attend()
-    try:
-        result = search.run(save=True, proof_seconds=_PROOF_SECONDS)
-    finally:
-        solver.deadline, solver.effort = math.inf, 1
+    result = search.run(save=True, proof_seconds=_PROOF_SECONDS)
     goal = (f"line {line}" if line else "a return") + (f" with {condition}" if condition else "")
     if result.saved is None or search.found is None:
         if result.verdict == "unknown":

@@ -192,10 +192,10 @@ def retry(session: Session) -> Answer:
     state = node.tip
     if node.status != "cut":
         raise InputError("only a cut path can be retried")
-    if not isinstance(state, TerminalExecutionState) or state.outcome.kind not in ("solver", "steps"):
+    if not isinstance(state, TerminalExecutionState) or not state.outcome.is_cut("solver", "steps"):
         raise InputError(f"another try would end the same way: {ending(session, state)}")
-    solver.effort = effort = session.efforts.get(node, 1) * _EFFORT_STEP
-    try:
+    effort = session.efforts.get(node, 1) * _EFFORT_STEP
+    with solver.limited(effort=effort):
         result = explorer.traverser.retry(state)
         if result is not state:
             explorer.record(node, [result])
@@ -203,8 +203,6 @@ def retry(session: Session) -> Answer:
                 if state.refused is not None or explorer.status(node) != "open":
                     break
                 explorer.advance(node, ())
-    finally:
-        solver.effort = 1
     session.efforts[node] = effort
     session.go(Point.last(node))
     status = explorer.status(node)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from attrs import asdict, evolve
+from attrs import evolve
 
 from svm.debugger.explorer import MAX_STEPS
 from svm.debugger.idle_work import shrink_example
@@ -17,7 +17,7 @@ from svm.engine.report import has_witness, report_path
 from svm.engine.saved import SavedState
 from svm.errors import InputError
 from svm.machine.lines import starts_line
-from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
+from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState
 from svm.search.tree import Node, lines_run, status_of
 
 _REPLAY_LENGTHS = 3
@@ -26,7 +26,7 @@ _RECORDED_LINES = 100
 
 
 def saved_state(session: Session, point: Point, note: str = "") -> SavedState:
-    """Under the example that is shown for it."""
+    """The state at a point, saved under the example that is shown for it."""
     state, findings = session.timeline.state(point), session.findings(point)
     if not has_witness(state):
         raise InputError("no known input reaches this state, so it cannot be saved")
@@ -51,8 +51,8 @@ def _bounded_steps(session: Session, saved: SavedState) -> Iterator[replay.Step]
     for state, successors in replay.steps(session.program, session.solver, saved, math.inf):
         session.solver.attend()
         if state.steps > limit or state.depth > len(saved.trail) + _NEW_CHOICES:
-            late = Outcome("cut", "steps", f"the replay took more than {state.steps - 1} steps", state.span)
-            yield replay.Step(state, [TerminalExecutionState(**asdict(state, recurse=False), outcome=late)])
+            late = Outcome.cut("steps", f"the replay took more than {state.steps - 1} steps", state.span)
+            yield replay.Step(state, [state.ended(late)])
             return
         yield replay.Step(state, successors)
 

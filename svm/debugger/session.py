@@ -167,7 +167,7 @@ class Session:
         if file not in self._sources:
             self._stamps[file] = _stamp(file)
             try:
-                self._sources[file] = self.program.source(file)
+                self._sources[file] = self.program.display.source(file)
             except InputError:
                 self._sources[file] = ""
         return self._sources[file]
@@ -187,9 +187,9 @@ class Session:
 
     def text(self, condition: Value) -> str:
         if type(condition) is not Term:
-            return self.program.syntax.text(condition)
+            return self.program.display.syntax.text(condition)
         if condition not in self._texts:
-            self._texts[condition] = self.program.syntax.text(condition)
+            self._texts[condition] = self.program.display.syntax.text(condition)
         return self._texts[condition]
 
     def span(self, state: ExecutionState) -> Span:

@@ -15,7 +15,7 @@ from svm.ir.source import Span
 from svm.machine.lines import starts_line
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState, Visit
-from svm.machine.traverser import Traverser
+from svm.machine.traverser import Lines, Traverser
 from svm.search.tree import Node, lines_run
 
 END = -1
@@ -62,7 +62,7 @@ def spans(node: Node, after: int = 0) -> list[Span]:
 class Timeline:
     def __init__(self, program: Program, solver: AttentiveSolver) -> None:
         self._solver = solver
-        self._traverser = Traverser(program, solver, by_line=True, max_steps=2**62)
+        self._traverser = Traverser(program, solver, lines=Lines.STOP, max_steps=2**62)
         self._checkpoints: dict[Node, list[ExecutionState]] = {}
         self._remembered: OrderedDict[Point, ExecutionState] = OrderedDict()
         self._taken: dict[Visit, frozenset[Span]] = {}
@@ -145,7 +145,4 @@ def _at_fork(node: Node) -> ExecutionState:
         path = start.path.with_model(ahead.model)
         for assumed in ahead.constraints(start.path.size)[:-1]:
             path = path.add(assumed, ahead.model)
-    events = start.events + node.length
-    return SymbolicExecutionState(
-        side.frame, side.memory, path, start.trail, side.marks, side.steps, side.visits, events
-    )
+    return evolve(side.went_on(path, start.trail), events=start.events + node.length)

@@ -13,7 +13,7 @@ from svm.debugger.views import ValueRow
 from svm.engine.ranges import Range, cheap_range
 from svm.ir.function import UNSET
 from svm.machine.state import ExecutionState, Frame, TerminalExecutionState
-from svm.solver.chain import UNSAT
+from svm.solver.answer import UNSAT
 from svm.terms.logic import and_, not_
 from svm.terms.model import Model
 from svm.terms.references import identical, is_null
@@ -54,7 +54,7 @@ class Scope:
             innermost = frame is next(state.frame.visible(), frame)
             if innermost and state.outcome.value is not None and state.outcome.value is not UNSET:
                 self.roots["(returned)" if "result" in self.roots else "result"] = state.outcome.value
-        shared = [pair for pair in self.program.globals(self.state) if pair[0] not in self.roots]
+        shared = [pair for pair in self.program.display.globals(self.state) if pair[0] not in self.roots]
         self.roots.update(shared)
         self.globals = {name for name, _ in shared}
         self.numbers: dict[Term, None] = {}
@@ -63,9 +63,9 @@ class Scope:
         self._objects: list[_Object] = []
 
     def children(self, value: Value) -> list[tuple[str, Value]]:
-        if self._is_null(self.program.identity(self.state, value)) and type(value) is Term:
+        if self._is_null(self.program.display.identity(self.state, value)) and type(value) is Term:
             return []
-        return self.program.children(self.state, value)
+        return self.program.display.children(self.state, value)
 
     def lookup(self, labels: Key) -> tuple[Value] | None:
         if labels[0] not in self.roots:
@@ -80,13 +80,13 @@ class Scope:
 
     def describe(self, value: Value) -> str:
         try:
-            return _short(self.program.describe(self.state, value))
+            return _short(self.program.display.describe(self.state, value))
         except TooLargeError:
             return "(too large to show)"
 
     def example(self, value: Value) -> str:
         try:
-            return _short(self.program.example(self.state, value, self.model))
+            return _short(self.program.display.example(self.state, value, self.model))
         except TooLargeError:
             return "(too large to show)"
 
@@ -118,8 +118,8 @@ class Scope:
         text, example = self.describe(value), self.example(value)
         row = ValueRow(key, name, text, "" if example == text else example)
         tags = ["global"] if len(key) == 2 and key[1] in self.globals else []
-        identity = self.program.identity(self.state, value)
-        if text == self.program.syntax.null or (identity is not None and self._is_null(identity)):
+        identity = self.program.display.identity(self.state, value)
+        if text == self.program.display.syntax.null or (identity is not None and self._is_null(identity)):
             tags.append("null")
         elif identity is not None:
             tags += ["lazy"] if type(identity) is Term else []
@@ -151,7 +151,7 @@ class Scope:
             if not queue:
                 break
             name, value, parent = queue.popleft()
-            identity = self.program.identity(self.state, value)
+            identity = self.program.display.identity(self.state, value)
             if identity is None:
                 parts = self.children(value)[:_MAX_CHILDREN] if len(name) < 4 else []
                 queue += [((*name, label), part, parent) for label, part in parts]

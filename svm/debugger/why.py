@@ -6,9 +6,11 @@ from svm.debugger.labels import ending, plural
 from svm.debugger.session import Session
 from svm.debugger.views import Answer, Item
 from svm.engine.report import outcome_of
-from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
+from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.machine.traverser import Traverser, initial_state
-from svm.solver.chain import UNSAT, Solver
+from svm.machine.walks import follow
+from svm.solver.answer import UNSAT
+from svm.solver.chain import Solver
 from svm.solver.path import Constraint, PathConstraint
 from svm.solver.queries import minimal_conflict, related
 from svm.terms.logic import and_, not_
@@ -77,13 +79,13 @@ def _causes(
 
 def _ends_alike(session: Session, failure: TerminalExecutionState, model: Model) -> bool:
     solver = Solver()
-    solver.deadline = 0  # only the model's own side is followed, so no other needs deciding
-    traverser = Traverser(session.program, solver, max_steps=2 * failure.steps + 10_000)
-    state: ExecutionState = initial_state(session.program, model)
-    while isinstance(state, SymbolicExecutionState):
-        session.solver.attend()
-        state = traverser.traverse(state)[0]
-    ours, theirs = failure.outcome, outcome_of(state)
+    traverser = Traverser(session.program, solver, max_steps=2 * failure.steps + 10_000, deadline=0)
+    ours, theirs = failure.outcome, None
+    # Only the model's own side is followed, so no other needs deciding. Short steps let the user interrupt.
+    with solver.limited(deadline=0):
+        for state in follow(traverser, initial_state(session.program, model)):
+            session.solver.attend()
+            theirs = outcome_of(state)
     return theirs is not None and (ours.ending, ours.kind, ours.span) == (
         theirs.ending,
         theirs.kind,

@@ -23,7 +23,7 @@ _MAX_LINES = 2_000
 
 
 def saved_choice(program: Program, choice: Choice) -> SavedChoice:
-    span, text = choice.span, program.syntax.text(choice.condition)
+    span, text = choice.span, program.display.syntax.text(choice.condition)
     return SavedChoice(
         span.line, span.column, choice.side, text, choice.pinned, choice.assumption, choice.events
     )
@@ -75,32 +75,33 @@ def capture(
 def snapshot(program: Program, state: ExecutionState, model: Model) -> Snapshot:
     def rows(values: list[tuple[str, Value]]) -> tuple[tuple[str, str, str], ...]:
         return tuple(
-            (name, program.describe(state, v), program.example(state, v, model)) for name, v in values
+            (name, program.display.describe(state, v), program.display.example(state, v, model))
+            for name, v in values
         )
 
     state = evolve(state, path=state.path.with_model(model))  # it decides how many items a list shows
     frames = list(islice(state.frame.visible(), _MAX_CHILDREN))
-    variables = [*(program.variables(state, frames[0]) if frames else ()), *program.globals(state)]
+    variables = [*(program.variables(state, frames[0]) if frames else ()), *program.display.globals(state)]
     heap: list[tuple[str, tuple[tuple[str, str, str], ...]]] = []
     seen, queue = set(), deque(variables)
     while queue and len(heap) < _MAX_OBJECTS:
         name, value = queue.popleft()
-        identity = model.evaluate(program.identity(state, value))
+        identity = model.evaluate(program.display.identity(state, value))
         if identity is not None and identity not in seen:
             seen.add(identity)
-            children = program.children(state, value)[:_MAX_CHILDREN]
+            children = program.display.children(state, value)[:_MAX_CHILDREN]
             heap.append((name, rows(children)))
             queue.extend(
                 (f"{name}{'' if label[:1] in '[.' else '.'}{label}", child) for label, child in children
             )
     file = program.function.span.file
-    source = program.source(file).split("\n")
+    source = program.display.source(file).split("\n")
     lines = sorted(
         {span.line for span in state.visits or () if span.file == file and 0 < span.line <= len(source)}
     )
     return Snapshot(
         constraints=tuple(
-            (each.span.line, program.syntax.text(each.term)) for each in state.path.constraints()
+            (each.span.line, program.display.syntax.text(each.term)) for each in state.path.constraints()
         ),
         stack=tuple((frame.function.name, frame.span.line) for frame in frames),
         variables=rows(variables),

@@ -5,17 +5,19 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from attrs import evolve, frozen
 
-from svm.engine.engine import Budget, Engine
+from svm.engine.engine import INTERRUPTED, Budget, Engine
 from svm.engine.report import small_model
 from svm.errors import InputError
 from svm.machine.program import Program, Recipe, Witness
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.machine.traverser import entry_frame, initial_state
-from svm.solver.chain import UNSAT, Solver
+from svm.solver.answer import UNSAT
+from svm.solver.chain import Solver
 from svm.solver.path import Constraint
 from svm.terms.model import Model
 from svm.terms.term import Term, TooLargeError
@@ -85,14 +87,9 @@ def construct(
     program: Program, witness: Witness, budget: Budget | None = None, *, max_calls: int = MAX_CALLS
 ) -> Construction:
     """Search for calls that build the objects of a witness, such as a saved state's."""
-
-    def recipe(calls: int) -> Recipe:
-        found = program.recipe(witness, calls)
-        if found is None:
-            raise InputError(f"{program.target}: construct does not support {program.language} states")
-        return found
-
-    return search(program, recipe, budget, max_calls=max_calls)
+    if program.constructor is None:
+        raise InputError(f"{program.target}: construct does not support {program.language} states")
+    return search(program, partial(program.constructor.recipe, witness), budget, max_calls=max_calls)
 
 
 def search(
@@ -123,7 +120,7 @@ def search(
                 return Construction(
                     found=True, statements=turn.statements, calls=turn.calls, cpu_seconds=seconds
                 )
-            if turn.engine.exhausted == "interrupted":
+            if turn.engine.exhausted == INTERRUPTED:
                 break
             if not (turn.engine.finished or turn.engine.exhausted):
                 waiting.append(turn)
@@ -136,12 +133,12 @@ def search(
 
 def _why_not(begun: list[Construct], max_calls: int, budget: Budget) -> str:
     settled = next((turn.calls for turn in begun if turn.doubt()), len(begun))
-    none = f"no sequence of up to {settled - 1} call{'s' * (settled != 2)} builds it"
+    none = f"no sequence of up to {settled - 1} {'call' if settled == 2 else 'calls'} builds it"
     if settled > max_calls:
         return none
-    doubt = f"the time budget of {budget.timeout:g} s ran out"
+    doubt = budget.out_of_time
     if settled < len(begun) and (
-        begun[settled].engine.finished or begun[settled].engine.exhausted == "interrupted"
+        begun[settled].engine.finished or begun[settled].engine.exhausted == INTERRUPTED
     ):
         doubt = begun[settled].doubt() or doubt
     return f"{none}; for longer ones, {doubt}" if settled > 1 else doubt

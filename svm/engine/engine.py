@@ -7,13 +7,18 @@ import sys
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import Protocol
 
 from attrs import frozen
 
 from svm.machine.program import Program
-from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
-from svm.machine.traverser import Traverser
+from svm.machine.state import (
+    ConcreteExecutionState,
+    ExecutionState,
+    SymbolicExecutionState,
+    TerminalExecutionState,
+)
+from svm.machine.traverser import Lines, Traverser
 from svm.search.analyzer import SymbolicAnalyzer
 from svm.search.selectors import PathSelector
 from svm.search.strategies import DEFAULT_STRATEGY, make_selector
@@ -22,6 +27,9 @@ from svm.solver.chain import Solver
 _TICK_SECONDS = 0.1
 _EFFORT_STEP = 8
 _MAX_EFFORT = 512
+_RETRY_SHARE = 0.25
+_SECONDS_BEFORE_RETRIES = 0.5
+INTERRUPTED = "interrupted"
 
 
 @frozen(kw_only=True)
@@ -35,6 +43,15 @@ class Budget:
     """In MiB, for this process."""
     strategy: str = DEFAULT_STRATEGY
     seed: int = 0
+
+    @property
+    def out_of_time(self) -> str:
+        """The reason that a search gives when its timeout ends it."""
+        return f"the time budget of {self.timeout:g} s ran out"
+
+    @property
+    def out_of_memory(self) -> str:
+        return f"the memory budget of {self.max_memory} MiB ran out"
 
 
 class Scenario(Protocol):
@@ -55,7 +72,12 @@ def resident_mebibytes() -> float:
 
 
 class Engine:
-    """It also keeps the evidence that `verified`, `complete` and `unreachable` all need: see `doubt`."""
+    """Runs one search: it polls the analyzer, keeps to the budget, and retries sides that stayed undecided.
+
+    Every state that ends is counted before the scenario sees it, and none is left out, so `doubt` knows
+    whether the paths seen are all that there are and are exact. That is the only evidence on which a
+    scenario may say `verified`, `complete` or `unreachable`.
+    """
 
     def __init__(
         self,
@@ -65,23 +87,32 @@ class Engine:
         selector: PathSelector | None = None,
         start: Iterable[ExecutionState] | None = None,
         solver: Solver | None = None,
-        **tracing: Any,
+        trace: bool = False,
+        keep_dead: bool = False,
+        deadline: float | None = None,
     ) -> None:
-        """`tracing` goes to the `Traverser`."""
+        """With `trace`, states record their lines. A `deadline` takes the place of the timeout."""
         self.program = program
         self.budget = budget = budget or Budget()
         self.solver = solver or Solver()
-        self.traverser = Traverser(program, self.solver, max_steps=budget.max_steps, **tracing)
+        self.started, self._cpu_start = time.monotonic(), time.process_time()
+        self.deadline = self.started + budget.timeout if deadline is None else deadline
+        self.traverser = Traverser(
+            program,
+            self.solver,
+            lines=Lines.RECORD if trace else Lines.IGNORE,
+            keep_dead=keep_dead,
+            max_steps=budget.max_steps,
+            deadline=self.deadline,
+        )
         selector = make_selector(budget.strategy, budget.seed) if selector is None else selector
         self.analyzer = SymbolicAnalyzer(program, selector, traverser=self.traverser, start=start)
-        self.started, self._cpu_start = time.monotonic(), time.process_time()
-        self.deadline = self.started + budget.timeout
         self.paths = 0
         """How many paths have ended, leaving out dead and dropped ones."""
         self.inexact: Counter[str] = Counter()
         """Why paths were cut or marked."""
         self.exhausted: str | None = None
-        """The budget that ran out."""
+        """The budget that ran out, or `INTERRUPTED`."""
         self.on_progress: Callable[[Engine], None] | None = None
         self._undecided: deque[tuple[TerminalExecutionState, int]] = deque()
         self._retry_seconds = 0.0
@@ -95,7 +126,7 @@ class Engine:
         return not (self.analyzer.has_next() or self._undecided)
 
     def doubt(self) -> str | None:
-        """Why the paths seen may not be all that there are, or not exact. Nothing if they are."""
+        """Why the paths seen may not be all that there are, or not exact. `None` if they are."""
         reasons = [reason for reason, _ in self.inexact.most_common(2)]
         if not self.finished or self.exhausted:
             reasons.append(self.exhausted or "stopped before every path was explored")
@@ -103,34 +134,9 @@ class Engine:
 
     def run(self, scenario: Scenario, until: float | None = None) -> None:
         """Go on until the scenario or the budget says stop, or to the time `until`, by `time.monotonic`."""
-        analyzer, clock = self.analyzer, time.monotonic
-        end = self.deadline if until is None else min(until, self.deadline)
-        self.solver.deadline = self.deadline
-        tick = clock() + _TICK_SECONDS
         try:
-            while not self.finished and not self.exhausted:
-                now = clock()
-                if now >= tick:
-                    tick = now + _TICK_SECONDS
-                    self._tick()
-                if now >= end:
-                    if now >= self.deadline:
-                        self.exhausted = f"the time budget of {self.budget.timeout:g} s ran out"
-                    break
-                if self._undecided and (
-                    not analyzer.has_next() or 4 * self._retry_seconds < now - self.started - 0.5
-                ):
-                    state = self._retry()
-                else:
-                    state = analyzer.poll_state()
-                    if (
-                        type(state) is TerminalExecutionState
-                        and state.refused
-                        and state.outcome.ending == "cut"
-                    ):
-                        self._undecided.append((state, _EFFORT_STEP))
-                        continue
-                if state is not None and self._deliver(scenario, state):
+            with self.solver.limited(deadline=self.deadline):
+                if self._search(scenario, self.deadline if until is None else min(until, self.deadline)):
                     return
         except KeyboardInterrupt:
             self.interrupt()
@@ -139,18 +145,47 @@ class Engine:
 
     def interrupt(self) -> None:
         """Record a Ctrl-C. Past the deadline, that is also how a step that never ends is stopped."""
-        late = time.monotonic() >= self.deadline
-        self.exhausted = f"the time budget of {self.budget.timeout:g} s ran out" if late else "interrupted"
+        self.exhausted = self.budget.out_of_time if time.monotonic() >= self.deadline else INTERRUPTED
+
+    def _search(self, scenario: Scenario, end: float) -> bool:
+        """True if it was the scenario that said stop."""
+        tick = time.monotonic() + _TICK_SECONDS
+        while not self.finished and not self.exhausted:
+            now = time.monotonic()
+            if now >= tick:
+                tick = now + _TICK_SECONDS
+                self._tick()
+            if now >= end:
+                if now >= self.deadline:
+                    self.exhausted = self.budget.out_of_time
+                break
+            state = self._retry() if self._undecided and self._is_time_to_retry(now) else self._poll()
+            if state is not None and self._deliver(scenario, state):
+                return True
+        return False
+
+    def _is_time_to_retry(self, now: float) -> bool:
+        """While there are open states, hard queries get only a share of the time."""
+        share = _RETRY_SHARE * (now - self.started - _SECONDS_BEFORE_RETRIES)
+        return not self.analyzer.has_next() or self._retry_seconds < share
+
+    def _poll(self) -> ExecutionState | None:
+        """The next state, unless it is an undecided side: that is held back for a retry."""
+        state = self.analyzer.poll_state()
+        if type(state) is TerminalExecutionState and state.refused and state.outcome.ending == "cut":
+            self._undecided.append((state, _EFFORT_STEP))
+            return None
+        return state
 
     def _deliver(self, scenario: Scenario, state: ExecutionState) -> bool:
-        if type(state) is not SymbolicExecutionState:
+        if not isinstance(state, SymbolicExecutionState):
             self._count(state)
         return scenario.visit(state)
 
-    def _count(self, state: ExecutionState) -> None:
+    def _count(self, state: TerminalExecutionState | ConcreteExecutionState) -> None:
         self.inexact.update(state.marks[:1])
-        if not isinstance(state, TerminalExecutionState):
-            self.inexact[f"{getattr(state, 'reason', '')} (line {state.span.line})"] += 1
+        if isinstance(state, ConcreteExecutionState):
+            self.inexact[f"{state.reason} (line {state.span.line})"] += 1
         elif state.outcome.ending in ("dead", "dropped"):
             return
         elif state.outcome.ending == "cut":
@@ -162,13 +197,13 @@ class Engine:
     def _retry(self) -> ExecutionState | None:
         """Give a side that the solver could not decide more effort. It is returned once we give up."""
         state, effort = self._undecided[0]
-        start, self.solver.effort = time.monotonic(), effort
+        start, deadline = time.monotonic(), self.deadline
         if self.analyzer.has_next():
-            self.solver.deadline = start + (self.deadline - start) / 3
+            deadline = start + (deadline - start) / 3
         try:
-            result = self.traverser.retry(state)
+            with self.solver.limited(deadline=deadline, effort=effort):
+                result = self.traverser.retry(state)
         finally:
-            self.solver.effort, self.solver.deadline = 1, self.deadline
             self._retry_seconds += time.monotonic() - start
         self._undecided.popleft()
         if result is not state:
@@ -182,6 +217,6 @@ class Engine:
     def _tick(self) -> None:
         limit = self.budget.max_memory
         if limit is not None and resident_mebibytes() > limit:
-            self.exhausted = f"the memory budget of {limit} MiB ran out"
+            self.exhausted = self.budget.out_of_memory
         if self.on_progress is not None:
             self.on_progress(self)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from typing import NamedTuple
 
 from attrs import evolve
@@ -10,9 +9,11 @@ from attrs import evolve
 from svm.engine.report import outcome_of
 from svm.errors import InputError
 from svm.machine.program import Program
-from svm.machine.state import Choice, ExecutionState, Frame, Outcome, SymbolicExecutionState
+from svm.machine.state import ExecutionState, Frame, Outcome, SymbolicExecutionState
 from svm.machine.traverser import Traverser, entry_frame
-from svm.solver.chain import UNSAT, Solver
+from svm.machine.walks import explore
+from svm.solver.answer import UNSAT
+from svm.solver.chain import Solver
 from svm.solver.path import Constraint
 from svm.terms.logic import and_, not_, or_
 from svm.terms.model import Model
@@ -59,24 +60,24 @@ def evaluate(
         scope["result"] = ended.value
     function = program.compile_expression(text, frame, list(scope), as_condition)
     start = SymbolicExecutionState(
-        entry_frame(function, [*scope.values()]), state.memory, state.path, state.trail
+        frame=entry_frame(function, [*scope.values()]),
+        memory=state.memory,
+        path=state.path,
+        trail=state.trail,
     )
-    traverser, queue = Traverser(program, solver), deque([start])
-    cases, doubt = [], None
-    for _ in range(_MAX_POLLS):
-        if not queue:
-            break
-        for successor in traverser.traverse(queue.popleft()):
-            outcome = outcome_of(successor)
-            if isinstance(successor, SymbolicExecutionState):
-                queue.append(successor)
-            elif outcome is not None and outcome.ending != "dropped":
-                added = successor.path.constraints()[state.path.size :]
-                cases.append(Case(and_(*[constraint.term for constraint in added]), outcome, successor))
-                doubt = doubt or (
-                    outcome.message if outcome.ending == "cut" else next(iter(successor.marks), None)
-                )
-    return Evaluation(cases, "the expression has too many cases" if queue else doubt)
+    # An expression gets the time that its caller has left the solver.
+    traverser = Traverser(program, solver, deadline=solver.limits.deadline)
+    cases: list[Case] = []
+    doubt = None
+    for leaf in explore(traverser, start, max_polls=_MAX_POLLS):
+        outcome = outcome_of(leaf)
+        if outcome is None:
+            return Evaluation(cases, "the expression has too many cases")
+        if outcome.ending != "dropped":
+            added = leaf.path.constraints(state.path.size)
+            cases.append(Case(and_(*[constraint.term for constraint in added]), outcome, leaf))
+            doubt = doubt or (outcome.message if outcome.ending == "cut" else next(iter(leaf.marks), None))
+    return Evaluation(cases, doubt)
 
 
 def condition_at(
@@ -107,8 +108,5 @@ def assume(
     path = (
         state.path.add(Constraint(holds, state.span, "user"), answer) if type(holds) is Term else state.path
     )
-    choice = Choice(state.trail, state.span, True, holds)
-    choice.assumption, choice.events = text, state.events
-    return evolve(
-        state, path=path, trail=choice, events=0, marks=(*state.marks, doubt) if doubt else state.marks
-    )
+    child = state.assuming(text, holds, path)
+    return evolve(child, marks=(*state.marks, doubt)) if doubt else child

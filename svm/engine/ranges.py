@@ -101,7 +101,7 @@ def _known_values(path: PathConstraint, term: Term) -> RangeSet:
 
 
 def cheap_range(state: ExecutionState, value: Value) -> Range | None:
-    """Bounds that hold but may be loose, found without the solver. Nothing if the value is no integer."""
+    """Bounds that hold but may be loose, found without the solver. `None` if the value is no integer."""
     if not is_integer(value):
         return None
     members = _known_values(state.path, value) if type(value) is Term else RangeSet.between(value, value)
@@ -146,10 +146,10 @@ def numbers_in(
         if is_integer(value):
             numbers[name] = value
             continue
-        identity = program.identity(state, value)
+        identity = program.display.identity(state, value)
         if depth and type(identity) is not Term and identity not in seen:  # a lazy input may be null
             seen |= {identity} - {None}
-            for label, part in reversed(program.children(state, value)[:_PARTS]):
+            for label, part in reversed(program.display.children(state, value)[:_PARTS]):
                 pending.append((f"{name}{'' if label[:1] in '[.' else '.'}{label}", part, depth - 1))
     return numbers
 
@@ -161,7 +161,7 @@ def numeric_variables(
     frame = frame or next(state.frame.visible(), None)
     variables = program.variables(state, frame) if frame else []
     named = dict(variables)
-    named.update((name, value) for name, value in program.globals(state) if name not in named)
+    named.update((name, value) for name, value in program.display.globals(state) if name not in named)
     return numbers_in(program, state, named.items())
 
 

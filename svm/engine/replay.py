@@ -18,8 +18,8 @@ from svm.engine.report import PathReport, report_path
 from svm.engine.saved import SavedState, source_hash
 from svm.errors import InputError
 from svm.machine.program import Program
-from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
-from svm.machine.traverser import Traverser, initial_state
+from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState
+from svm.machine.traverser import Lines, Traverser, initial_state
 from svm.solver.chain import Solver
 
 REPLAY_SECONDS = 30.0
@@ -37,19 +37,15 @@ def steps(
 ) -> Iterator[Step]:
     """Each line, fork, dead side and user assumption, from the entry to the saved position."""
     trail, deadline = saved.trail, time.monotonic() + seconds
-    pins = {depth: choice.pinned for depth, choice in enumerate(trail) if choice.pinned is not None}
-    traverser = Traverser(program, solver, by_line=True, keep_dead=True, pins=pins)
+    traverser = Traverser(program, solver, lines=Lines.STOP, keep_dead=True)
     state: ExecutionState = initial_state(program, saved.model())
     while isinstance(state, SymbolicExecutionState):
         if time.monotonic() > deadline:
-            late = Outcome("cut", "steps", f"the replay took more than {seconds:g} s", state.span)
-            yield Step(
-                state,
-                [TerminalExecutionState(state.frame, state.memory, state.path, state.trail, outcome=late)],
-            )
+            late = Outcome.cut("steps", f"the replay took more than {seconds:g} s", state.span)
+            yield Step(state, [state.ended(late)])
             return
-        successors = traverser.traverse(state)
         depth = state.depth
+        successors = traverser.traverse(state, pin_first=trail[depth].pinned if depth < len(trail) else None)
         if saved.events is not None and depth >= len(trail):
             if depth > len(trail) or _arrived(state, successors[0], saved.events, saved.line, saved.column):
                 return
@@ -85,13 +81,14 @@ def first_difference(program: Program, saved: SavedState, state: ExecutionState)
     """Where a restored state's trail leaves the saved one. Lines that only moved are no difference."""
     choices = state.trail.trail() if state.trail else []
     for old, new in zip(saved.trail, choices, strict=False):
-        text = program.syntax.text(new.condition)
+        text = program.display.syntax.text(new.condition)
         if text != old.condition:
             before = f"{old.condition} (line {old.line})"
             return f"at line {new.span.line} the run takes {text}, where it took {before}"
     if len(choices) > len(saved.trail):
         new = choices[len(saved.trail)]
-        return f"at line {new.span.line} the run meets a new choice, {program.syntax.text(new.condition)}"
+        text = program.display.syntax.text(new.condition)
+        return f"at line {new.span.line} the run meets a new choice, {text}"
     if len(choices) < len(saved.trail):
         old = saved.trail[len(choices)]
         return f"the run no longer meets the choice {old.condition} (line {old.line})"

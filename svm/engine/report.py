@@ -9,7 +9,7 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from svm.errors import InputError, internal_error
-from svm.machine.program import ConcreteRun, Program, Witness
+from svm.machine.program import ConcreteRun, Program
 from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
 from svm.solver.chain import Solver
 from svm.solver.queries import shrink
@@ -18,13 +18,27 @@ from svm.terms.term import TooLargeError
 
 _SHRINK_SECONDS = 1.0
 _JSON_KEYS = (
-    *("outcome", "kind", "message", "file", "line", "where", "inputs", "call", "result", "confirmed"),
-    *("state_file", "setup", "divergence", "marks"),
+    "outcome",
+    "kind",
+    "message",
+    "file",
+    "line",
+    "where",
+    "inputs",
+    "call",
+    "result",
+    "confirmed",
+    "state_file",
+    "setup",
+    "divergence",
+    "marks",
 )
 
 
 @frozen(kw_only=True)
 class PathReport:
+    """Plain data about one path under one model, as commands print it."""
+
     outcome: str
     """returned, raised, failed or cut; `open` for a state that can go on."""
     kind: str | None = None
@@ -37,7 +51,7 @@ class PathReport:
     setup: tuple[str, ...] = ()
     result: str | None = None
     confirmed: bool | None = None
-    """Whether the real program ended this way on these inputs; nothing if it was not run."""
+    """Whether the real program ended this way on these inputs; `None` if it was not run."""
     divergence: str | None = None
     """How the real run differed from the prediction."""
     marks: tuple[str, ...] = ()
@@ -60,28 +74,26 @@ def has_witness(state: ExecutionState) -> bool:
 
 
 def outcome_of(state: ExecutionState) -> Outcome | None:
-    """How a state ended, as far as the VM can tell; nothing if it can go on."""
+    """How a state ended, as far as the VM can tell, or `None` if it can go on."""
     if isinstance(state, ConcreteExecutionState):
-        return Outcome("cut", "unsupported", state.reason, state.span)
+        return Outcome.cut("unsupported", state.reason, state.span)
     return state.outcome if isinstance(state, TerminalExecutionState) else None
 
 
 def small_model(solver: Solver, state: ExecutionState) -> Model:
     """A shrunk model of the state's path. It has a short time of its own, past any deadline."""
-    deadline, solver.deadline = solver.deadline, time.monotonic() + _SHRINK_SECONDS
     try:
-        return shrink(solver, state.path)
+        with solver.limited(deadline=time.monotonic() + _SHRINK_SECONDS):
+            return shrink(solver, state.path)
     except TooLargeError:
         return state.path.model
-    finally:
-        solver.deadline = deadline
 
 
 def conditions(program: Program, state: ExecutionState) -> tuple[str, ...]:
     terms = [constraint.term for constraint in state.path.constraints() if constraint.origin != "choice"]
     if isinstance(state, TerminalExecutionState) and state.refused is not None:
         terms.append(state.refused.term)
-    return tuple(map(program.syntax.text, terms))
+    return tuple(map(program.display.syntax.text, terms))
 
 
 def report_path(program: Program, state: ExecutionState, model: Model, confirm: bool = True) -> PathReport:
@@ -103,7 +115,9 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
     try:
         witness = program.witness(state, model)
         result = (
-            program.result(state, outcome.value, model) if outcome and outcome.ending == "returned" else None
+            program.display.result(state, outcome.value, model)
+            if outcome and outcome.ending == "returned"
+            else None
         )
     except TooLargeError as error:
         return describe(marks=(*state.marks, f"the inputs are too large to build: {error}"))
@@ -112,26 +126,28 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
     except Exception as error:
         return describe(marks=(*state.marks, internal_error(error)))
     report = describe(result=result, inputs=witness.inputs, call=witness.call, setup=witness.setup)
-    runnable = outcome is not None and (
-        outcome.ending != "cut" or outcome.kind in ("unsupported", "internal")
-    )
-    return _confirmed(program, report, witness) if confirm and runnable else report
-
-
-def _confirmed(program: Program, report: PathReport, witness: Witness) -> PathReport:
-    run = program.run_concretely(witness)
-    if run is None:
+    if not confirm or program.runner is None or outcome is None:
         return report
+    if outcome.ending == "cut" and not outcome.is_cut("unsupported", "internal"):
+        return report
+    run = program.runner.run(witness)
+    same_result = True
+    if isinstance(state, TerminalExecutionState) and run.ending == outcome.ending == "returned":
+        same_result = program.runner.returned_the_same(run, state, model)
+    return _with_real_run(report, run, same_result)
+
+
+def _with_real_run(report: PathReport, run: ConcreteRun, same_result: bool) -> PathReport:
+    """The report as the real run confirms or corrects it."""
     report = evolve(report, run=run)
     real = " ".join(filter(None, (run.ending, run.kind, run.result)))
     if report.outcome == "cut" and run.ending != "failed":
         return report
     if run.ending == report.outcome and run.kind == report.kind:
-        differs = run.ending == "returned" and not program.same_result(report.result, run)
-        divergence = f"predicted {report.result}, but the real run {real}" if differs else None
+        divergence = None if same_result else f"predicted {report.result}, but the real run {real}"
         result = report.result if run.result is None else run.result
         return evolve(
-            report, confirmed=not differs, divergence=divergence, result=result, message=run.message
+            report, confirmed=same_result, divergence=divergence, result=result, message=run.message
         )
     if run.ending == "cut":
         return evolve(report, confirmed=False, divergence=f"the real run was cut: {run.message}")

@@ -58,6 +58,12 @@ class Snapshot:
 
 @frozen(kw_only=True)
 class SavedState:
+    """One path of one program, in terms that a later release can still read.
+
+    `values` alone decide the path, by the names of their unknowns. The trail gives the position, the pinned
+    values and the user's assumptions, and is what a changed program is compared with.
+    """
+
     language: str
     target: Target
     source_hash: str
@@ -68,7 +74,7 @@ class SavedState:
     """Values and arguments are None, or a bool, int, float, str, Fraction or InputObject."""
     trail: tuple[SavedChoice, ...]
     events: int | None
-    """Line events since the trail's end; nothing for a state that has ended."""
+    """Line events since the trail's end, or `None` for a state that has ended."""
     line: int
     column: int
     outcome: str
@@ -110,5 +116,5 @@ def _fits(unknown: Symbol, value: Any) -> bool:
 
 def source_hash(program: Program) -> str:
     """Of the text, so that line ends and encodings do not count."""
-    text = program.source(program.function.span.file)
+    text = program.display.source(program.function.span.file)
     return "sha256:" + hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()

@@ -10,7 +10,8 @@ from svm.ir.instructions import Apply, Call, Line
 from svm.ir.source import Span
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState, TerminalExecutionState
-from svm.machine.traverser import Traverser, initial_state
+from svm.machine.traverser import Lines, Traverser, initial_state
+from svm.machine.walks import follow
 from svm.solver.chain import Solver
 from svm.terms.term import Term, Value
 
@@ -27,17 +28,15 @@ class Version(NamedTuple):
 
 def states_along(program: Program, end: ExecutionState) -> Iterator[ExecutionState]:
     """The path of an ended state again, a line at a time, up to `MAX_LINES` lines."""
-    solver = Solver()
-    solver.stopped = True  # the model takes each side, and no other side matters
-    traverser = Traverser(program, solver, by_line=True)
-    state: ExecutionState = initial_state(program, end.path.model)
-    while isinstance(state, SymbolicExecutionState) and (
-        state.visits is None or state.visits.count < MAX_LINES
-    ):
-        following = traverser.traverse(state)[0]
-        if following.visits is not state.visits or not isinstance(following, SymbolicExecutionState):
-            yield following
-        state = following
+    solver, lines = Solver(), None
+    traverser = Traverser(program, solver, lines=Lines.STOP)
+    with solver.limited(deadline=0):  # The model takes each side, and no other side matters.
+        for state in follow(traverser, initial_state(program, end.path.model)):
+            if state.visits is not lines or not isinstance(state, SymbolicExecutionState):
+                yield state
+            lines = state.visits
+            if lines is not None and lines.count >= MAX_LINES:
+                return
 
 
 class _Seen(NamedTuple):
@@ -64,7 +63,7 @@ def versions(program: Program, states: Iterable[ExecutionState], temporaries: bo
         first = len(found)
         values = numbers_in(program, state, program.variables(state, frame))
         found += _changed(before.values, values, before.span)
-        now = numbers_in(program, state, program.globals(state))
+        now = numbers_in(program, state, program.display.globals(state))
         if isinstance(state, TerminalExecutionState) and state.outcome.ending != "returned":
             shared = shared | {name: now[name] for name in shared if name in now}  # a rollback is no version
         found += _changed(shared, now, last_span or before.span)
@@ -100,6 +99,6 @@ def _temporaries(program: Program, before: Frame, now: Frame) -> Iterator[Versio
             if is_integer(value) and type(value) is Term and value is not before.registers[step.target]:
                 computed[span] = value
     for span, value in computed.items():
-        text = program.source(span.file).split("\n")[span.line - 1][span.column : span.end_column]
+        text = program.display.source(span.file).split("\n")[span.line - 1][span.column : span.end_column]
         if text and not text.isidentifier():
             yield Version(text, value, span, is_temporary=True)

@@ -39,6 +39,7 @@ class Builder:
         self._constants: dict[Any, Register] = {}
         self._free: list[Register] = []
         self._taken: list[Register] = []
+        self._final_call: int | None = None
         for name in parameters:
             self.variables[name] = self.register()
 
@@ -122,6 +123,11 @@ class Builder:
     def return_(self, value: Register) -> None:
         self.emit(Return(value))
 
+    def return_from_harness(self, result: Register) -> None:
+        """End a harness whose last instruction calls the target. See `Body.final_call`."""
+        self._final_call = len(self._code) - 1
+        self.return_(result)
+
     def raise_(self, value: Register) -> None:
         self.emit(Raise(value))
 
@@ -130,4 +136,4 @@ class Builder:
         self.handler = None
         self.return_(self.constant(fallthrough))
         code, spans, handlers = tuple(self._code), tuple(self._spans), tuple(self._handlers)
-        return Body(code, spans, handlers, tuple(self._registers), self.variables)
+        return Body(code, spans, handlers, tuple(self._registers), self.variables, self._final_call)

@@ -27,6 +27,8 @@ class Body(NamedTuple):
     """A new frame's registers. Arguments overwrite the first ones."""
     variables: dict[str, Register]
     """The names that a user sees."""
+    final_call: int | None = None
+    """In a harness: the call of the target. When that returns, the path ends in the target's own frame."""
 
     def successors(self, pc: int) -> list[int]:
         """Where control can go next within the function, handlers included."""
@@ -68,10 +70,6 @@ class Function:
         if self._body is None:
             self._body = self._lower()
         return self._body
-
-    @property
-    def is_lowered(self) -> bool:
-        return self._body is not None
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"

@@ -1,25 +1,32 @@
-"""Turns instructions into pre-bound closures. Each returns the next `pc`, or a negative event."""
+"""Turns instructions into pre-bound closures. Each returns the next `pc`, or a negative event.
+
+A closure that may raise a signal first sets `svm.pc`, and one that may write sets `svm.checkpoint` too. The
+others set neither, which is what makes concrete code fast.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from svm.ir.function import Body, Function
 from svm.ir.instructions import Apply, Branch, Call, Jump, Line, Move, Raise, Return
-from svm.machine.signals import Fork, Invoke, Throw
+from svm.machine.signals import DeadSide, Invoke, Throw
 from svm.machine.svm import SVM
-from svm.solver.chain import UNSAT
 from svm.terms.logic import not_
-from svm.terms.term import Term
+from svm.terms.term import Term, Value
 
-Step: TypeAlias = Callable[[SVM, list[Any]], int]
+Registers: TypeAlias = list[Value]
+Closure: TypeAlias = Callable[[SVM, Registers], int]
 CALL, RETURN, LINE = -1, -2, -3
+"""What a closure returns to have the Traverser make `svm.pending_call`, pop the frame or note a line."""
+
+_MAX_SKIPPED = 8  # An empty endless loop is a jump to itself.
 
 
-def compiled(function: Function, trace: bool) -> list[Step]:
+def compiled(function: Function, trace: bool) -> list[Closure]:
     """One closure per instruction."""
-    steps: list[Step] | None = function.compiled[trace]
+    steps: list[Closure] | None = function.compiled[trace]
     if steps is None:
         body, lines = function.body, trace and not function.hidden
         steps = function.compiled[trace] = [_compile(body, pc, lines) for pc in range(len(body.code))]
@@ -27,8 +34,8 @@ def compiled(function: Function, trace: bool) -> list[Step]:
 
 
 def _skip(body: Body, pc: int, lines: bool) -> int:
-    """The first instruction from `pc` on that does anything."""
-    for _ in range(8):
+    """The first instruction from `pc` on that does anything, so that jumps and lines cost no step."""
+    for _ in range(_MAX_SKIPPED):
         instruction = body.code[pc]
         if isinstance(instruction, Jump):
             pc = instruction.to.pc
@@ -39,7 +46,7 @@ def _skip(body: Body, pc: int, lines: bool) -> int:
     return pc
 
 
-def _compile(body: Body, pc: int, lines: bool) -> Step:
+def _compile(body: Body, pc: int, lines: bool) -> Closure:
     instruction = body.code[pc]
     if isinstance(instruction, Return):
         return _return(pc, instruction.value)
@@ -65,41 +72,41 @@ def _compile(body: Body, pc: int, lines: bool) -> Step:
     return lambda svm, registers: following
 
 
-def _line(pc: int) -> Step:
-    def step(svm: SVM, registers: list[Any]) -> int:
+def _line(pc: int) -> Closure:
+    def step(svm: SVM, registers: Registers) -> int:
         svm.pc = pc
         return LINE
 
     return step
 
 
-def _move(target: int, source: int, following: int) -> Step:
-    def step(svm: SVM, registers: list[Any]) -> int:
+def _move(target: int, source: int, following: int) -> Closure:
+    def step(svm: SVM, registers: Registers) -> int:
         registers[target] = registers[source]
         return following
 
     return step
 
 
-def _return(pc: int, value: int) -> Step:
-    def step(svm: SVM, registers: list[Any]) -> int:
+def _return(pc: int, value: int) -> Closure:
+    def step(svm: SVM, registers: Registers) -> int:
         svm.pc = pc
-        svm.invoked = registers[value]
+        svm.returned = registers[value]
         return RETURN
 
     return step
 
 
-def _raise(pc: int, value: int) -> Step:
-    def step(svm: SVM, registers: list[Any]) -> int:
+def _raise(pc: int, value: int) -> Closure:
+    def step(svm: SVM, registers: Registers) -> int:
         svm.pc = pc
         raise Throw(registers[value])
 
     return step
 
 
-def _branch(pc: int, register: int, then: int, otherwise: int) -> Step:
-    def step(svm: SVM, registers: list[Any]) -> int:
+def _branch(pc: int, register: int, then: int, otherwise: int) -> Closure:
+    def step(svm: SVM, registers: Registers) -> int:
         condition = registers[register]
         if type(condition) is not Term:
             return then if condition else otherwise
@@ -107,53 +114,54 @@ def _branch(pc: int, register: int, then: int, otherwise: int) -> Step:
         svm.checkpoint = svm.memory
         taken = svm.decide(condition)
         if svm.keeps_dead and not svm.function.hidden and not _just_forked(svm, condition):
-            raise Fork(condition, taken, UNSAT, "branch", then if taken else otherwise)
+            raise DeadSide(not_(condition) if taken else condition, continue_at=then if taken else otherwise)
         return then if taken else otherwise
 
     return step
 
 
 def _just_forked(svm: SVM, condition: Term) -> bool:
+    """Whether the branch is running again after its own fork. Its other side then is not dead."""
     last = svm.trail
     return last is not None and last.span == svm.span and last.condition in (condition, not_(condition))
 
 
-def _call(pc: int, instruction: Call) -> Step:
+def _call(pc: int, instruction: Call) -> Closure:
     _, function, args = instruction
 
-    def step(svm: SVM, registers: list[Any]) -> int:
+    def step(svm: SVM, registers: Registers) -> int:
         svm.pc = pc
-        svm.invoked = Invoke(function, [registers[arg] for arg in args])
+        svm.pending_call = Invoke(function, [registers[arg] for arg in args])
         return CALL
 
     return step
 
 
-def _pure(instruction: Apply, following: int) -> Step:
+def _pure(instruction: Apply, following: int) -> Closure:
     target, args, run = instruction.target, instruction.args, instruction.intrinsic.run
     first, second = (*args, 0, 0)[:2]
 
-    def unary(svm: SVM, registers: list[Any]) -> int:
+    def unary(svm: SVM, registers: Registers) -> int:
         registers[target] = run(registers[first])
         return following
 
-    def binary(svm: SVM, registers: list[Any]) -> int:
+    def binary(svm: SVM, registers: Registers) -> int:
         registers[target] = run(registers[first], registers[second])
         return following
 
-    def general(svm: SVM, registers: list[Any]) -> int:
+    def general(svm: SVM, registers: Registers) -> int:
         registers[target] = run(*[registers[arg] for arg in args])
         return following
 
     return {1: unary, 2: binary}.get(len(args), general)
 
 
-def _apply(pc: int, instruction: Apply, following: int) -> Step:
+def _apply(pc: int, instruction: Apply, following: int) -> Closure:
     target, args, run = instruction.target, instruction.args, instruction.intrinsic.run
     first, second, third = (*args, 0, 0, 0)[:3]
     count = len(args)
 
-    def step(svm: SVM, registers: list[Any]) -> int:
+    def step(svm: SVM, registers: Registers) -> int:
         svm.pc = pc
         svm.checkpoint = svm.memory
         if count == 2:
@@ -165,7 +173,7 @@ def _apply(pc: int, instruction: Apply, following: int) -> Step:
         else:
             result = run(svm, *[registers[arg] for arg in args])
         if type(result) is Invoke:
-            svm.invoked = result
+            svm.pending_call = result
             return CALL
         registers[target] = result
         return following
@@ -173,11 +181,11 @@ def _apply(pc: int, instruction: Apply, following: int) -> Step:
     return step
 
 
-def _with_fast_path(instruction: Apply, following: int, slow: Step) -> Step:
+def _with_fast_path(instruction: Apply, following: int, slow: Closure) -> Closure:
     target, (first, second), fast = instruction.target, instruction.args, instruction.intrinsic.fast
     assert fast is not None
 
-    def step(svm: SVM, registers: list[Any]) -> int:
+    def step(svm: SVM, registers: Registers) -> int:
         left, right = registers[first], registers[second]
         if type(left) is int and type(right) is int:
             result = fast(left, right)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from typing import Any
 
 from svm.ir.instructions import Line
 from svm.ir.source import Span
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState
-from svm.machine.traverser import Traverser
+from svm.machine.traverser import Lines, Traverser
 from svm.solver.chain import Solver
+from svm.terms.term import Value
 
 _STRIDE_STEPS = 1_000
 
@@ -34,15 +35,24 @@ class StridingTraverser(Traverser):
     """Shows `stops` each state that starts a line, and goes on until it says so, or for a short while."""
 
     def __init__(
-        self, program: Program, solver: Solver, stops: Callable[[ExecutionState], bool], **settings: Any
+        self,
+        program: Program,
+        solver: Solver,
+        stops: Callable[[ExecutionState], bool],
+        *,
+        keep_dead: bool = False,
+        max_steps: int | None = None,
+        deadline: float = math.inf,
     ) -> None:
-        super().__init__(program, solver, by_line=True, **settings)
+        super().__init__(
+            program, solver, lines=Lines.STOP, keep_dead=keep_dead, max_steps=max_steps, deadline=deadline
+        )
         self.stops = stops
 
-    def traverse(self, state: SymbolicExecutionState) -> list[ExecutionState]:
+    def traverse(self, state: SymbolicExecutionState, pin_first: Value = None) -> list[ExecutionState]:
         limit = state.steps + _STRIDE_STEPS
         while True:
-            successors = super().traverse(state)
+            successors = super().traverse(state, pin_first)
             following = successors[0]
             if len(successors) > 1 or type(following) is not SymbolicExecutionState:
                 return successors

@@ -1,100 +1,101 @@
-"""Persistent memory: heap records, and total maps whose keys may be symbolic."""
+"""A path's memory: a heap of the program's objects, and typed slots for everything else."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterator
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from rpds import HashTrieMap
 
-from svm.terms.logic import and_, ite
-from svm.terms.references import all_equal
-from svm.terms.term import Term, Value
+from svm.terms.references import Ref
+from svm.terms.term import Value
 
-Memory: TypeAlias = "HashTrieMap[Any, Any]"
-"""Maps each address to an immutable object. Keys that are no ints hold a path's other data."""
-Keys: TypeAlias = tuple[Value, ...]
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
 
-_NOTHING: HashTrieMap[Any, Any] = HashTrieMap()
-_MISSING: Any = object()
+
+class SlotFamily(Generic[K, T]):
+    """Per-path data of one kind, with a slot for each key: `LOCKS[lock]`.
+
+    Families are told apart by identity, so declare each once, beside the code that owns it. What a slot
+    holds must never be changed, since a fork shares it. With `is_memo` it only records what the path has
+    learnt, and a state that forgot it would merely stand for more runs.
+    """
+
+    __slots__ = ("default", "is_memo", "name")
+
+    def __init__(self, name: str, default: T, *, is_memo: bool = False) -> None:
+        self.name = name
+        self.default = default
+        self.is_memo = is_memo
+
+    def __getitem__(self, key: K) -> Slot[T]:
+        return tuple.__new__(Slot, (self, key))  # This is three times as fast as calling the class.
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+
+class Slot(NamedTuple, Generic[T]):
+    """A place in a path's memory for one value of type `T`. Until it is set, it holds its default."""
+
+    family: SlotFamily[Any, T]
+    key: Value
+
+
+def slot(name: str, default: T, *, is_memo: bool = False) -> Slot[T]:
+    """Declares a slot that needs no key."""
+    return SlotFamily[None, T](name, default, is_memo=is_memo)[None]
+
+
+class Memory:
+    """Immutable, so a fork or a rollback copies nothing.
+
+    The objects have the addresses 1 to `allocated`, in the order that the path made them. Only allocating
+    moves that counter, so two paths that made the same objects give them the same addresses. An object's
+    content is immutable, and means what its language says.
+    """
+
+    __slots__ = ("allocated", "heap", "slots")
+
+    def __init__(
+        self, heap: HashTrieMap[int, Value], allocated: int, slots: HashTrieMap[Slot[Any], Value]
+    ) -> None:
+        self.heap = heap
+        self.allocated = allocated
+        self.slots = slots
+
+    def load(self, reference: Ref) -> Value:
+        return self.heap[reference.address]
+
+    def with_content(self, address: int, content: Value) -> Memory:
+        return Memory(self.heap.insert(address, content), self.allocated, self.slots)
+
+    def with_new_object(self, content: Value) -> Memory:
+        """The new object's address is the result's `allocated`."""
+        address = self.allocated + 1
+        return Memory(self.heap.insert(address, content), address, self.slots)
+
+    def get(self, slot: Slot[T]) -> T:
+        value: T = self.slots.get(slot, slot.family.default)
+        return value
+
+    def with_slot(self, slot: Slot[T], value: T) -> Memory:
+        return Memory(self.heap, self.allocated, self.slots.insert(slot, value))
+
+    def entries_of(self, family: SlotFamily[K, T]) -> Iterator[tuple[K, T]]:
+        """The key and value of each of the family's slots that was set, in no fixed order."""
+        return ((slot.key, value) for slot, value in self.slots.items() if slot.family is family)
+
+
+EMPTY_MEMORY = Memory(HashTrieMap(), 0, HashTrieMap())
 
 
 class Record(NamedTuple):
-    """The usual heap object. `fields` is copied on write, never changed."""
+    """The usual content of an object. `fields` is copied on write, never changed."""
 
-    type: Any
-    fields: dict[str, Any]
+    type: Value
+    fields: dict[str, Value]
 
-    def set(self, name: str, value: Any) -> Record:
+    def set(self, name: str, value: Value) -> Record:
         return Record(self.type, {**self.fields, name: value})
-
-
-class Table:
-    """A total map, as writes over initial contents. A read through keys that may be equal is a conditional.
-
-    Writes at concrete keys share one hash map, so a table that has only those is read in constant time.
-    """
-
-    __slots__ = ("_concrete", "_initial", "_older", "_write")
-
-    def __init__(self, initial: Callable[..., Value]) -> None:
-        """`initial(*keys)` is what an unwritten cell holds; a `Symbol` will do."""
-        self._initial = initial
-        self._concrete = _NOTHING
-        self._write: tuple[Keys, Value, Value] | None = None
-        self._older: Table | None = None
-
-    def write(self, keys: Keys, value: Value, guard: Value = True) -> Table:
-        """The table after a write that happens only where `guard` holds."""
-        table = Table(self._initial)
-        if guard is True and Term not in map(type, keys):
-            table._concrete, table._write, table._older = (
-                self._concrete.insert(keys, value),
-                self._write,
-                self._older,
-            )
-        else:
-            table._write, table._older = (keys, value, guard), self
-        return table
-
-    def cases(self, keys: Keys, settle: Callable[[Value], Value] | None = None) -> list[tuple[Value, Value]]:
-        """`(condition, value)` pairs; the first whose condition holds is read, and the last always holds."""
-        concrete = Term not in map(type, keys)
-        found = []
-        for written, value, guard in self._writes(keys if concrete else None):
-            condition = True if written is keys and guard is True else and_(guard, all_equal(keys, written))
-            if settle is not None:
-                condition = settle(condition)
-            if condition is not False:
-                found.append((condition, value))
-            if condition is True:
-                return found
-        return [*found, (True, self._initial(*keys))]
-
-    def read(self, keys: Keys, settle: Callable[[Value], Value] | None = None) -> Value:
-        """The cell as one term; all its possible values must be of one sort. `settle` is `SVM.known`."""
-        *newer, (_, result) = self.cases(keys, settle)
-        for condition, value in reversed(newer):
-            result = ite(condition, value, result)
-        return result
-
-    def writes(self) -> Iterator[tuple[Keys, Value, Value]]:
-        """Each `(keys, value, guard)` that was written, newest first."""
-        return self._writes(None)
-
-    def _writes(self, only: Keys | None) -> Iterator[tuple[Keys, Value, Value]]:
-        layer: Table | None = self
-        while layer is not None:
-            if only is None:
-                # The hash map's own order differs from run to run.
-                for keys in sorted(layer._concrete.keys(), key=_order):
-                    yield keys, layer._concrete[keys], True
-            elif (value := layer._concrete.get(only, _MISSING)) is not _MISSING:
-                yield only, value, True
-            if layer._write is not None:
-                yield layer._write
-            layer = layer._older
-
-
-def _order(keys: Keys) -> list[tuple[int, str]]:
-    return [(key, "") if type(key) is int else (0, repr(key)) for key in keys]

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from svm.ir.function import Function
 from svm.machine.state import Outcome
+from svm.solver.answer import Unknown
+from svm.solver.path import Origin
+from svm.terms.model import Model
+from svm.terms.term import Term, Value
 
 
 class Invoke:
@@ -17,7 +20,7 @@ class Invoke:
 
     __slots__ = ("args", "function", "pc")
 
-    def __init__(self, function: Function, args: Sequence[Any], pc: int = 0) -> None:
+    def __init__(self, function: Function, args: Sequence[Value], pc: int = 0) -> None:
         self.function = function
         self.args = args
         self.pc = pc
@@ -30,14 +33,14 @@ class Signal(BaseException):
 class Throw(Signal):
     """Unwind to the nearest handler. The instruction's writes are kept."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Value) -> None:
         self.value = value
 
 
 class Detour(Signal):
     """Undo this instruction's writes, call the function for its effects, then run the instruction again."""
 
-    def __init__(self, function: Function, args: Sequence[Any]) -> None:
+    def __init__(self, function: Function, args: Sequence[Value]) -> None:
         self.call = Invoke(function, args)
 
 
@@ -56,11 +59,24 @@ class HandOver(Signal):
 
 
 class Fork(Signal):
-    """Raised by the SVM alone. `other` is the solver's answer for the side that the model does not take."""
+    """The condition may have both truth values here. Only the `SVM` raises it."""
 
-    def __init__(self, condition: Any, taken: bool, other: Any, origin: Any, pinned: Any = None) -> None:
+    def __init__(
+        self, condition: Term, *, taken: bool, other: Model | Unknown, origin: Origin, pinned: Value
+    ) -> None:
         self.condition = condition
         self.taken = taken
+        """The condition's truth under the path's model."""
         self.other = other
+        """The solver's answer for the opposite side."""
         self.origin = origin
         self.pinned = pinned
+        """The value that `SVM.pin` is trying, if it asked."""
+
+
+class DeadSide(Signal):
+    """A branch has one feasible side, and the Traverser was asked to show the other."""
+
+    def __init__(self, refused: Term, continue_at: int) -> None:
+        self.refused = refused
+        self.continue_at = continue_at

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import enum
 import itertools
+import math
 import time
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from attrs import evolve
-from rpds import HashTrieMap
+from attrs import asdict, evolve
 
 from svm.errors import InputError, internal_error
 from svm.ir.function import Function
-from svm.ir.instructions import Return
-from svm.machine.compiler import CALL, RETURN, compiled
+from svm.machine.compiler import CALL, LINE, compiled
+from svm.machine.memory import EMPTY_MEMORY
 from svm.machine.program import Program
-from svm.machine.signals import Detour, Fork, HandOver, Invoke, Signal, Stop, Throw
+from svm.machine.signals import DeadSide, Detour, Fork, HandOver, Invoke, Signal, Stop, Throw
 from svm.machine.state import (
     Choice,
     ConcreteExecutionState,
@@ -27,35 +27,50 @@ from svm.machine.state import (
     Visit,
 )
 from svm.machine.svm import SVM
-from svm.solver.chain import UNSAT, Solver, Unknown
+from svm.solver.answer import Unknown, Unsat
+from svm.solver.chain import Solver
 from svm.solver.path import Constraint, PathConstraint
 from svm.terms.logic import not_
 from svm.terms.model import Model
-from svm.terms.term import TooLargeError
+from svm.terms.term import TooLargeError, Value
 
 MAX_STEPS = 50_000_000
 MAX_CALL_DEPTH = 20_000
-_STRETCH = 250
 QUANTUM = 5_000
 """Instructions after which a state goes back to the selector, so that a long loop starves nobody."""
+_STEPS_BETWEEN_CLOCK_READS = 250
+_DEAD = "no input takes this side"
 
 
-def entry_frame(function: Function, args: Any = ()) -> Frame:
+class Lines(enum.Enum):
+    """What a Traverser does as a source line starts."""
+
+    IGNORE = enum.auto()
+    RECORD = enum.auto()
+    """Add it to the state's `visits`."""
+    STOP = enum.auto()
+    """Record it, and give the state back."""
+
+
+def entry_frame(function: Function, args: Sequence[Value] = ()) -> Frame:
     registers = (*args, *function.body.registers[len(args) :])
-    return Frame(function, 0, registers, None, 0 if function.hidden else 1)
+    return Frame(function, pc=0, registers=registers, caller=None, depth=0 if function.hidden else 1)
 
 
 def initial_state(program: Program, model: Model | None = None) -> SymbolicExecutionState:
     path = PathConstraint.empty(model or program.first_model())
-    return SymbolicExecutionState(entry_frame(program.entry), HashTrieMap(), path)
+    return SymbolicExecutionState(frame=entry_frame(program.entry), memory=EMPTY_MEMORY, path=path)
 
 
 class Traverser:
-    """Runs a state to its next fork or end. It keeps nothing between calls.
+    """Runs a state to its next fork or end. It keeps nothing between calls, and changes no state.
 
-    With `trace` it records the lines passed; with `by_line` it also stops as each line starts; with
-    `keep_dead` it stops at a branch with one feasible side, and gives the other as a dead leaf.
-    At a fork, the side that the state's model takes comes first.
+    The successors together stand for exactly the runs that the state stood for: whatever cannot go on is a
+    leaf that says why, and is never left out. There are one or two. The first is the one that the state's
+    model takes, so following first successors needs no solver.
+
+    With `keep_dead` it also stops at a branch with one feasible side, and gives the other as a dead leaf.
+    Past `deadline`, by `time.monotonic`, it gives a state back sooner than `QUANTUM` steps.
     """
 
     def __init__(
@@ -63,60 +78,72 @@ class Traverser:
         program: Program,
         solver: Solver,
         *,
-        by_line: bool = False,
-        trace: bool = False,
+        lines: Lines = Lines.IGNORE,
         keep_dead: bool = False,
         max_steps: int | None = None,
-        pins: dict[int, Any] | None = None,
+        deadline: float = math.inf,
     ) -> None:
         self.program = program
         self.solver = solver
-        self.by_line = by_line
-        self.trace = trace or by_line
+        self.lines = lines
         self.keep_dead = keep_dead
         self.max_steps = max_steps or MAX_STEPS
-        self.pins = pins
-        """Values for `SVM.pin` to try first, by the length of the trail: how a replay repeats its forks."""
+        self.deadline = deadline
 
-    def traverse(self, state: SymbolicExecutionState) -> list[ExecutionState]:
-        svm = SVM(self.program, self.solver, state)
-        svm.keeps_dead, svm.pins = self.keep_dead, self.pins
-        progress = [state.steps, state.visits, state.events]
+    def traverse(self, state: SymbolicExecutionState, pin_first: Value = None) -> list[ExecutionState]:
+        """`pin_first` is the value that an earlier run of this state pinned, if its fork is to repeat."""
+        svm = SVM(self.program, self.solver, state, keeps_dead=self.keep_dead, pin_first=pin_first)
         try:
-            outcome = self._run(svm, progress)
+            outcome = self._run(svm)
         except Fork as fork:
-            return self._fork(svm, fork, progress)
+            return _both_sides(svm, fork)
+        except DeadSide as dead:
+            return _live_and_dead_side(svm, dead)
         except Stop as stop:
             outcome = stop.outcome
         except HandOver as signal:
-            return [ConcreteExecutionState(*_fields(svm, progress), signal.reason)]  # type: ignore[call-arg]
+            return [ConcreteExecutionState(**asdict(svm.freeze(), recurse=False), reason=signal.reason)]
         except (TooLargeError, MemoryError) as error:
-            outcome = Outcome("cut", "limit", str(error) or "out of memory", svm.span)
+            outcome = Outcome.cut("limit", str(error) or "out of memory", svm.span)
         except InputError as error:
             if svm.depth == 0 and svm.trail is None:
-                raise
-            outcome = Outcome("cut", "unsupported", str(error), svm.span)
+                raise  # The harness has not even reached the target, so the fault is in what the user asked.
+            outcome = Outcome.cut("unsupported", str(error), svm.span)
         except (Exception, Signal) as error:
-            outcome = Outcome("cut", "internal", internal_error(error), svm.span)
+            outcome = Outcome.cut("internal", internal_error(error), svm.span)
         if outcome is None:
-            return [SymbolicExecutionState(*_fields(svm, progress))]
-        if outcome.ending == "cut" and outcome.kind == "solver":
-            svm.memory = svm.checkpoint  # a retry runs the instruction again
-        return [TerminalExecutionState(*_fields(svm, progress), outcome)]  # type: ignore[call-arg]
+            return [svm.freeze()]
+        if outcome.is_cut("solver"):
+            svm.roll_back()  # A retry runs the instruction again.
+        return [svm.freeze().ended(outcome)]
 
-    def _run(self, svm: SVM, progress: list[Any]) -> Outcome | None:
-        """Runs to a stop, and gives the outcome if the path has ended."""
-        trace = self.trace
-        code, registers, pc = compiled(svm.function, trace), svm.registers, svm.pc
-        allowed = min(QUANTUM, self.max_steps - progress[0])
+    def retry(self, state: TerminalExecutionState) -> ExecutionState:
+        """Take up a cut path with its steps renewed. An undecided side that stays so is given back as it is.
+
+        The solver is asked about such a side again, so raise its effort first.
+        """
+        path = state.path
+        if state.refused is not None:
+            answer = self.solver.solve(path, state.refused.term)
+            if isinstance(answer, Unsat):
+                return evolve(state, outcome=Outcome("dead", message=_DEAD, span=state.span))
+            if isinstance(answer, Unknown):
+                return state
+            path = path.add(state.refused, answer)
+        return evolve(state.went_on(path, state.trail), steps=0)
+
+    def _run(self, svm: SVM) -> Outcome | None:
+        """Gives the outcome if the path has ended, and `None` if it only paused. Forks leave as signals."""
+        allowed = min(QUANTUM, self.max_steps - svm.steps)
         if allowed <= 0:
-            return Outcome("cut", "steps", f"the path took more than {self.max_steps} steps", svm.span)
-        steps = itertools.chain.from_iterable(self._stretches(allowed))
-        taken = 0
+            return Outcome.cut("steps", f"the path took more than {self.max_steps} steps", svm.span)
+        step_numbers = itertools.chain.from_iterable(self._stretches(allowed))
+        traces, taken = self.lines is not Lines.IGNORE, 0
         try:
             while True:
+                code, registers, pc = compiled(svm.function, traces), svm.registers, svm.pc
                 try:
-                    for taken in steps:  # noqa: B007 (read in `finally`)
+                    for taken in step_numbers:  # noqa: B007 (it is read in `finally`)
                         pc = code[pc](svm, registers)
                         if pc < 0:
                             break
@@ -124,32 +151,28 @@ class Traverser:
                         svm.pc = pc
                         return None
                     if pc == CALL:
-                        self._call(svm, svm.invoked, restarts=False)
-                    elif pc != RETURN:
-                        progress[1] = Visit(progress[1], svm.span)
-                        progress[2] += 1
-                        svm.pc += 1
-                        if self.by_line:
+                        assert svm.pending_call is not None
+                        self._call(svm, svm.pending_call, restarts=False)
+                    elif pc == LINE:
+                        _start_line(svm)
+                        if self.lines is Lines.STOP:
                             return None
-                    elif svm.caller is None:
-                        return Outcome("returned", None, "", svm.span, svm.invoked)
-                    elif outcome := self._return(svm, svm.caller):
-                        return outcome
+                    elif not _return_to_caller(svm):
+                        return Outcome("returned", span=svm.span, value=svm.returned)
                 except Detour as detour:
-                    svm.memory = svm.checkpoint
+                    svm.roll_back()
                     self._call(svm, detour.call, restarts=True)
                 except Throw as throw:
                     if not _unwind(svm, throw.value):
                         return self.program.uncaught(svm, throw.value)
-                code, registers, pc = compiled(svm.function, trace), svm.registers, svm.pc
         finally:
-            progress[0] += taken
+            svm.steps += taken
 
     def _stretches(self, allowed: int) -> Iterator[range]:
-        """Step numbers, which end early past the solver's deadline: one instruction can take long."""
-        for start in range(1, allowed + 1, _STRETCH):
-            yield range(start, min(start + _STRETCH, allowed + 1))
-            if time.monotonic() > self.solver.deadline:
+        """The step numbers, with a look at the clock between ranges, since one instruction can take long."""
+        for start in range(1, allowed + 1, _STEPS_BETWEEN_CLOCK_READS):
+            yield range(start, min(start + _STEPS_BETWEEN_CLOCK_READS, allowed + 1))
+            if time.monotonic() > self.deadline:
                 return
 
     def _call(self, svm: SVM, call: Invoke, restarts: bool) -> None:
@@ -163,86 +186,70 @@ class Traverser:
                 svm.cut(f"calls are nested more than {MAX_CALL_DEPTH} deep", "depth")
             depth += 1
         registers = [*args, *function.body.registers[len(args) :]]
-        caller = svm.caller = Frame(svm.function, svm.pc, tuple(svm.registers), svm.caller, svm.depth)
-        caller.restarts = restarts
+        svm.caller = svm.frame(restarts)
         svm.function, svm.pc, svm.registers, svm.depth = function, call.pc, registers, depth
 
-    def _return(self, svm: SVM, caller: Frame) -> Outcome | None:
-        function, pc = caller.function, caller.pc
-        code: Any = function.body.code
-        if caller.caller is None and function.hidden and not caller.restarts and svm.depth:
-            after = code[pc + 1]
-            if type(after) is Return and after.value == code[pc].target:
-                # The harness would only pass the result on, and users want to see the last frame.
-                return Outcome("returned", None, "", svm.span, svm.invoked)
-        registers = list(caller.registers)
-        if not caller.restarts:
-            registers[code[pc].target] = svm.invoked
-            pc += 1
-        svm.function, svm.pc, svm.registers = function, pc, registers
-        svm.caller, svm.depth = caller.caller, caller.depth
-        return None
 
-    def _fork(self, svm: SVM, fork: Fork, progress: list[Any]) -> list[ExecutionState]:
-        memory, path, trail, marks = svm.checkpoint, svm.path, svm.trail, svm.marks
-        frame, span, (steps, visits, events) = svm.frame(), svm.span, progress
-        negation = not_(fork.condition)
-        ours, theirs = (fork.condition, negation) if fork.taken else (negation, fork.condition)
-        refused = Constraint(theirs, span, fork.origin)
-        if fork.other is UNSAT:
-            svm.pc = fork.pinned  # a branch with one side passes where that side goes
-            dead = Outcome("dead", None, "no input takes this side", span)
-            return [
-                SymbolicExecutionState(svm.frame(), memory, path, trail, marks, steps, visits, events),
-                TerminalExecutionState(
-                    frame, memory, path, trail, marks, steps, visits, events, dead, refused
-                ),
-            ]
-        ahead = path.add(Constraint(ours, span, fork.origin), path.model)
-        choice = Choice(trail, span, fork.taken, ours, fork.pinned)
-        first = SymbolicExecutionState(frame, memory, ahead, choice, marks, steps, visits)
-        choice = Choice(trail, span, not fork.taken, theirs, fork.pinned)
-        if isinstance(fork.other, Unknown):
-            cut = Outcome(
-                "cut", "solver", f"the solver could not decide this side: {fork.other.reason}", span
-            )
-            return [
-                first,
-                TerminalExecutionState(frame, memory, path, choice, marks, steps, visits, 0, cut, refused),
-            ]
-        return [
-            first,
-            SymbolicExecutionState(
-                frame, memory, path.add(refused, fork.other), choice, marks, steps, visits
-            ),
-        ]
-
-    def retry(self, state: TerminalExecutionState) -> ExecutionState:
-        """Take up a `cut` path: ask the solver again (raise its `effort` first), or give it more steps."""
-        path = state.path
-        if state.refused is not None:
-            answer = self.solver.solve(path, state.refused.term)
-            if answer is UNSAT:
-                return evolve(state, outcome=Outcome("dead", None, "no input takes this side", state.span))
-            if not isinstance(answer, Model):
-                return state
-            path = path.add(state.refused, answer)
-        return SymbolicExecutionState(
-            state.frame, state.memory, path, state.trail, state.marks, 0, state.visits, state.events
-        )
+def _start_line(svm: SVM) -> None:
+    svm.visits = Visit(svm.visits, svm.span)
+    svm.events += 1
+    svm.pc += 1
 
 
-def _fields(svm: SVM, progress: list[Any]) -> tuple[Any, ...]:
-    return svm.frame(), svm.memory, svm.path, svm.trail, svm.marks, *progress
+def _return_to_caller(svm: SVM) -> bool:
+    """Pop the running frame, and give its result to the caller. False if the path ends here instead."""
+    caller = svm.caller
+    if caller is None:
+        return False
+    if caller.restarts:
+        svm.enter(caller)
+        return True
+    body = caller.function.body
+    if caller.pc == body.final_call and svm.depth > 0:
+        return False  # The harness would only pass the result on, and users want to see the target's frame.
+    svm.enter(caller)
+    svm.registers[body.code[caller.pc].target] = svm.returned  # type: ignore[union-attr]
+    svm.pc += 1
+    return True
 
 
-def _unwind(svm: SVM, value: Any) -> bool:
-    """Move to the nearest handler. With none, the frames stay as they are, for the user to see."""
+def _unwind(svm: SVM, thrown: Value) -> bool:
+    """Move to the nearest handler, in this frame or a caller's.
+
+    False if there is none. The frames then stay as they were at the throw, for the user to see.
+    """
     for frame in svm.frame().stack():
         handler = frame.function.body.handlers[frame.pc]
         if handler is not None:
-            svm.function, svm.pc, svm.registers = frame.function, handler.label.pc, list(frame.registers)
-            svm.caller, svm.depth = frame.caller, frame.depth
-            svm.registers[handler.register] = value
+            svm.enter(frame)
+            svm.pc = handler.label.pc
+            svm.registers[handler.register] = thrown
             return True
     return False
+
+
+def _both_sides(svm: SVM, fork: Fork) -> list[ExecutionState]:
+    """Two children that stand at the forking instruction, and will each run it again from its start."""
+    svm.roll_back()
+    parent, span = svm.freeze(), svm.span
+    negation = not_(fork.condition)
+    ours = Constraint(fork.condition if fork.taken else negation, span, fork.origin)
+    theirs = Constraint(negation if fork.taken else fork.condition, span, fork.origin)
+    our_choice = Choice(parent.trail, span, side=fork.taken, condition=ours.term, pinned=fork.pinned)
+    their_choice = Choice(parent.trail, span, side=not fork.taken, condition=theirs.term, pinned=fork.pinned)
+    first = parent.went_on(parent.path.add(ours, parent.path.model), our_choice)
+    if isinstance(fork.other, Model):
+        return [first, parent.went_on(parent.path.add(theirs, fork.other), their_choice)]
+    # With no model for that side, its constraint cannot join the path. The leaf keeps it for a retry.
+    undecided = Outcome.cut("solver", f"the solver could not decide this side: {fork.other.reason}", span)
+    return [first, parent.went_on(parent.path, their_choice).ended(undecided, refused=theirs)]
+
+
+def _live_and_dead_side(svm: SVM, dead: DeadSide) -> list[ExecutionState]:
+    """No choice was made, so neither trail grows. The live side moves past the branch, or it would recur."""
+    span = svm.span
+    leaf = svm.freeze().ended(
+        Outcome("dead", message=_DEAD, span=span), Constraint(dead.refused, span, "branch")
+    )
+    svm.pc = dead.continue_at
+    return [svm.freeze(), leaf]

@@ -9,7 +9,8 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from svm.solver.chain import UNSAT, Solver
+from svm.solver.answer import UNSAT
+from svm.solver.chain import Solver
 from svm.solver.path import PathConstraint
 from svm.solver.smt.horn import Clause, Holds
 from svm.terms.integers import ge, le, lt

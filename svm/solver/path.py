@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from rpds import HashTrieMap
 
@@ -16,7 +16,7 @@ from svm.terms.intervals import Interval
 from svm.terms.logic import AND, ITE, NOT, OR
 from svm.terms.model import Model
 from svm.terms.rangeset import RangeSet
-from svm.terms.term import INT, Symbol, Term, Value, atoms_of
+from svm.terms.term import BOOL, INT, Op, Symbol, Term, Value, atoms_of
 
 Origin: TypeAlias = Literal["branch", "check", "input", "assumption", "user", "pin", "choice", "definition"]
 Fact: TypeAlias = RangeSet | bool
@@ -24,7 +24,9 @@ Fact: TypeAlias = RangeSet | bool
 Claim: TypeAlias = tuple[Term, Fact]
 
 _REACH = 10  # how deep into a term the cheap reasoning looks
-_EMPTY: HashTrieMap[Any, Any] = HashTrieMap()
+T = TypeVar("T")
+_Linked: TypeAlias = "tuple[T, _Linked[T]] | None"
+"""A persistent list: the newest item, and the older ones."""
 
 
 class Constraint(NamedTuple):
@@ -39,7 +41,7 @@ class ContradictionError(Exception):
 
 def as_ranges(term: Term, reach: int = _REACH) -> tuple[Term, RangeSet] | None:
     """The condition as "this one integer term lies in this set", if it is that simple."""
-    found: Any = term.ranges
+    found = term.ranges
     if found is None:
         op, args = term.op, term.args
         found = False
@@ -48,7 +50,7 @@ def as_ranges(term: Term, reach: int = _REACH) -> tuple[Term, RangeSet] | None:
         elif op is EQ:
             found = args[0], RangeSet((args[1], args[1] + 1))
         elif op is MEMBER:
-            found = args
+            found = args[0], args[1]
         elif op is NOT:
             inner = as_ranges(args[0], reach)
             found = (inner[0], ~inner[1]) if inner else False
@@ -70,36 +72,63 @@ def holds(claim: Claim, model: Model) -> bool:
     return bool(value == claim[1]) if isinstance(claim[1], bool) else value in claim[1]
 
 
-def _linked(node: Any) -> Iterator[Any]:
+def features_of(claims: Iterable[Claim]) -> int:
+    """What the claims need beyond linear integers, as the bits of `Term.features`."""
+    features = 0
+    for subject, _ in claims:
+        features |= subject.features
+    return features
+
+
+def _linked(node: _Linked[T]) -> Iterator[T]:
     while node is not None:
         item, node = node
         yield item
 
 
 class PathConstraint:
-    """Immutable. `model` satisfies every constraint."""
+    """What must be true of the inputs to get here. It is immutable, and shares structure with its parent.
 
-    __slots__ = ("_bounds", "_chain", "_facts", "_serial", "_uses", "model", "size")
+    It holds the same knowledge twice. The constraints are the conditions as the path met them, for people
+    and for replay. The facts are what the solver works on: one for each subject, so that ten thousand turns
+    of `i < n` are a single range of `n`.
+
+    - `model` satisfies every constraint and every fact, except on a path that `suppose` gave.
+    - The asserted facts together are equivalent to the constraints. A fact that is only implied speeds up
+      `truth` and `bounds`, and is in no slice.
+    - Every asserted subject is indexed under each of its atoms, so a slice misses no fact that bears on it.
+    """
+
+    __slots__ = ("_bounds", "_cells", "_chain", "_facts", "_serial", "_users", "model", "size")
 
     model: Model
     size: int
-    _chain: Any  # (constraint, older)
-    _facts: HashTrieMap[Term, tuple[Fact, int]]  # with when it was asserted; 0 if it is only implied
-    _uses: HashTrieMap[Any, Any]  # ground atom or symbol -> subjects; (symbol,) -> its ground atoms
+    """How many constraints there are."""
+    _chain: _Linked[Constraint]
+    _facts: HashTrieMap[Term, tuple[Fact, int]]
+    """Each subject's fact, with when it was last asserted, or 0 if it is only implied."""
     _serial: int
+    """The latest of those times."""
+    _users: HashTrieMap[Term | Op, _Linked[Term]]
+    """The subjects that hold a ground atom, or that apply a symbol to symbolic arguments."""
+    _cells: HashTrieMap[Op, _Linked[Term]]
+    """The ground atoms of a symbol, such as `xs[3]`. A read of `xs[i]` may be any of them."""
     _bounds: dict[Term, Interval] | None
+    """A memo of `bounds`, which no other path shares."""
 
     @staticmethod
     def empty(model: Model) -> PathConstraint:
         path = PathConstraint()
         path.model, path.size, path._chain, path._serial = model, 0, None, 0
-        path._facts, path._uses, path._bounds = _EMPTY, _EMPTY, None
+        path._facts, path._users, path._cells = HashTrieMap(), HashTrieMap(), HashTrieMap()
+        path._bounds = None
         return path
 
     def with_model(self, model: Model) -> PathConstraint:
         path = PathConstraint()
         path.model, path.size, path._chain, path._serial = model, self.size, self._chain, self._serial
-        path._facts, path._uses, path._bounds = self._facts, self._uses, None
+        path._facts, path._users, path._cells = self._facts, self._users, self._cells
+        path._bounds = None
         return path
 
     def constraints(self, start: int = 0) -> list[Constraint]:
@@ -125,6 +154,7 @@ class PathConstraint:
         return path, path._record(condition, asserted=True)
 
     def _record(self, condition: Term, asserted: bool) -> list[Term]:
+        """Split a condition into facts, and give their subjects. Only a path being made may call it."""
         subjects = []
         pending = [(condition, True)]
         while pending:
@@ -145,6 +175,7 @@ class PathConstraint:
         return subjects
 
     def _narrow(self, subject: Term, fact: Fact, asserted: bool) -> None:
+        """Intersect a subject's fact with a new one. An asserted subject moves to the end of its slice."""
         known, serial = self._facts.get(subject) or (None, 0)
         if isinstance(fact, RangeSet):
             if known is not None or subject.lo is not None or subject.hi is not None:
@@ -162,14 +193,15 @@ class PathConstraint:
         self._facts = self._facts.insert(subject, (fact, serial))
 
     def _register(self, subject: Term) -> None:
-        uses = self._uses
+        """Index a subject that is asserted for the first time, so that slices can find it."""
+        users = self._users
         atoms = (subject,) if subject.depth == 1 and type(subject.op) is Symbol else atoms_of(subject)
         for key in dict.fromkeys(atom if atom.depth == 1 else atom.op for atom in atoms):
-            older = uses.get(key)
+            older = users.get(key)
             if older is None and type(key) is Term and key.args:
-                uses = uses.insert((key.op,), (key, uses.get((key.op,))))
-            uses = uses.insert(key, (subject, older))
-        self._uses = uses
+                self._cells = self._cells.insert(key.op, (key, self._cells.get(key.op)))
+            users = users.insert(key, (subject, older))
+        self._users = users
 
     # Cheap answers
 
@@ -198,19 +230,36 @@ class PathConstraint:
             return result if settled else None
         return None
 
+    def known(self, value: Value) -> Value:
+        """The concrete value if facts and intervals fix it, else the value as it is."""
+        if type(value) is not Term:
+            return value
+        if value.sort is BOOL:
+            truth = self.truth(value)
+            return value if truth is None else truth
+        if value.sort is INT:
+            lo, hi = self.bounds(value)
+            if lo is not None and lo == hi:
+                return lo
+        return value
+
+    def _ranges(self, subject: Term) -> RangeSet | None:
+        entry = self._facts.get(subject)
+        return entry[0] if entry is not None and isinstance(entry[0], RangeSet) else None
+
     def values(self, term: Term, reach: int = _REACH) -> RangeSet:
         """A set that holds every value of an integer term on this path."""
-        known: Any = self._facts.get(term)
+        known = self._ranges(term)
         if type(term.op) is Symbol:
-            return known[0] if known else RangeSet.between(term.lo, term.hi)
+            return known if known is not None else RangeSet.between(term.lo, term.hi)
         hull = RangeSet.between(*self.bounds(term, reach))
-        return known[0] & hull if known else hull
+        return hull if known is None else known & hull
 
     def bounds(self, value: Value, reach: int = _REACH) -> Interval:
         if type(value) is not Term:
             return value, value
-        known: Any = self._facts.get(value)
-        result: Interval = known[0].hull() if known else (value.lo, value.hi)
+        known = self._ranges(value)
+        result: Interval = (value.lo, value.hi) if known is None else known.hull()
         if type(value.op) is Symbol or reach <= 0:
             return result
         if self._bounds is None:
@@ -227,9 +276,9 @@ class PathConstraint:
             if len(args) > 3 and (args[0] or args[1] < 0):
                 # Comparisons keep their facts on the sum without its constant, first factor positive.
                 sign = 1 if args[1] > 0 else -1
-                body: Any = self._facts.get(sub(term, args[0]) if sign > 0 else sub(args[0], term))
-                if body:
-                    known = intervals.linear((args[0], sign, 0), lambda _: body[0].hull())
+                body = self._ranges(sub(term, args[0]) if sign > 0 else sub(args[0], term))
+                if body is not None:
+                    known = intervals.linear((args[0], sign, 0), lambda _: body.hull())
                     result = intervals.meet(result, known)
             return result
         if op is ITE:
@@ -252,27 +301,27 @@ class PathConstraint:
 
     def subjects_using(self, key: Term | Symbol) -> Iterator[Term]:
         """The asserted subjects that hold a ground atom, or apply a symbol to symbolic arguments."""
-        return _linked(self._uses.get(key))
+        return _linked(self._users.get(key))
 
     def slice(self, subjects: Iterable[Term]) -> list[Claim]:
         """The claims that share atoms with these subjects, directly or not, oldest first.
 
         Each atom's own range comes before the first claim that uses it.
         """
-        uses, facts = self._uses, self._facts
+        users, facts = self._users, self._facts
         found = dict.fromkeys(subjects)
         pending = [atom for subject in found for atom in atoms_of(subject)]
-        seen: set[Any] = set()
+        seen: set[Term | Op] = set()
         while pending:
             atom = pending.pop()
-            keys: list[Any] = [atom] if atom.depth == 1 else []
-            if atom.args and atom.op not in seen and atom.op in uses:
+            keys: list[Term | Op] = [atom] if atom.depth == 1 else []
+            if atom.args and atom.op not in seen and atom.op in users:
                 keys.append(atom.op)
-                pending += _linked(uses.get((atom.op,)))
+                pending += _linked(self._cells.get(atom.op))
             for key in keys:
                 if key not in seen:
                     seen.add(key)
-                    for subject in _linked(uses.get(key)):
+                    for subject in _linked(users.get(key)):
                         if subject not in found:
                             found[subject] = None
                             pending += atoms_of(subject)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Generator, Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 from svm.ir.source import NOWHERE
-from svm.solver.chain import UNSAT, Solver
+from svm.solver.answer import UNSAT
+from svm.solver.chain import Solver
 from svm.solver.path import Constraint, PathConstraint
 from svm.terms import floats, integers, theories
 from svm.terms.logic import and_, iff, not_
@@ -87,7 +87,7 @@ def related(terms: Sequence[Term], to: Term) -> list[int]:
 
 
 def minimal_conflict(solver: Solver, terms: Sequence[Term], refused: Term) -> list[int]:
-    """The positions of terms that rule `refused` out, none of which the solver can do without."""
+    """The positions of terms that rule `refused` out. Without any one of them, the solver cannot."""
     empty = PathConstraint.empty(Model())
     needed = related(terms, refused)
     chunk = max(len(needed) // 2, 1)
@@ -135,7 +135,7 @@ def _shrink(solver: Solver, path: PathConstraint, atoms: Iterable[Term], queries
             queries -= answer is not path.model
             if isinstance(answer, Model):
                 path = path.add(Constraint(wish, NOWHERE, "pin"), answer) if type(wish) is Term else path
-            elif answer is not UNSAT and time.monotonic() < solver.deadline:
+            elif answer is not UNSAT and solver.limits.seconds_left > 0:
                 queries -= 100  # a hard query stays hard
             try:
                 wish = wishes.send(path.model if isinstance(answer, Model) else None)

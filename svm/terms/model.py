@@ -33,6 +33,10 @@ class Model:
     def assign_all(self, entries: Iterable[tuple[Key, Any]]) -> Model:
         return Model(self.entries.update(dict(entries)))
 
+    def overlaid(self, other: Model) -> Model:
+        """This model, with the values that the other one assigns in place of its own."""
+        return self.assign_all(other.entries.items())
+
     def key(self, atom: Term) -> Key:
         return (atom.op.name, *(atom.args if atom.depth == 1 else map(self.evaluate, atom.args)))
 

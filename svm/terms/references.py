@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from svm.terms import integers, theories
 from svm.terms.logic import ITE, SAME, and_, iff, map_cases, or_, rebuilds, same
+from svm.terms.model import Model
 from svm.terms.term import BOOL, INT, REF, Role, Symbol, Term, Value, sort_of, symbol
 
 
@@ -51,6 +52,13 @@ def type_of_lazy(reference: LazyReference) -> str:
 
 def is_null(reference: Value) -> Value:
     return map_cases(reference, lambda leaf: same(leaf, None) if type(leaf) is Term else leaf is None)
+
+
+def leaf_under(model: Model, reference: Value) -> Value:
+    """The null, allocated object or input that a conditional reference selects under the model."""
+    while type(reference) is Term and reference.op is ITE:
+        reference = reference.args[1 if model.evaluate(reference.args[0]) else 2]
+    return reference
 
 
 def identical(left: Value, right: Value) -> Value:

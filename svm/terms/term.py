@@ -7,7 +7,10 @@ import zlib
 from collections.abc import Callable, Container, Iterable, Iterator
 from enum import Enum
 from fractions import Fraction
-from typing import Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias
+
+if TYPE_CHECKING:
+    from svm.terms.rangeset import RangeSet
 
 Value: TypeAlias = Any
 """A `Term`, or a concrete value that a language gives meaning to."""
@@ -72,7 +75,8 @@ class Term:
     rank: tuple[str, int]
     """Orders operands by structure alone, so that a term prints the same in every run."""
     atoms: tuple[Term, ...] | None
-    ranges: Any
+    ranges: tuple[Term, RangeSet] | Literal[False] | None
+    """What the solver's `as_ranges` found: False for no such form, and `None` before it is asked."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a term has no truth value; ask `SVM.decide`")

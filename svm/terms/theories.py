@@ -85,6 +85,5 @@ replace_once = _operator("replace_once", lambda text, old, new: text.replace(old
 from_int = _operator("int_to_str", lambda value: str(value) if value >= 0 else "", STRING)
 to_int = _operator("str_to_int", lambda text: int(text) if text.isascii() and text.isdigit() else -1, INT, -1)
 to_code = _operator("ord", lambda text: ord(text) if len(text) == 1 else -1, INT, -1)
-from_code = _operator("chr", lambda code: chr(code) if 0 <= code <= 0x2FFFF else "", STRING)
 string_lt = _operator("slt", operator.lt, BOOL)
 string_le = _operator("sle", operator.le, BOOL)

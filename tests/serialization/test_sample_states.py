@@ -44,7 +44,6 @@ def test_save_then_load_gives_the_same_state(name, tmp_path):
         engine = api.Engine(program, api.Budget(timeout=60, max_paths=MOST_PATHS, max_steps=200_000))
         engine.run(ended)
         solver = engine.solver
-        solver.deadline += 600
         for state in ended.states:
             if outcome_of(state).kind in ("steps", "solver"):
                 continue  # where a budget ran out is not a property of the program

@@ -12,11 +12,11 @@ from attrs import asdict, evolve
 
 import serialization
 from serialization import state_file
-from serialization.jsonio import AlreadyExists
 from serialization.state_text import describe
 from svm.engine.replay import replay
 from svm.engine.saved import SavedChoice
 from svm.errors import InputError
+from svm.files import AlreadyExists
 from svm.options import Options
 from svm.terms.references import InputObject
 

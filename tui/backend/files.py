@@ -7,9 +7,8 @@ import os
 import re
 from collections.abc import Callable
 
-from serialization.jsonio import write_text
-from svm import api
-from svm.batch.targets import STATE_SUFFIX, program_files, require_present
+from svm import loading
+from svm.batch.targets import program_files, require_present
 from svm.debugger import exporting
 from svm.debugger.labels import plural
 from svm.debugger.saving import saved_state
@@ -18,6 +17,7 @@ from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer, Item
 from svm.engine.report import has_witness
 from svm.errors import InputError
+from svm.files import STATE_SUFFIX, write_text
 from svm.options import Target
 
 
@@ -30,7 +30,7 @@ def functions(location: str, attend: Callable[[], None]) -> Answer:
     for file in files:
         attend()
         try:
-            found += api.functions(file)
+            found += loading.functions(file)
         except InputError as error:
             refusals.append(error)
     if refusals and not found:

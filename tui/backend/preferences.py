@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import platformdirs
 
-from serialization.jsonio import dump_json, read_json, write_text
 from svm.debugger.session import Session
 from svm.errors import InputError
+from svm.files import write_text
+from svm.jsonio import dump_json, read_json
 from svm.options import Target
 
 VERSION = 1

@@ -17,13 +17,13 @@ from collections import deque
 from contextlib import suppress
 from typing import BinaryIO, NoReturn
 
-from serialization.jsonio import AlreadyExists
 from svm.debugger import build_view
 from svm.debugger.commands import MOVING
 from svm.debugger.idle_work import refinements
 from svm.debugger.pausing import Paused
 from svm.debugger.views import Answer
 from svm.errors import InputError, internal_error
+from svm.files import AlreadyExists
 from tui.backend.protocol import Activity, Problem, Request, Restart, Update
 from tui.backend.workspace import QUICK, NeedsRestart, Workspace
 
@@ -117,7 +117,7 @@ class Server:
         if running is None:
             return None
         activity = Activity(running[0].command, now - running[1])
-        asking = session and session.solver.asking
+        asking = session and session.solver.z3.asking
         if asking and now - asking[1] > _SLOW_SECONDS:
             return activity._replace(query_seconds=now - asking[1], file=asking[0].file, line=asking[0].line)
         return activity
@@ -200,7 +200,7 @@ class Server:
         while self._busy.wait():
             time.sleep(_WATCH_SECONDS)
             session, now = self._workspace.session, time.monotonic()
-            asking = session and session.solver.asking
+            asking = session and session.solver.z3.asking
             if session and asking and self._wanted() and now - asking[1] > 2 * _WATCH_SECONDS:
                 session.solver.interrupt()
             with self._sending:

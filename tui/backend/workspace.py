@@ -6,7 +6,6 @@ import pickle
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from svm import api
 from svm.batch.targets import require_present
 from svm.debugger import commands, saving
 from svm.debugger.labels import plural
@@ -15,6 +14,7 @@ from svm.debugger.views import Answer
 from svm.engine import replay
 from svm.engine.saved import SavedState
 from svm.errors import InputError
+from svm.loading import load
 from svm.machine.program import Program
 from svm.options import Options, Target
 from tui.backend import files, preferences
@@ -106,7 +106,7 @@ class Workspace:
         self._claim("open", text, options, strategy, seed)
         target = Target.parse(text)
         require_present(target.location)
-        self.session = self._start(api.load(target, options), strategy, seed)
+        self.session = self._start(load(target, options), strategy, seed)
         return None
 
     def _load(
@@ -159,7 +159,7 @@ class Workspace:
         self._claim("reopen", packed)
         carried: _Carried = pickle.loads(packed)
         require_present(carried.target.location)
-        session = self._start(api.load(carried.target, carried.options), carried.strategy, carried.seed)
+        session = self._start(load(carried.target, carried.options), carried.strategy, carried.seed)
         carried.preferences.apply(session)
         for saved, bookmark in carried.bookmarks:
             session.bookmarks[saving.graft(session, saved)[0]] = bookmark

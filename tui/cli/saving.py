@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from svm.errors import InputError
+from svm.files import STATE_SUFFIX
 from tui.cli.output import warn
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class StateFolder:
     def add(self, path: PathReport, saved: SavedState | None) -> PathReport:
         """The report, with its `state_file`. A failed write is reported and loses nothing else."""
         from serialization import state_file
-        from serialization.jsonio import AlreadyExists
+        from svm.files import AlreadyExists
 
         if saved is None:
             return path
@@ -44,7 +45,7 @@ class StateFolder:
         function = f"{_safe(stem)}.{_safe(saved.target.function or 'main')}"
         ending = _safe(saved.kind if saved.outcome == "failed" and saved.kind else saved.outcome)
         while True:
-            name = f"{function}.{self._numbers[function]}-{ending}{state_file.SUFFIX}"
+            name = f"{function}.{self._numbers[function]}-{ending}{STATE_SUFFIX}"
             self._numbers[function] += 1
             file = os.path.join(self._folder, name)
             try:

@@ -10,8 +10,6 @@ from svm.options import Options
 from tui.backend.client import Client
 from tui.backend.protocol import Command, Update
 
-STATE_SUFFIX = ".state.json"
-
 
 class Startup(NamedTuple):
     """What the command line asked for."""

@@ -21,10 +21,13 @@ from attrs import evolve
 from svm.engine.induction.scalars import Fixed, fill, split
 from svm.ir.flow import live_registers, loop_lines, written
 from svm.ir.function import UNSET, Function
-from svm.ir.instructions import Line
+from svm.machine.lines import starts_line
+from svm.machine.memory import Memory
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState, TerminalExecutionState
-from svm.machine.traverser import Traverser, initial_state
+from svm.machine.traverser import Lines, Traverser, initial_state
+from svm.machine.walks import explore
+from svm.solver.answer import Answer, Unknown
 from svm.solver.chain import Solver
 from svm.solver.invariants import strengthened
 from svm.solver.path import PathConstraint
@@ -46,16 +49,16 @@ from svm.terms.term import (
 )
 
 _MAX_CUTS = 60
-_MAX_POLLS_TO_A_CUT = 1_000  # with no loop or recursion, this is only exploration done twice
+_MAX_STATES_TO_A_CUT = 1_000  # With no loop or recursion, this is only exploration done twice.
 _MAX_CARRIED = 16
-_MAX_POLLS = 5_000
+_MAX_STATES = 5_000
 _GOAL = "goal"
 _PREFIX = "induction#"
 Goal = Callable[[ExecutionState], bool]
 
 
 class NotEncodableError(Exception):
-    pass
+    """The clauses would not cover every run of the program, or there would be too many."""
 
 
 class _RecursionFoundError(Exception):
@@ -65,7 +68,7 @@ class _RecursionFoundError(Exception):
 class _Procedure:
     """A function's entry, for one shape of arguments and one heap."""
 
-    def __init__(self, name: str, memory: Any) -> None:
+    def __init__(self, name: str, memory: Memory) -> None:
         self.name = name
         self.memory = memory
         self.results: dict[Any, str] = {}
@@ -79,7 +82,7 @@ class _Route(NamedTuple):
 
     state: ExecutionState
     procedure: _Procedure | None
-    """Nothing in the entry harness."""
+    """`None` in the entry harness."""
     arguments: tuple[Value, ...]
     premises: tuple[Holds, ...]
     leaked: bool = False
@@ -93,7 +96,8 @@ class _Translation:
         self._line = line
         self.clauses: list[Clause] = []
         self._program, self._recursive, self._deadline = program, recursive, deadline
-        self._traverser = Traverser(program, solver, by_line=True)
+        self._traverser = Traverser(program, solver, lines=Lines.STOP, deadline=deadline)
+        self._states_seen = 0
         self._cuts: dict[Any, Any] = {}
         self._queue: deque[_Route] = deque()
         self._serial = itertools.count()
@@ -104,31 +108,38 @@ class _Translation:
 
     def run(self) -> list[Clause]:
         self._queue.append(_Route(initial_state(self._program), None, (), ()))
-        for polls in range(_MAX_POLLS):
-            if not self._queue:
-                return self.clauses
-            if time.monotonic() > self._deadline or len(self._cuts) > _MAX_CUTS:
-                break
-            if polls == _MAX_POLLS_TO_A_CUT and not self._cuts:
-                break
+        while self._queue:
             route = self._queue.popleft()
             assert isinstance(route.state, SymbolicExecutionState)
-            for state in self._traverser.traverse(route.state):
-                self._arrive(route._replace(state=state), at_line=state.visits is not route.state.visits)
-        raise NotEncodableError
+            for leaf in explore(self._traverser, route.state, stops=self._ends_route):
+                self._arrive(route._replace(state=leaf))
+        return self.clauses
 
-    def _arrive(self, route: _Route, at_line: bool) -> None:
-        state, frame = route.state, route.state.frame
-        if state.marks:
+    def _ends_route(self, state: SymbolicExecutionState) -> bool:
+        """Whether a state is at a cut or at the goal. It sees every open state, so it keeps the limits."""
+        self._states_seen += 1
+        most = _MAX_STATES if self._cuts else _MAX_STATES_TO_A_CUT
+        is_late = time.monotonic() > self._deadline
+        if state.marks or is_late or self._states_seen > most or len(self._cuts) > _MAX_CUTS:
             raise NotEncodableError
-        if not isinstance(state, SymbolicExecutionState):
+        return starts_line(state) and self._at_line(state) is not None
+
+    def _at_line(self, state: ExecutionState) -> Callable[[_Route], None] | None:
+        """What to do with a route that starts this line, or `None` if it just goes on."""
+        frame = state.frame
+        if self._line is not None and self._line(state):
+            return self._fails
+        if frame.caller is not None and self._is_summarised(frame):
+            return self._call
+        return self._loop if frame.pc - 1 in self._loops(frame.function) else None
+
+    def _arrive(self, route: _Route) -> None:
+        if route.state.marks:
+            raise NotEncodableError
+        if not isinstance(route.state, SymbolicExecutionState):
             self._end(route)
-        elif at_line and self._line is not None and self._line(state):
-            self._fails(route)
-        elif at_line and frame.caller is not None and self._is_summarised(frame):
-            self._call(route)
-        elif at_line and frame.pc - 1 in self._loops(frame.function):
-            self._loop(route)
+        elif (handle := self._at_line(route.state)) is not None:
+            handle(route)
         else:
             self._queue.append(route)
 
@@ -188,8 +199,9 @@ class _Translation:
         return (frame.function, frame.pc, shapes, Fixed(state.memory)), tuple(scalars)
 
     def _unknown(self, sort: Sort, into: list[Value]) -> Term:
-        into.append(symbol(f"{_PREFIX}{next(self._serial)}", sort)())
-        return into[-1]  # type: ignore[no-any-return]
+        unknown = symbol(f"{_PREFIX}{next(self._serial)}", sort)()
+        into.append(unknown)
+        return unknown
 
     def _general(self, cut: Any, unknowns: list[Value]) -> SymbolicExecutionState:
         """Any state at this cut, as the only frame."""
@@ -198,7 +210,7 @@ class _Translation:
         for register, shape in zip(self._live(function)[pc], shapes, strict=True):
             registers[register] = fill(shape, lambda sort: self._unknown(sort, unknowns))
         frame = Frame(function, pc, tuple(registers), None, 1)
-        return SymbolicExecutionState(frame, memory.value, PathConstraint.empty(Model()))
+        return SymbolicExecutionState(frame=frame, memory=memory.value, path=PathConstraint.empty(Model()))
 
     def _loop(self, route: _Route) -> None:
         cut, scalars = self._split(route.state)
@@ -221,8 +233,7 @@ class _Translation:
             self._cuts[cut] = _Procedure(f"call{len(self._cuts)}", route.state.memory)
             unknowns: list[Value] = []
             state = self._general(cut, unknowns)
-            start = _Route(state, self._cuts[cut], tuple(unknowns), ())
-            self._arrive(start, at_line=isinstance(state.frame.function.body.code[state.frame.pc - 1], Line))
+            self._arrive(_Route(state, self._cuts[cut], tuple(unknowns), ()))
         procedure: _Procedure = self._cuts[cut]
         self._fails(route, Holds(f"{procedure.name}.fails", scalars))
         procedure.waiting.append((route, scalars))
@@ -269,17 +280,17 @@ def _inputs(clauses: list[Clause]) -> tuple[Term, ...]:
     )
 
 
-def prove(program: Program, solver: Solver, deadline: float, line: Goal | None = None) -> Model | bool:
-    """True if no path fails; inputs that may fail, which count only once they are run; or else False.
+def prove(program: Program, solver: Solver, deadline: float, line: Goal | None = None) -> Answer:
+    """Can a path fail? `UNSAT` is a proof that none does. A model counts only once the VM has run it.
 
     With `line`, to fail is to start a line that it picks out, and the program's own failures only end paths.
     """
     if program.options.max_call_depth is not None:
-        return False
+        return Unknown("a summary forgets how deep the calls are")
     try:
         clauses = clauses_of(program, solver, deadline, line)
     except NotEncodableError:
-        return False
+        return Unknown("the program has no Horn clauses")
     carried = _inputs([clause for clause in clauses if clause.head.predicate != _GOAL])[:_MAX_CARRIED]
     asked = tuple(
         dict.fromkeys(carried + _inputs([clause for clause in clauses if clause.head.predicate == _GOAL]))
@@ -291,14 +302,11 @@ def prove(program: Program, solver: Solver, deadline: float, line: Goal | None =
     clauses = [
         Clause(extended(head), tuple(map(extended, premises)), rest) for head, premises, rest in clauses
     ]
-    outer, solver.deadline = solver.deadline, (time.monotonic() + deadline) / 2
-    try:
+    with solver.limited(deadline=(time.monotonic() + deadline) / 2):
         stronger = strengthened(solver, clauses)
-    finally:
-        solver.deadline = outer
     answer = derive(clauses, stronger, _GOAL, deadline)
-    if isinstance(answer, bool):
-        return not answer
+    if not isinstance(answer, tuple):
+        return answer
     model = Model()
     values = zip(asked, answer, strict=True)
     return model.assign_all((model.key(term), value) for term, value in values if is_ground_atom(term))

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import attrs
-
 from svm.terms.term import BOOL, INT, Sort, Term, Value
 
 _MAX_DEPTH = 4
@@ -14,11 +12,9 @@ _MAX_ITEMS = 8
 
 
 def _parts(value: Value) -> list[Value] | None:
-    if isinstance(value, tuple) and (type(value) is tuple or hasattr(value, "_make")):
-        return list(value) if len(value) <= _MAX_ITEMS else None
-    if attrs.has(type(value)) and type(value).__module__.startswith("svm."):
-        return [getattr(value, field.name) for field in attrs.fields(type(value))]
-    return None
+    """The items of a short tuple or named tuple. Another subclass may hold more than its items."""
+    is_record = type(value) is tuple or (isinstance(value, tuple) and hasattr(value, "_fields"))
+    return list(value) if is_record and len(value) <= _MAX_ITEMS else None
 
 
 def _scalar_sort(value: Value) -> Sort | None:
@@ -59,4 +55,4 @@ def fill(shape: Any, scalar: Callable[[Sort], Term]) -> Value:
         return shape.value if isinstance(shape, Fixed) else shape
     kind, *parts = shape
     values = [fill(part, scalar) for part in parts]
-    return tuple.__new__(kind, values) if issubclass(kind, tuple) else kind(*values)
+    return tuple.__new__(kind, values)

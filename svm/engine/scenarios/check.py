@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from attrs import field, frozen
 
@@ -14,6 +14,9 @@ from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState
 from svm.machine.traverser import initial_state
+from svm.machine.walks import follow
+from svm.solver.answer import UNSAT
+from svm.terms.model import Model
 
 if TYPE_CHECKING:
     from svm.engine.saved import SavedState
@@ -21,6 +24,9 @@ if TYPE_CHECKING:
 _RUNS_PER_PLACE = 8  # real runs for the doubtful paths that end at one place
 _INDUCTION_AFTER = 0.1
 _INDUCTION_SHARE = 0.4
+
+_Place: TypeAlias = tuple[str | None, str, int]
+"""The kind, file and line of an ending."""
 
 
 @frozen(kw_only=True)
@@ -54,19 +60,25 @@ class CheckResult:
 
 def statistics(engine: Engine) -> dict[str, float]:
     """Seconds in z3, and the questions that each stage of the solver chain answered."""
-    return {"z3_seconds": engine.solver.seconds, **engine.solver.answered}
+    return {"z3_seconds": engine.solver.z3.seconds, **engine.solver.answered}
 
 
 class Check:
+    """Looks for failures, and gives the verdict.
+
+    A failure counts once a real run has shown it, or where the language has none, if its path is exact.
+    `verified` needs either a proof or an engine that has no doubt.
+    """
+
     def __init__(self, engine: Engine, find_all: bool = False, save: bool = False) -> None:
         self.engine = engine
         self.find_all = find_all
         self.save = save
-        self.failures: dict[Any, PathReport] = {}
-        self.possible: dict[Any, PathReport] = {}
+        self.failures: dict[_Place, PathReport] = {}
+        self.possible: dict[_Place, PathReport] = {}
         self.saved: list[SavedState] = []
         self.proved = False
-        self._runs: Counter[Any] = Counter()
+        self._runs: Counter[_Place] = Counter()
 
     @property
     def done(self) -> bool:
@@ -75,7 +87,7 @@ class Check:
     def visit(self, state: ExecutionState) -> bool:
         outcome = None if type(state) is SymbolicExecutionState else outcome_of(state)
         if outcome is None or not (
-            outcome.ending == "failed" or outcome.kind == "unsupported" or state.marks
+            outcome.ending == "failed" or outcome.is_cut("unsupported") or state.marks
         ):
             return False
         place = (outcome.kind, outcome.span.file, outcome.span.line)
@@ -90,7 +102,7 @@ class Check:
             self.possible[place] = report_path(self.engine.program, state, state.path.model, confirm=False)
         return self.done
 
-    def _examine(self, state: ExecutionState, place: Any) -> None:
+    def _examine(self, state: ExecutionState, place: _Place) -> None:
         program, solver = self.engine.program, self.engine.solver
         model = small_model(solver, state)
         report = report_path(program, state, model)
@@ -157,20 +169,26 @@ class Check:
         from svm.engine.induction.clauses import prove
 
         engine = self.engine
-        now = time.monotonic()
-        if engine.paths and engine.program.prove(
-            engine.solver, now + (min(deadline, engine.deadline) - now) / 2
-        ):
-            self.proved = True
-            return
-        answer = prove(engine.program, engine.solver, min(deadline, engine.deadline))
-        if isinstance(answer, bool):
-            self.proved = answer
-            return
-        state: ExecutionState = initial_state(engine.program, answer)
-        while isinstance(state, SymbolicExecutionState) and time.monotonic() < engine.deadline:
-            state = engine.traverser.traverse(state)[0]
-        self.visit(state)
+        program, solver = engine.program, engine.solver
+        now, deadline = time.monotonic(), min(deadline, engine.deadline)
+        with solver.limited(deadline=engine.deadline):
+            if engine.paths and program.prover and program.prover.prove(solver, (now + deadline) / 2):
+                self.proved = True
+                return
+            answer = prove(program, solver, deadline)
+            if isinstance(answer, Model):
+                self._try_counterexample(answer)
+            else:
+                self.proved = answer is UNSAT
+
+    def _try_counterexample(self, model: Model) -> None:
+        """A prover's failing input counts only once the VM has run it to a failure."""
+        engine = self.engine
+        for state in follow(engine.traverser, initial_state(engine.program, model)):
+            if not isinstance(state, SymbolicExecutionState):
+                self.visit(state)
+            elif time.monotonic() >= engine.deadline:
+                return
 
 
 def check(

@@ -24,7 +24,7 @@ class Covering:
         outcome = outcome_of(state)
         if outcome is None or outcome.ending in ("dead", "dropped") or not has_witness(state):
             return False
-        if outcome.ending == "cut" and outcome.kind not in ("unsupported", "internal"):
+        if outcome.ending == "cut" and not outcome.is_cut("unsupported", "internal"):
             return False
         visits = itertools.islice(state.visits or (), _MAX_VISITS)
         lines = [(span.file, span.line) for span in visits if self._counts(span.file)]

@@ -130,10 +130,10 @@ class _Path:
             is_settled = known is not None and (known.exact or bool(known.lo_model and known.hi_model))
             if (
                 not is_settled
-                and self._efforts.get(value, 0) < solver.effort
-                and time.monotonic() < solver.deadline
+                and self._efforts.get(value, 0) < solver.limits.effort
+                and solver.limits.seconds_left > 0
             ):
-                self._efforts[value] = solver.effort
+                self._efforts[value] = solver.limits.effort
                 self._ranges[value] = exact_range(solver, self.state, value)
 
     def bounded(self, name: str, value: Value, span: Span | None = None) -> Bounded:
@@ -173,11 +173,12 @@ def ranges(
             raise InputError(f"{program.target}: the assumptions leave no path at all")
         every = [_Path(program, state) for state in sorted(ends, key=_source_order)]
         paths = [path for path in every if path.ending in outcomes]
-        _work_out(paths, engine.solver, deadline, temporaries)
+        with engine.solver.limited(deadline=deadline):
+            _work_out(paths, engine.solver, deadline, temporaries)
         results = tuple(path.result(engine.solver, time.monotonic() < deadline + 1) for path in paths)
     finally:
         engine.solver.close()
-    if engine.exhausted and engine.exhausted.startswith("the time"):
+    if engine.exhausted == exploring.out_of_time:
         engine.exhausted = f"exploring used its half of the time budget of {budget.timeout:g} s"
     reason = engine.doubt()
     return RangesResult(
@@ -196,17 +197,16 @@ def _source_order(state: ExecutionState) -> list[bool]:
 
 def _work_out(paths: list[_Path], solver: Solver, deadline: float, temporaries: bool) -> None:
     """Final values come first, and a hard bound gets more effort only after the easy ones."""
-    solver.deadline = deadline
     paths = sorted(paths, key=lambda path: path.ending != "returned")
     for path in paths:
         path.solve(solver, list(path.final.values()))
     for path in paths:
         if has_witness(path.state) and time.monotonic() < deadline + _TRACING_GRACE:
             path.trace(temporaries)
-    for solver.effort in _EFFORTS:
-        for path in paths:
-            path.solve(solver, [*path.final.values(), *(version.value for version in path.versions)])
-    solver.effort = 1
+    for effort in _EFFORTS:
+        with solver.limited(effort=effort):
+            for path in paths:
+                path.solve(solver, [*path.final.values(), *(version.value for version in path.versions)])
 
 
 def _union(paths: tuple[PathRanges, ...], complete: bool) -> tuple[Bounded, ...]:

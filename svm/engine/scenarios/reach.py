@@ -19,10 +19,11 @@ from svm.errors import InputError
 from svm.ir.function import Function
 from svm.machine.lines import StridingTraverser, statement_span
 from svm.machine.program import Program
-from svm.machine.state import Choice, ExecutionState, SymbolicExecutionState
+from svm.machine.state import ExecutionState, SymbolicExecutionState
 from svm.search.selectors import RoundRobin
 from svm.search.strategies import DEFAULT_STRATEGY, directed, make_selector
-from svm.solver.chain import Solver, Unknown
+from svm.solver.answer import UNSAT, Unknown
+from svm.solver.chain import Solver
 from svm.solver.path import Constraint
 from svm.terms.logic import and_
 from svm.terms.model import Model
@@ -81,9 +82,7 @@ def satisfy(program: Program, solver: Solver, state: ExecutionState, text: str) 
                 path = path.add(Constraint(holds, state.span, "user"), answer)
             if not isinstance(state, SymbolicExecutionState):
                 return Satisfied(evolve(state, path=path))
-            choice = Choice(state.trail, state.span, True, holds)
-            choice.assumption, choice.events = text, state.events
-            return Satisfied(evolve(state, path=path, trail=choice, events=0))
+            return Satisfied(state.assuming(text, holds, path))
     return Satisfied(None, doubt)
 
 
@@ -95,7 +94,7 @@ def check_line(
     Functions are lowered as they are called, so a line amid these may belong to an inner one, unless
     they are `all_called`.
     """
-    text = program.source(file).removesuffix("\n").split("\n")
+    text = program.display.source(file).removesuffix("\n").split("\n")
     if not 1 <= line <= len(text):
         raise InputError(f"{file} has no line {line}; it has {len(text)}")
     stops: set[int] = set()
@@ -113,6 +112,8 @@ def check_line(
 
 
 class Reach:
+    """Searches for one exact path to the goal. `unreachable` needs the same evidence as `verified`."""
+
     def __init__(
         self,
         program: Program,
@@ -141,7 +142,7 @@ class Reach:
         self._arrival: ExecutionState | None = None
         if line is not None:
             engine.analyzer.traverser = StridingTraverser(
-                program, engine.solver, self._stops, max_steps=budget.max_steps
+                program, engine.solver, self._stops, max_steps=budget.max_steps, deadline=engine.deadline
             )
 
     def _is_goal(self, state: ExecutionState) -> bool:
@@ -198,7 +199,7 @@ class Reach:
             from svm.engine.induction.clauses import prove
 
             deadline = min(time.monotonic() + proof_seconds, engine.deadline)
-            if prove(engine.program, engine.solver, deadline, self._is_goal) is True:
+            if prove(engine.program, engine.solver, deadline, self._is_goal) is UNSAT:
                 return True
         if self.found is None:
             engine.run(self)
@@ -206,8 +207,13 @@ class Reach:
 
     def run(self, save: bool = False, proof_seconds: float | None = None) -> ReachResult:
         """A proof by induction cannot be interrupted; `proof_seconds` limits it."""
+        engine = self.engine
+        with engine.solver.limited(deadline=engine.deadline):
+            proved = self._search(proof_seconds or _PROOF_SHARE * engine.budget.timeout)
+            return self._result(proved, save)
+
+    def _result(self, proved: bool, save: bool) -> ReachResult:
         engine, program = self.engine, self.engine.program
-        proved = self._search(proof_seconds or _PROOF_SHARE * engine.budget.timeout)
         result = ReachResult(
             verdict="unknown",
             reason=None if proved else self._doubt or engine.doubt(),

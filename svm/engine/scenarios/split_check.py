@@ -68,7 +68,7 @@ class PartCheck(Check):
         except KeyboardInterrupt:
             engine.interrupt()
         except MemoryError:
-            engine.exhausted = f"the memory budget of {engine.budget.max_memory} MiB ran out"
+            engine.exhausted = engine.budget.out_of_memory
         return self.result()
 
     def _induct(self, deadline: float) -> None:

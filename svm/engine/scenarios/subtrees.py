@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from svm.engine.engine import Engine
-from svm.machine.state import Choice, ExecutionState, SymbolicExecutionState
+from svm.machine.state import Choice, ExecutionState, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import initial_state
-from svm.terms.term import Term
+from svm.terms.term import Term, Value
 
 _MOST_GIVEN = 256
 _RETRY_EFFORT = 64
@@ -18,7 +18,7 @@ class Decision(NamedTuple):
     parent: int
     """The index of the decision before, or -1."""
     side: bool
-    pinned: Any
+    pinned: Value
     fingerprint: tuple[int, int, str]
     """Tells whether the taker has met the fork that the giver meant."""
 
@@ -61,11 +61,15 @@ def give_away(engine: Engine) -> Subtrees | None:
 
 def take_on(engine: Engine, subtrees: Subtrees) -> None:
     """Run the program down to each subtree, and queue its root in an engine that started with no state."""
+    with engine.solver.limited(deadline=engine.deadline):
+        _run_down(engine, subtrees)
+
+
+def _run_down(engine: Engine, subtrees: Subtrees) -> None:
     decisions, traverser = subtrees.decisions, engine.traverser
     children: dict[int, list[int]] = {}
     for index, decision in enumerate(decisions):
         children.setdefault(decision.parent, []).append(index)
-    engine.solver.deadline = engine.deadline
     pending: list[tuple[int, ExecutionState]] = [(-1, initial_state(engine.program))]
     while pending:
         index, state = pending.pop()
@@ -73,13 +77,10 @@ def take_on(engine: Engine, subtrees: Subtrees) -> None:
             engine.analyzer.add(state)
             continue
         if time.monotonic() >= engine.deadline:
-            engine.exhausted = f"the time budget of {engine.budget.timeout:g} s ran out"
+            engine.exhausted = engine.budget.out_of_time
             return
         state = _reopened(engine, state)
-        pinned = decisions[children[index][0]].pinned
-        traverser.pins = None if pinned is None else {state.depth: pinned}
-        successors = traverser.traverse(state)
-        traverser.pins = None
+        successors = traverser.traverse(state, pin_first=decisions[children[index][0]].pinned)
         if successors[0].trail is state.trail:
             pending.append((index, successors[0]))
             continue
@@ -91,12 +92,11 @@ def take_on(engine: Engine, subtrees: Subtrees) -> None:
             pending.append((child, successor))
 
 
-def _reopened(engine: Engine, state: Any) -> SymbolicExecutionState:
+def _reopened(engine: Engine, state: ExecutionState) -> SymbolicExecutionState:
     """The giver got past this state, though perhaps only with more effort from the solver."""
-    if getattr(state, "refused", None) is not None:
-        engine.solver.effort = _RETRY_EFFORT
-        state = engine.traverser.retry(state)
-        engine.solver.effort = 1
+    if isinstance(state, TerminalExecutionState) and state.refused is not None:
+        with engine.solver.limited(effort=_RETRY_EFFORT):
+            state = engine.traverser.retry(state)
     if not isinstance(state, SymbolicExecutionState):
         raise DoesNotFit
     return state

@@ -6,13 +6,14 @@ from collections import deque
 from typing import Any
 
 from svm.ir.function import UNSET
-from svm.languages.oox.heap import LENGTH, Heap, is_array, type_of
+from svm.languages.oox.heap import LENGTH, LENGTHS, Heap, is_array, read, type_of
+from svm.machine.display import Display
 from svm.machine.program import Witness
-from svm.machine.svm import SVM
-from svm.terms.logic import FORALL, ITE, NOT, not_
+from svm.machine.state import ExecutionState
+from svm.terms.logic import FORALL, NOT, not_
 from svm.terms.model import Model
 from svm.terms.printing import CONDITIONAL, PRIMARY, Syntax, Text, integer_text
-from svm.terms.references import Ref
+from svm.terms.references import Ref, is_null, leaf_under
 from svm.terms.term import REF, Term, Value, sort_of
 
 MAX_ITEMS = 1_000
@@ -39,35 +40,28 @@ def is_object(value: Value) -> bool:
     return value is not None and value is not UNSET and sort_of(value) is REF
 
 
-def chosen(reference: Value, model: Model) -> Value:
-    """The one object or null that a conditional reference is under the model."""
-    while type(reference) is Term and reference.op is ITE:
-        reference = reference.args[1 if model.evaluate(reference.args[0]) else 2]
-    return reference
-
-
-def children(heap: Heap, svm: SVM, value: Value, model: Model) -> list[tuple[str, Value]]:
+def children(heap: Heap, state: ExecutionState, value: Value, model: Model) -> list[tuple[str, Value]]:
     """An object's fields, or an array's length and as many items as the model gives it."""
-    reference = chosen(value, model)
+    reference = leaf_under(model, value)
     if not is_object(reference):
         return []
     name = type_of(reference)
     if not is_array(name):
         fields = heap.classes[name].fields if name in heap.classes else {}
-        return [
-            (field, svm.read_field(reference, f"{name}.{field}", heap.field_unknown(name, field)))
-            for field in fields
-        ]
-    length = svm.read_field(reference, "#", LENGTH)
+        return [(field, read(heap.field(name, field), state, reference)) for field in fields]
+    length = read(LENGTHS, state, reference)
     items = range(min(model.evaluate(length), MAX_ITEMS))
-    return [("length", length), *((f"[{index}]", heap.cell(svm, reference, name, index)) for index in items)]
+    return [
+        ("length", length),
+        *((f"[{index}]", heap.cell(state, reference, name, index)) for index in items),
+    ]
 
 
 class Picture:
     """Values under a model. An object is written out once, and after that by its access path."""
 
-    def __init__(self, heap: Heap, svm: SVM, model: Model, syntax: Syntax) -> None:
-        self.heap, self.svm, self.model, self.syntax = heap, svm, model, syntax
+    def __init__(self, heap: Heap, state: ExecutionState, model: Model, syntax: Syntax) -> None:
+        self.heap, self.state, self.model, self.syntax = heap, state, model, syntax
         self._paths: dict[Any, str] = {}
 
     def _identity(self, value: Value) -> Any:
@@ -76,14 +70,14 @@ class Picture:
         return value if identity is None and type(value) is Term and is_array(type_of(value)) else identity
 
     def text(self, value: Value, path: str, depth: int = 0) -> str:
-        value = chosen(value, self.model)
+        value = leaf_under(self.model, value)
         if not is_object(value) or self._identity(value) is None:
             return self.syntax.text(self.model.evaluate(value))
         identity, name = self._identity(value), type_of(value)
         if identity in self._paths:
             return self._paths[identity]
         self._paths[identity] = path
-        parts = children(self.heap, self.svm, value, self.model)
+        parts = children(self.heap, self.state, value, self.model)
         if depth > _SHOWN_DEPTH:
             return "…"
         if not is_array(name):
@@ -115,7 +109,7 @@ class Picture:
         roots, objects = {name: tagged(value) for name, value in inputs.items()}, {}
         while queue:
             key, value = queue.popleft()
-            parts = children(self.heap, self.svm, value, self.model)
+            parts = children(self.heap, self.state, value, self.model)
             objects[key] = {
                 "_": "object",
                 "type": type_of(value),
@@ -128,3 +122,25 @@ class Picture:
         args = [text for name, text in texts.items() if name != "this"]
         callee = f"{texts['this']}.{function.partition('.')[2]}" if "this" in texts else function
         return Witness(texts, f"{callee}({', '.join(args)})", graph=self.graph(inputs))
+
+
+class OoxDisplay(Display):
+    lexer = "java"
+    syntax = OoxSyntax()
+
+    def __init__(self, heap: Heap, text: str) -> None:
+        self._heap, self._text = heap, text
+
+    def source(self, file: str) -> str:
+        return self._text
+
+    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
+        return None if value is UNSET else self.example(state, value, model)
+
+    def example(self, state: ExecutionState, value: Value, model: Model) -> str:
+        return Picture(self._heap, state, model, self.syntax).text(value, "↻")
+
+    def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
+        if is_object(value) and state.known(is_null(value)) is True:
+            return []
+        return children(self._heap, state, value, state.path.model)

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Callable
 from typing import NamedTuple
 
-from svm.engine.ranges import number_text
+from svm.engine.ranges import is_integer, number_text
 from svm.languages.solidity.examples import bytes_text, example, key_text, key_type, place_text, word_text
 from svm.languages.solidity.runtime import byte_strings, storage
 from svm.languages.solidity.runtime.contents import LENGTH, Content, Input, Step, Updated, part_type, snapshot
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.runtime.typed import Typed, typed
 from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.semantics.declarations import Declarations
+from svm.languages.solidity.syntax import nodes as n
+from svm.machine.display import Display
 from svm.machine.memory import Memory
 from svm.machine.state import ExecutionState
 from svm.terms.model import Model
@@ -46,6 +50,46 @@ class AllStorage(NamedTuple):
 
     name: str
     roots: tuple[Root, ...]
+
+
+class SolidityDisplay(Display):
+    lexer = "solidity"
+    syntax = SYNTAX
+
+    def __init__(
+        self, project: Declarations, contract: n.Contract | None, state_roots: Callable[[], tuple[Root, ...]]
+    ) -> None:
+        self._project, self._contract, self._state_roots = project, contract, state_roots
+
+    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
+        if value is None:
+            return None
+        return str(model.evaluate(value)) if is_integer(value) else self.example(state, value, model)
+
+    def source(self, file: str) -> str:
+        return next(
+            (u.text for u in self._project.units.values() if u.span.file == file), None
+        ) or super().source(file)
+
+    def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
+        """What the path has used of the storage and the environment, then the whole storage."""
+        roots = dict.fromkeys(place.root for place in storage.touched(state.memory))
+        used = [(root.name, typed(root.type, stored(state, Place(root)))) for root in roots]
+        whole = self._state_roots()
+        contract = self._contract
+        return [*used, ("storage", AllStorage(contract.name, whole))] if contract and whole else used
+
+    def describe(self, state: ExecutionState, value: Value) -> str:
+        return describe(state.memory, value)
+
+    def example(self, state: ExecutionState, value: Value, model: Model) -> str:
+        return example_text(state.memory, value, model)
+
+    def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
+        return children(state, value)
+
+    def identity(self, state: ExecutionState, value: Value) -> Value:
+        return identity(value)
 
 
 def content_of(memory: Memory, value: Value) -> Value:
@@ -106,7 +150,7 @@ def children(state: ExecutionState, shown: Value) -> list[tuple[str, Value]]:
         return [(f"[{k}]", typed(*pair)) for k, pair in enumerate(zip(type_.items, value, strict=True))]
     if not isinstance(type_, t.Reference):
         return []
-    content = memory[value.address] if type(value) is Ref else content_of(memory, value)
+    content = memory.load(value) if type(value) is Ref else content_of(memory, value)
     parts = []
     for step in _steps(state, type_, value, content):
         if type(value) is Place:
@@ -128,12 +172,11 @@ def _is_used(memory: Memory, place: Place) -> bool:
 
 def stored(state: ExecutionState, place: Place) -> Value:
     """A pointer to an object, or the value of anything else."""
-
-    def settle(condition: Value) -> Value:
-        truth = state.path.truth(condition) if type(condition) is Term else None
-        return condition if truth is None else truth
-
-    return place if isinstance(place.types()[-1], t.Reference) else storage.peek(state.memory, place, settle)
+    return (
+        place
+        if isinstance(place.types()[-1], t.Reference)
+        else storage.peek(state.memory, place, state.known)
+    )
 
 
 def _steps(state: ExecutionState, type_: t.Reference, value: Value, content: Content) -> list[Step]:

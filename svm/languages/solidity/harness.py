@@ -78,7 +78,7 @@ def entry_function(linker: Linker, node: n.Function, scope: Scope, options: Opti
         for text in conditions:
             with _blaming(text):
                 e.run(SVM.assume)(value_as(e, parse_expression(text, "--assume"), t.BOOL))
-    e.code.return_(e.code.call(linker.function(node, is_target=True), *registers))
+    e.code.return_from_harness(e.code.call(linker.function(node, is_target=True), *registers))
     e.code.place(ruled_out)
     e.run(SVM.drop)(e.code.constant("an assumption reverts"))
     body = e.code.finish()

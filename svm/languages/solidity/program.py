@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from svm.engine.ranges import is_integer
 from svm.errors import InputError
 from svm.ir.function import UNSET, Function
-from svm.languages.solidity import display
+from svm.languages.solidity.display import SolidityDisplay, describe
 from svm.languages.solidity.harness import (
     entry_function,
     expression_function,
@@ -18,7 +17,6 @@ from svm.languages.solidity.lowering.emitter import Declared
 from svm.languages.solidity.lowering.linker import Linker
 from svm.languages.solidity.runtime import storage
 from svm.languages.solidity.runtime.reverts import PANIC_CAUSES, Reverted
-from svm.languages.solidity.runtime.storage import Place
 from svm.languages.solidity.runtime.typed import typed
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.declarations import Declarations
@@ -35,8 +33,6 @@ from svm.terms.term import Value, clamp
 
 class SolidityProgram(Program):
     language = "solidity"
-    lexer = "solidity"
-    syntax = display.SYNTAX
 
     def __init__(
         self,
@@ -56,14 +52,12 @@ class SolidityProgram(Program):
         self._linker = Linker(project, contract, node)
         self.function = self._linker.function(node, is_target=True)
         self.entry = entry_function(self._linker, node, self._scope, options)
-
-    # Running
+        self.display = SolidityDisplay(project, self._scope.contract, self._linker.state_roots)
 
     def uncaught(self, svm: SVM, value: Reverted) -> Outcome:
         storage.undo(svm)
         arguments = [
-            display.describe(svm.memory, typed(*pair))
-            for pair in zip(value.types, value.arguments, strict=True)
+            describe(svm.memory, typed(*pair)) for pair in zip(value.types, value.arguments, strict=True)
         ]
         ending: Ending = "raised"
         if value.is_panic:
@@ -111,16 +105,9 @@ class SolidityProgram(Program):
             self._linker, scope, text, {name: types[name] for name in names}, condition
         )
 
-    # Reporting
-
     def witness(self, state: ExecutionState, model: Model) -> Witness:
         is_new = self._node.kind == "constructor"
         return make_witness(self._node.name, state, model, starts_empty=is_new)
-
-    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
-        if value is None:
-            return None
-        return str(model.evaluate(value)) if is_integer(value) else self.example(state, value, model)
 
     def assumptions(self) -> list[str]:
         start = "empty storage, and any" if self._node.kind == "constructor" else "any storage, immutables,"
@@ -134,39 +121,12 @@ class SolidityProgram(Program):
             *self.options.assume,
         ]
 
-    # Showing
-
-    def source(self, file: str) -> str:
-        return next(
-            (u.text for u in self._project.units.values() if u.span.file == file), None
-        ) or super().source(file)
-
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
         declared = _visible(frame, ended=not isinstance(state, SymbolicExecutionState))
         return [
             (name, typed(one.local.type, frame.registers[one.local.register]))
             for name, one in declared.items()
         ]
-
-    def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
-        """What the path has used of the storage and the environment, then the whole storage."""
-        roots = dict.fromkeys(place.root for place in storage.touched(state.memory))
-        used = [(root.name, typed(root.type, display.stored(state, Place(root)))) for root in roots]
-        whole = self._linker.state_roots()
-        contract = self._scope.contract
-        return [*used, ("storage", display.AllStorage(contract.name, whole))] if contract and whole else used
-
-    def describe(self, state: ExecutionState, value: Value) -> str:
-        return display.describe(state.memory, value)
-
-    def example(self, state: ExecutionState, value: Value, model: Model) -> str:
-        return display.example_text(state.memory, value, model)
-
-    def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
-        return display.children(state, value)
-
-    def identity(self, state: ExecutionState, value: Value) -> Value:
-        return display.identity(value)
 
 
 def _visible(frame: Frame, ended: bool) -> dict[str, Declared]:

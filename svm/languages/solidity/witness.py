@@ -9,18 +9,19 @@ from svm.languages.solidity.examples import Example, example, key_type, place_te
 from svm.languages.solidity.runtime import storage, world
 from svm.languages.solidity.runtime.storage import Place
 from svm.languages.solidity.semantics import types as t
+from svm.machine.memory import Slot, slot
 from svm.machine.program import Witness
 from svm.machine.state import ExecutionState
 from svm.terms.model import Model
 from svm.terms.printing import fill
-from svm.terms.term import atoms_of
+from svm.terms.term import Value, atoms_of
 
-ARGUMENTS = "arguments"
-"""Where a path keeps `(name, type, value)` for each argument, as it was at entry."""
+ARGUMENTS: Slot[tuple[tuple[str, t.Type, Value], ...]] = slot("arguments", ())
+"""The name, type and value of each argument, as it was at entry."""
 
 
 def make_witness(callee: str, state: ExecutionState, model: Model, starts_empty: bool) -> Witness:
-    given = state.memory.get(ARGUMENTS, ())
+    given = state.memory.get(ARGUMENTS)
     arguments = {
         name: example(type_, value, model) for name, type_, value in given if type(value) is not Place
     }

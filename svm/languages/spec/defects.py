@@ -117,12 +117,9 @@ class _Defects:
         ]
         inputs = [atom for atom in free if atom.sort is REF]
         sizes = [atom for atom in free if isinstance(atom.op, Symbol) and atom.op.role is Role.SIZE]
-        deadline, solver.deadline = solver.deadline, time.monotonic() + _SHRINK_SECONDS
-        try:
+        with solver.limited(deadline=time.monotonic() + _SHRINK_SECONDS):
             path = self._least(path, integers.weighted_sum(_objects(inputs)))
             path = self._least(path, integers.weighted_sum(_items(sizes)))
-        finally:
-            solver.deadline = deadline
         # What the path does not depend on may hold values left over from other queries; it gets its default.
         relevant = RecordingModel(small_model(solver, evolve(state, path=path)))
         for constraint in path.constraints():

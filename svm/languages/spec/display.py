@@ -6,20 +6,23 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import ClassVar
 
+from svm.ir.function import UNSET
 from svm.languages.spec.model import types
 from svm.languages.spec.model.literals import show
-from svm.languages.spec.model.types import Container, ObjectType, StructureType
+from svm.languages.spec.model.types import Container, ObjectType, StructureType, ValueType
 from svm.languages.spec.runtime.arrays import probes
-from svm.languages.spec.runtime.heap import Frozen, targets_of
-from svm.languages.spec.runtime.intrinsics import Runtime
+from svm.languages.spec.runtime.heap import FAULT
+from svm.languages.spec.runtime.intrinsics import EXCEPTION, GLOBALS, Runtime
 from svm.languages.spec.runtime.unknowns import QUALIFIER
-from svm.languages.spec.witness import leaf_under
+from svm.languages.spec.witness import object_under
+from svm.machine.display import Display
+from svm.machine.lazy_heap import settled, targets_of
 from svm.machine.state import ExecutionState
 from svm.terms.logic import ITE
 from svm.terms.model import Model
 from svm.terms.printing import NEGATION, PRIMARY, UNARY, Syntax, Text, fill, grouped
-from svm.terms.references import is_null
-from svm.terms.term import Role, Symbol, Term, Value
+from svm.terms.references import Ref, is_null
+from svm.terms.term import REF, Role, Symbol, Term, Value, sort_of
 
 _MAX_ITEMS = 1000
 
@@ -75,37 +78,98 @@ def children(
     machine: Runtime, state: ExecutionState, reference: Value, model: Model
 ) -> list[tuple[str, Value]]:
     """Where the object's type or size is open, the model decides which fields and items are listed."""
-    memory, heap = Frozen(state), machine.heap
-    targets = [target for target in targets_of(memory, reference) if target[1] is not None]
-    if not targets or memory.known(heap.is_freed(memory, reference)) is True:
+    heap = machine.heap
+    targets = [target for target in targets_of(state, reference) if target[1] is not None]
+    if not targets or state.known(heap.is_freed(state, reference)) is True:
         return []
-    leaf = leaf_under(model, reference)
+    leaf = object_under(model, reference)
     type_ = type_under(machine, targets[0][1] if leaf is None else leaf, model)
     if isinstance(type_, StructureType):
         slots = heap.hierarchy.all_slots(type_.name)
-        return [(name, heap.field(slot).read(memory, targets)) for name, slot in slots.items()]
+        return [(name, heap.field(slot).read(state, targets)) for name, slot in slots.items()]
     cells = machine.cells(type_)
-    size = cells.sizes.read(memory, targets)
+    size = cells.sizes.read(state, targets)
     rows = [] if type_.kind == "transform" else [("size", size)]
-    for key in _keys(machine, memory, type_, targets, model.evaluate(size)):
-        present = (
-            True if type_.kind in ("array", "transform") else cells.members.read(memory, targets, (key,))
-        )
-        if memory.known(present) is not False:
-            value = present if type_.kind == "set" else cells.values.read(memory, targets, (key,))
+    for key in _keys(machine, state, type_, targets, model.evaluate(size)):
+        present = True if type_.kind in ("array", "transform") else cells.members.read(state, targets, (key,))
+        if state.known(present) is not False:
+            value = present if type_.kind == "set" else cells.values.read(state, targets, (key,))
             rows.append((f"[{SYNTAX.text(key)}]", value))
     return rows
 
 
 def _keys(
-    machine: Runtime, memory: Frozen, type_: Container, targets: list[tuple[Value, Value]], size: int
+    machine: Runtime, state: ExecutionState, type_: Container, targets: list[tuple[Value, Value]], size: int
 ) -> list[Value]:
     cells = machine.cells(type_)
     column = cells.values if type_.kind in ("array", "transform") else cells.members
     leaves = [leaf for _, leaf in targets]
     keys: list[Value] = list(range(min(size, _MAX_ITEMS))) if type_.kind == "array" else []
-    keys += [key for owner, key in probes(memory, type_) if owner in leaves]
+    keys += [key for owner, key in probes(state, type_) if owner in leaves]
     for leaf in leaves:
-        writes = column.table(memory, leaf).writes()
+        writes = column.table(state, leaf).writes()
         keys += [at[-1] for at, _, _ in writes if type(leaf) is not Term or at[0] is leaf]
     return list(dict.fromkeys(keys))[:_MAX_ITEMS]
+
+
+class SpecDisplay(Display):
+    lexer = "python"
+    syntax = SYNTAX
+
+    def __init__(
+        self, runtime: Runtime, text: str, global_names: list[str], result_type: ValueType | None
+    ) -> None:
+        """A program file has no source, so `text` is its listing."""
+        self._runtime, self._text = runtime, text
+        self._global_names, self._result_type = global_names, result_type
+
+    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
+        type_ = self._result_type
+        if value is UNSET or type_ is None:
+            return None
+        return (
+            self.example(state, value, model)
+            if isinstance(type_, types.Ref)
+            else show(model.evaluate(value), type_)
+        )
+
+    def source(self, file: str) -> str:
+        return self._text
+
+    def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
+        named = [(name, state.memory.get(GLOBALS[name])) for name in self._global_names]
+        registers = [("@exception", state.memory.get(EXCEPTION)), ("@fault", state.memory.get(FAULT))]
+        return [
+            *((name, value) for name, value in named if value is not UNSET),
+            *((name, value) for name, value in registers if value is not None and value is not False),
+        ]
+
+    def describe(self, state: ExecutionState, value: Value) -> str:
+        if value is UNSET:
+            return "nothing"
+        value = settled(state, value) if sort_of(value) is REF else value
+        if type(value) is not Ref:
+            return self.syntax.text(value)
+        freed = self._runtime.heap.is_freed(state, value) is True
+        return f"{value.type} {value!r}{' (freed)' if freed else ''}"
+
+    def example(self, state: ExecutionState, value: Value, model: Model) -> str:
+        if value is UNSET or sort_of(value) is not REF:
+            return self.describe(state, model.evaluate(value))
+        leaf = object_under(model, value)
+        if leaf is None:
+            return "null"
+        rows = children(self._runtime, state, leaf, model)
+        type_ = type_under(self._runtime, leaf, model)
+        shown = [f"{name}: {self._brief(model, child)}" for name, child in rows[:20]]
+        return f"{type_} {self._brief(model, leaf)} {{{', '.join(shown)}{', …' if rows[20:] else ''}}}"
+
+    def _brief(self, model: Model, value: Value) -> str:
+        return self.syntax.text(
+            object_under(model, value) if sort_of(value) is REF else model.evaluate(value)
+        )
+
+    def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
+        if self.identity(state, value) is None or state.known(is_null(value)) is True:
+            return []
+        return children(self._runtime, state, value, state.path.model)

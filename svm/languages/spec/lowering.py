@@ -91,7 +91,7 @@ class _Lowering:
         out = self._out
         match statement:
             case tree.Assign(Expr("global", detail=name), value):
-                key = intrinsics.global_key(name)
+                key = intrinsics.GLOBALS[name]
                 out.apply(Intrinsic(lambda svm, held: svm.set(key, held)), self._value(value))
             case tree.Assign(target, value):
                 register = self._register(target)

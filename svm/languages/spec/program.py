@@ -4,33 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NoReturn
+from typing import NamedTuple, NoReturn
 
 from attrs import evolve
 
 from svm.errors import InputError, suggestion
 from svm.ir.builder import Builder
-from svm.ir.function import UNSET, Body, Function
+from svm.ir.function import Body, Function
 from svm.ir.instructions import Intrinsic
 from svm.ir.source import NOWHERE, Span
-from svm.languages.spec import display
+from svm.jsonio import Json
+from svm.languages.spec.display import SpecDisplay
 from svm.languages.spec.lowering import lower
 from svm.languages.spec.model import context as model
 from svm.languages.spec.model import types
 from svm.languages.spec.model.context import GlobalContext
 from svm.languages.spec.model.hierarchy import Hierarchy
 from svm.languages.spec.model.initializers import initial_state
-from svm.languages.spec.model.literals import show
 from svm.languages.spec.model.state import ProgramState
+from svm.languages.spec.model.state_codec import decode_state
 from svm.languages.spec.model.types import ValueType
-from svm.languages.spec.runtime.heap import FAULT, Frozen, Heap, settled
-from svm.languages.spec.runtime.intrinsics import EXCEPTION, Runtime, global_key
+from svm.languages.spec.runtime.heap import Heap
+from svm.languages.spec.runtime.intrinsics import EXCEPTION, Runtime
 from svm.languages.spec.runtime.unknowns import Unknowns, one_of
 from svm.languages.spec.statements import tree
 from svm.languages.spec.statements.listing import Listing
 from svm.languages.spec.statements.parser import parse_expression, split_call
-from svm.languages.spec.witness import Call, EntryReader, leaf_under, witness_of
-from svm.machine.program import Program, Witness
+from svm.languages.spec.witness import Call, EntryReader, witness_of
+from svm.machine.program import HEAP_KEY, Program, Recipe, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome
 from svm.machine.svm import SVM
 from svm.options import Options, Target
@@ -66,12 +67,26 @@ def function_named(context: GlobalContext, target: Target) -> model.Function:
     return functions[found[0]]
 
 
+class _Clients(NamedTuple):
+    program: SpecProgram
+
+    def recipe(self, witness: Witness, calls: int) -> Recipe:
+        # Most runs construct nothing, and need not import this.
+        from svm.languages.spec.construct.client import Client
+
+        program = self.program
+        # A witness may come from a file, so its heap is checked as a file's would be.
+        heap = witness.graph.get(HEAP_KEY) or ProgramState().to_json()
+        wanted = decode_state(program.context, Json(heap, "the state"))
+        return Client(program.context, program.runtime, program.start, wanted, program.function.span).recipe(
+            calls
+        )
+
+
 class SpecProgram(Program):
     """With a `heap`, the run starts from that state, and its expected objects are the reference arguments."""
 
     language = "spec"
-    lexer = "python"
-    syntax = display.SYNTAX
 
     def __init__(
         self,
@@ -114,6 +129,10 @@ class SpecProgram(Program):
         self._assumed = [self._compile(text, scope, types.boolean) for text in options.assume]
         self._first_model = self._model_like(options.like)
         self.entry = Function("<entry>", self.function.span, self._harness, hidden=True)
+        self.display = SpecDisplay(
+            self.runtime, self._listing.text, list(self.global_types), self.declaration.result_type
+        )
+        self.constructor = _Clients(self)
 
     def _arguments(self, objects: dict[str, Ref]) -> list[Value]:
         parameters, unknowns = self.declaration.parameters, self.runtime.heap.unknowns
@@ -181,10 +200,10 @@ class SpecProgram(Program):
             out.apply(
                 Intrinsic(lambda svm, holds: svm.assume(holds, "user")), out.call(condition, *registers)
             )
-        out.return_(out.call(self.function, *registers))
+        out.return_from_harness(out.call(self.function, *registers))
         return out.finish()
 
-    def uncaught(self, svm: SVM, value: Any) -> Outcome:
+    def uncaught(self, svm: SVM, value: Value) -> Outcome:
         exception = svm.get(EXCEPTION)
         message = f"{exception.type} was thrown and not caught" if type(exception) is Ref else ""
         return Outcome("failed", "#unhandled-exception", message, value, exception)
@@ -211,25 +230,14 @@ class SpecProgram(Program):
         body = tree.Body(model.Function(text, None, scope, expr.type, True), [tree.Return(expr)], scope)
         return Function(text, NOWHERE, partial(lower, body, self._watching, ""), hidden=True)
 
-    def reader(self, state: ExecutionState, model: Model) -> EntryReader:
-        return EntryReader(self.runtime, self.start, Frozen(state), model)
-
     def call_under(self, state: ExecutionState, model: Model) -> Call:
-        return self.reader(state, model).read(self.declaration, self.arguments, self.global_types)
+        return EntryReader(self.runtime, self.start, state, model).read(
+            self.declaration, self.arguments, self.global_types
+        )
 
     def witness(self, state: ExecutionState, model: Model) -> Witness:
         hierarchy = self.runtime.heap.hierarchy
         return witness_of(self.declaration, self.call_under(state, model), hierarchy)
-
-    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
-        type_ = self.declaration.result_type
-        if value is UNSET or type_ is None:
-            return None
-        return (
-            self.example(state, value, model)
-            if isinstance(type_, types.Ref)
-            else show(model.evaluate(value), type_)
-        )
 
     def assumptions(self) -> list[str]:
         notes = [f"--assume {text}" for text in self.options.assume]
@@ -243,47 +251,6 @@ class SpecProgram(Program):
         if self.options.faults in _FAULTS:
             notes.append(f"{_FAULTS[self.options.faults]} (--faults {self.options.faults})")
         return notes
-
-    def source(self, file: str) -> str:
-        return self._listing.text
-
-    def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
-        memory = state.memory
-        values = [
-            (name, memory[global_key(name)]) for name in self.global_types if global_key(name) in memory
-        ]
-        registers = [(f"@{name}", memory.get(name)) for name in (EXCEPTION, FAULT)]
-        return values + [
-            (name, value) for name, value in registers if value is not None and value is not False
-        ]
-
-    def describe(self, state: ExecutionState, value: Value) -> str:
-        if value is UNSET:
-            return "nothing"
-        value = settled(Frozen(state), value) if sort_of(value) is REF else value
-        if type(value) is not Ref:
-            return self.syntax.text(value)
-        freed = self.runtime.heap.is_freed(Frozen(state), value) is True
-        return f"{value.type} {value!r}{' (freed)' if freed else ''}"
-
-    def example(self, state: ExecutionState, value: Value, model: Model) -> str:
-        if value is UNSET or sort_of(value) is not REF:
-            return self.describe(state, model.evaluate(value))
-        leaf = leaf_under(model, value)
-        if leaf is None:
-            return "null"
-        rows = display.children(self.runtime, state, leaf, model)
-        type_ = display.type_under(self.runtime, leaf, model)
-        shown = [f"{name}: {self._brief(model, child)}" for name, child in rows[:20]]
-        return f"{type_} {self._brief(model, leaf)} {{{', '.join(shown)}{', …' if rows[20:] else ''}}}"
-
-    def _brief(self, model: Model, value: Value) -> str:
-        return self.syntax.text(leaf_under(model, value) if sort_of(value) is REF else model.evaluate(value))
-
-    def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
-        if self.identity(state, value) is None or Frozen(state).known(is_null(value)) is True:
-            return []
-        return display.children(self.runtime, state, value, state.path.model)
 
 
 def _merged(initial: ProgramState, heap: ProgramState | None, context: GlobalContext) -> ProgramState:

@@ -25,16 +25,13 @@ from svm.languages.spec.model.literals import (
 from svm.languages.spec.model.state import ObjectState, ProgramState
 from svm.languages.spec.model.types import Container, ObjectType, StructureType, ValueType, encode_type
 from svm.languages.spec.runtime.arrays import probes
-from svm.languages.spec.runtime.heap import Reader
 from svm.languages.spec.runtime.intrinsics import Runtime
-from svm.machine.program import Witness
-from svm.terms.logic import ITE
+from svm.machine.program import HEAP_KEY, Witness
+from svm.machine.state import Reader
 from svm.terms.model import Model
-from svm.terms.references import Ref
+from svm.terms.references import Ref, leaf_under
 from svm.terms.term import Term, TooLargeError, Value
 
-# Where a witness holds the four keys of a Micro-SVM state.
-HEAP_KEY = "micro-svm"
 MAX_WITNESS_ITEMS = 100_000
 _SHOWN_ITEMS = 50
 
@@ -46,11 +43,10 @@ class Call(NamedTuple):
     state: ProgramState
 
 
-def leaf_under(model: Model, reference: Value) -> Value:
-    """The one object, or null, that a reference is under the model."""
-    while type(reference) is Term and reference.op is ITE:
-        reference = reference.args[1 if model.evaluate(reference.args[0]) else 2]
-    return None if model.evaluate(reference) is None else reference
+def object_under(model: Model, reference: Value) -> Value:
+    """The leaf that a reference selects under the model, or `None` if that is an input which is null."""
+    leaf = leaf_under(model, reference)
+    return None if model.evaluate(leaf) is None else leaf
 
 
 class EntryReader:
@@ -97,7 +93,7 @@ class EntryReader:
     def _literal(self, value: Value, type_: ValueType) -> Literal:
         if not isinstance(type_, types.Ref):
             return literal_of(self._model.evaluate(value), type_)
-        leaf = leaf_under(self._model, value)
+        leaf = object_under(self._model, value)
         # Only an input that the path never read can be ill-typed, and null serves as well there.
         if leaf is None or (type(leaf) is Term and not self._model.evaluate(self._unknowns.well_typed(leaf))):
             return None

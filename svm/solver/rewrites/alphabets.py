@@ -8,8 +8,9 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
+from svm.solver.answer import UNSAT, Answer
 from svm.solver.path import Claim, as_ranges
-from svm.solver.rewrites.common import HELPER, Ask, Result, ask_about, condition_of, confirmed
+from svm.solver.rewrites.common import HELPER, Ask, ask_about, condition_of, confirmed
 from svm.terms.integers import EQ, LE, LT, MEMBER, eq, lt, member
 from svm.terms.logic import iff, implies, ite, substitute
 from svm.terms.model import Model
@@ -95,13 +96,13 @@ def _holds_large_set(subject: Term) -> bool:
     return any(term.op is MEMBER and len(term.args[1].edges) > _FEW_EDGES for term in postorder([subject]))
 
 
-def solve(ask: Ask, base: Model, claims: list[Claim], refute_only: bool = False) -> Result:
+def solve(ask: Ask, base: Model, claims: list[Claim], refute_only: bool = False) -> Answer:
     """`ask`'s answer, found the easy way where there is one. With `refute_only`, only unsat is wanted."""
     if not any(map(_has_many_ranges, claims)):
         return ask(claims)
     conditions = [condition_of(claim) for claim in claims]
     if any(condition is False for condition in conditions):
-        return False
+        return UNSAT
     terms = [condition for condition in conditions if type(condition) is Term]
     tests = [test for condition in terms for test in _tests(condition)]
     subjects = dict.fromkeys(test.subject for test in tests if test.is_large)
@@ -109,19 +110,18 @@ def solve(ask: Ask, base: Model, claims: list[Claim], refute_only: bool = False)
     large = [members for members in found if len(members.edges) > _FEW_EDGES]
     sets = tuple(sorted(found if len(found) <= _MAX_SETS else large, key=lambda members: members.edges))
     facts = [fact for subject in subjects for fact in _cell_facts(subject, sets)]
-    result = ask_about(ask, [*[_rewritten(term, sets, False) for term in terms], *facts])
-    if isinstance(result, bool) or refute_only:
-        return result
-    model, cells = base.assign_all(result.items()), _cells(sets)
+    answer = ask_about(ask, [*[_rewritten(term, sets, False) for term in terms], *facts])
+    if not isinstance(answer, Model) or refute_only:
+        return answer
+    model, cells = base.overlaid(answer), _cells(sets)
     for subject in filter(is_atom, subjects):
         number = model.evaluate(_CELL(subject))
         if number >= 0 and model.evaluate(subject) not in cells[number]:
-            result[model.key(subject)] = cells[number].nearest(0)
-    entries = confirmed(result, base, claims)
-    if entries is None:
-        alphabet = _LOW | RangeSet.of(cell.nearest(0) for cell in _cells(sets))
+            answer = answer.assign(model.key(subject), cells[number].nearest(0))
+    real = confirmed(answer, base, claims)
+    if real is None:
+        alphabet = _LOW | RangeSet.of(cell.nearest(0) for cell in cells)
         limits = [member(subject, alphabet) for subject in subjects]
-        entries = confirmed(
-            ask_about(ask, [*[_rewritten(term, sets, True) for term in terms], *limits]), base, claims
-        )
-    return ask(claims) if entries is None else entries
+        sampled = ask_about(ask, [*[_rewritten(term, sets, True) for term in terms], *limits])
+        real = confirmed(sampled, base, claims)
+    return ask(claims) if real is None else real

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+from svm.solver.answer import UNSAT, Answer
 from svm.solver.path import Claim, holds
 from svm.terms.integers import MEMBER, member
 from svm.terms.logic import and_, not_
-from svm.terms.model import Key, Model
+from svm.terms.model import Model
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import BOOL, INT, Term, TooLargeError, Value, atoms_of, make
 
-Result: TypeAlias = dict[Key, Any] | bool
-"""New values for a query's atoms; False for unsat; True where nobody found out."""
-Ask: TypeAlias = Callable[[list[Claim]], Result]
+Ask: TypeAlias = Callable[[list[Claim]], Answer]
+"""Solves claims. Here and in the rewrites, a `Model` assigns only the unknowns of the claims."""
 HELPER = "?"
 """Starts the name of each unknown that a stage adds."""
 
@@ -26,11 +26,11 @@ def condition_of(claim: Claim) -> Value:
     return member(subject, fact)
 
 
-def ask_about(ask: Ask, conditions: Iterable[Value]) -> Result:
+def ask_about(ask: Ask, conditions: Iterable[Value]) -> Answer:
     """Ask whether the conditions can all hold, with each atom in its own range."""
     whole = and_(*conditions)
     if type(whole) is not Term:
-        return {} if whole else False
+        return Model() if whole else UNSAT
     ranges: list[Value] = []
     for atom in atoms_of(whole):
         if atom.sort is INT and (atom.lo is not None or atom.hi is not None):
@@ -38,13 +38,15 @@ def ask_about(ask: Ask, conditions: Iterable[Value]) -> Result:
     return ask([(and_(whole, *ranges), True)])  # one claim, since each costs z3 a scope
 
 
-def confirmed(result: Result, base: Model, claims: list[Claim]) -> dict[Key, Any] | None:
-    """The values found for a rewritten query, if they answer the real one."""
-    if isinstance(result, bool):
+def confirmed(answer: Answer, base: Model, claims: list[Claim]) -> Model | None:
+    """The values found for a rewritten query, if laying them over `base` satisfies the real one."""
+    if not isinstance(answer, Model):
         return None
-    entries = {key: value for key, value in result.items() if not key[0].startswith(HELPER)}
-    model = base.assign_all(entries.items())
+    found = Model().assign_all(
+        entry for entry in answer.entries.items() if not entry[0][0].startswith(HELPER)
+    )
+    model = base.overlaid(found)
     try:
-        return entries if all(holds(claim, model) for claim in claims) else None
+        return found if all(holds(claim, model) for claim in claims) else None
     except TooLargeError:
         return None

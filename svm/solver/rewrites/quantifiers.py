@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from functools import lru_cache, partial
 
+from svm.solver.answer import GAVE_UP, UNSAT, Answer, Unknown
 from svm.solver.path import Claim, PathConstraint
 from svm.solver.rewrites import alphabets
-from svm.solver.rewrites.common import HELPER, Ask, Result, ask_about, condition_of, confirmed
+from svm.solver.rewrites.common import HELPER, Ask, ask_about, condition_of, confirmed
 from svm.terms.integers import ge, gt, le, lt, mul, sub
 from svm.terms.logic import FORALL, and_, implies, instance, not_, or_, substitute
+from svm.terms.model import Model
 from svm.terms.term import BOOL, DERIVED, INT, QUANTIFIED, Op, Symbol, Term, Value, atoms_of, symbol
 
 _SHORT, _LONG = 6, 40
@@ -121,48 +123,67 @@ class _Refutation:
             self.state(implies(and_(whole, ge(at, 0), lt(at, whole.args[1])), instance(whole, at)))
 
 
-def _with_defaults(result: Result, quantifiers: list[Term]) -> Result:
-    """The result with defaults for its zeros, which z3 gives to the items that it does not care about."""
-    if isinstance(result, bool):
-        return result
+def _plainest_confirmed(
+    answer: Answer, quantifiers: list[Term], base: Model, claims: list[Claim]
+) -> Model | None:
+    """As `confirmed`, but first with defaults for the zeros that z3 gives to items it does not care about."""
+    if not isinstance(answer, Model):
+        return None
     unknowns = {read[0] for whole in quantifiers for read in _reads(whole)}
     defaults = {
         op.name: op.default for op in unknowns if isinstance(op, Symbol) and op.sort is INT and op.default
     }
-    changes = {key: defaults[key[0]] for key, value in result.items() if key[0] in defaults and value == 0}
-    return {**result, **changes} if changes else True
+    changes = [
+        (key, defaults[key[0]]) for key, value in answer.entries.items() if key[0] in defaults and value == 0
+    ]
+    plain = confirmed(answer.assign_all(changes), base, claims) if changes else None
+    return confirmed(answer, base, claims) if plain is None else plain
 
 
-def solve(ask: Ask, path: PathConstraint, claims: list[Claim]) -> Result:
+def _sizes_to_try(path: PathConstraint, quantifiers: list[Term]) -> tuple[int, ...]:
+    """The first is just past the least that the ranges can be, and past what the model has now."""
+    least = max((path.bounds(whole.args[1])[0] or 0 for whole in quantifiers), default=0)
+    present = max((path.model.evaluate(whole.args[1]) for whole in quantifiers), default=0)
+    first = max(_SHORT, least + 1, min(present + 2, _LONG))
+    return first, 2 * first + 8, 4 * first + _LONG
+
+
+def _are_within(path: PathConstraint, quantifiers: list[Term], size: int) -> bool:
+    highest = [path.bounds(whole.args[1])[1] for whole in quantifiers]
+    return all(bound is not None and bound <= size for bound in highest)
+
+
+def _reads_derived_unknowns(quantifiers: list[Term]) -> bool:
+    unknowns = (read[0] for whole in quantifiers for read in _reads(whole))
+    return any(isinstance(op, Symbol) and op.family == DERIVED for op in unknowns)
+
+
+def solve(ask: Ask, path: PathConstraint, claims: list[Claim]) -> Answer:
+    """For growing sizes, seeks a model with ranges that short, then a refutation. z3 is the last resort."""
     conditions = [condition_of(claim) for claim in claims]
     found = [whole for condition in conditions for whole in _quantifiers(condition)]
-    bounds = [path.bounds(whole.args[1]) for whole in found]
-    least = max((lo or 0 for lo, _ in bounds), default=0)
-    present = max((path.model.evaluate(whole.args[1]) for whole in found), default=0)
     nested = any(_quantifiers(whole.args[2]) for whole in found)
-    first = max(_SHORT, least + 1, min(present + 2, _LONG))
+    seek = partial(alphabets.solve, ask, path.model)
+    refute = partial(alphabets.solve, ask, path.model, refute_only=True)
     refutation = None
-    for size in (first, 2 * first + 8, 4 * first + _LONG):
-        result: Result = True
+    for size in _sizes_to_try(path, found):
+        short: Answer = GAVE_UP
         if size <= _MAX_INSTANCES:
-            short = [_unrolled(part, size) if type(part) is Term else part for part in conditions]
-            result = ask_about(partial(alphabets.solve, ask, path.model), short)
-            for candidate in (_with_defaults(result, found), result):
-                if (entries := confirmed(candidate, path.model, claims)) is not None:
-                    return entries
-            if result is False and not nested and all(hi is not None and hi <= size for _, hi in bounds):
-                return False
+            short = ask_about(
+                seek, [_unrolled(part, size) if type(part) is Term else part for part in conditions]
+            )
+        if (model := _plainest_confirmed(short, found, path.model, claims)) is not None:
+            return model
+        needs_longer = short is UNSAT and not nested
+        if needs_longer and _are_within(path, found, size):
+            return UNSAT
         refutation = refutation or _Refutation(conditions)
-        if result is False and not nested:
+        if needs_longer:
             refutation.state(or_(*[gt(whole.args[1], size) for whole in found]))
-        refute = partial(alphabets.solve, ask, path.model, refute_only=True)
         refutation.instantiate()
-        if ask_about(refute, refutation.ground) is False:
-            return False
-        if result is True:
+        if ask_about(refute, refutation.ground) is UNSAT:
+            return UNSAT
+        if isinstance(short, Unknown):
             break
     # z3's own search for instances never ends well on an unknown that is defined by recursion.
-    is_recursive = any(
-        getattr(read[0], "family", None) == DERIVED for whole in found for read in _reads(whole)
-    )
-    return is_recursive or ask(claims)
+    return GAVE_UP if _reads_derived_unknowns(found) else ask(claims)

@@ -6,17 +6,21 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
 from z3 import z3core as c
-from z3.z3types import Z3Exception
+from z3.z3consts import Z3_L_FALSE, Z3_L_TRUE, Z3_L_UNDEF
+from z3.z3types import ContextObj, SolverObj, Z3Exception
 
-from svm.solver.path import Claim, ContradictionError, PathConstraint, holds
+from svm.solver.answer import GAVE_UP, UNSAT, Answer, Unknown
+from svm.solver.path import Claim, ContradictionError, PathConstraint, features_of, holds
 from svm.solver.smt.bitvectors import BitEncoding, relaxed
+from svm.solver.smt.context import new_context
 from svm.solver.smt.encoding import Ast, Encoding, UnsupportedError
 from svm.solver.smt.reals import RealEncoding
 from svm.solver.stages.repair import own_object
 from svm.terms.model import Key, Model, needed_atoms
+from svm.terms.references import InputObject
 from svm.terms.term import (
     BITS,
     CONVERTS,
@@ -30,18 +34,29 @@ from svm.terms.term import (
     Symbol,
     Term,
     TooLargeError,
+    Value,
     clamp,
 )
-
-Entries = dict[Key, Any]
-Result = Entries | bool
-"""New values for a slice's atoms; False for unsat; True where z3 did not find out."""
 
 RLIMIT = 1_000_000
 _REFINEMENTS = 3
 _CONTEXT_LIFE = 100_000  # expressions made before the context is dropped, which bounds z3's memory
 _NARROW = 140
 _NOT_FOR_VECTORS = FLOATS | NONLINEAR | QUANTIFIED | THEORY
+
+_LINEAR = (0, REFS)
+
+MakeSolver: TypeAlias = Callable[[ContextObj], SolverObj]
+
+
+class Problem(NamedTuple):
+    """Claims of a path, and what z3 may spend on them."""
+
+    path: PathConstraint
+    claims: list[Claim]
+    effort: int
+    milliseconds: Callable[[], int]
+    """Gives the clock's limit for the next check, or 0 to stop."""
 
 
 class _Reader(Model):
@@ -51,36 +66,27 @@ class _Reader(Model):
 
     def __init__(self, base: Model) -> None:
         super().__init__(base.entries)
-        self.found: Entries = {}
+        self.found: dict[Key, Value] = {}
 
-    def lookup(self, unknown: Symbol, key: Key) -> Any:
+    def lookup(self, unknown: Symbol, key: Key) -> Value:
         return self.found[key] if key in self.found else super().lookup(unknown, key)
 
-
-def new_context() -> Any:
-    config = c.Z3_mk_config()
-    context = c.Z3_mk_context(config)
-    c.Z3_del_config(config)
-    _HANDLERS[context.value] = c.Z3_set_error_handler(context, _ignore_error)
-    return context
-
-
-_HANDLERS: dict[int, Any] = {}  # by the address of its context, which a ctypes callback must outlive
-
-
-def _ignore_error(context: Any, code: int) -> None:
-    """Without a handler z3 exits; with one, the bindings raise."""
+    def values_found(self) -> Model:
+        return Model().assign_all(self.found.items())
 
 
 class Backend:
-    """Owns a z3 context. Only `interrupt` may be called from another thread."""
+    """Owns a z3 context, and replaces it when it has grown.
 
-    def __init__(self, milliseconds: Callable[[], int]) -> None:
-        """`milliseconds` gives the clock's limit for the next check; 0 stops the query."""
-        self._milliseconds = milliseconds
+    A `Model` that it gives assigns only the unknowns of the claims. `UNSAT` comes only from an encoding that
+    left no value out, and a portfolio's model only counts once our own evaluator has accepted it. Only
+    `interrupt` may be called from another thread.
+    """
+
+    def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._running: Any = None
-        self._context: Any = None
+        self._running: SolverObj | None = None
+        self._context: ContextObj | None = None
         self._spent = 0
 
     def close(self) -> None:
@@ -108,31 +114,45 @@ class Backend:
         self._asserted: list[Claim] = []
         self._limits = (0, 0)
 
-    def solve(self, path: PathConstraint, claims: list[Claim], features: int, effort: int) -> Result:
+    def solve(
+        self, path: PathConstraint, claims: list[Claim], effort: int, milliseconds: Callable[[], int]
+    ) -> Answer:
+        problem, features = Problem(path, claims, effort, milliseconds), features_of(claims)
+        self.context()
+        if features in _LINEAR:
+            try:
+                answer = self._incremental(problem)
+            except Z3Exception:  # An interrupt or a limit that lands inside `push` leaves the scopes unknown.
+                self._open()
+            else:
+                if not isinstance(answer, Unknown):
+                    return answer
+        wider = None if features & _NOT_FOR_VECTORS else relaxed(path, claims)
+        if wider and self._try_each(problem._replace(claims=wider), features) is UNSAT:
+            return UNSAT
+        return self._try_each(problem, features)
+
+    def context(self) -> ContextObj:
+        """The context that an encoding for `solve_with` must be made in. The next `solve` may replace it."""
         if self._context is None or self._spent > _CONTEXT_LIFE:
             self._open()
-        try:
-            result = self._incremental(path, claims, effort) if features in (0, REFS) else True
-        except Z3Exception:  # an interrupt or a limit that lands inside `push` leaves the scopes unknown
-            self._open()
-            result = True
-        if result is True and not features & _NOT_FOR_VECTORS and (wider := relaxed(path, claims)):
-            result = self._try_each(path, wider, features, effort) is not False
-        return self._try_each(path, claims, features, effort) if result is True else result
+        return self._context
 
-    def _try_each(self, path: PathConstraint, claims: list[Claim], features: int, effort: int) -> Result:
-        for encoding, make_solver in self._portfolio(path, claims, features):
+    def _try_each(self, problem: Problem, features: int) -> Answer:
+        for encoding, make_solver in self._portfolio(problem.path, problem.claims, features):
             try:
-                result = self._afresh(encoding, make_solver, path, claims, effort)
+                answer = self.solve_with(encoding, make_solver, problem)
             except (Z3Exception, UnsupportedError):
                 continue
             finally:
                 self._spent += 50 + 10 * len(encoding.done)
-            if result is not True or not self._milliseconds():
-                return result
-        return True
+            if not isinstance(answer, Unknown) or not problem.milliseconds():
+                return answer
+        return GAVE_UP
 
-    def _incremental(self, path: PathConstraint, claims: list[Claim], effort: int) -> Result:
+    def _incremental(self, problem: Problem) -> Answer:
+        """Keeps a scope for each claim, and pops only back to what this query shares with the last."""
+        claims = problem.claims
         context, solver, encoding, asserted = self._context, self._solver, self._encoding, self._asserted
         common = 0
         for old, new in zip(asserted, claims, strict=False):
@@ -149,24 +169,28 @@ class Backend:
         self._spent += len(claims) - common
         if encoding.allocated:  # these need axioms about the whole query
             self._open()
-            return True
-        limits = RLIMIT * effort // 4, self._milliseconds()
+            return GAVE_UP
+        milliseconds = problem.milliseconds()
+        limits = RLIMIT * problem.effort // 4, milliseconds
         if limits != self._limits:
             self._limit(solver, *limits)
             self._limits = limits
-        answer = self._check(solver) if limits[1] else 0
-        return self._read(solver, encoding, path, claims).found if answer == 1 else answer == 0
+        status = self._check(solver) if milliseconds else Z3_L_UNDEF
+        if status == Z3_L_TRUE:
+            return self._read(solver, encoding, problem).values_found()
+        return UNSAT if status == Z3_L_FALSE else GAVE_UP
 
     def _portfolio(
         self, path: PathConstraint, claims: list[Claim], features: int
-    ) -> Iterator[tuple[Encoding, Any]]:
+    ) -> Iterator[tuple[Encoding, MakeSolver]]:
+        """The encodings that suit these features, the likeliest first, each with its kind of solver."""
         context = self._context
         core, tactics = c.Z3_mk_simple_solver, c.Z3_mk_solver
         if features & FLOATS and not features & QUANTIFIED:
             with suppress(ContradictionError, Z3Exception, UnsupportedError):
                 yield RealEncoding(context, path, claims), tactics
         vectors = None if features & (THEORY | QUANTIFIED) else BitEncoding(context, path, 32)
-        if vectors is not None and (features & (BITS | CONVERTS) or features in (0, REFS)):
+        if vectors is not None and (features & (BITS | CONVERTS) or features in _LINEAR):
             try:
                 for claim in claims:
                     vectors.claim(claim)
@@ -175,7 +199,7 @@ class Backend:
             if vectors is not None and not vectors.partial and vectors.widest <= _NARROW:
                 yield vectors, tactics
                 vectors = None
-        if features not in (0, REFS) and not features & FLOATS:
+        if features not in _LINEAR and not features & FLOATS:
             yield Encoding(context, path), core
         if vectors is not None and features & BITS:
             yield vectors, tactics
@@ -184,10 +208,9 @@ class Backend:
         if vectors is not None and (features & CONVERTS or not features & FLOATS):
             yield vectors, tactics
 
-    def _afresh(
-        self, encoding: Encoding, make: Any, path: PathConstraint, claims: list[Claim], effort: int
-    ) -> Result:
-        context = self._context
+    def solve_with(self, encoding: Encoding, make: MakeSolver, problem: Problem) -> Answer:
+        """Asks a fresh solver about one encoding, and refines it while its models are not real ones."""
+        context, claims = self._context, problem.claims
         formulas = [encoding.claim(claim) for claim in claims]
         if encoding.allocated:
             others = [
@@ -196,16 +219,17 @@ class Backend:
             for other in (encoding.constant(None), *others):
                 formulas.append(encoding.apply(c.Z3_mk_distinct, other, *encoding.allocated.values()))
         for _ in range(_REFINEMENTS):
-            with self._fresh_solver(make, [*formulas, *encoding.axioms], effort) as solver:
-                answer = self._check(solver) if self._milliseconds() else 0
-                if answer != 1:
-                    return answer == 0 or encoding.partial
+            with self._fresh_solver(make, [*formulas, *encoding.axioms], problem) as solver:
+                status = self._check(solver) if problem.milliseconds() else Z3_L_UNDEF
+                if status != Z3_L_TRUE:
+                    # A partial encoding left values out, so its failure to find one proves nothing.
+                    return UNSAT if status == Z3_L_FALSE and not encoding.partial else GAVE_UP
                 try:
-                    model = self._read(solver, encoding, path, claims)
+                    model = self._read(solver, encoding, problem)
                     if all(holds(claim, model) for claim in claims):
-                        return model.found
+                        return model.values_found()
                 except TooLargeError:
-                    return True
+                    return GAVE_UP
             if not encoding.abstracted:
                 break
             for term in encoding.abstracted:  # teach z3 the true value at the point that it chose
@@ -214,21 +238,21 @@ class Backend:
                 ]
                 value = encoding.compare("eq", term, model.evaluate(term))
                 formulas.append(c.Z3_mk_implies(context, encoding.all_of(at), value))
-        return True
+        return GAVE_UP
 
     @contextmanager
-    def _fresh_solver(self, make: Any, formulas: list[Ast], effort: int) -> Iterator[Any]:
+    def _fresh_solver(self, make: MakeSolver, formulas: list[Ast], problem: Problem) -> Iterator[SolverObj]:
         solver = make(self._context)
         c.Z3_solver_inc_ref(self._context, solver)
         try:
-            self._limit(solver, RLIMIT * effort, self._milliseconds())
+            self._limit(solver, RLIMIT * problem.effort, problem.milliseconds())
             for formula in formulas:
                 c.Z3_solver_assert(self._context, solver, formula)
             yield solver
         finally:
             c.Z3_solver_dec_ref(self._context, solver)
 
-    def _limit(self, solver: Any, rlimit: int, milliseconds: int) -> None:
+    def _limit(self, solver: SolverObj, rlimit: int, milliseconds: int) -> None:
         context, name = self._context, self._encoding.name
         params = c.Z3_mk_params(context)
         c.Z3_params_inc_ref(context, params)
@@ -238,7 +262,7 @@ class Backend:
         c.Z3_solver_set_params(context, solver, params)
         c.Z3_params_dec_ref(context, params)
 
-    def _check(self, solver: Any) -> int:
+    def _check(self, solver: SolverObj) -> int:
         self._running = solver
         try:
             return int(c.Z3_solver_check(self._context, solver))
@@ -246,14 +270,14 @@ class Backend:
             with self._lock:
                 self._running = None
 
-    def _read(self, solver: Any, encoding: Encoding, path: PathConstraint, claims: list[Claim]) -> _Reader:
+    def _read(self, solver: SolverObj, encoding: Encoding, problem: Problem) -> _Reader:
         context = self._context
         model = c.Z3_solver_get_model(context, solver)
         c.Z3_model_inc_ref(context, model)
-        reader = _Reader(path.model)
-        objects: dict[tuple[str, int], Any] = {}
+        reader = _Reader(problem.path.model)
+        objects: dict[tuple[str, int], InputObject] = {}
         try:
-            for atom in needed_atoms([subject for subject, _ in claims], reader):
+            for atom in needed_atoms([subject for subject, _ in problem.claims], reader):
                 key = reader.key(atom)
                 if key not in reader.found:
                     value = encoding.read(model, atom)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from z3 import z3core as c
-from z3.z3consts import Z3_APP_AST, Z3_NUMERAL_AST
+from z3.z3consts import Z3_APP_AST, Z3_L_FALSE, Z3_L_TRUE, Z3_NUMERAL_AST
+from z3.z3types import ContextObj, FixedpointObj, FuncDecl, Z3Exception
 from z3.z3types import Sort as SortType
-from z3.z3types import Z3Exception
 
-from svm.solver.smt.backend import new_context
+from svm.solver.answer import GAVE_UP, UNSAT, Unknown, Unsat
+from svm.solver.smt.context import new_context
 from svm.solver.smt.encoding import Ast, Encoding, array, from_decimal
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import BOOL, INT, NONLINEAR, REFS, Symbol, Term, Value, sort_of
@@ -40,13 +41,16 @@ class Clause(NamedTuple):
     conditions: tuple[Term, ...]
 
 
+Arguments: TypeAlias = tuple[int | bool, ...]
+
+
 class _ClauseEncoding(Encoding):
     """Every atom, and every term outside integer arithmetic, is a variable of the clause.
 
     That only adds behaviours, so a proof stays true; a counterexample has to be replayed anyway.
     """
 
-    def __init__(self, context: Any) -> None:
+    def __init__(self, context: ContextObj) -> None:
         super().__init__(context)
         self.variables: list[Ast] = []
 
@@ -65,13 +69,13 @@ class _ClauseEncoding(Encoding):
 
 def derive(
     clauses: list[Clause], stronger: list[Clause], goal: str, deadline: float
-) -> tuple[Any, ...] | bool:
-    """Arguments for which the goal can be derived; False if there are none; True if Spacer cannot tell.
+) -> Arguments | Unsat | Unknown:
+    """Arguments for which the goal can be derived, or `UNSAT` if there are none.
 
     `stronger` derives the same facts as `clauses`.
     """
     if all(clause.head.predicate != goal for clause in stronger):
-        return False
+        return UNSAT
     attempts = [
         (share, stronger if strong else clauses, _AS_GIVEN | rest) for share, strong, rest in _ATTEMPTS
     ]
@@ -86,14 +90,14 @@ def derive(
             continue
         finally:
             c.Z3_del_context(context)
-        if result is not True:
-            return result  # type: ignore[no-any-return]
-    return True
+        if not isinstance(result, Unknown):
+            return result
+    return GAVE_UP
 
 
 def _query(
-    context: Any, clauses: list[Clause], goal: str, milliseconds: int, settings: dict[str, bool]
-) -> Any:
+    context: ContextObj, clauses: list[Clause], goal: str, milliseconds: int, settings: dict[str, bool]
+) -> Arguments | Unsat | Unknown:
     engine = c.Z3_mk_fixedpoint(context)
     c.Z3_fixedpoint_inc_ref(context, engine)
     try:
@@ -106,22 +110,20 @@ def _query(
             c.Z3_params_set_bool(context, params, name(key), value)
         c.Z3_fixedpoint_set_params(context, engine, params)
         c.Z3_params_dec_ref(context, params)
-        relations: dict[str, Any] = {}
+        relations: dict[str, FuncDecl] = {}
         for clause in clauses:
             c.Z3_fixedpoint_add_rule(context, engine, _rule(context, engine, clause, relations), name("rule"))
-        answer = c.Z3_fixedpoint_query_relations(
+        status = c.Z3_fixedpoint_query_relations(
             context, engine, 1, (type(relations[goal]) * 1)(relations[goal])
         )
-        return (
-            _arguments(context, c.Z3_fixedpoint_get_answer(context, engine), goal)
-            if answer == 1
-            else answer == 0
-        )
+        if status == Z3_L_TRUE:
+            return _arguments(context, c.Z3_fixedpoint_get_answer(context, engine), goal)
+        return UNSAT if status == Z3_L_FALSE else GAVE_UP
     finally:
         c.Z3_fixedpoint_dec_ref(context, engine)
 
 
-def _rule(context: Any, engine: Any, clause: Clause, relations: dict[str, Any]) -> Ast:
+def _rule(context: ContextObj, engine: FixedpointObj, clause: Clause, relations: dict[str, FuncDecl]) -> Ast:
     encoding = _ClauseEncoding(context)
 
     def applied(holds: Holds) -> Ast:
@@ -147,8 +149,8 @@ def _rule(context: Any, engine: Any, clause: Clause, relations: dict[str, Any]) 
     )
 
 
-def _arguments(context: Any, proof: Ast, goal: str) -> Any:
-    """The ground instance of the goal in a derivation, or True if it shows none."""
+def _arguments(context: ContextObj, proof: Ast, goal: str) -> Arguments | Unknown:
+    """The ground instance of the goal in a derivation, if it shows one."""
     pending, seen = [proof], set()
     while pending:
         ast = pending.pop()
@@ -162,10 +164,10 @@ def _arguments(context: Any, proof: Ast, goal: str) -> Any:
         ):
             return tuple(_ground(context, arg) for arg in args)
         pending += args
-    return True
+    return GAVE_UP
 
 
-def _ground(context: Any, ast: Ast) -> Any:
+def _ground(context: ContextObj, ast: Ast) -> int | bool:
     if c.Z3_get_ast_kind(context, ast) == Z3_NUMERAL_AST:
         return from_decimal(c.Z3_get_numeral_string(context, ast))
-    return c.Z3_get_bool_value(context, ast) == 1
+    return bool(c.Z3_get_bool_value(context, ast) == Z3_L_TRUE)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from z3 import z3core as c
 
-from svm.solver.smt.backend import new_context
+from svm.solver.smt.context import new_context
 from svm.solver.smt.encoding import Encoding
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import INT, REF, Symbol, Term, is_atom, postorder

@@ -7,12 +7,14 @@ import math
 import sys
 from typing import Any, NamedTuple
 
+from svm.solver.answer import UNSAT, Answer
 from svm.solver.path import Claim, ContradictionError
+from svm.solver.query import Query
 from svm.terms import floats, intervals
 from svm.terms.integers import BOUNDS, EQ, LE, LT, SUM, decided
 from svm.terms.logic import AND, ITE, NOT, OR
 from svm.terms.rangeset import RangeSet
-from svm.terms.term import BOOL, FLOAT, INT, OPAQUE, Symbol, Term, Value, postorder
+from svm.terms.term import BOOL, FLOAT, FLOATS, INT, OPAQUE, QUANTIFIED, Symbol, Term, Value, postorder
 from svm.terms.theories import RISING
 
 _ROUNDS = 3
@@ -34,6 +36,11 @@ class Hull(NamedTuple):
     @property
     def has_zero(self) -> bool:
         return self.lo <= 0 <= self.hi
+
+
+def by_float_intervals(query: Query) -> Answer | None:
+    applies = query.features & FLOATS and not query.features & QUANTIFIED
+    return UNSAT if applies and refutes(query.claims) else None
 
 
 def refutes(claims: list[Claim]) -> bool:

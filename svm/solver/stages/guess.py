@@ -5,23 +5,51 @@ from __future__ import annotations
 import math
 import random
 import sys
-from typing import Any
 
+from svm.solver.answer import Answer
 from svm.solver.path import Claim, PathConstraint, holds
+from svm.solver.query import Query
 from svm.terms.model import Model
 from svm.terms.rangeset import RangeSet
-from svm.terms.term import BOOL, FLOAT, INT, Term, TooLargeError, atoms_of, postorder
+from svm.terms.term import (
+    BITS,
+    BOOL,
+    FLOAT,
+    FLOATS,
+    INT,
+    NONLINEAR,
+    OPAQUE,
+    QUANTIFIED,
+    Term,
+    TooLargeError,
+    atoms_of,
+    postorder,
+)
 
 _FLOATS = (0.0, 1.0, -1.0, 0.5, 2.0, 0.1, 0.3, 3.0, 10.0, 100.0, -0.0, 1e16, 1e-17, 1e200, 5e-324)
 _SPECIAL = (math.nan, math.inf, -math.inf, sys.float_info.max, -sys.float_info.max)
 _INTEGERS = (0, 1, 2, 3, -1, 7, 10, 100, 2**53 + 1, 2**1024)
 
+_TRIES_BEFORE_FAST_SOLVING = 24  # z3 is usually quick on products and bits, so guessing gets little time.
+_TRIES_BEFORE_SLOW_SOLVING = 300  # On floats and opaque functions it is slow or blind.
+_MAX_EFFORT = 10
 
-def guess(path: PathConstraint, claims: list[Claim], tries: int) -> Model | None:
+
+def by_guessing(query: Query) -> Answer | None:
+    features = query.features
+    if features & QUANTIFIED or not features & (FLOATS | OPAQUE | NONLINEAR | BITS):
+        return None
+    tries = _TRIES_BEFORE_FAST_SOLVING
+    if features & (FLOATS | OPAQUE):
+        tries = _TRIES_BEFORE_SLOW_SOLVING * min(query.limits.effort, _MAX_EFFORT)
+    return _climb(query.supposed.path, query.claims, tries)
+
+
+def _climb(path: PathConstraint, claims: list[Claim], tries: int) -> Model | None:
     """A seeded hill climb on how many claims are broken."""
     subjects = [subject for subject, _ in claims]
     chance = random.Random(subjects[-1].digest + tries)
-    numbers: list[Any] = []
+    numbers: list[float] = []
     for term in postorder(subjects):
         numbers += [arg for arg in term.args if type(arg) in (int, float) and abs(arg) < 1e300]
     for _, fact in claims:
@@ -51,7 +79,8 @@ def guess(path: PathConstraint, claims: list[Claim], tries: int) -> Model | None
     return None if broken else model
 
 
-def _propose(chance: random.Random, path: PathConstraint, atom: Term, near: list[Any]) -> Any:
+def _propose(chance: random.Random, path: PathConstraint, atom: Term, near: list[float]) -> float | None:
+    """A value to try for the atom, or `None` if its sort is not guessed."""
     kind = chance.random()
     if atom.sort is BOOL:
         return kind < 0.5

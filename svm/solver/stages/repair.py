@@ -4,23 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
-from svm.solver.path import Claim, PathConstraint, as_ranges, holds
+from svm.solver.answer import Answer
+from svm.solver.path import Claim, Fact, PathConstraint, as_ranges, holds
+from svm.solver.query import Query
 from svm.terms.integers import FLOORDIV_BY, MOD_BY, SUM
 from svm.terms.logic import AND, ITE, NOT, OR, SAME
 from svm.terms.model import Key, Model
 from svm.terms.printing import fill
 from svm.terms.rangeset import RangeSet
 from svm.terms.references import InputObject
-from svm.terms.term import QUANTIFIED, REF, Symbol, Term
+from svm.terms.term import QUANTIFIED, REF, Symbol, Term, Value
 
 _MAX_MOVES = 10
 _MAX_CANDIDATES = 6
 _MAX_AFFECTED = 64
 _REACH = 6
 
-Move = tuple[Term, Any]
+Move = tuple[Term, Value]
 """An atom and its new value."""
 
 
@@ -29,8 +30,9 @@ def own_object(key: Key) -> InputObject:
     return InputObject(fill(key[0], [arg.name if type(arg) is InputObject else str(arg) for arg in key[1:]]))
 
 
-def repair(path: PathConstraint, changed: list[Term]) -> Model | None:
-    """A model of the path, whose own model breaks at most the claims on `changed`."""
+def by_repair(query: Query) -> Answer | None:
+    """Mends the claims that the old model breaks, one greedy move at a time. It never refutes."""
+    path, changed = query.supposed
     model = path.model
     broken = [claim for claim in map(path.claim, changed) if not holds(claim, model)]
     moved: set[Key] = set()
@@ -68,7 +70,7 @@ def _affected(path: PathConstraint, atom: Term, key: Key) -> list[Term] | None:
     return subjects if len(subjects) < _MAX_AFFECTED else None
 
 
-def _moves(path: PathConstraint, model: Model, term: Term, wanted: Any, reach: int) -> Iterator[Move]:
+def _moves(path: PathConstraint, model: Model, term: Term, wanted: Fact, reach: int) -> Iterator[Move]:
     """Single changes that bring the term toward `wanted`: a truth value, or a set of integers."""
     op, args = term.op, term.args
     if reach == 0 or term.features & QUANTIFIED:

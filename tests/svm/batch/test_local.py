@@ -57,7 +57,7 @@ def test_a_worker_is_used_again_and_large_answers_arrive_whole():
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a process on SIGIO")
 def test_a_worker_dies_with_its_parent():
     script = (
-        "import os, time; from tui.batch.single import in_worker;"
+        "import os, time; from svm.batch.single import in_worker;"
         "in_worker('f', lambda c: (c.note(os.getpid()), time.sleep(200)), 200, lambda n: print(n))"
     )
     with subprocess.Popen([sys.executable, "-uc", script], stdout=subprocess.PIPE) as parent:

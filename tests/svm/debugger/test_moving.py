@@ -189,9 +189,8 @@ def test_a_replay_that_no_longer_ends_is_cut(tmp_path, monkeypatch):
 def test_an_undecided_side_is_retried(tmp_path):
     source = "def f(x: int, y: int):\n    if x > y + 1:\n        if y > 2 * x > 0:\n            return 1\n"
     user = debug(tmp_path, source, "f")
-    user.session.solver.deadline = 0
-    user.run()
-    user.session.solver.deadline = float("inf")
+    with user.session.solver.limited(deadline=0):
+        user.run()
     user.search("could not decide")
     assert user.view.status == "cut" and user.view.call == ""
     while user.counts.get("cut"):

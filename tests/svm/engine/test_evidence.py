@@ -1,11 +1,14 @@
 """Whatever is cut, marked, undecided or unfinished must keep a verdict from being `verified`."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from svm.api import Budget, Engine, check, load, paths
 from svm.engine.scenarios.check import Check
 from svm.languages.oox.heap import Heap
 from svm.machine.program import ConcreteRun
+from svm.solver.answer import GAVE_UP
 from svm.solver.smt.backend import Backend
 from tests.svm.languages.oox.helpers import program_of
 
@@ -32,9 +35,12 @@ def test_the_memory_budget_ends_a_run(tmp_path):
 def test_an_undecided_side_is_retried_and_never_taken_for_dead(tmp_path, monkeypatch):
     program = program_of(tmp_path, "int a, int b", "if (a * a < 0) assert false;;")
     efforts = []
-    monkeypatch.setattr(
-        Backend, "solve", lambda self, path, claims, features, effort: not efforts.append(effort)
-    )
+
+    def give_up(self, path, claims, effort, milliseconds):
+        efforts.append(effort)
+        return GAVE_UP
+
+    monkeypatch.setattr(Backend, "solve", give_up)
     result = check(program)
     assert result.verdict == "unknown" and "solver" in result.reason
     assert efforts == [1, 8, 64, 512]
@@ -50,7 +56,7 @@ def test_a_failure_on_a_marked_path_is_only_possible(tmp_path, monkeypatch):
 
 def test_a_failure_that_the_real_run_does_not_repeat_is_a_divergence(tmp_path):
     program = program_of(tmp_path, "int a", "assert a != 1;")
-    program.run_concretely = lambda witness: ConcreteRun("returned")
+    program.runner = SimpleNamespace(run=lambda witness: ConcreteRun("returned"))
     result = check(program)
     assert result.verdict == "unknown" and "divergence" in result.reason
 

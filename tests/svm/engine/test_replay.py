@@ -5,13 +5,14 @@ from svm.engine.capture import capture
 from svm.engine.expressions import assume, condition_at
 from svm.engine.replay import replay, restore
 from svm.engine.report import conditions, has_witness
-from svm.machine.traverser import Traverser
-from svm.solver.chain import UNSAT, Solver
+from svm.machine.traverser import Lines, Traverser
+from svm.solver.answer import UNSAT
+from svm.solver.chain import Solver
 from tests.svm.languages.oox.helpers import program_of
 
 
 def stepped(program):
-    return SymbolicAnalyzer(program, traverser=Traverser(program, Solver(), by_line=True, keep_dead=True))
+    return SymbolicAnalyzer(program, traverser=Traverser(program, Solver(), lines=Lines.STOP, keep_dead=True))
 
 
 def view(program, state):
@@ -20,7 +21,7 @@ def view(program, state):
         type(state),
         state.span,
         conditions(program, state),
-        [(n, program.describe(state, v)) for n, v in variables],
+        [(n, program.display.describe(state, v)) for n, v in variables],
     )
 
 
@@ -41,7 +42,7 @@ def test_an_assumption_is_kept(tmp_path):
     state = next(state for state in stepped(program) if state.span.line == 3)
     child = assume(program, solver, state, "b < -3")
     assert solver.solve(child.path, condition_at(program, solver, child, "a < 0").fails) is UNSAT
-    (later, _) = Traverser(program, solver, by_line=True, keep_dead=True).traverse(child)
+    (later, _) = Traverser(program, solver, lines=Lines.STOP, keep_dead=True).traverse(child)
     restored = restore(program, solver, capture(program, solver, later))
     assert isinstance(restored, SymbolicExecutionState) and conditions(program, restored) == ("a < -4",)
     with pytest.raises(InputError, match="cannot hold"):

@@ -9,10 +9,11 @@ import pytest
 from z3 import z3core
 
 from svm.ir.source import NOWHERE
-from svm.solver.chain import UNSAT, Solver
+from svm.solver.answer import UNSAT, Unknown
+from svm.solver.chain import Solver
 from svm.solver.path import Constraint, ContradictionError, PathConstraint
 from svm.solver.queries import extreme, minimal_conflict, shrink
-from svm.solver.smt.backend import Backend
+from svm.solver.smt.backend import Backend, Problem
 from svm.solver.smt.bitvectors import BitEncoding
 from svm.solver.smt.encoding import Encoding
 from svm.terms import bits, floats, integers, logic, references
@@ -103,8 +104,7 @@ def test_the_chain_agrees_with_enumeration(seed):
 
 @pytest.mark.parametrize("vectors", [False, True])
 def test_each_encoding_agrees_with_enumeration(vectors):
-    rng, backend = random.Random(7), Backend(lambda: 10_000)
-    backend._open()
+    rng, backend = random.Random(7), Backend()
     for _ in range(150):
         term, truths = condition(rng)
         if type(term) is not Term:
@@ -114,14 +114,15 @@ def test_each_encoding_agrees_with_enumeration(vectors):
         except ContradictionError:
             assert not any(truths)
             continue
-        encoding = BitEncoding(backend._context, path, 8) if vectors else Encoding(backend._context, path)
-        result = backend._afresh(encoding, z3core.Z3_mk_simple_solver, path, path.slice(changed), 10)
-        if result is True:
+        encoding = BitEncoding(backend.context(), path, 8) if vectors else Encoding(backend.context(), path)
+        problem = Problem(path, path.slice(changed), effort=10, milliseconds=lambda: 10_000)
+        answer = backend.solve_with(encoding, z3core.Z3_mk_simple_solver, problem)
+        if isinstance(answer, Unknown):
             assert encoding.abstracted, term
+        elif answer is UNSAT:
+            assert not any(truths), term
         else:
-            assert (
-                truths[point(Model().assign_all(result.items()))] if result is not False else not any(truths)
-            ), term
+            assert truths[point(answer)], term
 
 
 def test_reads_at_equal_indices_are_equal():

@@ -9,6 +9,7 @@ import click
 
 from svm.batch.targets import require_present
 from svm.errors import InputError
+from svm.files import STATE_SUFFIX
 from svm.options import Options, Target
 from tui.cli.options import PLACE, program_option, program_options, seed_option, strategy_option
 
@@ -40,7 +41,7 @@ def command(
     for target in targets:
         require_present(Target.parse(target).location)
     if not all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout)):
-        are_states = any(target.lower().endswith(".state.json") for target in targets)
+        are_states = any(target.lower().endswith(STATE_SUFFIX) for target in targets)
         instead = "`symdb replay` or `symdb show` for a state, or `symdb check`" if are_states else None
         instead = instead or f"`symdb check {' '.join(targets) or '.'}`"
         raise InputError(f"the debugger needs a terminal; without one, use {instead}")

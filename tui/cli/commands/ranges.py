@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import click
 
-from svm import api
 from svm.batch.single import analyse, in_worker
 from svm.engine.engine import Budget
 from svm.engine.ranges import number_text
 from svm.engine.scenarios.ranges import Bounded, PathRanges, RangesResult, ranges
 from svm.errors import InputError
+from svm.loading import functions
 from svm.machine.program import Program
 from svm.options import Options
 from svm.terms.printing import integer_text
@@ -59,10 +59,10 @@ def command(
     def work(program: Program) -> _Report:
         result = ranges(program, budget, outcomes=outcomes, temporaries=temporaries)
         files = {version.span.file for path in result.paths for version in path.versions if version.span}
-        sources = {file: program.source(file).split("\n") for file in files if file}
+        sources = {file: program.display.source(file).split("\n") for file in files if file}
         return _Report(program.target.function or program.function.name, result, sources)
 
-    targets = in_worker(target, lambda _: api.functions(target), _LISTING_SECONDS)
+    targets = in_worker(target, lambda _: functions(target), _LISTING_SECONDS)
     if not targets:
         raise InputError(f"{target}: it has no functions")
     reports = (analyse(str(one), options, budget, work) for one in targets)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from serialization import state_file
-from serialization.jsonio import read_json
 from serialization.state_text import describe, describe_foreign
+from svm.jsonio import read_json
 from tui.cli.options import PLACE, json_option
 from tui.cli.output import say, say_json
 

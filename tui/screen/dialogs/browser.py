@@ -11,10 +11,10 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 from svm.debugger.views import Item
+from svm.files import STATE_SUFFIX
 from tui.backend.protocol import Command, Update
 from tui.screen.dialogs.answers import text_choices
 from tui.screen.dialogs.chooser import Choice, Choices, Chooser, matching
-from tui.screen.link import STATE_SUFFIX
 from tui.screen.style.lines import literal
 
 

@@ -8,12 +8,12 @@ import time
 from typing import TYPE_CHECKING
 
 from svm.debugger.views import Answer, Position
+from svm.files import STATE_SUFFIX
 from tui.backend.protocol import Command, Update
 from tui.screen.dialogs.answers import answer_sheet
 from tui.screen.dialogs.browser import Browser
 from tui.screen.dialogs.chooser import Choice, Chooser, menu
 from tui.screen.dialogs.form import Form, Question
-from tui.screen.link import STATE_SUFFIX
 from tui.text import printable
 
 if TYPE_CHECKING:

@@ -24,6 +24,7 @@ from svm.languages.python.target import harness
 from svm.languages.python.values.base import force
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
+from svm.machine.memory import Slot, slot
 from svm.machine.program import Program, Recipe, Witness
 from svm.machine.state import ExecutionState
 from svm.machine.svm import SVM
@@ -31,7 +32,11 @@ from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
-_HELD, _STEPS, _ROOTS = "held", "steps", "roots"
+_HELD: Slot[tuple[Ref, ...]] = slot("held objects", ())
+"""The objects that the calls so far have given the client."""
+_STEPS: Slot[tuple[Step, ...]] = slot("steps", ())
+_ROOTS: Slot[tuple[Ref, ...]] = slot("roots", ())
+"""The held objects that stand for the witness's inputs."""
 _RUN_SECONDS = 5.0
 _PUBLIC_DUNDERS = (
     "__call__",
@@ -152,7 +157,7 @@ class Client:
         return options[svm.choose(len(options), "client")]
 
     def _pick(self, svm: SVM, position: int) -> Step:
-        held: tuple[Ref, ...] = svm.get(_HELD, ())
+        held = svm.get(_HELD)
         kinds = {each.type for each in held}
         action = self._one_of(
             svm, [each for each in self._actions if not each.has_receiver or each.cls in kinds]
@@ -191,16 +196,16 @@ class Client:
         return call(svm, step.action.callable, [step.receiver, *args] if step.receiver else args, keywords)
 
     def _record(self, svm: SVM, step: Step, result: Value) -> None:
-        if type(result) is Ref and result.type in self._classes and result not in svm.get(_HELD, ()):
-            svm.set(_HELD, (*svm.get(_HELD, ()), result))
+        if type(result) is Ref and result.type in self._classes and result not in svm.get(_HELD):
+            svm.set(_HELD, (*svm.get(_HELD), result))
             step = step._replace(result=result)
-        svm.set(_STEPS, (*svm.get(_STEPS, ()), step))
+        svm.set(_STEPS, (*svm.get(_STEPS), step))
 
     def _root(self, svm: SVM, key: str) -> Value:
         chosen = self._one_of(
-            svm, [each for each in svm.get(_HELD, ()) if each.type is self._wanted.classes[key]]
+            svm, [each for each in svm.get(_HELD) if each.type is self._wanted.classes[key]]
         )
-        svm.set(_ROOTS, (*svm.get(_ROOTS, ()), chosen))
+        svm.set(_ROOTS, (*svm.get(_ROOTS), chosen))
         return chosen
 
     def _statements(self, state: ExecutionState, model: Model) -> tuple[str, ...] | None:
@@ -209,7 +214,7 @@ class Client:
         view, naming = View(state.memory, model.evaluate), Renderer({}, [], self._names)
         variables: dict[Ref | None, str] = {}
         lines = []
-        for step in state.memory.get(_STEPS, ()):
+        for step in state.memory.get(_STEPS):
             texts = [
                 variables.get(each.held) or source_text(self._loaded, view.input(shape, each.place))
                 for each, (_, shape, _) in zip(step.arguments, step.action.parameters, strict=True)
@@ -218,7 +223,9 @@ class Client:
             if step.result is not None:
                 variables[step.result] = naming.variable(step.result.type.__name__.lower().strip("_"))
                 lines[-1] = f"{variables[step.result]} = {lines[-1]}"
-        roots = dict(zip(self._wanted.roots, map(variables.__getitem__, state.memory[_ROOTS]), strict=True))
+        roots = dict(
+            zip(self._wanted.roots, map(variables.__getitem__, state.memory.get(_ROOTS)), strict=True)
+        )
         if not self._really_builds(lines, roots):
             return None
         labels = self._wanted.labels

@@ -20,10 +20,14 @@ from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Entries, Lazy, Place, Shape
 from svm.languages.python.values.views import View
+from svm.machine.memory import SlotFamily
 from svm.machine.signals import Detour
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import BOOL, Role, Value
+
+_CALLS: SlotFamily[Place, tuple[tuple[tuple[Value, ...], int], ...]] = SlotFamily("calls", (), is_memo=True)
+"""By a callable input: the arguments of each call, and the number of the answer that it got."""
 
 
 class Member(NamedTuple):
@@ -114,7 +118,7 @@ class Constructed(Composite):
             return svm.create_object(self.cls, self.values(place))
         creation = Pending(self.cls, *self._arguments(self.values(place)))
         raise Detour(
-            _own_routine(svm, _construct).function, (Lazy(self, place), creation, len(svm.checkpoint))
+            _own_routine(svm, _construct).function, (Lazy(self, place), creation, svm.checkpoint.allocated)
         )
 
     def current(self, view: View, place: Place) -> Any:
@@ -237,8 +241,8 @@ class Answering(Shape):
 
     def example(self, view: View, place: Place) -> Any:
         made = view.resolve(Lazy(self, place))
-        key = ("calls", made.__kwdefaults__["_input"].place if type(made) is Closure else place)
-        answers = [answer for _, answer in view.memory.get(key, ())] or [0]
+        calls = _CALLS[made.__kwdefaults__["_input"].place if type(made) is Closure else place]
+        answers = [answer for _, answer in view.memory.get(calls)] or [0]
         return Stub([view.input(self.result, self.answer_at(place, answer)) for answer in answers])
 
 
@@ -249,10 +253,10 @@ def _stub(*args: Any, _input: Any, **kwargs: Any) -> Any:
 @lazy_primitive
 def _answer(svm: SVM, lazy: Lazy, given: Any) -> Value:
     assert isinstance(lazy.shape, Answering)
-    arguments, calls = (*given[0], *given[1].items()), svm.get(("calls", lazy.place), ())
+    arguments, calls = (*given[0], *given[1].items()), svm.get(_CALLS[lazy.place])
     repeats = (answer for earlier, answer in calls if _same_arguments(svm, earlier, arguments))
     answer = next(repeats, len(calls))
-    svm.set(("calls", lazy.place), (*calls, (arguments, answer)))
+    svm.set(_CALLS[lazy.place], (*calls, (arguments, answer)))
     return lazy.shape.result.value(lazy.shape.answer_at(lazy.place, answer))
 
 

@@ -320,7 +320,7 @@ class Expressions(Names):
             item = self.await_(self.call(intrinsics.next_async, walk))
         else:
             walk, position, first = self.run(iteration.begin, source), self.copy(self.constant(0)), Label()
-            summarising = self.run(intrinsics.is_summarising)
+            summarising = self.run(intrinsics.summarising_flag)
             code.jump(first)
             code.place(head)
             code.apply(intrinsics.operator("add"), position, self.constant(1), into=position)

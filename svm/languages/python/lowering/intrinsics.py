@@ -24,19 +24,11 @@ from svm.languages.python.runtime.registry import lazy_primitive, primitive
 from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.sequences.lists import new_list
 from svm.languages.python.values import ints
-from svm.languages.python.values.base import (
-    AT_LOOP_HEAD,
-    BIRTHS,
-    DONE,
-    MISSING,
-    force,
-    is_a,
-    set_field,
-    type_of,
-)
+from svm.languages.python.values.base import DONE, MISSING, force, is_a, set_field, type_of
 from svm.languages.python.values.exceptions import HANDLING, host_call, host_error_fields, throw, throw_object
 from svm.languages.python.values.host_attributes import WRITTEN, lookup, write, writes_to
 from svm.languages.python.values.running_program import python_of
+from svm.languages.python.values.summarising import AT_LOOP_HEAD, is_summarising
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -104,7 +96,7 @@ def write_cell(svm: SVM, cell: Value, value: Value) -> None:
 
 def read_global(svm: SVM, scope: dict[str, Any], name: str) -> Value:
     value = scope.get(name, MISSING)
-    if WRITTEN in svm.memory:
+    if svm.get(WRITTEN):
         value = writes_to(svm, scope).get(name, value)
     if value is MISSING:
         value = _BUILTINS.get(name, MISSING)
@@ -171,13 +163,15 @@ def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], mem
     return cls
 
 
-def is_summarising(svm: SVM) -> str:
+def summarising_flag(svm: SVM) -> str:
     """Text, since a proof by induction would take a bool in a register for an unknown."""
-    return BIRTHS if BIRTHS in svm.memory else ""
+    return "summarising" if is_summarising(svm) else ""
 
 
 def summarise(svm: SVM, walk: Value) -> None:
-    svm.get(AT_LOOP_HEAD)(svm, walk)
+    at_head = svm.get(AT_LOOP_HEAD)
+    assert at_head is not None
+    at_head(svm, walk)
 
 
 def unsupported(svm: SVM, what: str) -> None:

@@ -220,7 +220,7 @@ class Statements(Patterns):
 
     def do_While(self, node: ast.While) -> None:
         head, first, otherwise = Label(), Label(), Label()
-        summarising = self.run(intrinsics.is_summarising)
+        summarising = self.run(intrinsics.summarising_flag)
         self.code.jump(first)
         self.code.place(head)
         self._line(node)

@@ -8,6 +8,7 @@ from typing import Any
 
 from svm.languages.python.values.base import Symbolic
 from svm.languages.python.values.views import View
+from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms.integers import add, eq, floordiv, from_bool, ge, gt, le, mod, ne, sub, weighted_sum
 from svm.terms.logic import and_, ite, or_
@@ -28,6 +29,8 @@ CLOCK_UNITS = {
 _DAYS_BEFORE = [date(1, month, 1).toordinal() - 1 for month in range(1, 13)]
 
 Fields = tuple[Value, ...]
+_FIELDS_OF_DAY: SlotFamily[Value, Fields | None] = SlotFamily("calendar fields", None)
+"""The year, month and day that the path has defined for a day number."""
 
 
 def _field_of_ordinal(name: str) -> Callable[..., Value]:
@@ -100,13 +103,13 @@ class Moment(Symbolic):
         days = svm.known(self.days)
         if type(days) is not Term:
             return date.fromordinal(days).timetuple()[:3]
-        fields: Fields | None = self.fields or svm.get(("calendar", days))
+        fields = self.fields or svm.get(_FIELDS_OF_DAY[days])
         if fields is None:
             fields = tuple(field_of(days) for field_of in _FIELDS_OF_ORDINAL)
             svm.assume(
                 and_(le(fields[2], days_in_month(*fields[:2])), eq(ordinal_of(*fields), days)), "check"
             )
-            svm.set(("calendar", days), fields)
+            svm.set(_FIELDS_OF_DAY[days], fields)
         return fields
 
     def concrete(self, view: View, cls: Any) -> Any:

@@ -11,6 +11,7 @@ from svm.languages.python.runtime.routines import Routine
 from svm.languages.python.values.base import DONE, Viewable, is_a
 from svm.languages.python.values.exceptions import HANDLING, throw, throw_object
 from svm.languages.python.values.views import View
+from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -19,6 +20,7 @@ from svm.terms.term import Value
 KINDS = (GeneratorType, CoroutineType)
 _BROKEN = -2
 _UNFINISHED = "a generator was left inside `with` or `try`, and its cleanup was not run"
+_AWAITING_CLEANUP: Slot[int] = slot("generators awaiting cleanup", 0)
 
 
 class Resumption(NamedTuple):
@@ -84,8 +86,8 @@ def suspend(svm: SVM, resumption: Resumption) -> None:
 
 def note_cleanup(svm: SVM, change: int) -> None:
     """CPython closes a dropped generator and the VM does not, so a path is marked while one waits."""
-    waiting = svm.get(_UNFINISHED, 0) + change
-    svm.set(_UNFINISHED, waiting)
+    waiting = svm.get(_AWAITING_CLEANUP) + change
+    svm.set(_AWAITING_CLEANUP, waiting)
     svm.marks = tuple(mark for mark in svm.marks if mark != _UNFINISHED) + (_UNFINISHED,) * (waiting > 0)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call, call_method
-from svm.languages.python.runtime.registry import F, lazy_primitive, load_models, methods, model, primitive
+from svm.languages.python.runtime.registry import F, lazy_primitive, load_models, methods, model
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.values.base import DONE, MISSING, as_int, force, type_of
 from svm.languages.python.values.exceptions import throw, type_name
@@ -137,9 +137,6 @@ def spread(svm: SVM, iterable: Value) -> Value:
     iterable = force(svm, iterable)
     items = fixed_items(svm, iterable) if type_of(iterable) in (list, tuple) else None
     return call(svm, _gather, (iterable,)) if items is None else tuple(items)
-
-
-all_items = primitive(spread)
 
 
 def _gather(iterable: Any) -> Any:

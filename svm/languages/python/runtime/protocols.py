@@ -10,19 +10,11 @@ from svm.languages.python.runtime.registry import Primitive, find_model, lazy_pr
 from svm.languages.python.runtime.routines import Bound
 from svm.languages.python.strings.text import Text
 from svm.languages.python.values import ints, nans
-from svm.languages.python.values.base import (
-    MISSING,
-    SCALARS,
-    STRANGERS,
-    as_int,
-    force,
-    is_a,
-    rely_on_identity,
-    type_of,
-)
+from svm.languages.python.values.base import MISSING, SCALARS, as_int, force, is_a, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.host_attributes import lookup
 from svm.languages.python.values.shapes import Lazy
+from svm.languages.python.values.summarising import IDENTITIES_LOST, rely_on_identity
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
 from svm.terms import floats, integers
@@ -269,7 +261,7 @@ def same_item(svm: SVM, left: Value, right: Value) -> Value:
             return nans.same_float(svm, left, right)
     if left is right or (type(left) is Ref and left == right):
         return True
-    if STRANGERS in svm.memory and type(force(svm, left)) is Ref:
+    if svm.get(IDENTITIES_LOST) and type(force(svm, left)) is Ref:
         rely_on_identity(svm)
     result = equal(svm, left, right)
     if result is True or (result is not None and type(result) is Term):

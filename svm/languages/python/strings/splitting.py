@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from svm.languages.python.sequences.segments import Show, Source, is_in
 from svm.languages.python.sequences.seq import EMPTY, Seq, count_out
 from svm.languages.python.strings import search, text
 from svm.languages.python.values.unicode import char_class, one
+from svm.machine.memory import SlotFamily
 from svm.terms.integers import add, eq, gt, le, mul, sub
 from svm.terms.logic import and_, ite
 from svm.terms.rangeset import RangeSet
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _MAX_PIECES = 1000
 _FOUND_SINGLY = 4
+_LENGTHS: SlotFamily[Hashable, Value] = SlotFamily("counted lengths", None, is_memo=True)
 
 
 def strip_end(svm: SVM, seq: Seq, members: RangeSet, last: bool) -> Seq:
@@ -147,7 +149,7 @@ class Replaced(text.Later):
         def compute(svm: SVM) -> Seq:
             seq, before, after = (text.codes(svm, part) for part in (value, old, new))
             seq = replace(svm, seq, before, after, -1, kind)
-            if (counted := svm.get(("length", self))) is not None:  # true, but hard for the solver to see
+            if (counted := svm.get(_LENGTHS[self])) is not None:  # true, but hard for the solver to see
                 svm.assume(eq(counted, seq.length), "definition")
             return seq
 
@@ -159,7 +161,7 @@ class Replaced(text.Later):
         growth = len(self._new) - 1
         added = growth and mul(text.tally(svm, self.operands[0], self._old), growth)
         length = add(text.length(svm, self.operands[0]), added)
-        svm.set(("length", self), length)
+        svm.set(_LENGTHS[self], length)
         return length
 
     def truth(self, svm: SVM) -> Value:

@@ -16,6 +16,7 @@ from svm.languages.python.strings import search
 from svm.languages.python.values.base import Symbolic, Viewable, type_of
 from svm.languages.python.values.syntax import SYNTAX
 from svm.languages.python.values.unicode import one
+from svm.machine.memory import SlotFamily
 from svm.terms import integers
 from svm.terms.logic import not_, or_
 from svm.terms.rangeset import RangeSet
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 _MAX_EXAMPLE = 1_000_000
 _MAX_NESTING = 12
 _WIDENING = ("__mul__", "center", "ljust", "rjust", "zfill", "expandtabs")
+_CODES: SlotFamily[Text, Seq | None] = SlotFamily("codes of text", None, is_memo=True)
+"""The codes of text that was put off, once the path has worked them out."""
 
 
 class Text(Symbolic):
@@ -209,10 +212,10 @@ def codes(svm: SVM, value: Value) -> Seq:
     value = plain(svm, value)
     if not isinstance(value, Text):
         return Seq.of(map(ord, value) if type(value) is str else value)
-    seq: Seq | None = svm.get(("text", value))
+    seq = svm.get(_CODES[value])
     if seq is None:
         seq = value.compute(svm)
-        svm.set(("text", value), seq)
+        svm.set(_CODES[value], seq)
     return seq
 
 
@@ -255,7 +258,7 @@ def _show(value: Value) -> str:
 def _asked(svm: SVM, value: Value) -> Text:
     """The text to put a question to: its codes, if those are known already."""
     value = plain(svm, value)
-    if type(value) is Spelled or (isinstance(value, Text) and svm.get(("text", value)) is None):
+    if type(value) is Spelled or (isinstance(value, Text) and svm.get(_CODES[value]) is None):
         return value
     return Spelled(type_of(value), codes(svm, value))
 

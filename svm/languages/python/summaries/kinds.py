@@ -18,7 +18,7 @@ from svm.languages.python.tables.access import Cursor
 from svm.languages.python.tables.inputs import Input
 from svm.languages.python.tables.table import Table
 from svm.languages.python.values.base import MISSING, TERM_TYPES, Deferred, Sentinel, type_of
-from svm.languages.python.values.shapes import Lazy, Place, Shape
+from svm.languages.python.values.shapes import MADE, Lazy, Place, Shape
 from svm.machine.memory import Memory
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -71,7 +71,7 @@ class _NotAValueError(Exception):
 class Kinds:
     def __init__(self, types: Annotations, memory: Memory) -> None:
         self._types = types
-        made = ((key[1], held[0]) for key, held in memory.items() if type(key) is tuple and key[0] == "made")
+        made = ((shape, held[0]) for (shape, _), held in memory.entries_of(MADE))
         self._records = {value: shape for shape, value in made if _is_record(shape)}
 
     def of(self, value: Value, container: type | None) -> Kind | None:

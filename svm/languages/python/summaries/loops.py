@@ -8,21 +8,24 @@ dropped. The paths then stand for more runs than there are, so they can prove bu
 from __future__ import annotations
 
 import itertools
-import time
 from typing import Any, NamedTuple
+
+from attrs import evolve
 
 from svm.languages.python.runtime.iteration import Walk
 from svm.languages.python.summaries import snapshots
 from svm.languages.python.summaries.kinds import Kind, Kinds, fresh_place, has_records, measure
-from svm.languages.python.summaries.snapshots import LOOPS, Location, Snapshot, same
+from svm.languages.python.summaries.snapshots import Location, Snapshot, same
 from svm.languages.python.tables.access import Cursor
-from svm.languages.python.values.base import AT_LOOP_HEAD, BIRTHS, STRANGERS
 from svm.languages.python.values.running_program import python_of
+from svm.languages.python.values.summarising import AT_LOOP_HEAD, FIRST_LOOKS, IDENTITIES_LOST
 from svm.languages.python.values.views import View
+from svm.machine.memory import Slot, slot
 from svm.machine.program import Program
-from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
+from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, initial_state
+from svm.machine.walks import explore
 from svm.solver.chain import Solver
 from svm.terms import integers
 from svm.terms.logic import and_, not_
@@ -51,34 +54,27 @@ class Summary(NamedTuple):
     site: Any
     values: Snapshot
     size: int
-    births: int
+    first_looks: int
     unknowns: dict[Location, Kind]
     limits: list[Limit]
     rounds: int
 
 
+_LOOPS: Slot[tuple[Summary, ...]] = slot("loop summaries", (), is_memo=True)
+"""The summary of each loop that the path is in, outermost first."""
+
+
 def prove(program: Program, solver: Solver, deadline: float) -> bool:
     """True only if no path fails. The time is by `time.monotonic`."""
-    start, traverser = initial_state(program), Traverser(program, solver)
-    pending = [
-        SymbolicExecutionState(
-            start.frame, start.memory.insert(BIRTHS, ()).insert(AT_LOOP_HEAD, at_head), start.path
-        )
-    ]
-    outer_deadline, solver.deadline = solver.deadline, deadline
-    loop_free = 0
-    try:
-        while pending and loop_free < _MAX_LOOP_FREE and time.monotonic() < deadline:
-            for state in traverser.traverse(pending.pop()):
-                if isinstance(state, SymbolicExecutionState):
-                    pending.append(state)
-                elif not _is_safe(state):
-                    return False
-                else:
-                    loop_free += LOOPS not in state.memory
-    finally:
-        solver.deadline = outer_deadline
-    return not pending
+    start = initial_state(program)
+    start = evolve(start, memory=start.memory.with_slot(AT_LOOP_HEAD, at_head))
+    traverser, loop_free = Traverser(program, solver, deadline=deadline), 0
+    with solver.limited(deadline=deadline):
+        for state in explore(traverser, start, depth_first=True, deadline=deadline):
+            loop_free += not state.memory.get(_LOOPS)
+            if not _is_safe(state) or loop_free > _MAX_LOOP_FREE:
+                return False
+    return True
 
 
 def _is_safe(state: ExecutionState) -> bool:
@@ -88,19 +84,21 @@ def _is_safe(state: ExecutionState) -> bool:
         or state.outcome.ending in ("failed", "cut")
     ):
         return False
-    return STRANGERS not in state.memory or snapshots.untouched_since_birth(state.memory, 0)
+    return not state.memory.get(IDENTITIES_LOST) or snapshots.untouched_since_first_look(state.memory, 0)
 
 
 def at_head(svm: SVM, walk: Value) -> None:
     site = tuple((frame.function, frame.pc, frame.restarts) for frame in svm.frame().stack())
-    summaries: tuple[Summary, ...] = svm.get(LOOPS, ())
+    summaries = svm.get(_LOOPS)
     depth = next((at for at, summary in enumerate(summaries) if summary.site == site), len(summaries))
     summary = Summary(site, {}, 0, 0, {}, [], 0)
     if depth < len(summaries) and not _is_short(svm, walk):
         summary = _Turn(svm, summaries[depth]).widen()
-    size = len(svm.memory)
-    summary = summary._replace(values=snapshots.snapshot(svm, size), size=size, births=len(svm.get(BIRTHS)))
-    svm.set(LOOPS, (*summaries[:depth], summary))  # the loops inside this one start afresh
+    size = svm.memory.allocated
+    summary = summary._replace(
+        values=snapshots.snapshot(svm, size), size=size, first_looks=len(svm.get(FIRST_LOOKS))
+    )
+    svm.set(_LOOPS, (*summaries[:depth], summary))  # the loops inside this one start afresh
 
 
 def _size(svm: SVM, value: Value) -> Value:
@@ -138,7 +136,7 @@ class _Turn:
         if kind is None or kind.form not in ("dict", "set"):
             return kind
         cursors = (
-            one for one in self.svm.memory.values() if type(one) is Cursor and one.position is not None
+            one for one in self.svm.memory.heap.values() if type(one) is Cursor and one.position is not None
         )
         return None if any(cursor.owner.address == location.owner for cursor in cursors) else kind
 
@@ -153,8 +151,8 @@ class _Turn:
     def widen(self) -> Summary:
         """Drops the path if it is an instance of the summary; else gives a wider one, and becomes that."""
         svm, before, values = self.svm, self.before, self.values
-        is_instance = values.keys() == before.values.keys() and snapshots.untouched_since_birth(
-            svm.memory, before.births
+        is_instance = values.keys() == before.values.keys() and snapshots.untouched_since_first_look(
+            svm.memory, before.first_looks
         )
         unknowns: dict[Location, Kind] = {}
         for location in sorted(values.keys() & before.values.keys(), key=repr):
@@ -179,7 +177,7 @@ class _Turn:
         limits = [limit for limit, claim in claims.items() if claim is not False]
         svm.assume(and_(*[claims[limit] for limit in limits]))
         if any(has_records((*kind.items, *kind.values)) for kind in unknowns.values()):
-            svm.set(STRANGERS, True)
+            svm.set(IDENTITIES_LOST, True)
         snapshots.write_back(svm, fresh)
         return before._replace(unknowns=unknowns, limits=limits, rounds=before.rounds + 1)
 

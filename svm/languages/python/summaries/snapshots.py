@@ -11,20 +11,16 @@ from svm.ir.flow import live_registers
 from svm.ir.function import Function
 from svm.languages.python.runtime.generators import Suspended
 from svm.languages.python.runtime.routines import Bound
-from svm.languages.python.values.base import AT_LOOP_HEAD, BIRTHS, STRANGERS
-from svm.languages.python.values.host_attributes import WRITTEN
-from svm.languages.python.values.shapes import Lazy
+from svm.languages.python.values.base import ADOPTED, EXTRA_FIELDS
+from svm.languages.python.values.host_attributes import WRITTEN, Writes
+from svm.languages.python.values.shapes import MADE, Lazy
+from svm.languages.python.values.summarising import FIRST_LOOKS
 from svm.machine.memory import Memory, Record
 from svm.machine.state import Frame
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
-LOOPS = "loops"
-_KNOWLEDGE = frozenset(
-    {"made", "indices", "origin", "inputs", "host", "ledger", "calls", "text", "length", "fresh"}
-)
-"""Keys that record what a path has learnt. A state that forgets them only stands for more."""
 _AWARE_FILES = ("iteration.py", "iterables.py", "lists.py", "collections_dicts.py", "sequences.py")
 """The preludes whose own variables may become unknowns."""
 
@@ -59,20 +55,16 @@ def snapshot(svm: SVM, size: int) -> Snapshot:
     found: Snapshot = {}
     for depth, frame in enumerate(svm.frame().stack()):
         found.update(_registers("register", depth, frame.function, frame.pc, frame.registers))
-    for key, content in svm.memory.items():
-        if type(key) is int:
-            found.update(_object(key, content) if key <= size else ())
-        elif key == WRITTEN:
-            for owner, (_, writes) in content.items():
-                found.update({Location("global", owner, name): value for name, value in writes.items()})
-        elif type(key) is tuple and key[0] == "fields":
-            found.update(
-                {Location("fixed", key, name): value for name, value in content.items() if key[1] <= size}
-            )
-        elif key not in (LOOPS, BIRTHS, STRANGERS, AT_LOOP_HEAD) and not (
-            type(key) is tuple and key[0] in _KNOWLEDGE
-        ):
-            found[Location("fixed", key)] = content
+    for address in range(1, size + 1):
+        found.update(_object(address, svm.memory.heap[address]))
+    for owner, writes in svm.get(WRITTEN).items():
+        found.update({Location("global", owner, name): value for name, value in writes.values.items()})
+    for held_in, content in svm.memory.slots.items():
+        if held_in.family is EXTRA_FIELDS:
+            if held_in.key <= size:
+                found.update({Location("fixed", held_in, name): value for name, value in content.items()})
+        elif held_in != WRITTEN and not held_in.family.is_memo:
+            found[Location("fixed", held_in)] = content
     return found
 
 
@@ -94,7 +86,7 @@ def _object(address: int, content: Any) -> Iterator[tuple[Location, Value]]:
 def owners(found: Snapshot, memory: Memory) -> dict[int, type]:
     """The classes of the objects that the snapshot refers to directly, or through inputs and globals."""
     classes = {}
-    memos = [value for key, value in memory.items() if type(key) is tuple and key[0] in ("made", "host")]
+    memos = [value for _, value in (*memory.entries_of(MADE), *memory.entries_of(ADOPTED))]
     pending = [*found.values(), *memos]
     while pending:
         value = pending.pop()
@@ -123,11 +115,12 @@ def same(one: Value, other: Value) -> bool:
     return kind in (int, str, bytes, Ref) and one == other
 
 
-def untouched_since_birth(memory: Memory, known: int) -> bool:
+def untouched_since_first_look(memory: Memory, known: int) -> bool:
     """Whether the inputs and host objects first met after the `known` ones are still as they were made."""
-    for start, then in memory[BIRTHS][known:]:
-        for address in range(start + 1, len(then) + 1):
-            if any(memory.get(key) is not then.get(key) for key in (address, ("fields", address))):
+    for start, then in memory.get(FIRST_LOOKS)[known:]:
+        for address in range(start + 1, then.allocated + 1):
+            fields = EXTRA_FIELDS[address]
+            if memory.heap[address] is not then.heap[address] or memory.get(fields) is not then.get(fields):
                 return False
     return True
 
@@ -140,15 +133,18 @@ def write_back(svm: SVM, values: Snapshot) -> None:
             registers[owner][part] = value
         elif kind == "global":
             host, writes = svm.get(WRITTEN)[owner]
-            svm.set(WRITTEN, {**svm.get(WRITTEN), owner: (host, {**writes, part: value})})
-        elif kind == "suspended":
-            state = svm.get(owner)
-            held = (*state.registers[:part], value, *state.registers[part + 1 :])
-            svm.set(owner, Suspended(state.function, held, state.pc))
+            svm.set(WRITTEN, {**svm.get(WRITTEN), owner: Writes(host, {**writes, part: value})})
         else:
-            svm.set(owner, svm.get(owner).set(part, value) if kind == "field" else value)
+            svm.memory = svm.memory.with_content(owner, _changed(svm.memory.heap[owner], kind, part, value))
     caller = None
     for frame, held_now in zip(frames[:0:-1], registers[:0:-1], strict=True):
-        caller = Frame(frame.function, frame.pc, tuple(held_now), caller, frame.depth)
-        caller.restarts = frame.restarts
+        caller = Frame(frame.function, frame.pc, tuple(held_now), caller, frame.depth, frame.restarts)
     svm.caller, svm.registers[:] = caller, registers[0]
+
+
+def _changed(content: Value, kind: str, part: Any, value: Value) -> Value:
+    """An object's content with one of its locations replaced."""
+    if kind == "suspended":
+        registers = (*content.registers[:part], value, *content.registers[part + 1 :])
+        return Suspended(content.function, registers, content.pc)
+    return content.set(part, value) if kind == "field" else value

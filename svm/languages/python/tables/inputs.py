@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from svm.languages.python.inputs.basic import FixedTuple, OneOf, Union
 from svm.languages.python.tables.keys import hashable, same_key
@@ -15,6 +15,7 @@ from svm.languages.python.values.base import type_of
 from svm.languages.python.values.instances import host_text
 from svm.languages.python.values.shapes import Entries, Place, Shape
 from svm.languages.python.values.views import View
+from svm.machine.memory import Memory, Slot, SlotFamily
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import not_, or_
@@ -43,6 +44,11 @@ class Ledger(NamedTuple):
     """Which of `present` come first, as far as the input has been iterated."""
 
 
+_Ledgers: TypeAlias = tuple[tuple[tuple[Value, ...], Ledger], ...]
+_LEDGERS: SlotFamily[tuple[Shape, str], _Ledgers] = SlotFamily("ledgers", (), is_memo=True)
+"""By the keys' shape and the name of a place: the ledger at each of that place's indices."""
+
+
 class Input(NamedTuple):
     """One input dict, or with no `values` one input set."""
 
@@ -55,21 +61,20 @@ class Input(NamedTuple):
         return self.place.length()
 
     @property
-    def _slot(self) -> tuple[Any, ...]:
-        return "ledger", self.keys, self.place.name
+    def _slot(self) -> Slot[_Ledgers]:
+        return _LEDGERS[self.keys, self.place.name]
 
-    def ledger(self, memory: Any) -> Ledger:
-        found: Ledger = dict(memory.get(self._slot, ())).get(self.place.indices, Ledger())
-        return found
+    def ledger(self, memory: Memory) -> Ledger:
+        return dict(memory.get(self._slot)).get(self.place.indices, Ledger())
 
     def ledger_under(self, view: View) -> Ledger:
         """The ledger of whichever index terms name this input under the view's model."""
         wanted = [*map(view.evaluate, self.place.indices)]
-        ledgers = view.memory.get(self._slot, ())
+        ledgers = view.memory.get(self._slot)
         return next((held for at, held in ledgers if [*map(view.evaluate, at)] == wanted), Ledger())
 
     def _record(self, svm: SVM, ledger: Ledger) -> None:
-        svm.set(self._slot, tuple({**dict(svm.get(self._slot, ())), self.place.indices: ledger}.items()))
+        svm.set(self._slot, tuple({**dict(svm.get(self._slot)), self.place.indices: ledger}.items()))
 
     def _named(self, pattern: str, key: str) -> Place:
         before, _, after = pattern.partition("$")

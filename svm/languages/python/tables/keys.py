@@ -10,8 +10,10 @@ from typing import Any
 from svm.languages.python.runtime import attributes, calls, protocols
 from svm.languages.python.runtime.registry import lazy_primitive
 from svm.languages.python.values import nans
-from svm.languages.python.values.base import MISSING, force, rely_on_identity, type_of
+from svm.languages.python.values.base import MISSING, force, type_of
 from svm.languages.python.values.exceptions import throw, type_name
+from svm.languages.python.values.summarising import rely_on_identity
+from svm.machine.memory import Slot, SlotFamily
 from svm.machine.signals import Detour
 from svm.machine.svm import SVM
 from svm.terms.logic import and_
@@ -23,6 +25,8 @@ _BY_VALUE = frozenset({"datetime", "decimal", "fractions", "pathlib", "uuid", "r
 """Modules whose objects are immutable, so that the host may hash and compare them."""
 _DIFFERENT = (), (None,)
 _OWN_HASH = "a key's own __hash__ is taken to agree with its __eq__, and never to fail or change"
+_SAME_KEY: SlotFamily[tuple[_Version, _Version], bool | None] = SlotFamily("same key", None)
+"""What the program's own `__eq__` said of two keys."""
 
 
 def is_indexable(key: Value) -> bool:
@@ -100,7 +104,7 @@ def same_key(svm: SVM, stored: Value, key: Value) -> Value:
     condition = protocols.same_item(svm, stored, key)
     if condition is not None:
         return condition
-    question = ("same key", _Version(svm, stored), _Version(svm, key))
+    question = _SAME_KEY[_Version(svm, stored), _Version(svm, key)]
     answer = svm.get(question)
     if answer is None:
         call = calls.call(svm, _compare, (stored, key, _Question(question)))
@@ -163,13 +167,15 @@ class _Version:
 
 
 class _Question:
-    def __init__(self, key: tuple[Any, ...]) -> None:
-        self.key = key
+    """Carries a slot through the VM, which would take a bare one for a tuple."""
+
+    def __init__(self, slot: Slot[bool | None]) -> None:
+        self.slot = slot
 
 
 @lazy_primitive
 def _answer(svm: SVM, question: _Question, answer: bool) -> None:
-    svm.set(question.key, answer)
+    svm.set(question.slot, answer)
 
 
 def _compare(stored: Any, key: Any, question: _Question) -> None:

@@ -5,15 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from svm.languages.python.runtime.registry import primitive
+from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
-_OPEN = ("printing tables",)
+_OPEN: Slot[tuple[Value, ...]] = slot("tables being printed", ())
 
 
 @primitive
 def _enter(svm: SVM, value: Value) -> bool:
-    printing = svm.get(_OPEN, ())
+    printing = svm.get(_OPEN)
     svm.set(_OPEN, (*printing, value))
     return value in printing
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 import builtins
 import inspect
-from collections import deque
 from collections.abc import Sequence
+from contextlib import closing
 from types import CoroutineType
 from typing import Any
+
+from attrs import evolve
 
 from svm.errors import InputError, suggestion
 from svm.ir.builder import Builder
@@ -30,10 +32,12 @@ from svm.languages.python.target.callee import Callee, Pinned
 from svm.languages.python.values.base import force
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
+from svm.machine.memory import Memory
 from svm.machine.program import Program
-from svm.machine.state import SymbolicExecutionState, TerminalExecutionState
+from svm.machine.state import TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, entry_frame, initial_state
+from svm.machine.walks import explore
 from svm.solver.chain import Solver
 from svm.terms.model import Model
 from svm.terms.term import TooLargeError, Value
@@ -87,7 +91,7 @@ def build_entry(callee: Callee, span: Span) -> Function:
         with code.protected(broken):
             holds = code.call(compile_expression(text, list(inputs), scope, True), *inputs.values())
         code.apply(Intrinsic(lambda svm, condition: svm.assume(condition, "user")), holds)
-    code.return_(_emit_call(code, callee, inputs))
+    code.return_from_harness(_emit_call(code, callee, inputs))
     code.place(broken.label)
     code.apply(Intrinsic(lambda svm: svm.drop("evaluating an assumption raised an exception")))
     body = code.finish()
@@ -159,7 +163,7 @@ class Specimens:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._found: dict[Shape, tuple[Any, Model] | None] = {}
+        self._found: dict[Shape, tuple[Memory, Model] | None] = {}
 
     def __call__(self, shape: Shape) -> Any:
         if shape not in self._found:
@@ -167,22 +171,13 @@ class Specimens:
         found = self._found[shape]
         return found and View(found[0], found[1].evaluate).input(shape, Place("<specimen>"))
 
-    def _search(self, shape: Shape) -> tuple[Any, Model] | None:
-        code, solver = Builder(), Solver()
+    def _search(self, shape: Shape) -> tuple[Memory, Model] | None:
+        code = Builder()
         code.apply(Intrinsic(force), code.constant(shape.value(Place("<specimen>"))))
-        body, start = code.finish(), initial_state(self._program, Model())
-        frame = entry_frame(Function("<specimen>", code.span, lambda: body, hidden=True))
-        traverser, queue = (
-            Traverser(self._program, solver),
-            deque([SymbolicExecutionState(frame, start.memory, start.path)]),
-        )
-        try:
-            for _ in range(_MAX_SPECIMEN_POLLS):
-                for state in traverser.traverse(queue.popleft()) if queue else ():
-                    if isinstance(state, SymbolicExecutionState):
-                        queue.append(state)
-                    elif isinstance(state, TerminalExecutionState) and state.outcome.ending == "returned":
-                        return state.memory, state.path.model
-        finally:
-            solver.close()
+        frame = entry_frame(Function("<specimen>", code.span, code.finish, hidden=True))
+        start = evolve(initial_state(self._program, Model()), frame=frame)
+        with closing(Solver()) as solver:
+            for state in explore(Traverser(self._program, solver), start, max_polls=_MAX_SPECIMEN_POLLS):
+                if isinstance(state, TerminalExecutionState) and state.outcome.ending == "returned":
+                    return state.memory, state.path.model
         return None

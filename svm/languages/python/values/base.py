@@ -11,7 +11,8 @@ from types import CellType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from svm.ir.function import UNSET
-from svm.machine.memory import Record
+from svm.languages.python.values.summarising import note_first_look
+from svm.machine.memory import Memory, Record, SlotFamily
 from svm.machine.svm import SVM
 from svm.terms.integers import from_bool
 from svm.terms.references import Ref
@@ -37,12 +38,6 @@ MISSING: Any = Sentinel("missing")
 DONE: Any = Sentinel("done")
 """What stepping an exhausted iterator gives."""
 
-BIRTHS = "births"
-"""The memory key that a proof by loop summaries sets; see `note_birth`."""
-AT_LOOP_HEAD = "at loop head"
-"""The memory key of what such a proof does at each loop head: `at_head(svm, walk)`."""
-STRANGERS = "strangers"
-"""The memory key that is set once such a proof has let a new input stand for any of the real ones."""
 SCALARS = frozenset({int, bool, float, complex, str, bytes, type(None), range, type(...)})
 TERM_TYPES: dict[Any, type] = {INT: int, BOOL: bool, FLOAT: float}
 
@@ -128,6 +123,10 @@ def is_plain(value: Value) -> bool:
     return kind is tuple and all(type(item) in SCALARS or is_plain(item) for item in value)
 
 
+ADOPTED: SlotFamily[int, tuple[Ref, object] | None] = SlotFamily("adopted", None, is_memo=True)
+"""By the id of a mutable host object: the path's copy, and the object itself, which keeps that id its own."""
+EXTRA_FIELDS: SlotFamily[int, dict[str, Value]] = SlotFamily("extra fields", {})
+"""By address: the attributes of an object whose content is no `Record`, such as a subclass of list."""
 _adopters: dict[type, Callable[[SVM, Any], Any]] = {}
 SETTLED = frozenset({*SCALARS, Term, Ref, tuple, type, type(type_of)})
 
@@ -156,42 +155,29 @@ def force(svm: SVM, value: Value) -> Value:
 
 
 def _adopt(svm: SVM, host: Any, content: Callable[[SVM, Any], Any]) -> Value:
-    known = svm.get(("host", id(host)))
+    known = svm.get(ADOPTED[id(host)])
     if known is not None:
         return known[0]
-    start = len(svm.memory)
+    start = svm.memory.allocated
     reference = svm.allocate(type(host), content(svm, host))
-    svm.set(("host", id(host)), (reference, host))  # holding the host object keeps its id its own
+    svm.set(ADOPTED[id(host)], (reference, host))
     if getattr(host, "__dict__", None):
         set_fields(svm, reference, {**vars(host), **fields_of(svm.memory, reference)})
-    note_birth(svm, start)
+    note_first_look(svm, start)
     return reference
 
 
-def note_birth(svm: SVM, start: int) -> None:
-    """The objects past address `start` were there all along; the path only now looks at them."""
-    births = svm.get(BIRTHS)
-    if births is not None:
-        svm.set(BIRTHS, (*births, (start, svm.memory)))
-
-
-def rely_on_identity(svm: SVM) -> None:
-    """Call it before taking two different references for two different objects."""
-    if STRANGERS in svm.memory:
-        svm.cut("a loop's summary does not say which object this is", "limit")
-
-
-def fields_of(memory: Any, reference: Ref) -> dict[str, Value]:
+def fields_of(memory: Memory, reference: Ref) -> dict[str, Value]:
     """An object's own attributes; never change the result. Names in `<>` are the VM's notes."""
-    content = memory[reference.address]
-    return content.fields if type(content) is Record else memory.get(("fields", reference.address), {})
+    content = memory.load(reference)
+    return content.fields if type(content) is Record else memory.get(EXTRA_FIELDS[reference.address])
 
 
 def set_fields(svm: SVM, reference: Ref, fields: dict[str, Value]) -> None:
     if type(svm.load(reference)) is Record:
         svm.store(reference, Record(reference.type, fields))
     else:
-        svm.set(("fields", reference.address), fields)
+        svm.set(EXTRA_FIELDS[reference.address], fields)
 
 
 def set_field(svm: SVM, reference: Ref, name: str, value: Value) -> None:

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple, NoReturn
 from svm.ir.source import Span
 from svm.languages.python.values.base import fields_of, set_fields, type_of
 from svm.languages.python.values.running_program import python_of
+from svm.machine.memory import Slot, slot
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import TooLargeError, Value
 
 ORIGIN = "<origin>"
-HANDLING = "handling"
-"""The memory key of the exception whose handler is running."""
+HANDLING: Slot[Ref | None] = slot("handling", None)
+"""The exception whose handler is running."""
 _HOST_FIELDS = ("errno", "strerror", "filename", "encoding", "object", "start", "end", "reason", "name")
 
 

@@ -4,25 +4,35 @@ from __future__ import annotations
 
 import _thread
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from svm.languages.python.values.base import MISSING
 from svm.languages.python.values.running_program import python_of
+from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
-WRITTEN, _CLASS_WRITTEN = "written", "class written"
-"""The memory key of `{id(host): (host, {name: value})}`; a deleted attribute is `MISSING`."""
+
+class Writes(NamedTuple):
+    owner: object
+    """Holding the host object keeps its id its own."""
+    values: dict[str, Value]
+    """A deleted attribute is `MISSING`."""
+
+
+WRITTEN: Slot[dict[int, Writes]] = slot("writes to host objects", {})
+"""By the id of a host object, or for a module that of its globals."""
+_CLASS_WRITTEN: Slot[bool] = slot("a class was written to", False)
 _NO_WRITES: dict[str, Value] = {}
 _class_dict = vars(type)["__dict__"].__get__
 
 
 def writes_to(svm: SVM, host: Any) -> dict[str, Value]:
-    written = svm.memory.get(WRITTEN)
-    if written is None:
+    written = svm.get(WRITTEN)
+    if not written:
         return _NO_WRITES
     entry = written.get(id(vars(host) if type(host) is ModuleType else host))
-    return _NO_WRITES if entry is None else entry[1]
+    return _NO_WRITES if entry is None else entry.values
 
 
 def write(svm: SVM, host: Any, name: str, value: Value) -> None:
@@ -30,7 +40,8 @@ def write(svm: SVM, host: Any, name: str, value: Value) -> None:
     if isinstance(host, type):
         svm.set(_CLASS_WRITTEN, True)
     owner = vars(host) if type(host) is ModuleType else host
-    svm.set(WRITTEN, {**svm.get(WRITTEN, {}), id(owner): (owner, {**writes_to(svm, owner), name: value})})
+    writes = Writes(owner, {**writes_to(svm, owner), name: value})
+    svm.set(WRITTEN, {**svm.get(WRITTEN), id(owner): writes})
 
 
 def host_dict(host: Any) -> Any:
@@ -78,7 +89,7 @@ class HostClasses:
 def members_of(svm: SVM, cls: type) -> Members:
     """A class's members as this path sees them. Do not keep the result beyond the instruction."""
     classes = python_of(svm).classes
-    if _CLASS_WRITTEN in svm.memory:
+    if svm.get(_CLASS_WRITTEN):
         return Members(classes, cls.__mro__, svm)
     members = classes.members.get(id(cls))
     if members is None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from svm.languages.python.values.base import BIRTHS
 from svm.languages.python.values.shapes import Lazy
+from svm.languages.python.values.summarising import is_summarising
 from svm.machine.svm import SVM
 from svm.terms import floats
 from svm.terms.logic import ITE, and_, or_
@@ -21,7 +21,7 @@ def same_float(svm: SVM, left: Value, right: Value) -> Value:
     if left is right and (type(left) is not Term or is_atom(left)):
         return True
     equal, both_nan = floats.eq(left, right), svm.known(and_(floats.is_nan(left), floats.is_nan(right)))
-    if BIRTHS in svm.memory and both_nan is not False:  # a summary's unknown may be a copy of any float
+    if is_summarising(svm) and both_nan is not False:  # a summary's unknown may be a copy of any float
         return or_(equal, and_(both_nan, svm.fresh("same nan", BOOL)))
     is_chosen = any(type(value) is Term and value.op is ITE for value in (left, right))
     if (left is right or is_chosen) and svm.decide(both_nan):

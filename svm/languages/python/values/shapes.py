@@ -6,8 +6,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
-from svm.languages.python.values.base import Deferred, note_birth
+from svm.languages.python.values.base import Deferred
+from svm.languages.python.values.summarising import note_first_look
 from svm.languages.python.values.syntax import SYNTAX
+from svm.machine.memory import SlotFamily
 from svm.terms.integers import eq
 from svm.terms.printing import fill
 from svm.terms.references import Ref, all_equal
@@ -104,6 +106,20 @@ class Shape:
         return None
 
 
+MADE: SlotFamily[tuple[Shape, Place], tuple[Value, ...]] = SlotFamily("made inputs", (), is_memo=True)
+"""What an input became when it was forced, alone in a tuple."""
+MADE_AT: SlotFamily[tuple[Shape, str], tuple[tuple[Value, ...], ...]] = SlotFamily(
+    "indices of made inputs", (), is_memo=True
+)
+"""By the name of a place with holes, such as `xs[{0}]`: the indices at which an input was forced."""
+FIRST_NAMED: SlotFamily[Ref, Lazy | None] = SlotFamily("first input of an object", None, is_memo=True)
+"""The input that an object was made for. Other inputs may have turned out to be the same object."""
+_SHAREABLE: SlotFamily[Shape, tuple[tuple[Place, Ref], ...]] = SlotFamily(
+    "shareable inputs", (), is_memo=True
+)
+"""The objects made so far that a later input of this shape may be."""
+
+
 class Lazy(Deferred):
     """An input that is not made yet. Copying it, or comparing it with `None`, neither forks nor fails."""
 
@@ -116,7 +132,7 @@ class Lazy(Deferred):
     def force(self, svm: SVM) -> Value:
         made = self.made(svm)
         if not made:
-            start = len(svm.memory)
+            start = svm.memory.allocated
             shared = self._shared(svm) if self._may_alias(svm) else None
             made = (self.shape.create(svm, self.place) if shared is None else shared,)
             self.remember(svm, made[0], start)
@@ -130,7 +146,7 @@ class Lazy(Deferred):
 
     def _shared(self, svm: SVM) -> Value:
         """An earlier input that this one is, if the path says so."""
-        for count, (earlier, value) in enumerate(svm.get(("inputs", self.shape), ())):
+        for count, (earlier, value) in enumerate(svm.get(_SHAREABLE[self.shape])):
             other = fill(earlier.name, [SYNTAX.text(index) for index in earlier.indices])
             tag = self.place.choice(f"shared{count}", [f"$ is not {other}", f"$ is {other}"])
             if not svm.decide(eq(tag, 0), "input"):
@@ -140,25 +156,25 @@ class Lazy(Deferred):
     def made(self, svm: SVM) -> tuple[Value, ...]:
         """The value alone in a tuple, or an empty one. It decides whether this is an item made before."""
         name, indices = self.place
-        known: tuple[Value] | None = svm.get(("made", self.shape, name, indices))
-        if known is not None:
+        known = svm.get(MADE[self.shape, self.place])
+        if known:
             return known
-        for earlier in svm.get(("indices", self.shape, name), ()) if indices else ():
+        for earlier in svm.get(MADE_AT[self.shape, name]) if indices else ():
             if svm.decide(all_equal(indices, earlier), "input"):
-                return svm.get(("made", self.shape, name, earlier))  # type: ignore[no-any-return]
+                return svm.get(MADE[self.shape, Place(name, earlier)])
         return ()
 
     def remember(self, svm: SVM, value: Value, start: int) -> None:
-        """`start` is the memory's size before the value was made."""
-        note_birth(svm, start)
+        """`start` is `memory.allocated` from before the value was made."""
+        note_first_look(svm, start)
         name, indices = self.place
-        svm.set(("made", self.shape, name, indices), (value,))
-        if self._may_alias(svm) and type(value) is Ref and svm.get(("origin", value)) is None:
-            svm.set(("origin", value), self)
-            svm.set(("inputs", self.shape), (*svm.get(("inputs", self.shape), ()), (self.place, value)))
+        svm.set(MADE[self.shape, self.place], (value,))
+        if self._may_alias(svm) and type(value) is Ref and svm.get(FIRST_NAMED[value]) is None:
+            svm.set(FIRST_NAMED[value], self)
+            svm.set(_SHAREABLE[self.shape], (*svm.get(_SHAREABLE[self.shape]), (self.place, value)))
         if indices:
-            key = ("indices", self.shape, name)
-            svm.set(key, (*svm.get(key, ()), indices))
+            made_at = MADE_AT[self.shape, name]
+            svm.set(made_at, (*svm.get(made_at), indices))
 
 
 FACTORIES: dict[Any, Callable[..., Shape]] = {}

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from svm.languages.python.values.base import Sentinel, Symbolic, Viewable, fields_of
+from svm.languages.python.values.base import ADOPTED, Sentinel, Symbolic, Viewable, fields_of
 from svm.languages.python.values.instances import Instance, host_text
-from svm.languages.python.values.shapes import Lazy, Place, Shape
+from svm.languages.python.values.shapes import FIRST_NAMED, MADE, MADE_AT, Lazy, Place, Shape
 from svm.languages.python.values.syntax import SYNTAX
 from svm.machine.memory import Memory
 from svm.terms.references import Ref
@@ -44,7 +44,7 @@ class View:
     def input(self, shape: Shape, place: Place) -> Any:
         """An input's host value as it was at entry."""
         if shape.mutable and type(made := self.resolve(Lazy(shape, place))) is Ref:
-            first = self.memory.get(("origin", made))  # inputs that are one object go by the first one's name
+            first = self.memory.get(FIRST_NAMED[made])  # Inputs that are one object go by one name.
             place = first.place if first is not None and first.shape is shape else place
         key = (shape, place.name, *map(self.evaluate, place.indices))
         if key not in self._objects:
@@ -59,21 +59,22 @@ class View:
         """What `force` has already made of a value, else the value."""
         while type(value) is Lazy:
             made = self._made(value, under_model)
-            if made is None and self._known is not None:
+            if not made and self._known is not None:
                 made = value.shape.settled(self._known, value.place)
             if not made:
                 return value
             value = made[0]
-        return self.memory.get(("host", id(value)), (value,))[0]
+        adopted = self.memory.get(ADOPTED[id(value)])
+        return value if adopted is None else adopted[0]
 
-    def _made(self, lazy: Lazy, under_model: bool) -> Any:
+    def _made(self, lazy: Lazy, under_model: bool) -> tuple[Value, ...]:
         name, indices = lazy.place
-        made = self.memory.get(("made", lazy.shape, name, indices))
-        if made is None and indices and under_model:
+        made = self.memory.get(MADE[lazy.shape, lazy.place])
+        if not made and indices and under_model:
             wanted = [*map(self.evaluate, indices)]
-            for earlier in self.memory.get(("indices", lazy.shape, name), ()):
+            for earlier in self.memory.get(MADE_AT[lazy.shape, name]):
                 if [*map(self.evaluate, earlier)] == wanted:
-                    return self.memory[("made", lazy.shape, name, earlier)]
+                    return self.memory.get(MADE[lazy.shape, Place(name, earlier)])
         return made
 
     def concrete(self, value: Value) -> Any:
@@ -127,7 +128,7 @@ class View:
             return Sentinel(cls.__name__)
 
     def _object(self, reference: Ref) -> Any:
-        content = self.memory[reference.address]
+        content = self.memory.load(reference)
         if isinstance(content, Viewable):
             return self._once(reference, lambda: self._converted(content, reference.type))
         if reference not in self._objects:
@@ -141,7 +142,7 @@ class View:
     def children(self, value: Value) -> list[tuple[str, Value]]:
         value = self.resolve(value, under_model=False)
         if type(value) is Ref:
-            content = self.memory[value.address]
+            content = self.memory.load(value)
             return [*(content.children(self) if isinstance(content, Viewable) else ()), *self.fields(value)]
         if type(value) is Lazy:
             return []
@@ -170,7 +171,7 @@ class View:
     def _describe(self, value: Value) -> str:
         if isinstance(value, Symbolic):
             return value.describe(self, value.type)
-        if type(value) is Ref and isinstance(content := self.memory[value.address], Viewable):
+        if type(value) is Ref and isinstance(content := self.memory.load(value), Viewable):
             return content.describe(self, value.type)
         if type(value) is Ref or (isinstance(value, tuple) and hasattr(value, "_fields")):
             cls = value.type if type(value) is Ref else type(value)

@@ -8,18 +8,19 @@ from svm.languages.solidity.runtime.arithmetic import byte_of
 from svm.languages.solidity.runtime.byte_strings import word
 from svm.languages.solidity.runtime.contents import LENGTH, MAX_LENGTH, Content
 from svm.languages.solidity.semantics import types as t
+from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms import integers as z
 from svm.terms.logic import and_
 from svm.terms.references import Ref
 from svm.terms.term import INT, Term, Value, atoms_of
 
-_ADDRESSES = "addresses"
+_ADDRESSES: Slot[dict[Ref, Term]] = slot("addresses of arrays", {})
 _OUTSIDE = "assembly reaches outside an array in memory"
 
 
 def address_of(svm: SVM, reference: Ref) -> Value:
-    addresses: dict[Ref, Term] = svm.get(_ADDRESSES, {})
+    addresses = svm.get(_ADDRESSES)
     if reference not in addresses:
         svm.mark("an array's address in memory is unknown")
         addresses = {**addresses, reference: svm.fresh("address", INT, 0x80, MAX_LENGTH)}
@@ -32,7 +33,7 @@ def locate(svm: SVM, address: Value) -> tuple[Ref, Value] | None:
     atoms = atoms_of(address) if type(address) is Term else ()
     found = [
         (array, z.sub(address, z.add(base, 32)))
-        for array, base in svm.get(_ADDRESSES, {}).items()
+        for array, base in svm.get(_ADDRESSES).items()
         if base in atoms
     ]
     return found[0] if len(found) == 1 else None

@@ -10,7 +10,8 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from svm.languages.solidity.semantics import types as t
-from svm.machine.memory import Memory, Table
+from svm.machine.memory import Memory
+from svm.machine.table import Table
 from svm.terms import integers as z
 from svm.terms.logic import ite
 from svm.terms.references import Ref
@@ -164,7 +165,7 @@ def snapshot(memory: Memory, value: Value) -> Value:
     """A value that later writes to memory cannot change."""
     if type(value) is not Ref:
         return value
-    content = memory[value.address]
+    content = memory.load(value)
     is_flat = isinstance(content.type, t.Array) and not isinstance(content.type.element, t.Reference)
     return Snapshot(memory, content) if isinstance(content, Updated) and not is_flat else content
 

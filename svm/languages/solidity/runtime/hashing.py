@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+from typing import TypeAlias
 
 from svm.languages.solidity.runtime.byte_strings import Joined, word
 from svm.languages.solidity.runtime.contents import Content, Input
 from svm.languages.solidity.runtime.objects import detached
+from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms import integers as z
 from svm.terms.logic import and_, iff
@@ -14,6 +16,10 @@ from svm.terms.term import INT, Term, Value, symbol
 
 DIGEST_BITS = {"keccak256": 256, "sha256": 256, "ripemd160": 160}
 _LONGEST = 100_000
+_Digests: TypeAlias = tuple[tuple[Value, Value, Value], ...]
+_DIGESTS: SlotFamily[str, tuple[_Digests, _Digests]] = SlotFamily("digests", ((), ()))
+"""By hash function: the size, number and digest of what was hashed, the concrete apart from the symbolic."""
+_NUMBER_OF: SlotFamily[Value, Term | None] = SlotFamily("numbers of byte strings", None)
 
 
 def digest_of(name: str, data: bytes) -> int:
@@ -36,14 +42,14 @@ def digest(name: str, svm: SVM, data: Value) -> Value:
     else:
         svm.mark(f"{name} is an unknown injective function")
         result = symbol(name + "({0})", INT, 0, 2 ** DIGEST_BITS[name] - 1)(number, size)
-    known, symbolic = svm.get(("digests", name), ((), ()))
+    known, symbolic = svm.get(_DIGESTS[name])
     entry = (size, number, result)
     if entry not in symbolic and entry not in known[-64:]:
         for other_size, other_number, other in (*symbolic, *known) if type(result) is Term else symbolic:
             same_data = and_(z.eq(size, other_size), z.eq(number, other_number))
             svm.assume(iff(z.eq(result, other), same_data))
         updated = (known, (*symbolic, entry)) if type(result) is Term else ((*known, entry), symbolic)
-        svm.set(("digests", name), updated)
+        svm.set(_DIGESTS[name], updated)
     return result
 
 
@@ -70,6 +76,6 @@ def _as_number(svm: SVM, content: Content) -> tuple[Value, Value]:
             return size, parts[0]
         holes = ", ".join(f"{{{position}}}" for position in range(len(parts)))
         return size, symbol(f"bytes.concat({holes})", INT, 0)(*parts, *(p.size for p in content.pieces))
-    if svm.get(("number of", content)) is None:
-        svm.set(("number of", content), svm.fresh("bytes", INT, 0))
-    return size, svm.get(("number of", content))
+    if svm.get(_NUMBER_OF[content]) is None:
+        svm.set(_NUMBER_OF[content], svm.fresh("bytes", INT, 0))
+    return size, svm.get(_NUMBER_OF[content])

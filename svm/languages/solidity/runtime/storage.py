@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from attrs import frozen
 from rpds import HashTrieMap
@@ -10,12 +10,16 @@ from rpds import HashTrieMap
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime.contents import Settle, Step, part_type, unknown
 from svm.languages.solidity.semantics import types as t
-from svm.machine.memory import Memory
+from svm.machine.memory import Memory, Slot, slot
 from svm.machine.svm import SVM
 from svm.terms.term import Term, Value
 
-WRITES, _TOUCHED = "storage writes", "storage touched"
-_NOTHING: HashTrieMap[Any, Any] = HashTrieMap()
+Writes: TypeAlias = "HashTrieMap[Root, Value]"
+WRITES: Slot[Writes] = slot("storage writes", HashTrieMap())
+"""The whole content of each root that the path has written to."""
+_TOUCHED: Slot[HashTrieMap[Place, tuple[int, bool]]] = slot("storage touched", HashTrieMap())
+"""Each place that the path has used: its turn, and whether its value at entry matters."""
+_HASHED_ROOTS: Slot[dict[int, Root]] = slot("roots at hashed slots", {})
 _FIRST_HASHED_SLOT = 2**64
 
 
@@ -50,7 +54,7 @@ class Place(NamedTuple):
 def peek(memory: Memory | None, place: Place, settle: Settle = None) -> Value:
     """What the place holds now, or with no memory, what it held at entry."""
     root = place.root
-    value = root.initial if memory is None else memory.get(WRITES, _NOTHING).get(root, root.initial)
+    value = root.initial if memory is None else memory.get(WRITES).get(root, root.initial)
     for step in place.steps:
         value = value.get(step, settle)
     return value
@@ -68,17 +72,17 @@ def write(svm: SVM, place: Place, value: Value) -> None:
         containers.append(containers[-1].get(step, svm.known))
     for container, step in reversed(list(zip(containers, place.steps, strict=False))):
         value = container.set(step, value)
-    svm.set(WRITES, svm.get(WRITES, _NOTHING).insert(place.root, value))
+    svm.set(WRITES, svm.get(WRITES).insert(place.root, value))
 
 
 def undo(svm: SVM) -> None:
-    svm.set(WRITES, _NOTHING)
+    svm.set(WRITES, HashTrieMap())
 
 
-def restore(svm: SVM, writes: Any) -> None:
+def restore(svm: SVM, writes: Writes) -> None:
     """Go on from an earlier `svm.get(WRITES)`. What was overwritten since matters again."""
-    svm.set(WRITES, writes or _NOTHING)
-    for place, (order, _) in svm.get(_TOUCHED, _NOTHING).items():
+    svm.set(WRITES, writes)
+    for place, (order, _) in svm.get(_TOUCHED).items():
         svm.set(_TOUCHED, svm.get(_TOUCHED).insert(place, (order, True)))
 
 
@@ -86,32 +90,32 @@ def _touch(svm: SVM, place: Place, is_read: bool) -> None:
     """Witnesses list what a path read of the endless storage; the debugger lists what it wrote too."""
     if place.steps and isinstance(place.types()[-2], t.Bytes):
         place, is_read = Place(place.root, place.steps[:-1]), True
-    log = svm.get(_TOUCHED, _NOTHING)
+    log = svm.get(_TOUCHED)
     if place not in log:
         svm.set(_TOUCHED, log.insert(place, (len(log), is_read)))
 
 
 def is_touched(memory: Memory, place: Place) -> bool:
-    return place in memory.get(_TOUCHED, _NOTHING)
+    return place in memory.get(_TOUCHED)
 
 
 def touched(memory: Memory, reads_only: bool = False) -> list[Place]:
     """The places used so far, in order. With `reads_only`, not those that were written first."""
-    entries = sorted(memory.get(_TOUCHED, _NOTHING).items(), key=lambda entry: entry[1])
+    entries = sorted(memory.get(_TOUCHED).items(), key=lambda entry: entry[1])
     return [place for place, (_, is_read) in entries if is_read or not reads_only]
 
 
-def at_slot(type_: t.Type, svm: SVM, slot: Value) -> Place:
+def at_slot(type_: t.Type, svm: SVM, position: Value) -> Place:
     """A pointer that assembly aims at a hashed slot, as namespaced storage does."""
-    if type(slot) is Term or slot < _FIRST_HASHED_SLOT:
+    if type(position) is Term or position < _FIRST_HASHED_SLOT:
         raise Unsupported("a storage pointer can only be set to a constant, hashed slot")
-    roots: dict[int, Root] = svm.get("slots", {})
-    if slot not in roots:
-        if any(abs(slot - other) < _FIRST_HASHED_SLOT for other in roots):
+    roots = svm.get(_HASHED_ROOTS)
+    if position not in roots:
+        if any(abs(position - other) < _FIRST_HASHED_SLOT for other in roots):
             raise Unsupported("storage pointers set in assembly may overlap")
         is_taken = any(str(root.type) == str(type_) for root in roots.values())
-        roots = {**roots, slot: Root.unknown(f"{type_}@{slot:#x}" if is_taken else str(type_), type_)}
-        svm.set("slots", roots)
-    if roots[slot].type != type_:
+        roots = {**roots, position: Root.unknown(f"{type_}@{position:#x}" if is_taken else str(type_), type_)}
+        svm.set(_HASHED_ROOTS, roots)
+    if roots[position].type != type_:
         raise Unsupported("one storage slot is used with two types")
-    return Place(roots[slot])
+    return Place(roots[position])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from svm.languages.solidity.runtime import storage
 from svm.languages.solidity.runtime.contents import Content, Settle, Step, unknown
@@ -11,13 +11,14 @@ from svm.languages.solidity.runtime.objects import in_memory
 from svm.languages.solidity.runtime.reverts import Reverted
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.semantics import types as t
+from svm.machine.memory import Slot, slot
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
 from svm.terms import integers as z
 from svm.terms.term import BOOL, INT, Value, symbol
 
 UNKNOWN_ERROR = "external revert"
-MESSAGE = "message"
+MESSAGE: Slot[dict[str, Value]] = slot("message", {})
 """The path's values for `msg.*` where they are not unknown. A callable gives one on demand."""
 
 
@@ -51,7 +52,7 @@ BALANCES = Root("balance", t.Mapping(t.ADDRESS, t.UINT), _Balances("balance"))
 
 
 def environment(name: str, svm: SVM) -> Value:
-    message = svm.get(MESSAGE, {})
+    message = svm.get(MESSAGE)
     if name in message:
         return message[name]() if callable(message[name]) else message[name]
     if name == "msg.data":
@@ -60,7 +61,7 @@ def environment(name: str, svm: SVM) -> Value:
 
 
 def balance(svm: SVM, account: Value) -> Value:
-    if svm.get(MESSAGE, {}).get("msg.value") != 0:
+    if svm.get(MESSAGE).get("msg.value") != 0:
         own = storage.peek(None, Place(BALANCES, (environment("address(this)", svm),)))
         svm.assume(z.ge(own, environment("msg.value", svm)), "input")
     return storage.read(svm, Place(BALANCES, (account,)))
@@ -110,11 +111,11 @@ class Caller(NamedTuple):
     """What a call to `this` puts back when it ends."""
 
     message: dict[str, Value]
-    writes: Any
+    writes: storage.Writes
 
 
 def save_caller(svm: SVM) -> Caller:
-    return Caller(svm.get(MESSAGE, {}), svm.get(storage.WRITES))
+    return Caller(svm.get(MESSAGE), svm.get(storage.WRITES))
 
 
 def enter_self(selector: int, svm: SVM) -> None:

@@ -12,6 +12,7 @@ from svm.languages.solidity.runtime.byte_strings import Joined, Piece, word
 from svm.languages.solidity.runtime.contents import Content, Window
 from svm.languages.solidity.runtime.reverts import Reverted, panic
 from svm.languages.solidity.semantics import types as t
+from svm.machine.memory import Slot, slot
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
 from svm.terms import bits
@@ -21,7 +22,8 @@ from svm.terms.term import INT, Term, Value
 
 _PANIC_SELECTOR = 0x4E487B71
 _FREE_POINTER = 0x40
-_MEMORY = "assembly memory"
+_MEMORY: Slot[tuple[Value, tuple[tuple[int, int, Value], ...]]] = slot("assembly memory", (None, ()))
+"""The free pointer, once it is read, and each write's position, size and data, newest first."""
 
 
 def _signed(value: Value) -> Value:

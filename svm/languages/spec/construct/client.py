@@ -18,10 +18,10 @@ from svm.languages.spec.model.context import Function, GlobalContext
 from svm.languages.spec.model.literals import show
 from svm.languages.spec.model.state import ProgramState
 from svm.languages.spec.model.types import Container, ObjectType, StructureType, ValueType
-from svm.languages.spec.runtime.heap import Frozen
 from svm.languages.spec.runtime.intrinsics import Runtime
 from svm.languages.spec.runtime.unknowns import kind_of
 from svm.languages.spec.statements.operations import SIGNATURES
+from svm.machine import memory
 from svm.machine.program import Recipe
 from svm.machine.signals import Invoke
 from svm.machine.state import ExecutionState
@@ -31,7 +31,10 @@ from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
-_HELD, _STEPS, _MATCHED = "held", "steps", "matched"
+_HELD: memory.Slot[tuple[Ref, ...]] = memory.slot("held objects", ())
+_STEPS: memory.Slot[tuple[Step, ...]] = memory.slot("steps", ())
+_MATCHED: memory.Slot[dict[str, Value]] = memory.slot("matched objects", {})
+"""The object that stands for each id of the wanted state."""
 _CONSTRUCTORS = ("<ctor", "<init>", "__init__")
 _CHANGES = {name for each in SIGNATURES.values() for name, letters in each.items() if letters.endswith(">")}
 
@@ -174,7 +177,7 @@ class Client:
         return Recipe(Code("<client>", self._span, lambda: body, hidden=True), self._statements)
 
     def _held(self, svm: SVM) -> list[Ref]:
-        held = [*self._start, *svm.get(_HELD, ())]
+        held = [*self._start, *svm.get(_HELD)]
         return [each for each in held if self._heap.is_freed(svm, each) is not True]
 
     def _pick(self, svm: SVM, is_last: bool) -> Action:
@@ -218,7 +221,7 @@ class Client:
         parameters = list(action.function.parameters.values())
         first: list[Value] = []
         if action.makes is not None:
-            first = [self._heap.allocate(svm, action.makes)]
+            first = [svm.create_object(action.makes)]
         elif action.receiver is not None:
             receivers = [each for each in self._held(svm) if each.type == StructureType(action.receiver)]
             first = [receivers[svm.choose(len(receivers), "object")]]
@@ -231,7 +234,7 @@ class Client:
         if action.function is not None:
             return Invoke(self._runtime.functions[action.function.full_name], operands)
         assert action.makes is not None
-        made = self._heap.allocate(svm, action.makes)
+        made = svm.create_object(action.makes)
         if isinstance(action.makes, Container):
             self._runtime.fill(svm, made, _rows(operands, action.makes))
         return made
@@ -244,8 +247,8 @@ class Client:
             result = one_object(svm, result) if is_reference else None
         is_new = type(result) is Ref and result not in self._held(svm)
         if is_new:
-            svm.set(_HELD, (*svm.get(_HELD, ()), result))
-        svm.set(_STEPS, (*svm.get(_STEPS, ()), Step(action, operands, result if is_new else None)))
+            svm.set(_HELD, (*svm.get(_HELD), result))
+        svm.set(_STEPS, (*svm.get(_STEPS), Step(action, operands, result if is_new else None)))
 
     def _postcondition(self, svm: SVM) -> Value:
         matcher = Matcher(self._runtime, svm, self._wanted)
@@ -254,8 +257,7 @@ class Client:
         return condition
 
     def _statements(self, state: ExecutionState, model: Model) -> tuple[str, ...]:
-        memory = Frozen(state)
-        matched = memory.get(_MATCHED)
+        matched = state.memory.get(_MATCHED)
         names: dict[Value, str] = {
             None: "null",
             **dict(zip(self._start, self._start_state.objects, strict=True)),
@@ -266,7 +268,7 @@ class Client:
             return names[value] if isinstance(type_, types.Ref) else show(model.evaluate(value), type_)
 
         lines = []
-        for action, operands, result in memory.get(_STEPS, ()):
+        for action, operands, result in state.memory.get(_STEPS):
             target = ""
             if result is not None:
                 word = (

@@ -9,9 +9,10 @@ from svm.languages.spec.model import types
 from svm.languages.spec.model.literals import Literal, value_of
 from svm.languages.spec.model.state import ObjectState, ProgramState
 from svm.languages.spec.model.types import Container, StructureType, ValueType
-from svm.languages.spec.runtime.heap import allocated, targets_of
-from svm.languages.spec.runtime.intrinsics import Runtime, global_key
+from svm.languages.spec.runtime.heap import allocated
+from svm.languages.spec.runtime.intrinsics import GLOBALS, Runtime
 from svm.languages.spec.runtime.unknowns import kind_of
+from svm.machine.lazy_heap import targets_of
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_
@@ -39,7 +40,7 @@ class Matcher:
     def condition(self, variables: Mapping[str, ValueType], held: Sequence[Ref]) -> Value:
         """Each expected object is one of those `held`, unless another leads to it."""
         for name, variable in self._wanted.global_variables.items():
-            self._value(self._svm.get(global_key(name)), variable.state, variables[name])
+            self._value(self._svm.get(GLOBALS[name]), variable.state, variables[name])
         self._follow()
         for name in sorted(self._wanted.expected_objects, key=lambda name: not self._candidates(name, held)):
             if name not in self.instances:
@@ -115,4 +116,4 @@ class Matcher:
     def _key(self, literal: Literal, type_: ValueType) -> Value:
         if not isinstance(type_, types.Ref):
             return value_of(literal, type_)
-        return None if literal is None else self._choose(str(literal), list(allocated(self._svm)))
+        return None if literal is None else self._choose(str(literal), allocated(self._svm)[::-1])

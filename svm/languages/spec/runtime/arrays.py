@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import NamedTuple
 
 from svm.languages.spec.model import types
 from svm.languages.spec.model.types import Container, ValueType
-from svm.languages.spec.runtime.heap import Column, Heap, Reader, Targets, targets_of
+from svm.languages.spec.runtime.heap import Heap
 from svm.languages.spec.runtime.unknowns import QUALIFIER
-from svm.machine.memory import Table
+from svm.machine.lazy_heap import Column, Targets, targets_of
+from svm.machine.memory import Memory, Slot, SlotFamily, slot
+from svm.machine.state import Reader
 from svm.machine.svm import SVM
+from svm.machine.table import Table
 from svm.terms import integers
 from svm.terms.logic import and_, bound_index, forall, implies, ite, not_
 from svm.terms.references import Ref, equal, identical, is_null
@@ -19,12 +23,14 @@ from svm.terms.term import Term, Value
 _SHORT = 512
 # Each longer or symbolic copy adds a level to every later read.
 MAX_STACKED_COPIES = 60
+_PROBES: SlotFamily[Container, tuple[tuple[Term, Value], ...]] = SlotFamily("probes", ())
+_COMPARISONS: Slot[int] = slot("quantified comparisons", 0)
+_STACKED_COPIES: SlotFamily[str, int] = SlotFamily("stacked copies", 0)
 
 
-def probes(memory: Reader, container: Container) -> tuple[tuple[Term, Value], ...]:
+def probes(reader: Reader, container: Container) -> tuple[tuple[Term, Value], ...]:
     """Each input of this kind and key that the path has asked about; its witness lists those keys."""
-    found: tuple[tuple[Term, Value], ...] = memory.get(("probes", container.erased), ())
-    return found
+    return reader.memory.get(_PROBES[container.erased])
 
 
 def probe(svm: SVM, container: Container, leaf: Term, key: Value) -> bool:
@@ -32,7 +38,7 @@ def probe(svm: SVM, container: Container, leaf: Term, key: Value) -> bool:
     asked = probes(svm, container)
     is_new = (leaf, key) not in asked
     if is_new:
-        svm.set(("probes", container.erased), (*asked, (leaf, key)))
+        svm.set(_PROBES[container.erased], (*asked, (leaf, key)))
     return is_new
 
 
@@ -85,7 +91,7 @@ class Cells:
 
 class Transforms(Cells):
     def new(self, svm: SVM) -> Ref:
-        return self.heap.allocate(svm, self.container)
+        return svm.create_object(self.container)
 
     def get(self, svm: SVM, reference: Value, key: Value) -> Value:
         for _, leaf in self.use(svm, reference):
@@ -97,7 +103,7 @@ class Transforms(Cells):
 class Arrays(Cells):
     def new(self, svm: SVM, size: Value) -> Ref:
         self.heap.guard(svm, integers.ge(size, 0), "#negative-size", "the array's size is negative")
-        made = self.heap.allocate(svm, self.container)
+        made = svm.create_object(self.container)
         self.sizes.write(svm, [(True, made)], (), size)
         return made
 
@@ -120,8 +126,8 @@ class Arrays(Cells):
         if most is not None and most <= (_SHORT if type(count) is int else 16):
             return and_(*[implies(integers.lt(offset, count), same_at(offset)) for offset in range(most)])
         # Its operands may hold an earlier comparison, whose variable must be another.
-        serial = svm.get("comparisons", 0) + 1
-        svm.set("comparisons", serial)
+        serial = svm.get(_COMPARISONS) + 1
+        svm.set(_COMPARISONS, serial)
         index = bound_index(f"i{serial}")
         return forall(index, count, same_at(index))
 
@@ -134,11 +140,11 @@ class Arrays(Cells):
             for offset, item in enumerate(items):
                 self.values.write(svm, target, (integers.add(to, offset),), item)
             return
-        stacked = svm.get(("copies", self.values.name), 0) + 1
+        stacked = svm.get(_STACKED_COPIES[self.values.name]) + 1
         if stacked > MAX_STACKED_COPIES:
             svm.cut(f"more than {MAX_STACKED_COPIES} array copies of long or unknown length", "limit")
-        svm.set(("copies", self.values.name), stacked)
-        before = _Snapshot(svm)
+        svm.set(_STACKED_COPIES[self.values.name], stacked)
+        before = _Snapshot(svm.memory)
         for guard, leaf in target:
             self._overlay(
                 svm, before, source, integers.sub(start, to), (guard, leaf), (to, integers.add(to, count))
@@ -166,15 +172,13 @@ class Arrays(Cells):
             copied = self.values.read(before, source, (integers.add(index, shift),))
             return copied if inside is True else ite(inside, copied, older.read(keys))
 
-        svm.set(self.values.home(leaf), Table(cell))
+        self.values.replace(svm, leaf, Table(cell))
 
 
-class _Snapshot:
-    def __init__(self, svm: SVM) -> None:
-        self._memory = svm.memory
+class _Snapshot(NamedTuple):
+    """Memory as it was at a copy. Any later path may read it, so it settles nothing."""
 
-    def get(self, key: object, default: object = None) -> object:
-        return self._memory.get(key, default)
+    memory: Memory
 
     def known(self, value: Value) -> Value:
         return value

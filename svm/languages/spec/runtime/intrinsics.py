@@ -9,15 +9,18 @@ from typing import Any, NoReturn
 
 from svm.ir.function import UNSET, Function
 from svm.ir.instructions import Intrinsic
+from svm.ir.source import NOWHERE, Span
 from svm.languages.spec.model import types
 from svm.languages.spec.model.literals import value_of
 from svm.languages.spec.model.state import ProgramState
 from svm.languages.spec.model.types import Container, Slot, StructureType, ValueType
 from svm.languages.spec.runtime import arithmetic
 from svm.languages.spec.runtime.arrays import Arrays, Cells, Transforms, copy_untyped
-from svm.languages.spec.runtime.heap import FAULT, Heap, settled
+from svm.languages.spec.runtime.heap import FAULT, Heap
 from svm.languages.spec.runtime.sets_maps import Keyed
 from svm.languages.spec.statements.tree import Expr
+from svm.machine import memory
+from svm.machine.lazy_heap import settled
 from svm.machine.signals import Invoke, Stop, Throw
 from svm.machine.state import Outcome
 from svm.machine.svm import SVM
@@ -25,17 +28,15 @@ from svm.terms.logic import ite, not_, or_
 from svm.terms.references import Ref, is_null
 from svm.terms.term import Value
 
-EXCEPTION = "exception"
-_THROWN = "thrown"
+GLOBALS: memory.SlotFamily[str, Value] = memory.SlotFamily("globals", UNSET)
+EXCEPTION: memory.Slot[Value] = memory.slot("exception", None)
+_THROWN: memory.Slot[tuple[Value, Span]] = memory.slot("thrown", (None, NOWHERE))
+"""The exception that was thrown last, and where. A rethrow keeps that place."""
 _CELLS: dict[str, type[Cells]] = {"array": Arrays, "set": Keyed, "map": Keyed, "transform": Transforms}
 _FAST = {
     **{"ADD": operator.add, "SUB": operator.sub, "EQ": operator.eq, "NEQ": operator.ne},
     **{"LESS": operator.lt, "LEQ": operator.le, "GREATER": operator.gt, "GEQ": operator.ge},
 }
-
-
-def global_key(name: str) -> tuple[str, str]:
-    return "global", name
 
 
 def cut(reason: str) -> Intrinsic:
@@ -53,7 +54,7 @@ def _throw(svm: SVM) -> NoReturn:
     """What unwinds is the place of the throw; the exception itself stays in its register."""
     exception = svm.get(EXCEPTION)
     svm.assume(not_(is_null(exception)))
-    earlier, place = svm.get(_THROWN, (None, None))
+    earlier, place = svm.get(_THROWN)
     if earlier is not exception:
         svm.set(_THROWN, (exception, place := svm.span))
     raise Throw(place)
@@ -107,7 +108,7 @@ class Runtime:
         heap = self.heap
         match op:
             case "global":
-                key = global_key(detail)
+                key = GLOBALS[detail]
                 return lambda svm: svm.get(key)
             case "field":
                 column = heap.field(detail)
@@ -116,7 +117,7 @@ class Runtime:
                 column = heap.field(detail)
                 return lambda svm, owner, value: column.write(svm, heap.use(svm, owner), (), value)
             case "new":
-                return partial(heap.allocate, type_=StructureType(detail))
+                return partial(SVM.create_object, type=StructureType(detail))
             case "symbolic":
                 return lambda svm: heap.fresh(svm, "unknown", type_)
             case "instance_of":
@@ -128,7 +129,7 @@ class Runtime:
         simple: dict[str, Callable[..., Any]] = {
             "size": heap.size,
             "free": heap.free,
-            "fault": lambda svm: svm.get(FAULT, False),
+            "fault": lambda svm: svm.get(FAULT),
             "clear_fault": lambda svm: svm.set(FAULT, False),
             "exception": lambda svm: svm.get(EXCEPTION),
             "set_exception": lambda svm, value: svm.set(EXCEPTION, value),
@@ -163,13 +164,13 @@ class Runtime:
 
     def install(self, svm: SVM, state: ProgramState, variables: Mapping[str, ValueType]) -> dict[str, Ref]:
         """Make a concrete heap the path's own, and give its objects by id."""
-        made = {name: self.heap.allocate(svm, item.type) for name, item in state.objects.items()}
+        made = {name: svm.create_object(item.type) for name, item in state.objects.items()}
 
         def value(literal: Any, type_: ValueType) -> Value:
             return made.get(literal) if isinstance(type_, types.Ref) else value_of(literal, type_)
 
         for name, variable in state.global_variables.items():
-            svm.set(global_key(name), value(variable.state, variables[name]))
+            svm.set(GLOBALS[name], value(variable.state, variables[name]))
         for name, item in state.objects.items():
             if isinstance(item.type, StructureType):
                 slots: dict[str, Slot] = self.heap.hierarchy.all_slots(item.type.name)

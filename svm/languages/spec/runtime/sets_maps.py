@@ -13,8 +13,10 @@ from typing import NamedTuple
 from svm.languages.spec.model import types
 from svm.languages.spec.model.types import Container
 from svm.languages.spec.runtime.arrays import Cells, probe
-from svm.languages.spec.runtime.heap import Column, Heap, Targets
+from svm.languages.spec.runtime.heap import Heap
 from svm.languages.spec.runtime.unknowns import QUALIFIER, one_of
+from svm.machine.lazy_heap import Column, Targets
+from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_, implies, ite, not_, or_
@@ -22,6 +24,8 @@ from svm.terms.references import Ref, equal, identical
 from svm.terms.term import Term, Value
 
 MAX_LISTED_KEYS = 64
+_SPARES: SlotFamily[Container, tuple[tuple[Value, Entry], ...]] = SlotFamily("spare entries", ())
+"""Entries whose key their map already has with another value, each with its owner."""
 
 
 class Entry(NamedTuple):
@@ -79,7 +83,7 @@ class Keyed(Cells):
             f"{{0}}.{'has_key' if self.is_map else 'contains'}({{1}}){self._suffix}", self._had
         )
         # A union keeps both values of a disputed key; the second is kept here, as (owner, entry).
-        self._spares = ("spares", container.erased)
+        self._spares = _SPARES[container.erased]
 
     def _had(self, leaf: Value, key: Value) -> Value:
         return type(leaf) is Term and self.heap.unknowns.make(self.members.name, [types.boolean], (leaf, key))
@@ -135,7 +139,7 @@ class Keyed(Cells):
     def _spare_entries(self, svm: SVM, targets: Targets) -> list[Entry]:
         return [
             entry._replace(present=and_(entry.present, _owns(targets, owner)))
-            for owner, entry in svm.get(self._spares, ())
+            for owner, entry in svm.get(self._spares)
         ]
 
     def _entry(self, svm: SVM, targets: Targets, key: Value) -> Entry:
@@ -194,11 +198,11 @@ class Keyed(Cells):
             if self.is_map:
                 self.values.write(svm, first, (entry.key,), entry.value)
             for guard, owner in _where(targets, and_(entry.present, taken)):
-                svm.set(self._spares, (*svm.get(self._spares, ()), (owner, entry._replace(present=guard))))
+                svm.set(self._spares, (*svm.get(self._spares), (owner, entry._replace(present=guard))))
         self.sizes.write(svm, targets, (), _count(distinct.entries))
 
     def new(self, svm: SVM) -> Ref:
-        made = self.heap.allocate(svm, self.container)
+        made = svm.create_object(self.container)
         self.sizes.write(svm, [(True, made)], (), 0)
         return made
 

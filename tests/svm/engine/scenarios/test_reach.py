@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -102,8 +103,9 @@ def test_unreachable_is_proved(file, line, where):
 
 def test_induction_proves_a_line_behind_an_endless_loop_unreachable(file):
     def verdict(line):
+        # The short budget only starts the proof early.
         search = Reach(api.load(f"{file}::even"), line, budget=api.Budget(timeout=0.1, max_paths=2_000))
-        search.engine.deadline += 60  # the short budget only starts the proof early
+        search.engine.deadline = search.engine.analyzer.traverser.deadline = time.monotonic() + 60
         return search.run(proof_seconds=30)
 
     assert verdict(40).reason == "proved by induction: no path gets to line 40"

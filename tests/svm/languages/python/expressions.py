@@ -7,6 +7,7 @@ import re
 from svm import api
 from svm.engine.report import outcome_of
 from svm.machine.traverser import Traverser, initial_state
+from svm.machine.walks import follow
 from svm.solver.chain import Solver
 from tests.svm.languages.python import oracle
 
@@ -75,13 +76,11 @@ def _function(number, code, bounded):
 def _predicted(program, args):
     """Follows the inputs' own path. z3 is left out, since it would only work on the sides not taken."""
     solver = Solver()
-    solver.stopped = True
-    traverser, state = Traverser(program, solver), initial_state(program, oracle.model_of(program, args))
-    while isinstance(state, api.SymbolicExecutionState):
-        state = traverser.traverse(state)[0]
+    with solver.limited(deadline=0):
+        *_, state = follow(Traverser(program, solver), initial_state(program, oracle.model_of(program, args)))
     outcome = outcome_of(state)
     if outcome.ending == "returned":
-        return "returned", str(program.result(state, outcome.value, state.path.model))
+        return "returned", str(program.display.result(state, outcome.value, state.path.model))
     return (
         ("raised", outcome.kind)
         if outcome.ending in ("raised", "failed")

@@ -11,6 +11,7 @@ from svm import api
 from svm.engine.report import outcome_of, report_path
 from svm.languages.python.values.instances import host_text
 from svm.languages.python.values.shapes import Place
+from svm.machine import walks
 from svm.machine.traverser import Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.terms.model import Model
@@ -45,10 +46,8 @@ def model_of(program, args):
 
 def follow(program, args):
     """The end of the one path that these values take. The inputs stay symbolic all the way."""
-    traverser, state = Traverser(program, _solver), initial_state(program, model_of(program, args))
-    while isinstance(state, api.SymbolicExecutionState):
-        state = traverser.traverse(state)[0]
-    return state
+    *_, end = walks.follow(Traverser(program, _solver), initial_state(program, model_of(program, args)))
+    return end
 
 
 def predicted(program, args):
@@ -56,7 +55,7 @@ def predicted(program, args):
     state = follow(program, args)
     outcome = outcome_of(state)
     if outcome.ending == "returned":
-        return "returned", str(program.result(state, outcome.value, state.path.model))
+        return "returned", str(program.display.result(state, outcome.value, state.path.model))
     if outcome.ending in ("raised", "failed"):
         return "raised", outcome.kind
     return outcome.ending, f"{outcome.message} (line {outcome.span.line})"

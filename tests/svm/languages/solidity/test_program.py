@@ -30,8 +30,8 @@ def test_a_revert_undoes_storage_writes():
     shown = {}
     for state in api.SymbolicAnalyzer(program):
         if isinstance(state, api.TerminalExecutionState):
-            ((_, count),) = program.children(state, dict(program.globals(state))["counts"])
-            shown[state.outcome.ending] = program.describe(state, count)
+            ((_, count),) = program.display.children(state, dict(program.display.globals(state))["counts"])
+            shown[state.outcome.ending] = program.display.describe(state, count)
     assert shown == {"returned": "value", "raised": "counts[1]"}
 
 

@@ -11,8 +11,9 @@ from svm import api
 from svm.engine.replay import replay
 from svm.ir.function import UNSET
 from svm.languages.spec.model.literals import value_of
-from svm.machine.traverser import Traverser
-from svm.solver.chain import UNSAT, Solver
+from svm.machine.traverser import Lines, Traverser
+from svm.solver.answer import UNSAT
+from svm.solver.chain import Solver
 from svm.terms.logic import not_
 from svm.terms.references import equal
 from tests.svm.languages.spec.files import DATA, EXPECTED, program_path
@@ -25,13 +26,13 @@ def load(name, **options):
 
 
 def ended(program, solver):
-    analyzer = api.SymbolicAnalyzer(program, traverser=Traverser(program, solver, trace=True))
+    analyzer = api.SymbolicAnalyzer(program, traverser=Traverser(program, solver, lines=Lines.RECORD))
     states = [state for state in analyzer if isinstance(state, api.TerminalExecutionState)]
     return [state for state in states if state.outcome.ending != "dropped"]
 
 
 def summary(program, state):
-    lines = program.source("").split("\n")
+    lines = program.display.source("").split("\n")
     passed = [lines[span.line - 1].strip() for span in reversed(list(state.visits))]
     notes = tuple(json.loads(line[5:]) for line in passed if line.startswith("note "))
     return state.outcome.ending, state.outcome.kind, notes
@@ -55,7 +56,7 @@ def test_paths_and_fixed_values(name):
     types = {**program.global_types, "~result": program.declaration.result_type}
     for state in states:
         path = next(path for key, path in expected if key == summary(program, state))
-        values = {**dict(program.globals(state)), "~result": state.outcome.value}
+        values = {**dict(program.display.globals(state)), "~result": state.outcome.value}
         for variable, literal in path["values"].items():
             assert values[variable] is not UNSET
             differs = not_(equal(values[variable], value_of(literal, types[variable])))

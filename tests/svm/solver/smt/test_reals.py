@@ -1,10 +1,12 @@
 import math
 import random
+from contextlib import closing
 
 from z3 import z3core
 
+from svm.solver.answer import UNSAT
 from svm.solver.path import PathConstraint
-from svm.solver.smt.backend import Backend
+from svm.solver.smt.backend import Backend, Problem
 from svm.solver.smt.reals import RealEncoding
 from svm.terms import floats, integers
 from svm.terms.logic import ite
@@ -33,13 +35,10 @@ BINARY = [floats.add, floats.sub, floats.mul, floats.div, lambda a, b: ite(float
 
 
 def is_refuted(claims):
-    backend, path = Backend(lambda: 300), PathConstraint.empty(Model())
-    backend._open()
-    try:
-        encoding = RealEncoding(backend._context, path, claims)
-        return backend._afresh(encoding, z3core.Z3_mk_solver, path, claims, 1) is False
-    finally:
-        backend.close()
+    problem = Problem(PathConstraint.empty(Model()), claims, effort=1, milliseconds=lambda: 300)
+    with closing(Backend()) as backend:
+        encoding = RealEncoding(backend.context(), problem.path, claims)
+        return backend.solve_with(encoding, z3core.Z3_mk_solver, problem) is UNSAT
 
 
 def random_term(rng, depth):

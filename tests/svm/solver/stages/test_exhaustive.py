@@ -1,4 +1,5 @@
-from svm.solver.chain import UNSAT, Solver
+from svm.solver.answer import UNSAT
+from svm.solver.chain import Solver
 from svm.solver.path import PathConstraint
 from svm.terms.integers import eq, mod, mul
 from svm.terms.logic import and_

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from svm.languages.python.models.builtins import lists
+from svm.languages.python.models.builtins.lists import HAS_MEMORYVIEW
 from svm.languages.python.models.builtins.strings import check_byte, make_bytes
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
@@ -141,7 +142,7 @@ def _view(svm: SVM, object: Value) -> Value:
     if not is_a(object, (bytes, bytearray)):
         svm.hand_over(f"a memoryview of a {type_name(object)} is not modelled")
     if is_a(object, bytearray):
-        svm.set(("viewed", object.address), True)
+        svm.set(HAS_MEMORYVIEW[object.address], True)
     return Window(object, 0, text.length(svm, object))
 
 

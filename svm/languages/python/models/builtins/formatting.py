@@ -16,12 +16,14 @@ from svm.languages.python.strings.text import Text, kind_of
 from svm.languages.python.values.base import MISSING, SCALARS, as_int, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.unicode import ASCII
+from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import BOOL, FLOAT, Term, Value
 
 _MAX_DEPTH = 4
 _SIMPLE = (int, bool, float, str, bytes, type(None))
+_BEING_PRINTED: Slot[tuple[Ref | None, ...]] = slot("containers being printed", ())
 
 
 def _snapshot(svm: SVM, value: Value, depth: int = 0) -> Value:
@@ -109,16 +111,16 @@ def _range_repr(value: range) -> str:
 @primitive
 def begin_repr(svm: SVM, container: Value) -> bool:
     """False if the container's `repr` is being made already, so that it holds itself."""
-    active = svm.get(("repr",), ())
+    active = svm.get(_BEING_PRINTED)
     if type(container) is Ref and container in active:
         return False
-    svm.set(("repr",), (*active, container if type(container) is Ref else None))
+    svm.set(_BEING_PRINTED, (*active, container if type(container) is Ref else None))
     return True
 
 
 @primitive
 def end_repr(svm: SVM) -> None:
-    svm.set(("repr",), svm.get(("repr",))[:-1])
+    svm.set(_BEING_PRINTED, svm.get(_BEING_PRINTED)[:-1])
 
 
 @prelude(methods(list, "__repr__"))

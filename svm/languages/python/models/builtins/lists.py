@@ -19,12 +19,15 @@ from svm.languages.python.sequences.segments import same
 from svm.languages.python.sequences.seq import EMPTY, Seq, count_out
 from svm.languages.python.values.base import adopts, force
 from svm.languages.python.values.exceptions import throw
+from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
 MUTABLE = (list, bytearray)
+HAS_MEMORYVIEW: SlotFamily[int, bool] = SlotFamily("has a memoryview", False)
+"""By the address of a bytearray."""
 
 
 @adopts(*MUTABLE)
@@ -94,7 +97,7 @@ def _repeat(svm: SVM, target: Ref, count: Value, /) -> Value:
 
 def resize(svm: SVM, target: Ref, seq: Seq) -> None:
     """Store content of another length."""
-    if target.type is not list and svm.get(("viewed", target.address)):
+    if target.type is not list and svm.get(HAS_MEMORYVIEW[target.address]):
         svm.hand_over("resizing a bytearray that a memoryview was made of is not modelled")
     svm.store(target, seq)
 

@@ -12,8 +12,10 @@ from svm.languages.python.host.graph import is_native
 from svm.languages.python.host.purity import VALUE_MODULES
 from svm.languages.python.runtime.protocols import has_special
 from svm.languages.python.runtime.registry import prelude, primitive
-from svm.languages.python.values.base import MISSING, SCALARS, fields_of, rely_on_identity, set_field, type_of
+from svm.languages.python.values.base import MISSING, SCALARS, fields_of, set_field, type_of
 from svm.languages.python.values.host_attributes import host_dict, writes_to
+from svm.languages.python.values.summarising import rely_on_identity
+from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
@@ -28,6 +30,8 @@ _PICKLING = (
     "__new__",
 )
 _MAPPINGS = (dict, collections.OrderedDict, collections.defaultdict, collections.Counter)
+_COPIES: SlotFamily[tuple[Ref, Ref | int], tuple[Value, Value]] = SlotFamily("copies", (MISSING, None))
+"""By a memo and an object or its id: the copy, and the object, which keeps that id its own."""
 
 
 @primitive
@@ -57,10 +61,10 @@ _put = primitive(set_field)
 def _recall(svm: SVM, memo: Ref, value: Value, copied: Value = MISSING) -> Value:
     """The copy made of an object under this memo; given a copy, it is remembered."""
     rely_on_identity(svm)
-    key = ("copied", memo, value if type(value) is Ref else id(value))
+    known = _COPIES[memo, value if type(value) is Ref else id(value)]
     if copied is not MISSING:
-        svm.set(key, (copied, value))
-    return svm.get(key, (MISSING,))[0]
+        svm.set(known, (copied, value))
+    return svm.get(known)[0]
 
 
 @prelude(copy.copy)

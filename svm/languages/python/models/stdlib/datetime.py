@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from svm.languages.python.models.stdlib.fallbacks import model_or_host, model_text
-from svm.languages.python.models.stdlib.random_time import DRAWS, draw
+from svm.languages.python.models.stdlib.random_time import draw
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.calendar import (
     CLOCK_UNITS,
@@ -27,6 +27,7 @@ from svm.languages.python.runtime.calls import call, call_on_host
 from svm.languages.python.runtime.registry import methods, model
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import SCALARS, as_int, type_of
+from svm.languages.python.values.draws import DRAWS
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.shapes import Entries, Place, Shape, shape_of
 from svm.languages.python.values.views import View
@@ -313,7 +314,7 @@ def _present(name: str) -> Callable[..., Value]:
         if cls not in _MOMENTS or tz is not None:
             svm.hand_over(f"{cls.__name__}.{name} is modelled only without a time zone")
         source = f"datetime.{cls.__name__}.{name}"
-        count = sum(drawn == source for drawn, _ in svm.get(DRAWS, ()))
+        count = sum(drawn == source for drawn, _ in svm.get(DRAWS))
         now = _MomentShape(cls).create(svm, Place(f"{cls.__name__}.{name}()#{count + 1}"))
         svm.assume(_within(now.fields[0], *_PRESENT_YEARS), "input")
         return draw(svm, source, now)

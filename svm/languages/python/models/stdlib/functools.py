@@ -10,6 +10,7 @@ from svm.languages.python.models.stdlib.pure_python import twin_of
 from svm.languages.python.runtime.registry import lazy_primitive, methods, prelude, primitive
 from svm.languages.python.tables.table import Table
 from svm.languages.python.values.base import Sentinel
+from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
@@ -17,6 +18,8 @@ from svm.terms.term import Value
 _CACHED: Any = functools._lru_cache_wrapper
 _ABSENT = Sentinel("absent")
 _twin = twin_of("functools")
+_CACHES: SlotFamily[Value, tuple[Ref, Ref] | None] = SlotFamily("caches", None)
+"""By a cached function: the dict of its results, and the dict of its counts."""
 prelude(functools.reduce)(_twin["reduce"])
 
 
@@ -83,10 +86,10 @@ def _state(svm: SVM, cached: Value) -> Value:
         settings = svm.load(cached).fields["<settings>"]
     else:
         settings = cached.__wrapped__, *cached.cache_parameters().values()
-    tables = svm.get(("cache", cached))
+    tables = svm.get(_CACHES[cached])
     if tables is None:
         tables = svm.allocate(dict, Table()), svm.allocate(dict, Table())
-        svm.set(("cache", cached), tables)
+        svm.set(_CACHES[cached], tables)
     return (*settings, *tables)
 
 

@@ -12,14 +12,13 @@ from svm.languages.python.numbers.operations import compare, number
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.protocols import index
 from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.values.draws import DRAWS
 from svm.languages.python.values.exceptions import throw
 from svm.machine.svm import SVM
 from svm.terms import floats, integers
 from svm.terms.logic import and_, not_
 from svm.terms.term import FLOAT, INT, Value
 
-DRAWS = "draws"
-"""The memory key of the path's `(source, term)` pairs, in order."""
 _LATEST_SECOND = 2**33  # in the year 2242
 _SHARED: Any = random._inst
 _GENERATOR = random.Random.__mro__[1]
@@ -27,7 +26,7 @@ _GENERATOR = random.Random.__mro__[1]
 
 def draw(svm: SVM, source: str, value: Value) -> Value:
     """Note a value for the real run to give in its turn."""
-    svm.set(DRAWS, (*svm.get(DRAWS, ()), (source, value)))
+    svm.set(DRAWS, (*svm.get(DRAWS), (source, value)))
     return value
 
 
@@ -73,7 +72,7 @@ def _clock(name: str) -> Callable[[SVM], Value]:
 
     def read(svm: SVM) -> Value:
         earlier = [
-            value for drawn, value in svm.get(DRAWS, ()) if drawn == source and not name.startswith("time")
+            value for drawn, value in svm.get(DRAWS) if drawn == source and not name.startswith("time")
         ]
         if name.endswith("_ns"):
             now = svm.fresh(name, INT, 0, _LATEST_SECOND * 10**9)

@@ -12,10 +12,12 @@ from svm.languages.python.runtime.registry import methods, model
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import force, is_a
 from svm.languages.python.values.exceptions import throw, type_name
+from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 _LOCK, _REENTRANT = _thread.LockType, _thread.RLock
+_TIMES_HELD: SlotFamily[Value, int] = SlotFamily("locks", 0)
 
 
 @model(warnings.warn, forced=0)
@@ -48,19 +50,19 @@ model(_REENTRANT)(lambda svm: svm.create_object(_REENTRANT))
 
 @model(methods((_LOCK, _REENTRANT), "acquire", "__enter__"))
 def _acquire(svm: SVM, lock: Value, blocking: Value = True, timeout: Value = -1) -> bool:
-    held = svm.get(("lock", lock), 0)
+    held = svm.get(_TIMES_HELD[lock])
     if blocking is not True or timeout != -1 or (held and not is_a(lock, _REENTRANT)):
         svm.hand_over("waiting for a lock is not modelled")
-    svm.set(("lock", lock), held + 1)
+    svm.set(_TIMES_HELD[lock], held + 1)
     return True
 
 
 @model(methods((_LOCK, _REENTRANT), "release", "__exit__"), forced=1)
 def _release(svm: SVM, lock: Value, *error: Value) -> None:
-    held = svm.get(("lock", lock), 0)
+    held = svm.get(_TIMES_HELD[lock])
     if not held:
         throw(svm, RuntimeError, "release unlocked lock")
-    svm.set(("lock", lock), held - 1)
+    svm.set(_TIMES_HELD[lock], held - 1)
 
 
-model(methods(_LOCK, "locked"))(lambda svm, lock: bool(svm.get(("lock", lock))))
+model(methods(_LOCK, "locked"))(lambda svm, lock: bool(svm.get(_TIMES_HELD[lock])))

@@ -8,6 +8,7 @@ import pytest
 
 from svm import api
 from svm.engine.induction.clauses import prove
+from svm.solver.answer import UNSAT
 from svm.solver.chain import Solver
 from tests.svm.languages.python.oracle import check, write
 
@@ -140,8 +141,8 @@ def failing_program(folder, parameters, body, arguments):
 def test_neither_prover_overlooks_a_late_failure(tmp_path, name):
     program = failing_program(tmp_path, *LATE[name])
     with contextlib.closing(Solver()) as solver:
-        assert not program.prove(solver, time.monotonic() + 30)
-        assert prove(program, solver, time.monotonic() + 0.2) is not True
+        assert not program.prover.prove(solver, time.monotonic() + 30)
+        assert prove(program, solver, time.monotonic() + 0.2) is not UNSAT
 
 
 @pytest.mark.parametrize("name", AT_ONCE)

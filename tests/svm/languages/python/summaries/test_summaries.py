@@ -73,7 +73,7 @@ def source(body):
 
 def is_proved(program):
     with contextlib.closing(Solver()) as solver:
-        return program.prove(solver, time.monotonic() + 60)
+        return program.prover.prove(solver, time.monotonic() + 60)
 
 
 @pytest.mark.parametrize("name", SAFE)

@@ -19,6 +19,7 @@ from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_source
 from svm.languages.solidity.witness import ARGUMENTS
 from svm.machine.traverser import Traverser, initial_state
+from svm.machine.walks import follow
 from svm.solver.chain import Solver
 from svm.terms.model import Model
 from svm.terms.term import Term
@@ -113,10 +114,10 @@ class Subject:
         numbers = numeric_variables(self.program, state)
         if state.outcome.ending == "returned":
             numbers |= numbers_in(self.program, state, [("result", state.outcome.value)])
-        solver.deadline = time.monotonic() + seconds / 4
-        bounds = {
-            value: exact_range(solver, state, value) for value in numbers.values() if type(value) is Term
-        }
+        with solver.limited(deadline=time.monotonic() + seconds / 4):
+            bounds = {
+                value: exact_range(solver, state, value) for value in numbers.values() if type(value) is Term
+            }
         for value, found in bounds.items():
             for end, model in ((found.lo, found.lo_model), (found.hi, found.hi_model)):
                 if model is not None:
@@ -127,8 +128,7 @@ class Subject:
     def _check_random_inputs(self, bounds, is_complete):
         """Each input takes exactly one of the paths, and stays within its ranges."""
         chance, solver = random.Random(SEED), Solver()
-        solver.stopped = True
-        arguments = next(iter(bounds)).memory[ARGUMENTS]
+        arguments = next(iter(bounds)).memory.get(ARGUMENTS)
         integers = [name for name, type_, _ in arguments if isinstance(type_, t.Integer)]
         numbers = [atom for _, _, atom in arguments if type(atom) is Term and atom.lo is not None]
         for _ in range(RANDOM_INPUTS):
@@ -147,9 +147,8 @@ class Subject:
         program = api.load(
             self.program.target, args=tuple((name, str(model.entries[name,])) for name in names)
         )
-        state, traverser = initial_state(program, model), Traverser(program, solver)
-        while outcome_of(state) is None:
-            state = traverser.traverse(state)[0]
+        with solver.limited(deadline=0):
+            *_, state = follow(Traverser(program, solver), initial_state(program, model))
         return state
 
 

@@ -1,13 +1,11 @@
-import json
 import runpy
 
 import pytest
 
-from serialization import load_state_from_string
 from svm import api
-from svm.engine.construct import search
+from svm.api import Witness, construct
 from svm.languages.spec import ProgramBuilder, SpecProgram, array, integer, ref, set_of
-from svm.languages.spec.construct.client import Client
+from svm.machine.program import HEAP_KEY
 from tests.svm.languages.spec.files import SAMPLES
 
 LIBRARY = runpy.run_path(str(SAMPLES / "collections_library.py"))["build"]()
@@ -25,8 +23,9 @@ def build(context, objects, expected, max_calls=4, reuse=True):
         "allow-object-reuse": reuse,
     }
     program = SpecProgram(context, next(iter(context.functions)))
-    client = Client(program, load_state_from_string(context, json.dumps(data)))
-    return search(program, client.recipe, api.Budget(timeout=60), max_calls=max_calls)
+    return construct(
+        program, Witness({}, graph={HEAP_KEY: data}), api.Budget(timeout=60), max_calls=max_calls
+    )
 
 
 def test_the_shortest_sequence_comes_first():

@@ -17,7 +17,7 @@ def watch(program, text):
     ended = (s for s in api.SymbolicAnalyzer(program) if isinstance(s, api.TerminalExecutionState))
     state = next(s for s in ended if s.outcome.ending == "returned")
     (case,) = evaluate(program, Solver(), state, text).cases
-    return program.describe(case.state, case.outcome.value)
+    return program.display.describe(case.state, case.outcome.value)
 
 
 @pytest.mark.parametrize(

@@ -1,34 +1,21 @@
-"""JSON files: reading with limits, writing without loss, and errors that name the JSON path."""
+"""JSON: reading with limits, and errors that name the JSON path."""
 
 from __future__ import annotations
 
-import contextlib
-import errno
 import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import IO, Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 from svm.errors import InputError, suggestion
-from svm.files import MAX_FILE_BYTES, decode, read_text
-
-File: TypeAlias = "str | os.PathLike[str] | IO[str] | IO[bytes]"
+from svm.files import MAX_FILE_BYTES, File, decode, name_of, read_text
 
 MAX_DEPTH = 200
 MAX_INTEGER_DIGITS = 4000
 
 _SHOWN_CHARACTERS = 60
 _PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*\Z", re.ASCII)
-
-
-def name_of(file: File) -> str:
-    """What an error message calls a path or an open file."""
-    if isinstance(file, str | os.PathLike):
-        return os.fspath(file)
-    name = getattr(file, "name", None)
-    return name if isinstance(name, str) else "<file>"
 
 
 def read_json(file: File, *, parse_float: Any = float) -> Json:
@@ -109,71 +96,6 @@ def dump_json(value: Any, *, compact: bool = False, indent: int = 2) -> str:
     if compact:
         return json.dumps(value, separators=(",", ":"), allow_nan=False)
     return json.dumps(value, indent=indent, allow_nan=False) + "\n"
-
-
-def write_text(file: File, text: str, *, overwrite: bool = False) -> None:
-    """Write to an open file, or to a path: there a reader sees all of the text or none of it."""
-    if not isinstance(file, str | os.PathLike):
-        stream: IO[Any] = file
-        try:
-            stream.write(text)
-        except TypeError:
-            stream.write(text.encode())
-        return
-    name = os.fspath(file)
-    try:
-        _write_atomically(name, text.encode(), overwrite)
-    except FileExistsError:
-        raise AlreadyExists(f"{name}: already exists; choose another name") from None
-    except OSError as error:
-        raise InputError(f"{name}: cannot be written: {error.strerror or error}") from None
-    except ValueError as error:
-        raise InputError(f"{name!r}: cannot be written: {error}") from None
-
-
-class AlreadyExists(InputError):
-    """The path is taken, and the caller did not ask to overwrite it."""
-
-
-def _write_atomically(name: str, data: bytes, overwrite: bool) -> None:
-    # Replacing a link would cut it loose from the file it stands for.
-    path = Path(os.path.realpath(name))
-    if path.is_dir():
-        raise IsADirectoryError(errno.EISDIR, "is a folder")
-    if path.exists() and not path.is_file():
-        raise OSError(errno.EINVAL, "is not a regular file")
-    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
-    try:
-        with open(draft, "xb") as out:
-            out.write(data)
-            out.flush()
-            os.fsync(out.fileno())
-        if overwrite:
-            with contextlib.suppress(OSError):
-                os.chmod(draft, path.stat().st_mode & 0o777)
-            os.replace(draft, path)
-        else:
-            _claim(draft, path)
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-    # Not every system lets a folder be opened and flushed.
-    with contextlib.suppress(OSError):
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
-
-
-def _claim(draft: Path, path: Path) -> None:
-    try:
-        os.link(draft, path)
-    except FileExistsError:
-        raise
-    except OSError:  # a file system without hard links
-        open(path, "xb").close()
-        os.replace(draft, path)
 
 
 def describe(value: Any) -> str:

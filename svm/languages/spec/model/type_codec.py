@@ -6,7 +6,7 @@ from collections.abc import Collection
 from fractions import Fraction
 from typing import Any
 
-from serialization.jsonio import MAX_INTEGER_DIGITS, Json
+from svm.jsonio import MAX_INTEGER_DIGITS, Json
 from svm.languages.spec.model.types import (
     ITEM_COUNTS,
     ITEM_KEYS,

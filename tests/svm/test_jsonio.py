@@ -3,8 +3,9 @@ import os
 
 import pytest
 
-from serialization.jsonio import AlreadyExists, parse_json, read_json, write_text
 from svm.errors import InputError
+from svm.files import AlreadyExists, write_text
+from svm.jsonio import parse_json, read_json
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])

@@ -1,0 +1,52 @@
+"""The jobs of `symdb tests`: each function is explored in a worker, and each module rehearsed in one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from svm import loading
+from svm.batch import interrupt
+from svm.batch.limits import load_seconds
+from svm.batch.single import analyse, in_worker
+from svm.engine.engine import Budget
+from svm.exporting import Explored, ExportedTests, explore_for_cases, export_tests, rehearse
+from svm.options import Options, Target
+
+if TYPE_CHECKING:
+    from svm.languages.python.export.cases import Case
+    from svm.languages.python.export.writer import Suite
+
+_LISTING_FACTOR = 6
+_REHEARSAL_SECONDS = 400
+
+
+def export_in_workers(
+    target: Target, options: Options, budget: Budget, folder: str, on_progress: Callable[[str], None]
+) -> ExportedTests:
+    seconds = _LISTING_FACTOR * load_seconds(budget)
+    functions = in_worker(str(target), lambda _: loading.functions(target), seconds)
+
+    def until_interrupted() -> Iterator[Target]:
+        for done, function in enumerate(functions):
+            on_progress(f"{done}/{len(functions)} {function}")
+            yield function
+            if interrupt.pressed.is_set():
+                return
+
+    def explore(function: Target) -> Explored:
+        return analyse(str(function), options, budget, partial(explore_for_cases, budget=budget))
+
+    return export_tests(target, until_interrupted(), folder, explore, _rehearse_in_worker)
+
+
+def _rehearse_in_worker(location: str, cases: list[Case]) -> Suite:
+    """What was found before Ctrl-C is still written, so that press must not stop this."""
+    was_pressed = interrupt.pressed.is_set()
+    interrupt.pressed.clear()
+    try:
+        return in_worker(location, lambda _: rehearse(location, cases), _REHEARSAL_SECONDS)
+    finally:
+        if was_pressed:
+            interrupt.pressed.set()

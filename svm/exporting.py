@@ -1,0 +1,104 @@
+"""Turns the paths of Python functions into a pytest module, wherever the work is run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeAlias
+
+from attrs import frozen
+
+from svm import loading
+from svm.engine.engine import Budget
+from svm.errors import InputError
+from svm.machine.program import Program
+from svm.options import Target
+
+# Python's code is imported inside the functions, so that a run in another language does not pay for it.
+if TYPE_CHECKING:
+    from svm.languages.python.export.cases import Case
+    from svm.languages.python.export.writer import Suite
+
+Explored: TypeAlias = "tuple[list[Case], str | None]"
+"""A function's cases, and why there may be more branches."""
+
+
+@frozen(kw_only=True)
+class ExportedTests:
+    text: str
+    """The module. It is empty if no path ended in a way that a test could repeat."""
+    tests: int
+    xfails: int
+    """How many of the tests are failures, and so are expected to fail."""
+    notes: dict[str, str]
+    """By function or module: what was skipped or left out, and why."""
+
+
+def require_python(target: Target) -> None:
+    if loading.language_name(target) != loading.LANGUAGES[".py"]:
+        raise InputError(
+            f"{target}: tests are written for Python only; `symdb paths --save` keeps any program's paths"
+        )
+
+
+def is_unedited(text: str) -> bool:
+    """Whether a file is just as symdb wrote it, so that replacing it loses nothing."""
+    from svm.languages.python.export import writer
+
+    return writer.is_unedited(text)
+
+
+def explore_for_cases(program: Program, budget: Budget) -> Explored:
+    from svm.languages.python.export.cases import cases_of
+    from svm.languages.python.program import PythonProgram
+
+    assert isinstance(program, PythonProgram)
+    return cases_of(program, budget)
+
+
+def rehearse(location: str, cases: list[Case]) -> Suite:
+    """The cases of one module that pass on every run."""
+    from svm.languages.python.export.writer import suite_of
+
+    return suite_of(location, cases)
+
+
+def export_tests(
+    target: Target,
+    functions: Iterable[Target],
+    folder: str,
+    explore: Callable[[Target], Explored],
+    rehearse: Callable[[str, list[Case]], Suite] = rehearse,
+) -> ExportedTests:
+    """`folder` is where the module will be. After Ctrl-C, it holds what was found so far."""
+    from svm.languages.python.export.writer import module_text
+
+    notes: dict[str, str] = {}
+    cases_by_module: dict[str, list[Case]] = {}
+    with suppress(KeyboardInterrupt):
+        for function in functions:
+            try:
+                cases, doubt = explore(function)
+            except InputError as error:
+                if target.function is not None:
+                    raise
+                notes[str(function)] = f"skipped: {error}"
+                continue
+            cases_by_module.setdefault(function.location, []).extend(cases)
+            if doubt:
+                notes[str(function)] = f"there may be more branches: {doubt}"
+    suites = []
+    for location, cases in cases_by_module.items():
+        if not cases:
+            continue
+        suite = rehearse(location, cases)
+        if lost := len(cases) - len(suite.cases):
+            notes[location] = (
+                f"left out {lost:,} {'test' if lost == 1 else 'tests'} that would not always pass"
+            )
+        if suite.cases:
+            suites.append(suite)
+    endings = Counter(case.ending for suite in suites for case in suite.cases)
+    text = module_text(suites, folder) if suites else ""
+    return ExportedTests(text=text, tests=endings.total(), xfails=endings["failed"], notes=notes)

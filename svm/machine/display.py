@@ -1,0 +1,46 @@
+"""How a program's states read, in the program's own language."""
+
+from __future__ import annotations
+
+from svm.files import read_text
+from svm.machine.state import ExecutionState
+from svm.terms.model import Model
+from svm.terms.printing import Syntax
+from svm.terms.references import Ref
+from svm.terms.term import REF, Term, Value
+
+
+class Display:
+    """A language overrides what it needs. No method runs the program, forks or asks the solver."""
+
+    lexer: str = "text"
+    """The Pygments lexer for `source`."""
+    syntax: Syntax = Syntax()
+
+    def source(self, file: str) -> str:
+        """The text that spans in this file refer to."""
+        return read_text(file)
+
+    def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
+        """Named values outside any frame, such as globals or storage."""
+        return []
+
+    def describe(self, state: ExecutionState, value: Value) -> str:
+        """A value on one line, in terms of the inputs."""
+        return self.syntax.text(value)
+
+    def example(self, state: ExecutionState, value: Value, model: Model) -> str:
+        """A value on one line, under the model."""
+        return self.describe(state, model.evaluate(value))
+
+    def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
+        """The returned value in full, under the model, or `None` if the function returns no value."""
+        return self.example(state, value, model)
+
+    def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
+        """The fields or items of an object, one level deep. Their references may be lazy, so without end."""
+        return []
+
+    def identity(self, state: ExecutionState, value: Value) -> Value:
+        """A `Ref` or a term of sort REF if the value is an object with identity, else `None`."""
+        return value if type(value) is Ref or (type(value) is Term and value.sort is REF) else None
