@@ -10,10 +10,8 @@ STEP = re.compile(r"^\|(?P<keys>[^|]*)\| `(?P<seen>[^`]+)` \||^```python\n(?P<ed
 @scenario
 async def test_the_tutorial_key_by_key():
     tutorial = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
-    target = re.search(r"^symdb (\S+)$", tutorial, re.MULTILINE)[1]
-    sample = Path(target.partition("::")[0])
-    sample.parent.mkdir(parents=True)
-    shutil.copy(ROOT / sample, sample)
+    original, copy, target = re.search(r"\$ cp (\S+) (\S+)\n\$ symdb (\S+)\n", tutorial).groups()
+    sample = Path(shutil.copy(ROOT / original, copy))
     steps = list(STEP.finditer(tutorial))
     assert len(steps) == tutorial.count(". |\n") + 1
 
