@@ -67,7 +67,7 @@ def capture(
         result=report.result,
     )
     traced = state
-    if state.visits is None and report.kind != "steps":  # a batch run records no lines
+    if state.visits is None and report.kind != "steps":  # A batch run records no lines.
         traced = restore(program, solver, saved)
     return evolve(saved, snapshot=snapshot(program, evolve(state, visits=traced.visits), model))
 
@@ -79,7 +79,7 @@ def snapshot(program: Program, state: ExecutionState, model: Model) -> Snapshot:
             for name, v in values
         )
 
-    state = evolve(state, path=state.path.with_model(model))  # it decides how many items a list shows
+    state = evolve(state, path=state.path.with_model(model))  # It decides how many items a list shows.
     frames = list(islice(state.frame.visible(), _MAX_CHILDREN))
     variables = [*(program.variables(state, frames[0]) if frames else ()), *program.display.globals(state)]
     heap: list[tuple[str, tuple[tuple[str, str, str], ...]]] = []

@@ -64,7 +64,7 @@ class Construct:
         if not isinstance(state, TerminalExecutionState) or state.outcome.ending != "returned":
             return False
         solver, built = self.engine.solver, state.outcome.value
-        if state.frame.caller is not None:  # a call ended the whole program
+        if state.frame.caller is not None:  # A call ended the whole program.
             return False
         answer = solver.solve(state.path, built, state)
         if not isinstance(answer, Model):

@@ -147,7 +147,7 @@ def numbers_in(
             numbers[name] = value
             continue
         identity = program.display.identity(state, value)
-        if depth and type(identity) is not Term and identity not in seen:  # a lazy input may be null
+        if depth and type(identity) is not Term and identity not in seen:  # A lazy input may be null.
             seen |= {identity} - {None}
             for label, part in reversed(program.display.children(state, value)[:_PARTS]):
                 pending.append((f"{name}{'' if label[:1] in '[.' else '.'}{label}", part, depth - 1))

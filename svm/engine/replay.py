@@ -50,7 +50,7 @@ def steps(
             if depth > len(trail) or _arrived(state, successors[0], saved.events, saved.line, saved.column):
                 return
         elif depth < len(trail) and (text := (choice := trail[depth]).assumption) is not None:
-            with suppress(InputError):  # the program has changed, and `first_difference` will say so
+            with suppress(InputError):  # The program has changed, and `first_difference` will say so.
                 if _arrived(state, successors[0], choice.events, choice.line, choice.column):
                     successors = [assume(program, solver, state, text)]
         yield Step(state, successors)

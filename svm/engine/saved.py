@@ -42,7 +42,7 @@ class SavedChoice:
 
 @frozen(kw_only=True)
 class Snapshot:
-    """For people to read; loading does not use it."""
+    """The state as text for people to read. Loading does not use it."""
 
     constraints: tuple[tuple[int, str], ...] = ()
     """Line and text."""

@@ -65,7 +65,7 @@ def versions(program: Program, states: Iterable[ExecutionState], temporaries: bo
         found += _changed(before.values, values, before.span)
         now = numbers_in(program, state, program.display.globals(state))
         if isinstance(state, TerminalExecutionState) and state.outcome.ending != "returned":
-            shared = shared | {name: now[name] for name in shared if name in now}  # a rollback is no version
+            shared = shared | {name: now[name] for name in shared if name in now}  # A rollback is no version.
         found += _changed(shared, now, last_span or before.span)
         if temporaries:
             named = {version.value for version in found[first:]}

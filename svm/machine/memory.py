@@ -49,7 +49,7 @@ def slot(name: str, default: T, *, is_memo: bool = False) -> Slot[T]:
 
 
 class Memory:
-    """Immutable, so a fork or a rollback copies nothing.
+    """All that a path has stored. It is immutable, so a fork or a rollback copies nothing.
 
     The objects have the addresses 1 to `allocated`, in the order that the path made them. Only allocating
     moves that counter, so two paths that made the same objects give them the same addresses. An object's

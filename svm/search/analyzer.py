@@ -16,7 +16,11 @@ _MAX_EXAMPLE_POLLS = 2000
 
 
 class SymbolicAnalyzer:
-    """Polls states one at a time. A state that has ended is given as soon as it is found."""
+    """Polls states one at a time: the selector picks one, and the Traverser finds its successors.
+
+    Every state is polled exactly once, unless it is removed. `frontier` and the selector always hold the same
+    states, and a state that has ended bypasses both, so it is given as soon as it is found.
+    """
 
     def __init__(
         self,
@@ -78,7 +82,7 @@ class SymbolicAnalyzer:
         try:
             self.successors = self.traverser.traverse(state)
         except BaseException:
-            self.selector.add(state)  # an interrupted poll loses no state
+            self.selector.add(state)  # An interrupted poll loses no state.
             raise
         del self.frontier[state]
         for successor in self.successors:

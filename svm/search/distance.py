@@ -13,7 +13,7 @@ from svm.machine.traverser import QUANTUM
 
 Goal = Callable[[Body, int], bool]
 FAR = 1_000
-_FRAMES = 16  # callers looked at, and callees looked into
+_FRAMES = 16  # This many callers are looked at, and callees looked into.
 
 
 def is_exit(body: Body, pc: int) -> bool:

@@ -189,7 +189,7 @@ class Fair:
         self._random = random.Random(seed)
         self._wide = RoundRobin([BreadthFirst(), Coverage()])
         self._newest: list[State] = []
-        self._wide_polls = 48  # left before the next dive
+        self._wide_polls = 48  # This many are left before the next dive.
         self._dived = 0
         self._dive_limit = 32
 

@@ -45,7 +45,7 @@ class Node:
         self.assumptions: tuple[Node, ...] = ()
         """Children that the user made, from any of its lines. They repeat paths of the rest of the tree."""
         self.assumed = assumed
-        """It is such a child, or below one."""
+        """Whether the node is such a child, or lies below one."""
 
     @property
     def children(self) -> tuple[Node, ...]:
@@ -53,7 +53,7 @@ class Node:
 
     @property
     def ordered_sides(self) -> tuple[Node, ...]:
-        """As the source has them: the side where the condition is true first, and a dead one last."""
+        """The sides in source order: the one where the condition is true first, and a dead one last."""
         trail = self.sides[0].start.trail if self.sides else None
         flipped = trail is not None and not trail.side and trail.ordinal > self.start.depth
         return self.sides[::-1] if flipped else self.sides
@@ -103,7 +103,7 @@ class ForkTree:
         """Record what followed the node's tip."""
         self.open.pop(node.tip, None)
         if len(successors) == 1:
-            if not isinstance(node.start, SymbolicExecutionState):  # an undecided side, taken up again
+            if not isinstance(node.start, SymbolicExecutionState):  # An undecided side is taken up again.
                 node.start = successors[0]
             node.tip = successors[0]
             self._settle(node, status_of(node.tip))

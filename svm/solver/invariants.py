@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from svm.solver.answer import UNSAT
 from svm.solver.chain import Solver
@@ -22,7 +21,9 @@ Guess = Callable[[Sequence[Value]], Value]
 _MAX_PAIRED = 10
 
 
-def _compared(relation: Any, first: int, second: int | None, constant: int = 0) -> Guess:
+def _compared(
+    relation: Callable[[Value, Value], Value], first: int, second: int | None, constant: int = 0
+) -> Guess:
     return lambda args: relation(args[first], constant if second is None else args[second])
 
 

@@ -25,7 +25,7 @@ _CLOCK_STEP_MILLISECONDS = 250
 
 
 class Z3Stage:
-    """It always answers, if only with `Unknown`. Another thread may call `interrupt` and read `asking`."""
+    """The stage that always answers, if only with `Unknown`. `interrupt` and `asking` serve any thread."""
 
     def __init__(self, cache: SliceCache) -> None:
         self.stopped = False

@@ -23,7 +23,7 @@ Fact: TypeAlias = RangeSet | bool
 """What is known of a *subject*: the values of an integer term, or the truth of a boolean one."""
 Claim: TypeAlias = tuple[Term, Fact]
 
-_REACH = 10  # how deep into a term the cheap reasoning looks
+_REACH = 10  # The cheap reasoning looks this deep into a term.
 T = TypeVar("T")
 _Linked: TypeAlias = "tuple[T, _Linked[T]] | None"
 """A persistent list: the newest item, and the older ones."""

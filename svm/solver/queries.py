@@ -49,7 +49,7 @@ def extreme(solver: Solver, path: PathConstraint, value: Value, upper: bool) -> 
     term = value if upper else integers.neg(value)
     sign, model = 1 if upper else -1, path.model
     reached, limit = model.evaluate(term), path.bounds(term)[1]
-    if limit is None:  # most such values have no end, and one query shows it
+    if limit is None:  # Most such values have no end, and one query shows it.
         beyond = solver.solve(path, integers.gt(term, 1 << _PROBE_BITS))
         if isinstance(beyond, Model):
             return Extreme(None, True, model)
@@ -136,7 +136,7 @@ def _shrink(solver: Solver, path: PathConstraint, atoms: Iterable[Term], queries
             if isinstance(answer, Model):
                 path = path.add(Constraint(wish, NOWHERE, "pin"), answer) if type(wish) is Term else path
             elif answer is not UNSAT and solver.limits.seconds_left > 0:
-                queries -= 100  # a hard query stays hard
+                queries -= 100  # A hard query stays hard.
             try:
                 wish = wishes.send(path.model if isinstance(answer, Model) else None)
             except StopIteration:
@@ -159,18 +159,14 @@ def _wishes(path: PathConstraint, atom: Term, unknown: Symbol) -> Generator[Valu
             sign = floats.sign_bit(atom)
             if (yield and_(floats.eq(atom, value), sign if value < 0 else not_(sign))):
                 return
+    elif atom.sort is REF:
+        yield is_null(atom)
     else:
-        yield (
-            is_null(atom)
-            if atom.sort is REF
-            else iff(atom, ideal)
-            if atom.sort is BOOL
-            else theories.equal(atom, ideal)
-        )
+        yield iff(atom, ideal) if atom.sort is BOOL else theories.equal(atom, ideal)
 
 
 def _string_wishes(atom: Term, current: str) -> Generator[Value, Model | None, None]:
-    """As short as it can be, then with letters for the odd characters that z3 fills in."""
+    """Wishes for the shortest string, then for letters in place of the odd characters that z3 fills in."""
     if (yield theories.equal(atom, "")):
         return
     for _ in range(_BISECTIONS):

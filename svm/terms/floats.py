@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from svm.terms.term import BOOL, CONVERTS, FLOAT, FLOATS, INT, Op, Sort, Term, Value, make
 
@@ -27,7 +26,9 @@ def _from_int(value: int) -> float:
         return math.inf if value > 0 else -math.inf
 
 
-def _operator(name: str, evaluate: Callable[..., Any], sort: Sort, features: int = 0) -> Callable[..., Value]:
+def _operator(
+    name: str, evaluate: Callable[..., Value], sort: Sort, features: int = 0
+) -> Callable[..., Value]:
     op = OPS[name] = Op(name, evaluate, FLOATS | features)
 
     def build(*args: Value) -> Value:

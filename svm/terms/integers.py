@@ -12,7 +12,7 @@ from svm.terms.logic import ITE, ite, map_cases, not_, rebuilds
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import BOOL, INT, MAX_INTEGER_BITS, NONLINEAR, Op, Term, TooLargeError, Value, make
 
-_MAX_SUMMANDS = 48  # a longer sum becomes one summand of the next, so adding stays cheap
+_MAX_SUMMANDS = 48  # A longer sum becomes one summand of the next, so adding stays cheap.
 
 
 def _sum(constant: int, *rest: int) -> int:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from svm.terms.term import BOOL, INT, QUANTIFIED, Op, Term, Value, make, postorder, sort_of, symbol
+from svm.terms.term import BOOL, INT, QUANTIFIED, Bound, Op, Term, Value, make, postorder, sort_of, symbol
 
 
-def _needs_model(*_: Any) -> NoReturn:
+def _needs_model(*_: object) -> NoReturn:
     raise TypeError("a quantifier is evaluated by a model")
 
 
@@ -94,22 +94,26 @@ def ite(condition: Value, then: Value, otherwise: Value) -> Value:
             return or_(condition, otherwise) if then else and_(not_(condition), otherwise)
         if type(otherwise) is bool:
             return implies(condition, then) if otherwise else and_(condition, then)
-    lo = hi = None
     if sort is INT:
-        then_lo, then_hi = (then.lo, then.hi) if type(then) is Term else (then, then)
-        else_lo, else_hi = (otherwise.lo, otherwise.hi) if type(otherwise) is Term else (otherwise, otherwise)
-        lo = None if then_lo is None or else_lo is None else min(then_lo, else_lo)
-        hi = None if then_hi is None or else_hi is None else max(then_hi, else_hi)
-    return make(ITE, sort, (condition, then, otherwise), lo, hi)
+        return make(ITE, sort, (condition, then, otherwise), *_joined_bounds(then, otherwise))
+    return make(ITE, sort, (condition, then, otherwise))
+
+
+def _joined_bounds(one: Value, other: Value) -> tuple[Bound, Bound]:
+    one_lo, one_hi = (one.lo, one.hi) if type(one) is Term else (one, one)
+    other_lo, other_hi = (other.lo, other.hi) if type(other) is Term else (other, other)
+    lo = None if one_lo is None or other_lo is None else min(one_lo, other_lo)
+    hi = None if one_hi is None or other_hi is None else max(one_hi, other_hi)
+    return lo, hi
 
 
 def split_cases(value: Value) -> list[tuple[Value, Value]]:
     """The leaves of nested conditionals, each with the guard that selects it. Guards are exclusive."""
     if type(value) is not Term or value.op is not ITE:
         return [(True, value)]
-    guards: dict[Any, Value] = {value: True}
+    guards: dict[Value, Value] = {value: True}
     leaves = []
-    for node in reversed(_conditionals(value)):  # parents first, so a shared node is split once
+    for node in reversed(_conditionals(value)):  # Parents come first, so a shared node is split once.
         condition, then, otherwise = node.args
         guard = guards.pop(node)
         for child, side in ((then, condition), (otherwise, not_(condition))):
@@ -134,7 +138,7 @@ def map_cases(value: Value, transform: Callable[[Value], Value]) -> Value:
     """Nested conditionals with each leaf transformed."""
     if type(value) is not Term or value.op is not ITE:
         return transform(value)
-    done: dict[Any, Value] = {}
+    done: dict[Value, Value] = {}
     for node in _conditionals(value):
         for child in node.args[1:]:
             if child not in done:

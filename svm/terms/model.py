@@ -3,34 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from rpds import HashTrieMap
 
 from svm.terms.logic import FORALL, instance
 from svm.terms.term import QUANTIFIED, Symbol, Term, TooLargeError, Value, atoms_of, postorder
 
-Key: TypeAlias = tuple[Any, ...]
+Key: TypeAlias = tuple[Value, ...]
 """A symbol's name, then its concrete arguments."""
 
 MAX_INSTANCES = 10_000
 _RECURSION = 40
-_MISSING: Any = object()
+_MISSING = object()
 
 
 class Model:
-    """Immutable and total: an atom with no entry has its symbol's default."""
+    """Concrete inputs: a value for every unknown.
+
+    It is immutable, and total: an atom with no entry has its symbol's default, so any term can be evaluated.
+    Entries go by a symbol's name and not its identity, which is what lets a saved model replay in another
+    process, on an edited program.
+    """
 
     __slots__ = ("_cache", "entries")
 
-    def __init__(self, entries: HashTrieMap[Key, Any] | None = None) -> None:
-        self.entries: HashTrieMap[Key, Any] = HashTrieMap() if entries is None else entries
-        self._cache: dict[Term, Any] = {}
+    def __init__(self, entries: HashTrieMap[Key, Value] | None = None) -> None:
+        self.entries: HashTrieMap[Key, Value] = HashTrieMap() if entries is None else entries
+        self._cache: dict[Term, Value] = {}
 
-    def assign(self, key: Key, value: Any) -> Model:
+    def assign(self, key: Key, value: Value) -> Model:
         return Model(self.entries.insert(key, value))
 
-    def assign_all(self, entries: Iterable[tuple[Key, Any]]) -> Model:
+    def assign_all(self, entries: Iterable[tuple[Key, Value]]) -> Model:
         return Model(self.entries.update(dict(entries)))
 
     def overlaid(self, other: Model) -> Model:
@@ -40,10 +45,10 @@ class Model:
     def key(self, atom: Term) -> Key:
         return (atom.op.name, *(atom.args if atom.depth == 1 else map(self.evaluate, atom.args)))
 
-    def lookup(self, unknown: Symbol, key: Key) -> Any:
+    def lookup(self, unknown: Symbol, key: Key) -> Value:
         return self.entries.get(key, unknown.default)
 
-    def evaluate(self, value: Value) -> Any:
+    def evaluate(self, value: Value) -> Value:
         """The concrete value of a term; anything else is returned as it is."""
         if type(value) is not Term:
             return value
@@ -91,9 +96,9 @@ class RecordingModel(Model):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model.entries)
-        self.seen: dict[Key, Any] = {}
+        self.seen: dict[Key, Value] = {}
 
-    def lookup(self, unknown: Symbol, key: Key) -> Any:
+    def lookup(self, unknown: Symbol, key: Key) -> Value:
         value = self.seen[key] = super().lookup(unknown, key)
         return value
 

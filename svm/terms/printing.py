@@ -18,8 +18,14 @@ BIT_OR, BIT_XOR, BIT_AND, SHIFT, ADDITIVE, MULTIPLICATIVE, UNARY, PRIMARY = rang
 
 _HOLE = re.compile(r"\{(\d+)\}")
 _MAX_LENGTH = 600
-_RELATIONS = {(LT, True): "<", (LT, False): ">=", (LE, True): "<=", (LE, False): ">"}
-_RELATIONS |= {(EQ, True): "==", (EQ, False): "!="}
+_RELATIONS = {
+    (LT, True): "<",
+    (LT, False): ">=",
+    (LE, True): "<=",
+    (LE, False): ">",
+    (EQ, True): "==",
+    (EQ, False): "!=",
+}
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "==": "==", "!=": "!="}
 
 
@@ -45,20 +51,33 @@ def integer_text(value: int) -> str:
 
 
 class Syntax:
-    """The C family's spelling."""
+    """Prints terms in the C family's spelling, with no more brackets than precedence needs."""
 
     true, false, null = "true", "false", "null"
     and_, or_ = "&&", "||"
     has_extrema = False
     """The language can say `min(a, b)` and `max(a, b)`."""
     infix: ClassVar[dict[str, tuple[str, int]]] = {
-        **dict.fromkeys(("mul", "fmul", "rmul"), ("*", MULTIPLICATIVE)),
-        **dict.fromkeys(("floordiv", "quot", "fdiv", "rdiv"), ("/", MULTIPLICATIVE)),
-        **dict.fromkeys(("mod", "rem"), ("%", MULTIPLICATIVE)),
-        **dict.fromkeys(("fadd", "radd", "concat"), ("+", ADDITIVE)),
-        **dict.fromkeys(("fsub", "rsub"), ("-", ADDITIVE)),
-        **dict.fromkeys(("flt", "rlt", "slt"), ("<", COMPARISON)),
-        **dict.fromkeys(("fle", "rle", "sle"), ("<=", COMPARISON)),
+        "mul": ("*", MULTIPLICATIVE),
+        "fmul": ("*", MULTIPLICATIVE),
+        "rmul": ("*", MULTIPLICATIVE),
+        "floordiv": ("/", MULTIPLICATIVE),
+        "quot": ("/", MULTIPLICATIVE),
+        "fdiv": ("/", MULTIPLICATIVE),
+        "rdiv": ("/", MULTIPLICATIVE),
+        "mod": ("%", MULTIPLICATIVE),
+        "rem": ("%", MULTIPLICATIVE),
+        "fadd": ("+", ADDITIVE),
+        "radd": ("+", ADDITIVE),
+        "concat": ("+", ADDITIVE),
+        "fsub": ("-", ADDITIVE),
+        "rsub": ("-", ADDITIVE),
+        "flt": ("<", COMPARISON),
+        "rlt": ("<", COMPARISON),
+        "slt": ("<", COMPARISON),
+        "fle": ("<=", COMPARISON),
+        "rle": ("<=", COMPARISON),
+        "sle": ("<=", COMPARISON),
         "feq": ("==", COMPARISON),
         "band": ("&", BIT_AND),
         "bor": ("|", BIT_OR),
@@ -116,6 +135,11 @@ class Syntax:
             return self.conditional(*args)
         if op is FORALL:
             return self.quantifier(*args)
+        return self._application(term, args)
+
+    def _application(self, term: Term, args: list[Text]) -> Text:
+        """An unknown, an infix operator or a call."""
+        op = term.op
         if isinstance(op, Symbol):
             loose = f"[{{{len(args) - 1}}}]" in op.name or not _HOLE.search(op.name)
             return fill(op.name, [arg[0] if loose else grouped(arg, PRIMARY) for arg in args]), PRIMARY
@@ -167,7 +191,7 @@ class Syntax:
         return grouped(first, ADDITIVE) + "".join(rest), ADDITIVE
 
     def relation(self, term: Term, holds: bool, done: dict[Term, Text]) -> Text | None:
-        """A comparison or its negation; nothing for other terms."""
+        """A comparison or its negation, or `None` for any other term."""
         if term.op is SAME:
             left, right = (grouped(self.operand(arg, done), COMPARISON + 1) for arg in term.args)
             return f"{left} {'==' if holds else '!='} {right}", COMPARISON

@@ -72,7 +72,7 @@ def identical(left: Value, right: Value) -> Value:
     if type(left) is not Term:
         return left == right
     if type(right) is not Term:
-        return is_null(left) if right is None else False  # an input never is a later allocation
+        return is_null(left) if right is None else False  # An input never is a later allocation.
     one, other = left.op, right.op
     assert isinstance(one, Symbol) and isinstance(other, Symbol)
     if one.family is not None and one.family == other.family:

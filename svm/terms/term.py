@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import sys
+import weakref
 import zlib
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from enum import Enum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias
@@ -37,7 +39,7 @@ DERIVED = "derived"
 
 MAX_INTEGER_BITS = 1 << 20
 MAX_TERM_DEPTH = 200_000
-_TRACKED_BITS = 4096  # static bounds past this are dropped, so repeated squaring stays cheap
+_TRACKED_BITS = 4096  # Static bounds past this are dropped, so that repeated squaring stays cheap.
 
 
 class TooLargeError(ArithmeticError):
@@ -45,14 +47,21 @@ class TooLargeError(ArithmeticError):
 
 
 class Op:
-    """An operator. `evaluate` is total and defines its meaning on concrete values."""
+    """An operator, known by its identity. `evaluate` is total and defines its meaning on concrete values.
 
-    __slots__ = ("code", "evaluate", "features", "name")
+    `name` picks its encoding and how it prints. `features` says what it needs beyond linear integers.
+    """
 
-    def __init__(self, name: str, evaluate: Callable[..., Any], features: int = 0) -> None:
+    __slots__ = ("code", "evaluate", "features", "name", "slack")
+
+    def __init__(
+        self, name: str, evaluate: Callable[..., Value], features: int = 0, slack: int | None = None
+    ) -> None:
         self.name = name
         self.evaluate = evaluate
         self.features = features
+        self.slack = slack
+        """Set if it rises with its first operand, a float: by how many last places it may still fall."""
         self.code = zlib.crc32(name.encode("utf-8", "surrogatepass"))
 
     def __repr__(self) -> str:
@@ -60,23 +69,47 @@ class Op:
 
 
 class Term:
-    """Build terms with the functions of this package, which fold constants; never call this class."""
+    """An operator applied to operands, at least one of which is unknown.
 
-    __slots__ = ("args", "atoms", "depth", "digest", "features", "hi", "lo", "op", "ranges", "rank", "sort")
+    There is one object for each structure, so `is` compares terms and a term can be a key. Build terms with
+    the functions of this package, which fold constants and keep normal forms; never call this class. A term
+    means the same on every path and in every program. Nothing recurses on its depth, and nothing about it
+    changes, apart from the last three attributes, which only cache and decorate.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "atoms",
+        "caption",
+        "depth",
+        "digest",
+        "features",
+        "hi",
+        "lo",
+        "op",
+        "ranges",
+        "rank",
+        "sort",
+    )
 
     op: Op
-    args: tuple[Any, ...]
+    args: tuple[Value, ...]
     sort: Sort
     lo: Bound
     hi: Bound
+    """With `lo`, bounds that an integer term keeps on any path."""
     features: int
     depth: int
     digest: int
+    """A hash of the structure that is the same in every process."""
     rank: tuple[str, int]
     """Orders operands by structure alone, so that a term prints the same in every run."""
     atoms: tuple[Term, ...] | None
     ranges: tuple[Term, RangeSet] | Literal[False] | None
     """What the solver's `as_ranges` found: False for no such form, and `None` before it is asked."""
+    caption: Callable[[], tuple[str, int]] | None
+    """Gives a shorter text, and its precedence, for a long term that one operation made."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a term has no truth value; ask `SVM.decide`")
@@ -87,17 +120,22 @@ class Term:
         return Syntax().text(self)
 
 
-_table: dict[tuple[Any, ...], Term] = {}
-_sweep_at = 50_000
+_FEWEST_TO_SWEEP = 50_000
+_FEWEST_CAPTIONS_TO_COLLECT = 50_000
+_table: dict[Hashable, Term] = {}
+_sweep_at = _FEWEST_TO_SWEEP
 
 
-def make(op: Op, sort: Sort, args: tuple[Any, ...], lo: Bound = None, hi: Bound = None) -> Term:
-    """The one term with this operator and these arguments. Nothing is folded."""
+def _key(op: Op, sort: Sort, args: tuple[Value, ...]) -> Hashable:
     if sort is FLOAT or op.features & OPAQUE:
         # 0.0 == -0.0 and nan != nan, so floats are keyed by their text.
-        key: tuple[Any, ...] = (op, sort.value, *[a.hex() if type(a) is float else a for a in args])
-    else:
-        key = (op, args, sort is INT)
+        return (op, sort.value, *[arg.hex() if type(arg) is float else arg for arg in args])
+    return op, args, sort is INT
+
+
+def make(op: Op, sort: Sort, args: tuple[Value, ...], lo: Bound = None, hi: Bound = None) -> Term:
+    """The one term with this operator and these arguments. Nothing is folded."""
+    key = _key(op, sort, args)
     term = _table.get(key)
     if term is not None:
         return term
@@ -118,7 +156,7 @@ def make(op: Op, sort: Sort, args: tuple[Any, ...], lo: Bound = None, hi: Bound 
     term.lo = lo if lo is None or lo.bit_length() <= _TRACKED_BITS else None
     term.hi = hi if hi is None or hi.bit_length() <= _TRACKED_BITS else None
     term.features, term.depth, term.digest = features, depth + 1, digest
-    term.atoms = term.ranges = None
+    term.atoms = term.ranges = term.caption = None
     if isinstance(op, Symbol):
         term.rank = (op.name, args[0] if len(args) == 1 and type(args[0]) is int else digest)
     else:
@@ -132,15 +170,29 @@ def make(op: Op, sort: Sort, args: tuple[Any, ...], lo: Bound = None, hi: Bound 
 def _sweep() -> None:
     """Forget terms that only the table holds: a weak table at a third of the cost.
 
-    Newest first, so that dropping a term frees its operands in the same pass.
+    Newest first, so that dropping a term frees its operands in the same pass. A captioned term stays
+    until there are many, since a path may build it again without captioning it.
     """
     global _sweep_at
     keys = list(_table)
     while keys:
         key = keys.pop()
-        if sys.getrefcount(_table[key]) <= 2:
+        if sys.getrefcount(_table[key]) <= 2 and _table[key].caption is None:
             del _table[key]
-    _sweep_at = max(50_000, 2 * len(_table))
+    if sum(term.caption is not None for term in _table.values()) >= _FEWEST_CAPTIONS_TO_COLLECT:
+        _sweep_cycles()
+    _sweep_at = max(_FEWEST_TO_SWEEP, 2 * len(_table))
+
+
+def _sweep_cycles() -> None:
+    """A caption may refer back to its term, which only Python's collector can see through."""
+    held = [weakref.ref(term) for term in _table.values()]
+    try:
+        _table.clear()
+        gc.collect()
+    finally:
+        alive = (term for reference in held if (term := reference()) is not None)
+        _table.update((_key(term.op, term.sort, term.args), term) for term in alive)
 
 
 class Role(Enum):
@@ -157,12 +209,12 @@ class Symbol(Op):
     Get one from `symbol`. Calling it gives an *atom*: the only kind of term that a model assigns.
     """
 
-    __slots__ = ("default", "family", "hi", "labels", "lo", "role", "sort")
+    __slots__ = ("__weakref__", "default", "family", "hi", "labels", "lo", "role", "sort")
 
     sort: Sort
     lo: Bound
     hi: Bound
-    default: Any
+    default: Value
     role: Role
     family: str | None
     labels: tuple[str, ...]
@@ -171,8 +223,8 @@ class Symbol(Op):
         return make(self, self.sort, args, self.lo, self.hi)
 
 
-_symbols: dict[tuple[Any, ...], Symbol] = {}
-_ZERO: dict[Sort, Any] = {BOOL: False, INT: 0, REAL: Fraction(0), FLOAT: 0.0, STRING: "", REF: None}
+_symbols: weakref.WeakValueDictionary[Hashable, Symbol] = weakref.WeakValueDictionary()
+_ZERO: dict[Sort, Value] = {BOOL: False, INT: 0, REAL: Fraction(0), FLOAT: 0.0, STRING: "", REF: None}
 SORT_FEATURES = {BOOL: 0, INT: 0, REAL: THEORY, FLOAT: FLOATS, STRING: THEORY, REF: REFS}
 
 
@@ -182,7 +234,7 @@ def symbol(
     lo: Bound = None,
     hi: Bound = None,
     *,
-    default: Any = None,
+    default: Value = None,
     role: Role = Role.VALUE,
     family: str | None = None,
     labels: tuple[str, ...] = (),
@@ -205,7 +257,7 @@ def symbol(
     return found
 
 
-def _unassigned(*_: Any) -> NoReturn:
+def _unassigned(*_: object) -> NoReturn:
     raise TypeError("a symbol has a value only under a model")
 
 
@@ -268,6 +320,6 @@ def atoms_of(term: Term) -> tuple[Term, ...]:
                 if type(arg) is Term:
                     stack.append((arg, False))
     atoms = tuple(found)
-    if type(term.op) is not Symbol:  # an atom that listed itself could never be swept
+    if type(term.op) is not Symbol:  # An atom that listed itself could never be swept.
         term.atoms = atoms
     return atoms

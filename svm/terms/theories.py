@@ -6,7 +6,6 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 from svm.terms.logic import same
 from svm.terms.term import BOOL, FLOAT, INT, OPAQUE, REAL, STRING, THEORY, Bound, Op, Sort, Term, Value, make
@@ -19,12 +18,14 @@ def _builder(op: Op, sort: Sort, lo: Bound = None, hi: Bound = None) -> Callable
     return build
 
 
-def _operator(name: str, evaluate: Callable[..., Any], sort: Sort, lo: Bound = None) -> Callable[..., Value]:
+def _operator(
+    name: str, evaluate: Callable[..., Value], sort: Sort, lo: Bound = None
+) -> Callable[..., Value]:
     return _builder(Op(name, evaluate, THEORY), sort, lo)
 
 
 def opaque(
-    name: str, evaluate: Callable[..., Any], sort: Sort, lo: Bound = None, hi: Bound = None
+    name: str, evaluate: Callable[..., Value], sort: Sort, lo: Bound = None, hi: Bound = None
 ) -> Callable[..., Value]:
     """A builder for a function with no encoding, such as a sine. `evaluate` must be total.
 
@@ -34,18 +35,12 @@ def opaque(
     return _builder(Op(name, evaluate, OPAQUE), sort, lo, hi)
 
 
-RISING: dict[Op, int] = {}
-"""The operators that `rising` made, each with its slack."""
-
-
 def rising(name: str, evaluate: Callable[..., float], slack: int = 0) -> Callable[..., Value]:
-    """Like `opaque`, for a function of one float and perhaps constants that is defined on an interval.
+    """An `opaque` builder for a function of one float and perhaps constants that is defined on an interval.
 
     There it never falls by more than `slack` units in the last place; elsewhere it gives nan.
     """
-    op = Op(name, evaluate, OPAQUE)
-    RISING[op] = slack
-    return _builder(op, FLOAT)
+    return _builder(Op(name, evaluate, OPAQUE, slack), FLOAT)
 
 
 def equal(left: Value, right: Value) -> Value:

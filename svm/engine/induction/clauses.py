@@ -155,7 +155,7 @@ class _Translation:
     def _emit(self, route: _Route, head: Holds, *more: Holds) -> None:
         constraints = route.state.path.constraints()
         if any(constraint.origin == "definition" for constraint in constraints):
-            raise NotEncodableError  # defined unknowns are numbered along a path, so two clauses would clash
+            raise NotEncodableError  # Defined unknowns are numbered along a path, so two clauses would clash.
         conditions = tuple(constraint.term for constraint in constraints)
         self.clauses.append(Clause(head, (*route.premises, *more), conditions))
 

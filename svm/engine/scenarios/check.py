@@ -21,7 +21,7 @@ from svm.terms.model import Model
 if TYPE_CHECKING:
     from svm.engine.saved import SavedState
 
-_RUNS_PER_PLACE = 8  # real runs for the doubtful paths that end at one place
+_RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
 _INDUCTION_AFTER = 0.1
 _INDUCTION_SHARE = 0.4
 

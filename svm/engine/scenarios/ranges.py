@@ -25,7 +25,7 @@ from svm.terms.term import Value
 DEFAULT_MAX_PATHS = 200
 _VERSIONS_PER_PLACE = 4
 _EFFORTS = (1, 8)
-_TRACING_GRACE = 1.0  # seconds; versions with cheap bounds are better than none
+_TRACING_GRACE = 1.0  # It is worth these seconds, since versions with cheap bounds beat none.
 
 
 class Bounded(NamedTuple):

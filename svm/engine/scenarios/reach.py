@@ -32,7 +32,7 @@ from svm.terms.term import Term
 _NO_CODE = re.compile(r"\s*(#.*|//.*|/\*.*|\W*(else)?\W*)")
 _PROOF_AFTER = 0.1
 _PROOF_SHARE = 0.4
-_MAX_ERRORS = 200  # a name may be unbound on some paths, but an error on so many is the condition's own
+_MAX_ERRORS = 200  # A name may be unbound on some paths, but an error on so many is the condition's own.
 
 
 @frozen(kw_only=True)
@@ -180,7 +180,7 @@ class Reach:
         return narrowed
 
     def _examine(self, state: ExecutionState) -> None:
-        if state.marks:  # no real run can tell that it passed a line, or that the condition held
+        if state.marks:  # No real run can tell that it passed a line, or that the condition held.
             self._doubt = f"possibly reachable, on an approximate path ({state.marks[0]})"
             return
         model = small_model(self.engine.solver, state)

@@ -81,7 +81,7 @@ class PartCheck(Check):
         except InputError:
             if not self._is_split:
                 raise
-        program = self.engine.program  # the assumptions leave no path in this part, but may in another
+        program = self.engine.program  # The assumptions leave no path in this part, but may in another.
         return CheckResult(
             target=str(program.target),
             function=program.target.function or program.function.name,

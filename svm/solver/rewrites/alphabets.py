@@ -56,7 +56,11 @@ def _cells(sets: tuple[RangeSet, ...]) -> tuple[RangeSet, ...]:
 
 @lru_cache(20_000)
 def _rewritten(condition: Term, sets: tuple[RangeSet, ...], sampled: bool) -> Value:
-    """With `sampled`, right where each value is ASCII or a cell's sample; else right given the cells."""
+    """The condition without its large sets.
+
+    It agrees with the original given each value's cell. With `sampled`, it agrees where each value is ASCII
+    or a cell's sample.
+    """
     samples = [cell.nearest(0) for cell in _cells(sets)]
     replacements: dict[Term, Value] = {}
     for test in _tests(condition):
@@ -96,6 +100,26 @@ def _holds_large_set(subject: Term) -> bool:
     return any(term.op is MEMBER and len(term.args[1].edges) > _FEW_EDGES for term in postorder([subject]))
 
 
+def _large_tests(conditions: list[Term]) -> tuple[list[Term], tuple[RangeSet, ...]]:
+    """The subjects that are tested against a large set, and the sets that are to cut up their values."""
+    tests = [test for condition in conditions for test in _tests(condition)]
+    subjects = dict.fromkeys(test.subject for test in tests if test.is_large)
+    found = {test.high for test in tests if test.subject in subjects and test.high and test.high != _HIGH}
+    if len(found) > _MAX_SETS:
+        found = {members for members in found if len(members.edges) > _FEW_EDGES}
+    return list(subjects), tuple(sorted(found, key=lambda members: members.edges))
+
+
+def _moved_into_cells(answer: Model, base: Model, subjects: list[Term], cells: tuple[RangeSet, ...]) -> Model:
+    """z3 knows only the ends of a large cell, so a value that it chose may lie in a gap."""
+    model = base.overlaid(answer)
+    for subject in filter(is_atom, subjects):
+        number = model.evaluate(_CELL(subject))
+        if number >= 0 and model.evaluate(subject) not in cells[number]:
+            answer = answer.assign(model.key(subject), cells[number].nearest(0))
+    return answer
+
+
 def solve(ask: Ask, base: Model, claims: list[Claim], refute_only: bool = False) -> Answer:
     """`ask`'s answer, found the easy way where there is one. With `refute_only`, only unsat is wanted."""
     if not any(map(_has_many_ranges, claims)):
@@ -104,21 +128,13 @@ def solve(ask: Ask, base: Model, claims: list[Claim], refute_only: bool = False)
     if any(condition is False for condition in conditions):
         return UNSAT
     terms = [condition for condition in conditions if type(condition) is Term]
-    tests = [test for condition in terms for test in _tests(condition)]
-    subjects = dict.fromkeys(test.subject for test in tests if test.is_large)
-    found = {test.high for test in tests if test.subject in subjects and test.high and test.high != _HIGH}
-    large = [members for members in found if len(members.edges) > _FEW_EDGES]
-    sets = tuple(sorted(found if len(found) <= _MAX_SETS else large, key=lambda members: members.edges))
+    subjects, sets = _large_tests(terms)
     facts = [fact for subject in subjects for fact in _cell_facts(subject, sets)]
     answer = ask_about(ask, [*[_rewritten(term, sets, False) for term in terms], *facts])
     if not isinstance(answer, Model) or refute_only:
         return answer
-    model, cells = base.overlaid(answer), _cells(sets)
-    for subject in filter(is_atom, subjects):
-        number = model.evaluate(_CELL(subject))
-        if number >= 0 and model.evaluate(subject) not in cells[number]:
-            answer = answer.assign(model.key(subject), cells[number].nearest(0))
-    real = confirmed(answer, base, claims)
+    cells = _cells(sets)
+    real = confirmed(_moved_into_cells(answer, base, subjects, cells), base, claims)
     if real is None:
         alphabet = _LOW | RangeSet.of(cell.nearest(0) for cell in cells)
         limits = [member(subject, alphabet) for subject in subjects]

@@ -35,7 +35,7 @@ def ask_about(ask: Ask, conditions: Iterable[Value]) -> Answer:
     for atom in atoms_of(whole):
         if atom.sort is INT and (atom.lo is not None or atom.hi is not None):
             ranges.append(make(MEMBER, BOOL, (atom, RangeSet.between(atom.lo, atom.hi))))
-    return ask([(and_(whole, *ranges), True)])  # one claim, since each costs z3 a scope
+    return ask([(and_(whole, *ranges), True)])  # It is one claim, since each costs z3 a scope.
 
 
 def confirmed(answer: Answer, base: Model, claims: list[Claim]) -> Model | None:

@@ -126,7 +126,7 @@ class _Refutation:
 def _plainest_confirmed(
     answer: Answer, quantifiers: list[Term], base: Model, claims: list[Claim]
 ) -> Model | None:
-    """As `confirmed`, but first with defaults for the zeros that z3 gives to items it does not care about."""
+    """A `confirmed` model, if possible with defaults for the zeros that z3 gives to unimportant items."""
     if not isinstance(answer, Model):
         return None
     unknowns = {read[0] for whole in quantifiers for read in _reads(whole)}

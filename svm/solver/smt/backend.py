@@ -40,7 +40,7 @@ from svm.terms.term import (
 
 RLIMIT = 1_000_000
 _REFINEMENTS = 3
-_CONTEXT_LIFE = 100_000  # expressions made before the context is dropped, which bounds z3's memory
+_CONTEXT_LIFE = 100_000  # Dropping the context after this many expressions bounds z3's memory.
 _NARROW = 140
 _NOT_FOR_VECTORS = FLOATS | NONLINEAR | QUANTIFIED | THEORY
 
@@ -97,7 +97,7 @@ class Backend:
 
     def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         """A context takes megabytes. Any thread may free it, since nobody can be using it any more."""
-        if not is_finalizing():  # at exit this module's globals may be gone
+        if not is_finalizing():  # At exit this module's globals may be gone.
             self.close()
 
     def interrupt(self) -> None:
@@ -167,7 +167,7 @@ class Backend:
             asserted.append(claim)
             c.Z3_solver_assert(context, solver, encoding.claim(claim))
         self._spent += len(claims) - common
-        if encoding.allocated:  # these need axioms about the whole query
+        if encoding.allocated:  # These need axioms about the whole query.
             self._open()
             return GAVE_UP
         milliseconds = problem.milliseconds()
@@ -232,7 +232,7 @@ class Backend:
                     return GAVE_UP
             if not encoding.abstracted:
                 break
-            for term in encoding.abstracted:  # teach z3 the true value at the point that it chose
+            for term in encoding.abstracted:  # Teach z3 the true value at the point that it chose.
                 at = [
                     encoding.compare("eq", arg, model.evaluate(arg)) for arg in term.args if type(arg) is Term
                 ]
@@ -258,7 +258,7 @@ class Backend:
         c.Z3_params_inc_ref(context, params)
         c.Z3_params_set_uint(context, params, name("rlimit"), min(rlimit, 2**32 - 1))
         c.Z3_params_set_uint(context, params, name("timeout"), max(milliseconds, 1))
-        c.Z3_params_set_bool(context, params, name("ctrl_c"), False)  # else z3 swallows SIGINT
+        c.Z3_params_set_bool(context, params, name("ctrl_c"), False)  # Otherwise z3 swallows SIGINT.
         c.Z3_solver_set_params(context, solver, params)
         c.Z3_params_dec_ref(context, params)
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from z3 import z3core as c
+from z3.z3types import ContextObj, ModelObj
 
 from svm.solver.path import Claim, PathConstraint
 from svm.solver.smt.encoding import Ast, Encoding, UnsupportedError, decimal, from_decimal
@@ -39,7 +38,7 @@ def _width(bounds: Interval) -> int:
 class BitEncoding(Encoding):
     """An unknown with no bounds gets `spare` bits, which makes the encoding `partial`."""
 
-    def __init__(self, context: Any, path: Any, spare: int) -> None:
+    def __init__(self, context: ContextObj, path: PathConstraint, spare: int) -> None:
         super().__init__(context, path)
         self.spare = spare
         self.widest = 0
@@ -134,7 +133,7 @@ class BitEncoding(Encoding):
 
     def _integer(self, term: Term, width: int) -> Ast:
         name, args, context = term.op.name, term.args, self.context
-        if name == "sum":  # sums, products and bit operators are right modulo any power of two
+        if name == "sum":  # Sums, products and bit operators are right modulo any power of two.
             total = self.sized(args[0], width)
             for factor, operand in zip(args[1::2], args[2::2], strict=True):
                 part = c.Z3_mk_bvmul(context, self.sized(abs(factor), width), self.sized(operand, width))
@@ -180,7 +179,7 @@ class BitEncoding(Encoding):
             result = _BINARY[name](context, left, right)
         return c.Z3_mk_ite(context, c.Z3_mk_eq(context, right, zero), zero if divides else left, result)
 
-    def read(self, model: Any, term: Term) -> Any:
+    def read(self, model: ModelObj, term: Term) -> Value:
         if term.sort is not INT:
             return super().read(model, term)
         value = from_decimal(c.Z3_get_numeral_string(self.context, self.evaluated(model, self.lower(term))))

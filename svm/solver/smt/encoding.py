@@ -5,18 +5,19 @@ The context counts no references, so nothing is ever freed from another thread; 
 
 from __future__ import annotations
 
-import ctypes
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from z3 import z3core as c
 from z3.z3types import Ast as AstType
+from z3.z3types import ContextObj, FuncDecl, ModelObj
 from z3.z3types import Sort as SortType
+from z3.z3types import Symbol as Z3Symbol
 
-from svm.solver.path import Claim
+from svm.solver.path import Claim, PathConstraint
 from svm.terms import intervals
 from svm.terms.bits import MASK, width_range
 from svm.terms.intervals import Interval, static
@@ -38,17 +39,23 @@ from svm.terms.term import (
     sort_of,
 )
 
-Ast: TypeAlias = Any
+Ast: TypeAlias = AstType
 
-_NARY = {"and": c.Z3_mk_and, "or": c.Z3_mk_or, "radd": c.Z3_mk_add, "rsub": c.Z3_mk_sub, "rmul": c.Z3_mk_mul}
-_NARY |= {"concat": c.Z3_mk_seq_concat}
+_NARY = {
+    "and": c.Z3_mk_and,
+    "or": c.Z3_mk_or,
+    "radd": c.Z3_mk_add,
+    "rsub": c.Z3_mk_sub,
+    "rmul": c.Z3_mk_mul,
+    "concat": c.Z3_mk_seq_concat,
+}
 _ROUNDED = {
     "fadd": c.Z3_mk_fpa_add,
     "fsub": c.Z3_mk_fpa_sub,
     "fmul": c.Z3_mk_fpa_mul,
     "fdiv": c.Z3_mk_fpa_div,
+    "fsqrt": c.Z3_mk_fpa_sqrt,
 }
-_ROUNDED |= {"fsqrt": c.Z3_mk_fpa_sqrt}
 _INTEGRAL = {"ffloor": c.Z3_mk_fpa_rtn, "fceil": c.Z3_mk_fpa_rtp, "fround": c.Z3_mk_fpa_rne}
 _PLAIN = {
     "not": c.Z3_mk_not,
@@ -105,17 +112,22 @@ def from_decimal(text: str) -> int:
     return int((high * 10**_DIGITS + int(text[-_DIGITS:])) * (-1 if text[0] == "-" else 1))
 
 
-def array(items: Sequence[Ast]) -> Any:
-    return (AstType * len(items))(*items)
+def array(items: Sequence[Ast]) -> Sequence[Ast]:
+    c_array: Sequence[Ast] = (AstType * len(items))(*items)
+    return c_array
 
 
 class Encoding:
-    """What has no integer encoding becomes an unknown function, so `unsat` is always right."""
+    """Translates terms to z3's, with integers as integers. Subclasses encode some sorts in other ways.
+
+    What has no encoding becomes an unknown function, and is listed in `abstracted`. That only adds
+    solutions, so `unsat` is right unless `partial` is set, and a model has to be checked by evaluating it.
+    """
 
     partial = False
     """Only some values were encoded, so `unsat` says nothing."""
 
-    def __init__(self, context: Any, path: Any = None) -> None:
+    def __init__(self, context: ContextObj, path: PathConstraint | None = None) -> None:
         """With a path, its bounds simplify the encoding, which then serves that path alone."""
         self.context = context
         self.path = path
@@ -123,11 +135,11 @@ class Encoding:
         self.axioms: list[Ast] = []
         self.abstracted: list[Term] = []
         self.allocated: dict[Ref, Ast] = {}
-        self._functions: dict[Any, Any] = {}
+        self._functions: dict[Hashable, FuncDecl] = {}
         self._numbers: dict[int, Ast] = {}
         self._sorts = {BOOL: c.Z3_mk_bool_sort(context), INT: c.Z3_mk_int_sort(context)}
 
-    def sort(self, sort: Sort) -> Any:
+    def sort(self, sort: Sort) -> SortType:
         if sort not in self._sorts:
             if sort is REF:
                 self._sorts[sort] = c.Z3_mk_uninterpreted_sort(self.context, self.name("Ref"))
@@ -138,10 +150,10 @@ class Encoding:
                 self._sorts[sort] = make(self.context)
         return self._sorts[sort]
 
-    def name(self, text: str) -> Any:
+    def name(self, text: str) -> Z3Symbol:
         return c.Z3_mk_string_symbol(self.context, text.encode("ascii", "backslashreplace").decode())
 
-    def apply(self, make: Any, *parts: Ast) -> Ast:
+    def apply(self, make: Callable[..., Ast], *parts: Ast) -> Ast:
         return make(self.context, len(parts), array(parts))
 
     def all_of(self, parts: Sequence[Ast]) -> Ast:
@@ -164,7 +176,7 @@ class Encoding:
                 done[term] = self.term(term)
         return done[value]
 
-    def constant(self, value: Any) -> Ast:
+    def constant(self, value: Value) -> Ast:
         context, sort = self.context, sort_of(value)
         if sort is INT:
             return self.number(value)
@@ -325,7 +337,7 @@ class Encoding:
         self.axioms += [self.lower(axiom) for axiom in axioms_of(term)]
         return result
 
-    def read(self, model: Any, term: Term) -> Any:
+    def read(self, model: ModelObj, term: Term) -> Value:
         """A term's value in a z3 model. A reference reads as None or as a number that tells objects apart."""
         ast = self.evaluated(model, self.lower(term))
         context, sort = self.context, term.sort
@@ -349,7 +361,7 @@ class Encoding:
         bits = c.Z3_get_numeral_string(context, self.evaluated(model, c.Z3_mk_fpa_to_ieee_bv(context, ast)))
         return struct.unpack("<d", struct.pack("<Q", int(bits)))[0]
 
-    def evaluated(self, model: Any, ast: Ast) -> Ast:
+    def evaluated(self, model: ModelObj, ast: Ast) -> Ast:
         result = (AstType * 1)()
         c.Z3_model_eval(self.context, model, ast, True, result)
         return result[0]

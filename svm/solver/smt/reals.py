@@ -9,9 +9,10 @@ import itertools
 import math
 import sys
 from fractions import Fraction
-from typing import Any
 
 from z3 import z3core as c
+from z3.z3types import ContextObj, ModelObj
+from z3.z3types import Sort as SortType
 
 from svm.solver.path import Claim, PathConstraint
 from svm.solver.smt.encoding import Ast, Encoding
@@ -23,40 +24,40 @@ _LARGEST = Fraction(sys.float_info.max)
 _INFINITY = Fraction(2**1024)
 """What stands for an infinite value."""
 _RELATIVE = Fraction(1, 2**53)
-_UNDERFLOW = Fraction(1, 2**120)  # far more than the true error near zero, but a much shorter numeral
+_UNDERFLOW = Fraction(1, 2**120)  # It far exceeds the true error near zero, but is a short numeral.
 _MAX_ORDERED = 16
 _COMPARISONS = {"flt": c.Z3_mk_lt, "fle": c.Z3_mk_le, "feq": c.Z3_mk_eq}
 _EXACT = {"fadd": c.Z3_mk_add, "fsub": c.Z3_mk_sub, "fmul": c.Z3_mk_mul}
 
 
 class RealEncoding(Encoding):
-    def __init__(self, context: Any, path: PathConstraint, claims: list[Claim]) -> None:
+    def __init__(self, context: ContextObj, path: PathConstraint, claims: list[Claim]) -> None:
         super().__init__(context, path)
         self._hulls = hulls_of(claims)
         self._nan: dict[Term, Ast] = {}
         self._false = c.Z3_mk_false(context)
         self._zero = self._real(0)
-        self._points: dict[Any, Ast] = {value: self._real(value) for value in (0.0, 1.0, -1.0)}
+        self._points: dict[Value, Ast] = {value: self._real(value) for value in (0.0, 1.0, -1.0)}
         """Values that are surely floats. Rounding never crosses one."""
         self._rounded: list[tuple[Ast, Ast, Ast]] = []
         for claim in claims:
             self.claim(claim)
         self._keep_order()
 
-    def sort(self, sort: Sort) -> Any:
+    def sort(self, sort: Sort) -> SortType:
         return super().sort(REAL if sort is FLOAT else sort)
 
     def _real(self, value: float | Fraction) -> Ast:
         return super().constant(Fraction(value))
 
-    def constant(self, value: Any) -> Ast:
+    def constant(self, value: Value) -> Ast:
         if type(value) is not float:
             return super().constant(value)
         if not math.isfinite(value):
             return self._real(-_INFINITY if value < 0 else _INFINITY)
         return self._points.setdefault(value, self._real(value))
 
-    def _fresh(self, sort: Any) -> Ast:
+    def _fresh(self, sort: SortType) -> Ast:
         return c.Z3_mk_fresh_const(self.context, "relaxed", sort)
 
     def _not(self, formula: Ast) -> Ast:
@@ -227,7 +228,7 @@ class RealEncoding(Encoding):
                 self._given([premise, self._le(exact, point)], self._le(result, point))
                 self._given([premise, self._le(point, exact)], self._le(point, result))
 
-    def read(self, model: Any, atom: Term) -> Any:
+    def read(self, model: ModelObj, atom: Term) -> Value:
         if atom.sort is not FLOAT:
             return super().read(model, atom)
         if c.Z3_get_bool_value(self.context, self.evaluated(model, self._is_nan(atom))) == 1:

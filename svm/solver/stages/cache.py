@@ -13,7 +13,7 @@ _MAX_CLAIMS = 200_000
 
 
 class SliceCache:
-    """It holds only z3's verdicts: the other stages are about as fast as a look-up."""
+    """z3's verdicts by slice. The other stages are about as fast as a look-up, so theirs are not kept."""
 
     def __init__(self) -> None:
         self._verdicts: dict[Hashable, Model | Unsat] = {}

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import itertools
+import math
 
 from svm.solver.answer import UNSAT, Answer
-from svm.solver.path import PathConstraint
+from svm.solver.path import Claim, PathConstraint
 from svm.solver.query import Query
 from svm.terms.term import (
     BITS,
@@ -23,10 +24,10 @@ from svm.terms.term import (
 
 _MAX_ROWS = 5_000
 _MAX_LINEAR_ROWS = 500
-_SHALLOW = 4  # nested deeper, even division by constants is slow in z3
+_SHALLOW = 4  # Nested deeper, even division by constants is slow in z3.
 _DEEP = 12
 _MAX_EVALUATIONS = 400_000
-_ON_RETRY = 14  # enough for two bytes, once z3 has given up
+_ON_RETRY = 14  # This is enough for two bytes, once z3 has given up.
 
 
 def by_exhaustion(query: Query) -> Answer | None:
@@ -37,15 +38,10 @@ def by_exhaustion(query: Query) -> Answer | None:
     if features & QUANTIFIED or (not is_hard and depth <= _SHALLOW):
         return None
     scale = 1 if query.limits.effort == 1 else _ON_RETRY
-    most = scale * (_MAX_ROWS if is_hard else _MAX_LINEAR_ROWS)
-    domains: dict[Term, list[int]] = {}
-    rows = 1
-    for atom in (atom for subject, _ in claims for atom in atoms_of(subject)):
-        if atom not in domains:
-            domain = _domain(path, atom, most // rows)
-            if not domain:
-                return None
-            domains[atom], rows = domain, rows * len(domain)
+    domains = _domains(path, claims, scale * (_MAX_ROWS if is_hard else _MAX_LINEAR_ROWS))
+    if domains is None:
+        return None
+    rows = math.prod(map(len, domains.values()))
     columns = dict(
         zip(domains, map(list, zip(*itertools.product(*domains.values()), strict=True)), strict=True)
     )
@@ -64,8 +60,21 @@ def by_exhaustion(query: Query) -> Answer | None:
     return path.model.assign_all((path.model.key(atom), columns[atom][0]) for atom in domains)
 
 
+def _domains(path: PathConstraint, claims: list[Claim], most: int) -> dict[Term, list[int]] | None:
+    """The values of each atom, or `None` if they have more than `most` combinations."""
+    domains: dict[Term, list[int]] = {}
+    rows = 1
+    for atom in (atom for subject, _ in claims for atom in atoms_of(subject)):
+        if atom not in domains:
+            domain = _domain(path, atom, most // rows)
+            if not domain:
+                return None
+            domains[atom], rows = domain, rows * len(domain)
+    return domains
+
+
 def _domain(path: PathConstraint, atom: Term, most: int) -> list[int]:
-    """Its values, smallest first; none if there are more than `most`."""
+    """The atom's values, smallest first. The list is empty if there are more than `most`."""
     if not is_ground_atom(atom) or atom.sort not in (BOOL, INT):
         return []
     if atom.sort is BOOL:

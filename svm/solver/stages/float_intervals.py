@@ -14,8 +14,7 @@ from svm.terms import floats, intervals
 from svm.terms.integers import BOUNDS, EQ, LE, LT, SUM, decided
 from svm.terms.logic import AND, ITE, NOT, OR
 from svm.terms.rangeset import RangeSet
-from svm.terms.term import BOOL, FLOAT, FLOATS, INT, OPAQUE, QUANTIFIED, Symbol, Term, Value, postorder
-from svm.terms.theories import RISING
+from svm.terms.term import BOOL, FLOAT, FLOATS, INT, OPAQUE, QUANTIFIED, Op, Symbol, Term, Value, postorder
 
 _ROUNDS = 3
 _LARGEST = sys.float_info.max
@@ -64,7 +63,7 @@ def hulls_of(claims: list[Claim]) -> _Hulls:
 
 
 class _Hulls:
-    """For each term a `Hull`, an integer interval, or a truth value that may be None."""
+    """What is known of each term: a `Hull`, an integer interval, or a truth value that may be `None`."""
 
     def __init__(self) -> None:
         self._known: dict[Term, Any] = {}
@@ -136,38 +135,41 @@ class _Hulls:
     def derive(self, term: Term) -> Any:
         """What follows for a term from its operands."""
         op = term.op
-        if op in RISING:
-            return _rising(term, self.of(term.args[0]))
+        if op.slack is not None:
+            return _rising(term, op.slack, self.of(term.args[0]))
         if type(op) is Symbol or op.features & OPAQUE:
             return Hull() if term.sort is FLOAT else (term.lo, term.hi) if term.sort is INT else None
         args = [self.of(arg) for arg in term.args]
         if op is ITE and term.sort in (FLOAT, INT, BOOL):
-            side, then, otherwise = args
-            if side is not None or term.sort is BOOL:
-                return None if side is None else then if side else otherwise
-            if term.sort is INT:
-                return intervals.join(then, otherwise)
-            return Hull(min(then.lo, otherwise.lo), max(then.hi, otherwise.hi), then.nan or otherwise.nan)
+            return _conditional(term, *args)
         if term.sort is FLOAT:
-            return _float(term, *args)
-        if term.sort is INT:
-            if op is SUM:
-                return intervals.linear(term.args, self.of)
-            return (
-                _truncated(*args)
-                if op.name == "truncate"
-                else BOUNDS[op.name](*args)
-                if op.name in BOUNDS
-                else (term.lo, term.hi)
-            )
-        return _truth(term, args) if term.sort is BOOL else None
+            return _unary_float(term, *args) if len(args) == 1 else _binary_float(term, *args)
+        if term.sort is BOOL:
+            return _truth(term, args)
+        if term.sort is not INT:
+            return None
+        if op is SUM:
+            return intervals.linear(term.args, self.of)
+        if op.name == "truncate":
+            return _truncated(*args)
+        return BOUNDS[op.name](*args) if op.name in BOUNDS else (term.lo, term.hi)
 
 
-def _rising(term: Term, operand: Hull) -> Hull:
+def _conditional(term: Term, side: bool | None, then: Any, otherwise: Any) -> Any:
+    if side is not None:
+        return then if side else otherwise
+    if term.sort is BOOL:
+        return None
+    if term.sort is INT:
+        return intervals.join(then, otherwise)
+    return Hull(min(then.lo, otherwise.lo), max(then.hi, otherwise.hi), then.nan or otherwise.nan)
+
+
+def _rising(term: Term, slack: int, operand: Hull) -> Hull:
     lo, hi = (term.op.evaluate(end, *term.args[1:]) for end in operand[:2])
     if lo != lo or hi != hi:
         return Hull()
-    for _ in range(RISING[term.op]):
+    for _ in range(slack):
         lo, hi = math.nextafter(lo, -math.inf), math.nextafter(hi, math.inf)
     return Hull(lo, hi, operand.nan)
 
@@ -177,7 +179,7 @@ def _truncated(hull: Hull) -> intervals.Interval:
     return intervals.join((ends[0], ends[1]), (0, 0)) if hull.nan or hull.infinite else (ends[0], ends[1])
 
 
-def _float(term: Term, first: Any, second: Any = None) -> Hull:
+def _unary_float(term: Term, first: Any) -> Hull:
     name, evaluate = term.op.name, term.op.evaluate
     if name == "tofloat":
         lo, hi = first
@@ -188,9 +190,14 @@ def _float(term: Term, first: Any, second: Any = None) -> Hull:
         )
     if name == "fsqrt":
         return Hull(evaluate(max(first.lo, 0.0)), evaluate(max(first.hi, 0.0)), first.nan or first.lo < 0)
-    if second is None:
-        ends = [evaluate(first.lo), evaluate(first.hi), *([0.0] if name == "fabs" and first.has_zero else [])]
-        return Hull(min(ends), max(ends), first.nan)
+    ends = [evaluate(first.lo), evaluate(first.hi)]
+    if name == "fabs" and first.has_zero:
+        ends.append(0.0)
+    return Hull(min(ends), max(ends), first.nan)
+
+
+def _binary_float(term: Term, first: Hull, second: Hull) -> Hull:
+    name, evaluate = term.op.name, term.op.evaluate
     corners = [evaluate(a, b) for a, b in itertools.product(first[:2], second[:2])]
     if any(map(math.isnan, corners)) or (name == "fdiv" and second.has_zero):
         return Hull()
@@ -208,7 +215,10 @@ def _truth(term: Term, args: list[Any]) -> bool | None:
     if op is NOT:
         return None if args[0] is None else not args[0]
     if op is AND or op is OR:
-        return op is OR if (op is OR) in args else None if None in args else op is AND
+        decisive = op is OR
+        if decisive in args:
+            return decisive
+        return None if None in args else not decisive
     if op in (LT, LE, EQ):
         return decided(op, args[0], term.args[1])
     if name == "isnan":
@@ -216,11 +226,14 @@ def _truth(term: Term, args: list[Any]) -> bool | None:
     if name == "isinf":
         return None if args[0].infinite else False
     if name == "signbit":
-        return False if args[0].lo > 0 else True if args[0].hi < 0 and not args[0].nan else None
-    if name not in _ORDERS:
-        return None
-    left, right = args
-    if name == "feq":
+        if args[0].lo > 0:
+            return False
+        return True if args[0].hi < 0 and not args[0].nan else None
+    return _ordered(op, *args) if name in _ORDERS else None
+
+
+def _ordered(op: Op, left: Hull, right: Hull) -> bool | None:
+    if op.name == "feq":
         return False if left.hi < right.lo or right.hi < left.lo else None
     if not op.evaluate(left.lo, right.hi):
         return False

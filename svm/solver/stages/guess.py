@@ -30,7 +30,7 @@ _FLOATS = (0.0, 1.0, -1.0, 0.5, 2.0, 0.1, 0.3, 3.0, 10.0, 100.0, -0.0, 1e16, 1e-
 _SPECIAL = (math.nan, math.inf, -math.inf, sys.float_info.max, -sys.float_info.max)
 _INTEGERS = (0, 1, 2, 3, -1, 7, 10, 100, 2**53 + 1, 2**1024)
 
-_TRIES_BEFORE_FAST_SOLVING = 24  # z3 is usually quick on products and bits, so guessing gets little time.
+_TRIES_BEFORE_FAST_SOLVING = 24  # On products and bits z3 is usually quick, so guessing gets little time.
 _TRIES_BEFORE_SLOW_SOLVING = 300  # On floats and opaque functions it is slow or blind.
 _MAX_EFFORT = 10
 
@@ -49,11 +49,7 @@ def _climb(path: PathConstraint, claims: list[Claim], tries: int) -> Model | Non
     """A seeded hill climb on how many claims are broken."""
     subjects = [subject for subject, _ in claims]
     chance = random.Random(subjects[-1].digest + tries)
-    numbers: list[float] = []
-    for term in postorder(subjects):
-        numbers += [arg for arg in term.args if type(arg) in (int, float) and abs(arg) < 1e300]
-    for _, fact in claims:
-        numbers += [] if isinstance(fact, bool) else [edge for edge in fact.edges[:6] if abs(edge) < 1e300]
+    numbers = _numbers_in(claims)
     atoms = list(dict.fromkeys(atom for subject in subjects for atom in atoms_of(subject)))
     model = path.model
     broken = [claim for claim in claims if not holds(claim, model)]
@@ -61,15 +57,9 @@ def _climb(path: PathConstraint, claims: list[Claim], tries: int) -> Model | Non
     for turn in range(tries * (3 if any(atom.sort is FLOAT for atom in atoms) else 1)):
         if not broken:
             break
-        if turn == tries:  # rounding faults hide among the inputs that meet all the other claims
+        if turn == tries:  # Rounding faults hide among the inputs that meet all the other claims.
             model, broken = start, wanted
-        candidate = model
-        choices = atoms_of(chance.choice(broken)[0])
-        for atom in chance.sample(choices, min(len(choices), chance.choice((1, 1, 2)))):
-            peers = [candidate.evaluate(peer) for peer in atoms if peer.sort is atom.sort]
-            value = _propose(chance, path, atom, chance.choice((numbers or peers, peers)))
-            if value is not None:
-                candidate = candidate.assign(candidate.key(atom), value)
+        candidate = _mutated(chance, path, model, chance.choice(broken)[0], atoms, numbers)
         try:
             left = [claim for claim in claims if not holds(claim, candidate)]
         except TooLargeError:
@@ -77,6 +67,35 @@ def _climb(path: PathConstraint, claims: list[Claim], tries: int) -> Model | Non
         if len(left) <= len(broken) and (turn < tries or all(claim in wanted for claim in left)):
             model, broken = candidate, left
     return None if broken else model
+
+
+def _numbers_in(claims: list[Claim]) -> list[float]:
+    """The constants that the claims mention. A telling value is often at or beside one."""
+    numbers: list[float] = []
+    for term in postorder(subject for subject, _ in claims):
+        numbers += [arg for arg in term.args if type(arg) in (int, float)]
+    for _, fact in claims:
+        if not isinstance(fact, bool):
+            numbers += fact.edges[:6]
+    return [number for number in numbers if abs(number) < 1e300]
+
+
+def _mutated(
+    chance: random.Random,
+    path: PathConstraint,
+    model: Model,
+    subject: Term,
+    atoms: list[Term],
+    numbers: list[float],
+) -> Model:
+    """The model with new values for one or two of the subject's atoms."""
+    choices = atoms_of(subject)
+    for atom in chance.sample(choices, min(len(choices), chance.choice((1, 1, 2)))):
+        peers = [model.evaluate(peer) for peer in atoms if peer.sort is atom.sort]
+        value = _propose(chance, path, atom, chance.choice((numbers or peers, peers)))
+        if value is not None:
+            model = model.assign(model.key(atom), value)
+    return model
 
 
 def _propose(chance: random.Random, path: PathConstraint, atom: Term, near: list[float]) -> float | None:

@@ -1,4 +1,4 @@
-"""Source text for sequences, and for the long terms that one call on a sequence makes."""
+"""Source text for the long terms that one call on a sequence makes."""
 
 from __future__ import annotations
 
@@ -6,27 +6,28 @@ from collections.abc import Callable
 from functools import partial
 
 from svm.languages.python.sequences.seq import Seq, sequence_text
-from svm.languages.python.values.syntax import CAPTIONS, SYNTAX
+from svm.languages.python.values.syntax import SYNTAX
 from svm.terms.logic import AND, FORALL, ITE, NOT, OR, not_
 from svm.terms.printing import COMPARISON, PRIMARY, Text
 from svm.terms.term import BOOL, Term, Value, is_atom
 
-_MAX_CAPTIONS = 50_000
 _OPPOSITES = {"==": "!=", "in": "not in", "<": ">=", "<=": ">"}
 
 
 class _Caption:
     """Text that is made once, when the term is first printed."""
 
-    __slots__ = ("_make", "_text")
+    __slots__ = ("_make", "_text", "negation")
 
     def __init__(self, make: Callable[[], Text]) -> None:
         self._make = make
         self._text: Text | None = None
+        self.negation: Term | None = None
+        """Holding it keeps its own caption for as long as this one lives."""
 
     def __call__(self) -> Text:
         if self._text is None:
-            self._text = "…", PRIMARY  # in case the caption mentions its own term
+            self._text = "…", PRIMARY  # The caption may mention its own term.
             self._text = self._make()
         return self._text
 
@@ -40,11 +41,10 @@ def caption(
     """
     inner = term.args[0] if type(term) is Term and term.op is NOT else term
     if type(inner) is Term and not is_atom(inner) and (always or inner.op in (AND, OR, FORALL, ITE)):
-        if len(CAPTIONS) > _MAX_CAPTIONS:
-            CAPTIONS.clear()
-        shown = CAPTIONS[term] = _Caption(text)
+        shown = term.caption = _Caption(text)
         if term.sort is BOOL:
-            CAPTIONS[not_(term)] = _Caption(opposite or (lambda: SYNTAX.negation(shown())))
+            negation = shown.negation = not_(term)
+            negation.caption = _Caption(opposite or (lambda: SYNTAX.negation(shown())))
     return term
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
 from typing import ClassVar
 
 from svm.languages.python.values.membership_text import membership_text
@@ -24,8 +23,6 @@ from svm.terms.term import Symbol, Term, Value
 _MAX_CODE_POINT = 0x10FFFF
 _MEMBERSHIP = re.compile(r"""\(?('[^'\\]*'|[\w.\[\]]+) in ('[^'\\]*'|[\w.\[\]]+)\)?""")
 _OPPOSITES = {" is not ": " is ", " is ": " is not ", " == ": " != "}
-CAPTIONS: dict[Term, Callable[[], Text]] = {}
-"""Long terms that print as the one operation that made them."""
 
 
 def _is_code_point(value: Value) -> bool:
@@ -56,7 +53,7 @@ class PythonSyntax(Syntax):
         return super().constant(value)
 
     def term(self, term: Term, done: dict[Term, Text]) -> Text:
-        return CAPTIONS[term]() if term in CAPTIONS else super().term(term, done)
+        return super().term(term, done) if term.caption is None else term.caption()
 
     def membership(self, term: Term, done: dict[Term, Text]) -> Text:
         if not _is_code_point(term.args[0]):
