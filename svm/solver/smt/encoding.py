@@ -5,6 +5,7 @@ The context counts no references, so nothing is ever freed from another thread; 
 
 from __future__ import annotations
 
+import ctypes
 import struct
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
