@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 import os
-import pickle
 import select
 import signal
 import sys
 import time
 from collections import deque
 from contextlib import suppress
+from typing import Any, Literal
 
-from svm.batch import worker
-from svm.batch.jobs import Event, Job, Request
+from svm.batch import framing, worker
+from svm.batch.jobs import Event, EventKind, Job, Request
 from svm.errors import InputError
 
 _SECONDS_TO_STOP = 1.5
@@ -21,9 +21,11 @@ _SECONDS_TO_REPORT = 1.0
 
 
 class _Process:
+    """A worker as its parent sees it. `deadline` is when it is next interrupted, or else killed."""
+
     def __init__(self, pid: int, commands: int, replies: int, lifeline: int) -> None:
         self.pid, self.commands, self.replies, self.lifeline = pid, commands, replies, lifeline
-        self.received = bytearray()
+        self.reader = framing.Reader[tuple[EventKind | Literal["allow", "retire"], Any]](replies)
         self.job: Job | None = None
         self.deadline = math.inf
         self.interrupted = False
@@ -44,14 +46,18 @@ class _Process:
             os.close(descriptor)
 
     def kill(self) -> None:
-        for kill in (os.killpg, os.kill):  # it may not have its own group yet
+        for kill in (os.killpg, os.kill):  # It may not have its own group yet.
             with suppress(OSError):
                 kill(self.pid, signal.SIGKILL)
         self.close_pipes()
 
 
 class LocalExecutor:
-    """Forks its workers. With a `folder` it starts new interpreters there, which is safe beside threads."""
+    """Runs jobs in up to `slots` worker processes, and kills one that overruns its time.
+
+    It forks its workers. With a `folder` it starts new interpreters there, which is safe beside threads.
+    It reads only what a pipe already holds, so a worker that hangs, even within a message, cannot block it.
+    """
 
     def __init__(self, slots: int = 1, folder: str | None = None) -> None:
         if not hasattr(os, "fork"):
@@ -75,7 +81,7 @@ class LocalExecutor:
                 process.interrupt()
             elif process.job is job:
                 with suppress(BrokenPipeError):
-                    worker.send(process.commands, request)
+                    framing.send(process.commands, request)
 
     def cancel(self, job: Job) -> None:
         with suppress(ValueError):
@@ -114,8 +120,8 @@ class LocalExecutor:
             process = process or self._start(job)
             process.assign(job)
             if not inherited:
-                with suppress(BrokenPipeError):  # its death shows as the end of its replies
-                    worker.send(process.commands, job)
+                with suppress(BrokenPipeError):  # Its death shows as the end of its replies.
+                    framing.send(process.commands, job)
 
     def _start(self, first: Job) -> _Process:
         try:
@@ -132,7 +138,8 @@ class LocalExecutor:
         return process
 
     def _fork(self, pipes: tuple[int, int, int], first: Job) -> int:
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # until the worker has a handler
+        # The worker unblocks the signal once it has a handler.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             pid = os.fork()
             if pid == 0:
@@ -149,12 +156,13 @@ class LocalExecutor:
         # -P keeps the folder, which holds the user's modules, off the path that we import from.
         command = [sys.executable, "-P", "-m", worker.__name__, *map(str, pipes)]
         child = subprocess.Popen(command, cwd=self._folder, pass_fds=pipes)
-        child.returncode = 0  # `_end` waits for it
+        child.returncode = 0  # `_end` waits for it.
         return child.pid
 
     def _read(self, process: _Process, events: list[Event]) -> None:
-        chunk, data = os.read(process.replies, 1 << 20), process.received
-        if not chunk:
+        try:
+            process.reader.fill()
+        except EOFError:
             job, status = process.job, self._end(process)
             if job is not None:
                 cause = (
@@ -162,15 +170,11 @@ class LocalExecutor:
                 )
                 events.append(Event(job, "lost", f"its worker process {cause}"))
             return
-        data += chunk
         if process.interrupted:
             process.deadline = max(process.deadline, time.monotonic() + _SECONDS_TO_REPORT)
-        while process.job is not None and len(data) >= worker.HEADER_BYTES:
-            end = worker.HEADER_BYTES + int.from_bytes(data[: worker.HEADER_BYTES])
-            if len(data) < end:
-                return
-            kind, value = pickle.loads(data[worker.HEADER_BYTES : end])
-            del data[:end]
+        for kind, value in process.reader.arrived():
+            if process.job is None:
+                break
             if kind == "allow":
                 process.deadline = process.deadline if process.interrupted else time.monotonic() + value
             elif kind == "retire":
@@ -185,7 +189,7 @@ class LocalExecutor:
             self._end(process)
 
     def _overdue(self, process: _Process, job: Job, events: list[Event]) -> None:
-        """First ask, so that it can still report what it has found."""
+        """Stop a job whose time is up. It is asked first, so that it can report what it has found."""
         if process.interrupted:
             self._end(process)
             events.append(Event(job, "hung" if process.hung else "stopped", "interrupted"))

@@ -12,13 +12,12 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from svm.batch.jobs import Job
+from svm.batch import framing
+from svm.batch.jobs import Job, Request
 from svm.engine.engine import resident_mebibytes
 from svm.errors import InputError, internal_error
-
-HEADER_BYTES = 8
 
 # States and terms hold few cycles, so the default thresholds would scan them often and free nothing.
 _GC_THRESHOLDS = (100_000, 20, 100)
@@ -26,20 +25,15 @@ _GC_THRESHOLDS = (100_000, 20, 100)
 _RETIRE_AFTER_GROWING_MIB = 200
 
 
-def send(descriptor: int, message: Any) -> None:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    rest = memoryview(len(data).to_bytes(HEADER_BYTES) + data)
-    while rest:
-        rest = rest[os.write(descriptor, rest) :]
-
-
 class _Worker:
+    """Runs jobs and is their `Channel`. SIGINT interrupts only a job, and never half a message."""
+
     def __init__(self, commands: int, replies: int) -> None:
-        self._commands, self._replies = commands, replies
+        self._commands, self._replies = framing.Reader[Job | Request](commands), replies
         self._interruptible = False
         self._size_once_loaded = math.inf
 
-    def note(self, value: Any) -> None:
+    def note(self, value: object) -> None:
         self._send("note", value)
 
     def allow(self, seconds: float) -> None:
@@ -47,15 +41,18 @@ class _Worker:
         self._send("allow", seconds)
 
     def asked_to_share(self) -> bool:
-        asked = False
-        while select.select([self._commands], [], [], 0)[0]:
-            asked = self._receive() == "share"
-        return asked
+        while select.select([self._commands.descriptor], [], [], 0)[0]:
+            try:
+                self._commands.fill()
+            except EOFError:
+                os._exit(0)
+        return "share" in list(self._commands.arrived())
 
-    def serve(self, job: Job | None) -> NoReturn:
+    def serve(self, job: Job | Request | None) -> NoReturn:
+        """Run jobs until the parent goes. A request that comes after its job has ended is dropped."""
         signal.signal(signal.SIGINT, self._interrupt)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
-        growth = 0.0  # leaving out imports, which a new worker would only repeat
+        growth = 0.0  # This leaves out imports, which a new worker would only repeat.
         while True:
             if isinstance(job, Job):
                 self._size_once_loaded = math.inf
@@ -67,9 +64,12 @@ class _Worker:
                     self._send(kind, value)
                 except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
                     self._send("broken", _fault(error))
-            job = self._receive()
+            try:
+                job = self._commands.receive()
+            except EOFError:
+                os._exit(0)
 
-    def _run(self, job: Job) -> tuple[str, Any]:
+    def _run(self, job: Job) -> tuple[str, object]:
         try:
             try:
                 self._interruptible = True
@@ -77,7 +77,7 @@ class _Worker:
             finally:
                 self._interruptible = False
         except InputError as error:
-            plain = InputError(str(error))  # a subclass may not survive pickling
+            plain = InputError(str(error))  # A subclass may not survive pickling.
             plain.__dict__["parameters"] = getattr(error, "parameters", ())
             return "refused", plain
         except KeyboardInterrupt:
@@ -89,29 +89,17 @@ class _Worker:
 
     def _interrupt(self, *_: object) -> None:
         if self._interruptible:
-            self._interruptible = False  # a second one would lose the report
+            self._interruptible = False  # A second one would lose the report.
             raise KeyboardInterrupt
 
-    def _send(self, kind: str, value: Any) -> None:
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # never half a message
+    def _send(self, kind: str, value: object) -> None:
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            send(self._replies, (kind, value))
+            framing.send(self._replies, (kind, value))
         except BrokenPipeError:
             os._exit(0)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-    def _receive(self) -> Any:
-        return pickle.loads(self._read(int.from_bytes(self._read(HEADER_BYTES))))
-
-    def _read(self, count: int) -> bytes:
-        data = b""
-        while len(data) < count:
-            chunk = os.read(self._commands, count - len(data))
-            if not chunk:
-                os._exit(0)
-            data += chunk
-        return data
 
 
 def _fault(error: BaseException) -> str:
@@ -122,7 +110,7 @@ def _fault(error: BaseException) -> str:
 
 def serve(commands: int, replies: int, lifeline: int, first: Job | None = None) -> NoReturn:
     try:
-        # Its own group: Ctrl-C comes only through the parent, and a kill takes the real runs along.
+        # In its own group, Ctrl-C comes only through the parent, and a kill takes the real runs along.
         with suppress(OSError):
             os.setpgid(0, 0)
         _die_with_parent(lifeline)
@@ -136,7 +124,7 @@ def serve(commands: int, replies: int, lifeline: int, first: Job | None = None) 
 
 
 def _die_with_parent(lifeline: int) -> None:
-    """Linux sends SIGIO when the pipe's other end closes, which ends even a process that is stuck in C."""
+    """Have Linux send SIGIO when the pipe's other end closes, which ends even a process stuck in C."""
     with suppress(OSError):
         signal.signal(signal.SIGIO, signal.SIG_DFL)
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
