@@ -11,7 +11,6 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -27,7 +26,7 @@ def pytest_load_initial_conftests() -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not file_path.name.lower().endswith(".state.json"):
         return None
-    is_ours = b'"symdb"' in file_path.read_bytes().replace(b"\0", b"")  # in UTF-16 too
+    is_ours = b'"symdb"' in file_path.read_bytes().replace(b"\0", b"")  # The file may be in UTF-16.
     return StateFile.from_parent(parent, path=file_path) if is_ours else None
 
 
@@ -51,7 +50,7 @@ class Replay(pytest.Item):
         if result["outcome"] == "cut" and result["status"] == "changed":
             pytest.skip(_printable(f"the replay did not end: {result['detail']}"))
 
-    def reportinfo(self) -> tuple[Any, int, str]:
+    def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"replay of {self.path.name}"
 
 

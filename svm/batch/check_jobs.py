@@ -27,6 +27,8 @@ class Settings:
 
 
 class Tick(NamedTuple):
+    """How far a job has come."""
+
     paths: int
     cpu_seconds: float
 
@@ -46,7 +48,7 @@ def list_functions(channel: Channel, target: Target, settings: Settings) -> list
 def check_part(
     channel: Channel, target: Target, settings: Settings, shared: Shared | None
 ) -> CheckResult | None:
-    """Checks a function or its shared subtrees. `None` if those cannot be found again."""
+    """Check a function or its shared subtrees. Gives `None` if those cannot be found again."""
     cap_memory(settings.budget)
     received = time.monotonic()
     with closing(load(target, settings.options)) as program:

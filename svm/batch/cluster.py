@@ -39,9 +39,14 @@ class _Task:
 
 
 class ClusterExecutor:
+    """Runs each job as a Dask task, on a copy of the projects that hold `locations`.
+
+    Once it has connected, no fault of the cluster is raised: a job that will never answer is reported lost.
+    """
+
     def __init__(self, address: str, locations: Sequence[str]) -> None:
         for name in ("distributed", "distributed.client", "tornado", "asyncio"):
-            logging.getLogger(name).setLevel(logging.CRITICAL + 1)  # we report faults ourselves
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)  # We report faults ourselves.
         warnings.filterwarnings("ignore", module="distributed")
         self._address = address
         self._run = f"symdb-{uuid.uuid4().hex}"
@@ -58,7 +63,7 @@ class ClusterExecutor:
             self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
             self._client.run(exec, "import svm.batch.relay")
             self._queue = Queue(self._run, client=self._client)
-            # A task, not scattered data, so that Dask can make it again when its worker dies.
+            # It is a task, not scattered data, so that Dask can make it again when its worker dies.
             self._sources = self._client.submit(Shipment, *self._shipment, key=f"{self._run}-sources")
             self._count_workers()
         except Exception as error:
@@ -73,7 +78,7 @@ class ClusterExecutor:
     def submit(self, job: Job) -> None:
         key = f"symdb-{uuid.uuid4().hex}"
         future = None
-        with suppress(Exception):  # `events` reports a cluster that has gone
+        with suppress(Exception):  # `events` reports a cluster that has gone.
             # Dask would read a plain string that is a task's key as that task's result.
             future = self._client.submit(relay, self._sources, key, pickle.dumps(job), key=f"{key}-job")
         self._tasks[key] = _Task(job, future)
@@ -125,14 +130,14 @@ class ClusterExecutor:
                 events.append(Event(task.job, kind, value))
                 if kind != "note":
                     del self._tasks[key]
-            elif task.started:  # Dask has moved it, and the notes of its first run no longer hold
+            elif task.started:  # Dask has moved it, and the notes of its first run no longer hold.
                 self._drop(key)
                 events.append(Event(task.job, "lost", "its Dask worker died"))
             task.started = True
         return events
 
     def _vanished(self) -> list[Event]:
-        """Tasks that will never answer."""
+        """Drop the tasks that will never answer, and give an event for each."""
         now = time.monotonic()
         if now > self._counted_at + _CENSUS_SECONDS and self._connected:
             with suppress(Exception):
@@ -164,7 +169,7 @@ class ClusterExecutor:
             self._staffed_at = self._counted_at
 
     def _drop(self, key: str) -> None:
-        """Dask cannot stop a task that has started, so the task watches for a flag."""
+        """Forget a task and raise its flag to stop, since Dask cannot stop a task that has started."""
         self._raise_flag(key, "cancel")
         del self._tasks[key]
 

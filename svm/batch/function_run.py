@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from typing import Any
 
 from attrs import define, evolve
 
@@ -29,13 +28,19 @@ class _Part:
 
 
 class FunctionRun:
+    """The check of one function, spread over as many jobs as it has shared subtrees with.
+
+    Together the parts cover each path exactly once. If one is lost, or cannot find its subtrees again, all
+    are dropped and the function starts again in one piece. `outcome` is set once, and no job runs after that.
+    """
+
     def __init__(self, target: Target, settings: Settings, executor: Executor) -> None:
         self.target = target
         self.outcome: CheckResult | InputError | None = None
         self.parts: dict[Job, _Part] = {}
         self._settings = settings
         self._executor = executor
-        self._may_split = settings.budget.max_paths is None  # the parts could not keep a common count
+        self._may_split = settings.budget.max_paths is None  # Parts could not keep a common count.
         self._may_retry = True
         self._salvaged: list[CheckResult] = []
         self._asked_at = 0.0
@@ -78,7 +83,7 @@ class FunctionRun:
                 )
         self._settle()
 
-    def _take_note(self, part: _Part, note: Any) -> None:
+    def _take_note(self, part: _Part, note: Tick | Shared | CheckResult) -> None:
         if isinstance(note, Tick):
             part.progress = note
         elif isinstance(note, Shared):
@@ -94,7 +99,7 @@ class FunctionRun:
             self._executor.submit(job)
 
     def _start_again(self, spent_retry: bool) -> None:
-        """In one piece, so that no subtree is counted twice or not at all."""
+        """Check the function again in one piece, so that no subtree is counted twice or not at all."""
         self._cancel()
         self._salvaged += [
             evolve(part.result, paths=0)
@@ -106,7 +111,7 @@ class FunctionRun:
         self._submit(None)
 
     def _why_stopped(self) -> str:
-        """Unless the user asked, a job is only ever stopped for overrunning its time."""
+        """The reason to give for a stopped job. Unless the user asked, it overran its time."""
         if interrupt.pressed.is_set():
             return INTERRUPTED
         return f"{self._settings.budget.out_of_time}, and it was stopped"

@@ -8,12 +8,13 @@ from contextlib import suppress
 from svm.engine.engine import Budget
 
 _LEAST_LOAD_SECONDS = 10.0
-_GRACE_SECONDS = 3.0  # for the real run and the shrinking of a failure that is found at the last moment
+# A failure that is found at the last moment still has to be shrunk and run for real.
+_GRACE_SECONDS = 3.0
 _SPARE_MIB = 1024
 
 
 def load_seconds(budget: Budget) -> float:
-    """A short `--timeout` must not refuse a program that is merely slow to import."""
+    """How long loading may take. A short `--timeout` must not refuse a program that imports slowly."""
     return max(budget.timeout, _LEAST_LOAD_SECONDS)
 
 
@@ -22,7 +23,7 @@ def run_seconds(budget: Budget) -> float:
 
 
 def cap_memory(budget: Budget) -> None:
-    """The engine looks at its memory between steps; this makes one huge allocation fail instead."""
+    """Make one huge allocation fail, since the engine looks at its memory only between steps."""
     if budget.max_memory is not None:
         with suppress(OSError, ValueError, OverflowError):
             hard = resource.getrlimit(resource.RLIMIT_DATA)[1]

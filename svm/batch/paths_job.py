@@ -11,6 +11,7 @@ from svm.batch.jobs import Channel
 from svm.batch.single import LOADED, analyse_with_channel
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import PathReport
+from svm.engine.saved import SavedState
 from svm.engine.scenarios.paths import Paths, PathsResult
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState
@@ -29,7 +30,7 @@ class _SentPaths(Paths):
 
 
 def list_paths(target: str, options: Options, budget: Budget, save: bool, confirm_all: bool) -> PathsResult:
-    found: list[tuple[PathReport, Any]] = []
+    found: list[tuple[PathReport, SavedState | None]] = []
 
     def work(channel: Channel, program: Program) -> PathsResult:
         engine = Engine(program, budget)
@@ -40,7 +41,7 @@ def list_paths(target: str, options: Options, budget: Budget, save: bool, confir
 
     def on_note(note: Any) -> None:
         if note == LOADED:
-            found.clear()  # a retry starts again
+            found.clear()  # A retry starts again.
         else:
             found.append(note)
 

@@ -10,7 +10,8 @@ import pickle
 import shutil
 import tempfile
 import threading
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from distributed import Event as Flag
 from distributed import Queue, get_worker
@@ -80,10 +81,10 @@ def flag_name(key: str, request: str) -> str:
 
 
 def relay(shipment: Shipment, key: str, packed_job: bytes) -> None:
-    """Every event goes through the run's queue, so that they arrive in order."""
+    """Run one job. Every event goes through the run's queue, so that they arrive in order."""
     queue = Queue(shipment.run)
 
-    def send(kind: str, value: Any) -> None:
+    def send(kind: str, value: object) -> None:
         queue.put([key, pickle.dumps((kind, value))])
 
     send("started", None)
@@ -99,7 +100,7 @@ def relay(shipment: Shipment, key: str, packed_job: bytes) -> None:
     site.keep()
 
 
-def _pass_on(site: _Site, job: Job, key: str, send: Any) -> None:
+def _pass_on(site: _Site, job: Job, key: str, send: Callable[[str, object], None]) -> None:
     requests: tuple[Request, ...] = ("share", "stop")
     flags = {name: Flag(flag_name(key, name)) for name in (*requests, "cancel")}
     while not flags["cancel"].is_set():
@@ -115,7 +116,7 @@ def _pass_on(site: _Site, job: Job, key: str, send: Any) -> None:
     site.executor.cancel(job)
 
 
-def _moved(argument: Any, root: str) -> Any:
+def _moved(argument: object, root: str) -> object:
     if isinstance(argument, Target) and os.path.isabs(argument.location):
         return Target(root + argument.location, argument.function)
     return argument

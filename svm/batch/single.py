@@ -33,7 +33,10 @@ class NoAnswer(InputError):
 def in_worker(
     name: str, work: Callable[[Channel], T], seconds: float, on_note: Callable[[Any], None] | None = None
 ) -> T:
-    """`work` may be a closure, since the worker is a fork; its result must pickle."""
+    """Run `work` in a worker process, and once more if that dies. `name` starts the message of a `NoAnswer`.
+
+    `work` may be a closure, since the worker is a fork; its result must pickle.
+    """
     job, retried = Job(work, seconds=seconds), False
     with interrupt.deferred(), closing(LocalExecutor()) as executor:
         executor.submit(job)
@@ -94,7 +97,7 @@ def analyse_with_channel(
     unanswered: Callable[[str], T] | None = None,
     on_note: Callable[[Any], None] = lambda note: None,
 ) -> T:
-    """The first note of each attempt is `LOADED`."""
+    """Do as `analyse` does, for work that sends notes. The first note of each attempt is `LOADED`."""
     require_program(Target.parse(target).location)
     loaded = False
 

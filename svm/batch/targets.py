@@ -42,7 +42,7 @@ def require_program(location: str) -> None:
 
 
 def files_under(folder: str, suffixes: tuple[str, ...]) -> Iterator[str]:
-    """In order of name, leaving out hidden and generated folders and virtual environments."""
+    """The files with those suffixes, by name, outside hidden and generated folders and environments."""
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if not _is_skipped(parent, name))
         for name in sorted(files):

@@ -42,7 +42,7 @@ def export_in_workers(
 
 
 def _rehearse_in_worker(location: str, cases: list[Case]) -> Suite:
-    """What was found before Ctrl-C is still written, so that press must not stop this."""
+    """Rehearse the cases even after Ctrl-C, since what was found before it is still written."""
     was_pressed = interrupt.pressed.is_set()
     interrupt.pressed.clear()
     try:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 
 from svm.batch import interrupt
-from svm.batch.campaign import Skipped
+from svm.batch.discovery import Skipped
 from svm.engine.report import PathReport
 from svm.engine.scenarios.check import CheckResult
 from svm.options import Target
@@ -25,7 +25,7 @@ def _account(path: PathReport) -> str:
 
 
 def sarif(results: Sequence[CheckResult], skipped: Sequence[Skipped]) -> dict[str, Any]:
-    """A failure is an error and a possible one a warning. What was not decided is a notification."""
+    """A SARIF log. A failure is an error, a possible one a warning, and what is undecided a notification."""
     findings = [
         {
             "ruleId": printable(path.kind or "failure"),
@@ -65,7 +65,7 @@ def sarif(results: Sequence[CheckResult], skipped: Sequence[Skipped]) -> dict[st
 
 
 def _message(text: str) -> dict[str, str]:
-    """In a SARIF message, `[text](target)` is a link."""
+    """A SARIF message, with no `[text](target)`, which would be a link."""
     return {"text": printable(text, keep="\n").replace("](", "] (")}
 
 
@@ -76,7 +76,7 @@ def _place(file: str, line: int) -> dict[str, Any]:
 
 
 def junit(results: Sequence[CheckResult], skipped: Sequence[Skipped], strict: bool) -> str:
-    """A test case for each function. What was not decided is skipped, or with `strict` an error."""
+    """JUnit XML with a case for each function. What is undecided is skipped, or with `strict` an error."""
     root = ElementTree.Element("testsuites")
     suite = _element(root, "testsuite", name="symdb", tests=str(len(results) + len(skipped)))
     undecided = "error" if strict else "skipped"

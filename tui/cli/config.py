@@ -17,7 +17,7 @@ _TYPED_ONLY = ("--scheduler", "--output", "--force")
 
 
 def defaults_for(name: str, command: click.Command, all_options: Callable[[], set[str]]) -> dict[str, Any]:
-    """Keys are long option names. `[tool.symdb.NAME]` is for one command, and wins."""
+    """A command's defaults. Keys are long option names; `[tool.symdb.NAME]` is for one command, and wins."""
     file = _nearest_project_file()
     table = _table(file) if file else {}
     own = table.get(name, {})
@@ -56,7 +56,7 @@ def _table(file: str) -> dict[str, Any]:
         text = read_text(file)
     except InputError:
         return {}
-    if "tool.symdb" not in text:  # another tool's mistake is not ours to report
+    if "tool.symdb" not in text:  # Another tool's mistake is not ours to report.
         return {}
     import tomllib
 

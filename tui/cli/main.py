@@ -13,11 +13,11 @@ from tui.cli.status import CLOSED_PIPE, INTERRUPTED
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    gc.set_threshold(50_000, 20, 20)  # importing makes no garbage
+    gc.set_threshold(50_000, 20, 20)  # Importing makes no garbage.
     for descriptor in range(3):
         try:
             os.fstat(descriptor)
-        except OSError:  # or a worker's pipe would take a standard stream's number
+        except OSError:  # Left closed, a standard stream's number would go to a worker's pipe.
             os.open(os.devnull, os.O_RDWR)
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError, ValueError):
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
-        except OSError:  # already reported; the interpreter would try again as it exits
+        except OSError:  # This is reported already, and the interpreter would try again as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         except AttributeError:
             pass

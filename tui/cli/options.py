@@ -22,24 +22,28 @@ _LONGEST_TIMEOUT = 1e8
 
 
 class Word(click.Choice[str]):
+    """One of a few words. A mistyped one gets a suggestion."""
+
     def get_invalid_choice_message(self, value: Any, ctx: click.Context | None) -> str:
         return f"{value!r} is not one of {', '.join(self.choices)}{suggestion(str(value), self.choices)}"
 
 
-class _Pair(click.ParamType[Any]):
+class _Pair(click.ParamType[tuple[str, str]]):
     name = "pair"
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[str, str]:
         name, _, text = (part.strip() for part in value.partition("="))
         if not name or not text:
             self.fail(f"expected a name, then =, then its value; found {value!r}", param, ctx)
         return name, text
 
 
-class _Seconds(click.ParamType[Any]):
+class _Seconds(click.ParamType[float]):
     name = "seconds"
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(self, value: str | float, param: click.Parameter | None, ctx: click.Context | None) -> float:
         try:
             seconds = float(str(value).removesuffix("s"))
         except ValueError:
@@ -49,10 +53,10 @@ class _Seconds(click.ParamType[Any]):
         return min(seconds, _LONGEST_TIMEOUT)
 
 
-class _Strategy(click.ParamType[Any]):
+class _Strategy(click.ParamType[str]):
     name = "strategy"
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         try:
             make_selector(value)
         except InputError as error:
@@ -66,7 +70,7 @@ class _Strategy(click.ParamType[Any]):
 class _Place(click.types.StringParamType):
     """A target or a state file. The shell completes it as a file name."""
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         if not value.rpartition("::")[0 if "::" in value else 2]:
             self.fail(f"{value!r} names no file or module", param, ctx)
         return value
@@ -128,11 +132,14 @@ _BUDGET_OPTIONS = (
 
 
 def _bundle(name: str, kind: type, options: tuple[Decorator, ...]) -> Decorator:
+    """A decorator that adds the options, and passes their values as one `kind`, in the parameter `name`."""
+
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def bundled(**values: Any) -> Any:
             given = {key: values.pop(key, None) for key in fields_dict(kind)}
-            return command(**values, **{name: kind(**{k: v for k, v in given.items() if v is not None})})
+            values[name] = kind(**{key: value for key, value in given.items() if value is not None})
+            return command(**values)
 
         for option in reversed(options):
             option(bundled)

@@ -30,7 +30,7 @@ _CONDITIONS_SHOWN = 20
 
 
 def say(text: str = "", label: str = "") -> None:
-    """One line on stdout. A `label`, such as a verdict, comes first in a column of its own."""
+    """Print one line on stdout. A `label`, such as a verdict, comes first in a column of its own."""
     prefix = label and printable(label).ljust(_LABEL_WIDTH - 1) + " "
     if label in COLOURS and not os.environ.get("NO_COLOR"):
         prefix = click.style(prefix, fg=COLOURS[label], bold=True)
@@ -38,12 +38,12 @@ def say(text: str = "", label: str = "") -> None:
 
 
 def detail(text: str) -> None:
-    """A line under a labelled one."""
+    """Print a line under a labelled one."""
     say(" " * _LABEL_WIDTH + text)
 
 
 def warn(text: str) -> None:
-    """A message on stderr. Its later lines are indented, so that none can pass for a message of its own."""
+    """Print a message on stderr. Later lines are indented, so that none can pass for a message itself."""
     click.echo("symdb: " + printable(text, keep="\n").replace("\n", "\n  "), err=True)
 
 
@@ -74,12 +74,13 @@ def path_details(path: PathReport) -> list[str]:
         where[:-_CONDITIONS_SHOWN] = [
             f"({len(where) - _CONDITIONS_SHOWN:,} earlier conditions; --json has them all)"
         ]
+    agreement = ["ends the same way"] if path.confirmed else []
     rows = {
         "call": [path.call] if path.call else path.setup,
         "inputs": [inputs] if inputs and not (path.call or path.setup) else (),
         "where": where,
         "inexact": path.marks,
-        "real run": [path.divergence] if path.divergence else ["ends the same way"] * bool(path.confirmed),
+        "real run": [path.divergence] if path.divergence else agreement,
         "saved": [path.state_file] if path.state_file else (),
     }
     return [
@@ -96,7 +97,7 @@ def say_path(path: PathReport) -> None:
 
 
 def say_stats(stats: dict[str, float], cpu_seconds: float) -> None:
-    """Where the time went, and how many questions each stage of the solver chain answered."""
+    """Print where the time went, and how many questions each stage of the solver chain answered."""
     z3_seconds = stats.get("z3_seconds", 0.0)
     say()
     say(f"CPU time: {cpu_seconds:.3f} s, of which z3 {z3_seconds:.3f} s")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from attrs import evolve
 
 from svm.errors import InputError
-from svm.files import STATE_SUFFIX
+from svm.files import STATE_SUFFIX, AlreadyExists
 from tui.cli.output import warn
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _LONGEST_PART = 50
 
 
 class StateFolder:
-    """Made before the analysis, so that a folder that cannot be written costs no time."""
+    """A folder to save states in. Make it before the analysis, so that a bad folder costs no time."""
 
     def __init__(self, folder: str) -> None:
         try:
@@ -35,9 +35,8 @@ class StateFolder:
         self.failed = False
 
     def add(self, path: PathReport, saved: SavedState | None) -> PathReport:
-        """The report, with its `state_file`. A failed write is reported and loses nothing else."""
+        """Save a state, and give its report with `state_file` set. A failed write is only reported."""
         from serialization import state_file
-        from svm.files import AlreadyExists
 
         if saved is None:
             return path

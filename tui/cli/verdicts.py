@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from svm.batch import interrupt
-from svm.batch.campaign import Skipped
+from svm.batch.discovery import Skipped
 from svm.engine.scenarios.check import CheckResult
 from svm.options import Target
 from tui.cli.output import count, detail, headline, path_details, say
@@ -52,7 +52,8 @@ def say_summary(results: Sequence[CheckResult], skipped: Sequence[Skipped], plan
         say()
         say("Commonest reasons for unknown:")
         for reason, number in reasons.most_common(_REASONS_SHOWN):
-            say(f"{number:>6}  {reason[:_REASON_WIDTH]}{'...' * (len(reason) > _REASON_WIDTH)}")
+            shown = reason if len(reason) <= _REASON_WIDTH else f"{reason[:_REASON_WIDTH]}..."
+            say(f"{number:>6}  {shown}")
     verdicts = Counter[str](result.verdict for result in results)
     tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _VERDICTS)
     if skipped:
@@ -70,7 +71,7 @@ def _causes(reason: str) -> list[str]:
 
 
 def _say_assumptions(verified: Sequence[CheckResult]) -> None:
-    """Each once. Those that differ only in a closing remark, such as a list of types, count as one."""
+    """Print each assumption once. Those that differ only in a closing remark count as one."""
     groups: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for result in verified:
         for assumption in result.assumptions:
@@ -81,7 +82,8 @@ def _say_assumptions(verified: Sequence[CheckResult]) -> None:
     for stem, group in groups.items():
         texts, names = zip(*group, strict=True)
         who = ", ".join(names) if len(names) <= _NAMES_SHOWN else count(len(names), "function")
-        say(f"  - {texts[0] if len(set(texts)) == 1 else stem}{f'  [{who}]' * (len(names) < len(verified))}")
+        text = texts[0] if len(set(texts)) == 1 else stem
+        say(f"  - {text}  [{who}]" if len(names) < len(verified) else f"  - {text}")
 
 
 def _say_table(results: Sequence[CheckResult]) -> None:

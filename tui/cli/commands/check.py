@@ -9,15 +9,15 @@ import click
 from attrs import evolve
 
 from svm.batch import interrupt
-from svm.batch.campaign import Campaign, Skipped, Source, sources
+from svm.batch.campaign import Campaign
 from svm.batch.check_jobs import Settings
-from svm.batch.function_run import unknown
+from svm.batch.discovery import Skipped, Source, sources
 from svm.batch.jobs import Executor
 from svm.batch.local import LocalExecutor
 from svm.engine.engine import Budget
 from svm.engine.scenarios.check import CheckResult
 from svm.errors import InputError
-from svm.options import Options, Target
+from svm.options import Options
 from tui.cli import verdicts
 from tui.cli.options import PLACE, Word, budget_options, json_option, program_options, stats_option
 from tui.cli.output import Progress, say_json, say_stats, warn
@@ -64,10 +64,10 @@ def command(
     """
     style = "json" if as_json else style
     wanted = sources(targets)
-    report = _Report(wanted, StateFolder(save) if save else None, live=style == "text")
+    report = _Report(StateFolder(save) if save else None, live=style == "text")
     settings = Settings(options=options, budget=budget, find_all=find_all, save=bool(save))
     with closing(_executor(jobs, scheduler, wanted)) as executor, interrupt.deferred():
-        report.gather(Campaign(executor, settings, report.progress.show), has_options=options != Options())
+        report.gather(Campaign(wanted, executor, settings, report.progress.show))
     report.print(style, stats, strict)
     if report.bad_input or (report.folder and report.folder.failed):
         return BAD_INPUT
@@ -88,69 +88,51 @@ def _executor(jobs: int, scheduler: str | None, wanted: Sequence[Source]) -> Exe
 
 
 class _Report:
-    def __init__(self, wanted: Sequence[Source], folder: StateFolder | None, live: bool) -> None:
+    """Gathers a campaign's findings and prints them: text as they come, and other formats at the end."""
+
+    def __init__(self, folder: StateFolder | None, live: bool) -> None:
         self.results: list[CheckResult] = []
         self.skipped: list[Skipped] = []
         self.bad_input = False
         self.folder = folder
         self.progress = Progress()
-        self._wanted = wanted
         self._live = live
-        self._functions: list[Target] = []
+        self._planned = 0
 
-    def gather(self, campaign: Campaign, has_options: bool) -> None:
+    def gather(self, campaign: Campaign) -> None:
         try:
-            self._functions = campaign.functions(self._wanted)
-            for skipped in campaign.skipped:
-                self._skip(skipped)
-            refusals = []
-            for target, outcome in campaign.check(self._functions):
+            for finding in campaign.run():
                 self.progress.clear()
-                if isinstance(outcome, InputError):
-                    refusals.append(outcome)
-                    self._refused(target, outcome)
+                if isinstance(finding, InputError):
+                    self.bad_input = True
+                    warn(str(finding))
+                elif isinstance(finding, Skipped):
+                    self._skip(finding)
                 else:
-                    self._add(outcome)
+                    self._add(finding, alone=len(campaign.functions) == 1)
         finally:
             self.progress.clear()
-        # An option that fits no function at all is a mistake, not a finding.
-        mistakes = [error for error in refusals if not getattr(error, "parameters", ())]
-        if has_options and mistakes and len(refusals) == len(self._functions) and not self.bad_input:
-            self.bad_input = True
-            warn(f"no function could be checked: {mistakes[0]}")
-
-    def _refused(self, target: Target, error: InputError) -> None:
-        named = [source.target for source in self._wanted if source.named]
-        if any(each.function and each.location == target.location for each in named) or (
-            named and len(self._functions) == 1 and not getattr(error, "parameters", ())
-        ):
-            self.bad_input = True
-            warn(str(error))
-        elif target.function is None:
-            self._skip(Skipped(target.location, str(error)))
-        else:
-            self._add(unknown(target, str(error).removeprefix(f"{target}: ")))
+        self._planned = len(campaign.functions)
 
     def _skip(self, skipped: Skipped) -> None:
         self.skipped.append(skipped)
         if self._live:
-            self.progress.clear()
             verdicts.say_skipped(skipped)
 
-    def _add(self, result: CheckResult) -> None:
+    def _add(self, result: CheckResult, alone: bool) -> None:
         if self.folder is not None and result.saved:
             result = evolve(result, failures=tuple(map(self.folder.add, result.failures, result.saved)))
         self.results.append(evolve(result, saved=()))
         if self._live:
-            verdicts.say_result(result, with_assumptions=len(self._functions) == 1)
+            verdicts.say_result(result, with_assumptions=alone)
 
     def print(self, style: str, stats: bool, strict: bool) -> None:
         results, skipped = self.results, self.skipped
         if self.bad_input and not results:
             return
         if style == "text":
-            if len(self._functions) != 1 or skipped:
-                verdicts.say_summary(results, skipped, len(self._functions))
+            if self._planned != 1 or skipped:
+                verdicts.say_summary(results, skipped, self._planned)
             if stats:
                 say_stats(verdicts.total_stats(results), sum(result.cpu_seconds for result in results))
         elif style == "json":

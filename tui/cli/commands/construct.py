@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import closing
-
 import click
 
-from serialization.goals import load_goal
-from svm.batch.jobs import Channel
-from svm.batch.limits import cap_memory, load_seconds, run_seconds
-from svm.batch.single import in_worker
-from svm.engine.construct import MAX_CALLS, Construction, construct
+from svm.batch.construct_job import construct_in_worker
+from svm.engine.construct import MAX_CALLS
 from svm.engine.engine import Budget
-from svm.errors import InputError
 from tui.cli.options import PLACE, SECONDS, json_option, program_option
 from tui.cli.output import count, say, say_json
 
@@ -36,19 +30,7 @@ def command(state: str, program: str | None, max_calls: int, timeout: float, as_
 
     Exits with 3 if there is none within the budget.
     """
-    budget = Budget(timeout=timeout)
-
-    def work(channel: Channel) -> Construction:
-        cap_memory(budget)
-        loaded, witness = load_goal(state, program, timeout)
-        with closing(loaded):
-            channel.allow(run_seconds(budget))
-            try:
-                return construct(loaded, witness, budget, max_calls=max_calls)
-            except InputError as error:
-                raise InputError(f"{state}: {error}") from None
-
-    result = in_worker(state, work, load_seconds(budget))
+    result = construct_in_worker(state, program, Budget(timeout=timeout), max_calls)
     if as_json:
         say_json({"state": state, **result.to_json()})
     elif not result.found:

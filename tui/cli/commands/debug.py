@@ -42,8 +42,10 @@ def command(
         require_present(Target.parse(target).location)
     if not all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout)):
         are_states = any(target.lower().endswith(STATE_SUFFIX) for target in targets)
-        instead = "`symdb replay` or `symdb show` for a state, or `symdb check`" if are_states else None
-        instead = instead or f"`symdb check {' '.join(targets) or '.'}`"
+        if are_states:
+            instead = "`symdb replay` or `symdb show` for a state, or `symdb check`"
+        else:
+            instead = f"`symdb check {' '.join(targets) or '.'}`"
         raise InputError(f"the debugger needs a terminal; without one, use {instead}")
     from tui.screen.launch import launch
 

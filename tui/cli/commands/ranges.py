@@ -5,31 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
-from svm.batch.single import analyse, in_worker
+from svm.batch.ranges_job import FunctionRanges, ranges_in_workers
 from svm.engine.engine import Budget
 from svm.engine.ranges import number_text
-from svm.engine.scenarios.ranges import Bounded, PathRanges, RangesResult, ranges
-from svm.errors import InputError
-from svm.loading import functions
-from svm.machine.program import Program
+from svm.engine.scenarios.ranges import Bounded, PathRanges
 from svm.options import Options
 from svm.terms.printing import integer_text
 from tui.cli.options import PLACE, budget_options, json_option, program_options
 from tui.cli.output import count, detail, headline, say, say_json, short_path
 
-_LISTING_SECONDS = 15
 _CONDITIONS_SHOWN = 30
 _INTEGER = re.compile(r"-?[0-9]{1,4000}")
-
-
-class _Report(NamedTuple):
-    function: str
-    result: RangesResult
-    sources: dict[str, list[str]]
 
 
 @click.command()
@@ -54,18 +44,7 @@ def command(
     budget: Budget,
 ) -> int:
     """Show the bounds of each integer variable, path by path, and their union."""
-    outcomes = {"returned", "failed", "cut", *["raised"] * reverts, *["dead"] * dead}
-
-    def work(program: Program) -> _Report:
-        result = ranges(program, budget, outcomes=outcomes, temporaries=temporaries)
-        files = {version.span.file for path in result.paths for version in path.versions if version.span}
-        sources = {file: program.display.source(file).split("\n") for file in files if file}
-        return _Report(program.target.function or program.function.name, result, sources)
-
-    targets = in_worker(target, lambda _: functions(target), _LISTING_SECONDS)
-    if not targets:
-        raise InputError(f"{target}: it has no functions")
-    reports = (analyse(str(one), options, budget, work) for one in targets)
+    reports = ranges_in_workers(target, options, budget, raised=reverts, dead=dead, temporaries=temporaries)
     if as_json:
         say_json(_json(list(reports)))
         return 0
@@ -74,14 +53,14 @@ def command(
     return 0
 
 
-def _json(reports: list[_Report]) -> dict[str, Any]:
-    """Several functions share one list of paths, and each has its own entry in `functions`."""
+def _json(reports: list[FunctionRanges]) -> dict[str, Any]:
+    """The JSON output. Several functions share one list of paths, and each has an entry in `functions`."""
     parts = {report.function: report.result.to_json() for report in reports}
     paths = [path | {"function": name} for name, part in parts.items() for path in part.pop("paths")]
     return {"paths": paths} | (next(iter(parts.values())) if len(parts) == 1 else {"functions": parts})
 
 
-def _say_report(report: _Report, inputs: bool) -> None:
+def _say_report(report: FunctionRanges, inputs: bool) -> None:
     result = report.result
     for number, path in enumerate(result.paths, 1):
         say(f"{report.function}, path {number} of {len(result.paths)}")
@@ -142,7 +121,8 @@ def _say_ranges(variables: Iterable[Bounded], inputs: bool) -> None:
             ("greatest", variable.range.hi, variable.hi_inputs),
         )
         for end, bound, values in ends if inputs and variable.range.lo != variable.range.hi else ():
-            if values and values.get(variable.name) != integer_text(bound or 0):  # else it is its own input
+            # A variable that is its own input needs no example.
+            if values and values.get(variable.name) != integer_text(bound or 0):
                 detail(f"    {end} with {_inputs_text(values)}")
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import click
 from attrs import evolve
 
-from svm.batch.single import analyse
+from svm.batch.reach_job import reach_in_worker
 from svm.engine.engine import Budget
-from svm.engine.scenarios.reach import ReachResult, reach
 from svm.options import Options
 from tui.cli.options import PLACE, POSITIVE, budget_options, json_option, program_options, stats_option
 from tui.cli.output import detail, headline, path_details, say, say_json, say_stats
@@ -41,13 +40,7 @@ def command(
     The exit status is 0 if there are such inputs, 1 if there are none, and 3 if that is unknown.
     """
     folder = StateFolder(save) if save else None
-    result = analyse(
-        target,
-        options,
-        budget,
-        lambda program: reach(program, line, where, budget, save=bool(save)),
-        unanswered=lambda reason: ReachResult(verdict="unknown", reason=reason),
-    )
+    result = reach_in_worker(target, options, budget, line, where, save=bool(save))
     if folder and result.path:
         result = evolve(result, path=folder.add(result.path, result.saved))
     if as_json:
