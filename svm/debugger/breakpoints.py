@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from svm.debugger.session import Session
+from svm.debugger import commands
+from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import Point
 from svm.debugger.views import Answer, Item
 from svm.engine.report import small_model
@@ -10,18 +11,21 @@ from svm.engine.scenarios.reach import check_line, satisfy
 from svm.errors import InputError
 
 
+@handlers.of(commands.set_breakpoint)
 def set_breakpoint(session: Session, file: str, line: int, condition: str = "") -> Answer:
     check_line(session.program, session.explorer.functions, file, line)
     session.breakpoints[file, line] = condition = condition.strip()
     return Answer(f"Breakpoint at line {line}" + (f", where {condition} can hold" if condition else ""))
 
 
+@handlers.of(commands.toggle_breakpoint)
 def toggle_breakpoint(session: Session, file: str, line: int) -> Answer:
     if session.breakpoints.pop((file, line), None) is None:
         return set_breakpoint(session, file, line)
     return Answer(f"Removed the breakpoint at line {line}")
 
 
+@handlers.of(commands.breakpoints)
 def breakpoints(session: Session) -> Answer:
     items = tuple(
         Item(session.source_line(file, line), condition and f"if {condition}", file, line)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from itertools import chain, islice
 
+from svm.debugger import commands
 from svm.debugger.labels import ending, label
-from svm.debugger.session import Session
+from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import Point
 from svm.debugger.views import Answer, Position, Status
 from svm.search.tree import Node
 
 
+@handlers.of(commands.select)
 def select(session: Session, position: Position) -> None:
     _choose(session, session.point(Position(*position)))
 
@@ -29,8 +31,9 @@ def _row(session: Session) -> int:
     return -1
 
 
+@handlers.of(commands.move)
 def move(session: Session, rows: int) -> None:
-    """Within the window it goes by the rows that the user sees, although a run may have added others."""
+    # Within the window, go by the rows that the user sees, although a run may have added others.
     outline, shown, node = session.outline, session.outline.shown, session.cursor.node
     if node in shown and 0 <= shown.index(node) + rows < len(shown):
         _choose(session, Point.last(shown[shown.index(node) + rows]))
@@ -39,13 +42,14 @@ def move(session: Session, rows: int) -> None:
         _choose(session, Point.last(node))
 
 
+@handlers.of(commands.select_parent)
 def select_parent(session: Session) -> None:
     if parent := session.cursor.node.parent:
         _choose(session, Point.last(parent))
 
 
+@handlers.of(commands.select_child)
 def select_child(session: Session) -> None:
-    """Toward the end of the selected path, or else to the next row."""
     node, outline = session.cursor.node, session.outline
     if node in outline.folded:
         outline.toggle_fold(node)
@@ -55,12 +59,13 @@ def select_child(session: Session) -> None:
         _choose(session, Point.last(min(shown, key=outline.index)))
 
 
+@handlers.of(commands.scroll)
 def scroll(session: Session, rows: int) -> None:
     session.outline.top += rows
 
 
+@handlers.of(commands.toggle_fold)
 def toggle_fold(session: Session) -> None:
-    """On a leaf, it folds the parent."""
     node = session.cursor.node
     if not node.children and node.parent:
         node = node.parent
@@ -69,6 +74,7 @@ def toggle_fold(session: Session) -> None:
         session.outline.toggle_fold(node)
 
 
+@handlers.of(commands.set_filter)
 def set_filter(session: Session, statuses: tuple[Status, ...]) -> Answer:
     outline = session.outline
     outline.set_filter(tuple(statuses))
@@ -82,8 +88,9 @@ def set_filter(session: Session, statuses: tuple[Status, ...]) -> Answer:
     return Answer(f"Showing only {', '.join(statuses)} paths" + ("" if outline.total else "; there are none"))
 
 
+@handlers.of(commands.search)
 def search(session: Session, text: str = "") -> Answer | None:
-    """The next row whose condition, status or ending has the text; then what is folded away."""
+    """Try the rows after the selection, then those that are folded away, then the rest."""
     text = session.searched = text.strip() or session.searched
     if not text:
         return Answer("Nothing to search for")
@@ -103,6 +110,7 @@ def search(session: Session, text: str = "") -> Answer | None:
     return Answer(f"No row has {text}")
 
 
+@handlers.of(commands.select_frame)
 def select_frame(session: Session, level: int) -> Answer | None:
     if not 0 <= level < session.state.frame.depth:
         return Answer(f"This is the {'innermost' if level < 0 else 'outermost'} frame")
@@ -110,14 +118,17 @@ def select_frame(session: Session, level: int) -> Answer | None:
     return None
 
 
+@handlers.of(commands.frame_up)
 def frame_up(session: Session) -> Answer | None:
     return select_frame(session, session.level + 1)
 
 
+@handlers.of(commands.frame_down)
 def frame_down(session: Session) -> Answer | None:
     return select_frame(session, session.level - 1)
 
 
+@handlers.of(commands.show_source)
 def show_source(session: Session, file: str, line: int) -> Answer | None:
     if not line or not session.source(file):
         return Answer("That has no line in the source")
@@ -125,5 +136,6 @@ def show_source(session: Session, file: str, line: int) -> Answer | None:
     return None
 
 
+@handlers.of(commands.toggle_value)
 def toggle_value(session: Session, key: tuple[str, ...]) -> None:
     session.toggled ^= {tuple(key)}

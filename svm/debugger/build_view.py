@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from itertools import islice
-from typing import NamedTuple, cast
 
 from svm.debugger.evaluating import watch_row
 from svm.debugger.labels import call_text, ending, label
-from svm.debugger.session import Session
+from svm.debugger.session import Session, Values
 from svm.debugger.timeline import END, Point
 from svm.debugger.value_rows import Scope, access_path, same_call
 from svm.debugger.views import (
@@ -26,18 +25,11 @@ from svm.debugger.views import (
 from svm.engine.report import has_witness
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.search.strategies import STRATEGIES
-from svm.terms.term import Term
 
 _MAX_CONSTRAINTS = 200
 _MAX_FRAMES = 100
 _SOLVER_SECONDS = 0.01
 _STATUSES: tuple[Status, ...] = ("open", "returned", "raised", "failed", "cut", "dead", "pruned")
-
-
-class Values(NamedTuple):
-    variables: tuple[ValueRow, ...]
-    heap: tuple[ValueRow, ...]
-    numbers: tuple[Term, ...]
 
 
 def view(session: Session) -> View:
@@ -108,11 +100,9 @@ def _headline(session: Session) -> str:
         )
     doubtful = node.status == "failed" and (state.marks or (report and report.confirmed is False))
     text = ": ".join(filter(None, (f"{node.status} at line {line}", ending(session, state))))
-    return (
-        "possibly " * bool(doubtful)
-        + text
-        + (f" ({report.divergence})" if report and report.divergence else "")
-    )
+    if doubtful:
+        text = f"possibly {text}"
+    return f"{text} ({report.divergence})" if report and report.divergence else text
 
 
 def _source(session: Session, state: ExecutionState) -> SourceView:
@@ -172,10 +162,9 @@ def _tree(session: Session) -> TreeView:
 def _constraints(
     session: Session, state: ExecutionState, earlier: ExecutionState | None
 ) -> tuple[tuple[ConstraintRow, ...], int]:
-    first, known = (
-        max(0, state.path.size - _MAX_CONSTRAINTS),
-        earlier.path.size if earlier else state.path.size,
-    )
+    """The rows of the last constraints, and how many earlier ones are left out."""
+    first = max(0, state.path.size - _MAX_CONSTRAINTS)
+    known = earlier.path.size if earlier else state.path.size
     rows = [
         ConstraintRow(session.text(term), span.file, span.line, origin, changed=index >= known)
         for index, (term, span, origin) in enumerate(state.path.constraints(first), first)
@@ -189,23 +178,19 @@ def _constraints(
 def _stack(session: Session, state: ExecutionState) -> tuple[FrameRow, ...]:
     first = max(0, session.level + 1 - _MAX_FRAMES)
     frames = islice(enumerate(state.frame.visible()), first, first + _MAX_FRAMES)
-    return tuple(
-        FrameRow(
-            frame.function.name,
-            *(frame.span if level else session.span(state))[:2],
-            level,
-            level == session.level,
-        )
-        for level, frame in frames
-    )
+    rows = []
+    for level, frame in frames:
+        span = frame.span if level else session.span(state)
+        rows.append(FrameRow(frame.function.name, span.file, span.line, level, level == session.level))
+    return tuple(rows)
 
 
 def values(session: Session) -> Values:
     findings = session.findings()
     basis = session.level, frozenset(session.toggled), findings.model, len(findings.ranges), session.before
-    if findings.panes is None or findings.panes[0] != basis:
-        findings.panes = basis, _values(session)
-    return cast(Values, findings.panes[1])
+    if findings.values is None or findings.values_basis != basis:
+        findings.values, findings.values_basis = _values(session), basis
+    return findings.values
 
 
 def _values(session: Session) -> Values:
@@ -220,7 +205,7 @@ def _values(session: Session) -> Values:
             return row
         labels = row.key[1:]
         while (was := old.lookup(labels)) is None and len(labels) > 1:
-            labels = labels[:-1]  # a field is new only if its owner has changed
+            labels = labels[:-1]  # A field is new only if its owner has changed.
         now = scope.lookup(labels)
         if was is None or now is None:
             return row._replace(changed=True)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from attrs import evolve
 
+from svm.debugger import commands
 from svm.debugger.labels import call_text, one_line
-from svm.debugger.session import Session
+from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import END, Point
 from svm.debugger.value_rows import same_call
 from svm.debugger.views import Answer, Item, ValueRow
@@ -48,7 +49,7 @@ def _narrowed(session: Session, case: Case, condition: Value) -> tuple[Execution
 
 
 def _sides(session: Session, evaluation: Evaluation) -> tuple[str, dict[bool, ExecutionState]] | None:
-    """If the expression is a condition: always, never or sometimes, with a state for each truth value."""
+    """Whether a condition holds, in words, with a state for each truth value. `None` for other values."""
     values = [case for case in evaluation.cases if case.outcome.ending == "returned"]
     if not values or any(sort_of(case.outcome.value) is not BOOL for case in values):
         return None
@@ -58,7 +59,8 @@ def _sides(session: Session, evaluation: Evaluation) -> tuple[str, dict[bool, Ex
         for truth, condition in ((True, case.outcome.value), (False, not_(case.outcome.value))):
             if truth not in found:
                 state, certain = _narrowed(session, case, condition)
-                found.update({truth: state} if state else {})
+                if state:
+                    found[truth] = state
                 doubt = doubt or (None if certain else "the solver could not decide")
     if len(found) == 2:
         return "sometimes", found
@@ -94,7 +96,8 @@ def _case_items(session: Session, case: Case) -> list[Item]:
             different = and_(different, not_(holds_value(value, model.evaluate(value))))
             other, certain = _narrowed(session, case, different)
             if other is None:
-                items += [Item("no other value")] if certain and not case.state.marks else []
+                if certain and not case.state.marks:
+                    items.append(Item("no other value"))
                 break
             model, call = _example_call(session, other)
             items.insert(2 + count, Item(f"or {program.display.example(shown, value, model)}", call))
@@ -103,6 +106,7 @@ def _case_items(session: Session, case: Case) -> list[Item]:
     return items
 
 
+@handlers.of(commands.evaluate)
 def evaluate(session: Session, text: str) -> Answer:
     evaluation = _evaluation(session, session.state, session.frame, text)
     cases, doubt = evaluation
@@ -123,7 +127,7 @@ def evaluate(session: Session, text: str) -> Answer:
 
 
 def _watched(session: Session, state: ExecutionState, frame: Frame, text: str, model: Model) -> ValueRow:
-    """The case that the example takes."""
+    """A watch's row, for the case that the example takes."""
     program, row = session.program, ValueRow(("watch", text), text, "")
     state = evolve(state, path=state.path.with_model(model))
     try:
@@ -148,7 +152,7 @@ def _watched(session: Session, state: ExecutionState, frame: Frame, text: str, m
 
 
 def settle_watch(session: Session, text: str) -> bool:
-    """Work a watch out with all the time that it needs, unless that has been done."""
+    """Work a watch out with all the time that it needs. Gives False if that has been done already."""
     findings, key = session.findings(), (text, session.level)
     if key in findings.watches and findings.watches[key][1]:
         return False
@@ -171,6 +175,7 @@ def watch_row(session: Session, text: str, earlier: ExecutionState | None) -> Va
     return findings.watches[key][0]
 
 
+@handlers.of(commands.watch)
 def watch(session: Session, text: str) -> Answer:
     text = text.strip()
     if not text:
@@ -180,8 +185,8 @@ def watch(session: Session, text: str) -> Answer:
     return Answer(f"Watching {text}")
 
 
+@handlers.of(commands.unwatch)
 def unwatch(session: Session, text: str = "") -> Answer:
-    """With no expression, all of them."""
     text = text.strip()
     if text and text not in session.watches:
         raise InputError(f"{text} is not watched")
@@ -189,6 +194,7 @@ def unwatch(session: Session, text: str = "") -> Answer:
     return Answer(f"No longer watching {text or 'anything'}")
 
 
+@handlers.of(commands.assume)
 def assume(session: Session, text: str) -> Answer:
     point, text = session.cursor, text.strip()
     if point.offset == END and point.node.sides:
@@ -203,6 +209,7 @@ def assume(session: Session, text: str) -> Answer:
     return Answer(f"Assuming {text}")
 
 
+@handlers.of(commands.ranges)
 def ranges(session: Session) -> Answer:
     state, items = session.state, []
     if not has_witness(state):

@@ -23,6 +23,12 @@ Lines = Container[tuple[str, int]]
 
 
 class Explorer:
+    """Runs states and records what follows in the tree.
+
+    The analyzer's frontier holds the tips of exactly those open nodes that are in scope: not pruned, and
+    below the focus if there is one. A node out of scope can still be advanced by hand.
+    """
+
     def __init__(self, program: Program, solver: AttentiveSolver, strategy: str, seed: int) -> None:
         self.program, self.solver = program, solver
         self.strategy, self.seed = strategy, seed
@@ -34,7 +40,7 @@ class Explorer:
         self.failures: list[Node] = []
         self.focus: Node | None = None
         self.pruned: dict[Node, None] = {}
-        """Oldest first."""
+        """The tops of the pruned subtrees, oldest first."""
         self._until: Lines | None = None
         self.rescope()
 
@@ -78,13 +84,13 @@ class Explorer:
         analyzer = self.analyzer
         self._until = until
         while not isinstance(state := analyzer.poll_state(), SymbolicExecutionState):
-            pass  # an ended state, which the tree has had since it was found
+            pass  # This is an ended state, which the tree has had since it was found.
         node = self.tree.open[state]
         self._extend(node, analyzer.successors)
         return node
 
     def advance(self, node: Node, until: Lines | None = None) -> None:
-        """The same for an open node of the caller's choice."""
+        """Advance an open node of the caller's choice, as far as `poll` would."""
         assert isinstance(node.tip, SymbolicExecutionState)
         self._until = until
         self.record(node, self.traverser.traverse(node.tip))

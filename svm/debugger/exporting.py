@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from svm.debugger import commands
+from svm.debugger.commands import Copyable, TreeFormat
 from svm.debugger.idle_work import shrink_example
 from svm.debugger.labels import call_text, ending, label
-from svm.debugger.session import Session
+from svm.debugger.session import Session, handlers
 from svm.debugger.views import Answer
 from svm.engine.report import has_witness
 from svm.errors import InputError
+from svm.files import write_text
 from svm.machine.state import TerminalExecutionState
 from svm.search.tree import Node
 from svm.terms.logic import and_
@@ -24,7 +27,8 @@ _COLOURS = {
 }
 
 
-def copy(session: Session, what: str) -> Answer:
+@handlers.of(commands.copy)
+def copy(session: Session, what: Copyable) -> Answer:
     state = session.state
     if what == "call":
         if not has_witness(state):
@@ -81,8 +85,13 @@ def _dot(session: Session) -> Iterator[str]:
     yield "}"
 
 
-def export(session: Session, format: str) -> Answer:
+@handlers.of(commands.export)
+def export(session: Session, format: TreeFormat, path: str = "", overwrite: bool = False) -> Answer:
     if format not in ("mermaid", "dot"):
         raise InputError(f"cannot export as {format!r}; there are mermaid and dot")
     lines = _mermaid(session) if format == "mermaid" else _dot(session)
-    return Answer(f"The tree as {'Mermaid' if format == 'mermaid' else 'DOT'}", text="\n".join(lines) + "\n")
+    text = "\n".join(lines) + "\n"
+    if not path:
+        return Answer(f"The tree as {'Mermaid' if format == 'mermaid' else 'DOT'}", text=text)
+    write_text(path, text, overwrite=overwrite)
+    return Answer(f"Wrote {path}")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import islice
 from typing import NamedTuple
 
-from svm.debugger.session import Session
+from svm.debugger import commands
+from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import Point
 from svm.debugger.value_rows import Key, Scope, access_path, same_call
 from svm.debugger.views import Answer, Item
@@ -27,7 +28,7 @@ class _Version(NamedTuple):
     detail: str
 
     def same(self, other: _Version) -> bool:
-        """Not by its description, which grows as a lazy input is explored."""
+        """Whether two versions are one. Descriptions cannot tell: they grow as a lazy input is explored."""
         symbolic = type(self.value) is Term or type(other.value) is Term
         return self.example == other.example and (self.value is other.value or not symbolic)
 
@@ -57,22 +58,33 @@ def _version(
     value = found[0]
     text, example = scope.describe(value), scope.example(value)
     details = [f"e.g. {example}"] if example != text else []
-    # Under the selected path, since what is learnt later narrows the earlier versions too.
+    # The bounds are those under the selected path, since what is learnt later narrows earlier versions.
     if type(value) is Term and (bounds := cheap_range(session.state, value)):
         details.append(f"within {bounds}")
     return _Version(value, example, text, ", ".join(details))
 
 
+def _name(subject: str | Key) -> str | Key:
+    """The text or access path to look for. A row's key starts with its pane."""
+    if isinstance(subject, str):
+        return subject.strip()
+    return subject[1] if subject[0] == "watch" else subject[1:]
+
+
+@handlers.of(commands.history)
 def history(session: Session, subject: str | Key) -> Answer:
-    """`subject` is a name, an expression, or the key of a row."""
-    name = (
-        subject.strip() if isinstance(subject, str) else subject[1] if subject[0] == "watch" else subject[1:]
-    )
+    name = _name(subject)
     title = name if isinstance(name, str) else access_path(name)
     if not title:
         raise InputError("name a variable or a field, as in: history total")
+    return Answer(f"History of {title}", tuple(reversed(_versions(session, name, title))))
+
+
+def _versions(session: Session, name: str | Key, title: str) -> list[Item]:
+    """A row for each version, newest first, at the line that made it."""
     model, selected = session.findings().model, session.frame
     is_global = title.split(".")[0].split("[")[0] in Scope(session, session.state, selected, model).globals
+    is_local = title.isidentifier() and not is_global
     items: list[Item] = []
     newer: tuple[Point, _Version] | None = None
     complete = True
@@ -84,7 +96,7 @@ def history(session: Session, subject: str | Key) -> Answer:
         if newer is not None and (version is None or not version.same(newer[1])):
             # The line that starts at `point` made the newer version; but no callee assigns our variables.
             assigned = version is None or version.value is not newer[1].value
-            in_caller = assigned and title.isidentifier() and not is_global and frame is not state.frame
+            in_caller = assigned and is_local and frame is not state.frame
             span = frame.span if in_caller else session.span(state)
             items.append(Item(newer[1].text, newer[1].detail, span.file, span.line, newer[0].position))
         newer = version and (point, version)
@@ -99,4 +111,4 @@ def history(session: Session, subject: str | Key) -> Answer:
         raise InputError(f"{title} has no value in this call, up to here")
     if not complete:
         items.append(Item("earlier lines are left out; step back to see them", heading=True))
-    return Answer(f"History of {title}", tuple(reversed(items)))
+    return items

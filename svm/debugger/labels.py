@@ -13,12 +13,11 @@ from svm.terms.model import Model
 from svm.terms.printing import CONDITIONAL
 from svm.terms.term import TooLargeError, Value
 
+_ROW = 40
+
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-_ROW = 40
 
 
 def label(session: Session, node: Node) -> str:
@@ -42,7 +41,7 @@ def label(session: Session, node: Node) -> str:
 
 
 def _condition(session: Session, at: ExecutionState, condition: Value) -> str:
-    """In terms of the inputs; or, where that is too long for a row, as the branch was written."""
+    """A condition in terms of the inputs; or, where that is too long for a row, as it was written."""
     text, frame = session.text(condition), at.frame
     branch = frame.function.body.code[frame.pc]
     if len(text) <= _ROW or frame.function.hidden or not isinstance(branch, Branch) or branch.caption is None:
@@ -50,15 +49,13 @@ def _condition(session: Session, at: ExecutionState, condition: Value) -> str:
     written, tested = branch.caption(), frame.registers[branch.condition]
     if tested is condition:
         return written
-    return (
-        session.program.display.syntax.negation((written, CONDITIONAL))[0]
-        if not_(tested) is condition
-        else text
-    )
+    if not_(tested) is condition:
+        return session.program.display.syntax.negation((written, CONDITIONAL))[0]
+    return text
 
 
 def ending(session: Session, state: ExecutionState) -> str:
-    """The result, failure or reason of a path's end; nothing if it can go on."""
+    """The result, failure or reason of a path's end; empty if it can go on."""
     outcome = outcome_of(state)
     if outcome is None:
         return ""

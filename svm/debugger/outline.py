@@ -31,6 +31,12 @@ class _Entry:
 
 
 class Outline:
+    """Which nodes have rows, in what order, and which of the rows are in the window.
+
+    Rows are not stored. Each node's entry counts the rows of its subtree, and entries are brought up to date
+    from `tree.changed` before rows are counted or listed.
+    """
+
     def __init__(self, tree: ForkTree, status: Callable[[Node], Status]) -> None:
         self._tree = tree
         self._status = status
@@ -138,12 +144,12 @@ class Outline:
                 if entries[parent.id].trunk is not node:
                     changed.add(parent)
                 node = parent
-        for id in sorted(stale, reverse=True):  # children first
+        for id in sorted(stale, reverse=True):  # Children come first.
             node, entry = nodes[id], entries[id]
             below = None if entry.trunk is None else entries[entry.trunk.id]
             if below is None or node in changed or below.height + 1 < entry.height:
                 self._measure(node)
-            else:  # only the trunk has grown, which moves no row
+            else:  # Only the trunk has grown, which moves no row.
                 entry.rows, entry.size = below.offset + below.rows, entry.others + below.size
                 entry.height = below.height + 1
         changed.clear()

@@ -23,7 +23,10 @@ class Paused(BaseException):
 
 
 class AttentiveSolver(Solver):
-    """A query that another thread interrupts is asked again after `attend`, unless it was skipped."""
+    """A solver that calls `attend` before each query.
+
+    A query that another thread interrupts is asked again after `attend`, unless it was skipped.
+    """
 
     def __init__(self, attend: Callable[[], None] = lambda: None) -> None:
         super().__init__()
@@ -42,7 +45,7 @@ class AttentiveSolver(Solver):
 
     @contextmanager
     def hurried(self, seconds: float) -> Iterator[None]:
-        """Work that must not give way, such as drawing a view: its hard queries are unknown."""
+        """Do work that must not give way, such as drawing a view. Its hard queries are unknown."""
         outer, self._hurried = self._hurried, True
         try:
             with self.limited(deadline=time.monotonic() + seconds, effort=1):

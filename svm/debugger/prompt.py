@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from svm.debugger import evaluating, history, why
+from svm.debugger import commands, evaluating, history, why
 from svm.debugger.reaching import reach
-from svm.debugger.session import Session
+from svm.debugger.session import Session, handlers
 from svm.debugger.views import Answer
 
 _REACH = re.compile(r"(?:(\d{1,9})(?=$|\s+(?:if|where)\s))?\s*(?:(?:if|where)\s+)?(.*)", re.DOTALL)
@@ -32,6 +32,7 @@ _WITH_ARGUMENT = {
 _ALONE = {"why": why.why, "ranges": evaluating.ranges}
 
 
+@handlers.of(commands.ask)
 def ask(session: Session, line: str) -> Answer:
     line = line.strip()
     word, _, rest = line.partition(" ")

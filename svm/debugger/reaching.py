@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from svm.debugger import commands
 from svm.debugger.explorer import MAX_STEPS
 from svm.debugger.labels import call_text, one_line
 from svm.debugger.saving import graft
-from svm.debugger.session import Session
+from svm.debugger.session import Session, handlers
 from svm.debugger.views import Answer
 from svm.engine.engine import Budget
 from svm.engine.scenarios.reach import Reach
@@ -14,6 +15,7 @@ REACH_SECONDS = 60.0
 _PROOF_SECONDS = 0.25
 
 
+@handlers.of(commands.reach)
 def reach(session: Session, file: str = "", line: int = 0, condition: str = "") -> Answer:
     """Search from the entry, and bring the path that is found into the tree."""
     program, solver, condition = session.program, session.solver, condition.strip()

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Iterator
 
-from svm.debugger import breakpoints
+from svm.debugger import breakpoints, commands
 from svm.debugger.labels import ending, label, plural
-from svm.debugger.session import Session
+from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import END, Point, spans
 from svm.debugger.views import Answer
 from svm.engine.engine import resident_mebibytes
 from svm.engine.scenarios.reach import check_line
 from svm.errors import InputError
 from svm.machine.lines import starts_line
-from svm.machine.state import TerminalExecutionState
+from svm.machine.state import SymbolicExecutionState, TerminalExecutionState
 from svm.search.selectors import PathSelector, RoundRobin
 from svm.search.strategies import directed, make_selector
 from svm.search.tree import Node
@@ -49,6 +49,7 @@ def _turns(session: Session) -> Iterator[None]:
             yield
 
 
+@handlers.of(commands.poll)
 def poll(session: Session) -> Answer | None:
     if not session.explorer.has_next:
         return _summary(session)
@@ -78,12 +79,13 @@ def _run(session: Session, to_failure: bool) -> Answer:
     return _summary(session)
 
 
+@handlers.of(commands.run)
 def run(session: Session) -> Answer:
     return _run(session, to_failure=False)
 
 
+@handlers.of(commands.run_to_failure)
 def run_to_failure(session: Session) -> Answer:
-    """Once all is explored, it goes round the failures that were found."""
     return _run(session, to_failure=True)
 
 
@@ -92,10 +94,8 @@ def _search_below(session: Session, selector: PathSelector, goal: tuple[str, int
     explorer, start = session.explorer, session.cursor
     stops = {*session.breakpoints, goal}
     until = {stop for stop in stops if stop}
-    pending, queued = (
-        deque([Point(start.node, start.node.length if start.offset == END else start.offset)]),
-        0,
-    )
+    pending = deque([Point(start.node, start.node.length if start.offset == END else start.offset)])
+    queued = 0
     for _ in _turns(session):
         if not pending:
             if not queued:
@@ -115,11 +115,13 @@ def _search_below(session: Session, selector: PathSelector, goal: tuple[str, int
                     return notice
         pending += [Point(side, 0) for side in node.sides if side not in explorer.pruned]
         if node.status == "open":
-            selector.add(node.tip)  # type: ignore[arg-type]
+            assert isinstance(node.tip, SymbolicExecutionState)
+            selector.add(node.tip)
             queued += 1
     return None
 
 
+@handlers.of(commands.resume)
 def resume(session: Session) -> Answer:
     explorer, start = session.explorer, session.cursor
     if start.offset == END and not start.node.sides:
@@ -134,6 +136,7 @@ def resume(session: Session) -> Answer:
     return Answer(f"Explored from here: {plural(len(ends), 'path')}, {len(failures) or 'none'} failed")
 
 
+@handlers.of(commands.run_to_line)
 def run_to_line(session: Session, file: str, line: int) -> Answer:
     explorer = session.explorer
     check_line(session.program, explorer.functions, file, line)
@@ -142,6 +145,7 @@ def run_to_line(session: Session, file: str, line: int) -> Answer:
     return notice or Answer(f"Found no way from here to line {line}; reach searches from the entry")
 
 
+@handlers.of(commands.set_strategy)
 def set_strategy(session: Session, strategy: str) -> Answer:
     make_selector(strategy)
     session.explorer.strategy = strategy
@@ -149,6 +153,7 @@ def set_strategy(session: Session, strategy: str) -> Answer:
     return Answer(f"Strategy: {strategy}")
 
 
+@handlers.of(commands.toggle_focus)
 def toggle_focus(session: Session) -> Answer:
     explorer, node = session.explorer, session.cursor.node
     explorer.focus = None if explorer.focus or node.parent is None else node
@@ -165,6 +170,7 @@ def _repruned(session: Session, node: Node) -> None:
     session.explorer.rescope()
 
 
+@handlers.of(commands.prune)
 def prune(session: Session) -> Answer:
     node = session.cursor.node
     if node in session.explorer.pruned:
@@ -174,8 +180,8 @@ def prune(session: Session) -> Answer:
     return Answer(f"Pruned {label(session, node)}")
 
 
+@handlers.of(commands.undo_prune)
 def undo_prune(session: Session) -> Answer:
-    """Bring back the selected subtree if it is pruned, or else the one pruned last."""
     pruned = session.explorer.pruned
     if not pruned:
         return Answer("Nothing is pruned")
@@ -186,8 +192,8 @@ def undo_prune(session: Session) -> Answer:
     return Answer(f"Brought back {label(session, node)}")
 
 
+@handlers.of(commands.retry)
 def retry(session: Session) -> Answer:
-    """Give a cut path more of what it ran out of, and run it to its next fork or end."""
     explorer, solver, node = session.explorer, session.solver, session.cursor.node
     state = node.tip
     if node.status != "cut":

@@ -46,7 +46,7 @@ def selected_path(session: Session) -> SavedState | None:
 
 
 def _bounded_steps(session: Session, saved: SavedState) -> Iterator[replay.Step]:
-    """A replay that does not end, as after an edit it may not, is cut like any other long path."""
+    """The steps of a replay. After an edit it may not end, and is then cut like any other long path."""
     limit = MAX_STEPS * (1 if saved.kind == "steps" else _REPLAY_LENGTHS)
     for state, successors in replay.steps(session.program, session.solver, saved, math.inf):
         session.solver.attend()
@@ -92,9 +92,9 @@ def graft(session: Session, saved: SavedState) -> tuple[Point, ExecutionState]:
 
 
 def _fork_in_line(session: Session, point: Point, place: tuple[int, int]) -> Point:
-    """A replay stops as a line starts, but the state may have been saved at a fork within that line."""
+    """The fork at `place` where a state was saved, if any. A replay stops only as a line starts."""
     node, offset = point
-    for passed in node.ancestry():  # it does not stop at a fork with a dead side
+    for passed in node.ancestry():  # A replay does not stop at a fork with a dead side.
         parent = passed.parent
         if offset or parent is None or _choice(passed.start) != _choice(node.start):
             break

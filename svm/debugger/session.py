@@ -6,10 +6,11 @@ import os
 from collections import OrderedDict
 from collections.abc import Callable
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from attrs import Factory, define
 
+from svm.debugger.command_types import Handlers
 from svm.debugger.explorer import Explorer
 from svm.debugger.outline import Outline
 from svm.debugger.pausing import AttentiveSolver, attentive
@@ -38,6 +39,14 @@ class Bookmark:
     saved: bool = False
 
 
+class Values(NamedTuple):
+    """The rows of the two value panes, and the symbolic integers in them."""
+
+    variables: tuple[ValueRow, ...]
+    heap: tuple[ValueRow, ...]
+    numbers: tuple[Term, ...]
+
+
 @define
 class Findings:
     """What has been worked out about one state, most of it while the user was idle."""
@@ -45,13 +54,15 @@ class Findings:
     model: Model
     shrunk: bool = False
     report: PathReport | None = None
-    """With the real run, if the state has ended."""
+    """The path's report, with its real run, if the state has ended."""
     call: str | None = None
     ranges: dict[Term, Range] = Factory(dict)
     watches: dict[tuple[str, int], tuple[ValueRow, bool]] = Factory(dict)
-    """By expression and frame, with whether the solver had all the time that it needed."""
-    panes: tuple[Any, Any] | None = None
-    """The value panes as last drawn, after what they depend on."""
+    """The rows of watches by expression and frame, with whether the solver had all the time it needed."""
+    values: Values | None = None
+    """The value panes as last drawn."""
+    values_basis: object = None
+    """What they were drawn from, to tell when they are out of date."""
 
 
 def _stamp(file: str) -> int | None:
@@ -62,6 +73,13 @@ def _stamp(file: str) -> int | None:
 
 
 class Session:
+    """One program being debugged: its fork tree, the selected state, and all that the user has set.
+
+    `cursor` always lies on the path to `route`, and `go` is the only way to move it. The tree only grows and
+    its states never change, so a `Point` stays good, and findings can be dropped and worked out again.
+    One thread uses a session. Long commands call `attend` every few milliseconds; see `svm.debugger.pausing`.
+    """
+
     def __init__(
         self,
         program: Program,
@@ -69,7 +87,6 @@ class Session:
         seed: int = 0,
         attend: Callable[[], None] = lambda: None,
     ) -> None:
-        """Long commands call `attend` every few milliseconds; see `svm.debugger.pausing`."""
         self.solver = AttentiveSolver(attend)
         self.program = attentive(program, self.solver.attend)
         self.explorer = Explorer(program, self.solver, strategy or DEFAULT_STRATEGY, seed)
@@ -87,7 +104,7 @@ class Session:
         self.shown: tuple[str, int] | None = None
         """A place in the source that is shown instead of the selected frame's."""
         self.breakpoints: dict[tuple[str, int], str] = {}
-        """Each with its condition."""
+        """The condition of each breakpoint, by file and line; it may be empty."""
         self.watches: list[str] = []
         self.bookmarks: dict[Point, Bookmark] = {}
         self.marked: Point | None = None
@@ -123,15 +140,20 @@ class Session:
         return frame
 
     def go(self, point: Point, before: Point | None = None) -> None:
+        """Select a state. The route stays if the state is on it, and else now ends there."""
         node = point.node
         if node.status not in ("open", "fork") and node.start is node.tip:
             point = Point(node, END)
-        further = self.route.offset != END and (point.offset == END or point.offset > self.route.offset)
-        above = islice(self.route.node.ancestry(), max(0, self.route.node.depth - node.depth + 1))
-        if further if node is self.route.node else node not in above:
+        if not self._is_on_route(point):
             self.route, self.replaying = point, False
         self.cursor, self.before, self.level, self.shown = point, before, 0, None
         self.outline.reveal(node)
+
+    def _is_on_route(self, point: Point) -> bool:
+        (node, offset), (last, last_offset) = point, self.route
+        if node is last:
+            return last_offset == END or (offset != END and offset <= last_offset)
+        return node in islice(last.ancestry(), max(0, last.depth - node.depth + 1))
 
     def point(self, position: Position) -> Point:
         id, offset = position
@@ -163,7 +185,7 @@ class Session:
         self._findings.clear()
 
     def source(self, file: str) -> str:
-        """The text as first read, whatever has been saved over it since."""
+        """A file's text as first read, whatever has been saved over it since."""
         if file not in self._sources:
             self._stamps[file] = _stamp(file)
             try:
@@ -204,3 +226,7 @@ class Session:
         span = self.span(node.end if point.offset == END else self.timeline.state(point))
         status = self.explorer.status(node) if point == Point.last(node) else None
         return Item(text, detail, span.file, span.line, point.position, status)
+
+
+handlers = Handlers[Session]()
+"""The commands that act on a session."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from svm.debugger import commands
 from svm.debugger.labels import call_text, ending, label, one_line, plural
-from svm.debugger.session import Bookmark, Session
+from svm.debugger.session import Bookmark, Session, handlers
 from svm.debugger.timeline import END, Point, spans
 from svm.debugger.value_rows import Scope, access_path
 from svm.debugger.views import Answer, Item
@@ -15,6 +16,7 @@ from svm.search.tree import Node, lines_run
 
 _MAX_ITEMS = 200
 _MAX_IN_GROUP = 5
+_CONDITIONS_SHOWN = 3
 
 
 def _call(session: Session, point: Point) -> str:
@@ -22,8 +24,8 @@ def _call(session: Session, point: Point) -> str:
     return one_line(call_text(session, state, session.findings(point).model)) if has_witness(state) else ""
 
 
+@handlers.of(commands.failures)
 def failures(session: Session) -> Answer:
-    """By place and kind, shortest first."""
     groups: defaultdict[tuple[str, int, str | None], list[Node]] = defaultdict(list)
     for node in sorted(session.explorer.failures, key=lambda node: (lines_run(node.tip), node.depth)):
         outcome = outcome_of(node.tip)
@@ -39,6 +41,15 @@ def failures(session: Session) -> Answer:
     return Answer("Failures" if items else "No failure has been found", tuple(items))
 
 
+def _last_conditions(session: Session, node: Node) -> str:
+    path = node.start.path
+    texts = [session.text(each.term) for each in path.constraints(path.size - _CONDITIONS_SHOWN)]
+    if path.size > _CONDITIONS_SHOWN:
+        texts.insert(0, "…")
+    return ", ".join(texts) or "on every input"
+
+
+@handlers.of(commands.states_at)
 def states_at(session: Session, file: str, line: int) -> Answer:
     items, count = [], 0
     for node in session.tree.nodes if line in session.explorer.reached.get(file, ()) else ():
@@ -46,10 +57,7 @@ def states_at(session: Session, file: str, line: int) -> Answer:
         for offset, span in enumerate(spans(node), 1):
             if span.line == line and span.file == file and (count := count + 1) <= _MAX_ITEMS:
                 point = Point(node, offset)
-                where = [
-                    session.text(each.term) for each in node.start.path.constraints(node.start.path.size - 3)
-                ]
-                text = ", ".join(["…"] * (node.start.path.size > 3) + where) or "on every input"
+                text = _last_conditions(session, node)
                 step = f"step {lines_run(node.start) + offset}"
                 items.append(Item(text, step, file, line, point.position, session.explorer.status(node)))
     if not items:
@@ -58,6 +66,7 @@ def states_at(session: Session, file: str, line: int) -> Answer:
     return Answer(f"{plural(count, 'state')} passed line {line}{shown}", tuple(items))
 
 
+@handlers.of(commands.bookmark)
 def bookmark(session: Session, note: str = "") -> Answer:
     if not has_witness(session.state):
         raise InputError("no known input reaches this state, so it cannot be kept")
@@ -65,28 +74,32 @@ def bookmark(session: Session, note: str = "") -> Answer:
     return Answer("Bookmarked")
 
 
+@handlers.of(commands.remove_bookmark)
 def remove_bookmark(session: Session) -> Answer:
     removed = session.bookmarks.pop(session.cursor, None)
     return Answer("Removed the bookmark" if removed else "This state has no bookmark")
 
 
+@handlers.of(commands.bookmarks)
 def bookmarks(session: Session) -> Answer:
     items = tuple(
         session.item(
             point,
             kept.note or label(session, point.node),
-            _call(session, point) + " (unsaved)" * (not kept.saved),
+            _call(session, point) + ("" if kept.saved else " (unsaved)"),
         )
         for point, kept in session.bookmarks.items()
     )
     return Answer("Bookmarks" if items else "No bookmarks", items)
 
 
+@handlers.of(commands.mark)
 def mark(session: Session) -> Answer:
     session.marked = None if session.marked == session.cursor else session.cursor
     return Answer("Marked; select another state and compare" if session.marked else "Removed the mark")
 
 
+@handlers.of(commands.compare)
 def compare(session: Session) -> Answer:
     marked, here = session.marked, session.cursor
     if marked is None or marked == here:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import time
 
-from svm.debugger import breakpoints
-from svm.debugger.session import Session
+from svm.debugger import breakpoints, commands
+from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer
 from svm.errors import InputError
@@ -69,18 +69,22 @@ def enter(session: Session) -> None:
     session.before = None
 
 
+@handlers.of(commands.step_into)
 def step_into(session: Session) -> Answer | None:
     return _step(session, math.inf)
 
 
+@handlers.of(commands.step_over)
 def step_over(session: Session) -> Answer | None:
     return _step(session, max(session.frame.depth, 1))
 
 
+@handlers.of(commands.step_out)
 def step_out(session: Session) -> Answer | None:
     return _step(session, session.frame.depth - 1)
 
 
+@handlers.of(commands.step_back)
 def step_back(session: Session) -> Answer | None:
     point = session.cursor.previous()
     if point is None:
@@ -89,6 +93,7 @@ def step_back(session: Session) -> Answer | None:
     return None
 
 
+@handlers.of(commands.pick_side)
 def pick_side(session: Session, index: int) -> Answer | None:
     fork = session.cursor
     if fork.offset != END or not 0 <= index < len(fork.node.sides):
@@ -99,6 +104,7 @@ def pick_side(session: Session, index: int) -> Answer | None:
     return notice
 
 
+@handlers.of(commands.rewind)
 def rewind(session: Session) -> Answer:
     first = session.cursor
     for node in first.node.ancestry():
@@ -111,8 +117,8 @@ def rewind(session: Session) -> Answer:
     return Answer("At the entry; steps now follow the selected path")
 
 
+@handlers.of(commands.play)
 def play(session: Session, seconds: float = 0.4) -> Answer | None:
-    """Step to the end of the selected path, from the entry if the cursor is there already."""
     if session.cursor == session.route and session.cursor.previous() is not None:
         rewind(session)
     session.replaying, goal = True, session.route

@@ -25,7 +25,10 @@ _SOLVER_SECONDS = 0.02
 
 
 class Point(NamedTuple):
-    """Offset 0 is the node's start, `n` the start of its nth line, and `END` its fork or ending."""
+    """A state in the tree.
+
+    Offset 0 is the node's start, `n` the start of its nth line, and `END` its fork or ending.
+    """
 
     node: Node
     offset: int
@@ -42,7 +45,8 @@ class Point(NamedTuple):
         """The start of the line before, or of this line if some of it has run."""
         node = self.node
         count = lines_run(node.end) if self.offset == END else lines_run(node.start) + self.offset
-        count -= self.offset > 0
+        if self.offset > 0:
+            count -= 1
         for ancestor in node.ancestry() if count > 0 else ():
             if lines_run(ancestor.start) < count:
                 return Point(ancestor, count - lines_run(ancestor.start))
@@ -60,6 +64,12 @@ def spans(node: Node, after: int = 0) -> list[Span]:
 
 
 class Timeline:
+    """Gives the state at any point of the tree, although a node keeps only its first and last.
+
+    A line in between is run again from the nearest checkpoint, under the model of the node's end, so it
+    takes the sides that it took the first time. The states found last are remembered.
+    """
+
     def __init__(self, program: Program, solver: AttentiveSolver) -> None:
         self._solver = solver
         self._traverser = Traverser(program, solver, lines=Lines.STOP, max_steps=2**62)
@@ -106,7 +116,7 @@ class Timeline:
         return known
 
     def backward(self, point: Point | None) -> Iterator[tuple[Point, ExecutionState]]:
-        """That state, and then the start of each earlier line."""
+        """The state at a point, and then the start of each earlier line."""
         while point is not None:
             self._solver.attend()
             yield point, self.state(point)
@@ -129,7 +139,7 @@ class Timeline:
         while isinstance(state, SymbolicExecutionState) and lines_run(state) < first + offset:
             before, successors = lines_run(state), self._traverser.traverse(state)
             following = successors[0]
-            if len(successors) > 1:  # the first run had time to rule the other side out
+            if len(successors) > 1:  # The first run had time to rule the other side out.
                 following = evolve(following, trail=state.trail, events=state.events)
             state = following
             if lines_run(state) > before:

@@ -39,8 +39,7 @@ class _Object(NamedTuple):
     identity: Value
     value: Value
     names: list[Key]
-    """The first is the shortest."""
-    parent: _Object | None
+    """The access paths that lead to it, shortest first."""
 
 
 class Scope:
@@ -68,6 +67,7 @@ class Scope:
         return self.program.display.children(self.state, value)
 
     def lookup(self, labels: Key) -> tuple[Value] | None:
+        """The value at an access path, in a tuple since it may itself be `None`."""
         if labels[0] not in self.roots:
             return None
         value = self.roots[labels[0]]
@@ -122,8 +122,10 @@ class Scope:
         if text == self.program.display.syntax.null or (identity is not None and self._is_null(identity)):
             tags.append("null")
         elif identity is not None:
-            tags += ["lazy"] if type(identity) is Term else []
-            tags += ["maybe null"] if self._is_null(identity) is None else []
+            if type(identity) is Term:
+                tags.append("lazy")
+            if self._is_null(identity) is None:
+                tags.append("maybe null")
             relations, aliases = self._aliases(key[1:], identity)
             row, tags = row._replace(aliases=aliases), tags + relations
         elif type(value) is Term and (cheap := cheap_range(self.state, value)):
@@ -142,28 +144,26 @@ class Scope:
         return next((one for one in self._objects if self._truth(identical(one.identity, identity))), None)
 
     def _find_objects(self) -> None:
-        """Breadth first. Lazy inputs have no end, so a field is followed only if it cannot be null."""
+        """List the objects, breadth first. Lazy inputs have no end, so a field that may be null is left."""
         if self._objects:
             return
-        queue: deque[tuple[Key, Value, _Object | None]]
-        queue = deque(((name,), value, None) for name, value in self.roots.items())
+        queue: deque[tuple[Key, Value]]
+        queue = deque(((name,), value) for name, value in self.roots.items())
         for _ in range(_MAX_OBJECTS * _MAX_CHILDREN):
             if not queue:
                 break
-            name, value, parent = queue.popleft()
+            name, value = queue.popleft()
             identity = self.program.display.identity(self.state, value)
             if identity is None:
                 parts = self.children(value)[:_MAX_CHILDREN] if len(name) < 4 else []
-                queue += [((*name, label), part, parent) for label, part in parts]
+                queue += [((*name, label), part) for label, part in parts]
             elif (null := self._is_null(identity)) or (null is None and len(name) > 1):
                 continue
             elif known := self._same(identity):
                 known.names.append(name)
             elif len(self._objects) < _MAX_OBJECTS:
-                self._objects.append(found := _Object(identity, value, [name], parent))
-                queue += [
-                    ((*name, label), part, found) for label, part in self.children(value)[:_MAX_CHILDREN]
-                ]
+                self._objects.append(_Object(identity, value, [name]))
+                queue += [((*name, label), part) for label, part in self.children(value)[:_MAX_CHILDREN]]
 
     def _aliases(self, name: Key, identity: Value) -> tuple[list[str], str]:
         found, tags, phrases = self._same(identity), [], []

@@ -99,7 +99,7 @@ class ConstraintRow(NamedTuple):
     file: str
     line: int
     origin: str
-    """branch, check, input, assumption, ..."""
+    """What added it: a branch, a check, an input, an assumption and so on."""
     changed: bool = False
     refused: bool = False
     """The side that is dead or undecided."""
@@ -118,7 +118,7 @@ class ValueRow(NamedTuple):
     """A variable, watch, object, field or item. Rows are flat; `depth` nests them."""
 
     key: tuple[str, ...]
-    """For `toggle_value`, and for `history`."""
+    """Names the row to `toggle_value` and `history`."""
     name: str
     value: str
     example: str = ""
@@ -127,11 +127,11 @@ class ValueRow(NamedTuple):
     expanded: bool = False
     changed: bool = False
     tags: tuple[str, ...] = ()
-    """Of: lazy, null, maybe null, shared, cycle, global, error."""
+    """Any of lazy, null, maybe null, shared, cycle, global, error."""
     aliases: str = ""
-    """Such as `is a, b; may be c`."""
+    """The other names of an object, such as `is a, b; may be c`."""
     bounds: str = ""
-    """Of a symbolic integer, such as `[0, 2**256 - 1] ∉ {5}`."""
+    """The bounds of a symbolic integer, such as `[0, 2**256 - 1] ∉ {5}`."""
     exact: bool = False
     """Inputs attain both bounds. Otherwise they only hold."""
 
@@ -175,7 +175,7 @@ class View(NamedTuple):
     sides: tuple[Item, ...]
     """At a fork, its sides; `pick_side` takes an index."""
     names: tuple[str, ...]
-    """For completion at the prompt."""
+    """The names that the prompt can complete."""
     progress: Progress
     strategies: tuple[str, ...]
     note: str | None = None

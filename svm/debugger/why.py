@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from svm.debugger import commands
 from svm.debugger.labels import ending, plural
-from svm.debugger.session import Session
+from svm.debugger.session import Session, handlers
 from svm.debugger.views import Answer, Item
 from svm.engine.report import outcome_of
 from svm.machine.state import ExecutionState, TerminalExecutionState
@@ -17,6 +18,7 @@ from svm.terms.logic import and_, not_
 from svm.terms.model import Model
 
 _MAX_TRIALS = 100
+_EXPLAINED = ("dead", "failed", "raised")
 
 
 def _item(session: Session, constraint: Constraint, note: str = "") -> Item:
@@ -25,15 +27,12 @@ def _item(session: Session, constraint: Constraint, note: str = "") -> Item:
     return Item(session.text(constraint.term) + note, source, file, line)
 
 
+@handlers.of(commands.why)
 def why(session: Session) -> Answer:
     node = session.cursor.node
     dead = [side for side in node.sides if side.status == "dead"]
     state = dead[0].tip if dead else node.tip
-    if not isinstance(state, TerminalExecutionState) or state.outcome.ending not in (
-        "dead",
-        "failed",
-        "raised",
-    ):
+    if not isinstance(state, TerminalExecutionState) or state.outcome.ending not in _EXPLAINED:
         if node.status == "cut" or (isinstance(state, TerminalExecutionState) and node.status == "dead"):
             return Answer(f"{node.status.capitalize()}: {ending(session, state)}")
         return Answer("Select a dead side or a failure to ask why")
@@ -58,8 +57,9 @@ def _why_dead(session: Session, state: ExecutionState, refused: Constraint) -> A
 def _causes(
     session: Session, state: TerminalExecutionState, constraints: list[Constraint]
 ) -> list[Constraint]:
-    """Newest first, drop each choice that the rest imply, or whose opposite fails in the same way.
+    """The choices that a failure depends on.
 
+    Newest first, drop each choice that the rest imply, or whose opposite fails in the same way.
     The opposite is tried on one input, so this is an experiment and no proof.
     """
     chosen = {choice.condition for choice in state.trail.trail()} if state.trail else set()
@@ -86,8 +86,6 @@ def _ends_alike(session: Session, failure: TerminalExecutionState, model: Model)
         for state in follow(traverser, initial_state(session.program, model)):
             session.solver.attend()
             theirs = outcome_of(state)
-    return theirs is not None and (ours.ending, ours.kind, ours.span) == (
-        theirs.ending,
-        theirs.kind,
-        theirs.span,
-    )
+    if theirs is None:
+        return False
+    return (ours.ending, ours.kind, ours.span) == (theirs.ending, theirs.kind, theirs.span)

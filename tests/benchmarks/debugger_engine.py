@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from svm.debugger import commands
 from tui.backend.client import Client
 
 FLAGS = [f"x{index}" for index in range(20)]
@@ -31,14 +32,14 @@ def opened(folder, name):
     path.write_text(f"class Main {{ static void main({parameters}) {{\n{body}\n}} }}\n")
     start = time.perf_counter()
     client = Client()
-    assert not client.call("open", str(path)).problem
+    assert not client.call(commands.open(str(path))).problem
     print(f"{name}: first view after {time.perf_counter() - start:.2f} s")
     return client
 
 
-def milliseconds(client, *command):
+def milliseconds(client, invocation):
     start = time.perf_counter()
-    client.call(*command)
+    client.call(invocation)
     return 1000 * (time.perf_counter() - start)
 
 
@@ -49,29 +50,30 @@ def resident_bytes(client):
 def browse_while_running(folder, name, nodes):
     with opened(folder, name) as client:
         before, start = resident_bytes(client), time.perf_counter()
-        client.send("run")
+        client.send(commands.run())
         while client.view.progress.nodes < nodes:
             time.sleep(0.02)
         size, seconds = client.view.progress.nodes, time.perf_counter() - start
         grown = resident_bytes(client) - before
         print(f"  {size:,} nodes in {seconds:.1f} s, {grown / size:,.0f} bytes a node")
         chooser, times = random.Random(0), []
-        client.call("move", size)
+        client.call(commands.move(size))
         for _ in range(100):
-            times.append(milliseconds(client, "move", chooser.choice([1, -1, 1, -1, 30, -30])))
+            times.append(milliseconds(client, commands.move(chooser.choice([1, -1, 1, -1, 30, -30]))))
             time.sleep(0.03)
         print(f"  a key while running: median {sorted(times)[50]:.0f} ms, 95th {sorted(times)[95]:.0f} ms")
-        print(f"  pause: {milliseconds(client, 'pause'):.0f} ms, at {client.view.progress.nodes:,} nodes")
+        pause = milliseconds(client, commands.pause())
+        print(f"  pause: {pause:.0f} ms, at {client.view.progress.nodes:,} nodes")
 
 
 def pause_hard_query(folder):
     with opened(folder, "hard") as client:
         times = []
         for delay in (0.3, 0.4, 0.5, 0.6, 0.7):
-            client.send("run")
+            client.send(commands.run())
             time.sleep(delay)
             assert not client.idle, "the query is not hard enough"
-            times.append(milliseconds(client, "pause"))
+            times.append(milliseconds(client, commands.pause()))
         print(f"  pause inside a query: at most {max(times):.0f} ms")
 
 

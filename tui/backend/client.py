@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import os
-import pickle
 import queue
 import signal
 import subprocess
@@ -13,17 +12,20 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from svm.batch import framing
+from svm.debugger import commands
+from svm.debugger.command_types import Invocation, Trait
 from svm.debugger.views import Answer, View
-from tui.backend.protocol import Command, Problem, Request, Restart, Update
+from tui.backend.protocol import Problem, Request, Restart, Update
 
-_OPENERS = ("open", "load", "reopen")
 # The folder goes last, and the working folder is left out (-P), so the user's files cannot shadow ours.
 _BOOT = "import sys; sys.path.append(sys.argv[1]); from tui.backend.server import main; main()"
 
 
 class _Child:
+    """An engine's process. `receive` gets each of its messages, and then `None` once it has ended."""
+
     def __init__(self, receive: Callable[[_Child, Update | Restart | None], None]) -> None:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).parents[2])],
@@ -45,16 +47,16 @@ class _Child:
         assert self.process.stdin is not None
         with suppress(OSError), self.process.stdin as pipe:
             while (request := self._outbox.get()) is not None:
-                pickle.dump(request, pipe)
-                pipe.flush()
+                framing.send(pipe.fileno(), request)
 
     def _read(self, receive: Callable[[_Child, Update | Restart | None], None]) -> None:
         assert self.process.stdout is not None
         with self.process.stdout as pipe:
+            replies = framing.Reader[Update | Restart](pipe.fileno())
             while True:
                 try:
-                    message = pickle.load(pipe)
-                except (EOFError, OSError, pickle.UnpicklingError):
+                    message = replies.receive()
+                except (EOFError, OSError):
                     break
                 receive(self, message)
         self.process.wait()
@@ -71,7 +73,12 @@ class _Child:
 
 
 class Client:
-    """`on_update` is called on another thread, one update at a time; it must not block."""
+    """Sends commands to the engine's process, and starts another when one ends or a new program needs one.
+
+    Every command ends in exactly one update, even if its process dies. While a successor is loading, later
+    commands are held, and then go to whichever process is kept.
+    `on_update` is called on another thread, one update at a time; it must not block.
+    """
 
     def __init__(self, on_update: Callable[[Update], object] = lambda update: None) -> None:
         self.on_update = on_update
@@ -81,34 +88,35 @@ class Client:
         self._changed = threading.Condition()
         self._awaited: dict[int, Update | None] = {}
         self._opened: Request | None = None
-        self._rows: tuple[Any, ...] | None = None
+        self._resize: Invocation | None = None
+        """The latest `resize`, which each new process is told too."""
         self._held: list[Request] = []
         self._successor: _Child | None = None
         self._child: _Child | None = _Child(self._receive)
         self._closed = False
 
-    def send(self, command: Command, *args: Any) -> int:
+    def send(self, invocation: Invocation) -> int:
         """Queue a command, and give the `request` number of the update that will end it."""
         with self._changed:
-            request = Request(next(self._numbers), command, args)
+            request = Request(next(self._numbers), invocation)
             if not self._closed:
                 self._route(request)
             return request.number
 
-    def call(self, command: Command, *args: Any, timeout: float = 60) -> Update:
+    def call(self, invocation: Invocation, timeout: float = 60) -> Update:
         """Send a command and wait for its end. For scripts and tests, not for a screen."""
         with self._changed:
-            number = self.send(command, *args)
+            number = self.send(invocation)
             self._awaited[number] = None
             self._changed.wait_for(lambda: self._awaited[number], timeout)
             update = self._awaited.pop(number)
         if update is None:
-            raise TimeoutError(f"no answer to {command} within {timeout} s")
+            raise TimeoutError(f"no answer to {invocation.command} within {timeout} s")
         return update
 
     @property
     def idle(self) -> bool:
-        """Every command sent so far has ended, and its update was delivered."""
+        """Whether every command sent so far has ended, and its update was delivered."""
         with self._changed:
             return self._successor is None and not (self._child and self._child.pending)
 
@@ -132,30 +140,30 @@ class Client:
         self.close()
 
     def _route(self, request: Request) -> None:
-        if request.command == "resize":
-            self._rows = request.args
-        if request.command == "pause":
+        if request.command is commands.resize:
+            self._resize = request.invocation
+        if request.command is commands.pause:
             self._abandon_opening()
         if self._successor is not None:
             self._held.append(request)
             return
         if self._child is None:
             self._child = self._start()
-            if request.command == "reload" and self._opened:
+            if request.command is commands.reload and self._opened:
                 request = self._opened._replace(number=request.number)
         self._child.send(request)
 
     def _start(self) -> _Child:
         child = _Child(self._receive)
-        if self._rows:
-            child.send(Request(0, "resize", self._rows))
+        if self._resize:
+            child.send(Request(0, self._resize))
             child.pending.clear()
         return child
 
     def _abandon_opening(self) -> None:
-        """An import may hang where no interrupt reaches it, so pausing one ends its process."""
+        """End a process that is loading a program, since an import may hang where no interrupt reaches."""
         child = self._successor or (self._child if self.view is None else None)
-        if child and any(request.command in (*_OPENERS, "functions") for request in child.pending.values()):
+        if child and any(request.command.has(Trait.IMPORTS) for request in child.pending.values()):
             child.kill()
             self._lose(child, Problem("Stopped while loading the program"))
 
@@ -183,7 +191,7 @@ class Client:
 
     def _accept(self, child: _Child, update: Update) -> None:
         request = child.pending.pop(update.request, None)
-        if request and request.command in _OPENERS and not update.problem:
+        if request and request.command.has(Trait.OPENS) and not update.problem:
             self._opened = request
         if child is not self._successor:
             self._deliver(update)
@@ -205,8 +213,10 @@ class Client:
             self._successor = None
         else:
             self._child = None
-        for request in list(child.pending.values()) or [Request(0, "", ())]:
+        for request in list(child.pending.values()):
             self._deliver(Update(request.number, request.command, problem=problem))
+        if not child.pending:
+            self._deliver(Update(problem=problem))
         self._release()
 
     def _release(self) -> None:
@@ -215,8 +225,8 @@ class Client:
             self._route(request)
 
     def _deliver(self, update: Update) -> None:
-        if update.command == "reopen":
-            update = update._replace(command="reload")
+        if update.command is commands.reopen:
+            update = update._replace(command=commands.reload)
         self.view = update.view or self.view
         self.on_update(update)
         if update.request in self._awaited:

@@ -9,20 +9,20 @@ from collections.abc import Callable
 
 from svm import loading
 from svm.batch.targets import program_files, require_present
-from svm.debugger import exporting
+from svm.debugger import commands
 from svm.debugger.labels import plural
 from svm.debugger.saving import saved_state
-from svm.debugger.session import Session
+from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer, Item
 from svm.engine.report import has_witness
 from svm.errors import InputError
-from svm.files import STATE_SUFFIX, write_text
+from svm.files import STATE_SUFFIX
 from svm.options import Target
 
 
 def functions(location: str, attend: Callable[[], None]) -> Answer:
-    """In a folder, a file that cannot be read is passed over, unless that leaves nothing."""
+    """List functions. In a folder, a file that cannot be read is passed over, unless that leaves none."""
     target = Target.parse(location)
     require_present(target.location)
     files = map(Target, program_files(target.location)) if os.path.isdir(target.location) else [target]
@@ -40,8 +40,8 @@ def functions(location: str, attend: Callable[[], None]) -> Answer:
     return Answer(plural(len(items), "function") + skipped, items)
 
 
-def browse(folder: str = ".") -> Answer:
-    """Its state files and then its folders."""
+def browse(folder: str) -> Answer:
+    """List a folder's state files and then its folders."""
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except (OSError, ValueError) as error:
@@ -69,6 +69,7 @@ def _free_name(session: Session, point: Point, folder: str) -> str:
     return next(path for name in names if not os.path.lexists(path := os.path.join(folder, name)))
 
 
+@handlers.of(commands.suggest_path)
 def suggest_path(session: Session) -> Answer:
     if not has_witness(session.state):
         raise InputError("no known input reaches this state, so it cannot be saved")
@@ -83,6 +84,7 @@ def _save(session: Session, point: Point, path: str, note: str, overwrite: bool 
         session.bookmarks[point].note, session.bookmarks[point].saved = note, True
 
 
+@handlers.of(commands.save)
 def save(session: Session, path: str, note: str = "", overwrite: bool = False) -> Answer:
     if not path.strip():
         raise InputError("name a file to save to")
@@ -90,6 +92,7 @@ def save(session: Session, path: str, note: str = "", overwrite: bool = False) -
     return Answer(f"Saved {path}")
 
 
+@handlers.of(commands.save_bookmarks)
 def save_bookmarks(session: Session, folder: str) -> Answer:
     unsaved = [(point, bookmark) for point, bookmark in session.bookmarks.items() if not bookmark.saved]
     if not unsaved:
@@ -101,11 +104,3 @@ def save_bookmarks(session: Session, folder: str) -> Answer:
     for point, bookmark in unsaved:
         _save(session, point, _free_name(session, point, folder), bookmark.note)
     return Answer(f"Saved {plural(len(unsaved), 'bookmark')} in {folder}")
-
-
-def export(session: Session, format: str, path: str = "", overwrite: bool = False) -> Answer:
-    answer = exporting.export(session, format)
-    if not path:
-        return answer
-    write_text(path, answer.text, overwrite=overwrite)
-    return Answer(f"Wrote {path}")

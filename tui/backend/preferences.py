@@ -21,7 +21,7 @@ VERSION = 1
 
 class Preferences(NamedTuple):
     breakpoints: tuple[tuple[str, int, str], ...] = ()
-    """File, line and condition."""
+    """The file, line and condition of each breakpoint."""
     watches: tuple[str, ...] = ()
     theme: str | None = None
 
@@ -38,7 +38,7 @@ class Preferences(NamedTuple):
 
 
 def absolute(location: str) -> str:
-    """The same for every spelling of a file's path; a module's name stays as it is."""
+    """One name for every spelling of a file's path. A module's name stays as it is."""
     return os.path.realpath(location) if os.path.exists(location) else location
 
 
@@ -52,7 +52,7 @@ def _path(target: Target) -> Path:
 
 
 def read(target: Target) -> Preferences:
-    """A missing or damaged file gives the defaults."""
+    """A target's preferences. A missing or damaged file gives the defaults."""
     try:
         data = read_json(_path(target))
         places = tuple(
@@ -66,7 +66,7 @@ def read(target: Target) -> Preferences:
 
 
 def write(target: Target, preferences: Preferences) -> None:
-    """They are a convenience, so a folder that cannot be written stops nothing."""
+    """Store preferences. They are a convenience, so a folder that cannot be written stops nothing."""
     places = [
         {"file": absolute(file), "line": line, "condition": condition}
         for file, line, condition in preferences.breakpoints

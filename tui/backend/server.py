@@ -8,41 +8,40 @@ from __future__ import annotations
 
 import gc
 import os
-import pickle
 import signal
 import sys
 import threading
 import time
 from collections import deque
 from contextlib import suppress
-from typing import BinaryIO, NoReturn
+from typing import NoReturn
 
-from svm.debugger import build_view
-from svm.debugger.commands import MOVING
+from svm.batch import framing
+from svm.debugger import build_view, commands
+from svm.debugger.command_types import Command, Trait
 from svm.debugger.idle_work import refinements
 from svm.debugger.pausing import Paused
 from svm.debugger.views import Answer
 from svm.errors import InputError, internal_error
 from svm.files import AlreadyExists
 from tui.backend.protocol import Activity, Problem, Request, Restart, Update
-from tui.backend.workspace import QUICK, NeedsRestart, Workspace
+from tui.backend.workspace import NeedsRestart, Workspace
 
 _FRAME_SECONDS = 0.1
 _IDLE_SECONDS = 0.04
 _WATCH_SECONDS = 0.004
 _SLOW_SECONDS = 0.3
-_RESUMABLE = ("run", "run_to_failure")
-_ENDS_RUN = {*MOVING, "pause", "open", "load", "reload"}
-_PAUSABLE = {*MOVING, "ask", "evaluate", "why", "history", "ranges", "search", "states_at", "load"}
-"""Commands that `pause` ends. The others, such as a save, are seen through."""
-_OPENERS = ("open", "load", "reopen")
-_YIELDING = ("run", "run_to_failure", "resume", "run_to_line", "play", "reach", "retry")
-"""Commands that any slow one ends. A step is seen through, so that keys typed ahead all count."""
 
 
 class Server:
-    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
-        self._requests, self._replies = requests, replies
+    """Takes requests from one pipe, and answers each with exactly one message on another.
+
+    Only the thread in `serve` runs commands or draws views. The other two add to the inbox, interrupt the
+    solver and report that a command is still running; `_sending` keeps their messages apart.
+    """
+
+    def __init__(self, requests: int, replies: int) -> None:
+        self._requests, self._replies = framing.Reader[Request](requests), replies
         self._workspace = Workspace(self._attend)
         self._inbox: deque[Request] = deque()
         self._arrived = threading.Event()
@@ -70,8 +69,8 @@ class Server:
         try:
             reply = self._perform(request)
         except Paused:
-            waiting = [each.command for each in list(self._inbox)]
-            if request.command in _RESUMABLE and _ENDS_RUN.isdisjoint(waiting):
+            ended = any(each.command.has(Trait.ENDS_RUN) for each in list(self._inbox))
+            if request.command.has(Trait.RESUMABLE) and not ended:
                 self._inbox.insert(1, request)
                 return
             reply = Update(request.number, request.command, answer=Answer("Paused"))
@@ -81,34 +80,36 @@ class Server:
     def _perform(self, request: Request) -> Update | Restart:
         update = Update(request.number, request.command)
         try:
-            answer = self._workspace.perform(request.command, request.args)
+            answer = self._workspace.perform(request.invocation)
         except NeedsRestart as restart:
-            return Restart(Request(request.number, restart.command, restart.arguments))
+            return Restart(Request(request.number, restart.invocation))
         except InputError as error:
             untyped = tuple(getattr(error, "parameters", ()))
             return update._replace(problem=Problem(str(error), untyped, isinstance(error, AlreadyExists)))
         except Exception as error:
             return update._replace(problem=Problem(internal_error(error)))
-        theme = self._workspace.theme if request.command in _OPENERS else None
+        theme = self._workspace.theme if request.command.has(Trait.OPENS) else None
         return update._replace(answer=answer, theme=theme)
 
     def _reply(self, reply: Update | Restart) -> None:
         session = self._workspace.session
-        superseded = isinstance(reply, Update) and reply.command == "move" and self._next() == "move"
-        if isinstance(reply, Update) and session and not superseded:
+        if isinstance(reply, Update) and session and not self._is_superseded(reply):
             try:
                 reply = reply._replace(view=build_view.view(session))
             except Exception as error:
                 reply = reply._replace(problem=Problem(internal_error(error)))
         self._send(reply)
 
+    def _is_superseded(self, update: Update) -> bool:
+        """Whether an update needs no view: of several moves in a row, only the last is drawn."""
+        return update.command is commands.move and self._next() is commands.move
+
     def _send(self, reply: Update | Restart) -> None:
         with self._sending:
             if isinstance(reply, Update):
                 reply = reply._replace(activity=self._activity())
             try:
-                pickle.dump(reply, self._replies)
-                self._replies.flush()
+                framing.send(self._replies, reply)
             except OSError:
                 _exit()
 
@@ -122,7 +123,7 @@ class Server:
             return activity._replace(query_seconds=now - asking[1], file=asking[0].file, line=asking[0].line)
         return activity
 
-    def _next(self) -> str | None:
+    def _next(self) -> Command[...] | None:
         try:
             return self._inbox[0].command
         except IndexError:
@@ -134,34 +135,36 @@ class Server:
         if running is None or waiting is None:
             return waiting is not None
         command = running[0].command
-        if command in _YIELDING:
+        if command.has(Trait.YIELDING):
             return True
-        if command not in _PAUSABLE:
+        if not command.has(Trait.PAUSABLE):
             return False
         # A quick command must not overtake the short one that it was typed after.
         slow = self._workspace.session is not None and time.monotonic() - running[1] > _SLOW_SECONDS
-        return (slow and waiting in QUICK) or any(each.command == "pause" for each in list(self._inbox))
+        if slow and waiting.has(Trait.QUICK):
+            return True
+        return any(each.command is commands.pause for each in list(self._inbox))
 
     def _attend(self) -> None:
         session = self._workspace.session
         while self._inbox and self._wanted():
-            if self._running is None or session is None or self._next() not in QUICK:
+            if self._running is None or session is None or not self._inbox[0].command.has(Trait.QUICK):
                 raise Paused
             with session.solver.hurried(0.01):
                 self._reply(self._perform(self._inbox.popleft()))
             # That reply showed the progress too, and another frame would hold up the next key.
             gc.freeze()
             self._next_frame = max(self._next_frame, time.monotonic() + _FRAME_SECONDS)
-            self._next_frame = time.monotonic() + _FRAME_SECONDS  # that reply showed the progress too
-            gc.freeze()
         start = time.monotonic()
         if self._running and start >= self._next_frame:
             self._reply(Update())
-            gc.freeze()  # the tree only grows, and collecting it again would stall for longer each time
+            # The tree only grows, and collecting it again would stall for longer each time.
+            gc.freeze()
             end = time.monotonic()
             self._next_frame = end + max(_FRAME_SECONDS, 4 * (end - start))
 
     def _refine(self) -> None:
+        """Improve the view of the selected state, until a request arrives."""
         session = self._workspace.session
         if session is None:
             return
@@ -175,27 +178,27 @@ class Server:
         except Paused:
             return
         except Exception as error:
-            self._send(
-                Update(
-                    problem=Problem(str(error) if isinstance(error, InputError) else internal_error(error))
-                )
-            )
+            message = str(error) if isinstance(error, InputError) else internal_error(error)
+            self._send(Update(problem=Problem(message)))
         if stale:
             self._reply(Update())
 
     def _read(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                request: Request = pickle.load(self._requests)
+                request = self._requests.receive()
                 session = self._workspace.session
-                if request.command == "skip_query" and session:
+                if request.command is commands.skip_query and session:
                     session.solver.skip()
                 self._inbox.append(request)
                 self._arrived.set()
         _exit()
 
     def _watch(self) -> None:
-        """z3 loses an interrupt that comes between two checks, so it is repeated."""
+        """Interrupt a query that holds up a request, and report on a command that has gone quiet.
+
+        z3 loses an interrupt that comes between two checks, so it is repeated.
+        """
         reported = 0.0
         while self._busy.wait():
             time.sleep(_WATCH_SECONDS)
@@ -210,16 +213,18 @@ class Server:
 
 
 def _exit() -> NoReturn:
-    """The client has gone. Take the concrete runners along."""
+    """End this process and its concrete runners, since the client has gone."""
     if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
         os.killpg(0, signal.SIGKILL)
     os._exit(0)
 
 
 def main() -> NoReturn:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests, replies = os.dup(0), os.dup(1)
     null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1):  # what the analysed program reads or prints must not touch the pipes
+    # What the analysed program reads or prints must not touch the pipes.
+    for descriptor in (0, 1):
         os.dup2(null, descriptor)
-    sys.setswitchinterval(0.001)  # or a request waits 5 ms each time its thread needs the interpreter
+    # By default a request would wait 5 ms each time its thread needs the interpreter.
+    sys.setswitchinterval(0.001)
     Server(requests, replies).serve()

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from svm.batch.targets import require_present
-from svm.debugger import commands, saving
+from svm.debugger import commands, dispatch, saving
+from svm.debugger.command_types import Handlers, Invocation
 from svm.debugger.labels import plural
 from svm.debugger.session import Bookmark, Session
 from svm.debugger.views import Answer
@@ -20,21 +21,18 @@ from svm.options import Options, Target
 from tui.backend import files, preferences
 from tui.backend.preferences import Preferences
 
-_FILE_COMMANDS: dict[str, commands.Action] = {
-    "suggest_path": files.suggest_path,
-    "save": files.save,
-    "save_bookmarks": files.save_bookmarks,
-    "export": files.export,
-}
-QUICK = {*commands.LOOKING, "resize", "set_theme", "browse", "preview", "suggest_path", "skip_query"}
-"""Commands that are answered in the middle of another."""
+own_handlers = Handlers["Workspace"]()
+"""The commands that need no session, or replace it."""
 
 
 class NeedsRestart(Exception):
-    """A process loads one program, so that no module of an earlier one lingers."""
+    """Asks for a command to be run in a fresh process.
 
-    def __init__(self, command: str, *arguments: Any) -> None:
-        self.command, self.arguments = command, arguments
+    A process loads one program, so that no module of an earlier one lingers.
+    """
+
+    def __init__(self, invocation: Invocation) -> None:
+        self.invocation = invocation
 
 
 class _Carried(NamedTuple):
@@ -50,6 +48,11 @@ class _Carried(NamedTuple):
 
 
 class Workspace:
+    """Carries out every command, and stores the user's preferences whenever one changes them.
+
+    `session` is replaced only once its successor is ready, so a command that fails loses nothing.
+    """
+
     def __init__(self, attend: Callable[[], None]) -> None:
         self.session: Session | None = None
         self.theme: str | None = None
@@ -57,21 +60,12 @@ class Workspace:
         self._used = False
         self._rows = 40
         self._stored = Preferences()
-        self._own: dict[str, commands.Action] = {
-            **{"open": self._open, "load": self._load, "reload": self._reload, "reopen": self._reopen},
-            **{"functions": self._functions, "browse": files.browse, "preview": files.preview},
-            **{"resize": self._resize, "set_theme": self._set_theme},
-            **dict.fromkeys(("pause", "skip_query"), lambda: None),  # their arrival is all their effect
-        }
 
-    def perform(self, command: str, args: Sequence[Any]) -> Answer | None:
-        action = _FILE_COMMANDS.get(command) or commands.COMMANDS.get(command)
-        if command in self._own:
-            answer = self._own[command](*args)
-        elif action is None:
-            raise InputError(f"there is no command {command!r}")
+    def perform(self, invocation: Invocation) -> Answer | None:
+        if invocation.command in own_handlers:
+            answer = own_handlers.perform(self, invocation)
         else:
-            answer = action(self._current(), *args)
+            answer = dispatch.perform(self._current(), invocation)
         if self.session and (wanted := Preferences.of(self.session, self.theme)) != self._stored:
             preferences.write(self.session.program.target, wanted)
             self._stored = wanted
@@ -82,13 +76,14 @@ class Workspace:
             raise InputError("no function is open")
         return self.session
 
-    def _claim(self, command: str, *args: Any) -> None:
+    def _claim(self, invocation: Invocation) -> None:
+        """Take this process for one program, or have the command run in another."""
         if self._used:
-            raise NeedsRestart(command, *args)
+            raise NeedsRestart(invocation)
         self._used = True
 
     def _start(self, program: Program, strategy: str | None = None, seed: int = 0) -> Session:
-        session = commands.start(program, strategy, seed, self._attend)
+        session = dispatch.start(program, strategy, seed, self._attend)
         session.outline.resize(self._rows)
         stored = preferences.read(program.target)
         stored.apply(session)
@@ -96,19 +91,21 @@ class Workspace:
         self._stored = Preferences.of(session, stored.theme)
         return session
 
+    @own_handlers.of(commands.functions)
     def _functions(self, location: str) -> Answer:
         self._used = True
         return files.functions(location, self._attend)
 
+    @own_handlers.of(commands.open)
     def _open(
-        self, text: str, options: Options | None = None, strategy: str | None = None, seed: int = 0
-    ) -> Answer | None:
-        self._claim("open", text, options, strategy, seed)
-        target = Target.parse(text)
-        require_present(target.location)
-        self.session = self._start(load(target, options), strategy, seed)
-        return None
+        self, target: str, options: Options | None = None, strategy: str | None = None, seed: int = 0
+    ) -> None:
+        self._claim(commands.open(target, options, strategy, seed))
+        parsed = Target.parse(target)
+        require_present(parsed.location)
+        self.session = self._start(load(parsed, options), strategy, seed)
 
+    @own_handlers.of(commands.load)
     def _load(
         self, paths: Sequence[str], program: str | None = None, options: Options | None = None
     ) -> Answer:
@@ -131,7 +128,7 @@ class Workspace:
         if session is None or ours != _subject(first.target, first.options) or session.edited():
             if session and any(not bookmark.saved for bookmark in session.bookmarks.values()):
                 raise InputError(f"{paths[0]} needs a new tree: save or remove this one's bookmarks first")
-            self._claim("load", paths, program, options)
+            self._claim(commands.load(paths, program, options))
             session = self._start(state_file.load_program(first, paths[0]))
         notes = []
         for saved in states:
@@ -143,20 +140,25 @@ class Workspace:
             return Answer(f"Opened {plural(len(states), 'state')}; each has a bookmark")
         return Answer(": ".join(filter(None, (f"Opened {paths[0]}", notes[0]))))
 
+    @own_handlers.of(commands.reload)
     def _reload(self) -> None:
         session = self._current()
         program, explorer = session.program, session.explorer
         carried = _Carried(
-            *(program.target, program.options, explorer.strategy, explorer.seed),
+            program.target,
+            program.options,
+            explorer.strategy,
+            explorer.seed,
             saving.selected_path(session),
             [(saving.saved_state(session, point), kept) for point, kept in list(session.bookmarks.items())],
             Preferences.of(session, self.theme),
         )
-        # As bytes, so that the client passes it on without importing the engine.
-        raise NeedsRestart("reopen", pickle.dumps(carried))
+        # It goes as bytes, so that the client passes it on without importing the engine.
+        raise NeedsRestart(commands.reopen(pickle.dumps(carried)))
 
+    @own_handlers.of(commands.reopen)
     def _reopen(self, packed: bytes) -> Answer:
-        self._claim("reopen", packed)
+        self._claim(commands.reopen(packed))
         carried: _Carried = pickle.loads(packed)
         require_present(carried.target.location)
         session = self._start(load(carried.target, carried.options), carried.strategy, carried.seed)
@@ -171,14 +173,30 @@ class Workspace:
         self.session = session
         return Answer(f"Reloaded: {detail}")
 
+    @own_handlers.of(commands.resize)
     def _resize(self, rows: int) -> None:
         self._rows = rows
         if self.session:
             self.session.outline.resize(rows)
 
+    @own_handlers.of(commands.set_theme)
     def _set_theme(self, name: str) -> None:
         self.theme = name
 
+    @own_handlers.of(commands.browse)
+    def _browse(self, folder: str = ".") -> Answer:
+        return files.browse(folder)
+
+    @own_handlers.of(commands.preview)
+    def _preview(self, path: str) -> Answer:
+        return files.preview(path)
+
+    @own_handlers.of(commands.pause)
+    @own_handlers.of(commands.skip_query)
+    def _interrupt(self) -> None:
+        """Do nothing more: the server acts on these two as they arrive."""
+
 
 def _subject(target: Target, options: Options) -> tuple[object, ...]:
+    """What two states must agree on to share a tree."""
     return preferences.absolute(target.location), target.function, options

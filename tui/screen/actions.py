@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from tui.backend.protocol import Command
+from svm.debugger import commands
+from svm.debugger.command_types import Command
 from tui.screen.handlers import help, opening, questions, saving
 from tui.screen.widgets.scroll_list import FAR
 
@@ -16,12 +17,14 @@ _KEY_NAMES = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape
 
 
 class Action(NamedTuple):
+    """Something that the user can do, with its keys and its line in the help."""
+
     group: str
     name: str
     keys: tuple[str, ...]
     title: str
     run: Callable[..., object]
-    """Takes the workbench. It may give a coroutine, which runs on while the screen stays alive."""
+    """Does it, given the workbench. It may give a coroutine, which runs on beside the screen."""
     always: bool = False
     """It works before a program has loaded."""
     by_key: bool = False
@@ -37,12 +40,16 @@ class Action(NamedTuple):
 _Entry = tuple[str, str, str, "Callable[[Workbench], object]"]
 
 
-def _sends(command: Command, keys: str, title: str) -> _Entry:
-    return command, keys, title, lambda ui: ui.send(command)
+def _sends(command: Command[[]], keys: str, title: str) -> _Entry:
+    return command.name, keys, title, lambda ui: ui.send(command())
 
 
-def _at_cursor(command: Command, keys: str, title: str) -> _Entry:
-    return command, keys, title, lambda ui: ui.send(command, *ui.desk.source.place)
+def _at_cursor(command: Command[[str, int]], keys: str, title: str) -> _Entry:
+    return command.name, keys, title, lambda ui: ui.send(command(*ui.desk.source.place))
+
+
+def _pick_side(ui: Workbench, index: int) -> None:
+    ui.send(commands.pick_side(index))
 
 
 def _shows(pane: str, keys: str, title: str) -> _Entry:
@@ -59,48 +66,53 @@ def _group(group: str, *entries: _Entry) -> list[Action]:
 ACTIONS: list[Action] = [
     *_group(
         "Explore",
-        _sends("poll", "space", "Poll: one line of the state that the strategy picks"),
-        ("run", "g", "Run every path, or pause", lambda ui: ui.send("pause" if ui.busy else "run")),
-        _sends("run_to_failure", "f", "Run to the next failure"),
+        _sends(commands.poll, "space", "Poll: one line of the state that the strategy picks"),
+        (
+            "run",
+            "g",
+            "Run every path, or pause",
+            lambda ui: ui.send(commands.pause() if ui.busy else commands.run()),
+        ),
+        _sends(commands.run_to_failure, "f", "Run to the next failure"),
         ("pause", "escape", "Pause, or shrink an enlarged pane", help.escape),
-        _sends("skip_query", "K", "Skip the slow query in progress"),
-        _sends("toggle_focus", "o", "Explore only this subtree, or everything again"),
-        _sends("prune", "x", "Prune this subtree"),
-        _sends("undo_prune", "X", "Undo the last prune"),
-        _sends("retry", "R", "Retry or extend a cut path"),
+        _sends(commands.skip_query, "K", "Skip the slow query in progress"),
+        _sends(commands.toggle_focus, "o", "Explore only this subtree, or everything again"),
+        _sends(commands.prune, "x", "Prune this subtree"),
+        _sends(commands.undo_prune, "X", "Undo the last prune"),
+        _sends(commands.retry, "R", "Retry or extend a cut path"),
         ("strategy", "Y", "Switch strategy", questions.choose_strategy),
     ),
     *_group(
         "Step",
-        _sends("step_into", "s", "Step into"),
-        _sends("step_over", "n", "Step over, to the next line"),
-        _sends("step_out", "r", "Step out, to the return"),
-        _sends("step_back", "p backspace", "Step back one line"),
+        _sends(commands.step_into, "s", "Step into"),
+        _sends(commands.step_over, "n", "Step over, to the next line"),
+        _sends(commands.step_out, "r", "Step out, to the return"),
+        _sends(commands.step_back, "p backspace", "Step back one line"),
     ),
     Action(
         "Step",
         "pick_side",
         tuple("123456789"),
         "At a fork, take that side",
-        lambda ui, index: ui.send("pick_side", index),
+        _pick_side,
         by_key=True,
     ),
     *_group(
         "Step",
-        _sends("resume", "c", "Continue below this state, to a breakpoint"),
-        _at_cursor("run_to_line", "t", "Run to the cursor's line"),
-        _at_cursor("toggle_breakpoint", "b", "Set or clear a breakpoint on the cursor's line"),
+        _sends(commands.resume, "c", "Continue below this state, to a breakpoint"),
+        _at_cursor(commands.run_to_line, "t", "Run to the cursor's line"),
+        _at_cursor(commands.toggle_breakpoint, "b", "Set or clear a breakpoint on the cursor's line"),
         (
             "conditional_breakpoint",
             "B",
             "Set a conditional breakpoint there",
             questions.conditional_breakpoint,
         ),
-        _sends("breakpoints", "ctrl+l", "List the breakpoints"),
-        _sends("frame_up", "u", "Up the stack, to the caller"),
-        _sends("frame_down", "d", "Down the stack"),
-        _sends("rewind", "0", "Rewind to the entry, to replay this path"),
-        _sends("play", "P", "Play the path, line by line"),
+        _sends(commands.breakpoints, "ctrl+l", "List the breakpoints"),
+        _sends(commands.frame_up, "u", "Up the stack, to the caller"),
+        _sends(commands.frame_down, "d", "Down the stack"),
+        _sends(commands.rewind, "0", "Rewind to the entry, to replay this path"),
+        _sends(commands.play, "P", "Play the path, line by line"),
     ),
     *_group(
         "Ask",
@@ -113,7 +125,7 @@ ACTIONS: list[Action] = [
             "Assume a condition, in a new child state",
             lambda ui: questions.prompt(ui, "assume "),
         ),
-        _at_cursor("reach", "i", "Find an input that reaches the cursor's line"),
+        _at_cursor(commands.reach, "i", "Find an input that reaches the cursor's line"),
         ("reach_if", "I", "Find one that gets there with a condition true", questions.reach_if),
         (
             "reach_result",
@@ -121,13 +133,13 @@ ACTIONS: list[Action] = [
             "Find an input for a postcondition",
             lambda ui: questions.prompt(ui, "reach if "),
         ),
-        _sends("why", "w", "Why is this path dead, or why does it fail?"),
+        _sends(commands.why, "w", "Why is this path dead, or why does it fail?"),
         ("history", "h", "History of a variable or field", questions.history),
-        _sends("ranges", "v", "Value ranges, exact, with an input for each end"),
-        _at_cursor("states_at", "l", "List the states that passed the cursor's line"),
-        _sends("failures", "F", "List the failures"),
-        _sends("mark", "m", "Mark this state"),
-        _sends("compare", "=", "Compare this state with the marked one"),
+        _sends(commands.ranges, "v", "Value ranges, exact, with an input for each end"),
+        _at_cursor(commands.states_at, "l", "List the states that passed the cursor's line"),
+        _sends(commands.failures, "F", "List the failures"),
+        _sends(commands.mark, "m", "Mark this state"),
+        _sends(commands.compare, "=", "Compare this state with the marked one"),
     ),
     *_group(
         "Move",
@@ -153,17 +165,17 @@ ACTIONS: list[Action] = [
         ("line_up", "[", "Source cursor up, from any pane", lambda ui: ui.desk.source.move(-1)),
         ("line_down", "]", "Source cursor down, from any pane", lambda ui: ui.desk.source.move(1)),
         ("search", "/", "Search the tree", questions.search),
-        ("search_again", "N", "Next match", lambda ui: ui.send("search", "")),
+        ("search_again", "N", "Next match", lambda ui: ui.send(commands.search(""))),
         ("filter", "|", "Filter the tree by outcome", questions.filter_tree),
     ),
     *_group(
         "Keep",
         ("save", "ctrl+s", "Save this state to a file", saving.save),
         ("load", "ctrl+o", "Open saved states", saving.load),
-        _sends("reload", "ctrl+r", "Reload the edited source and replay this path"),
+        _sends(commands.reload, "ctrl+r", "Reload the edited source and replay this path"),
         ("bookmark", "*", "Bookmark this state, with a note", saving.bookmark),
-        _sends("remove_bookmark", "delete", "Remove this state's bookmark"),
-        _sends("bookmarks", "L", "List the bookmarks"),
+        _sends(commands.remove_bookmark, "delete", "Remove this state's bookmark"),
+        _sends(commands.bookmarks, "L", "List the bookmarks"),
         ("save_bookmarks", "A", "Save all bookmarks", saving.save_bookmarks),
         ("copy", "y", "Copy the call or the constraints", saving.copy),
         ("export", "E", "Export the tree as Mermaid or DOT", saving.export),

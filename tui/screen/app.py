@@ -15,7 +15,7 @@ from tui.screen.workbench import Workbench
 
 
 class DebuggerApp(App[str]):
-    """Its result is why nothing could be opened, if that is why it ended."""
+    """The debugger. If it ends because nothing could be opened, its result is the reason."""
 
     TITLE = "symdb"
     CSS_PATH = "style/symdb.tcss"

@@ -26,7 +26,8 @@ def launch(
         # Textual reads these as it is imported. Its own values add 16 ms to a frame and 100 ms to Escape.
         os.environ.setdefault("TEXTUAL_FPS", "240")
         os.environ.setdefault("ESCDELAY", "50")
-        sys.setswitchinterval(0.001)  # a key passes through four threads on its way to the screen
+        # A key passes through four threads on its way to the screen.
+        sys.setswitchinterval(0.001)
         # The engine loads the program while Textual is being imported.
         from tui.screen.app import DebuggerApp
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from svm.debugger import commands
+from svm.debugger.command_types import Invocation
 from svm.options import Options
 from tui.backend.client import Client
-from tui.backend.protocol import Command, Update
+from tui.backend.protocol import Update
 
 
 class Startup(NamedTuple):
@@ -20,13 +22,13 @@ class Startup(NamedTuple):
     seed: int = 0
     program: str | None = None
 
-    def first_command(self) -> tuple[Command, tuple[Any, ...]]:
+    def first_invocation(self) -> Invocation:
         first = self.targets[0]
         if all(map(is_state_file, self.targets)):
-            return "load", (self.targets, self.program, self.options)
+            return commands.load(self.targets, self.program, self.options)
         if len(self.targets) == 1 and "::" in first:
-            return "open", (first, self.options, self.strategy, self.seed)
-        return "functions", (first,)
+            return commands.open(first, self.options, self.strategy, self.seed)
+        return commands.functions(first)
 
 
 def is_state_file(name: str) -> bool:
@@ -43,8 +45,8 @@ class Link:
         self._receiver: Callable[[Update], object] = self.early.append
         self._lock = threading.Lock()
         self.client = Client(self._receive)
-        command, args = startup.first_command()
-        self.first_request = self.client.send(command, *args)
+        first = startup.first_invocation()
+        self.first_command, self.first_request = first.command, self.client.send(first)
 
     def _receive(self, update: Update) -> None:
         with self._lock:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
 
+from svm.debugger import commands
+from svm.debugger.command_types import Command, Invocation, Trait
 from svm.debugger.views import View
-from tui.backend.protocol import Activity, Command, Update
+from tui.backend.protocol import Activity, Update
 from tui.screen.actions import ACTIONS, BY_NAME, KEY_BAR
 from tui.screen.dialogs.dialog import Dialog
 from tui.screen.handlers import opening, questions
@@ -25,7 +27,7 @@ from tui.screen.style.themes import DARK, LIGHT, PLAIN
 from tui.screen.widgets.scroll_list import Listing
 
 Result = TypeVar("Result")
-Flow = Coroutine[Any, Any, object]
+Flow = Coroutine[object, None, object]
 _DIALOG_WAIT_SECONDS = 0.2
 
 
@@ -36,6 +38,12 @@ class Updated(Message):
 
 
 class Workbench(Screen[None]):
+    """Turns keys into actions, and the engine's updates into what the panes show.
+
+    It never waits for the engine: a handler that needs an answer awaits `request` in a worker of its own.
+    `view` is `None` until a program has loaded, and until then most actions do nothing.
+    """
+
     # With priority, keys are taken in order, so those typed ahead reach the dialog they were meant for.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(key, f"perform('{action.name}', {index})", priority=True)
@@ -51,7 +59,7 @@ class Workbench(Screen[None]):
         self.message = MessageLine()
         self.prompt_history: list[str] = []
         self.quitting = False
-        self.unanswered: dict[int, tuple[str, asyncio.Future[Update] | None]] = {}
+        self.unanswered: dict[int, tuple[Command[...], asyncio.Future[Update] | None]] = {}
         """The command of each request in progress, and who waits for its end."""
         self._status = StatusLine()
         self._ready_for_keys = asyncio.Event()
@@ -63,7 +71,7 @@ class Workbench(Screen[None]):
         yield KeyBar(KEY_BAR, lambda name: self.app.call_later(self.action_perform, name))
 
     def on_mount(self) -> None:
-        command, _ = self.link.startup.first_command()
+        command = self.link.first_command
         self.message.show(Activity(command, 0), ())
         self.start(opening.start(self, self._expect(self.link.first_request, command)))
         self.link.attach(lambda update: self.post_message(Updated(update)))
@@ -71,24 +79,27 @@ class Workbench(Screen[None]):
     def on_resize(self) -> None:
         self.desk.arrange_panes()
 
-    # The engine
+    # These methods talk to the engine.
 
     @property
     def busy(self) -> bool:
-        """A command that can take long has not ended."""
-        running = ("run", "run_to_failure", "resume", "run_to_line", "play")
-        return bool(self.message.activity) or any(name in running for name, _ in self.unanswered.values())
+        """Whether a command that can take long has not ended."""
+        return bool(self.message.activity) or self.awaits(Trait.OPEN_ENDED)
 
-    def send(self, command: Command, /, *args: Any) -> None:
+    def awaits(self, trait: Trait) -> bool:
+        """Whether a command with that trait has not ended."""
+        return any(command.has(trait) for command, _ in self.unanswered.values())
+
+    def send(self, invocation: Invocation) -> None:
         """Send a command. Its answer or problem is shown when it comes."""
-        if self.view or command in ("resize", "pause"):
-            self.unanswered[self.link.client.send(command, *args)] = (command, None)
+        if self.view or invocation.command in (commands.resize, commands.pause):
+            self.unanswered[self.link.client.send(invocation)] = (invocation.command, None)
 
-    def request(self, command: Command, /, *args: Any) -> asyncio.Future[Update]:
+    def request(self, invocation: Invocation) -> asyncio.Future[Update]:
         """Send a command whose answer or problem the caller deals with."""
-        return self._expect(self.link.client.send(command, *args), command)
+        return self._expect(self.link.client.send(invocation), invocation.command)
 
-    def _expect(self, number: int, command: str) -> asyncio.Future[Update]:
+    def _expect(self, number: int, command: Command[...]) -> asyncio.Future[Update]:
         future: asyncio.Future[Update] = asyncio.get_running_loop().create_future()
         self.unanswered[number] = (command, future)
         return future
@@ -103,7 +114,7 @@ class Workbench(Screen[None]):
             self.desk.show(update.view)
             self._status.show(update.view.target, update.view.progress)
         self.message.show(update.activity, self.desk.active.hint())
-        _, waiting = self.unanswered.pop(update.request, ("", None))
+        _, waiting = self.unanswered.pop(update.request, (None, None))
         if waiting is None:
             self.report(update)
         elif not waiting.done():
@@ -117,7 +128,7 @@ class Workbench(Screen[None]):
         elif update.answer:
             self.message.say(update.answer.title)
 
-    # The user
+    # These methods talk to the user.
 
     def start(self, flow: Flow) -> None:
         ready = self._ready_for_keys

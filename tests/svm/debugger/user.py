@@ -3,7 +3,7 @@
 from textwrap import dedent
 
 from svm import api
-from svm.debugger import build_view, commands
+from svm.debugger import build_view, commands, dispatch
 from svm.debugger.idle_work import refinements
 
 SHOP = """\
@@ -25,11 +25,11 @@ def total(price: int, count: int) -> int:
 
 class User:
     def __init__(self, program, **settings):
-        self.session = commands.start(program, **settings)
+        self.session = dispatch.start(program, **settings)
         self.file = program.function.span.file
 
     def __getattr__(self, name):
-        return lambda *args: commands.COMMANDS[name](self.session, *args)
+        return lambda *args: dispatch.perform(self.session, getattr(commands, name)(*args))
 
     @property
     def view(self):

@@ -1,6 +1,6 @@
 """Random keys, clicks and resizes. Run as a module for a long soak:
 
-python -m tests.tui.monkey TARGET SECONDS [SEED]
+python -m tests.tui.screen.monkey TARGET SECONDS [SEED]
 """
 
 import asyncio

@@ -140,4 +140,4 @@ def test_the_docs_list_every_key():
     ],
 )
 def test_what_the_command_line_opens(targets, command):
-    assert Startup(targets, Options()).first_command()[0] == command
+    assert Startup(targets, Options()).first_invocation().command.name == command

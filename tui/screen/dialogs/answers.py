@@ -17,7 +17,7 @@ def text_choices(text: str) -> list[Choice[Item]]:
 
 
 def answer_sheet(answer: Answer, file: str, lexer: str) -> Chooser[Item]:
-    """Choosing a row gives its item, if that leads somewhere."""
+    """A dialog that shows an answer. Choosing a row gives its item, if that leads somewhere."""
     choices: list[Choice[Item]] = []
     for item in answer.items:
         sign: list[Piece] = [glyphs.STATUS[item.status], (" ", "")] if item.status else []

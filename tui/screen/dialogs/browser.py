@@ -10,16 +10,18 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
 
+from svm.debugger import commands
+from svm.debugger.command_types import Invocation
 from svm.debugger.views import Item
 from svm.files import STATE_SUFFIX
-from tui.backend.protocol import Command, Update
+from tui.backend.protocol import Update
 from tui.screen.dialogs.answers import text_choices
 from tui.screen.dialogs.chooser import Choice, Choices, Chooser, matching
 from tui.screen.style.lines import literal
 
 
 class Browser(Chooser[list[str]]):
-    """Gives the paths to open. The engine lists and reads the files."""
+    """A chooser of state files, which gives the paths to open. The engine lists and reads the files."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "accept_all", priority=True),
@@ -27,7 +29,7 @@ class Browser(Chooser[list[str]]):
         Binding("shift+down", "roll_preview(3)", priority=True),
     ]
 
-    def __init__(self, folder: str, request: Callable[[Command, str], Awaitable[Update]]) -> None:
+    def __init__(self, folder: str, request: Callable[[Invocation], Awaitable[Update]]) -> None:
         super().__init__("Open a saved state", [], kind="browser", search="search, or type a path")
         self.keys = "enter open · tab open all listed · esc close"
         self._folder = folder
@@ -46,7 +48,7 @@ class Browser(Chooser[list[str]]):
         self.run_worker(self._enter(self._folder))
 
     async def _enter(self, folder: str) -> None:
-        update = await self._request("browse", folder)
+        update = await self._request(commands.browse(folder))
         if self.result.done():
             return
         if update.answer is None:
@@ -56,7 +58,8 @@ class Browser(Chooser[list[str]]):
         self.query_one(".box").border_title = literal(f"{self.heading}: {os.path.abspath(folder)}")
         self.all_choices = [
             Choice(
-                [(item.text.removesuffix(STATE_SUFFIX), "accent" * item.value.endswith("/"))], [item.value]
+                [(item.text.removesuffix(STATE_SUFFIX), "accent" if item.value.endswith("/") else "")],
+                [item.value],
             )
             for item in update.answer.items
         ]
@@ -71,7 +74,7 @@ class Browser(Chooser[list[str]]):
                 self.run_worker(self._show_preview(path))
 
     async def _show_preview(self, path: str) -> None:
-        update = await self._request("preview", path)
+        update = await self._request(commands.preview(path))
         if path != self._previewed or self.result.done():
             return
         if update.answer:

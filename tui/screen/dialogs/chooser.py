@@ -79,7 +79,7 @@ class Choices(Listing, Generic[Value]):
         return [[bar, *line] for line in lines]
 
     def _text_lines(self, choice: Choice[Value], room: int) -> list[Line]:
-        """Two columns if one of them is narrow or both fit; else the detail follows the text."""
+        """Lay a choice out in two columns if one is narrow or both fit; else the detail follows."""
         column = self._text_width
         if column + 2 + self._detail_width > room and column > room // 3:
             column = room - 2 - self._detail_width if self._detail_width <= room // 3 else 0
@@ -115,7 +115,10 @@ class Choices(Listing, Generic[Value]):
 
 
 class Chooser(Dialog[Value]):
-    """With `search`, typing narrows the list. `kind` is a class in the style sheet."""
+    """A dialog that gives the value of the chosen row.
+
+    With `search`, typing narrows the list. `kind` is a class in the style sheet.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", priority=True),
@@ -157,7 +160,8 @@ class Chooser(Dialog[Value]):
     def compose(self) -> ComposeResult:
         box = self.box(*self.parts())
         if self.has_class("large"):
-            box.styles.max_height = min(max(len(self.all_choices) + 4, 12) + 4 * bool(self._intro), 40)
+            intro_height = 4 if self._intro else 0
+            box.styles.max_height = min(max(len(self.all_choices) + 4, 12) + intro_height, 40)
         yield box
 
     def narrow(self) -> None:

@@ -20,7 +20,10 @@ Result = TypeVar("Result")
 
 
 class Dialog(ModalScreen[None], Generic[Result]):
-    """Its keys have priority, so that keys typed ahead are taken in order. `result` is None if cancelled."""
+    """A box over the main screen, whose `result` is set once: to its answer, or to `None` if cancelled.
+
+    Its keys have priority, so that keys typed ahead are taken in order.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", priority=True),
@@ -58,7 +61,7 @@ class Dialog(ModalScreen[None], Generic[Result]):
     async def action_settle_and_accept(self) -> None:
         await self.settle()
         self.accept()
-        await asyncio.sleep(0)  # whoever awaits the result acts on it before the next key
+        await asyncio.sleep(0)  # Whoever awaits the result acts on it before the next key.
 
     def action_cancel(self) -> None:
         self.close(None)

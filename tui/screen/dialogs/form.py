@@ -23,7 +23,7 @@ class Question(NamedTuple):
 
 
 class Form(Dialog[list[str]]):
-    """Enter goes to the first required field that is empty, or else accepts."""
+    """A dialog that gives each question's answer. Enter goes to an empty required field, or accepts."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab,down", "next_field(1)", priority=True),
@@ -33,7 +33,8 @@ class Form(Dialog[list[str]]):
     def __init__(
         self, heading: str, questions: Sequence[Question], *, verb: str, intro: str = "", error: str = ""
     ) -> None:
-        super().__init__(heading, f"{'tab next · ' * (len(questions) > 1)}enter {verb} · esc cancel")
+        keys = f"enter {verb} · esc cancel"
+        super().__init__(heading, f"tab next · {keys}" if len(questions) > 1 else keys)
         self._questions = questions
         self._fields = [Field(question.value, question.placeholder, selected=True) for question in questions]
         self._intro = [(intro, "muted")] if intro else []

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from svm.debugger import commands
 from tui.screen.dialogs.chooser import Choice, Chooser
 from tui.screen.style import glyphs
 from tui.screen.style.themes import DARK, LIGHT, PLAIN
@@ -52,11 +53,11 @@ def switch_theme(ui: Workbench) -> None:
         ui.message.say("Colour is off, because NO_COLOR is set.")
         return
     ui.app.theme = LIGHT if ui.app.theme == DARK else DARK
-    ui.send("set_theme", ui.app.theme)
+    ui.send(commands.set_theme(ui.app.theme))
 
 
 def escape(ui: Workbench) -> None:
     if ui.desk.enlarged and not ui.busy:
         ui.desk.enlarge(False)
     elif ui.busy or ui.unanswered:
-        ui.send("pause")
+        ui.send(commands.pause())

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
+from svm.debugger import commands
 from svm.debugger.views import Item
 from svm.options import Options, Target
 from tui.backend.protocol import Activity, Update
@@ -22,12 +23,12 @@ if TYPE_CHECKING:
 async def start(ui: Workbench, first: Awaitable[Update]) -> None:
     """See the command line's request through. With nothing to show in the end, the app exits."""
     startup = ui.link.startup
-    command, _ = startup.first_command()
+    command = ui.link.first_command
     update = await first
     refusal = update.problem.message if update.problem else None
-    if command == "open":
+    if command is commands.open:
         refusal = await _supply_types(ui, startup.targets[0], startup.options, update)
-    elif command == "functions" and update.answer:
+    elif command is commands.functions and update.answer:
         ui.message.say(update.answer.title)
         items, refusal = await _list_functions(ui, startup.targets[1:])
         refusal = refusal or await _pick(ui, [*update.answer.items, *items], startup.options)
@@ -40,7 +41,7 @@ async def start(ui: Workbench, first: Awaitable[Update]) -> None:
 async def switch_function(ui: Workbench) -> None:
     assert ui.view is not None
     startup = ui.link.startup
-    browsing = startup.first_command()[0] == "functions"
+    browsing = ui.link.first_command is commands.functions
     locations = startup.targets if browsing else [Target.parse(ui.view.target).location]
     items, refusal = await _list_functions(ui, locations)
     # Types, values and assumptions name the parameters of the function that they were given for.
@@ -52,7 +53,7 @@ async def switch_function(ui: Workbench) -> None:
 async def _list_functions(ui: Workbench, locations: Sequence[str]) -> tuple[list[Item], str | None]:
     items: list[Item] = []
     for location in locations:
-        update = await ui.request("functions", location)
+        update = await ui.request(commands.functions(location))
         if update.problem:
             return [], update.problem.message
         items += update.answer.items if update.answer else ()
@@ -70,8 +71,8 @@ async def _pick(ui: Workbench, items: Sequence[Item], options: Options) -> str |
         if not await may_discard(ui, "switch"):
             break
         ui.message.say("")
-        ui.message.show(Activity("open", 0), ())
-        update = await ui.request("open", target, options, startup.strategy, startup.seed)
+        ui.message.show(Activity(commands.open, 0), ())
+        update = await ui.request(commands.open(target, options, startup.strategy, startup.seed))
         refusal = await _supply_types(ui, target, options, update)
         if only or (ui.view and not refusal):
             return refusal
@@ -109,7 +110,7 @@ async def _supply_types(ui: Workbench, target: str, options: Options, update: Up
             return None
         types = dict(zip(names, answers, strict=True))
         typed = evolve(options, types=(*options.types, *types.items()))
-        update = await ui.request("open", target, typed, startup.strategy, startup.seed)
+        update = await ui.request(commands.open(target, typed, startup.strategy, startup.seed))
     if update.problem:
         return update.problem.message
     ui.report(update)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from svm.debugger import commands
 from svm.debugger.views import Answer, Status
 from tui.screen.dialogs.answers import answer_sheet
 from tui.screen.dialogs.chooser import Choice, Chooser, menu
@@ -21,21 +22,21 @@ async def show_answer(ui: Workbench, answer: Answer) -> None:
     source = ui.desk.source.source
     item = await ui.ask(answer_sheet(answer, source.file, source.lexer))
     if item and item.position:
-        ui.send("select", item.position)
+        ui.send(commands.select(item.position))
     elif item:
-        ui.send("show_source", item.file, item.line)
+        ui.send(commands.show_source(item.file, item.line))
 
 
 async def prompt(ui: Workbench, start: str = "") -> None:
     if line := await ui.ask(Prompt(start, ui.prompt_history, ui.view.names if ui.view else ())):
         ui.prompt_history = [*(old for old in ui.prompt_history[-_MAX_HISTORY:] if old != line), line]
-        ui.send("ask", line)
+        ui.send(commands.ask(line))
 
 
 async def history(ui: Workbench) -> None:
     values = ui.desk.values
     if values.active and values.selected:
-        ui.send("history", values.selected.key)
+        ui.send(commands.history(values.selected.key))
     else:
         await prompt(ui, "history ")
 
@@ -43,7 +44,7 @@ async def history(ui: Workbench) -> None:
 async def unwatch(ui: Workbench) -> None:
     variables = ui.desk.variables
     if variables.active and variables.on_watch and variables.selected and not variables.selected.depth:
-        ui.send("unwatch", variables.selected.name)
+        ui.send(commands.unwatch(variables.selected.name))
     else:
         await prompt(ui, "unwatch ")
 
@@ -52,7 +53,7 @@ async def reach_if(ui: Workbench) -> None:
     file, line = ui.desk.source.place
     question = Question("Condition", placeholder="must hold on that line")
     if answers := await ui.ask(Form(f"Find an input that reaches line {line}", [question], verb="search")):
-        ui.send("reach", file, line, *answers)
+        ui.send(commands.reach(file, line, answers[0]))
 
 
 async def conditional_breakpoint(ui: Workbench) -> None:
@@ -66,13 +67,13 @@ async def conditional_breakpoint(ui: Workbench) -> None:
         intro="It stops every path on which the condition can hold.",
     )
     if answers := await ui.ask(form):
-        ui.send("set_breakpoint", *place, *answers)
+        ui.send(commands.set_breakpoint(*place, answers[0]))
 
 
 async def search(ui: Workbench) -> None:
     question = Question("Find", placeholder="part of a condition or an outcome")
     if answers := await ui.ask(Form("Search the tree", [question], verb="find")):
-        ui.send("search", *answers)
+        ui.send(commands.search(answers[0]))
 
 
 async def filter_tree(ui: Workbench) -> None:
@@ -87,7 +88,7 @@ async def filter_tree(ui: Workbench) -> None:
     current = next((i for i, choice in enumerate(choices) if choice.value == ui.desk.paths.window.filter), 0)
     statuses = await ui.ask(Chooser("Show only", choices, start=current))
     if statuses is not None:
-        ui.send("set_filter", statuses)
+        ui.send(commands.set_filter(statuses))
 
 
 async def choose_strategy(ui: Workbench) -> None:
@@ -95,4 +96,4 @@ async def choose_strategy(ui: Workbench) -> None:
     names, current = ui.view.strategies, ui.view.progress.strategy
     start = names.index(current) if current in names else 0
     if name := await ui.ask(Chooser("Strategy", menu({name: name for name in names}), start=start)):
-        ui.send("set_strategy", name)
+        ui.send(commands.set_strategy(name))

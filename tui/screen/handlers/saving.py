@@ -7,9 +7,12 @@ import os
 import time
 from typing import TYPE_CHECKING
 
+from svm.debugger import commands
+from svm.debugger.command_types import Invocation, Trait
+from svm.debugger.commands import Copyable, TreeFormat
 from svm.debugger.views import Answer, Position
 from svm.files import STATE_SUFFIX
-from tui.backend.protocol import Command, Update
+from tui.backend.protocol import Update
 from tui.screen.dialogs.answers import answer_sheet
 from tui.screen.dialogs.browser import Browser
 from tui.screen.dialogs.chooser import Choice, Chooser, menu
@@ -19,7 +22,6 @@ from tui.text import printable
 if TYPE_CHECKING:
     from tui.screen.workbench import Workbench
 
-_WRITES = ("bookmark", "save", "save_bookmarks", "export", "toggle_breakpoint", "set_breakpoint", "set_theme")
 _WRITE_WAIT_SECONDS = 5
 
 
@@ -29,17 +31,17 @@ async def bookmark(ui: Workbench) -> None:
     question = Question("Note", ui.view.note or "", "optional", required=False)
     if answers := await ui.ask(Form("Bookmark this state", [question], verb="bookmark")):
         _return_to(ui, position)
-        ui.send("bookmark", *answers)
+        ui.send(commands.bookmark(answers[0]))
 
 
 def _return_to(ui: Workbench, position: Position) -> None:
-    """A run may have moved the selection while the dialog was open."""
+    """Select the state again, since a run may have moved the selection while a dialog was open."""
     if ui.view and ui.view.position != position:
-        ui.send("select", position)
+        ui.send(commands.select(position))
 
 
 async def save(ui: Workbench) -> None:
-    suggested = await ui.request("suggest_path")
+    suggested = await ui.request(commands.suggest_path())
     if suggested.answer is None or ui.view is None:
         ui.report(suggested)
         return
@@ -54,21 +56,22 @@ async def save(ui: Workbench) -> None:
         # `symdb FILE` and the browser know a state file by its name.
         path += "" if path.lower().endswith(".json") else STATE_SUFFIX
         _return_to(ui, position)
-        update = await _write(ui, path, "save", os.path.expanduser(path), note)
+        file = os.path.expanduser(path)
+        update = await _write(ui, path, commands.save(file, note), commands.save(file, note, overwrite=True))
         if update and not update.problem:
             ui.report(update)
             return
         error = update.problem.message if update and update.problem else ""
 
 
-async def _write(ui: Workbench, path: str, command: Command, *args: str) -> Update | None:
-    """Send a command that writes `path`. Gives nothing if the user keeps the file that is there."""
-    update = await ui.request(command, *args, False)
+async def _write(ui: Workbench, path: str, write: Invocation, overwrite: Invocation) -> Update | None:
+    """Send `write`, and then `overwrite` if `path` is taken. Gives `None` if the user keeps that file."""
+    update = await ui.request(write)
     if not (update.problem and update.problem.exists):
         return update
     choices = menu({"Keep it, and choose another name": False, "Replace it": True})
     if await ui.ask(Chooser("Replace the file?", choices, intro=f"{path} is there already.")):
-        return await ui.request(command, *args, True)
+        return await ui.request(overwrite)
     return None
 
 
@@ -76,15 +79,15 @@ async def save_bookmarks(ui: Workbench) -> bool:
     answers = await ui.ask(Form("Save every bookmark", [Question("Folder", ".")], verb="save"))
     if answers is None:
         return False
-    update = await ui.request("save_bookmarks", os.path.expanduser(answers[0]))
+    update = await ui.request(commands.save_bookmarks(os.path.expanduser(answers[0])))
     ui.report(update)
     return update.problem is None
 
 
 async def _writes_ended(ui: Workbench) -> None:
-    """A quick typist's last bookmark or save may be under way. A stuck engine must not keep them here."""
+    """Wait for a quick typist's last bookmark or save, but not so long that a stuck engine traps them."""
     deadline = time.monotonic() + _WRITE_WAIT_SECONDS
-    while time.monotonic() < deadline and any(command in _WRITES for command, _ in ui.unanswered.values()):
+    while time.monotonic() < deadline and ui.awaits(Trait.WRITES):
         await asyncio.sleep(0.01)
 
 
@@ -106,17 +109,21 @@ async def may_discard(ui: Workbench, verb: str) -> bool:
 
 async def load(ui: Workbench) -> None:
     if paths := await ui.ask(Browser(".", ui.request)):
-        ui.send("load", paths)
+        ui.send(commands.load(paths))
 
 
 async def copy(ui: Workbench) -> None:
-    kinds = {"The call": "call", "The constraints": "constraints", "The constraints as SMT-LIB": "smtlib"}
+    kinds: dict[str, Copyable] = {
+        "The call": "call",
+        "The constraints": "constraints",
+        "The constraints as SMT-LIB": "smtlib",
+    }
     if kind := await ui.ask(Chooser("Copy", menu(kinds), verb="copy")):
-        await _to_clipboard(ui, await ui.request("copy", kind))
+        await _to_clipboard(ui, await ui.request(commands.copy(kind)))
 
 
 async def _to_clipboard(ui: Workbench, update: Update) -> None:
-    """Some terminals ignore the request to copy and none says so, so the text is shown too."""
+    """Copy an answer's text and show it too: some terminals ignore the request, and none says so."""
     if update.answer and update.answer.text:
         ui.app.copy_to_clipboard(printable(update.answer.text, keep="\n\t"))
         await ui.ask(answer_sheet(Answer("Copied to the clipboard", text=update.answer.text), "", "text"))
@@ -125,8 +132,11 @@ async def _to_clipboard(ui: Workbench, update: Update) -> None:
 
 
 async def export(ui: Workbench) -> None:
-    formats = menu({"Mermaid": ("mermaid", "tree.mmd"), "Graphviz DOT": ("dot", "tree.dot")})
-    chosen = await ui.ask(Chooser("Export the tree", formats))
+    formats: dict[str, tuple[TreeFormat, str]] = {
+        "Mermaid": ("mermaid", "tree.mmd"),
+        "Graphviz DOT": ("dot", "tree.dot"),
+    }
+    chosen = await ui.ask(Chooser("Export the tree", menu(formats)))
     if chosen is None:
         return
     (form, path), error = chosen, ""
@@ -136,9 +146,12 @@ async def export(ui: Workbench) -> None:
         if answers is None:
             return
         if not (path := answers[0]):
-            await _to_clipboard(ui, await ui.request("export", form))
+            await _to_clipboard(ui, await ui.request(commands.export(form)))
             return
-        update = await _write(ui, path, "export", form, os.path.expanduser(path))
+        file = os.path.expanduser(path)
+        update = await _write(
+            ui, path, commands.export(form, file), commands.export(form, file, overwrite=True)
+        )
         if update and not update.problem:
             ui.report(update)
             return

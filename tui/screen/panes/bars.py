@@ -7,6 +7,8 @@ from pathlib import PurePath
 
 from textual import events
 
+from svm.debugger import commands
+from svm.debugger.command_types import Command
 from svm.debugger.views import Progress
 from tui.backend.protocol import Activity
 from tui.screen.panes.pane import key_hints, place
@@ -16,17 +18,17 @@ from tui.screen.widgets.canvas import Canvas, Row
 
 _SPINNER = "◐◓◑◒"
 _MESSAGE_LINES = 5
-_DOING = {
-    "functions": "Listing functions",
-    "open": "Loading",
-    "load": "Loading",
-    "reload": "Reloading",
-    "run": "Running",
-    "resume": "Running",
-    "run_to_failure": "Looking for a failure",
-    "run_to_line": "Running to the line",
-    "reach": "Looking for an input",
-    "play": "Playing",
+_DOING: dict[Command[...], str] = {
+    commands.functions: "Listing functions",
+    commands.open: "Loading",
+    commands.load: "Loading",
+    commands.reload: "Reloading",
+    commands.run: "Running",
+    commands.resume: "Running",
+    commands.run_to_failure: "Looking for a failure",
+    commands.run_to_line: "Running to the line",
+    commands.reach: "Looking for an input",
+    commands.play: "Playing",
 }
 
 
@@ -75,7 +77,7 @@ class StatusLine(Canvas):
 
 
 class MessageLine(Canvas):
-    """A notice until the next key; else what the engine is doing; else a hint for the active pane."""
+    """Shows a notice until the next key; else what the engine is doing; else the active pane's hint."""
 
     def __init__(self) -> None:
         super().__init__("message")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from svm.debugger import commands
 from svm.debugger.views import ConstraintRow, View
 from tui.screen.panes.pane import Pane, Send, key_hints, place
 from tui.screen.style import glyphs
-from tui.screen.style.lines import Line, Piece, clipped, spread, width_of, wrap
+from tui.screen.style.lines import Line, clipped, spread, width_of, wrap
 from tui.screen.style.syntax import code
 
 _ROOM_FOR_ORIGINS = 50
@@ -49,8 +50,11 @@ class ConstraintsPane(Pane):
         elif row.origin != "branch":
             where = f"{origin} · {where}" if where else origin
         right = [(where, "muted")]
-        sign: Piece = ("∅", "bad") if row.refused else glyphs.CHANGED if row.changed else (" ", "")
-        text = [(row.text, "bad")] if row.refused else code(row.text, self._lexer)
+        text: Line
+        if row.refused:
+            sign, text = ("∅", "bad"), [(row.text, "bad")]
+        else:
+            sign, text = glyphs.CHANGED if row.changed else (" ", ""), code(row.text, self._lexer)
         room = max(width // 2, width - width_of(right) - 1) - 2
         limit = _RESTING_LINES
         if index == self.cursor:
@@ -60,4 +64,4 @@ class ConstraintsPane(Pane):
 
     def choose(self) -> None:
         if self._rows and (row := self._rows[self.cursor]).line:
-            self.send("show_source", row.file, row.line)
+            self.send(commands.show_source(row.file, row.line))

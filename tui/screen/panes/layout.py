@@ -19,7 +19,11 @@ _SMALLEST_FOR_MANY = (60, 17)
 
 
 class Desk(Vertical):
-    """A short terminal has panes share places, as tabs. A tiny one shows only the active pane."""
+    """Holds every pane, and gives each the view.
+
+    Exactly one pane is active, and it is always in sight. In a short terminal panes share places, as tabs;
+    a tiny one shows only the active pane.
+    """
 
     def __init__(self, send: Send) -> None:
         super().__init__()
@@ -31,8 +35,13 @@ class Desk(Vertical):
         self.stack = StackPane(send)
         self.summary = SummaryPane(send)
         self.panes: list[Pane] = [
-            *(self.paths, self.source, self.variables, self.heap),
-            *(self.constraints, self.stack, self.summary),
+            self.paths,
+            self.source,
+            self.variables,
+            self.heap,
+            self.constraints,
+            self.stack,
+            self.summary,
         ]
         self.active: Pane = self.paths
         self.enlarged = False

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from pathlib import PurePath
-from typing import Any, Protocol
+from typing import TypeAlias
 
 from textual import events
 
+from svm.debugger.command_types import Invocation
 from svm.debugger.views import View
-from tui.backend.protocol import Command
 from tui.screen.style.lines import Line, Piece, fit, joined, over, width_of
 from tui.screen.style.themes import PLAIN
 from tui.screen.widgets.canvas import Row
@@ -18,10 +18,7 @@ from tui.screen.widgets.scroll_list import Listing
 
 _ROUND = ("╭╮╰╯", "─", "│")
 _HEAVY = ("┏┓┗┛", "━", "┃")
-
-
-class Send(Protocol):
-    def __call__(self, command: Command, /, *args: Any) -> object: ...
+Send: TypeAlias = Callable[[Invocation], object]
 
 
 class Pane(Listing):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import PurePath
 
+from svm.debugger import commands
 from svm.debugger.views import SourceView, View
 from tui.screen.panes.pane import Pane, Send
 from tui.screen.style import glyphs
@@ -116,12 +117,12 @@ class SourcePane(Pane):
         self.repaint()
 
     def choose(self) -> None:
-        self.send("states_at", *self.place)
+        self.send(commands.states_at(*self.place))
 
     def click_at(self, x: int, y: int, twice: bool) -> bool:
         chosen = super().click_at(x, y, twice)
         if x > len(str(len(self._lines))):
             return chosen
         if self.entry_at(y) is not None:
-            self.send("toggle_breakpoint", *self.place)
+            self.send(commands.toggle_breakpoint(*self.place))
         return False

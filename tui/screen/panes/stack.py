@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from svm.debugger import commands
 from svm.debugger.views import FrameRow, View
 from tui.screen.panes.pane import Pane, Send, key_hints, place
 from tui.screen.style import glyphs
@@ -38,4 +39,4 @@ class StackPane(Pane):
 
     def choose(self) -> None:
         if self._frames:
-            self.send("select_frame", self._frames[self.cursor].level)
+            self.send(commands.select_frame(self._frames[self.cursor].level))

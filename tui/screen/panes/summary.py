@@ -79,7 +79,7 @@ class SummaryPane(Pane):
 
 
 def _brief(call: str, lexer: str) -> Line:
-    """A call that needs statements before it, with the call first. Nothing if it needs none."""
+    """A call that needs statements before it, with the call first. Empty if it needs none."""
     *setup, last = call.split("\n")
     if not setup:
         return ()

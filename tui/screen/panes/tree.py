@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from svm.debugger import commands
 from svm.debugger.views import Position, TreeRow, TreeView, View
 from tui.screen.panes.pane import Pane, Send, key_hints
 from tui.screen.style import glyphs
@@ -47,10 +48,10 @@ class TreePane(Pane):
         if not window.rows and window.filter:
             return [([(" No path passes the filter.", "muted")], "")]
         rows: list[Row] = []
+        highlight = "cursor" if self.active else "resting"
         for index, row in enumerate(window.rows[:height], window.top):
             selected = index == window.selected
-            backdrop = ("cursor" if self.active else "resting") if selected else ""
-            rows.append((self._line(row, selected, width - 1), backdrop))
+            rows.append((self._line(row, selected, width - 1), highlight if selected else ""))
         return with_scrollbar(rows, width, window.top, len(rows), window.total)
 
     def _line(self, row: TreeRow, selected: bool, width: int) -> Line:
@@ -78,25 +79,25 @@ class TreePane(Pane):
 
     def on_resize(self) -> None:
         if self.size:
-            self.send("resize", self.rows)
+            self.send(commands.resize(self.rows))
 
     def move(self, entries: int) -> None:
-        self.send("move", entries)
+        self.send(commands.move(entries))
 
     def page(self, step: int) -> None:
         self.move(step * max(1, self.rows - 1))
 
     def roll(self, entries: int) -> None:
-        self.send("scroll", entries)
+        self.send(commands.scroll(entries))
 
     def sideways(self, step: int) -> None:
-        self.send("select_child" if step > 0 else "select_parent")
+        self.send(commands.select_child() if step > 0 else commands.select_parent())
 
     def choose(self) -> None:
-        self.send("toggle_fold")
+        self.send(commands.toggle_fold())
 
     def click_at(self, x: int, y: int, twice: bool) -> bool:
         if y >= len(self.window.rows):
             return False
-        self.send("select", Position(self.window.rows[y].node))
+        self.send(commands.select(Position(self.window.rows[y].node)))
         return twice

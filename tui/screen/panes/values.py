@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from svm.debugger import commands
 from svm.debugger.views import ValueRow, View
 from tui.screen.panes.pane import Pane, Send, key_hints
 from tui.screen.style import glyphs
@@ -16,6 +17,8 @@ _GAP: Piece = ("  ", "")
 
 
 class ValuesPane(Pane):
+    """Rows of values: a table where there is room for columns, and else a line or two for each."""
+
     def __init__(self, id: str, send: Send) -> None:
         super().__init__(id, send)
         self._rows: tuple[ValueRow, ...] = ()
@@ -57,9 +60,15 @@ class ValuesPane(Pane):
         # A linked list is deep, so past a few levels a number stands for the indent.
         indent = "  " * row.depth if row.depth <= _MAX_INDENT else str(row.depth).rjust(2 * _MAX_INDENT)
         watch = index < self._watches and not row.depth
-        handle = ("▾" if row.expanded else "▸") if row.expandable else "+" if watch else " "
-        roles = "changed" if row.changed else "special" if watch else "" if row.depth else "strong"
-        sign = glyphs.CHANGED if row.changed else (" ", "")
+        if watch:
+            handle, roles = "+", "special"
+        else:
+            handle, roles = " ", "" if row.depth else "strong"
+        if row.expandable:
+            handle = "▾" if row.expanded else "▸"
+        sign = (" ", "")
+        if row.changed:
+            sign, roles = glyphs.CHANGED, "changed"
         return [sign, (indent, "faint"), (f"{handle} ", "muted"), (row.name, roles)]
 
     def _columns(self, width: int) -> tuple[int, int, int, int]:
@@ -93,13 +102,7 @@ class ValuesPane(Pane):
         everything = joined([value, notes, example, _range(row)], _GAP)
         if in_full or width_of(everything) <= room:
             return _table_row([label, everything], (name, room), limit)
-        if row.expanded:
-            lines = [spread(example or value, notes, room), _range(row)]
-        elif row.expandable or notes:
-            lines = [spread(value, notes, room), joined([example, _range(row)], _GAP)]
-        else:
-            lines = [spread(value, example, room) if value else example, _range(row)]
-        first, *rest = [line for line in lines if plain(line).strip()] or [()]
+        first, *rest = _condensed(row, value, example, notes, room)
         return [
             [*fit(label, name), _GAP, *first],
             *([(" " * (name + 2), ""), *fit(line, room)] for line in rest),
@@ -107,12 +110,12 @@ class ValuesPane(Pane):
 
     def choose(self) -> None:
         if row := self.selected:
-            self.send("toggle_value" if row.expandable else "history", row.key)
+            self.send(commands.toggle_value(row.key) if row.expandable else commands.history(row.key))
 
     def sideways(self, step: int) -> None:
         row = self.selected
         if row and row.expandable and row.expanded != (step > 0):
-            self.send("toggle_value", row.key)
+            self.send(commands.toggle_value(row.key))
         elif row and step < 0:
             parents = (index for index in range(self.cursor, -1, -1) if self._rows[index].depth < row.depth)
             self.move_to(next(parents, self.cursor))
@@ -120,6 +123,17 @@ class ValuesPane(Pane):
     def click_at(self, x: int, y: int, twice: bool) -> bool:
         on_row = super().click_at(x, y, True)
         return on_row and self.selected is not None and self.selected.expandable != twice
+
+
+def _condensed(row: ValueRow, value: Line, example: Line, notes: Line, room: int) -> list[Line]:
+    """The one or two lines of a row whose parts do not fit side by side."""
+    if row.expanded:
+        lines = [spread(example or value, notes, room), _range(row)]
+    elif row.expandable or notes:
+        lines = [spread(value, notes, room), joined([example, _range(row)], _GAP)]
+    else:
+        lines = [spread(value, example, room) if value else example, _range(row)]
+    return [line for line in lines if plain(line).strip()] or [()]
 
 
 def _notes(row: ValueRow) -> Line:
@@ -170,4 +184,6 @@ class HeapPane(ValuesPane):
 
     def caption(self) -> str:
         objects = sum(not row.depth for row in self._rows)
-        return f"{objects:,} object{'s' * (objects != 1)}" if objects else ""
+        if not objects:
+            return ""
+        return "1 object" if objects == 1 else f"{objects:,} objects"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 
 from rich.style import Style
@@ -9,7 +10,7 @@ from textual.theme import BUILTIN_THEMES, Theme
 
 DARK, LIGHT, PLAIN = "symdb-dark", "symdb-light", "symdb-plain"
 
-# Role: its style in the dark theme, in the light theme, and under NO_COLOR.
+# Each role has a style in the dark theme, in the light theme, and under NO_COLOR.
 _ROLES: dict[str, tuple[str, str, str]] = {
     "pane": ("#d3d9e6 on #141821", "#262c38 on #fbfbfd", "none"),
     "dialog": ("#d3d9e6 on #1b2130", "#262c38 on #ffffff", "none"),
@@ -74,5 +75,5 @@ def _coloured(name: str) -> Theme:
 THEMES = (
     _coloured(DARK),
     _coloured(LIGHT),
-    Theme(**{**vars(BUILTIN_THEMES["ansi-dark"]), "name": PLAIN}),
+    replace(BUILTIN_THEMES["ansi-dark"], name=PLAIN),
 )
