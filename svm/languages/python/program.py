@@ -47,7 +47,7 @@ load_models("builtins")
 
 
 class _LoopSummaries(NamedTuple):
-    """Like `_Clients`, it imports its code on first use, since most runs never need it."""
+    """Python's own prover. It imports its code on first use, since most runs never need it."""
 
     program: PythonProgram
 
@@ -58,6 +58,8 @@ class _LoopSummaries(NamedTuple):
 
 
 class _Clients(NamedTuple):
+    """Makes the recipes of `construct`. It imports its code on first use, since most runs never need it."""
+
     program: PythonProgram
 
     def recipe(self, witness: Witness, calls: int) -> Recipe:
@@ -67,6 +69,12 @@ class _Clients(NamedTuple):
 
 
 class PythonProgram(Program):
+    """One function of an imported module, with the shapes of its inputs and the harness that calls it.
+
+    The module is imported for real, once. The VM never changes a host object: each path keeps its own copies
+    and writes, so all paths can share this program.
+    """
+
     language = "python"
     proof_ignores = (
         *Program.proof_ignores,
@@ -163,13 +171,14 @@ class PythonProgram(Program):
             f"{name}{' =' if isinstance(shape, Pinned) else ':'} {shape.name}"
             for name, shape, _ in self.callee.inputs
         )
+        typing_notes = [f"the inputs have their types ({typed})"] if typed else []
         objects = (
             "as their constructors make them"
             if self.options.objects == "constructed"
             else "with any field values"
         )
         return [
-            *([f"the inputs have their types ({typed})"] if typed else []),
+            *typing_notes,
             _ALIASING[self.options.alias or "args"],
             f"objects are of imported classes, {objects}",
             *self.types.notes,

@@ -21,6 +21,8 @@ _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+(?=>)")
 
 
 class PythonRunner:
+    """Runs a witness on CPython, in a guarded child process."""
+
     def __init__(self, loaded: Loaded, options: Options) -> None:
         self._loaded, self._options = loaded, options
 

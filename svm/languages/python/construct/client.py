@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve
 
@@ -13,7 +13,7 @@ from svm.errors import InputError
 from svm.ir.builder import Builder
 from svm.ir.function import Function
 from svm.ir.instructions import Intrinsic
-from svm.languages.python.construct.goal import Wanted
+from svm.languages.python.construct.goal import WantedObjects
 from svm.languages.python.host.child import ChildStopped, in_child
 from svm.languages.python.host.rendering import Names, Renderer, Unwritable
 from svm.languages.python.host.witness import source_text
@@ -37,6 +37,7 @@ _HELD: Slot[tuple[Ref, ...]] = slot("held objects", ())
 _STEPS: Slot[tuple[Step, ...]] = slot("steps", ())
 _ROOTS: Slot[tuple[Ref, ...]] = slot("roots", ())
 """The held objects that stand for the witness's inputs."""
+T = TypeVar("T")
 _RUN_SECONDS = 5.0
 _PUBLIC_DUNDERS = (
     "__call__",
@@ -83,13 +84,19 @@ class Step(NamedTuple):
 
 
 class Client:
+    """Makes the recipes whose paths are the sequences of public calls on a witness's classes.
+
+    Each choice of an action or of an object is a fork. A sequence is reported only once CPython has run it
+    and has built objects that equal the wanted ones.
+    """
+
     def __init__(self, program: Program, types: Types, witness: Witness) -> None:
         self._program = program
         self._loaded = types.loaded
         self._witness = witness
         self._names = Names(self._loaded)
         try:
-            self._wanted = Wanted(witness.graph, self._names)
+            self._wanted = WantedObjects(witness.graph, self._names)
         except Unwritable as error:
             raise InputError(f"its objects cannot be compared: {error}") from None
         options = evolve(program.options, objects="constructed")
@@ -151,7 +158,7 @@ class Client:
         return Recipe(Function("<client>", span, lambda: body, hidden=True), self._statements)
 
     @staticmethod
-    def _one_of(svm: SVM, options: list[Any]) -> Any:
+    def _one_of(svm: SVM, options: list[T]) -> T:
         if not options:
             svm.drop("no object fits")
         return options[svm.choose(len(options), "client")]
@@ -176,7 +183,10 @@ class Client:
 
     @staticmethod
     def _split(step: Step, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
-        """Arguments go by name from the first one that has a default, since one before may be left out."""
+        """The positional and the keyword arguments of a step.
+
+        Arguments go by name from the first one that has a default, since one before may be left out.
+        """
         args: list[Any] = []
         keywords: dict[str, Any] = {}
         for (parameter, _, _), value in zip(step.action.parameters, values, strict=True):

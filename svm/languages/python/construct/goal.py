@@ -10,7 +10,7 @@ from svm.languages.python.host.rendering import Names, Renderer, Unwritable, dot
 _SCALARS = {"int": int, "str": str, "float": float, "bool": bool, "bytes": bytes}
 
 
-class Wanted:
+class WantedObjects:
     """The bare objects of a witness, and a Python condition that says that some variables equal them."""
 
     def __init__(self, graph: dict[str, Any], names: Names) -> None:

@@ -44,7 +44,7 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
             return False
         draws = witness.graph.get("draws", ())
         if any(draw["source"] in CALENDAR_SOURCES for draw in draws):
-            return False  # a test cannot set the date
+            return False  # A test cannot set the date.
         run = runner.run(program.loaded, witness, program.options, Recorder(program.loaded, witness.graph))
         if run.ending != "cut" and not (run.kind == "RecursionError" and program.options.max_call_depth):
             is_exact = (
@@ -54,7 +54,7 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
             )
             function = program.target.function or ""
             cases.append(Case(function, witness.graph, run.ending, run.kind, run.line, run.details, is_exact))
-        return run.ending != "cut" or run.kind == "limit"  # a slow run is not worth trying again
+        return run.ending != "cut" or run.kind == "limit"  # A slow run is not worth trying again.
 
     try:
         engine.run(Covering(program.loaded.owns, keep))

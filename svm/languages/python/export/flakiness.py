@@ -46,7 +46,10 @@ def _weight(cases: Sequence[Case]) -> int:
 def _rehearsed(location: str, cases: Sequence[Case], reloads: bool) -> list[Case]:
     kept = dict(enumerate(cases))
     for seed in range(_SEEDS if all(case.is_exact for case in cases) else _SEEDS_IF_INEXACT):
-        order = sorted(kept, reverse=seed % 2 == 1) * (2 if seed == 1 else 1)
+        # Running backwards, and once twice over, shows the cases that depend on what ran before them.
+        order = sorted(kept, reverse=seed % 2 == 1)
+        if seed == 1:
+            order *= 2
         records = _in_new_interpreter(location, [cases[position].graph for position in order], reloads, seed)
         for position, record in zip(order, records, strict=True):
             case = kept.get(position)

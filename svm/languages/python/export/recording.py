@@ -11,6 +11,7 @@ from typing import Any, TypedDict
 
 from svm.languages.python.export.expectations import ImportedNames, expectations, literal
 from svm.languages.python.host.importer import Loaded
+from svm.languages.python.host.rendering import Renderer
 from svm.languages.python.host.runner import Observer
 from svm.languages.python.host.witness import call_text, renderer_for, variable_hint
 
@@ -31,6 +32,8 @@ class Record(TypedDict):
 
 
 class Recorder(Observer):
+    """Watches a real run from inside its process, and gives the `Record` of a test that repeats it."""
+
     def __init__(self, loaded: Loaded, graph: dict[str, Any], traces: bool = True) -> None:
         self._loaded, self._graph, self._traces = loaded, graph, traces
         self._names = ImportedNames(loaded)
@@ -44,7 +47,7 @@ class Recorder(Observer):
         mutable = [name for name, node in self._graph["inputs"].items() if node["_"] in ("ref", "tuple")]
         self._inputs = {name: inputs[name] for name in mutable}
         self._before = {name: self._state(name, name) for name in self._inputs}
-        sys._getframe().f_trace_opcodes = True  # Python 3.12 looks for this when tracing starts
+        sys._getframe().f_trace_opcodes = True  # Python 3.12 looks for this when tracing starts.
         sys.settrace(self._trace if self._traces else None)
         try:
             yield
@@ -64,7 +67,7 @@ class Recorder(Observer):
                 sys.settrace(None)
             return step
 
-        frame.f_trace = step  # from Python 3.13 on, the next line has no effect without it
+        frame.f_trace = step  # From Python 3.13 on, the next line has no effect without it.
         frame.f_trace_opcodes = True
         return step
 
@@ -101,13 +104,13 @@ class Recorder(Observer):
         return {
             "setup": [*self._patches(renderer), *renderer.statements],
             "call": call,
-            "error": error and next(text for cls in type(error).__mro__ if (text := literal(cls, names))),  # type: ignore[typeddict-item]
+            "error": _class_text(error, names) if error else None,
             "checks": list(dict.fromkeys(checks)),
             "modules": sorted(names.modules),
             "jumps": [" ".join(map(str, jump)) for jump in self._jumps],
         }
 
-    def _patches(self, renderer: Any) -> list[str]:
+    def _patches(self, renderer: Renderer) -> list[str]:
         """Statements that make `random` and `time` give what the path drew."""
         lines = []
         draws = self._graph.get("draws", ())
@@ -119,12 +122,19 @@ class Recorder(Observer):
             last = f"{self._names.refer('itertools', 'repeat')}({renderer.expression(values[-1])})"
             stream = f"{self._names.refer('itertools', 'chain')}([{listed}], {last})"
             lines.append(f"{fake} = {self._names.refer('unittest.mock', 'Mock')}(side_effect={stream})")
-            places = [source] * (name[0] != "_") + [f"random._inst.{name}"] * (module == "random")
+            places = [] if name.startswith("_") else [source]
+            if module == "random":
+                places.append(f"random._inst.{name}")
             lines += [f"monkeypatch.setattr({place!r}, {fake})" for place in places]
-            real = getattr(importlib.import_module(module), name, lines)
+            real = getattr(importlib.import_module(module), name, object())
             aliases = [alias for alias, value in vars(self._loaded.module).items() if value is real]
             lines += [f"monkeypatch.setattr({self._names.alias}, {alias!r}, {fake})" for alias in aliases]
         return lines
+
+
+def _class_text(error: BaseException, names: ImportedNames) -> str:
+    """The nearest of the exception's classes that a test can name."""
+    return next(text for cls in type(error).__mro__ if (text := literal(cls, names)))
 
 
 def _message_checks(error: BaseException) -> list[str]:

@@ -12,7 +12,8 @@ _BRACKETS: dict[type, str] = {ast.List: "[]", ast.Tuple: "()", ast.Set: "{}"}
 def quoted(value: str | bytes) -> str:
     """A literal in ASCII, so that no control or look-alike character gets into the file."""
     text = ascii(value)
-    prefix, body = text[: type(value) is bytes], text[(type(value) is bytes) + 1 : -1]
+    prefix = "b" if type(value) is bytes else ""
+    body = text[len(prefix) + 1 : -1]
     single, double = (
         value.count(mark) if isinstance(value, str) else value.count(mark.encode()) for mark in "'\""
     )
@@ -52,31 +53,37 @@ def _pieces(text: str | bytes, width: int) -> list[str]:
     return pieces
 
 
-def _lines(before: str, node: ast.expr, after: str, indent: str) -> list[str]:
-    flat = f"{indent}{before}{ast.unparse(node)}{after}"
-    inner = indent + INDENT
-    if len(flat) <= WIDTH:
-        return [flat]
-    parts: list[tuple[str, ast.expr]] = []
+def _bracketed(node: ast.expr) -> tuple[str, list[tuple[str, ast.expr]], str]:
+    """The opening, the labelled parts and the closing of a call or container. Other nodes have no parts."""
     if isinstance(node, ast.Call):
-        opening, closing = f"{ast.unparse(node.func)}(", ")"
         parts = [("", arg) for arg in node.args]
         parts += [(f"{named.arg}=" if named.arg else "**", named.value) for named in node.keywords]
-    elif isinstance(node, ast.Dict):
-        opening, closing = "{", "}"
-        parts = [
-            (f"{ast.unparse(key)}: ", item) for key, item in zip(node.keys, node.values, strict=True) if key
-        ]
-    elif isinstance(node, ast.List | ast.Tuple | ast.Set):
-        opening, closing = _BRACKETS[type(node)][0], _BRACKETS[type(node)][1]
-        parts = [("", item) for item in node.elts]
+        return f"{ast.unparse(node.func)}(", parts, ")"
+    if isinstance(node, ast.Dict):
+        pairs = zip(node.keys, node.values, strict=True)
+        return "{", [(f"{ast.unparse(key)}: ", item) for key, item in pairs if key], "}"
+    if isinstance(node, ast.List | ast.Tuple | ast.Set):
+        brackets = _BRACKETS[type(node)]
+        return brackets[0], [("", item) for item in node.elts], brackets[1]
+    return "", [], ""
+
+
+def _lines(before: str, node: ast.expr, after: str, indent: str) -> list[str]:
+    """An expression between two texts, on as many lines as it needs."""
+    text = ast.unparse(node)
+    flat = f"{indent}{before}{text}{after}"
+    if len(flat) <= WIDTH:
+        return [flat]
+    inner = indent + INDENT
+    opening, parts, closing = _bracketed(node)
     if parts:
         body = [line for label, part in parts for line in _lines(label, part, ",", inner)]
         return [f"{indent}{before}{opening}", *body, f"{indent}{closing}{after}"]
+    fits_alone = len(inner + text) <= WIDTH
     is_text = isinstance(node, ast.Name) and node.id.endswith(("'", '"'))
-    if is_text and len(inner + ast.unparse(node)) > WIDTH:
-        pieces = _pieces(ast.literal_eval(ast.unparse(node)), WIDTH - len(inner))
+    if is_text and not fits_alone:
+        pieces = _pieces(ast.literal_eval(text), WIDTH - len(inner))
         return [f"{indent}{before}(", *(inner + piece for piece in pieces), f"{indent}){after}"]
-    if after or not before or len(inner + ast.unparse(node)) > WIDTH:
+    if after or not before or not fits_alone:
         return [flat]
-    return [f"{indent}{before}(", inner + ast.unparse(node), f"{indent})"]
+    return [f"{indent}{before}(", inner + text, f"{indent})"]

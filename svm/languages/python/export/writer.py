@@ -65,7 +65,7 @@ def is_unedited(text: str) -> bool:
 
 
 def module_text(suites: Sequence[Suite], folder: str) -> str:
-    """`folder` is where the file will be."""
+    """The text of a test module that will lie in `folder`."""
     taken: Counter[str] = Counter()
     aliases: Counter[str] = Counter()
     blocks, subjects = [], []
@@ -90,10 +90,8 @@ def _imports(subjects: list[tuple[Suite, str]], used: set[str], folder: str) -> 
     lines = {f"import {name}" for name in wanted | ({"pathlib", "sys"} if roots else set())}
     loading = []
     for suite, alias in subjects:
-        package, _, name = suite.module.rpartition(".")
         if suite.is_importable:
-            renaming = f" as {alias}" * (alias != name)
-            lines.add(f"from {package} import {name}{renaming}" if package else f"import {name}{renaming}")
+            lines.add(_import_statement(suite.module, alias))
         else:
             lines |= {"import importlib.machinery", "import importlib.util"}
             loading += _loading(suite, alias, folder)
@@ -108,6 +106,12 @@ def _imports(subjects: list[tuple[Suite, str]], used: set[str], folder: str) -> 
     return "\n\n".join("\n".join(group) for group in (_sorted(standard), *rest, loading) if group)
 
 
+def _import_statement(module: str, alias: str) -> str:
+    package, _, name = module.rpartition(".")
+    renaming = "" if alias == name else f" as {alias}"
+    return f"from {package} import {name}{renaming}" if package else f"import {name}{renaming}"
+
+
 def _sorted(imports: set[str]) -> list[str]:
     return sorted(imports, key=lambda line: (line.startswith("from"), line.lower()))
 
@@ -115,8 +119,10 @@ def _sorted(imports: set[str]) -> list[str]:
 def _place(path: str, folder: str) -> str:
     relative = Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
     here = "pathlib.Path(__file__).resolve().parent"
-    if relative in (".", ".."):
-        return f"str({here}{'.parent' * (relative == '..')})"
+    if relative == ".":
+        return f"str({here})"
+    if relative == "..":
+        return f"str({here}.parent)"
     return f"str({here}.joinpath({relative!r}))"
 
 
@@ -144,8 +150,10 @@ def _test(case: Case, taken: Counter[str], alias: str, unique: str) -> list[str]
     verb = {"returned": "returns", "raised": "raises", "failed": "fails_with"}[case.ending]
     name = _snake(f"test_{case.function}_{verb}_{case.kind or ''}")
     taken[name] += 1
-    fixtures = "monkeypatch" * any(text.startswith("monkeypatch.") for text in record["setup"])
-    body = [f"def {name}{f'_{taken[name]}' * (taken[name] > 1)}({fixtures}):"]
+    if taken[name] > 1:
+        name = f"{name}_{taken[name]}"
+    fixtures = "monkeypatch" if any(text.startswith("monkeypatch.") for text in record["setup"]) else ""
+    body = [f"def {name}({fixtures}):"]
     body += [line for text in record["setup"] for line in lines(text)]
     checks = record["checks"]
     call = (
@@ -159,22 +167,24 @@ def _test(case: Case, taken: Counter[str], alias: str, unique: str) -> list[str]
         mark = statement(f"pytest.mark.xfail(raises={error}, strict=True, reason={reason})", " ")
         return ["@" + mark[0][1:], *(line[1:] for line in mark[1:]), *body, *lines(call)]
     if case.ending == "raised":
-        binding = " as caught" * any("caught.value" in names_in([check]) for check in checks)
+        binding = " as caught" if _mentions(checks, "caught.value") else ""
         body.append(f"{INDENT}with pytest.raises({error}){binding}:")
         body += lines(call, INDENT * 2)
     elif (short := _in_one_line(record["call"], checks)) and len(INDENT + short) <= WIDTH - len(unique):
         body, checks = body + lines(short), checks[1:]
     else:
-        body += lines(
-            f"result = {record['call']}" if any("result" in names_in([check]) for check in checks) else call
-        )
+        body += lines(f"result = {record['call']}" if _mentions(checks, "result") else call)
     return body + [line for check in checks for line in lines(f"assert {check}")]
 
 
 def _in_one_line(call: str, checks: list[str]) -> str | None:
-    if checks[0].startswith("result ") and not any("result" in names_in([check]) for check in checks[1:]):
+    if checks[0].startswith("result ") and not _mentions(checks[1:], "result"):
         return f"assert {call}{checks[0].removeprefix('result')}"
     return None
+
+
+def _mentions(checks: list[str], name: str) -> bool:
+    return any(name in names_in([check]) for check in checks)
 
 
 def _snake(name: str) -> str:

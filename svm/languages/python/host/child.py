@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 from svm.languages.python.host.guard import guard_process
 
 MEMORY_BYTES = 2**30
-_WAITING_FACTOR = 3  # the cap is on CPU time; a job that sleeps, or a busy machine, gets this much longer
+_WAITING_FACTOR = 3  # The cap is on CPU time; a job that sleeps, or a busy machine, gets this much longer.
 
 
 class ChildStopped(Exception):
@@ -26,13 +26,13 @@ class ChildStopped(Exception):
 
 
 def in_child(job: Callable[[list[str]], Any], seconds: float) -> Any:
-    """The job's JSON answer. It is given the list that collects the guard's refusals."""
+    """Runs the job in a child and gives its JSON answer. The job gets the list of the guard's refusals."""
     if not hasattr(os, "fork"):
         raise ChildStopped("needs a system with fork, such as Linux, macOS or WSL")
     reader, writer = os.pipe()
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)  # the child takes no lock of our threads
+            warnings.simplefilter("ignore", DeprecationWarning)  # The child takes no lock of our threads.
             pid = os.fork()
     except OSError as error:
         os.close(reader)
@@ -69,10 +69,10 @@ def _read_line(reader: int, deadline: float) -> bytes | None:
 
 
 def _serve(job: Callable[[list[str]], Any], seconds: float, writer: int) -> NoReturn:
-    dumps, write, leave = json.dumps, os.write, os._exit  # the job may patch these
+    dumps, write, leave = json.dumps, os.write, os._exit  # The job may patch these.
     try:
         try:
-            gc.freeze()  # the parent's garbage is not ours to finalize
+            gc.freeze()  # The parent's garbage is not ours to finalize.
             sys.settrace(None)
             _disconnect(keep=writer)
             _set_caps(seconds)
@@ -89,7 +89,7 @@ def _serve(job: Callable[[list[str]], Any], seconds: float, writer: int) -> NoRe
 
 
 def _disconnect(keep: int) -> None:
-    """Point inherited pipes, sockets, terminals and writable files at nothing."""
+    """Point inherited pipes, sockets, terminals and writable files at the null device."""
     import fcntl
 
     signal.set_wakeup_fd(-1)
@@ -107,7 +107,8 @@ def _set_caps(seconds: float) -> None:
     for number in (signal.SIGPROF, signal.SIGXFSZ, signal.SIGTERM, signal.SIGALRM):
         signal.signal(number, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.alarm(int(seconds * _WAITING_FACTOR) + 2)  # in case the parent is killed meanwhile
+    # The alarm ends the child even if the parent is killed meanwhile.
+    signal.alarm(int(seconds * _WAITING_FACTOR) + 2)
     caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0}
     with suppress(OSError), open("/proc/self/statm", "rb") as sizes:
         caps[resource.RLIMIT_AS] = int(sizes.read().split()[0]) * resource.getpagesize() + MEMORY_BYTES

@@ -14,7 +14,10 @@ _STARRED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 def written_function(stored: Any, name: str) -> Any:
-    """A wrapper that does not use `functools.wraps` still holds the function, in a cell or an attribute."""
+    """The function of this name inside its decorators.
+
+    A wrapper that does not use `functools.wraps` still holds the function, in a cell or an attribute.
+    """
     found = [stored]
     for held in found:
         unwrapped = inspect.unwrap(held)
@@ -30,7 +33,7 @@ def written_function(stored: Any, name: str) -> Any:
 
 
 def parameters_of(stored: Any, function: FunctionType) -> list[inspect.Parameter]:
-    """The function's, unless its wrapper spells out fewer or more."""
+    """The parameters of the written function, unless its wrapper spells out fewer or more."""
     written = signature_of(function).parameters
     if stored is function or not isinstance(stored, FunctionType):
         return list(written.values())

@@ -26,7 +26,9 @@ class Definition(NamedTuple):
 
 def file_of(function: FunctionType) -> str:
     file = function.__code__.co_filename
-    return function.__globals__.get("__file__") or file if file.startswith("<frozen ") else file
+    if file.startswith("<frozen "):
+        return function.__globals__.get("__file__") or file
+    return file
 
 
 @functools.lru_cache(maxsize=256)
@@ -51,7 +53,7 @@ def _definitions(file: str, text: str) -> dict[tuple[int, str], list[Definition]
 
 
 def find_definition(function: FunctionType, text_of: Callable[[str], str]) -> Definition | None:
-    """`text_of(file)` gives the text that the function was imported from."""
+    """A function's syntax tree, if it has one. `text_of(file)` gives the text that it was imported from."""
     code, file = function.__code__, file_of(function)
     try:
         found = _definitions(file, text_of(file)).get((code.co_firstlineno, code.co_name), [])
@@ -64,7 +66,7 @@ def find_definition(function: FunctionType, text_of: Callable[[str], str]) -> De
 
 
 def parameter_names(arguments: ast.arguments) -> list[str]:
-    """In the order of a code object's variables."""
+    """The names of the parameters, in the order of a code object's variables."""
     named = (
         *arguments.posonlyargs,
         *arguments.args,

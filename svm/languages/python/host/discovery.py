@@ -20,7 +20,10 @@ _MISSING: Any = object()
 
 
 def functions(target: Target) -> list[Target]:
-    """In a folder, a module that cannot be imported is listed with no function; loading it says why."""
+    """The functions that a target names.
+
+    In a folder, a module that cannot be imported is listed with no function; loading it says why.
+    """
     if target.function is not None:
         find(load_module(target.location), target.function)
         return [target]
@@ -55,7 +58,7 @@ def _defines_functions(file: str) -> bool:
     try:
         return any(_definitions(ast.parse(read_source(file)).body, ""))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return True  # importing it will name the fault
+        return True  # Importing it will name the fault.
 
 
 def _functions_or_module(location: str) -> list[Target]:

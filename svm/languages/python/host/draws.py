@@ -13,10 +13,9 @@ from types import ModuleType
 from typing import Any
 
 CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
-SOURCES = frozenset(
-    {"random.random", "random.getrandbits", "random._randbelow"}
-    | {f"time.{clock}{unit}" for clock in CLOCKS for unit in ("", "_ns")}
-)
+_RANDOM_SOURCES = ("random.random", "random.getrandbits", "random._randbelow")
+_CLOCK_SOURCES = tuple(f"time.{clock}{unit}" for clock in CLOCKS for unit in ("", "_ns"))
+SOURCES = frozenset(_RANDOM_SOURCES + _CLOCK_SOURCES)
 CALENDAR_SOURCES = frozenset(
     {"datetime.date.today", "datetime.datetime.today", "datetime.datetime.now", "datetime.datetime.utcnow"}
 )
@@ -24,7 +23,7 @@ CALENDAR_SOURCES = frozenset(
 
 def _replacement(values: deque[Any], real: Callable[..., Any]) -> Callable[..., Any]:
     def drawn(*args: Any) -> Any:
-        is_logging = sys._getframe(1).f_globals.get("__name__") == "logging"  # the VM skips log records
+        is_logging = sys._getframe(1).f_globals.get("__name__") == "logging"  # The VM skips log records.
         return values.popleft() if values and not is_logging else real(*args)
 
     return drawn
@@ -56,7 +55,10 @@ def replaying(draws: Sequence[tuple[str, Any]], modules: Sequence[ModuleType]) -
 
 
 def _replace_class_method(source: str, values: deque[Any]) -> None:
-    """C classes refuse assignment, so this writes to the class's dict. The process ends after the run."""
+    """Patches a method of a C class for good, which is safe since the process ends after the run.
+
+    C classes refuse assignment, so this writes to the class's dict.
+    """
     import ctypes
 
     module, owner, name = source.split(".")

@@ -113,5 +113,5 @@ def _with_project_roots(root: Path) -> tuple[str, ...]:
 
 
 def source_text(file: str) -> str:
-    """Libraries such as attrs leave the source that they generate in `linecache`."""
+    """The text of a file, or of the source that a library such as attrs generated and left in `linecache`."""
     return "".join(linecache.getlines(file)) if file.startswith("<") else read_source(file)

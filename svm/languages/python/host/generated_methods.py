@@ -37,20 +37,15 @@ def _parameters(function: FunctionType) -> str:
 
 
 def _dataclass_method(cls: Any, function: FunctionType, scope: dict[str, Any]) -> list[str]:
+    """The lines of a generated method's body; empty if it is not one that we know."""
     name, fields = function.__name__, dataclasses.fields(cls)
     if name == "__init__":
         return _initializer(cls, function, scope)
     if name in _COMPARISONS:
-        ours, theirs = (_tuple(owner, [f for f in fields if f.compare]) for owner in ("self", "other"))
-        test = "if other.__class__ is not self.__class__: return NotImplemented"
-        if name == "__eq__" and sys.version_info >= (3, 13):
-            same = [f"self.{field.name} == other.{field.name}" for field in fields if field.compare]
-            return ["if self is other: return True", test, f"return {' and '.join(same) or True}"]
-        return [test, f"return {ours} {_COMPARISONS[name]} {theirs}"]
+        return _comparison(name, [field for field in fields if field.compare])
     if name == "__hash__":
-        return [
-            f"return hash({_tuple('self', [f for f in fields if (f.compare if f.hash is None else f.hash)])})"
-        ]
+        hashed = [field for field in fields if (field.compare if field.hash is None else field.hash)]
+        return [f"return hash({_tuple('self', hashed)})"]
     if name == "__repr__":
         shown = ", ".join(f"{field.name}={{self.{field.name}!r}}" for field in fields if field.repr)
         return [f"return f'{{self.__class__.__qualname__}}({shown})'"]
@@ -63,6 +58,14 @@ def _dataclass_method(cls: Any, function: FunctionType, scope: dict[str, Any]) -
             f"super(_owner_, self).{name}({arguments})",
         ]
     return []
+
+
+def _comparison(name: str, fields: list[dataclasses.Field[Any]]) -> list[str]:
+    test = "if other.__class__ is not self.__class__: return NotImplemented"
+    if name == "__eq__" and sys.version_info >= (3, 13):
+        same = [f"self.{field.name} == other.{field.name}" for field in fields]
+        return ["if self is other: return True", test, f"return {' and '.join(same) or True}"]
+    return [test, f"return {_tuple('self', fields)} {_COMPARISONS[name]} {_tuple('other', fields)}"]
 
 
 def _tuple(owner: str, fields: list[dataclasses.Field[Any]]) -> str:
@@ -82,7 +85,8 @@ def _initializer(cls: Any, function: FunctionType, scope: dict[str, Any]) -> lis
         elif not field.init:
             if field.default is dataclasses.MISSING or "__slots__" not in vars(cls):
                 continue
-            scope[value := f"_default_{name}"] = field.default
+            value = f"_default_{name}"
+            scope[value] = field.default
         frozen = cls.__dataclass_params__.frozen
         lines.append(f"_set_({this}, {name!r}, {value})" if frozen else f"{this}.{name} = {value}")
     if hasattr(cls, "__post_init__"):

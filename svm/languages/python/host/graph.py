@@ -9,7 +9,7 @@ import collections
 import enum
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, TypeAlias
 
@@ -19,7 +19,7 @@ from svm.languages.python.values.instances import Instance
 
 Node: TypeAlias = dict[str, Any]
 
-_DECIMAL_BITS = 10_000  # past CPython's limit on decimal digits, integers are written in hexadecimal
+_DECIMAL_BITS = 10_000  # Past CPython's limit on decimal digits, integers are written in hexadecimal.
 
 
 @define(eq=False)
@@ -52,7 +52,7 @@ class GraphBuilder:
             self.objects[key] = self._object(held)
         return node
 
-    def _all(self, values: Any) -> list[Node]:
+    def _all(self, values: Iterable[Any]) -> list[Node]:
         return [self._value(value) for value in values]
 
     def _value(self, value: Any) -> Node:
@@ -142,7 +142,8 @@ def _described(value: Any) -> Any:
     if kind is complex:
         return _call(complex, [value.real, value.imag])
     if kind is range or kind is slice:
-        return _call(kind, [value.start, value.stop] + ([] if value.step in (1, None) else [value.step]))
+        ends = [value.start, value.stop]
+        return _call(kind, ends if value.step in (1, None) else [*ends, value.step])
     if isinstance(value, enum.Enum):
         return _call(kind, [value._value_])
     if isinstance(value, tuple) and hasattr(kind, "_fields"):

@@ -13,26 +13,88 @@ from functools import cache
 from types import FrameType
 from typing import Any
 
-_CHANGES = "chflags chmod chown link mkdir mkfifo mknod remove removexattr rename rmdir setxattr symlink"
 _ACTIONS = {
-    "write to": "open sqlite3.connect dbm.open",
-    "change": " ".join(f"os.{name}" for name in f"{_CHANGES} truncate utime".split()),
-    "use the network": "socket.__new__ socket.bind socket.connect socket.getaddrinfo socket.gethostbyaddr"
-    " socket.gethostbyname socket.getnameinfo socket.sendmsg socket.sendto socket.sethostname",
-    "start a process": "os.exec os.fork os.forkpty os.posix_spawn os.spawn os.startfile os.system pty.spawn"
-    " subprocess.Popen webbrowser.open _posixsubprocess.fork_exec _winapi.CreateProcess",
-    "signal a process": "os.kill os.killpg signal.pthread_kill signal.pidfd_send_signal resource.prlimit",
-    "change the system": "syslog.syslog time.clock_settime time.clock_settime_ns os.setpriority"
-    " _posixshmem.shm_open _posixshmem.shm_unlink",
-    "wait for the keyboard": "builtins.input builtins.breakpoint",
-    "start a thread": "_thread.start_new_thread _thread.start_joinable_thread threading._start_new_thread",
+    "write to": ("open", "sqlite3.connect", "dbm.open"),
+    "change": (
+        "os.chflags",
+        "os.chmod",
+        "os.chown",
+        "os.link",
+        "os.mkdir",
+        "os.mkfifo",
+        "os.mknod",
+        "os.remove",
+        "os.removexattr",
+        "os.rename",
+        "os.rmdir",
+        "os.setxattr",
+        "os.symlink",
+        "os.truncate",
+        "os.utime",
+    ),
+    "use the network": (
+        "socket.__new__",
+        "socket.bind",
+        "socket.connect",
+        "socket.getaddrinfo",
+        "socket.gethostbyaddr",
+        "socket.gethostbyname",
+        "socket.getnameinfo",
+        "socket.sendmsg",
+        "socket.sendto",
+        "socket.sethostname",
+    ),
+    "start a process": (
+        "os.exec",
+        "os.fork",
+        "os.forkpty",
+        "os.posix_spawn",
+        "os.spawn",
+        "os.startfile",
+        "os.system",
+        "pty.spawn",
+        "subprocess.Popen",
+        "webbrowser.open",
+        "_posixsubprocess.fork_exec",
+        "_winapi.CreateProcess",
+    ),
+    "signal a process": (
+        "os.kill",
+        "os.killpg",
+        "signal.pthread_kill",
+        "signal.pidfd_send_signal",
+        "resource.prlimit",
+    ),
+    "change the system": (
+        "syslog.syslog",
+        "time.clock_settime",
+        "time.clock_settime_ns",
+        "os.setpriority",
+        "_posixshmem.shm_open",
+        "_posixshmem.shm_unlink",
+    ),
+    "wait for the keyboard": ("builtins.input", "builtins.breakpoint"),
+    "start a thread": (
+        "_thread.start_new_thread",
+        "_thread.start_joinable_thread",
+        "threading._start_new_thread",
+    ),
 }
-_EVENTS = {event: action for action, events in _ACTIONS.items() for event in events.split()}
+"""The audit events that are refused, under the words that a message uses for them."""
+_EVENTS = {event: action for action, events in _ACTIONS.items() for event in events}
 # Some releases of CPython raise no audit event for these, so they are wrapped in functions that do.
 _UNAUDITED = (
-    *("os.mkfifo", "os.mknod", "os.setpriority", "time.clock_settime", "time.clock_settime_ns"),
-    *("_posixsubprocess.fork_exec", "_posixshmem.shm_open", "_posixshmem.shm_unlink"),
-    *("signal.pidfd_send_signal", "_thread.start_new_thread", "threading._start_new_thread"),
+    "os.mkfifo",
+    "os.mknod",
+    "os.setpriority",
+    "time.clock_settime",
+    "time.clock_settime_ns",
+    "_posixsubprocess.fork_exec",
+    "_posixshmem.shm_open",
+    "_posixshmem.shm_unlink",
+    "signal.pidfd_send_signal",
+    "_thread.start_new_thread",
+    "threading._start_new_thread",
 )
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _UNIX_SOCKET = 1
@@ -56,7 +118,7 @@ def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
     if event == "sqlite3.connect":
         return bool(args[0] == ":memory:")
     if event == "socket.__new__":
-        return bool(args[1] == _UNIX_SOCKET)  # asyncio wakes itself through a socket pair
+        return bool(args[1] == _UNIX_SOCKET)  # An asyncio loop wakes itself through a socket pair.
     return _EVENTS[event] == "start a thread" and _whole_process is not None
 
 

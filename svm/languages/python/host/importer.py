@@ -16,10 +16,13 @@ from svm.languages.python.host.isolation import OutOfTime
 from svm.languages.python.host.module_table import IMPORT_SECONDS, World
 
 _worlds: dict[tuple[str, ...], World] = {}
+"""The newest world of each project, by its roots. It is kept so that a module's import runs only once."""
 
 
 @frozen(eq=False)
 class Loaded:
+    """A target's imported module, with the package and the world that it belongs to."""
+
     module: ModuleType
     file: str
     package: str
@@ -31,7 +34,7 @@ class Loaded:
     def owns(self, file: str) -> bool:
         """Whether a file, or a code object's `co_filename`, is in the target's top-level package."""
         if file.startswith("<frozen "):
-            return file[8:-1].partition(".")[0] == self.package
+            return file.removeprefix("<frozen ").removesuffix(">").partition(".")[0] == self.package
         return file.startswith(self.places)
 
 

@@ -18,7 +18,7 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGPIPE") i
 
 
 class OutOfTime(BaseException):
-    """Not an `Exception`, so that analysed code seldom catches it."""
+    """The time limit has passed. It is not an `Exception`, so that analysed code seldom catches it."""
 
 
 @cache
@@ -35,7 +35,7 @@ def null_stream(mode: str) -> TextIO:
 
 
 def is_standard_stream(stream: object) -> bool:
-    """Whether it is one of ours, or what a module took for one while it was imported."""
+    """Whether a stream is a standard one, or what a module took for one while it was imported."""
     is_null = (
         type(stream) is io.TextIOWrapper
         and getattr(stream, "name", None) == _null_descriptor()
@@ -45,7 +45,7 @@ def is_standard_stream(stream: object) -> bool:
 
 
 def silenced(undo: ExitStack) -> None:
-    """Point the standard streams, and the descriptors under them, at nothing."""
+    """Point the standard streams, and the descriptors under them, at the null device."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         with suppress(AttributeError, OSError, ValueError):
             getattr(sys, name).flush()
@@ -76,7 +76,7 @@ def settings_kept(undo: ExitStack) -> None:
 
 
 def log_files_discarded(undo: ExitStack) -> None:
-    """Modules often open a log file as they are imported, which must not stop their analysis."""
+    """Sends log files to the null device. Modules often open one on import, which must not stop analysis."""
     handler = getattr(sys.modules.get("logging"), "FileHandler", None)
     if handler is not None:
         undo.callback(setattr, handler, "_open", handler._open)

@@ -19,8 +19,16 @@ IMPORT_SECONDS = 15.0
 
 # The rest of the standard library cannot work without these, so a project's file never replaces one.
 _ESSENTIAL = frozenset(
-    {"abc", "builtins", "codecs", "collections", "contextlib", "copy", "copyreg", "dataclasses", "encodings"}
-    | {
+    {
+        "abc",
+        "builtins",
+        "codecs",
+        "collections",
+        "contextlib",
+        "copy",
+        "copyreg",
+        "dataclasses",
+        "encodings",
         "enum",
         "functools",
         "importlib",
@@ -32,8 +40,16 @@ _ESSENTIAL = frozenset(
         "re",
         "reprlib",
         "stat",
+        "sys",
+        "threading",
+        "token",
+        "tokenize",
+        "types",
+        "typing",
+        "warnings",
+        "weakref",
+        "__main__",
     }
-    | {"sys", "threading", "token", "tokenize", "types", "typing", "warnings", "weakref", "__main__"}
 )
 
 
@@ -56,10 +72,14 @@ class _Loader(SourceFileLoader, Analysed):  # type: ignore[misc]
 
 
 class World:
-    """The modules of one project. Installed libraries are shared with this process."""
+    """The modules of one project. Installed libraries are shared with this process.
+
+    The project's modules are in `sys.modules`, and its roots in `sys.path`, only inside `active`. There they
+    hide our modules of the same names, so all host code of the project must run inside it.
+    """
 
     def __init__(self, roots: tuple[str, ...]) -> None:
-        library_folders()  # finding them imports modules, which must not come back to `find_spec`
+        library_folders()  # Finding the folders imports modules, which must not come back to `find_spec`.
         self.roots = roots
         self.modules: dict[str, ModuleType] = {}
         self.files: dict[str, str] = {}
@@ -72,7 +92,7 @@ class World:
         self._texts: dict[str, str] = {}
 
     def text_of(self, file: str) -> str:
-        """A file keeps the text that was first read, as its module keeps the code that was imported."""
+        """A file's text as it was first read, since its module keeps the code that was imported."""
         if file.startswith("<"):
             return source_text(file)
         if file not in self._texts:
@@ -80,6 +100,7 @@ class World:
         return self._texts[file]
 
     def is_stale(self) -> bool:
+        """Whether a file has changed since it was imported."""
         return any(_stamp(file) != stamp for file, stamp in self._stamps.items())
 
     def module(self, name: str) -> ModuleType | None:
@@ -98,7 +119,7 @@ class World:
             except Refused:
                 if had_logging or "logging" not in sys.modules:
                     raise
-                found = self.import_module(name)  # only now can its log files be discarded
+                found = self.import_module(name)  # Only now can its log files be discarded.
         return found
 
     def claim(self, name: str, file: str) -> str:

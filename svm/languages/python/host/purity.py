@@ -17,8 +17,9 @@ VALUE_MODULES = frozenset(
         "zoneinfo",
         "_hashlib",
         "_blake2",
+        "ipaddress",
+        "unicodedata",
     }
-    | {"ipaddress", "unicodedata"}
 )
 """Modules whose objects may be handed to a pure function."""
 
@@ -35,29 +36,106 @@ _PURE_MODULES = frozenset(
         "_stat",
         "_string",
         "_statistics",
+        "_hashlib",
+        "_blake2",
+        "_md5",
+        "_sha1",
+        "_sha2",
+        "_sha256",
+        "_sha512",
+        "_sha3",
+        "_sre",
     }
-    | {"_hashlib", "_blake2", "_md5", "_sha1", "_sha2", "_sha256", "_sha512", "_sha3", "_sre"}
 )
 _PURE_CLASSES = frozenset(
-    {"int", "bool", "float", "complex", "str", "bytes", "tuple", "range", "slice", "frozenset", "NoneType"}
-    | {"datetime.date", "datetime.time", "datetime.datetime", "datetime.timedelta", "datetime.timezone"}
-    | {"decimal.Decimal", "re.Pattern", "re.Match", "_struct.Struct", "zoneinfo.ZoneInfo", "time.struct_time"}
-    | {"_hashlib.HASH", "_blake2.blake2b", "_blake2.blake2s", "types.UnionType", "types.GenericAlias"}
-    | {"UnicodeDecodeError", "UnicodeEncodeError", "unicodedata.UCD"}
+    {
+        "int",
+        "bool",
+        "float",
+        "complex",
+        "str",
+        "bytes",
+        "tuple",
+        "range",
+        "slice",
+        "frozenset",
+        "NoneType",
+        "datetime.date",
+        "datetime.time",
+        "datetime.datetime",
+        "datetime.timedelta",
+        "datetime.timezone",
+        "decimal.Decimal",
+        "re.Pattern",
+        "re.Match",
+        "_struct.Struct",
+        "zoneinfo.ZoneInfo",
+        "time.struct_time",
+        "_hashlib.HASH",
+        "_blake2.blake2b",
+        "_blake2.blake2s",
+        "types.UnionType",
+        "types.GenericAlias",
+        "UnicodeDecodeError",
+        "UnicodeEncodeError",
+        "unicodedata.UCD",
+    }
 )
 _PURE_FUNCTIONS = frozenset(
-    {"abs", "ascii", "bin", "chr", "divmod", "format", "hex", "oct", "ord", "pow", "repr", "round"}
-    | {"posix.fspath", "posix._path_normpath", "posix._path_splitroot_ex", "posix.strerror", "posix.getcwd"}
-    | {"sys.getdefaultencoding", "sys.getfilesystemencoding", "sys.getfilesystemencodeerrors"}
-    | {"sys.get_int_max_str_digits", "sys.intern", "_operator._compare_digest", "decimal.getcontext"}
-    | {"_json.encode_basestring", "_json.encode_basestring_ascii", "_json.scanstring", "time.mktime"}
-    | {"_socket.inet_aton", "_socket.inet_ntoa", "_socket.inet_pton", "_socket.inet_ntop"}
-    | {"_socket.htons", "_socket.htonl", "_socket.ntohs", "_socket.ntohl", "type.__or__", "type.__ror__"}
-    | {"type.mro", "type.__subclasses__"}
+    {
+        "abs",
+        "ascii",
+        "bin",
+        "chr",
+        "divmod",
+        "format",
+        "hex",
+        "oct",
+        "ord",
+        "pow",
+        "repr",
+        "round",
+        "posix.fspath",
+        "posix._path_normpath",
+        "posix._path_splitroot_ex",
+        "posix.strerror",
+        "posix.getcwd",
+        "sys.getdefaultencoding",
+        "sys.getfilesystemencoding",
+        "sys.getfilesystemencodeerrors",
+        "sys.get_int_max_str_digits",
+        "sys.intern",
+        "_operator._compare_digest",
+        "decimal.getcontext",
+        "_json.encode_basestring",
+        "_json.encode_basestring_ascii",
+        "_json.scanstring",
+        "time.mktime",
+        "_socket.inet_aton",
+        "_socket.inet_ntoa",
+        "_socket.inet_pton",
+        "_socket.inet_ntop",
+        "_socket.htons",
+        "_socket.htonl",
+        "_socket.ntohs",
+        "_socket.ntohl",
+        "type.__or__",
+        "type.__ror__",
+        "type.mro",
+        "type.__subclasses__",
+    }
 )
 _IMPURE_NAMES = frozenset(
-    {"now", "utcnow", "today", "update", "pack_into", "register", "unregister", "register_error", "scanner"}
-    | {
+    {
+        "now",
+        "utcnow",
+        "today",
+        "update",
+        "pack_into",
+        "register",
+        "unregister",
+        "register_error",
+        "scanner",
         "compressobj",
         "decompressobj",
         "clear_cache",
@@ -65,12 +143,33 @@ _IMPURE_NAMES = frozenset(
         "__setstate__",
         "__setattr__",
         "__delattr__",
+        "pbkdf2_hmac",
+        "scrypt",
+        "__hash__",
+        "__sizeof__",
     }
-    | {"pbkdf2_hmac", "scrypt", "__hash__", "__sizeof__"}
 )
 _GROWS_WITH_ARGUMENT = frozenset(
-    {"factorial", "comb", "perm", "pow", "__pow__", "__rpow__", "__lshift__", "__mul__", "__rmul__", "round"}
-    | {"__round__", "to_bytes", "bytes", "center", "ljust", "rjust", "zfill", "expandtabs"}
+    {
+        "factorial",
+        "comb",
+        "perm",
+        "pow",
+        "__pow__",
+        "__rpow__",
+        "__lshift__",
+        "__mul__",
+        "__rmul__",
+        "round",
+        "__round__",
+        "to_bytes",
+        "bytes",
+        "center",
+        "ljust",
+        "rjust",
+        "zfill",
+        "expandtabs",
+    }
 )
 _MAX_GROWTH = 20_000
 
@@ -101,7 +200,7 @@ def is_pure(function: Any) -> bool:
 
 
 def is_affordable(function: Any, args: list[Any]) -> bool:
-    """False where a small argument asks for an enormous result; C code cannot be interrupted."""
+    """Whether a call is small enough to make. C code cannot be interrupted while it builds a huge result."""
     owner, name = _names(function)
     if name not in _GROWS_WITH_ARGUMENT or owner.startswith(("float", "complex", "decimal", "datetime")):
         return True

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from svm.languages.python.host.graph import Node, children
 from svm.languages.python.host.importer import Loaded
+from svm.languages.python.values.item_text import tuple_text
 
 _MAX_NESTING = 12
 
@@ -18,6 +19,7 @@ class Unwritable(ValueError):
 
 
 def dotted(name: str) -> str:
+    """The name, once it is checked to be a dotted name and nothing else."""
     if not all(part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")):
         raise Unwritable(f"{name!r} is not a name")
     return name
@@ -118,7 +120,7 @@ class Renderer:
             case "bytes":
                 return repr(bytes.fromhex(node["value"]))
             case "tuple":
-                return f"({self._listed(node['items'], depth)}{',' * (len(node['items']) == 1)})"
+                return tuple_text([self._value(item, depth + 1) for item in node["items"]])
             case "global":
                 return self.names.refer(node["module"], node["name"])
             case "ref":

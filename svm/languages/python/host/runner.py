@@ -59,6 +59,7 @@ def classify(cls: type, deliberate: bool, options: Options) -> Literal["raised",
 
 
 def run(loaded: Loaded, witness: Witness, options: Options, observer: Observer | None = None) -> ConcreteRun:
+    """Runs a witness in a child process, and says how the call ended."""
     try:
         script = script_of(loaded, witness.graph)
     except (Unwritable, RecursionError) as error:
@@ -87,6 +88,7 @@ def script_of(loaded: Loaded, graph: dict[str, Any]) -> Script:
 
 
 def execute(loaded: Loaded, script: Script, options: Options, observer: Observer) -> ConcreteRun:
+    """Runs a script in this process, which must be a guarded child."""
     scope = dict(vars(loaded.module))
     draws = [(source, eval(text, scope)) for source, text in script.draws]
     call = compile(script.call, "<call>", "eval")

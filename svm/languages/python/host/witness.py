@@ -29,13 +29,23 @@ def make_witness(
     drive: Drive | None = None,
     draws: Sequence[tuple[str, Any]] = (),
 ) -> Witness:
-    """`inputs` holds host values and the descriptions of `graph`; `draws` are random and clock values."""
+    """The witness of a call with these inputs.
+
+    `inputs` holds host values and the descriptions of `graph`; `draws` are random and clock values.
+    """
     builder = GraphBuilder()
     graph: dict[str, Any] = {
         "inputs": {name: builder.encode(value) for name, value in inputs.items()},
         "objects": builder.objects,
-        "call": {"function": qualname, "how": how, "drive": drive, "star": star, "double_star": double_star}
-        | {"positional": list(positional), "keywords": list(keywords)},
+        "call": {
+            "function": qualname,
+            "how": how,
+            "drive": drive,
+            "star": star,
+            "double_star": double_star,
+            "positional": list(positional),
+            "keywords": list(keywords),
+        },
     }
     if draws:
         graph["draws"] = [{"source": source, "value": builder.encode(value)} for source, value in draws]
@@ -108,7 +118,8 @@ def call_text(graph: dict[str, Any], names: Names, argument: Callable[[str], str
             text = f"{receiver}.{dotted(name)}" + ("" if how == "get" else f"({', '.join(parts)})")
     else:
         callee = names.refer(module, owner if how == "new" else f"{owner}.{name}".lstrip("."))
-        text = f"{callee}{ {'get': '.__get__', 'set': '.__set__'}.get(how, '') }({', '.join(parts)})"
+        accessor = {"get": ".__get__", "set": ".__set__"}.get(how, "")
+        text = f"{callee}{accessor}({', '.join(parts)})"
     return _driven(text, call["drive"], names)
 
 

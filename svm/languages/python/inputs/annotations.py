@@ -19,8 +19,10 @@ from svm.languages.python.inputs.objects import Answering, OneShot
 from svm.languages.python.inputs.reading import Reader
 from svm.languages.python.runtime.registry import load_models
 from svm.languages.python.values.base import force
-from svm.languages.python.values.shapes import FACTORIES, Shape
-from svm.terms.term import BOOL, FLOAT, INT
+from svm.languages.python.values.shapes import FACTORIES, Place, Shape
+from svm.languages.python.values.views import View
+from svm.machine.svm import SVM
+from svm.terms.term import BOOL, FLOAT, INT, Value
 
 Scope = dict[str, Any]
 Bindings = tuple[tuple[Any, Shape], ...]
@@ -28,15 +30,26 @@ Bindings = tuple[tuple[Any, Shape], ...]
 
 _SCALARS = {int: Scalar(INT), bool: Scalar(BOOL), float: Scalar(FLOAT)}
 _STAND_INS: dict[Any, tuple[type, ...]] = {
-    **dict.fromkeys((abc.Sequence, abc.Collection, abc.Reversible, abc.Container), (list, tuple)),
-    **dict.fromkeys((abc.MutableSequence, abc.Sized), (list,)),
-    **dict.fromkeys((abc.Mapping, abc.MutableMapping), (dict,)),
-    **dict.fromkeys((abc.Hashable, typing.SupportsInt, typing.SupportsIndex, numbers.Integral), (int,)),
-    **dict.fromkeys((typing.SupportsFloat, numbers.Real, numbers.Number), (int, float)),
+    abc.Sequence: (list, tuple),
+    abc.Collection: (list, tuple),
+    abc.Reversible: (list, tuple),
+    abc.Container: (list, tuple),
+    abc.MutableSequence: (list,),
+    abc.Sized: (list,),
+    abc.Mapping: (dict,),
+    abc.MutableMapping: (dict,),
+    abc.Hashable: (int,),
+    typing.SupportsInt: (int,),
+    typing.SupportsIndex: (int,),
+    numbers.Integral: (int,),
+    typing.SupportsFloat: (int, float),
+    numbers.Real: (int, float),
+    numbers.Number: (int, float),
     abc.Set: (set, frozenset),
     abc.MutableSet: (set,),
     typing.LiteralString: (str,),
 }
+"""The concrete classes that are tried for an abstract type, in the order of the union's options."""
 _WRAPPERS = (typing.Annotated, typing.Final, typing.ClassVar, typing.Required, typing.NotRequired)
 _MAX_FLAGS = 8
 _SAMPLES = {
@@ -60,25 +73,29 @@ class _Alias(Shape):
     def fits(self, depth: int) -> bool:
         return depth > 0 and self.target.fits(depth - 1)
 
-    def identical(self, place: Any, other: Any) -> Any:
+    def identical(self, place: Place, other: Value) -> Value:
         return self.target.identical(place, other)
 
-    def create(self, svm: Any, place: Any) -> Any:
+    def create(self, svm: SVM, place: Place) -> Value:
         return force(svm, self.target.value(place))
 
-    def example(self, view: Any, place: Any) -> Any:
+    def example(self, view: View, place: Place) -> Any:
         return view.input(self.target, place)
 
 
 class Annotations:
-    """Equal types get one shape, which is how inputs are known to be able to alias."""
+    """Gives the shape of each annotation. A subclass supplies the shapes of the program's own classes.
+
+    Equal types get one shape, which is how inputs are known to be able to alias. State files name a union's
+    option by its position, so the order of options, here and in `_STAND_INS`, must never change.
+    """
 
     def __init__(self, loaded: Loaded) -> None:
         self.loaded = loaded
         self.notes: dict[str, None] = {}
         """What was assumed where a type allows more than is modelled."""
-        self._shapes: dict[Any, Shape] = {}
-        self._open: dict[Any, _Alias] = {}
+        self._shapes: dict[abc.Hashable, Shape] = {}
+        self._open: dict[tuple[str, int, Bindings], _Alias] = {}
 
     def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
         raise NotImplementedError
@@ -86,25 +103,26 @@ class Annotations:
     def subclasses(self, cls: type) -> list[type]:
         raise NotImplementedError
 
-    def once(self, key: Any, make: abc.Callable[[], Shape]) -> Shape:
+    def once(self, key: abc.Hashable, make: abc.Callable[[], Shape]) -> Shape:
         if key not in self._shapes:
             self._shapes[key] = make()
         return self._shapes[key]
 
     def shape(self, hint: Any, scope: Scope, bindings: Bindings = ()) -> Shape:
-        """`scope` holds the globals in which the annotation was written."""
+        """The shape of an annotation. `scope` holds the globals in which it was written."""
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-        if isinstance(hint, str | typing.ForwardRef):
-            if extra := getattr(hint, "__extra_names__", None):  # the parts that could be evaluated
-                scope = {**scope, **extra}
-            return self._named(hint if isinstance(hint, str) else hint.__forward_arg__, scope, bindings)
+        if isinstance(hint, str):
+            return self._named(hint, scope, bindings)
+        if isinstance(hint, typing.ForwardRef):
+            # Python 3.14 keeps the parts that it could evaluate under names of its own.
+            evaluated = getattr(hint, "__extra_names__", None)
+            return self._named(hint.__forward_arg__, {**scope, **evaluated} if evaluated else scope, bindings)
         if hint is None or hint is types.NoneType:
             return NONE
         if origin in _WRAPPERS:
             return self.shape(arguments[0], scope, bindings)
         if type(hint).__name__ in ("NewType", "InitVar", "TypeAliasType"):
-            inner = getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None) or hint.type
-            return self.shape(inner, scope, bindings)
+            return self.shape(_aliased(hint), scope, bindings)
         if isinstance(hint, typing.TypeVar) or hint is typing.Self:
             return dict(bindings).get(hint) or self._variable(hint, scope)
         if origin is typing.Union or origin is types.UnionType:
@@ -113,37 +131,46 @@ class Annotations:
             return self.once(repr(hint), lambda: OneOf(f"Literal{list(arguments)}", arguments))
         if hint is Any or hint is object:
             return self._anything()
-        if origin is type and arguments and arguments[0] not in (Any, object):
-            instances = self.shape(arguments[0], scope, bindings)
-            name = f"type[{instances.name}]"
-            return (
-                OneOf(name, instances.classes)
-                if instances.classes
-                else Unknown(name, f"{name} is not modelled")
-            )
-        cls = origin or hint
+        return self._instances_of(hint, scope, bindings)
+
+    def _instances_of(self, hint: Any, scope: Scope, bindings: Bindings) -> Shape:
+        """The shape of an annotation that names a class, with or without type arguments."""
+        cls, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
+        if cls is type:
+            return self._class_objects(arguments, scope, bindings)
         if cls is os.PathLike:
             return self.shape(importlib.import_module("pathlib").Path, scope)
-        if cls is type:
-            return OneOf(
-                "type", (int, str, list, object), "an input that is any class was tried with a few only"
-            )
         if cls is abc.Callable or cls in (types.FunctionType, types.BuiltinFunctionType):
             self.notes["callable inputs are pure and never raise"] = None
             return Answering(self.shape(arguments[-1], scope, bindings) if arguments else self._unstated())
         if cls is tuple and ... not in arguments and (arguments or repr(hint).endswith("[()]")):
-            items = tuple(self.shape(item, scope, bindings) for item in arguments)
-            name = f"tuple[{', '.join(item.name for item in items) or '()'}]"
-            return self.once(items, lambda: FixedTuple(tuple, name, lambda: items))
+            return self._fixed_tuple(tuple(self.shape(item, scope, bindings) for item in arguments))
         if not isinstance(cls, type) and cls is not typing.LiteralString:
             return Unknown(repr(hint), f"inputs of type {hint!r} are not modelled")
         shapes = tuple(self.shape(item, scope, bindings) for item in arguments if item is not ...)
         return self._cached(cls, shapes)
 
+    def _class_objects(self, arguments: tuple[Any, ...], scope: Scope, bindings: Bindings) -> Shape:
+        """The shape of `type[T]`, or of a bare `type`."""
+        if not arguments or arguments[0] in (Any, object):
+            return OneOf(
+                "type", (int, str, list, object), "an input that is any class was tried with a few only"
+            )
+        instances = self.shape(arguments[0], scope, bindings)
+        name = f"type[{instances.name}]"
+        if not instances.classes:
+            return Unknown(name, f"{name} is not modelled")
+        return OneOf(name, instances.classes)
+
+    def _fixed_tuple(self, items: tuple[Shape, ...]) -> Shape:
+        name = f"tuple[{', '.join(item.name for item in items) or '()'}]"
+        return self.once(items, lambda: FixedTuple(tuple, name, lambda: items))
+
     def _cached(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
         return self.once((cls, *arguments), lambda: self._of_class(cls, arguments))
 
     def _named(self, text: str, scope: Scope, bindings: Bindings) -> Shape:
+        """The shape of an annotation that is given as text, which may refer to itself."""
         key = (text, id(scope), bindings)
         if key in self._open:
             return self._open[key]
@@ -164,7 +191,7 @@ class Annotations:
         return flat[0] if len(flat) == 1 else self.once(("union", *flat), lambda: Union(flat, name))
 
     def _variable(self, variable: Any, scope: Scope) -> Shape:
-        """One type for every use of it, since inputs that share a variable must agree."""
+        """One type for every use of a type variable, since inputs that share a variable must agree."""
         options = getattr(variable, "__constraints__", ()) or [getattr(variable, "__bound__", None) or int]
         shape = self.shape(str if str in options else options[0], scope)
         shape = _SCALARS[int] if isinstance(shape, Unknown) else shape
@@ -202,7 +229,8 @@ class Annotations:
         if cls in FACTORIES:
             if not arguments and hasattr(cls, "__class_getitem__"):
                 is_mapping = issubclass(cls, dict) and cls.__name__ != "Counter"
-                arguments = (self.shape(str, {}),) * is_mapping + (self._unstated(),)
+                key = self.shape(str, {})
+                arguments = (key, self._unstated()) if is_mapping else (self._unstated(),)
             return FACTORIES[cls](cls, *arguments)
         if samples := _SAMPLES.get(f"{cls.__module__.partition('.')[0]}.{cls.__name__}"):
             caveat = f"an input of type {cls.__name__} was tried with a few values only"
@@ -212,7 +240,13 @@ class Annotations:
         return self.class_shape(cls, arguments)
 
 
+def _aliased(hint: Any) -> Any:
+    """The type that a `NewType`, a `type` statement or an `InitVar` stands for."""
+    return getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None) or hint.type
+
+
 def _members(cls: Any) -> tuple[list[Any], str | None]:
+    """The values of an enum, with a caveat if some combinations of flags are left out."""
     members = list(cls)
     if not issubclass(cls, enum.Flag):
         return members, None

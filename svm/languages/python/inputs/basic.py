@@ -114,12 +114,16 @@ NONE = OneOf("None", [None])
 
 
 def _same_items(one: Shape, other: Shape) -> bool:
-    """Such as a list and a tuple of one type, whose unknowns can go by the same names."""
+    """Whether two shapes hold the same items, as a list and a tuple may, and so can share their unknowns."""
     return getattr(one, "item", one) is getattr(other, "item", other)
 
 
 class Union(Shape):
-    """The simplest option comes first, and so is the default: that is how recursive inputs end."""
+    """A value of one of several shapes. An unknown tag picks the option, by its position in `options`.
+
+    The simplest option comes first, and so is the default: that is how recursive inputs end. State files hold
+    tags, so that order must never change.
+    """
 
     def __init__(self, options: Sequence[Shape], name: str | None = None, caveat: str | None = None) -> None:
         self.given, self.caveat = tuple(options), caveat
@@ -147,11 +151,11 @@ class Union(Shape):
         return place.choice("type", labels)
 
     def _option(self, place: Place, position: int) -> tuple[Shape, Place]:
-        """Options get names of their own where they could otherwise give one symbol two sorts."""
+        """An option and its place, which gets a name of its own where one symbol could have two sorts."""
         option = self.options[position]
         earlier = [other for other in self.options[:position] if other is not NONE]
         clashes = any(option.clashes_with(other) and not _same_items(option, other) for other in earlier)
-        if clashes or isinstance(option, Union):  # an inner union's tag must not take the name of ours
+        if clashes or isinstance(option, Union):  # An inner union's tag must not take the name of ours.
             return option, place.within(f"cast({option.name}, $)")
         return option, place
 
@@ -223,10 +227,9 @@ class FixedTuple(Shape):
         return tuple.__new__(self.classes[0], [view.input(*part) for part in self._parts(place)])
 
     def entries(self, place: Place, host: Any) -> Entries:
-        for (item, inner), part in zip(
-            self._parts(place), host if isinstance(host, tuple) else (), strict=False
-        ):
-            yield from item.entries(inner, part)
+        if isinstance(host, tuple):
+            for (item, inner), part in zip(self._parts(place), host, strict=False):
+                yield from item.entries(inner, part)
 
 
 class Unknown(Shape):

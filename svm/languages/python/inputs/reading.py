@@ -11,6 +11,7 @@ import importlib.util
 import inspect
 import operator
 import typing
+from collections.abc import Callable
 from typing import Any
 
 from svm.errors import InputError, suggestion
@@ -20,6 +21,12 @@ from svm.languages.python.values.base import MISSING, is_plain
 from svm.languages.python.values.instances import Instance
 
 _MAX_TEXT = 100_000
+_ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Pow: pow,
+}
 _BUILT_AT_ONCE = (int, float, complex, bool, str, list, tuple, dict, set, frozenset, range, slice)
 
 
@@ -35,7 +42,10 @@ def parse_expression(text: str) -> ast.expr:
 
 
 class Reader:
-    """Names are those of one module, then built-ins, `typing` and what it imports for type checkers."""
+    """Evaluates the text of a type or of an example value, without running it.
+
+    Names are those of one module, then built-ins, `typing` and what the module imports for type checkers.
+    """
 
     def __init__(self, loaded: Loaded, scope: dict[str, Any]) -> None:
         self.loaded, self.scope = loaded, scope
@@ -44,11 +54,8 @@ class Reader:
     def _name(self, node: ast.expr) -> Any:
         if isinstance(node, ast.Attribute) and not node.attr.startswith("__"):
             owner = self._name(node.value)
-            found = (
-                getattr(owner, node.attr, MISSING)
-                if isinstance(owner, type) or inspect.ismodule(owner)
-                else MISSING
-            )
+            is_namespace = isinstance(owner, type) or inspect.ismodule(owner)
+            found = getattr(owner, node.attr, MISSING) if is_namespace else MISSING
             if found is MISSING:
                 raise InputError(f"{ast.unparse(node)} is not defined")
             return found
@@ -86,12 +93,12 @@ class Reader:
             ]
             meanings = {id(scope[name]): scope[name] for scope in siblings if name in scope}
             return meanings.popitem()[1] if len(meanings) == 1 else MISSING
-        except Exception:  # whatever stops the import, the name stays unknown
+        except Exception:  # Whatever stops the import, the name stays unknown.
             return MISSING
         finally:
             self._resolving.discard(name)
 
-    def _import(self, node: Any, name: str) -> Any:
+    def _import(self, node: ast.Import | ast.ImportFrom, name: str) -> Any:
         if isinstance(node, ast.Import):
             return self.loaded.world.import_module(name)
         module = importlib.util.resolve_name(
@@ -123,23 +130,16 @@ class Reader:
                 generic = self._name(owner)
                 if generic is typing.Annotated and isinstance(arguments, ast.Tuple):
                     return self._type(arguments.elts[0])
-                if not isinstance(generic, type) and type(generic).__module__ not in (
-                    "typing",
-                    "types",
-                    "collections.abc",
-                ):
+                if isinstance(generic, type):
+                    if generic is not type and not hasattr(generic, "__class_getitem__"):
+                        return generic
+                elif type(generic).__module__ not in ("typing", "types", "collections.abc"):
                     raise InputError(f"{ast.unparse(owner)} is not a generic type")
-                return (
-                    generic[self._type(arguments)]
-                    if hasattr(generic, "__class_getitem__")
-                    or generic is type
-                    or not isinstance(generic, type)
-                    else generic
-                )
+                return generic[self._type(arguments)]
         return self._name(node)
 
     def value(self, node: ast.expr) -> Any:
-        """Literals, names and calls of classes; such a call becomes an `Instance`, and is not made."""
+        """The value of literals, names and calls of classes. Such a call becomes an `Instance`, unmade."""
         try:
             return self._value(node)
         except InputError:
@@ -170,9 +170,7 @@ class Reader:
 
 def _folded(sign: ast.operator, left: Any, right: Any) -> Any:
     numbers = type(left) in (int, float) and type(right) in (int, float)
-    operation: Any = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: pow}.get(
-        type(sign)
-    )
+    operation = _ARITHMETIC.get(type(sign))
     if not numbers or operation is None or (operation is pow and max(abs(left), abs(right)) > 4096):
         raise InputError("only literals, names, small sums and calls of classes are allowed in a value")
     return operation(left, right)

@@ -32,6 +32,12 @@ _IMMUTABLE_TYPE = 1 << 8
 
 
 class Types(Annotations):
+    """The shapes of one program's inputs, those of its own classes included.
+
+    An input of a class is a union of its imported subclasses. They are listed breadth first, in the order of
+    their definition; state files rely on that order.
+    """
+
     def __init__(self, loaded: Loaded, options: Options, specimen: Callable[[Shape], Any]) -> None:
         super().__init__(loaded)
         self.options, self.specimen = options, specimen
@@ -41,6 +47,7 @@ class Types(Annotations):
         """Types for constructors' parameters, by `Class.name`, from `--type` or an example."""
 
     def leave_out(self, function: Any, parameter: inspect.Parameter, owner: str = "") -> None:
+        """Notes that a parameter is never passed, unless the function does not use it."""
         name, definition = owner + parameter.name, find_definition(function, self.loaded.world.text_of)
         nodes = ast.walk(definition.node) if definition else None
         if nodes is None or any(isinstance(node, ast.Name) and node.id == parameter.name for node in nodes):
@@ -88,7 +95,7 @@ class Types(Annotations):
             classes = list(dict.fromkeys([*classes, *self._implementers(cls)]))
         variables = getattr(cls, "__parameters__", ())
         wanted = tuple(zip(variables, arguments, strict=False))
-        if wanted:  # a subclass of `Box[str]` is no `Box[int]`
+        if wanted:  # A subclass of `Box[str]` is no `Box[int]`.
             classes = [
                 one
                 for one in classes
@@ -105,6 +112,7 @@ class Types(Annotations):
         )
 
     def exactly(self, cls: type, arguments: tuple[Shape, ...] = ()) -> Shape:
+        """The shape of the instances of this very class, without its subclasses."""
         if issubclass(cls, enum.Enum):
             return self.shape(cls, {})
         return self.once(("exactly", cls, *arguments), lambda: self._instances(cls, arguments))
@@ -122,12 +130,8 @@ class Types(Annotations):
             return FixedTuple(
                 cls, cls.__qualname__, lambda: [self._field(cls, name, bindings) for name in cls._fields]
             )
-        is_native = any(
-            base.__flags__ & _IMMUTABLE_TYPE and base is not typing.Generic for base in cls.__mro__[:-1]
-        )
-        wrapped = next(
-            (base for base in _bases(cls) if (typing.get_origin(base) or base) in _WRAPPABLE), None
-        )
+        is_native = _has_native_base(cls)
+        wrapped = _wrapped_builtin(cls)
         if wrapped is not None and constructor is None:
             content = functools.partial(self.shape, wrapped, self.scope_of(cls), bindings)
             return Constructed(cls, lambda: [Member("value", content(), by_position=True)], self.specimen)
@@ -140,7 +144,7 @@ class Types(Annotations):
         return Constructed(cls, parameters, self.specimen)
 
     def _inherited(self, cls: type, bindings: Bindings) -> Bindings:
-        """With the type variables that generic bases are given, as in `class Names(Box[str])`."""
+        """The bindings, with those that generic bases are given, as in `class Names(Box[str])`."""
         for base in _bases(cls):
             variables = getattr(typing.get_origin(base), "__parameters__", ())
             for variable, hint in zip(variables, typing.get_args(base), strict=False):
@@ -168,7 +172,7 @@ class Types(Annotations):
         return members
 
     def parameter(self, parameter: inspect.Parameter, scope: Scope, bindings: Bindings = ()) -> Shape | None:
-        """By its annotation, else by its default."""
+        """A parameter's shape by its annotation, else by its default; `None` if neither tells."""
         default = parameter.default
         if parameter.annotation is not _EMPTY:
             shape = self.shape(parameter.annotation, scope, bindings)
@@ -235,31 +239,36 @@ class Types(Annotations):
 
     def learn_from(self, example: Any) -> None:
         """Take types for untyped constructors from the calls in an example."""
-        parts = (
-            example
-            if type(example) in (list, tuple, set)
-            else example.values()
-            if type(example) is dict
-            else ()
-        )
+        parts = []
+        if type(example) in (list, tuple, set):
+            parts = list(example)
+        elif type(example) is dict:
+            parts = list(example.values())
         if isinstance(example, Instance) and (constructor := _constructor(example.cls)):
             declared = list(signature_of(constructor).parameters.values())[1:]
             given = {**dict(zip((p.name for p in declared), example.args, strict=False)), **example.kwargs}
             parts = list(given.values())
             for parameter in declared:
                 if parameter.name in given and parameter.annotation is _EMPTY:
-                    hint, key = (
-                        type_of_example(given[parameter.name]),
-                        f"{example.cls.__name__}.{parameter.name}",
-                    )
+                    hint = type_of_example(given[parameter.name])
+                    key = f"{example.cls.__name__}.{parameter.name}"
                     self.hints[key] = self.hints[key] | hint if key in self.hints else hint
         for part in parts:
             self.learn_from(part)
 
 
 def _bases(cls: type) -> list[Any]:
-    """All of them, as they were written."""
+    """The bases of the class and of all its ancestors, as they were written."""
     return [base for owner in cls.__mro__ for base in vars(owner).get("__orig_bases__", owner.__bases__)]
+
+
+def _has_native_base(cls: type) -> bool:
+    return any(base.__flags__ & _IMMUTABLE_TYPE and base is not typing.Generic for base in cls.__mro__[:-1])
+
+
+def _wrapped_builtin(cls: type) -> object:
+    """The built-in base whose value an instance holds, such as `list[int]`; `None` if there is none."""
+    return next((base for base in _bases(cls) if (typing.get_origin(base) or base) in _WRAPPABLE), None)
 
 
 def _can_be_made(cls: Any) -> bool:

@@ -10,14 +10,14 @@ from svm.machine.svm import SVM
 from svm.terms import floats
 from svm.terms.term import Term, Value
 
-Range = tuple[float, float] | None
+FloatBounds = tuple[float, float] | None
 """Finite bounds; `None` if the value may be nan or infinite."""
 
 _MAX_DEPTH = 12
 _RISING = ("ffloor", "fceil", "fround", "fsqrt")
 
 
-def finite_range(svm: SVM, value: Value, depth: int = 0) -> Range:
+def finite_range(svm: SVM, value: Value, depth: int = 0) -> FloatBounds:
     if type(value) is not Term:
         return (value, value) if math.isfinite(value) else None
     name = value.op.name
@@ -42,5 +42,5 @@ def finite_range(svm: SVM, value: Value, depth: int = 0) -> Range:
     return _hull([*corners, 0.0] if name == "fabs" and spans_zero else corners)
 
 
-def _hull(corners: list[float]) -> Range:
+def _hull(corners: list[float]) -> FloatBounds:
     return (min(corners), max(corners)) if all(map(math.isfinite, corners)) else None

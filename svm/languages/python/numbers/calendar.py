@@ -99,7 +99,7 @@ class Moment(Symbolic):
         return Moment(cls, ordinal_of(*fields), rest, fields, clock)
 
     def calendar_fields(self, svm: SVM) -> Fields:
-        """After arithmetic, the solver knows them only by the ordinal that they give."""
+        """The year, month and day. After arithmetic, the solver knows them only by their ordinal."""
         days = svm.known(self.days)
         if type(days) is not Term:
             return date.fromordinal(days).timetuple()[:3]

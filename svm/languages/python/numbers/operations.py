@@ -111,7 +111,7 @@ def is_inf(svm: SVM, value: Value) -> Value:
 
 
 def _is_from_ints(value: Value) -> bool:
-    """Such a term is made only after its overflow was ruled out."""
+    """Whether a float was made from integers. Such a term is made only after its overflow was ruled out."""
     return type(value) is Term and (value in QUOTIENTS or value.op.name == "tofloat")
 
 
@@ -123,7 +123,7 @@ def _whole(svm: SVM, value: Value) -> Value:
 
 
 def add(svm: SVM, left: Value, right: Value, operation: Callable[..., Value] = floats.add) -> Value:
-    """Whole numbers stay integers inside, so that a running total costs no float reasoning."""
+    """A sum or difference. Whole numbers stay integers inside, so a running total needs no floats."""
     if type(left) is Term or type(right) is Term:
         ours = _whole(svm, left)
         theirs = None if ours is None else _whole(svm, right)
@@ -228,10 +228,10 @@ def power(svm: SVM, base: Value, exponent: Value, host: Callable[..., Any] = pow
     if svm.decide(and_(finite, or_(at_pole, and_(compare(svm, "<", base, 0.0), fractional))), "check"):
         if host is math.pow or svm.decide(at_pole, "check"):
             return host_call(svm, host, 0.0, -1.0)
-        return call_on_host(svm, pow, (base, exponent), {})  # a complex number
+        return call_on_host(svm, pow, (base, exponent), {})  # The result is a complex number.
     result = _power(base, exponent)
     if type(exponent) is float and 0 < exponent < math.inf:
-        if exponent % 2 != 1:  # a negative base is left only where its sign does not matter
+        if exponent % 2 != 1:  # A negative base is left only where its sign does not matter.
             result = _rising_power(floats.absolute(base), exponent)
         size, bound = floats.absolute(base), 2.0 ** min(1000 / exponent, 1000)
         positive = True if exponent % 2 == 0 else floats.le(0.0, base)
@@ -259,7 +259,7 @@ def to_integer(svm: SVM, value: Value, rounding: Callable[[Value], Value] | None
     return _by_thresholds(svm, value, rounding, result) if type(result) is Term else result
 
 
-def _by_thresholds(svm: SVM, value: Term, rounding: Any, general: Term) -> Value:
+def _by_thresholds(svm: SVM, value: Term, rounding: Callable[[Value], Value] | None, general: Term) -> Value:
     """A result with few values as the last threshold passed, which keeps integers out of float queries."""
     bounds = finite_range(svm, value)
     if bounds is None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.values.base import Symbolic
+from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
@@ -20,20 +22,21 @@ class LongTuple(Symbolic):
         self.seq = seq
         self.type = cls
 
-    def concrete(self, view: Any, cls: type) -> Any:
+    def concrete(self, view: View, cls: type) -> Any:
         return self.seq.concrete(view, cls)
 
-    def describe(self, view: Any, cls: type) -> str:
+    def describe(self, view: View, cls: type) -> str:
         return self.seq.describe(view, cls)
 
-    def children(self, view: Any) -> list[tuple[str, Value]]:
+    def children(self, view: View) -> list[tuple[str, Value]]:
         return self.seq.children(view)
 
 
 def content(svm: SVM, value: Value) -> Seq:
     """The items of a forced list, tuple or bytearray."""
     if type(value) is Ref:
-        return svm.load(value)  # type: ignore[no-any-return]
+        seq: Seq = svm.load(value)
+        return seq
     return value.seq if type(value) is LongTuple else Seq.of(tuple.__iter__(value))
 
 
@@ -42,7 +45,7 @@ def tuple_of(seq: Seq) -> Value:
     return LongTuple(seq) if items is None else tuple(items)
 
 
-def new_list(svm: SVM, items: Any) -> Ref:
+def new_list(svm: SVM, items: Iterable[Value]) -> Ref:
     return svm.allocate(list, Seq.of(items))
 
 

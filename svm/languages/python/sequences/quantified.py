@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from svm.machine.svm import SVM
 
 Predicate: TypeAlias = Callable[[Value], Value]
-Entries: TypeAlias = list[tuple[Key, int]]
+Assignments: TypeAlias = list[tuple[Key, int]]
 UNROLLED = 8
 """Past this many items, a quantifier is smaller and quicker than the loop written out."""
 _MAX_WRITTEN_OUT = 5000
@@ -91,7 +91,7 @@ def _between(start: Value, stop: Value, holds: Predicate) -> Value:
     """A quantifier over the positions from `start` up to `stop`."""
     position = bound_index("i")
     body = implies(ge(position, start), holds(position))
-    if type(body) is Term and body.features & QUANTIFIED:  # an inner quantifier must not share the name
+    if type(body) is Term and body.features & QUANTIFIED:  # An inner quantifier must not share the name.
         position = bound_index(f"i{body.depth}")
         body = implies(ge(position, start), holds(position))
     return le(stop, 0) if body is False else forall(position, stop, body)
@@ -100,12 +100,13 @@ def _between(start: Value, stop: Value, holds: Predicate) -> Value:
 def _loop_text(function: str, over: Indices, holds: Predicate, picks: bool = False) -> Text:
     position = bound_index("i")
     condition = SYNTAX.text(holds(sub(position, over.shift)))
-    ends = [SYNTAX.text(end) for end in (over.shift, add(over.shift, over.count))]
-    loop = f"for i in range({', '.join(ends[ends[0] == '0' :])})"
+    start, stop = (SYNTAX.text(end) for end in (over.shift, add(over.shift, over.count)))
+    loop = f"for i in range({stop})" if start == "0" else f"for i in range({start}, {stop})"
     return f"{function}(i {loop} if {condition})" if picks else f"{function}({condition} {loop})", PRIMARY
 
 
 def every(svm: SVM, over: Indices, holds: Predicate) -> Value:
+    """The condition that the predicate holds at every index."""
     unrolled = _unrolled(svm, over)
     if unrolled is None:
         result = _between(over.shift, add(over.shift, over.count), lambda at: holds(sub(at, over.shift)))
@@ -131,7 +132,7 @@ def _defined(
     name: str,
     hi: Bound,
     define: Callable[[Symbol], Value],
-    solve: Callable[[Symbol, Model], Entries],
+    solve: Callable[[Symbol, Model], Assignments],
     meaning: Callable[[], Text],
 ) -> Symbol:
     """An unknown with this definition. `solve` gives its values under a model, so that no input changes.
@@ -199,7 +200,7 @@ def find(
         others = _between(add(at, 1), stop, misses) if last else _between(start, at, misses)
         return and_(ge(at, start), hit if certain else or_(hit, eq(at, stop)), others)
 
-    def solve(unknown: Symbol, model: Model) -> Entries:
+    def solve(unknown: Symbol, model: Model) -> Assignments:
         positions = _span(model, start, stop)
         hits = (at for at in positions[:: -1 if last else 1] if not model.evaluate(misses(at)))
         return [((unknown.name,), next(hits, positions.stop))]
@@ -232,11 +233,11 @@ def fold(
         steps = _between(start, stop, lambda at: eq(before(add(at, 1)), step(before(at), sub(at, start))))
         return and_(eq(before(start), 0), steps, eq(result(), before(stop)))
 
-    def solve(result: Symbol, model: Model) -> Entries:
+    def solve(result: Symbol, model: Model) -> Assignments:
         positions, states = _span(model, start, stop), [0]
         for at in positions:
             states.append(model.evaluate(step(states[-1], at - positions.start)))
-        entries: Entries = [
+        entries: Assignments = [
             ((states_of(result).name, at), state) for at, state in enumerate(states, positions.start)
         ]
         return [*entries, ((result.name,), states[-1])]

@@ -7,6 +7,7 @@ from typing import Any
 from svm.languages.python.sequences.segments import Show, Source
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.values.base import Symbolic
+from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms.integers import add, floordiv, ge, gt, lt, maximum, mul, neg, sub
 from svm.terms.term import INT, Value
@@ -35,10 +36,10 @@ class Range(Symbolic):
         count = floordiv(add(distance, sub(stride, 1)), stride)
         return count if svm.known(ge(distance, 0)) is True else maximum(count, 0)
 
-    def concrete(self, view: Any, cls: Any) -> Any:
+    def concrete(self, view: View, cls: Any) -> Any:
         return range(*map(view.evaluate, (self.start, self.stop, self.step)))
 
-    def describe(self, view: Any, cls: Any) -> str:
+    def describe(self, view: View, cls: Any) -> str:
         return self.source_text(view.describe)
 
     def source_text(self, show: Show) -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Show: TypeAlias = Callable[[Value], str]
 """Gives the source text of a term or of any other value, a `Run` or a `Seq` included."""
 
-_COPIED = 64  # a longer run is patched, not copied, on a write
+_COPIED = 64  # A longer run is patched, not copied, on a write.
 _SCALARS = {int: INT, bool: BOOL, float: FLOAT}
 
 
@@ -73,7 +73,7 @@ class Source:
         return is_in(self.term(index), members) if settled is None else settled
 
     def all_in(self, members: RangeSet) -> bool | None:
-        """True if every item is in the set and False if none is, where the alphabet tells."""
+        """Whether the items are in a set: `True` if all are, `False` if none is, and else `None`."""
         if self.alphabet is None:
             return None
         shared = self.alphabet & members
@@ -84,7 +84,7 @@ class Source:
         return self
 
     def holds_only(self, classes: tuple[type, ...]) -> bool:
-        """True only if every item is certain to be of exactly one of these immutable classes."""
+        """Whether every item is certain to be of exactly one of these immutable classes."""
         return self.sort is not None and TERM_TYPES[self.sort] in classes
 
     def describe(self, show: Show) -> str:
@@ -206,7 +206,7 @@ class Run(Source):
 
     def _select(self, index: Term, lo: int | None, hi: int | None) -> Value:
         steps = self._steps(lo, hi)
-        while len(steps) > 1:  # a balanced tree of conditionals
+        while len(steps) > 1:  # Joining pairs gives a balanced tree of conditionals.
             pairs = zip(steps[::2], steps[1::2], strict=False)
             joined = [(end, ite(integers.le(index, mid), low, high)) for (mid, low), (end, high) in pairs]
             steps = joined + steps[len(joined) * 2 :]

@@ -20,6 +20,7 @@ from svm.languages.python.sequences.segments import (
     scalar_sort,
 )
 from svm.languages.python.values.base import Viewable
+from svm.languages.python.values.item_text import abridged, tuple_text
 from svm.languages.python.values.syntax import SYNTAX
 from svm.terms import integers
 from svm.terms.logic import ite
@@ -51,7 +52,11 @@ def count_out(svm: SVM, count: Value) -> int:
 
 
 class Seq(Viewable):
-    """A rope of segments. `length` is an int or a term."""
+    """An immutable rope of segments. `length`, an int or a term, is the sum of their lengths.
+
+    `run` is the only segment if all the items are at hand, which is the quick case of most methods. Only
+    methods that take an `SVM` may fork.
+    """
 
     __slots__ = ("length", "run", "segments")
 
@@ -93,7 +98,9 @@ class Seq(Viewable):
 
     def at_hand(self) -> list[Value] | None:
         """The items, unless some are still to be made. It never forks."""
-        return self.run.items() if self.run is not None else None if self.segments else []
+        if self.run is not None:
+            return self.run.items()
+        return None if self.segments else []
 
     def items(self, svm: SVM) -> list[Value]:
         """All the items. A symbolic length forks on each of its values."""
@@ -144,7 +151,7 @@ class Seq(Viewable):
         return [*candidates, (True, self.segments[-1], known(index))]
 
     def holds_only(self, *classes: type) -> bool:
-        """True only if every item is certain to be of exactly one of these immutable classes."""
+        """Whether every item is certain to be of exactly one of these immutable classes."""
         return all(segment.holds_only(classes) for segment in self.segments)
 
     def peek(self, model: Valuation, index: int) -> Value:
@@ -298,8 +305,9 @@ def _chosen(
 def _merged(left: Segment, right: Segment) -> Segment | None:
     if isinstance(left, Run):
         return left.extended(right) if isinstance(right, Run) else None
-    alike = isinstance(right, View) and left.source is right.source and left.step == right.step
-    if alike and isinstance(right, View) and same(left.position(left.length), right.offset):
+    if not isinstance(right, View) or left.source is not right.source or left.step != right.step:
+        return None
+    if same(left.position(left.length), right.offset):
         return View(left.source, left.offset, integers.add(left.length, right.length), left.step)
     return None
 
@@ -407,8 +415,8 @@ def sequence_text(seq: Seq, cls: type, show_item: Show = SYNTAX.text) -> str:
             return _run_text(value.items(), cls, show_item)
         return sequence_text(value, cls, show_item) if isinstance(value, Seq) else show_item(value)
 
-    parts = [_segment_text(segment, cls, show) for segment in seq.segments[:_MAX_LISTED]]
-    return " + ".join(parts + ["…"] * (len(seq.segments) > _MAX_LISTED)) or _run_text([], cls, show_item)
+    parts = abridged(seq.segments, lambda segment: _segment_text(segment, cls, show), _MAX_LISTED)
+    return " + ".join(parts) or _run_text([], cls, show_item)
 
 
 def _run_text(items: list[Value], cls: type, show: Show) -> str:
@@ -420,9 +428,10 @@ def _run_text(items: list[Value], cls: type, show: Show) -> str:
         return " + ".join(parts) or "''"
     if issubclass(cls, bytes | bytearray) and Term not in map(type, items):
         return repr(bytes(items) if issubclass(cls, bytes) else bytearray(items))
-    listed = ", ".join([*map(show, items[:_MAX_LISTED]), *["…"] * (len(items) > _MAX_LISTED)])
+    texts = abridged(items, show, _MAX_LISTED)
     if issubclass(cls, tuple):
-        return f"({listed}{',' * (len(items) == 1)})"
+        return tuple_text(texts)
+    listed = ", ".join(texts)
     return f"[{listed}]" if cls is list else f"{cls.__name__}([{listed}])"
 
 
@@ -443,4 +452,6 @@ def _segment_text(segment: Segment, cls: type, show: Show) -> str:
         return f"{name}[{show(start)}]"
     first, last = (0, size) if segment.step > 0 else (None if size is None else integers.sub(size, 1), -1)
     ends = ["" if same(end, default) else show(end) for end, default in ((start, first), (stop, last))]
-    return f"{name}[{':'.join(ends + [str(segment.step)] * (segment.step != 1))}]"
+    if segment.step != 1:
+        ends.append(str(segment.step))
+    return f"{name}[{':'.join(ends)}]"

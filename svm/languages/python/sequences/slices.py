@@ -51,7 +51,8 @@ def clamped(svm: SVM, index: Value, length: Value, backward: bool = False) -> Va
     """A slice's end, counted from the start and kept within the sequence."""
     if svm.decide(lt(index, 0)):
         index = add(index, length)
-        return index if svm.decide(ge(index, 0)) else -backward
+        first = -1 if backward else 0
+        return index if svm.decide(ge(index, 0)) else first
     last = sub(length, int(backward))
     return index if svm.decide(le(index, last)) else last
 
@@ -76,7 +77,7 @@ def resolve(svm: SVM, key: slice, length: Value) -> Stretch:
         distance = 0
     if type(step) is Term:
         if svm.decide(gt(neg(step) if backward else step, maximum(distance, 1))):
-            return Stretch(start, ite(gt(distance, 0), 1, 0), 2)  # all such steps take one item at most
+            return Stretch(start, ite(gt(distance, 0), 1, 0), 2)  # All such steps take one item at most.
         step = svm.pin(step)
     return Stretch(start, floordiv(add(distance, abs(step) - 1), abs(step)), step)
 

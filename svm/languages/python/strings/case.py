@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,8 @@ class _Conversion:
         self.sees_sigma = changes.get(_SIGMA) == (_SMALL_SIGMA,) and method != "casefold"
         self.irregular = self.longer[0] | one(_SIGMA) if self.sees_sigma else self.longer[0]
         self.irregular_results = [to for to in changes.values() if len(to) > 1]
-        self.irregular_results += [(_SMALL_SIGMA,), (_FINAL_SIGMA,)] * self.sees_sigma
+        if self.sees_sigma:
+            self.irregular_results += [(_SMALL_SIGMA,), (_FINAL_SIGMA,)]
 
 
 _conversion = cache(_Conversion)
@@ -90,7 +92,7 @@ class _Character(_Regular):
         two, three = (svm.known(seq.test(0, longer)) for longer in table.longer)
         self.size = called(ite(three, 3, ite(two, 2, 1)), lambda: f"len({self.describe(SYNTAX.text)})")
 
-    def _by_column(self, index: Value, cell: Value) -> Value:
+    def _by_column(self, index: Value, cell: Callable[[int], Value]) -> Value:
         if type(index) is int or same(self.size, 1):
             return cell(min(max(index, 0), 2) if type(index) is int else 0)
         return ite(eq(index, 0), cell(0), ite(eq(index, 1), cell(1), cell(2)))
@@ -197,5 +199,5 @@ class Converted(text.Later):
             if not any(_can_meet(result, needle, whole) for result in table.irregular_results):
                 return _regular(seq, table)
         if whole and svm.decide(gt(seq.length, len(needle))):
-            return seq  # too long to be equal, and conversion never shortens a text
+            return seq  # It is too long to be equal, and conversion never shortens a text.
         return text.codes(svm, self)

@@ -11,7 +11,7 @@ from svm.terms.term import Value
 
 
 def character(svm: SVM, seq: Seq, index: Value) -> Value:
-    """A view rather than a bare code, so that the source can still simplify tests on it."""
+    """One character as a str. It is a view, not a bare code, so that the source can simplify tests on it."""
     return text.text_of(str, seq.part(svm, index, 1))
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 BASES = {"d": 10, "b": 2, "o": 8, "x": 16, "X": 16}
 _SYMBOLS = b"0123456789abcdef"
-_EXACT_BITS = 130  # past this, the solver knows only that there are more digits
+_EXACT_BITS = 130  # Past this, the solver knows only that there are more digits.
 
 
 def _count(number: int, base: int) -> int:

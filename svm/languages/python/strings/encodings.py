@@ -23,9 +23,14 @@ _HANDLERS = ("strict", "ignore", "replace")
 _FOLLOWER = RangeSet((0x80, 0xC0))
 # For each range of first bytes: the size of the character, and the range of its second byte.
 _LEADS = (
-    *((0xC2, 0xE0, 2, 0x80, 0xC0), (0xE0, 0xE1, 3, 0xA0, 0xC0), (0xE1, 0xED, 3, 0x80, 0xC0)),
-    *((0xED, 0xEE, 3, 0x80, 0xA0), (0xEE, 0xF0, 3, 0x80, 0xC0), (0xF0, 0xF1, 4, 0x90, 0xC0)),
-    *((0xF1, 0xF4, 4, 0x80, 0xC0), (0xF4, 0xF5, 4, 0x80, 0x90)),
+    (0xC2, 0xE0, 2, 0x80, 0xC0),
+    (0xE0, 0xE1, 3, 0xA0, 0xC0),
+    (0xE1, 0xED, 3, 0x80, 0xC0),
+    (0xED, 0xEE, 3, 0x80, 0xA0),
+    (0xEE, 0xF0, 3, 0x80, 0xC0),
+    (0xF0, 0xF1, 4, 0x90, 0xC0),
+    (0xF1, 0xF4, 4, 0x80, 0xC0),
+    (0xF4, 0xF5, 4, 0x80, 0x90),
 )
 
 
@@ -75,7 +80,7 @@ def encode(svm: SVM, value: text.Text, encoding: str, errors: str) -> Value:
         while errors != "strict" and (parts := search.cut_at_member(svm, rest, refused)):
             pieces.append(parts[0])
             rest = parts[2]
-        seq = join(Seq.of(b"?" * (errors == "replace")), [*pieces, rest])
+        seq = join(Seq.of(b"?" if errors == "replace" else b""), [*pieces, rest])
         return _utf8(svm, seq) if codec == "utf-8" else seq
 
     return text.Later(bytes, compute, str.encode, (value, codec, errors), "{}.encode({})")
@@ -108,7 +113,11 @@ def _decoded(svm: SVM, value: text.Text, codec: str, errors: str) -> Seq:
         if reason and errors == "strict":
             start = sub(whole.length, rest.length)
             _refuse(svm, UnicodeDecodeError, codec, value, start, add(start, size), reason)
-        done = done.concat(parts[0]).concat(Seq.of([0xFFFD] * (errors == "replace") if reason else [code]))
+        done = done.concat(parts[0])
+        if not reason:
+            done = done.concat(Seq.of([code]))
+        elif errors == "replace":
+            done = done.concat(Seq.of([0xFFFD]))
         rest = rest.drop(svm, size)
     return done.concat(rest)
 

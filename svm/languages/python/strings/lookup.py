@@ -14,7 +14,8 @@ class Offsets:
 
     def __init__(self, table: Mapping[int, int]) -> None:
         self.table = table
-        self._pieces: list[list[int]] = []  # start, stop, offset, stride
+        self._pieces: list[list[int]] = []
+        """The start, stop, offset and stride of each stretch of codes that move alike."""
         for code in sorted(table):
             offset, last = table[code] - code, self._pieces[-1] if self._pieces else None
             gap = code - last[1] + 1 if last else 0

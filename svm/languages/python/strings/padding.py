@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from collections.abc import Callable
 
 from svm.languages.python.sequences.segments import same
 from svm.languages.python.sequences.seq import EMPTY, Seq
@@ -26,6 +26,7 @@ _FIRST_TOO_LARGE_FOR_FLOAT = 2**1024 - 2**970
 
 
 def shortfall(svm: SVM, width: Value, length: Value) -> Value:
+    """How many characters a text of this length lacks to fill the width."""
     missing = sub(width, length)
     if svm.known(le(missing, 0)) is True:
         return 0
@@ -33,14 +34,14 @@ def shortfall(svm: SVM, width: Value, length: Value) -> Value:
 
 
 def pad(svm: SVM, seq: Seq, width: Value, fill: Seq, align: str, lead: Seq = EMPTY) -> Seq:
-    """`lead` is a sign, which comes before the padding if the alignment is `=`."""
+    """The text, filled up to a width. `lead` is a sign, which precedes the padding if `align` is `=`."""
     missing = shortfall(svm, sub(width, lead.length), seq.length)
     before = {"<": 0, "^": floordiv(missing, 2)}.get(align, missing)
     left, right = (fill.repeated(svm, count) for count in (before, sub(missing, before)))
     return (lead.concat(left) if align == "=" else left.concat(lead)).concat(seq).concat(right)
 
 
-def _later(value: Value, spec: str, compute: Any, filled: bool = True) -> Value:
+def _later(value: Value, spec: str, compute: Callable[[SVM], Seq], filled: bool = True) -> Value:
     return text.Later(str, compute, format, (value, spec), "format({}, {})", filled)
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache
 from string import ascii_lowercase
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from svm.languages.python.sequences import captions, quantified
 from svm.languages.python.sequences.segments import same
@@ -26,7 +27,7 @@ from svm.terms.term import FLOAT, Term, Value
 from svm.terms.theories import opaque
 
 _SPACE = r"[^\S\x1c-\x1f]*"
-_PREFIXES = {16: "xX", 8: "oO", 2: "bB"}  # hexadecimal first, since b is one of its digits
+_PREFIXES = {16: "xX", 8: "oO", 2: "bB"}  # Hexadecimal comes first, since b is one of its digits.
 _DIGITS = r"\d(?:_?\d)*"
 _WORDS = "(?ai:inf(?:inity)?|nan)"
 _FLOAT = rf"(?:(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][+-]?{_DIGITS})?|{_WORDS})"
@@ -93,7 +94,7 @@ def _integer_pattern(base: int, is_literal: bool, binary: bool) -> str:
 
 
 def _one_digit(svm: SVM, value: text.Text, seq: Seq, base: int) -> Value:
-    """Loops convert many of these, so the digits of other scripts get no path of their own."""
+    """`int` of one character. Loops convert many, so the digits of other scripts get no path of their own."""
     members, values = _digit_values(base, value.type is str)
     if not svm.decide(seq.test(0, members), "check"):
         _refuse(svm, f"invalid literal for int() with base {base}: ", value)
@@ -154,7 +155,8 @@ def _parsed(*codes: int) -> float:
 
 
 @cache
-def _float_of(size: int) -> Any:
+def _float_of(size: int) -> Callable[..., Value]:
+    """The operator that parses this many codes. Each must be made only once, so all are kept."""
     return opaque(f"float_of_{size}", _parsed, FLOAT)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from svm.languages.python.sequences import quantified
 from svm.languages.python.sequences.captions import class_of, operand_text
 from svm.languages.python.sequences.seq import Seq
-from svm.languages.python.strings.regex_programs import EVERYTHING, Step, program
+from svm.languages.python.strings.regex_programs import EVERYTHING, PatternStep, program
 from svm.languages.python.values.unicode import one
 from svm.terms.integers import eq, gt, member
 from svm.terms.logic import and_, ite, not_, or_
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
 
 _MAX_STATES = 80
 _MAX_POSITION = 2000
-_FREE, _NEWLINE_LEFT, _NOTHING_LEFT = range(3)  # what an anchor has promised about the rest of the text
+# These say what an anchor has promised about the rest of the text.
+_FREE, _NEWLINE_LEFT, _NOTHING_LEFT = range(3)
 Thread = tuple[int, int]
+"""A position in the pattern's program, and a promise."""
 
 
 class Automaton(NamedTuple):
@@ -32,7 +34,7 @@ class Automaton(NamedTuple):
     accepting: RangeSet
 
 
-def _closure(steps: tuple[Step, ...], threads: list[Thread], at_start: bool) -> frozenset[Thread]:
+def _closure(steps: tuple[PatternStep, ...], threads: list[Thread], at_start: bool) -> frozenset[Thread]:
     seen: set[Thread] = set()
     while threads:
         pc, promise = thread = threads.pop()
@@ -54,28 +56,16 @@ def _closure(steps: tuple[Step, ...], threads: list[Thread], at_start: bool) -> 
 
 @lru_cache(256)
 def automaton(pattern: re.Pattern[Any], method: str) -> Automaton | None:
-    """For match, fullmatch or search; `None` if the pattern is not regular or needs many states."""
+    """The automaton for match, fullmatch or search; `None` if the pattern is not regular or is too large."""
     steps = program(pattern)
-    if any(
-        kind in ("look", "same", "atomic") or (kind == "at" and (second or "LINE" in first))
-        for kind, first, second in steps
-    ):
+    if not all(map(_is_regular, steps)):
         return None
     end = len(steps) - 1
     states = [_closure(steps, [(0, _FREE)], True)]
     moves: list[dict[int, RangeSet]] = []
     for state in states:
-        classes: list[tuple[RangeSet, list[Thread]]] = [(EVERYTHING, [(0, _FREE)] * (method == "search"))]
-        for pc, promise in sorted(state):
-            if promise == _NOTHING_LEFT or (pc == end and method == "fullmatch"):
-                continue
-            taken = EVERYTHING if pc == end else steps[pc].first
-            taken = taken & one(10) if promise == _NEWLINE_LEFT else taken
-            after = min(pc + 1, end), promise and _NOTHING_LEFT
-            halves = [((both & taken, [*to, after]), (both & ~taken, to)) for both, to in classes]
-            classes = [half for pair in halves for half in pair if half[0]]
         moves.append({})
-        for members, threads in classes:
+        for members, threads in _successors(steps, state, method):
             target = _closure(steps, list(threads), False)
             if method != "fullmatch" and (end, _FREE) in target:
                 target = frozenset({(end, _FREE)})
@@ -91,7 +81,34 @@ def automaton(pattern: re.Pattern[Any], method: str) -> Automaton | None:
     return Automaton(moves, RangeSet.of(accepting))
 
 
+def _is_regular(step: PatternStep) -> bool:
+    """Whether an automaton can take the step. Of the anchors, it knows only the ends of the whole text."""
+    if step.kind == "at":
+        return not step.second and "LINE" not in step.first
+    return step.kind not in ("look", "same", "atomic")
+
+
+def _successors(
+    steps: tuple[PatternStep, ...], state: frozenset[Thread], method: str
+) -> list[tuple[RangeSet, list[Thread]]]:
+    """The classes of characters that a state tells apart, each with the threads that go on after one."""
+    end = len(steps) - 1
+    restarted = [(0, _FREE)] if method == "search" else []
+    classes = [(EVERYTHING, restarted)]
+    for pc, promise in sorted(state):
+        if promise == _NOTHING_LEFT or (pc == end and method == "fullmatch"):
+            continue
+        taken = EVERYTHING if pc == end else steps[pc].first
+        if promise == _NEWLINE_LEFT:
+            taken = taken & one(10)
+        after = min(pc + 1, end), _FREE if promise == _FREE else _NOTHING_LEFT
+        halves = [((both & taken, [*to, after]), (both & ~taken, to)) for both, to in classes]
+        classes = [half for pair in halves for half in pair if half[0]]
+    return classes
+
+
 def accepts(svm: SVM, machine: Automaton, seq: Seq) -> Value:
+    """The condition that the automaton accepts the text."""
     seq = seq.narrowed(svm)
 
     def leaving(moves: dict[int, RangeSet], index: Value) -> Value:
@@ -126,6 +143,8 @@ Marks = dict[Any, int]
 
 
 class Matcher:
+    """Matches by backtracking, in the order that `re` does. Each test of a character is a fork."""
+
     def __init__(self, svm: SVM, seq: Seq) -> None:
         self.svm = svm
         self.seq = seq.narrowed(svm)
@@ -134,7 +153,7 @@ class Matcher:
         return position >= 0 and and_(gt(self.seq.length, position), self.seq.test(position, members))
 
     def find(
-        self, steps: tuple[Step, ...], method: str, start: int, must_advance: bool = False
+        self, steps: tuple[PatternStep, ...], method: str, start: int, must_advance: bool = False
     ) -> Marks | None:
         failed: set[tuple[int, int]] = set()
         while True:
@@ -148,10 +167,10 @@ class Matcher:
 
     def _run(
         self,
-        steps: tuple[Step, ...],
+        steps: tuple[PatternStep, ...],
         start: int,
         marks: Marks,
-        failed: set[Any],
+        failed: set[tuple[int, int]],
         whole: bool = False,
         past: int = -1,
     ) -> Marks | None:
@@ -176,7 +195,7 @@ class Matcher:
                 pending.append((pc + 1, *after))
         return None
 
-    def _advance(self, step: Step, position: int, marks: Marks) -> tuple[int, Marks] | None:
+    def _advance(self, step: PatternStep, position: int, marks: Marks) -> tuple[int, Marks] | None:
         kind, first, second = step
         decide = self.svm.decide
         if kind == "char":
@@ -186,7 +205,10 @@ class Matcher:
                 else None
             )
         if kind == "save":
-            return position, {**marks, first: position, **({-1: first // 2} if first % 2 else {})}
+            marks = {**marks, first: position}
+            if first % 2:
+                marks[-1] = first // 2
+            return position, marks
         if kind == "note":
             return position, {**marks, first: position}
         if kind == "atomic":
@@ -215,4 +237,5 @@ class Matcher:
         edge = or_(and_(before, not_(after)), and_(not_(before), after))
         if name == "BOUNDARY":
             return edge
-        return and_(not_(edge), or_(self.has(0), re.match(r"\B", "") is not None))  # this differs by version
+        # Whether `\B` matches an empty text differs between versions of Python.
+        return and_(not_(edge), or_(self.has(0), re.match(r"\B", "") is not None))

@@ -21,9 +21,22 @@ class UnsupportedPatternError(Exception):
     pass
 
 
-class Step(NamedTuple):
-    """One of: char (set), split (first, second), jump (to), save (mark), at (name, word set), note (key),
-    moved (key, exit), look (program, how), atomic (program), same (group), match.
+class PatternStep(NamedTuple):
+    """One instruction of a pattern's program.
+
+    | `kind` | `first` | `second` |
+    |---|---|---|
+    | `char` | the set of characters | |
+    | `split` | the step to try first | the step to try next |
+    | `jump` | the step to go to | |
+    | `save` | the mark to set | |
+    | `at` | the anchor's name | for a boundary, the word characters |
+    | `note` | the key under which a loop notes its position | |
+    | `moved` | that key | the step to go to if the turn took no text |
+    | `look` | a program | whether it must match, and how far back it starts |
+    | `atomic` | a program | |
+    | `same` | the group to repeat | |
+    | `match` | | |
     """
 
     kind: str
@@ -59,7 +72,7 @@ def _members(kind: str, argument: Any, flags: int) -> RangeSet:
 
 
 def _ignoring_case(node: Any, flags: int, members: RangeSet) -> RangeSet:
-    """The engine's rules for case are its own, so ask it about each character that could have one."""
+    """The set with its other cases. The rules are `re`'s own, so it is asked about each cased character."""
     state = _parser.State()
     state.flags = flags
     repeated = (_parser.MAX_REPEAT, (1, _parser.MAXREPEAT, _parser.SubPattern(state, [node])))
@@ -70,12 +83,12 @@ def _ignoring_case(node: Any, flags: int, members: RangeSet) -> RangeSet:
 
 class _Compiler:
     def __init__(self) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[PatternStep] = []
 
     def emit(self, kind: str, first: Any = None, second: Any = None) -> int:
         if len(self.steps) > _MAX_STEPS:
             raise UnsupportedPatternError("it is too long")
-        self.steps.append(Step(kind, first, second))
+        self.steps.append(PatternStep(kind, first, second))
         return len(self.steps) - 1
 
     def sequence(self, nodes: Any, flags: int) -> None:
@@ -87,11 +100,7 @@ class _Compiler:
     def node(self, node: Any, flags: int) -> None:
         kind, argument = str(node[0]), node[1]
         if kind in ("LITERAL", "NOT_LITERAL", "ANY", "IN"):
-            members = _members(kind, argument, flags)
-            caseless = kind == "LITERAL" and argument in ASCII and not chr(argument).isalpha()
-            self.emit(
-                "char", _ignoring_case(node, flags, members) if flags & re.I and not caseless else members
-            )
+            self.character(node, flags)
         elif kind == "SUBPATTERN":
             group, added, removed, body = argument
             if group:
@@ -107,15 +116,14 @@ class _Compiler:
         elif kind == "ATOMIC_GROUP":
             self.emit("atomic", _program(argument, flags))
         elif kind == "POSSESSIVE_REPEAT":
-            if argument[1] > 1 and "SUBPATTERN" in repr(argument[2]):  # what it captures differs by version
+            # What such a group captures differs between versions of Python.
+            if argument[1] > 1 and "SUBPATTERN" in repr(argument[2]):
                 raise UnsupportedPatternError("it has a group in a possessive loop")
             self.emit(
                 "atomic", _program([(_parser.MAX_REPEAT, (*argument[:2], _atomic(argument[2])))], flags)
             )
         elif kind == "AT":
-            name = str(argument).removeprefix("AT_")
-            line = flags & re.MULTILINE and name in ("BEGINNING", "END")
-            self.emit("at", f"{name}_LINE" if line else name, "BOUNDARY" in name and _category("WORD", flags))
+            self.anchor(str(argument).removeprefix("AT_"), flags)
         elif kind in ("ASSERT", "ASSERT_NOT"):
             back = argument[1].getwidth()[0] if argument[0] < 0 else 0
             self.emit("look", _program(argument[1], flags), (kind == "ASSERT", back))
@@ -124,16 +132,29 @@ class _Compiler:
         else:
             raise UnsupportedPatternError(f"it uses {kind.lower().replace('_', ' ')}")
 
+    def character(self, node: Any, flags: int) -> None:
+        kind, argument = str(node[0]), node[1]
+        members = _members(kind, argument, flags)
+        caseless = kind == "LITERAL" and argument in ASCII and not chr(argument).isalpha()
+        if flags & re.I and not caseless:
+            members = _ignoring_case(node, flags, members)
+        self.emit("char", members)
+
+    def anchor(self, name: str, flags: int) -> None:
+        if flags & re.MULTILINE and name in ("BEGINNING", "END"):
+            name += "_LINE"
+        self.emit("at", name, "BOUNDARY" in name and _category("WORD", flags))
+
     def branch(self, options: Any, flags: int) -> None:
         exits = []
         for option in options[:-1]:
             fork = self.emit("split")
             self.sequence(option, flags)
             exits.append(self.emit("jump"))
-            self.steps[fork] = Step("split", fork + 1, len(self.steps))
+            self.steps[fork] = PatternStep("split", fork + 1, len(self.steps))
         self.sequence(options[-1], flags)
         for jump in exits:
-            self.steps[jump] = Step("jump", len(self.steps))
+            self.steps[jump] = PatternStep("jump", len(self.steps))
 
     def repeat(self, least: int, most: int, body: Any, flags: int, greedy: bool) -> None:
         # A turn that takes no text is the last. Each loop notes where its turn began, under its own key.
@@ -151,16 +172,19 @@ class _Compiler:
         if most == _parser.MAXREPEAT:
             self.emit("jump", forks[0])
         for check in checks:
-            self.steps[check] = Step("moved", key, len(self.steps))
+            self.steps[check] = PatternStep("moved", key, len(self.steps))
         for fork in forks:
-            self.steps[fork] = Step("split", *(fork + 1, len(self.steps))[:: 1 if greedy else -1])
+            again, out = fork + 1, len(self.steps)
+            self.steps[fork] = (
+                PatternStep("split", again, out) if greedy else PatternStep("split", out, again)
+            )
 
 
 def _atomic(body: Any) -> Any:
     return _parser.SubPattern(body.state, [(_parser.ATOMIC_GROUP, body)])
 
 
-def _program(nodes: Any, flags: int) -> tuple[Step, ...]:
+def _program(nodes: Any, flags: int) -> tuple[PatternStep, ...]:
     compiler = _Compiler()
     compiler.sequence(nodes, flags)
     compiler.emit("match")
@@ -168,6 +192,6 @@ def _program(nodes: Any, flags: int) -> tuple[Step, ...]:
 
 
 @lru_cache(256)
-def program(pattern: re.Pattern[Any]) -> tuple[Step, ...]:
+def program(pattern: re.Pattern[Any]) -> tuple[PatternStep, ...]:
     parsed = _parser.parse(pattern.pattern, pattern.flags & ~re.DEBUG)
     return _program(parsed, parsed.state.flags)

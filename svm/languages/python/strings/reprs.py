@@ -44,7 +44,8 @@ def _escape(svm: SVM, char: Seq, named: dict[int, str], wide: bool) -> Seq:
     for code, spelling in named.items():
         if svm.decide(char.test(0, one(code))):
             return literal(spelling)
-    for letter, count in (("x", 2), ("u", 4))[wide:]:
+    escapes = [("u", 4)] if wide else [("x", 2), ("u", 4)]
+    for letter, count in escapes:
         if svm.decide(char.test(0, RangeSet((0, 16**count)))):
             return literal(f"\\{letter}").concat(hex_digits(char.term(0), count))
     if wide:
@@ -59,7 +60,8 @@ def _quoted(svm: SVM, seq: Seq, binary: bool) -> Seq:
     quote = '"' if svm.decide(and_(single, not_(double))) else "'"
     named = {**_NAMED, ord(quote): f"\\{quote}"}
     kept = (_VISIBLE_ASCII if binary else char_class("isprintable")) & ~RangeSet.of(named)
-    return literal("b" * binary + quote).concat(escaped(svm, seq, kept, named)).concat(literal(quote))
+    opening = f"b{quote}" if binary else quote
+    return literal(opening).concat(escaped(svm, seq, kept, named)).concat(literal(quote))
 
 
 def signed(svm: SVM, number: Value, style: str = "d", prefix: str = "") -> Seq:

@@ -183,7 +183,7 @@ def _find_text(seq: Seq, needle: Seq, last: bool) -> str:
         size, stop = only.source.size, only.position(only.length)
         subject = _operand(Seq.view(only.source, stop if size is None else size), seq)
         args += map(SYNTAX.text, [only.offset] if size is None or same(stop, size) else [only.offset, stop])
-    return f"{subject}.{'r' * last}index({', '.join(args)})"
+    return f"{subject}.{'rindex' if last else 'index'}({', '.join(args)})"
 
 
 def has_any(svm: SVM, seq: Seq, members: RangeSet) -> Value:
@@ -267,7 +267,7 @@ def _untangled(svm: SVM, seq: Seq) -> Seq:
     for segment in seq.narrowed(svm).segments:
         count = count_out(svm, segment.length)
         if count and isinstance(segment, View):
-            for end in (segment.offset, segment.source.size):  # the lengths before often fix these
+            for end in (segment.offset, segment.source.size):  # The lengths before often fix these.
                 if type(svm.known(end)) is Term and not svm.can(ne(end, svm.example(end))):
                     svm.pin(end)
         items += map(_alone(segment).tightened(svm).term, range(count))

@@ -53,7 +53,7 @@ def _may_go_on(svm: SVM, pieces: list[Seq], limit: Value) -> bool:
 
 
 def split(svm: SVM, seq: Seq, separator: Seq, limit: Value = -1, last: bool = False) -> list[Seq]:
-    """The separator is not empty."""
+    """The pieces between the first or last `limit` separators. The separator is not empty."""
     pieces: list[Seq] = []
     while _may_go_on(svm, pieces, limit) and (parts := search.cut_at(svm, seq, separator, last)) is not None:
         piece, seq = parts[::-1] if last else parts
@@ -149,7 +149,8 @@ class Replaced(text.Later):
         def compute(svm: SVM) -> Seq:
             seq, before, after = (text.codes(svm, part) for part in (value, old, new))
             seq = replace(svm, seq, before, after, -1, kind)
-            if (counted := svm.get(_LENGTHS[self])) is not None:  # true, but hard for the solver to see
+            # The equality is true, but hard for the solver to see.
+            if (counted := svm.get(_LENGTHS[self])) is not None:
                 svm.assume(eq(counted, seq.length), "definition")
             return seq
 

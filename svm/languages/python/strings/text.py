@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from svm.languages.python.sequences import captions
+from svm.languages.python.sequences import captions, segments
 from svm.languages.python.sequences.segments import Show, Valuation, same
-from svm.languages.python.sequences.segments import View as Stretch
 from svm.languages.python.sequences.seq import EMPTY, Seq, sequence_text
 from svm.languages.python.strings import search
 from svm.languages.python.values.base import Symbolic, Viewable, type_of
+from svm.languages.python.values.item_text import tuple_text
 from svm.languages.python.values.syntax import SYNTAX
 from svm.languages.python.values.unicode import one
 from svm.machine.memory import SlotFamily
@@ -35,7 +35,11 @@ _CODES: SlotFamily[Text, Seq | None] = SlotFamily("codes of text", None, is_memo
 
 
 class Text(Symbolic):
-    """A str or bytes value."""
+    """A str or bytes value that is not concrete. It is immutable, and paths share it.
+
+    `compute` gives its codes and may fork, so go through `codes`, which keeps them for the path. `example`
+    and `source_text` need no path, and never fork.
+    """
 
     __slots__ = ("type",)
 
@@ -184,7 +188,9 @@ def _host(kind: type, items: Iterable[int]) -> Any:
 def kind_of(value: Value) -> type | None:
     """`str` or `bytes` for a forced value that is text, bytes-like objects included."""
     cls = type_of(value)
-    return str if issubclass(cls, str) else bytes if issubclass(cls, bytes | bytearray | memoryview) else None
+    if issubclass(cls, str):
+        return str
+    return bytes if issubclass(cls, bytes | bytearray | memoryview) else None
 
 
 def text_of(kind: type, seq: Seq) -> Value:
@@ -251,7 +257,7 @@ def _show(value: Value) -> str:
     if isinstance(value, Text):
         return value.source_text(_show)
     if type(value) is tuple:
-        return f"({', '.join(map(_show, value))}{',' * (len(value) == 1)})"
+        return tuple_text([_show(item) for item in value])
     return SYNTAX.text(value) if type(value) in (Term, int) else repr(value)
 
 
@@ -304,7 +310,7 @@ def equal(svm: SVM, left: Value, right: Value) -> Value:
         left, right = right, left
     if left.type is not type_of(right):
         return False
-    if (code := _input_code(left)) is not None:  # the commonest comparison by far
+    if (code := _input_code(left)) is not None:  # This is the commonest comparison by far.
         if type(right) is str:
             return len(right) == 1 and integers.eq(code, ord(right))
         if (other := _input_code(right)) is not None:
@@ -322,7 +328,7 @@ def _input_code(value: Value) -> Value:
     if type(value) is not Spelled or not same(value.seq.length, 1) or len(value.seq.segments) > 1:
         return None
     only = value.seq.segments[0]
-    return only.term(0) if type(only) is Stretch and only.source.is_input else None
+    return only.term(0) if type(only) is segments.View and only.source.is_input else None
 
 
 def _same_recipe(left: Value, right: Value) -> bool:
@@ -382,13 +388,27 @@ def deferred(
     kind: type, compute: Callable[[SVM], Seq], example: Callable[[Any], Any], describe: Callable[[Show], str]
 ) -> Text:
     """Text that is put off, from three functions rather than from a host function and its operands."""
-    return _Custom(kind, compute, example, describe)
+    return _FromFunctions(kind, compute, example, describe)
 
 
-class _Custom(Text):
-    def __init__(self, kind: type, compute: Any, example: Any, describe: Any) -> None:
-        self.type = kind
-        vars(self).update(compute=compute, example=example, source_text=describe)
+class _FromFunctions(Text):
+    def __init__(
+        self,
+        kind: type,
+        compute: Callable[[SVM], Seq],
+        example: Callable[[Any], Any],
+        describe: Callable[[Show], str],
+    ) -> None:
+        self.type, self._compute, self._example, self._describe = kind, compute, example, describe
+
+    def compute(self, svm: SVM) -> Seq:
+        return self._compute(svm)
+
+    def example(self, model: Valuation) -> Any:
+        return self._example(model)
+
+    def source_text(self, show: Show) -> str:
+        return self._describe(show)
 
 
 def pin(svm: SVM, value: Value) -> Any:
@@ -415,6 +435,6 @@ def settle(svm: SVM, value: Value, reason: str, telling: str = "") -> Any:
     chosen = Spelled(value.type, seq).example(svm.path.model)
     svm.settle(seq.length, reason)
     same_text = search.equal(svm, seq, codes(svm, chosen))
-    if svm.settle(same_text, reason) is not True:  # a fork on the way changed the model
+    if svm.settle(same_text, reason) is not True:  # A fork on the way changed the model.
         return settle(svm, value, reason)
     return chosen

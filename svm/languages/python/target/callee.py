@@ -6,20 +6,22 @@ import ast
 import functools
 import inspect
 import typing
-from types import FunctionType
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from types import FunctionType, GenericAlias
+from typing import Any, NamedTuple, TypeVar
 
 from svm.errors import InputError, suggestion
 from svm.languages.python.host.decorators import parameters_of, written_function
 from svm.languages.python.host.discovery import find
 from svm.languages.python.host.witness import Drive, How
+from svm.languages.python.inputs.annotations import Scope
 from svm.languages.python.inputs.basic import Unknown
 from svm.languages.python.inputs.reading import Reader, parse_expression, type_of_example
 from svm.languages.python.inputs.subclasses import Types
-from svm.languages.python.values.base import MISSING
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
 
+T = TypeVar("T")
 _Parameter = inspect.Parameter
 _UNSPECIFIC = (_Parameter.empty, Any, "Any", object, "object")
 
@@ -27,6 +29,25 @@ _UNSPECIFIC = (_Parameter.empty, Any, "Any", object, "object")
 def _is_operator(qualname: str) -> bool:
     """Whether the method compares with another object, most likely one of its own class."""
     return qualname.endswith((".__eq__", ".__ne__", ".__lt__", ".__le__", ".__gt__", ".__ge__"))
+
+
+def _collected(parameter: inspect.Parameter, hint: object) -> object:
+    """The type of a parameter whose arguments have this type: `*args` collects them in a tuple."""
+    return GenericAlias(tuple, (hint, ...)) if parameter.kind is _Parameter.VAR_POSITIONAL else hint
+
+
+def _is_left_out(parameter: inspect.Parameter, shape: Shape | None) -> bool:
+    """Whether the call passes nothing for a parameter, since it need not and no input can be made."""
+    if parameter.kind is _Parameter.VAR_KEYWORD:
+        return True
+    is_optional = parameter.kind is _Parameter.VAR_POSITIONAL or parameter.default is not parameter.empty
+    return is_optional and (shape is None or isinstance(shape, Unknown))
+
+
+def _count_positional(parameters: Iterable[inspect.Parameter | Input]) -> int:
+    return sum(
+        one.kind in (_Parameter.POSITIONAL_ONLY, _Parameter.POSITIONAL_OR_KEYWORD) for one in parameters
+    )
 
 
 class UntypedError(InputError):
@@ -51,11 +72,15 @@ class Pinned(Shape):
 class Input(NamedTuple):
     name: str
     shape: Shape
-    kind: Any
+    kind: inspect._ParameterKind
 
 
 class Callee:
-    """What a qualified name stands for."""
+    """What a qualified name stands for, how it is called, and the inputs that it is called with.
+
+    `function` is the code as it was written, inside any decorators, and `callable` is what the harness calls.
+    `inputs` are in the order of the parameters. A parameter that is not among them keeps its default.
+    """
 
     def __init__(self, types: Types, qualname: str) -> None:
         self.types, self.qualname = types, qualname
@@ -93,9 +118,14 @@ class Callee:
         self.example = (
             self._bound(parse_expression(like), f"--like {like}") if (like := types.options.like) else {}
         )
+        self._hints = self._given("--type", types.options.types, self.reader.type)
+        self._pinned = self._given("--arg", types.options.args, self._pin)
+        self._examples = [self.example] if self.example else self._doctests()
+        types.learn_from(self._examples)
+        types.hints |= self._hints
         self.inputs = self._inputs()
 
-    def _bound(self, node: ast.expr, source: str) -> dict[str, Any]:
+    def _bound(self, node: ast.AST, source: str) -> dict[str, Any]:
         """An example call's values by parameter."""
         if not isinstance(node, ast.Call):
             raise InputError(f"{source}: not a call")
@@ -114,7 +144,10 @@ class Callee:
             raise InputError(f"{source}: {error}") from None
 
     def _doctests(self) -> list[dict[str, Any]]:
-        import doctest  # slow to import, and seldom needed
+        """The arguments of each call in the docstring's examples that does not raise."""
+        if ">>>" not in (self.function.__doc__ or ""):
+            return []
+        import doctest  # It is slow to import, and seldom needed.
 
         found, name = [], self.qualname.rpartition(".")[2]
         try:
@@ -124,13 +157,17 @@ class Callee:
         for example in examples:
             try:
                 for node in ast.walk(ast.parse(example.source)):
-                    if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] == name:
-                        found += [] if example.exc_msg else [self._bound(node, "doctest")]
+                    is_call = isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] == name
+                    if is_call and not example.exc_msg:
+                        found.append(self._bound(node, "doctest"))
             except (SyntaxError, InputError):
                 continue
         return found
 
-    def _given(self, option: str, pairs: tuple[tuple[str, str], ...]) -> dict[str, Any]:
+    def _given(
+        self, option: str, pairs: tuple[tuple[str, str], ...], read: Callable[[str], T]
+    ) -> dict[str, T]:
+        """What an option such as `--type NAME=TEXT` gives each name. `read` makes sense of the text."""
         names, given = [parameter.name for parameter in self.parameters], {}
         for name, text in pairs:
             if name not in names and not (option == "--type" and "." in name):
@@ -138,88 +175,106 @@ class Callee:
                     f"{option} {name}: {self.qualname} has no such parameter{suggestion(name, names)}"
                 )
             try:
-                is_type = option == "--type"
-                given[name] = (
-                    self.reader.type(text)
-                    if is_type
-                    else Pinned(text, self.reader.value(parse_expression(text)))
-                )
+                given[name] = read(text)
             except InputError as error:
                 raise InputError(f"{option} {name}: {error}") from None
         return given
 
+    def _pin(self, text: str) -> Pinned:
+        return Pinned(text, self.reader.value(parse_expression(text)))
+
     def _inputs(self) -> list[Input]:
-        types = self.types
-        hints, pinned = self._given("--type", types.options.types), self._given("--arg", types.options.args)
-        examples = [self.example] if self.example else []
-        if not examples and ">>>" in (self.function.__doc__ or ""):
-            examples = self._doctests()
-        types.learn_from(examples)
-        types.hints |= hints
         inputs: list[Input] = []
         untyped = []
-        for parameter in self.parameters:
+        for position, parameter in enumerate(self.parameters):
             name, kind = parameter.name, parameter.kind
-            shape = pinned.get(name) or self._shape(parameter, hints.get(name, MISSING), examples)
-            if name in hints and isinstance(shape, Unknown):
+            shape = self._shape(parameter)
+            if name in self._hints and isinstance(shape, Unknown):
                 raise InputError(f"--type {name}: {shape.reason}")
-            is_optional = kind is _Parameter.VAR_POSITIONAL or parameter.default is not parameter.empty
-            if kind is _Parameter.VAR_KEYWORD or (
-                is_optional and (shape is None or isinstance(shape, Unknown))
-            ):
-                types.leave_out(self.function, parameter)
+            if _is_left_out(parameter, shape):
+                self.types.leave_out(self.function, parameter)
             elif shape is None:
                 untyped.append(name)
+            elif kind is _Parameter.POSITIONAL_OR_KEYWORD and len(inputs) < position:
+                # An earlier parameter was left out, so this one has to go by name.
+                inputs.append(Input(name, shape, _Parameter.KEYWORD_ONLY))
             else:
-                by_name = kind is _Parameter.POSITIONAL_OR_KEYWORD and len(inputs) < self.parameters.index(
-                    parameter
-                )
-                inputs.append(Input(name, shape, _Parameter.KEYWORD_ONLY if by_name else kind))
+                inputs.append(Input(name, shape, kind))
         if untyped:
             raise UntypedError(self.qualname, tuple(untyped))
-        has_gap = any(one.kind is _Parameter.KEYWORD_ONLY for one in inputs[:-1]) or len(inputs) < len(
-            self.parameters
-        )
-        if has_gap and not self._star_follows_positionals(inputs):
-            inputs = [one for one in inputs if one.kind is not _Parameter.VAR_POSITIONAL]
+        if _count_positional(inputs) < _count_positional(self.parameters):
+            # The items of `*args` would take the places of the parameters that are not passed by position.
+            return [one for one in inputs if one.kind is not _Parameter.VAR_POSITIONAL]
         return inputs
 
-    def _star_follows_positionals(self, inputs: list[Input]) -> bool:
-        positional = (_Parameter.POSITIONAL_ONLY, _Parameter.POSITIONAL_OR_KEYWORD)
-        return sum(one.kind in positional for one in inputs) == sum(
-            one.kind in positional for one in self.parameters
+    def _shape(self, parameter: inspect.Parameter) -> Shape | None:
+        """A parameter's shape, from the first source that has one; `None` if it has no type."""
+        sources = (
+            self._from_arg_option,
+            self._from_type_option,
+            self._as_receiver,
+            self._as_compared_object,
+            self._from_examples,
+            self._from_declaration,
         )
+        for source in sources:
+            shape = source(parameter)
+            if shape is not None:
+                return shape
+        return None
 
-    def _shape(self, parameter: inspect.Parameter, hint: Any, examples: list[dict[str, Any]]) -> Shape | None:
-        types, scope = self.types, {**vars(self.types.loaded.module), **self.function.__globals__}
-        is_star, name = parameter.kind is _Parameter.VAR_POSITIONAL, parameter.name
-        if hint is not MISSING:
-            is_whole = not is_star or (typing.get_origin(hint) or hint) is tuple
-            return types.shape(hint if is_whole else tuple[hint, ...], scope)
-        if self.how in ("method", "get") and parameter is self.parameters[0] and not is_star:
-            return self._receiver()
-        if self.how == "method" and _is_operator(self.qualname) and parameter.annotation in _UNSPECIFIC:
-            peers = [types.shape(self.owner, scope)]
-            return types.union(
-                peers if parameter.annotation is parameter.empty else [*peers, types.shape(Any, scope)]
-            )
-        values = [example[name] for example in examples if name in example]
-        if values and parameter.annotation in _UNSPECIFIC:
-            items = [item for value in values for item in value] if is_star else values
-            items += (
-                []
-                if parameter.default is parameter.empty or callable(parameter.default)
-                else [parameter.default]
-            )
-            hint = typing.get_args(
-                type_of_example([item for item in items if type(item) is not object] or [0])
-            )[0]
-            return types.shape(tuple[hint, ...] if is_star else hint, scope)
-        if is_star:
-            annotation = parameter.annotation
-            return None if annotation is parameter.empty else types.shape(tuple[annotation, ...], scope)  # type: ignore[valid-type]
-        own = ((typing.Self, types.shape(self.owner, scope)),) if self.owner else ()
-        return types.parameter(parameter, {**vars(self.owner), **scope} if self.owner else scope, own)
+    def _scope(self) -> Scope:
+        """The names that the function's annotations may use."""
+        return {**vars(self.types.loaded.module), **self.function.__globals__}
+
+    def _from_arg_option(self, parameter: inspect.Parameter) -> Shape | None:
+        return self._pinned.get(parameter.name)
+
+    def _from_type_option(self, parameter: inspect.Parameter) -> Shape | None:
+        """The type from `--type`. For `*args`, that is the type of each item unless it is a tuple."""
+        if parameter.name not in self._hints:
+            return None
+        hint = self._hints[parameter.name]
+        is_whole = (typing.get_origin(hint) or hint) is tuple
+        return self.types.shape(hint if is_whole else _collected(parameter, hint), self._scope())
+
+    def _as_receiver(self, parameter: inspect.Parameter) -> Shape | None:
+        is_first = parameter is self.parameters[0] and parameter.kind is not _Parameter.VAR_POSITIONAL
+        return self._receiver() if is_first and self.how in ("method", "get") else None
+
+    def _as_compared_object(self, parameter: inspect.Parameter) -> Shape | None:
+        """The method's own class for the operand of a comparison, and any value too if it is declared so."""
+        if self.how != "method" or not _is_operator(self.qualname) or parameter.annotation not in _UNSPECIFIC:
+            return None
+        options = [self.types.shape(self.owner, self._scope())]
+        if parameter.annotation is not parameter.empty:
+            options.append(self.types.shape(Any, self._scope()))
+        return self.types.union(options)
+
+    def _from_examples(self, parameter: inspect.Parameter) -> Shape | None:
+        """The types of the default and of the values in `--like` or the doctests, if no type is stated."""
+        values = [example[parameter.name] for example in self._examples if parameter.name in example]
+        if not values or parameter.annotation not in _UNSPECIFIC:
+            return None
+        if parameter.kind is _Parameter.VAR_POSITIONAL:
+            values = [item for items in values for item in items]
+        if parameter.default is not parameter.empty and not callable(parameter.default):
+            values.append(parameter.default)
+        telling = [value for value in values if type(value) is not object] or [0]
+        hint = typing.get_args(type_of_example(telling))[0]
+        return self.types.shape(_collected(parameter, hint), self._scope())
+
+    def _from_declaration(self, parameter: inspect.Parameter) -> Shape | None:
+        """The annotation, or else the type of the default."""
+        types, scope = self.types, self._scope()
+        if parameter.kind is _Parameter.VAR_POSITIONAL:
+            if parameter.annotation is parameter.empty:
+                return None
+            return types.shape(_collected(parameter, parameter.annotation), scope)
+        if not self.owner:
+            return types.parameter(parameter, scope)
+        bindings = ((typing.Self, types.shape(self.owner, scope)),)
+        return types.parameter(parameter, {**vars(self.owner), **scope}, bindings)
 
     def _receiver(self) -> Shape:
         """The classes whose instances run this very method."""

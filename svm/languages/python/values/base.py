@@ -105,7 +105,9 @@ def is_a(value: Value, classes: type | tuple[type, ...]) -> bool:
 def as_int(value: Value) -> Value:
     """A forced int, bool or int subclass as a plain int or an INT term; `None` for anything else."""
     if type(value) is Term:
-        return value if value.sort is INT else from_bool(value) if value.sort is BOOL else None
+        if value.sort is INT:
+            return value
+        return from_bool(value) if value.sort is BOOL else None
     if type(value) is int:
         return value
     if type(value) is DerivedInt:
@@ -114,7 +116,10 @@ def as_int(value: Value) -> Value:
 
 
 def is_plain(value: Value) -> bool:
-    """Concrete and deeply immutable, so the host's own operations on it are exact and run no user code."""
+    """Whether a value is concrete and deeply immutable.
+
+    The host's own operations on such a value are exact, and run no user code.
+    """
     kind = type(value)
     if kind in SCALARS:
         return True

@@ -36,7 +36,7 @@ def writes_to(svm: SVM, host: Any) -> dict[str, Value]:
 
 
 def write(svm: SVM, host: Any, name: str, value: Value) -> None:
-    """A module is known by its globals, since those are all that its functions have."""
+    """Notes this path's write to a host object. A module goes by its globals, all that its functions have."""
     if isinstance(host, type):
         svm.set(_CLASS_WRITTEN, True)
     owner = vars(host) if type(host) is ModuleType else host

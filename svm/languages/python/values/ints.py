@@ -105,4 +105,4 @@ FAST: dict[str, Callable[[int, int], Any]] = {
     "or": operator.or_,
     "xor": operator.xor,
 }
-"""For two plain ints. None of them raises."""
+"""The operators on two plain ints. None of them raises: `NotImplemented` leaves a case to `OPERATORS`."""

@@ -12,6 +12,7 @@ _MAX_RANGES = 4
 
 
 def membership_text(char: str, members: RangeSet) -> Text:
+    """The shortest form that fits: a method such as `isdigit`, a list of characters, or ranges."""
     inside, outside = members & _CODES, ~members & _CODES
     if inside.edges in METHODS:
         return f"{char}.{METHODS[inside.edges]}()", PRIMARY
@@ -21,12 +22,19 @@ def membership_text(char: str, members: RangeSet) -> Text:
     ranges = [(lo or 0, hi or 0) for lo, hi in (outside if negated else inside)]
     size = sum(hi - lo + 1 for lo, hi in ranges)
     if size <= _MAX_LISTED and size <= 4 * len(ranges):
-        listed = "".join(chr(code) for lo, hi in ranges for code in range(lo, hi + 1))
-        sign = ("!=" if negated else "==") if size == 1 else "not in" if negated else "in"
-        return f"{char} {sign} {listed!r}", COMPARISON
+        return _among(char, "".join(chr(code) for lo, hi in ranges for code in range(lo, hi + 1)), negated)
     if len(ranges) > _MAX_RANGES:
         start = "".join(f"{chr(lo)}-{chr(hi)}" if lo < hi else chr(lo) for lo, hi in ranges[:_MAX_RANGES])
-        return f"{char} {'not in' if negated else 'in'} {f'[{start}…]'!r}", COMPARISON
+        return _among(char, f"[{start}…]", negated)
+    return _within(char, ranges, negated)
+
+
+def _among(char: str, listed: str, negated: bool) -> Text:
+    holds, fails = ("==", "!=") if len(listed) == 1 else ("in", "not in")
+    return f"{char} {fails if negated else holds} {listed!r}", COMPARISON
+
+
+def _within(char: str, ranges: list[tuple[int, int]], negated: bool) -> Text:
     tests = [
         f"{char} == {chr(lo)!r}" if lo == hi else f"{chr(lo)!r} <= {char} <= {chr(hi)!r}" for lo, hi in ranges
     ]

@@ -21,7 +21,7 @@ def same_float(svm: SVM, left: Value, right: Value) -> Value:
     if left is right and (type(left) is not Term or is_atom(left)):
         return True
     equal, both_nan = floats.eq(left, right), svm.known(and_(floats.is_nan(left), floats.is_nan(right)))
-    if is_summarising(svm) and both_nan is not False:  # a summary's unknown may be a copy of any float
+    if is_summarising(svm) and both_nan is not False:  # A summary's unknown may be a copy of any float.
         return or_(equal, and_(both_nan, svm.fresh("same nan", BOOL)))
     is_chosen = any(type(value) is Term and value.op is ITE for value in (left, right))
     if (left is right or is_chosen) and svm.decide(both_nan):

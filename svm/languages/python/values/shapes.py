@@ -56,7 +56,12 @@ class Place(NamedTuple):
 
 
 class Shape:
-    """The values of one type. Immutable ones override `value`; the others, `create`."""
+    """The values of one type, and how an input of that type is made from unknowns.
+
+    A shape holds nothing of any path. It names each unknown after its `Place`, and state files replay from
+    those names, so they must never change. Shapes of immutable values override `value`; the others override
+    `create`.
+    """
 
     name: str
     """The type as source text."""
@@ -102,7 +107,7 @@ class Shape:
         return False if other is None else None
 
     def equal(self, place: Place, other: Value) -> Value:
-        """Likewise for `==`."""
+        """The condition for `==`, if it can be told without forcing; else `None`."""
         return None
 
 
@@ -165,7 +170,7 @@ class Lazy(Deferred):
         return ()
 
     def remember(self, svm: SVM, value: Value, start: int) -> None:
-        """`start` is `memory.allocated` from before the value was made."""
+        """Notes what this input became. `start` is `memory.allocated` from before the value was made."""
         note_first_look(svm, start)
         name, indices = self.place
         svm.set(MADE[self.shape, self.place], (value,))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class FirstLook(NamedTuple):
-    """The objects past address `start` were there all along; the path only now looked at them."""
+    """A note that the objects past address `start` were there all along, and the path only now saw them."""
 
     start: int
     memory: Memory
@@ -32,12 +32,15 @@ def is_summarising(svm: SVM) -> bool:
 
 
 def note_first_look(svm: SVM, start: int) -> None:
-    """Call it after making an input or adopting a host object. `start` is `memory.allocated` from before."""
+    """Tells a proof that an input was just made, or a host object adopted.
+
+    `start` is `memory.allocated` from before.
+    """
     if is_summarising(svm):
         svm.set(FIRST_LOOKS, (*svm.get(FIRST_LOOKS), FirstLook(start, svm.memory)))
 
 
 def rely_on_identity(svm: SVM) -> None:
-    """Call it before taking two different references for two different objects."""
+    """Cuts a proof's path if it has lost identities. Call it before taking two references for two objects."""
     if svm.get(IDENTITIES_LOST):
         svm.cut("a loop's summary does not say which object this is", "limit")

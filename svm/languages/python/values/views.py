@@ -7,6 +7,7 @@ from typing import Any
 
 from svm.languages.python.values.base import ADOPTED, Sentinel, Symbolic, Viewable, fields_of
 from svm.languages.python.values.instances import Instance, host_text
+from svm.languages.python.values.item_text import abridged, tuple_text
 from svm.languages.python.values.shapes import FIRST_NAMED, MADE, MADE_AT, Lazy, Place, Shape
 from svm.languages.python.values.syntax import SYNTAX
 from svm.machine.memory import Memory
@@ -16,11 +17,16 @@ from svm.terms.term import Term, TooLargeError, Value
 MAX_DEPTH = 150
 MAX_ITEMS = 1_000_000
 _DESCRIBED_DEPTH = 3
+_DESCRIBED_ITEMS = 50
 CYCLE = Sentinel("cycle")
 
 
 class View:
-    """One state's memory under one valuation of terms. Shared objects stay shared in what it gives."""
+    """One state's memory under one valuation of terms.
+
+    A view only reads: it never forks, and changes neither the state nor the solver. It keeps the host values
+    that it makes, so objects that are shared in the state stay shared in what it gives.
+    """
 
     def __init__(
         self, memory: Memory, evaluate: Callable[[Value], Any], known: Callable[[Value], Value] | None = None
@@ -107,7 +113,7 @@ class View:
             return value if same else tuple.__new__(kind, items)
         if kind is slice:
             return slice(*map(self.concrete, (value.start, value.stop, value.step)))
-        if kind is list:  # a host container that is still as it was, though its items may have changed
+        if kind is list:  # Such a host container is still as it was, though its items may have changed.
             return self._once(id(value), lambda: [self.concrete(item) for item in value])
         if kind is dict:
             return self._once(id(value), lambda: {key: self.concrete(item) for key, item in value.items()})
@@ -178,6 +184,5 @@ class View:
             parts = ", ".join(f"{name}={self.describe(item)}" for name, item in self.children(value))
             return f"{cls.__name__}({parts})"
         if type(value) is tuple:
-            items = [self.describe(item) for item in value[:50]] + ["…"] * (len(value) > 50)
-            return f"({', '.join(items)}{',' * (len(value) == 1)})"
+            return tuple_text(abridged(value, self.describe, _DESCRIBED_ITEMS))
         return host_text(value)
