@@ -89,6 +89,8 @@ class NodeEncoder:
 
 
 class NodeDecoder:
+    """Reads chains from the table. It refuses ids that dangle or form a cycle, and names the place."""
+
     def __init__(self, table: Json, types: TypeDecoder) -> None:
         self._table = table
         self._types = types
@@ -102,7 +104,7 @@ class NodeDecoder:
         return run(self._chain(entry))
 
     def check_unused(self) -> None:
-        """A node that no function reaches is dropped, but a broken one is still a broken file."""
+        """Checks the nodes that no function reaches. They are dropped, but a broken one is a broken file."""
         self._only_checking = True
         for name in self._table.mapping():
             if name not in self._seen:

@@ -12,7 +12,7 @@ from svm.terms.references import InputObject
 from svm.terms.term import MAX_INTEGER_BITS
 
 _EXACT_IN_JSON = 2**53
-_DECIMAL_BITS = 2_000  # below the lowest limit that CPython can put on decimal conversions
+_DECIMAL_BITS = 2_000  # This is below the lowest limit that CPython can put on decimal conversions.
 _INTEGER = re.compile(r"-?(0x[0-9a-f]+|0|[1-9][0-9]{0,639})\Z")
 _TAGS = ("int", "float", "real", "object")
 

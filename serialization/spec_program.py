@@ -68,12 +68,13 @@ def _encode_function(function: Function, nodes: NodeEncoder) -> dict[str, Any]:
         "result-type": function.result_type and encode_type(function.result_type),
         "static": function.is_static,
         "tags": sorted(function.tags),
-        "implementation": code
-        and {
-            "entry": nodes.encode(code.body),
-            "local-variables": [{"name": v.name, **_encode_variable(v)} for v in code.local_variables],
-        },
+        "implementation": None if code is None else _encode_implementation(code, nodes),
     }
+
+
+def _encode_implementation(code: Implementation, nodes: NodeEncoder) -> dict[str, Any]:
+    variables = [{"name": variable.name, **_encode_variable(variable)} for variable in code.local_variables]
+    return {"entry": nodes.encode(code.body), "local-variables": variables}
 
 
 def _decode(data: Json) -> GlobalContext:

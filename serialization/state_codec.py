@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 from serialization.scalar_codec import decode_scalar, encode_scalar
 from svm.engine.saved import SavedChoice, SavedState, Snapshot
 from svm.jsonio import Json
 from svm.machine.program import Witness
 from svm.options import Options, Target
+from svm.terms.model import Key
 
 FORMAT_VERSION = 1
 
@@ -20,7 +21,7 @@ Rows = tuple[tuple[str, str, str], ...]
 
 
 def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
-    """`place` says where the program is: `path` or `module`."""
+    """A saved state as JSON. `place` says where the program is: `path` or `module`."""
     witness = saved.witness
     return {
         "version": FORMAT_VERSION,
@@ -44,11 +45,7 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
             "setup": list(witness.setup),
             "inputs": witness.inputs,
             "graph": witness.graph,
-            "values": [
-                {"name": key[0], **({"at": list(map(encode_scalar, key[1:]))} if key[1:] else {})}
-                | {"value": encode_scalar(value)}
-                for key, value in saved.values
-            ],
+            "values": [_encode_value(key, value) for key, value in saved.values],
         },
         "trail": [_encode_choice(ordinal, choice) for ordinal, choice in enumerate(saved.trail, 1)],
         "snapshot": _encode_snapshot(saved.snapshot),
@@ -70,13 +67,7 @@ def decode(data: Json, location: str) -> SavedState:
             tuple(witness.get("setup", []).strings()),
             witness.get("graph", {}).mapping(),
         ),
-        values=tuple(
-            (
-                (item["name"].string(), *map(decode_scalar, item.get("at", []).items())),
-                decode_scalar(item["value"]),
-            )
-            for item in witness["values"].items()
-        ),
+        values=tuple(map(_decode_value, witness["values"].items())),
         trail=tuple(_decode_choice(ordinal, item) for ordinal, item in enumerate(data["trail"].items(), 1)),
         events=None if events.is_null else _count(events),
         line=_count(position["line"]),
@@ -91,6 +82,21 @@ def decode(data: Json, location: str) -> SavedState:
 
 def _count(data: Json) -> int:
     return data.integer(0, _LARGEST_COUNT)
+
+
+def _encode_value(key: Key, value: object) -> dict[str, Any]:
+    """The value of one unknown. Its key is its name, and then the arguments that it is read at."""
+    name, *arguments = key
+    data: dict[str, Any] = {"name": name}
+    if arguments:
+        data["at"] = [encode_scalar(argument) for argument in arguments]
+    data["value"] = encode_scalar(value)
+    return data
+
+
+def _decode_value(data: Json) -> tuple[Key, Any]:
+    key = (data["name"].string(), *map(decode_scalar, data.get("at", []).items()))
+    return key, decode_scalar(data["value"])
 
 
 def _encode_options(options: Options) -> dict[str, Any]:
@@ -179,7 +185,9 @@ def _encode_snapshot(snapshot: Snapshot) -> dict[str, Any]:
 
 def _decode_snapshot(data: Json) -> Snapshot:
     def rows(values: Json) -> Rows:
-        return cast(Rows, tuple(tuple(row[key].string() for key in _COLUMNS) for row in values.items()))
+        return tuple(
+            (row["name"].string(), row["value"].string(), row["example"].string()) for row in values.items()
+        )
 
     def lines(key: str) -> tuple[tuple[int, str], ...]:
         return tuple((_count(item["line"]), item["text"].string()) for item in data.get(key, []).items())

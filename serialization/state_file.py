@@ -30,7 +30,7 @@ class ForeignState(InputError):
 
 
 def save(path: str | os.PathLike[str], saved: SavedState, overwrite: bool = False) -> None:
-    """All of the file is written, or none of it. A taken path raises `AlreadyExists`."""
+    """Writes all of a state file, or none of it. A taken path raises `AlreadyExists`."""
     graph = dict(saved.witness.graph)
     heap = _EMPTY_HEAP | graph.pop(HEAP_KEY, {})
     saved = evolve(saved, witness=evolve(saved.witness, graph=graph))
@@ -41,7 +41,10 @@ def save(path: str | os.PathLike[str], saved: SavedState, overwrite: bool = Fals
 
 
 def load(path: str | os.PathLike[str], program: str | None = None) -> SavedState:
-    """`program`, a file or module with or without `::function`, replaces the one that the file names."""
+    """Reads a state file.
+
+    `program`, a file or module with or without `::function`, replaces the one that the file names.
+    """
     if os.path.isdir(path):
         raise InputError(f"{path}: is a folder, not a state file")
     root = read_json(path)

@@ -38,7 +38,7 @@ def describe(saved: SavedState) -> list[str]:
 
 
 def describe_foreign(root: Json) -> list[str]:
-    """The same for a state that Micro-SVM saved."""
+    """The lines that `symdb show` prints for a state that Micro-SVM saved."""
 
     def text(data: Json) -> str:
         return json.dumps(data.value, ensure_ascii=False)

@@ -11,7 +11,7 @@ from svm.options import Options, Target
 
 
 def _select(target: Target, classes: dict[str, Class]) -> list[Method]:
-    """A file alone means its `Main.main`, or every method if it has none."""
+    """The methods that a target names. A file alone means its `Main.main`, or every method if it has none."""
     methods = {
         method.qualified: method for declared in classes.values() for method in declared.methods.values()
     }

@@ -65,7 +65,7 @@ class Picture:
         self._paths: dict[Any, str] = {}
 
     def _identity(self, value: Value) -> Any:
-        """An input array that the path never read is still not null."""
+        """What tells an object from others, or `None` for null. An unread input array is still not null."""
         identity = self.model.evaluate(value)
         return value if identity is None and type(value) is Term and is_array(type_of(value)) else identity
 
@@ -85,7 +85,9 @@ class Picture:
             return f"{name}{{{', '.join(fields)}}}"
         items = [self.text(child, path + label, depth + 1) for label, child in parts[1 : _SHOWN_ITEMS + 1]]
         length = self.model.evaluate(parts[0][1])
-        return f"[{', '.join(items + [f'… {length} in all'] * (length > len(items)))}]"
+        if length > len(items):
+            items.append(f"… {length} in all")
+        return f"[{', '.join(items)}]"
 
     def graph(self, inputs: dict[str, Value]) -> dict[str, Any]:
         ids: dict[Any, str] = {}

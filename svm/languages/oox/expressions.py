@@ -75,6 +75,7 @@ class Compiler:
         self._bound: list[tuple[str, str]] = []
 
     def compile(self, node: Node) -> Evaluator:
+        """The evaluator of a node. The method that makes it is named after the node's rule in the grammar."""
         if isinstance(node, Token):
             return self._name(node)
         evaluator: Evaluator = getattr(self, f"_{node.data}")(*node.children)
@@ -119,7 +120,7 @@ class Compiler:
         return evaluate
 
     def _on_heap(self, read: Callable[..., Value], *nodes: Node) -> Evaluator:
-        """A heap read forks and fails by itself, so first it settles whether it is evaluated at all."""
+        """A heap read. It forks and fails by itself, so first it settles whether it is evaluated at all."""
         operands = [self.compile(node) for node in nodes]
 
         def evaluate(context: Context) -> Value:
@@ -146,7 +147,7 @@ class Compiler:
             reference = array(context)
             context.check(not_(equal(reference, None)), "null", "the length of null")
             if context.svm.decide(equal(reference, None), "check"):
-                return 0  # short-circuited, or the check would have failed
+                return 0  # The operand is short-circuited, or the check would have failed.
             return self.heap.array(context.svm, reference, "the length of")[2]
 
         return evaluate

@@ -25,7 +25,7 @@ def is_array(type_name: str) -> bool:
 
 
 def default_of(type_name: str, scalars: bool = False) -> Value:
-    """References start as null. Scalars start unset, except in a new array."""
+    """What a variable starts as: null for a reference. A scalar is unset, unless it is in a new array."""
     return {"int": 0 if scalars else UNSET, "bool": False if scalars else UNSET}.get(type_name)
 
 
@@ -38,7 +38,7 @@ def _has_type(value: Value, type_name: str) -> bool:
 
 
 def misuse(svm: SVM, value: Value, wanted: str) -> NoReturn:
-    """Programs are not type-checked, so a wrong type is no violation: the path is cut."""
+    """Cuts the path at a value of the wrong type. Programs are not type-checked, so that is no violation."""
     found = {INT: "an int", BOOL: "a bool"}.get(sort_of(value), "a reference")
     svm.cut(f"{wanted} is needed here, but the value is {'unset' if value is UNSET else found}")
 
@@ -56,7 +56,7 @@ def read(column: Column, reader: Reader, reference: Value, keys: Keys = ()) -> V
 
 
 def _column(name: str, unknown: Symbol, default: Value) -> Column:
-    """A cell starts unknown in an input, and at its default in a new object."""
+    """A column whose cells start unknown in an input, and at their default in a new object."""
     return Column(name, lambda leaf, *keys: unknown(leaf, *keys) if type(leaf) is Term else default)
 
 

@@ -39,7 +39,7 @@ class Unit:
         self._functions: dict[tuple[str, bool], Function] = {}
 
     def function(self, method: Method, is_entry: bool = False) -> Function:
-        """The entry's `requires` is assumed; everywhere else it is checked."""
+        """A method's code. The entry's `requires` is assumed; everywhere else it is checked."""
         key = method.qualified, is_entry and any(clause.data == "requires" for clause in method.contracts)
         if key not in self._functions:
             self._functions[key] = Function(
@@ -56,7 +56,7 @@ class Unit:
             return f"{owner} has no {'constructor' if name == owner else f'method {name}'}"
         if not method.static and not receiver:
             return f"{method.qualified} needs an object"
-        wanted = len(method.parameters) - (not method.static)
+        wanted = len(method.parameters) if method.static else len(method.parameters) - 1
         return method if wanted == count else f"{method.qualified} takes {wanted} arguments, not {count}"
 
     def dispatch(self, svm: SVM, name: str, receiver: Value, *args: Value) -> Invoke:
@@ -78,7 +78,7 @@ class Code:
     def value(self, node: Node, finish: Finish | None = None, into: Register | None = None) -> Register:
         """Evaluate an expression, and pass the result through `finish`."""
         out = self.out
-        word = node if isinstance(node, Token) else node.children[0] if node.data == "name" else None
+        word = _lone_word(node)
         if finish is None and word is not None:
             source = out.constant(LITERALS[word]) if word in LITERALS else out.variable(str(word))
             if into is not None:
@@ -95,11 +95,21 @@ class Code:
         return out.apply(intrinsic, *map(out.variable, compiler.variables), into=into)
 
 
+def _lone_word(node: Node) -> Token | None:
+    """The variable or literal that an expression is, if it is no more than that."""
+    if isinstance(node, Token):
+        return node
+    word: Token | None = node.children[0] if node.data == "name" else None
+    return word
+
+
 def _cut(svm: SVM, reason: str) -> NoReturn:
     svm.cut(reason)
 
 
 class _Method(Code):
+    """Lowers one method. Each statement goes to the method that is named after its rule in the grammar."""
+
     def __init__(self, unit: Unit, method: Method, assumes_requires: bool) -> None:
         super().__init__(unit, method.parameters, method.span)
         self.method = method
@@ -134,7 +144,11 @@ class _Method(Code):
             with self.out.scope():
                 start = self.out.place(Label())
                 self.out.line(span_of(node, self.unit.file))
-                getattr(self, f"_{node.data}")(*node.children, *([start] if node.data == "while_" else []))
+                if node.data == "while_":
+                    condition, body = node.children
+                    self._while_(condition, body, start)
+                else:
+                    getattr(self, f"_{node.data}")(*node.children)
 
     def _declare(self, declared: Node, word: str) -> None:
         self.out.move(self.out.variable(str(word)), self.out.constant(default_of(type_name(declared))))

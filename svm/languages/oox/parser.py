@@ -27,9 +27,9 @@ class Method(NamedTuple):
     name: str
     static: bool
     result: str | None
-    """Nothing for a constructor."""
+    """The type of the result; `None` for a constructor."""
     parameters: dict[str, str]
-    """Their types by name, after `this` if there is one."""
+    """The parameters' types by name, after `this` if there is one."""
     contracts: list[Node]
     body: Node
     span: Span
@@ -97,7 +97,7 @@ def type_name(node: Node) -> str:
 
 
 def parse_classes(text: str, file: str) -> dict[str, Class]:
-    """As in Jip, the first declaration of a name wins."""
+    """A file's classes by name. As in Jip, the first declaration of a name wins."""
     classes: dict[str, Class] = {}
     for declaration in parse(text, file, "program").children:
         owner, *members = declaration.children

@@ -32,6 +32,8 @@ _ALIASING = {
 
 
 class OoxProgram(Program):
+    """One OOX method, with an unknown for each parameter. A constructor runs on a new object."""
+
     language = "oox"
 
     def __init__(
@@ -101,6 +103,5 @@ class OoxProgram(Program):
 
     def witness(self, state: ExecutionState, model: Model) -> Witness:
         at_entry = evolve(state, memory=EMPTY_MEMORY)
-        return Picture(self._heap, at_entry, model, self.display.syntax).witness(
-            self._method.qualified, self._inputs
-        )
+        picture = Picture(self._heap, at_entry, model, self.display.syntax)
+        return picture.witness(self._method.qualified, self._inputs)

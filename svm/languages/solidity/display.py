@@ -31,11 +31,9 @@ class SoliditySyntax(Syntax):
     def constant(self, value: Value) -> Text:
         if type(value) is not int:
             return super().constant(value)
-        if value < 0:  # `-2**8` would be `(-2)**8`
+        if value < 0:  # Solidity would read `-2**8` as `(-2)**8`.
             text, level = self.constant(-value)
-            return f"-{text}" if text.isalnum() else f"-({text})", min(
-                level, UNARY
-            ) if text.isalnum() else UNARY
+            return (f"-{text}", min(level, UNARY)) if text.isalnum() else (f"-({text})", UNARY)
         text = number_text(value)
         if "**" in text:
             return text, ADDITIVE if " " in text else UNARY
@@ -67,9 +65,8 @@ class SolidityDisplay(Display):
         return str(model.evaluate(value)) if is_integer(value) else self.example(state, value, model)
 
     def source(self, file: str) -> str:
-        return next(
-            (u.text for u in self._project.units.values() if u.span.file == file), None
-        ) or super().source(file)
+        texts = (unit.text for unit in self._project.units.values() if unit.span.file == file)
+        return next(texts, None) or super().source(file)
 
     def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
         """What the path has used of the storage and the environment, then the whole storage."""
@@ -165,7 +162,7 @@ def children(state: ExecutionState, shown: Value) -> list[tuple[str, Value]]:
 
 
 def _is_used(memory: Memory, place: Place) -> bool:
-    """Storage that a path has not used is in no witness, so it gets no range."""
+    """Whether the path has used a place or one around it. Other storage is in no witness, so has no range."""
     outer = (Place(place.root, place.steps[:size]) for size in range(len(place.steps) + 1))
     return any(storage.is_touched(memory, one) for one in outer)
 
@@ -185,7 +182,8 @@ def _steps(state: ExecutionState, type_: t.Reference, value: Value, content: Con
         return list(type_.members)
     steps: list[Step] = []
     if isinstance(type_, t.Array):
-        steps += [LENGTH] if type_.length is None else []
+        if type_.length is None:
+            steps.append(LENGTH)
         if isinstance(type_, t.Bytes):
             return steps
         steps += range(min(state.path.bounds(content.length())[0] or 0, _SHOWN_ITEMS))
@@ -199,7 +197,7 @@ def _steps(state: ExecutionState, type_: t.Reference, value: Value, content: Con
 
 
 def identity(shown: Value) -> Ref | None:
-    """Storage has no addresses, so a place gets a negative one from its name."""
+    """The object that a value is. Storage has no addresses, so a place gets a negative one from its name."""
     if type(shown) is AllStorage:
         return Ref(0, None)
     value = shown.value if type(shown) is Typed else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from svm.languages.solidity.runtime.contents import Content
@@ -42,7 +43,7 @@ def bytes_text(data: bytes, is_string: bool) -> str:
 
 
 def key_text(type_: t.Type, key: int | bool) -> str:
-    """A `string` or `bytes` key is held as a 1 and then its bytes."""
+    """The text of a mapping's key. A `string` or `bytes` key is held as a 1 and then its bytes."""
     if not isinstance(type_, t.Bytes):
         return word_text(type_, key)
     data = key.to_bytes(-(-key.bit_length() // 8))
@@ -53,8 +54,8 @@ def key_type(container: t.Type) -> t.Type:
     return container.key if isinstance(container, t.Mapping) else t.UINT
 
 
-def place_text(place: Place, key: Any = key_text) -> str:
-    """Such as `accounts[address(0x1)].balance`; `key(type, value)` writes each key."""
+def place_text(place: Place, key: Callable[[t.Type, Value], str] = key_text) -> str:
+    """A place's text, such as `accounts[address(0x1)].balance`. `key(type, value)` writes each key."""
     text = place.root.name
     for container, step in zip(place.types(), place.steps, strict=False):
         text += f".{step}" if type(step) is str else f"[{key(key_type(container), step)}]"
@@ -62,7 +63,7 @@ def place_text(place: Place, key: Any = key_text) -> str:
 
 
 def example(type_: t.Type, value: Value, model: Model, depth: int = 0) -> Example:
-    """`value` is a term, a `Content`, or a tuple of them."""
+    """A value under the model. It is a term, a `Content`, or a tuple of them."""
     if isinstance(type_, t.Tuple):
         items = [example(*pair, model, depth) for pair in zip(type_.items, value, strict=True)]
         return _joined("({})", items, {"_": "tuple", "items": [item.json for item in items]})

@@ -29,7 +29,7 @@ from svm.terms.term import Value
 
 
 def takes_no_ether(node: n.Function, scope: Scope) -> bool:
-    """Ether sent to such a function is refused before its body starts."""
+    """Whether ether that is sent to the function is refused before its body starts."""
     is_entry = bool(node.attributes & {"public", "external"}) or node.kind != "function"
     in_library = scope.contract is not None and scope.contract.kind == "library"
     return is_entry and not in_library and "payable" not in node.attributes

@@ -32,6 +32,11 @@ from svm.terms.term import Value, clamp
 
 
 class SolidityProgram(Program):
+    """One call of a function on a contract whose storage is unknown, or empty for a constructor.
+
+    A Panic ends a path as failed, and any other revert as raised, unless the options say otherwise.
+    """
+
     language = "solidity"
 
     def __init__(
@@ -76,10 +81,8 @@ class SolidityProgram(Program):
         model = Model()
         if self.options.like is None:
             return model
-        call, types = (
-            parse_expression(self.options.like, "--like"),
-            self._project.function_type(self._node).parameters,
-        )
+        call = parse_expression(self.options.like, "--like")
+        types = self._project.function_type(self._node).parameters
         if not isinstance(call, n.Call) or len(call.arguments.values) != len(types):
             raise InputError(f"--like needs a call of {self._node.name} with {len(types)} arguments")
         for name, type_, node in zip(
@@ -113,13 +116,14 @@ class SolidityProgram(Program):
         start = "empty storage, and any" if self._node.kind == "constructor" else "any storage, immutables,"
         value = "no ether is sent" if takes_no_ether(self._node, self._scope) else "any ether may be sent"
         parameters = self._project.function_type(self._node).parameters
-        return [
+        notes = [
             f"the call starts from {start} sender and block; {value}",
             "lengths, block numbers and timestamps are below 2**64",
-            *["arguments share no objects"] * any(isinstance(type_, t.Reference) for type_ in parameters),
-            "gas and the EVM's stack limit are ignored; operands are evaluated as without via-IR",
-            *self.options.assume,
         ]
+        if any(isinstance(type_, t.Reference) for type_ in parameters):
+            notes.append("arguments share no objects")
+        notes.append("gas and the EVM's stack limit are ignored; operands are evaluated as without via-IR")
+        return [*notes, *self.options.assume]
 
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
         declared = _visible(frame, ended=not isinstance(state, SymbolicExecutionState))

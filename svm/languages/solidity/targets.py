@@ -49,7 +49,7 @@ def _choices(project: Declarations, contract: n.Contract | None) -> Iterator[_Ch
             if isinstance(node, n.Function) and node.body and node.kind != "modifier":
                 name = f"{contract.name}.{node.name}" if contract else node.name
                 signature = f"{name}({_parameters(project, node)})"
-                if not position and signature in found:  # solc would refuse the second one
+                if not position and signature in found:  # The compiler would refuse the second one.
                     signature += f"@{node.span.line}"
                 if not (position and node.kind == "constructor"):
                     found.setdefault(signature, _Choice(contract, node, name, signature))
@@ -80,7 +80,7 @@ _last: tuple[object, Declarations] | None = None
 
 
 def _project(location: str) -> Declarations:
-    """A file's functions are often loaded one after another, so the last project is kept until it changes."""
+    """The project of a file. Its functions are often loaded in turn, so the last is kept until it changes."""
     global _last
     if _last is None or _last[0] != _stamp(location, _last[1]):
         project = Declarations(Path(location))

@@ -25,15 +25,7 @@ def make_witness(callee: str, state: ExecutionState, model: Model, starts_empty:
     arguments = {
         name: example(type_, value, model) for name, type_, value in given if type(value) is not Place
     }
-    context: dict[str, Example] = {}
-    entries: list[dict[str, Any]] = []
-    for place in _places_read(state, model):
-        is_world = place.root is world.BALANCES or place.root.name in world.ENVIRONMENT
-        type_ = place.types()[-1]
-        if is_world or not starts_empty:
-            found = context[_name(place)] = example(type_, storage.peek(None, place), model)
-            steps = [step if type(step) is str else example(t.UINT, step, model).json for step in place.steps]
-            entries.append({"name": place.root.name, "steps": steps, "value": found.json})
+    context, entries = _context(state, model, starts_empty)
     inputs = {name: found.text for name, found in (arguments | context).items()}
     is_whole = all(found.is_whole for found in (arguments | context).values())
     if state.marks or not is_whole:
@@ -42,6 +34,21 @@ def make_witness(callee: str, state: ExecutionState, model: Model, starts_empty:
     setup = [f"{name} = {text}" for name, text in inputs.items() if name not in arguments]
     graph = {"inputs": {name: found.json for name, found in arguments.items()}, "state": entries}
     return Witness(inputs, None if setup else call, (*setup, call) if setup else (), graph)
+
+
+def _context(
+    state: ExecutionState, model: Model, starts_empty: bool
+) -> tuple[dict[str, Example], list[dict[str, Any]]]:
+    """What the path read of the storage and the environment: by name, and as the graph's entries."""
+    context: dict[str, Example] = {}
+    entries: list[dict[str, Any]] = []
+    for place in _places_read(state, model):
+        is_world = place.root is world.BALANCES or place.root.name in world.ENVIRONMENT
+        if is_world or not starts_empty:
+            found = context[_name(place)] = example(place.types()[-1], storage.peek(None, place), model)
+            steps = [step if type(step) is str else example(t.UINT, step, model).json for step in place.steps]
+            entries.append({"name": place.root.name, "steps": steps, "value": found.json})
+    return context, entries
 
 
 def _places_read(state: ExecutionState, model: Model) -> list[Place]:

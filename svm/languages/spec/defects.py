@@ -39,7 +39,7 @@ class DetectedFailure:
     program_state: ProgramState
     """The heap at entry."""
     line: int
-    """In the program's listing."""
+    """The line of the failure in the program's listing."""
 
     def as_string(self, context: GlobalContext) -> str:
         return call_text(context.functions[self.function_name], self.call_args)
@@ -60,7 +60,7 @@ class DefectAnalyzer:
         self.on_defect: Callable[[DetectedFailure], None] | None = None
         self.defects_found = 0
         self.doubt: str | None = None
-        """Why the last function may have more failures than were reported. Nothing if it has none."""
+        """Why the last function may have more failures than were reported; `None` if it has no more."""
 
     def analyze_function(self, name: str) -> list[DetectedFailure]:
         program = SpecProgram(self.context, name, self.options)

@@ -65,32 +65,32 @@ def _is_size(condition: Term, then: Value, otherwise: Value) -> bool:
     return is_size and then == -1 and condition is is_null(otherwise.args[0])
 
 
-def type_under(machine: Runtime, leaf: Value, model: Model) -> ObjectType:
+def type_under(runtime: Runtime, leaf: Value, model: Model) -> ObjectType:
     if type(leaf) is not Term:
         made: ObjectType = leaf.type
         return made
-    family = machine.heap.unknowns.family(leaf)
+    family = runtime.heap.unknowns.family(leaf)
     found: ObjectType = family.members[model.evaluate(family.tag(leaf))]
     return found
 
 
 def children(
-    machine: Runtime, state: ExecutionState, reference: Value, model: Model
+    runtime: Runtime, state: ExecutionState, reference: Value, model: Model
 ) -> list[tuple[str, Value]]:
-    """Where the object's type or size is open, the model decides which fields and items are listed."""
-    heap = machine.heap
+    """An object's fields or items. Where its type or size is open, the model decides which are listed."""
+    heap = runtime.heap
     targets = [target for target in targets_of(state, reference) if target[1] is not None]
     if not targets or state.known(heap.is_freed(state, reference)) is True:
         return []
     leaf = object_under(model, reference)
-    type_ = type_under(machine, targets[0][1] if leaf is None else leaf, model)
+    type_ = type_under(runtime, targets[0][1] if leaf is None else leaf, model)
     if isinstance(type_, StructureType):
         slots = heap.hierarchy.all_slots(type_.name)
         return [(name, heap.field(slot).read(state, targets)) for name, slot in slots.items()]
-    cells = machine.cells(type_)
+    cells = runtime.cells(type_)
     size = cells.sizes.read(state, targets)
     rows = [] if type_.kind == "transform" else [("size", size)]
-    for key in _keys(machine, state, type_, targets, model.evaluate(size)):
+    for key in _keys(runtime, state, type_, targets, model.evaluate(size)):
         present = True if type_.kind in ("array", "transform") else cells.members.read(state, targets, (key,))
         if state.known(present) is not False:
             value = present if type_.kind == "set" else cells.values.read(state, targets, (key,))
@@ -99,9 +99,9 @@ def children(
 
 
 def _keys(
-    machine: Runtime, state: ExecutionState, type_: Container, targets: list[tuple[Value, Value]], size: int
+    runtime: Runtime, state: ExecutionState, type_: Container, targets: list[tuple[Value, Value]], size: int
 ) -> list[Value]:
-    cells = machine.cells(type_)
+    cells = runtime.cells(type_)
     column = cells.values if type_.kind in ("array", "transform") else cells.members
     leaves = [leaf for _, leaf in targets]
     keys: list[Value] = list(range(min(size, _MAX_ITEMS))) if type_.kind == "array" else []
@@ -139,9 +139,9 @@ class SpecDisplay(Display):
     def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
         named = [(name, state.memory.get(GLOBALS[name])) for name in self._global_names]
         registers = [("@exception", state.memory.get(EXCEPTION)), ("@fault", state.memory.get(FAULT))]
-        return [
-            *((name, value) for name, value in named if value is not UNSET),
-            *((name, value) for name, value in registers if value is not None and value is not False),
+        shown = [(name, value) for name, value in named if value is not UNSET]
+        return shown + [
+            (name, value) for name, value in registers if value is not None and value is not False
         ]
 
     def describe(self, state: ExecutionState, value: Value) -> str:

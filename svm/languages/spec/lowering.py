@@ -32,14 +32,14 @@ class _Finish:
     exits: list[tree.Label] = Factory(list)
 
 
-def lower(body: tree.Body, machine: Runtime, file: str) -> Body:
-    return _Lowering(body, machine, file).body()
+def lower(body: tree.Body, runtime: Runtime, file: str) -> Body:
+    return _Lowering(body, runtime, file).body()
 
 
 class _Lowering:
-    def __init__(self, body: tree.Body, machine: Runtime, file: str) -> None:
+    def __init__(self, body: tree.Body, runtime: Runtime, file: str) -> None:
         self._body = body
-        self._runtime = machine
+        self._runtime = runtime
         self._file = file
         self._out = Builder(body.function.parameters, Span(file, body.line))
         self._line = 0
@@ -161,7 +161,8 @@ class _Lowering:
         out, rest, done = self._out, Label(), Label()
         result = out.register()
         out.move(result, out.constant(expr.op == "or else"))
-        out.branch(self._value(expr.args[0]), *((rest, done) if expr.op == "and then" else (done, rest)))
+        if_true, if_false = (rest, done) if expr.op == "and then" else (done, rest)
+        out.branch(self._value(expr.args[0]), if_true, if_false)
         out.place(rest)
         out.move(result, self._value(expr.args[1]))
         out.place(done)

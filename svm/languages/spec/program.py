@@ -53,7 +53,7 @@ _ALIASES = {
 
 
 def function_named(context: GlobalContext, target: Target) -> model.Function:
-    """By its full name, or by a method's own name if no other function has it."""
+    """The target's function, by its full name, or by a method's own name if no other function has it."""
     functions, name = context.functions, target.function
     runnable = [key for key, function in functions.items() if function.implementation is not None]
     if name is None:
@@ -78,13 +78,17 @@ class _Clients(NamedTuple):
         # A witness may come from a file, so its heap is checked as a file's would be.
         heap = witness.graph.get(HEAP_KEY) or ProgramState().to_json()
         wanted = decode_state(program.context, Json(heap, "the state"))
-        return Client(program.context, program.runtime, program.start, wanted, program.function.span).recipe(
-            calls
-        )
+        client = Client(program.context, program.runtime, program.start, wanted, program.function.span)
+        return client.recipe(calls)
 
 
 class SpecProgram(Program):
-    """With a `heap`, the run starts from that state, and its expected objects are the reference arguments."""
+    """One function of a Micro-SVM program, with its arguments and the heap that it starts from.
+
+    That heap holds the globals' initial objects. With a `heap`, the run starts from that state instead, and
+    its expected objects are the reference arguments. The starting objects are allocated first and in order,
+    so their addresses are the same on every path.
+    """
 
     language = "spec"
 

@@ -50,13 +50,13 @@ def object_under(model: Model, reference: Value) -> Value:
 
 
 class EntryReader:
-    """Reads the inputs as they were at entry. `memory` only says which keys the path asked about."""
+    """Reads the inputs as they were at entry. `reader` only says which keys the path asked about."""
 
-    def __init__(self, machine: Runtime, start: ProgramState, memory: Reader, model: Model) -> None:
-        self._runtime = machine
-        self._unknowns = machine.heap.unknowns
+    def __init__(self, runtime: Runtime, start: ProgramState, reader: Reader, model: Model) -> None:
+        self._runtime = runtime
+        self._unknowns = runtime.heap.unknowns
         self._start = start
-        self._memory = memory
+        self._reader = reader
         self._model = model
         self._state = ProgramState(allow_object_reuse=start.allow_object_reuse)
         self._ids: dict[Any, str] = {}
@@ -131,7 +131,7 @@ class EntryReader:
             return [self._literal(cells.values.initial(leaf, i), type_.items[0]) for i in range(size)]
         key_type, value_type = type_.items[0], type_.items[-1]
         asked: dict[Any, Value] = {}
-        for owner, key in probes(self._memory, type_):
+        for owner, key in probes(self._reader, type_):
             if self._model.evaluate(owner) == self._model.evaluate(leaf):
                 asked.setdefault(self._model.evaluate(key), key)
         is_total = type_.kind == "transform"
@@ -163,7 +163,9 @@ class EntryReader:
             type_.name, 1 << type_.bits if type_.bits else None
         )
         for number in count() if limit is None else range(limit):
-            key = str(number) if type_ == types.string else wrap(number, type_.bits) if type_.bits else number
+            key: int | str = wrap(number, type_.bits) if type_.bits else number
+            if type_ == types.string:
+                key = str(number)
             if key not in asked:
                 yield literal_of(key, type_)
         raise TooLargeError(f"a container has more keys than {type_} has values")

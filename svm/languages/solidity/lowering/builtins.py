@@ -31,7 +31,7 @@ class Site(NamedTuple):
 
 _Lowering: TypeAlias = Callable[..., Meaning]
 BUILTINS: dict[str, tuple[_Lowering, range]] = {}
-"""Each with the numbers of arguments that it takes."""
+"""The lowering of each built-in function, with the numbers of arguments that it takes."""
 _MANY = 1000
 
 
@@ -95,7 +95,8 @@ def _rewrap(site: Site, argument: n.Node) -> Operand:
 def _modular(site: Site, *arguments: n.Node) -> Operand:
     e = site.e
     modulus = value_as(e, arguments[2], t.UINT)
-    e.run(arithmetic.remainder, t.UINT, True, may_fail=True)(modulus, modulus)  # zero is refused first
+    # A modulus of zero is refused first.
+    e.run(arithmetic.remainder, t.UINT, True, may_fail=True)(modulus, modulus)
     right, left = (value_as(e, argument, t.UINT) for argument in arguments[1::-1])
     return Operand(
         t.UINT, e.pure(z.mod, e.pure(z.add if site.name == "addmod" else z.mul, left, right), modulus)

@@ -67,7 +67,7 @@ def _cast(e: Emitter, type_: t.Type, arguments: list[n.Node]) -> Operand:
 
 
 def in_order(arguments: n.Arguments, names: Sequence[str]) -> list[n.Node] | None:
-    """The arguments in the order of the parameters; nothing if they do not fit."""
+    """The arguments in the order of the parameters; `None` if they do not fit."""
     if arguments.names is None:
         return arguments.values if len(arguments.values) == len(names) else None
     if sorted(arguments.names) != sorted(names):
@@ -123,7 +123,7 @@ def _resolve(
 
 
 def _evaluation_order(declaration: n.Function | n.Variable, nodes: list[n.Node]) -> list[n.Node]:
-    """An event's indexed arguments come first, from right to left."""
+    """The arguments in the order of evaluation. An event's indexed ones come first, from right to left."""
     if not isinstance(declaration, n.Function) or declaration.kind != "event":
         return nodes
     indexed = [node for node, p in zip(nodes, declaration.parameters, strict=True) if p.location == "indexed"]

@@ -65,13 +65,13 @@ def cast(e: Emitter, operand: Operand, target: t.Type) -> Operand:
             return Operand(t.located(target, location), operand.register)
         case t.Bytes(), t.FixedBytes():
             return Operand(target, e.run(objects.leading_bytes, target)(operand.register))
-        case t.Rational(value), t.Integer() if value < 0:  # `uint256(-1)`, from before 0.8
+        case t.Rational(value), t.Integer() if value < 0:  # Versions before 0.8 allow `uint256(-1)`.
             return convert(e, natural(e, operand), target)
     return convert(e, operand, target)
 
 
 def for_storage(e: Emitter, operand: Operand, target: t.Type) -> Operand:
-    """Storage copies what it is given, so a reference needs no copy of its own."""
+    """The operand, ready to be stored. Storage copies what it is given, so a reference needs no copy here."""
     if isinstance(target, t.Reference) and type(operand.type) is type(target):
         return operand
     return convert(e, operand, t.located(target, t.MEMORY))

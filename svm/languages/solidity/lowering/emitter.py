@@ -110,6 +110,12 @@ class Context:
 
 
 class Emitter:
+    """Holds the code, the locals and the context of the one function that is being lowered.
+
+    The lowering of each kind of node is registered with `lowers`, and gets the emitter as `e`. It raises
+    `Unsupported` for what it cannot lower; the enclosing statement is then taken back, and cuts the path.
+    """
+
     def __init__(self, linker: Linker, scope: Scope, parameters: int, span: Span) -> None:
         self.linker = linker
         self.project = linker.project
@@ -118,9 +124,9 @@ class Emitter:
         self.declared: list[Declared] = []
         self.guards: dict[n.Node, Guard] = {}
         self.constants: list[n.Variable] = []
-        """Those being inlined. Their code is placed where they are used."""
+        """The constants being inlined. Their code is placed where they are used."""
         self.is_placeless = False
-        """The code comes from no file."""
+        """Whether the code comes from no file."""
 
     def at(self, node: n.Node) -> AbstractContextManager[None]:
         return self.code.at(self.code.span if self.constants or self.is_placeless else node.span)
@@ -141,28 +147,27 @@ class Emitter:
             return self.load(meaning)
 
     def statement(self, node: n.Node, lowering: Callable[[Any], None] | None = None) -> None:
-        """A statement that cannot be lowered becomes an instruction that cuts the path."""
+        """Lowers a statement. One that cannot be lowered becomes an instruction that cuts the path."""
         code, context = self.code, self.context
-        start, handler, depth = code.pc, code.handler, (len(context.blocks), len(context.loops))
+        start, handler = code.pc, code.handler
+        blocks, loops = len(context.blocks), len(context.loops)
         checked, declared = context.checked, len(self.declared)
         try:
             with code.scope():
                 if not isinstance(node, n.Block | n.Assembly):
                     code.line(node.span)
-                lowering(node) if lowering else _LOWERINGS[type(node)](self, node)
+                if lowering:
+                    lowering(node)
+                else:
+                    _LOWERINGS[type(node)](self, node)
         except (Unsupported, RecursionError) as error:
             code.rewind(start)
             code.handler, self.context, context.checked = handler, context, checked
-            del (
-                context.blocks[depth[0] :],
-                context.loops[depth[1] :],
-                self.constants[:],
-                self.declared[declared:],
-            )
+            del context.blocks[blocks:], context.loops[loops:], self.declared[declared:]
+            self.constants.clear()
             code.line(node.span)
-            self.run(
-                _cut, str(error) if isinstance(error, Unsupported) else "the statement is nested too deeply"
-            )()
+            reason = str(error) if isinstance(error, Unsupported) else "the statement is nested too deeply"
+            self.run(_cut, reason)()
 
     # Instructions
 

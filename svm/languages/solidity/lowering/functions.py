@@ -21,7 +21,7 @@ from svm.languages.solidity.syntax import nodes as n
 
 
 def lower_function(e: Emitter, node: n.Function, is_target: bool) -> None:
-    """The target returns its results with their types, for reports."""
+    """Lowers a function's body. The target returns its results with their types, for reports."""
     type_ = e.project.function_type(node)
     for register, (parameter, parameter_type) in enumerate(
         zip(node.parameters, type_.parameters, strict=True)
@@ -38,7 +38,7 @@ def lower_function(e: Emitter, node: n.Function, is_target: bool) -> None:
     end = Span(node.span.file, node.span.end_line, max(node.span.end_column - 1, 0))
     e.code.span = end
     if node.returns and not any(isinstance(part, n.Return) for part in n.walk(node)):
-        e.code.line(end)  # a stop at which the named results have their values
+        e.code.line(end)  # The debugger stops here, where the named results have their values.
     leave()
 
 
@@ -67,7 +67,10 @@ def _modifiers(e: Emitter, node: n.Function) -> list[n.Invocation]:
 def _with_modifiers(
     e: Emitter, node: n.Function, modifiers: list[n.Invocation], leave: Callable[[], None] | None
 ) -> None:
-    """`leave` returns from the whole function; without it, `return` goes on after the enclosing `_`."""
+    """Lowers a body inside these modifiers.
+
+    `leave` returns from the whole function; without it, `return` goes on after the enclosing `_`.
+    """
     done = Label()
     if modifiers:
         e.statement(modifiers[0], lambda _: _modifier(e, node, modifiers, leave, done))
@@ -106,7 +109,11 @@ def _arguments(e: Emitter, arguments: n.Arguments | None, callee: n.Function) ->
 
 
 def _construct_bases(e: Emitter, node: n.Function) -> None:
-    """Initial values, then the bases' arguments from the most derived on, then their bodies in reverse."""
+    """Lowers all that runs before a constructor's own body.
+
+    That is the initial values, then the bases' arguments from the most derived on, then their bodies in
+    reverse.
+    """
     project, contract = e.project, e.context.scope.contract
     assert contract is not None
     for variable in project.state_variables(contract):

@@ -26,6 +26,11 @@ _LITERAL_PARTS = (n.Number, n.Boolean, n.Binary, n.Unary, n.Tuple)
 
 
 class Linker:
+    """One deployed contract. It makes each function and each storage root once, when it is first needed.
+
+    Virtual calls are resolved along this contract's lineage, so lowered code serves no other contract.
+    """
+
     def __init__(self, project: Declarations, contract: n.Contract | None, target: n.Function) -> None:
         self.project = project
         self.lineage = project.lineage(contract) if contract else []
@@ -55,7 +60,7 @@ class Linker:
     # State
 
     def is_constant(self, variable: n.Variable) -> bool:
-        """An immutable counts if it is given a literal, and nothing assigns to it."""
+        """Whether a variable is a constant, or an immutable that is given a literal and never assigned to."""
         if "immutable" not in variable.attributes or variable.value is None:
             return "constant" in variable.attributes
         contract = self.project.scope_of[variable].contract
@@ -83,13 +88,14 @@ class Linker:
         roots = []
         for variable in self.state_variables:
             with contextlib.suppress(Unsupported):
-                roots += [] if self.is_constant(variable) else [self.root(variable)]
+                if not self.is_constant(variable):
+                    roots.append(self.root(variable))
         return tuple(roots)
 
     # Dispatch
 
     def dispatch(self, function: n.Function, how: str, caller: Scope) -> n.Function | None:
-        """The implementation that a call reaches; nothing if it has no body."""
+        """The implementation that a call reaches; `None` if it has no body."""
         owner = self.project.scope_of[function].contract
         if how == "super" and caller.contract in self.lineage:
             return self.project.implementation(
@@ -108,7 +114,7 @@ class Linker:
         return None
 
     def is_delegated(self, function: n.Function, caller: Scope) -> bool:
-        """A library's public function is called through a message, except from within the library."""
+        """Whether a call goes through a message, as that of a library's public function from outside does."""
         owner = self.project.scope_of[function].contract
         is_public = bool(function.attributes & {"public", "external"})
         return owner is not None and owner.kind == "library" and owner is not caller.contract and is_public

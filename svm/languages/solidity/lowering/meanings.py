@@ -76,5 +76,5 @@ class Callee(NamedTuple):
     receiver: Operand | None = None
 
 
-Slot: TypeAlias = Local | Part | StateVariable
-Meaning: TypeAlias = Operand | Slot | TypeName | TypeInfo | Module | Builtin | Callee
+Assignable: TypeAlias = Local | Part | StateVariable
+Meaning: TypeAlias = Operand | Assignable | TypeName | TypeInfo | Module | Builtin | Callee

@@ -12,7 +12,7 @@ from svm.ir.instructions import Label
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.casts import assign, convert, default, natural, value_as
 from svm.languages.solidity.lowering.emitter import Emitter, Reorder, lowers
-from svm.languages.solidity.lowering.meanings import NOTHING, Local, Operand, Part, StateVariable
+from svm.languages.solidity.lowering.meanings import NOTHING, Local, Meaning, Operand, Part, StateVariable
 from svm.languages.solidity.runtime import arithmetic, objects
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.conversions import common_type, natural_type
@@ -113,8 +113,9 @@ def _short_circuit(e: Emitter, node: n.Binary) -> Operand:
     result, evaluate, done = e.code.temporary(), Label(), Label()
     left = value_as(e, node.left, t.BOOL)
     e.code.move(result, e.code.constant(node.operator == "||"))
+    if_true, if_false = (evaluate, done) if node.operator == "&&" else (done, evaluate)
     with e.at(node.left):
-        e.code.branch(left, *((evaluate, done) if node.operator == "&&" else (done, evaluate)))
+        e.code.branch(left, if_true, if_false)
     e.code.place(evaluate)
     e.code.move(result, value_as(e, node.right, t.BOOL))
     e.code.place(done)
@@ -195,7 +196,7 @@ def _assignment(e: Emitter, node: n.Assignment) -> Operand:
     return assign(e, slot, value)
 
 
-def _pairs(e: Emitter, target: n.Node | None, value: Operand) -> list[tuple[Any, Operand]]:
+def _pairs(e: Emitter, target: n.Node | None, value: Operand) -> list[tuple[Meaning, Operand]]:
     if target is None:
         return []
     if not isinstance(target, n.Tuple) or len(target.items) == 1:

@@ -78,7 +78,7 @@ def _loop(e: Emitter, node: n.Loop) -> None:
 
 
 def loop(e: Emitter, node: n.Loop, test: Callable[[n.Node], Register], run: Callable[[n.Node], None]) -> None:
-    """All but the start, for Solidity and for assembly."""
+    """Lowers all of a loop but its start, for Solidity and for assembly."""
     code, check, body, again, done = e.code, Label(), Label(), Label(), Label()
     code.jump(check if node.tests_first else body)
     code.place(body)
@@ -103,7 +103,8 @@ def loop(e: Emitter, node: n.Loop, test: Callable[[n.Node], Register], run: Call
 def jump(e: Emitter, node: n.Jump) -> None:
     if not e.context.loops:
         raise Unsupported(f"`{node.keyword}` is outside any loop")
-    e.code.jump(e.context.loops[-1][node.keyword == "break"])
+    again, done = e.context.loops[-1]
+    e.code.jump(done if node.keyword == "break" else again)
 
 
 @lowers(n.Return)

@@ -75,8 +75,11 @@ def _encode_all(svm: SVM, types: Sequence[t.Type], values: Sequence[Value]) -> l
     head: list[Piece] = []
     tail: list[Piece] = []
     for is_dynamic, pieces in parts:
-        head += [Piece(32, z.add(offset, _size(tail)))] if is_dynamic else pieces
-        tail += pieces if is_dynamic else []
+        if is_dynamic:
+            head.append(Piece(32, z.add(offset, _size(tail))))
+            tail += pieces
+        else:
+            head += pieces
     return head + tail
 
 

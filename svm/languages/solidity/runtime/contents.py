@@ -39,6 +39,8 @@ def part_type(type_: t.Type, step: Step) -> t.Type:
 
 
 class Content:
+    """The immutable content of a struct, array or mapping. `set` gives a new one that shares the rest."""
+
     def __init__(self, type_: t.Type) -> None:
         self.type = type_
 

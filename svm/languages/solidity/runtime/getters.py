@@ -15,7 +15,7 @@ from svm.terms.term import Value
 def call_getter(place: Place, svm: SVM, *keys: Value) -> Value:
     for key in keys:
         container = place.types()[-1]
-        if isinstance(container, t.Array):  # a getter reverts where indexing would panic
+        if isinstance(container, t.Array):  # A getter reverts where indexing would panic.
             revert_unless(svm, z.lt(key, objects.length(container, svm, place)))
         is_text = isinstance(container, t.Mapping) and isinstance(container.key, t.Bytes)
         place = place.then(hashing.text_key(svm, key) if is_text else key)

@@ -93,7 +93,7 @@ def store(svm: SVM, handle: Handle, step: Step, value: Value) -> None:
 
 
 def assign(svm: SVM, place: Place, value: Value) -> None:
-    """Writing to storage always copies."""
+    """Writes to storage, which always copies."""
     value = detached(svm, value)
     storage.write(svm, place, _converted(value, place.types()[-1]) if isinstance(value, Content) else value)
 

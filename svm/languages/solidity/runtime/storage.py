@@ -87,7 +87,10 @@ def restore(svm: SVM, writes: Writes) -> None:
 
 
 def _touch(svm: SVM, place: Place, is_read: bool) -> None:
-    """Witnesses list what a path read of the endless storage; the debugger lists what it wrote too."""
+    """Notes a use of a place.
+
+    Witnesses list what a path read of the endless storage; the debugger lists what it wrote too.
+    """
     if place.steps and isinstance(place.types()[-2], t.Bytes):
         place, is_read = Place(place.root, place.steps[:-1]), True
     log = svm.get(_TOUCHED)

@@ -16,7 +16,7 @@ class Typed(NamedTuple):
 
 
 def typed(type_: t.Type, value: Value) -> Value:
-    """Integers and booleans stay as they are, which is how the engine knows what has a range."""
+    """A value with its type. Integers and booleans stay bare, so the engine knows that they have a range."""
     return value if isinstance(t.plain(type_), t.Integer | t.Bool) else Typed(type_, value)
 
 

@@ -27,10 +27,18 @@ def _bounded(name: str) -> Root:
 
 
 _ROOTS = [
-    *(Root.unknown(name, t.ADDRESS) for name in ("msg.sender", "tx.origin", "block.coinbase")),
-    *(Root.unknown(name, t.UINT) for name in ("msg.value", "tx.gasprice", "block.prevrandao")),
-    *(Root.unknown(name, t.UINT) for name in ("block.basefee", "block.blobbasefee")),
-    *map(_bounded, ("block.number", "block.timestamp", "block.chainid", "block.gaslimit")),
+    Root.unknown("msg.sender", t.ADDRESS),
+    Root.unknown("tx.origin", t.ADDRESS),
+    Root.unknown("block.coinbase", t.ADDRESS),
+    Root.unknown("msg.value", t.UINT),
+    Root.unknown("tx.gasprice", t.UINT),
+    Root.unknown("block.prevrandao", t.UINT),
+    Root.unknown("block.basefee", t.UINT),
+    Root.unknown("block.blobbasefee", t.UINT),
+    _bounded("block.number"),
+    _bounded("block.timestamp"),
+    _bounded("block.chainid"),
+    _bounded("block.gaslimit"),
     Root.unknown("msg.sig", t.BYTES4),
     Root.unknown("msg.data", t.located(t.BYTES, t.CALLDATA)),
     Root("address(this)", t.ADDRESS, symbol("address(this)", INT, 1, t.ADDRESS.high, default=0xC0FFEE)()),
@@ -101,7 +109,7 @@ def _results(svm: SVM, name: str, types: Sequence[t.Type]) -> Value:
 
 
 def maybe_revert(name: str, svm: SVM) -> None:
-    """Inside `try`, an unknown callee may end in any way."""
+    """Forks on whether an unknown callee reverts, since inside `try` it may end in any way."""
     svm.mark(f"the results of {name}() are unknown")
     if svm.decide(svm.fresh(f"{name}().reverts", BOOL)):
         raise Throw(Reverted(UNKNOWN_ERROR))

@@ -50,12 +50,12 @@ def _leading_zeros(svm: SVM, value: Value) -> Value:
 
 
 def start_block(svm: SVM) -> None:
-    """Solidity's own code uses the same memory between blocks, so nothing carries over."""
+    """Forgets assembly's memory, since Solidity's own code uses the same memory between blocks."""
     svm.set(_MEMORY, (None, ()))
 
 
 def _position(svm: SVM, address: Value, size: int) -> int:
-    """Scratch space keeps its addresses; what lies past the free pointer follows it."""
+    """Where an address lies in our model: scratch space first, then what lies past the free pointer."""
     pointer = svm.get(_MEMORY)[0]
     if type(address) is int and address + size <= _FREE_POINTER:
         return address
@@ -79,7 +79,7 @@ def _read(svm: SVM, address: Value, size: Value) -> Content:
         raise Unsupported("assembly reads a stretch of memory whose size is unknown or too large")
     start = _position(svm, address, size) if size else 0
     writes = svm.get(_MEMORY)[1]
-    runs: list[list[Value]] = []  # data, first byte, count
+    runs: list[list[Value]] = []  # Each holds its data, its first byte and a count.
     for position in range(start, start + size):
         found = next(
             ((data, position - at) for at, count, data in writes if at <= position < at + count), None
@@ -108,7 +108,7 @@ def _load(svm: SVM, address: Value) -> Value:
 
 def _revert(svm: SVM, address: Value, size: Value) -> NoReturn:
     if addressed.locate(svm, address) or (type(size) is Term and svm.marks):
-        raise Throw(Reverted(world.UNKNOWN_ERROR))  # passes on what another contract reverted with
+        raise Throw(Reverted(world.UNKNOWN_ERROR))  # This passes on what another contract reverted with.
     data = _read(svm, address, size)
     if data.length() < 4:
         raise Throw(Reverted())
@@ -123,13 +123,13 @@ def _invalid(svm: SVM) -> NoReturn:
 
 
 def _overwrite(svm: SVM, address: Value, *_: Value) -> None:
-    """Unknown data is copied to the address, so what the block wrote is forgotten."""
+    """Forgets what the block wrote, since unknown data is copied to the address."""
     _position(svm, address, 0)
     svm.set(_MEMORY, (svm.get(_MEMORY)[0], ()))
 
 
 def _call(name: str, svm: SVM, *arguments: Value) -> Value:
-    if arguments[-1] != 0:  # the callee's output overwrites memory
+    if arguments[-1] != 0:  # The callee's output overwrites memory.
         _overwrite(svm, arguments[-2])
     return z.from_bool(world.call_unknown(name, t.Function((), (t.BOOL,), writes=name != "staticcall"), svm))
 
@@ -197,4 +197,4 @@ OPERATIONS: dict[tuple[str, int], Callable[..., Value]] = {
     **{(f"log{topics}", topics + 2): lambda svm, *_: None for topics in range(5)},
     **{(name, 0): partial(world.environment, root) for name, root in _ENVIRONMENT.items()},
 }
-"""By name and number of arguments. Each takes the SVM and words, and gives a word or nothing."""
+"""The operations by name and number of arguments. Each takes the SVM and words, and may give a word."""

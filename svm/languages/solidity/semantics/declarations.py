@@ -14,6 +14,8 @@ from svm.languages.solidity.syntax import nodes as n
 
 
 class Declarations(Project):
+    """A project that also knows the type of each declaration. Types are worked out on first use."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._named_types: dict[n.Node, t.Type] = {}
@@ -88,7 +90,7 @@ class Declarations(Project):
         return f"{declaration.name}({','.join(map(t.abi_name, self.function_type(declaration).parameters))})"
 
     def overload_key(self, declaration: n.Node) -> tuple[t.Type, ...]:
-        """Equal for a function and the one it overrides."""
+        """The parameter types in a form that is equal for a function and the one that it overrides."""
         parameters = self.function_type(declaration).parameters
         return tuple(p if t.location_of(p) == t.STORAGE else t.located(p, t.MEMORY) for p in parameters)
 
@@ -122,7 +124,7 @@ class Declarations(Project):
 
 
 def getter_members(struct: t.Struct) -> dict[str, t.Type]:
-    """A getter leaves out a struct's mappings and arrays."""
+    """The members of a struct that a getter gives: all but its mappings and arrays."""
     return {name: type_ for name, type_ in struct.members.items() if type(type_) not in (t.Mapping, t.Array)}
 
 

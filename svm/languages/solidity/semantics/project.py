@@ -28,7 +28,7 @@ class Unit(n.Node):
 
     @property
     def checks_arithmetic(self) -> bool:
-        """False where the version pragma rules out 0.8, the first release that checks."""
+        """Whether the version pragma allows 0.8, the first release that checks arithmetic."""
         for pragma in self.source.pragmas:
             limits = re.findall(r"(>=|<=|[<>^~=]?)\s*0\.(\d+)(?:\.(\d+))?", pragma)
             caps = [
@@ -45,6 +45,8 @@ class Scope(NamedTuple):
 
 
 class Project:
+    """A source file with all that it imports, parsed. `scope_of` holds the scope of every declaration."""
+
     def __init__(self, path: Path) -> None:
         self.units: dict[str, Unit] = {}
         self.scope_of: dict[n.Node, Scope] = {}
@@ -145,7 +147,7 @@ class Project:
         raise InputError(f"{base.span.file}:{base.span.line}: the base contract {name} is not declared")
 
     def state_variables(self, contract: n.Contract) -> list[n.Variable]:
-        """In the order of declaration, bases first. Immutables count; constants do not."""
+        """The state variables and immutables, in the order of declaration, bases first."""
         return [
             member
             for base in reversed(self.lineage(contract))

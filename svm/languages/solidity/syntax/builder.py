@@ -31,8 +31,12 @@ def _extent(children: list[Any]) -> Span | None:
         return None
     first: Any = placed[0] if type(placed[0]) is Token else placed[0].span
     last: Any = placed[-1] if type(placed[-1]) is Token else placed[-1].span
+    start, end = first.column, last.end_column
     # Lark counts columns from 1.
-    start, end = first.column - (type(first) is Token), last.end_column - (type(last) is Token)
+    if type(first) is Token:
+        start -= 1
+    if type(last) is Token:
+        end -= 1
     return Span(current_file.get(), first.line, start, last.end_line, end)
 
 
@@ -106,6 +110,26 @@ def _source(span: Span | None, *items: Any) -> n.Source:
 
 def _import_path(literal: str) -> str:
     return string_value(literal).decode(errors="replace")
+
+
+def _pair(span: Span, *pair: object) -> tuple[object, ...]:
+    return pair
+
+
+def _only(span: Span, only: object = None) -> object:
+    return only
+
+
+def _ignored(span: Span, *parts: object) -> None:
+    return None
+
+
+def _listed(span: Span, *items: object) -> list[object]:
+    return list(items)
+
+
+def _last_word(span: Span, *words: str) -> str:
+    return words[-1]
 
 
 def _yul_call(span: Span, name: str, *values: n.Node) -> n.Call:
@@ -184,27 +208,27 @@ _RULES: dict[str, Callable[..., Any]] = {
     ),
     "yul_name": lambda s, *names: n.Identifier(s, ".".join(names)),
     "yul_call": _yul_call,
-    **dict.fromkeys(("attachment", "named"), lambda s, *pair: pair),
-    **dict.fromkeys(("lone_expression", "returns", "for_start", "otherwise"), lambda s, only=None: only),
-    **dict.fromkeys(("alias", "initial", "yul_initial", "yul_returns"), lambda s, only: only),
-    **dict.fromkeys(("layout", "any_type", "assembly_flags"), lambda s, *ignored: None),
-    **dict.fromkeys(
-        (
-            "parameters",
-            "attached",
-            "yul_names",
-            "function_attributes",
-            "variable_attributes",
-            "type_attributes",
-        ),
-        lambda s, *items: list(items),
-    ),
+    "attachment": _pair,
+    "named": _pair,
+    "lone_expression": _only,
+    "returns": _only,
+    "for_start": _only,
+    "otherwise": _only,
+    "alias": _only,
+    "initial": _only,
+    "yul_initial": _only,
+    "yul_returns": _only,
+    "layout": _ignored,
+    "any_type": _ignored,
+    "assembly_flags": _ignored,
+    "parameters": _listed,
+    "attached": _listed,
+    "yul_names": _listed,
+    "function_attributes": _listed,
+    "variable_attributes": _listed,
+    "type_attributes": _listed,
 }
 
-_WORDS = (
-    "name contract_kind special_kind visibility mutability virtual location operator is_global constancy "
-    "transient type_visibility"
-)
 
 _KEYWORD_RULES: dict[str, Callable[..., Any]] = {
     "assignment": n.Assignment,
@@ -214,7 +238,18 @@ _KEYWORD_RULES: dict[str, Callable[..., Any]] = {
     "keyword_identifier": n.Identifier,
     "boolean": lambda s, word: n.Boolean(s, word == "true"),
     "jump": lambda s, keyword, *_semicolon: n.Jump(s, keyword),
-    **dict.fromkeys(_WORDS.split(), lambda s, *words: words[-1]),
+    "name": _last_word,
+    "contract_kind": _last_word,
+    "special_kind": _last_word,
+    "visibility": _last_word,
+    "mutability": _last_word,
+    "virtual": _last_word,
+    "location": _last_word,
+    "operator": _last_word,
+    "is_global": _last_word,
+    "constancy": _last_word,
+    "transient": _last_word,
+    "type_visibility": _last_word,
 }
 
 

@@ -17,7 +17,7 @@ _UNITS = {
 }
 _ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"\n": b"", b"\\": b"\\", b"'": b"'", b'"': b'"'}
 _ESCAPE = re.compile(rb"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|.)", re.DOTALL)
-_MAX_DIGITS = 1234  # solc keeps literals to 4096 bits
+_MAX_DIGITS = 1234  # The compiler keeps literals to 4096 bits.
 
 
 def number_value(text: str, unit: str | None) -> tuple[Fraction, int]:
@@ -33,7 +33,7 @@ def number_value(text: str, unit: str | None) -> tuple[Fraction, int]:
 
 
 def string_value(text: str) -> bytes:
-    """Raises ValueError."""
+    """The bytes of a string literal. Raises ValueError if it is malformed."""
     if text.startswith("hex"):
         try:
             return bytes.fromhex(text[4:-1].replace("_", ""))

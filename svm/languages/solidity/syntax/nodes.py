@@ -269,7 +269,8 @@ class Invocation(Node):
 
 @define(eq=False)
 class Function(Node):
-    kind: str  # function, modifier, constructor, fallback, receive, event or error
+    kind: str
+    """One of function, modifier, constructor, fallback, receive, event and error."""
     name: str
     parameters: list[Variable]
     returns: list[Variable] = attrs.Factory(list)
@@ -298,14 +299,16 @@ class ValueType(Node):
 
 @define(eq=False)
 class Using(Node):
-    attached: list[tuple[Node, str | None]]  # a library or function, and the operator it defines
+    attached: list[tuple[Node, str | None]]
+    """Each library or function, and the operator that it defines."""
     target: Node | None
     is_global: bool
 
 
 @define(eq=False)
 class Contract(Node):
-    kind: str  # contract, interface or library
+    kind: str
+    """One of contract, interface and library."""
     name: str
     bases: list[Invocation]
     members: list[Node]
@@ -315,7 +318,8 @@ class Contract(Node):
 class Import(Node):
     path: str
     alias: str | None = None
-    names: dict[str, str] | None = None  # local name: name in the imported file
+    names: dict[str, str] | None = None
+    """By local name, the name in the imported file."""
 
 
 @define(eq=False)

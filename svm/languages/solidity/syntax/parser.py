@@ -57,7 +57,7 @@ def _expected(terminals: set[str]) -> str:
 
 @functools.cache
 def _parser() -> lark.Lark:
-    """Building the tables takes most of a second, so they are kept in the user's cache folder."""
+    """The parser. Building its tables takes most of a second, so they are kept in the user's cache folder."""
     grammar = Path(__file__).with_name("solidity.lark").read_text(encoding="utf-8")
     folder = platformdirs.user_cache_path("symdb")
     with contextlib.suppress(OSError):

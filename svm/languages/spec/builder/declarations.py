@@ -16,9 +16,9 @@ from svm.languages.spec.model.hierarchy import Hierarchy
 from svm.languages.spec.model.initializers import initial_state
 from svm.languages.spec.model.types import (
     Container,
+    FieldSlot,
     Ref,
     Scalar,
-    Slot,
     StructureType,
     Type,
     ValueType,
@@ -32,6 +32,8 @@ Parameters = Mapping[str, ValueType]
 
 
 class ProgramBuilder:
+    """Declares a program's structures, globals and functions. `build` checks and gives the program."""
+
     def __init__(self, context: GlobalContext | None = None) -> None:
         """Start a new program, or add to a loaded one."""
         self._context = context or GlobalContext()
@@ -141,7 +143,10 @@ class ProgramBuilder:
 
 
 class FunctionBuilder(FlowBuilder):
-    """Calls, allocations and unknowns happen where they are written; each gives a local with its result."""
+    """Writes one function's body.
+
+    Calls, allocations and unknowns happen where they are written; each gives a local with its result.
+    """
 
     def __init__(self, context: GlobalContext, function: Function) -> None:
         super().__init__(function)
@@ -167,7 +172,7 @@ class FunctionBuilder(FlowBuilder):
         return self._keep(self._static(function, arguments))
 
     def run(self, function: str, *arguments: Operand) -> None:
-        """As `call`, for a function without a result or to discard it."""
+        """Call a function that has no result, or discard its result."""
         self._discard(self._static(function, arguments))
 
     def call_method(self, receiver: Value, method: str, *arguments: Operand) -> Value:
@@ -252,7 +257,7 @@ class FunctionBuilder(FlowBuilder):
             raise BuildError(f"expected a reference to a structure, found {value.type}; use .cast(ref(...))")
         return _known(value.type.target.name, self._context.structures, "structure")
 
-    def _slot(self, instance: Value, name: str) -> Slot:
+    def _slot(self, instance: Value, name: str) -> FieldSlot:
         structure = self._structure_of(instance)
         slots = Hierarchy(self._context).slots(structure)
         return slots[_known(name, slots, f"field of {structure}")]

@@ -18,6 +18,8 @@ _ENDINGS = (nodes.FailurePath, nodes.EndOfProgram, nodes.Throw, nodes.Break, nod
 
 
 class FlowBuilder:
+    """Appends variables and control flow to a function. Each `with` block redirects it to an inner chain."""
+
     def __init__(self, function: Function) -> None:
         self._function = function
         self._locals: list[Variable] = []
@@ -123,7 +125,7 @@ class FlowBuilder:
 
     @contextmanager
     def while_(self, condition: Operand | Callable[[], Operand]) -> Iterator[None]:
-        """A condition that makes a call must be a function, so that the call is made before each test."""
+        """A loop. A condition that makes a call must be a function, so that each test makes the call."""
         self._loop_count += 1
         loop = nodes.While(self._loop_count, [nodes.BasicBlock()], [nodes.BasicBlock()])
         self._add(loop)

@@ -49,7 +49,10 @@ def _binary(name: str, swap: bool = False) -> Callable[[Value, Operand], Value]:
 
 
 class Value:
-    """Python's operators build on it: `&`, `|` and `~` are logical on booleans."""
+    """A typed piece of stack code.
+
+    Python's operators build on it: `&`, `|` and `~` are logical on booleans.
+    """
 
     def __init__(self, code: Code, type_: ValueType) -> None:
         self.code = code
@@ -221,7 +224,7 @@ def check(expr: Expr) -> Expr:
 
 
 def _adapted(value: Operand, type_: ValueType | None) -> Value:
-    """A Python constant takes the type of its surroundings, where it is a literal of that type."""
+    """The operand as a value. A constant takes the type of its surroundings, if it is a literal of it."""
     if isinstance(value, Value):
         return value
     whole = type(value) is int and type_ is not None and operations.kind_of(type_) in ("fixed", "real")
@@ -265,8 +268,9 @@ def operation(
     values = [_adapted(value, type_) for value, type_ in zip(operands, types, strict=True)]
     check(operations.operation(family, name, container, [value.shape() for value in values]))
     for value, letter in zip(values, operations.SIGNATURES[family][name], strict=False):
-        known = letter == "c" and container is not None and value.type != reference
-        if known and container is not None and value.container().erased != container.erased:
+        if letter != "c" or container is None or value.type == reference:
+            continue
+        if value.container().erased != container.erased:
             raise BuildError(f"expected {ref(container)}, found {value.type}")
     return _code(values, _instruction(family, name, container)), result
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from svm.languages.spec.model.types import Container, ObjectType, StructureType,
 from svm.languages.spec.runtime.intrinsics import Runtime
 from svm.languages.spec.runtime.unknowns import kind_of
 from svm.languages.spec.statements.operations import SIGNATURES
-from svm.machine import memory
+from svm.machine.memory import Slot, slot
 from svm.machine.program import Recipe
 from svm.machine.signals import Invoke
 from svm.machine.state import ExecutionState
@@ -31,9 +31,9 @@ from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
-_HELD: memory.Slot[tuple[Ref, ...]] = memory.slot("held objects", ())
-_STEPS: memory.Slot[tuple[Step, ...]] = memory.slot("steps", ())
-_MATCHED: memory.Slot[dict[str, Value]] = memory.slot("matched objects", {})
+_HELD: Slot[tuple[Ref, ...]] = slot("held objects", ())
+_STEPS: Slot[tuple[Step, ...]] = slot("steps", ())
+_MATCHED: Slot[dict[str, Value]] = slot("matched objects", {})
 """The object that stands for each id of the wanted state."""
 _CONSTRUCTORS = ("<ctor", "<init>", "__init__")
 _CHANGES = {name for each in SIGNATURES.values() for name, letters in each.items() if letters.endswith(">")}
@@ -60,7 +60,11 @@ def _is_constructor(function: Function) -> bool:
 
 
 class Client:
-    """It holds the globals' objects, what it made, and what calls returned to it."""
+    """Makes the recipes whose paths are the sequences of calls that might build a wanted heap.
+
+    A client holds the globals' objects, what it made, and what calls returned to it; it can pass no others.
+    Each choice of an action or of an object is a fork, so only the actions that could be of use are offered.
+    """
 
     def __init__(
         self, context: GlobalContext, runtime: Runtime, start: ProgramState, wanted: ProgramState, span: Span
@@ -86,18 +90,8 @@ class Client:
         ]
         passed = self._passed
         kinds = dict.fromkeys(kind_of(item.type) for item in self._wanted.objects.values())
-        for function in functions:
-            result = function.result_type
-            gives = isinstance(result, types.Ref) and not self._heap.unknowns.kinds(result).isdisjoint(kinds)
-            if function.structure is not None and not function.is_static and gives:
-                passed.update(map(StructureType, self._hierarchy.family(function.structure)))
-        items: set[ObjectType] = set()
-        for item in self._wanted.objects.values():
-            if isinstance(item.type, Container) and any(isinstance(t, types.Ref) for t in item.type.items):
-                held = (
-                    value for value, type_ in item.contents(self._hierarchy) if isinstance(type_, types.Ref)
-                )
-                items.update(kind_of(self._wanted.objects[str(name)].type) for name in held if name)
+        passed.update(self._receivers_giving(functions, kinds))
+        items = self._item_kinds()
         done: set[ObjectType] = set()
         while True:
             for action in actions:
@@ -110,6 +104,27 @@ class Client:
                 return actions
             done.update(fresh)
             actions += [action for kind in fresh for action in self._actions_on(kind, changing)]
+
+    def _receivers_giving(
+        self, functions: list[Function], kinds: Collection[ObjectType]
+    ) -> Iterator[ObjectType]:
+        """The structures with a method that may return an object of one of these kinds."""
+        for function in functions:
+            result = function.result_type
+            gives = isinstance(result, types.Ref) and not self._heap.unknowns.kinds(result).isdisjoint(kinds)
+            if function.structure is not None and not function.is_static and gives:
+                yield from map(StructureType, self._hierarchy.family(function.structure))
+
+    def _item_kinds(self) -> set[ObjectType]:
+        """The kinds of object that the wanted containers hold."""
+        objects, kinds = self._wanted.objects, set[ObjectType]()
+        for item in objects.values():
+            if isinstance(item.type, Container) and any(isinstance(t, types.Ref) for t in item.type.items):
+                held = (
+                    value for value, type_ in item.contents(self._hierarchy) if isinstance(type_, types.Ref)
+                )
+                kinds.update(kind_of(objects[str(name)].type) for name in held if name)
+        return kinds
 
     @staticmethod
     def _references_of(action: Action) -> Iterator[types.Ref]:
@@ -204,7 +219,10 @@ class Client:
         return options[svm.choose(len(options), "object")]
 
     def _lengths(self, kind: Container) -> list[int]:
-        """A container that is passed to a call may be copied into one of another kind, or only read."""
+        """The lengths to try for a new container.
+
+        One that is passed to a call may be copied into one of another kind, or only read, so it gets more.
+        """
         wanted = [item for item in self._wanted.objects.values() if isinstance(item.type, Container)]
         kinds = self._heap.unknowns.kinds
         if any(kind in kinds(type_) for action in self._actions for type_ in self._references_of(action)):
@@ -226,9 +244,8 @@ class Client:
             receivers = [each for each in self._held(svm) if each.type == StructureType(action.receiver)]
             first = [receivers[svm.choose(len(receivers), "object")]]
             svm.assume(not_(self._heap.is_freed(svm, first[0])))
-        return (*first, *(self._argument(svm, type_) for type_ in parameters[len(first) :]))[
-            : len(parameters)
-        ]
+        rest = [self._argument(svm, type_) for type_ in parameters[len(first) :]]
+        return (*first, *rest)[: len(parameters)]
 
     def _perform(self, svm: SVM, action: Action, operands: tuple[Value, ...]) -> Value:
         if action.function is not None:
@@ -287,14 +304,10 @@ class Client:
             else:
                 parameters = action.function.parameters.values() if action.function else ()
                 lines.append(target + _call_text(action, list(map(text, operands, parameters))))
-        return (
-            *lines,
-            *(
-                f"// {name} is {names[matched[name]]}"
-                for name in self._wanted.expected_objects
-                if matched[name] in names
-            ),
-        )
+        for name in self._wanted.expected_objects:
+            if matched[name] in names:
+                lines.append(f"// {name} is {names[matched[name]]}")
+        return tuple(lines)
 
 
 def _has_effect(instruction: ins.Instruction) -> bool:

@@ -27,10 +27,13 @@ def one_object(svm: SVM, reference: Value) -> Value:
 
 
 class Matcher:
-    """An id always stands for one instance. Only with `allow_object_reuse` may one instance serve two ids."""
+    """Builds the condition that the heap is a wanted state, and forks on which instance each id stands for.
 
-    def __init__(self, machine: Runtime, svm: SVM, wanted: ProgramState) -> None:
-        self._runtime = machine
+    An id always stands for one instance. Only with `allow_object_reuse` may one instance serve two ids.
+    """
+
+    def __init__(self, runtime: Runtime, svm: SVM, wanted: ProgramState) -> None:
+        self._runtime = runtime
         self._svm = svm
         self._wanted = wanted
         self._conditions: list[Value] = []
@@ -38,7 +41,7 @@ class Matcher:
         self.instances: dict[str, Ref] = {}
 
     def condition(self, variables: Mapping[str, ValueType], held: Sequence[Ref]) -> Value:
-        """Each expected object is one of those `held`, unless another leads to it."""
+        """The whole condition. Each expected object is one of those `held`, unless another leads to it."""
         for name, variable in self._wanted.global_variables.items():
             self._value(self._svm.get(GLOBALS[name]), variable.state, variables[name])
         self._follow()

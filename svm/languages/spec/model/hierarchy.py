@@ -6,16 +6,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from svm.languages.spec.model.context import Function, GlobalContext
-from svm.languages.spec.model.types import Container, ObjectType, Ref, Slot, StructureType
+from svm.languages.spec.model.types import Container, FieldSlot, ObjectType, Ref, StructureType
 
 
 class Hierarchy:
+    """Answers questions about a program's inheritance. It keeps its answers, so make a new one after a
+    change.
+    """
+
     def __init__(self, context: GlobalContext) -> None:
         self.structures = context.structures
         self._methods: dict[str, dict[str, Function]] = defaultdict(dict)
         self._children: dict[str, list[str]] = defaultdict(list)
         self._lineages: dict[str, dict[str, None]] = {}
-        self._slots: dict[str, dict[str, Slot]] = {}
+        self._slots: dict[str, dict[str, FieldSlot]] = {}
         for function in context.functions.values():
             if function.structure is not None and not function.is_static:
                 self._methods[function.structure][function.original_name] = function
@@ -74,16 +78,16 @@ class Hierarchy:
                 seen.add(parent)
                 pending.append((parent, iter(self.structures[parent].parents)))
 
-    def slots(self, name: str) -> dict[str, Slot]:
+    def slots(self, name: str) -> dict[str, FieldSlot]:
         """What each field name means in this structure, inherited fields first."""
         if name not in self._slots:
             slots = self._slots[name] = {}
             for owner in self._topmost_first(name):
                 for field in self.structures[owner].fields.values():
-                    slots.setdefault(field.name, Slot(owner, field.name, field.type))
+                    slots.setdefault(field.name, FieldSlot(owner, field.name, field.type))
         return self._slots[name]
 
-    def all_slots(self, name: str) -> dict[str, Slot]:
+    def all_slots(self, name: str) -> dict[str, FieldSlot]:
         """Every slot of an instance. One that an earlier parent's field hides is called `Parent.field`."""
         slots = dict(self.slots(name))
         for ancestor in self.lineage(name):

@@ -20,7 +20,7 @@ class BadInitializer(InputError):
 
 def initial_state(context: GlobalContext) -> ProgramState:
     """Each object has the name of its global as its id."""
-    reader = _Reader(context)
+    reader = _InitializerReader(context)
     state = ProgramState()
     for name, variable in context.global_variables.items():
         try:
@@ -41,7 +41,7 @@ def _object_type(variable: Variable) -> ObjectType | None:
     return None
 
 
-class _Reader:
+class _InitializerReader:
     def __init__(self, context: GlobalContext) -> None:
         self._globals = context.global_variables
         self._hierarchy = Hierarchy(context)

@@ -25,6 +25,9 @@ _RATIONAL = re.compile(
 )
 
 
+_DEFAULTS: dict[str, Constant] = {"boolean": False, "real": Fraction(0), "string": ""}
+
+
 class BadLiteral(ValueError):
     """The literal does not spell a value of the type."""
 
@@ -32,7 +35,7 @@ class BadLiteral(ValueError):
 def default_of(type_: ValueType) -> Constant:
     if isinstance(type_, Ref):
         return None
-    return {"boolean": False, "real": Fraction(0), "string": ""}.get(type_.name, 0)  # type: ignore[return-value]
+    return _DEFAULTS.get(type_.name, 0)
 
 
 def wrap(value: int, bits: int) -> int:

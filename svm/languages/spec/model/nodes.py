@@ -41,14 +41,15 @@ class Switch(Node):
 
 @define(eq=False, repr=False)
 class If(Node):
-    """Written by releases before 1.0.4."""
+    """A two-way branch, as Micro-SVM wrote it before its release 1.0.4."""
 
     condition: Chain
     then: Chain
     otherwise: Chain | None
 
     def chains(self) -> list[Chain]:
-        return [self.condition, self.then, *([] if self.otherwise is None else [self.otherwise])]
+        otherwise = [] if self.otherwise is None else [self.otherwise]
+        return [self.condition, self.then, *otherwise]
 
     def as_switch(self) -> Switch:
         negation: Chain = [BasicBlock([PrimitiveOp("NOT")])]

@@ -23,7 +23,10 @@ class VariableState:
 
 @define
 class ObjectState:
-    """`state` is a dict of fields, a list of items (array, set) or a list of pairs (map, transform)."""
+    """One object of a concrete heap.
+
+    `state` is a dict of fields, a list of items (array, set) or a list of pairs (map, transform).
+    """
 
     id: str
     type: ObjectType
@@ -50,6 +53,8 @@ class ObjectState:
 
 @define
 class ProgramState:
+    """A concrete heap. A reference is an object's id or `None`, and each expected object is in `objects`."""
+
     global_variables: dict[str, VariableState] = Factory(dict)
     objects: dict[str, ObjectState] = Factory(dict)
     expected_objects: dict[str, ObjectState] = Factory(dict)

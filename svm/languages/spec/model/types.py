@@ -9,7 +9,7 @@ from attrs import frozen
 
 @frozen(eq=False)
 class Scalar:
-    """There is one of each, named in this module, and a copy or a pickle gives that same one."""
+    """A scalar type. There is one of each, named in this module; a copy or a pickle gives that same one."""
 
     name: str
     bits: int = 0
@@ -73,7 +73,7 @@ ITEM_COUNTS = {"array": 1, "set": 1, "map": 2, "transform": 2}
 ITEM_KEYS = {1: ("item",), 2: ("key", "value")}
 
 
-class Slot(NamedTuple):
+class FieldSlot(NamedTuple):
     """Where a field is stored: under the topmost structure that declares it."""
 
     structure: str

@@ -37,7 +37,7 @@ _ZERO = Fraction(0)
 
 
 def _unless_zero(name: str, sort: Sort, divide: Operation) -> Operation:
-    """Dividing by zero gives an unknown function of the dividend."""
+    """A division that, for a divisor of zero, gives an unknown function of the dividend."""
     unknown = symbol(f"{name}({{0}}){QUALIFIER}{sort.value}", sort)
 
     def operation(a: Value, b: Value) -> Value:
@@ -135,11 +135,13 @@ def distinct(*values: Value) -> Value:
 
 
 def number(value: int, type_: ValueType) -> Value:
-    return Fraction(value) if type_ == types.real else bool(value) if type_ == types.boolean else value
+    if type_ == types.real:
+        return Fraction(value)
+    return bool(value) if type_ == types.boolean else value
 
 
 def convert(source: ValueType, target: ValueType, svm: SVM, value: Value) -> Value:
-    """Between boolean, integer and real. A path on which the value does not fit vanishes."""
+    """Converts between boolean, integer and real. A path on which the value does not fit vanishes."""
     if source == types.boolean:
         return ite(value, number(1, target), number(0, target))
     if target == types.real:

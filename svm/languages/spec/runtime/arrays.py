@@ -43,7 +43,11 @@ def probe(svm: SVM, container: Container, leaf: Term, key: Value) -> bool:
 
 
 class Cells:
-    """The operations of one container type. Their methods are named as the operations are."""
+    """The operations of one container type.
+
+    `Runtime.intrinsic` finds a method by its operation's name in lower case, such as `set_size` for
+    `SET_SIZE`, so some have no other caller.
+    """
 
     def __init__(self, heap: Heap, container: Container) -> None:
         self.heap = heap
@@ -65,7 +69,10 @@ class Cells:
         return self.heap.use(svm, reference, self.container)
 
     def admit(self, svm: SVM, value: Value, position: int) -> Value:
-        """As `Heap.admit`. Of several declarations of this kind, the one that the operation names holds."""
+        """Hands a key or value that was just read to the program, as `Heap.admit` does.
+
+        Of several declarations of this kind of container, the one that the operation names holds.
+        """
         type_, unknowns = self.container.items[position], self.heap.unknowns
         if (
             type(value) is Term
@@ -153,12 +160,13 @@ class Arrays(Cells):
     def _overlay(
         self,
         svm: SVM,
-        before: Reader,
+        reader: Reader,
         source: Targets,
         shift: Value,
         target: tuple[Value, Value],
         span: tuple[Value, Value],
     ) -> None:
+        """Lays the source's items, as `reader` has them, over a span of one target's indices."""
         guard, leaf = target
         older = self.values.table(svm, leaf)
 
@@ -169,7 +177,7 @@ class Arrays(Cells):
             inside = and_(guard, mine, integers.le(span[0], index), integers.lt(index, span[1]))
             if inside is False:
                 return older.read(keys)
-            copied = self.values.read(before, source, (integers.add(index, shift),))
+            copied = self.values.read(reader, source, (integers.add(index, shift),))
             return copied if inside is True else ite(inside, copied, older.read(keys))
 
         self.values.replace(svm, leaf, Table(cell))
@@ -187,7 +195,7 @@ class _Snapshot(NamedTuple):
 def copy_untyped(
     heap: Heap, svm: SVM, source: Value, start: Value, target: Value, to: Value, count: Value
 ) -> None:
-    """A copy without an item type has no guard, and does something only between arrays of one kind."""
+    """Copies items of no stated type. It has no guard, and does something only between arrays of one kind."""
     for guard, leaf in targets_of(svm, source):
         if leaf is None or not isinstance(kind := heap.made_as(leaf), Container) or kind.kind != "array":
             continue

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from svm.languages.spec.model import types
 from svm.languages.spec.model.literals import default_of
-from svm.languages.spec.model.types import Container, ObjectType, Slot, StructureType, ValueType
+from svm.languages.spec.model.types import Container, FieldSlot, ObjectType, StructureType, ValueType
 from svm.languages.spec.runtime.unknowns import QUALIFIER, Kinds, Unknowns, kind_of
-from svm.machine import memory
 from svm.machine.lazy_heap import Column, Targets, initialize, settled, targets_of, without_null
+from svm.machine.memory import Slot, slot
 from svm.machine.state import Reader
 from svm.machine.svm import SVM
 from svm.terms.logic import and_, ite, map_cases, not_, or_
 from svm.terms.references import Ref, is_null
 from svm.terms.term import INT, REF, Role, Term, Value, symbol
 
-FAULT: memory.Slot[Value] = memory.slot("fault", False)
+FAULT: Slot[Value] = slot("fault", False)
 """The flag that a broken guard raises under `--faults store`."""
-_HAS_FREED: memory.Slot[bool] = memory.slot("has freed", False)
+_HAS_FREED: Slot[bool] = slot("has freed", False)
 FREED = Column("freed", lambda leaf: False)
 
 
@@ -26,13 +26,17 @@ def allocated(svm: SVM) -> list[Ref]:
 
 
 class Heap:
-    """`faults` is what a broken guard does: avoid, report, store or ignore."""
+    """Guards each use of a reference, and holds the columns of fields and sizes.
+
+    All paths share it: what a path wrote lies in that path's memory. `faults` is what a broken guard does:
+    avoid, report, store or ignore.
+    """
 
     def __init__(self, unknowns: Unknowns, faults: str) -> None:
         self.unknowns = unknowns
         self.hierarchy = unknowns.hierarchy
         self.faults = faults
-        self._fields: dict[Slot, Column] = {}
+        self._fields: dict[FieldSlot, Column] = {}
         self._sizes: dict[Container, Column] = {}
 
     def guard(self, svm: SVM, condition: Value, kind: str, message: str) -> None:
@@ -99,18 +103,18 @@ class Heap:
         FREED.write(svm, self.use(svm, reference), (), True)
         svm.set(_HAS_FREED, True)
 
-    def field(self, slot: Slot) -> Column:
-        if slot not in self._fields:
-            name = f"{{0}}.{slot.name}{QUALIFIER}{slot.structure}"
+    def field(self, field: FieldSlot) -> Column:
+        if field not in self._fields:
+            name = f"{{0}}.{field.name}{QUALIFIER}{field.structure}"
 
             def initial(leaf: Value) -> Value:
                 is_new = type(leaf) is Ref and isinstance(leaf.type, StructureType)
-                if is_new and slot.structure in self.hierarchy.lineage(leaf.type.name):
-                    return default_of(slot.type)
-                return self.unknowns.make(name, [slot.type], (leaf,))
+                if is_new and field.structure in self.hierarchy.lineage(leaf.type.name):
+                    return default_of(field.type)
+                return self.unknowns.make(name, [field.type], (leaf,))
 
-            self._fields[slot] = Column(name, initial)
-        return self._fields[slot]
+            self._fields[field] = Column(name, initial)
+        return self._fields[field]
 
     def sizes(self, container: Container) -> Column:
         if container not in self._sizes:

@@ -13,29 +13,35 @@ from svm.ir.source import NOWHERE, Span
 from svm.languages.spec.model import types
 from svm.languages.spec.model.literals import value_of
 from svm.languages.spec.model.state import ProgramState
-from svm.languages.spec.model.types import Container, Slot, StructureType, ValueType
+from svm.languages.spec.model.types import Container, StructureType, ValueType
 from svm.languages.spec.runtime import arithmetic
 from svm.languages.spec.runtime.arrays import Arrays, Cells, Transforms, copy_untyped
 from svm.languages.spec.runtime.heap import FAULT, Heap
 from svm.languages.spec.runtime.sets_maps import Keyed
 from svm.languages.spec.statements.tree import Expr
-from svm.machine import memory
 from svm.machine.lazy_heap import settled
+from svm.machine.memory import Slot, SlotFamily, slot
 from svm.machine.signals import Invoke, Stop, Throw
-from svm.machine.state import Outcome
+from svm.machine.state import Ending, Outcome
 from svm.machine.svm import SVM
 from svm.terms.logic import ite, not_, or_
 from svm.terms.references import Ref, is_null
 from svm.terms.term import Value
 
-GLOBALS: memory.SlotFamily[str, Value] = memory.SlotFamily("globals", UNSET)
-EXCEPTION: memory.Slot[Value] = memory.slot("exception", None)
-_THROWN: memory.Slot[tuple[Value, Span]] = memory.slot("thrown", (None, NOWHERE))
+GLOBALS: SlotFamily[str, Value] = SlotFamily("globals", UNSET)
+EXCEPTION: Slot[Value] = slot("exception", None)
+_THROWN: Slot[tuple[Value, Span]] = slot("thrown", (None, NOWHERE))
 """The exception that was thrown last, and where. A rethrow keeps that place."""
 _CELLS: dict[str, type[Cells]] = {"array": Arrays, "set": Keyed, "map": Keyed, "transform": Transforms}
 _FAST = {
-    **{"ADD": operator.add, "SUB": operator.sub, "EQ": operator.eq, "NEQ": operator.ne},
-    **{"LESS": operator.lt, "LEQ": operator.le, "GREATER": operator.gt, "GEQ": operator.ge},
+    "ADD": operator.add,
+    "SUB": operator.sub,
+    "EQ": operator.eq,
+    "NEQ": operator.ne,
+    "LESS": operator.lt,
+    "LEQ": operator.le,
+    "GREATER": operator.gt,
+    "GEQ": operator.ge,
 }
 
 
@@ -43,7 +49,7 @@ def cut(reason: str) -> Intrinsic:
     return Intrinsic(lambda svm, *_: svm.cut(reason))
 
 
-def end(ending: Any, kind: str | None = None) -> Intrinsic:
+def end(ending: Ending, kind: str | None = None) -> Intrinsic:
     def run(svm: SVM) -> NoReturn:
         raise Stop(Outcome(ending, kind, "", svm.span, UNSET))
 
@@ -51,12 +57,13 @@ def end(ending: Any, kind: str | None = None) -> Intrinsic:
 
 
 def _throw(svm: SVM) -> NoReturn:
-    """What unwinds is the place of the throw; the exception itself stays in its register."""
+    """Throws the exception in the register. What unwinds is the place of the throw; the exception stays."""
     exception = svm.get(EXCEPTION)
     svm.assume(not_(is_null(exception)))
     earlier, place = svm.get(_THROWN)
     if earlier is not exception:
-        svm.set(_THROWN, (exception, place := svm.span))
+        place = svm.span
+        svm.set(_THROWN, (exception, place))
     raise Throw(place)
 
 
@@ -66,6 +73,8 @@ VANISH = Intrinsic(lambda svm: svm.drop("no case holds"))
 
 
 class Runtime:
+    """Gives the intrinsic for each operation of one program, and puts concrete heaps into a path."""
+
     def __init__(self, heap: Heap, functions: Mapping[str, Function]) -> None:
         self.heap = heap
         self.functions = functions
@@ -173,7 +182,7 @@ class Runtime:
             svm.set(GLOBALS[name], value(variable.state, variables[name]))
         for name, item in state.objects.items():
             if isinstance(item.type, StructureType):
-                slots: dict[str, Slot] = self.heap.hierarchy.all_slots(item.type.name)
+                slots = self.heap.hierarchy.all_slots(item.type.name)
                 for field, literal in item.state.items():
                     held = value(literal, slots[field].type)
                     self.heap.field(slots[field]).write(svm, [(True, made[name])], (), held)
@@ -189,5 +198,7 @@ class Runtime:
         for index, row in enumerate(rows):
             if kind == "set":
                 cells.add(svm, container, *row)
+            elif kind == "array":
+                cells.set(svm, container, index, *row)
             else:
-                cells.set(svm, container, *([index, *row] if kind == "array" else row))
+                cells.set(svm, container, *row)

@@ -63,9 +63,10 @@ class _Index:
     def add(self, entry: Entry) -> None:
         if entry.present is not False:
             self.entries.append(entry)
-            (self._symbolic if type(entry.key) is Term else self._concrete.setdefault(entry.key, [])).append(
-                entry
-            )
+            if type(entry.key) is Term:
+                self._symbolic.append(entry)
+            else:
+                self._concrete.setdefault(entry.key, []).append(entry)
 
     def near(self, key: Value) -> list[Entry]:
         return self.entries if type(key) is Term else [*self._concrete.get(key, ()), *self._symbolic]
@@ -75,6 +76,8 @@ class _Index:
 
 
 class Keyed(Cells):
+    """The operations of one type of set or map. Every write also keeps the container's size exact."""
+
     def __init__(self, heap: Heap, container: Container) -> None:
         super().__init__(heap, container)
         self.is_map = container.kind == "map"

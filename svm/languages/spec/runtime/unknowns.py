@@ -64,6 +64,11 @@ def at(name: str, args: Sequence[Value]) -> tuple[str, list[Value]]:
 
 
 class Unknowns:
+    """Makes one program's unknowns, and knows the family and the allowed types of each input reference.
+
+    State files hold the names of these unknowns and the positions of their options, so neither may change.
+    """
+
     def __init__(self, context: GlobalContext, start: Mapping[Ref, str], alias: str) -> None:
         """`start` holds the objects that exist at entry, and what conditions call them."""
         self.hierarchy = Hierarchy(context)

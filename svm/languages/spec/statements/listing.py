@@ -12,7 +12,7 @@ from svm.languages.spec.statements import tree
 from svm.languages.spec.statements.structuring import structure_program
 from svm.languages.spec.statements.tree import Expr
 
-# Operation: (symbol, precedence).
+# Each infix operation has a symbol and a precedence.
 INFIX = {
     "EQ": ("==", 4),
     "NEQ": ("!=", 4),
@@ -51,16 +51,13 @@ def _arguments(args: tuple[Expr, ...]) -> str:
 
 
 def _expression(expr: Expr) -> tuple[str, int]:
+    """An expression's text, and the precedence of its outermost operator."""
     op, args, detail = expr.op, expr.args, expr.detail
     if op in INFIX:
-        symbol, level = _LOGICAL[op] if op in _LOGICAL and expr.type == boolean else INFIX[op]
-        left = expression_text(args[0], level + (level == _COMPARISON))
-        return f"{left} {symbol} {expression_text(args[1], level + 1)}", level
+        return _infix(expr)
     match op:
         case "const":
-            text = show(detail, expr.type or reference)
-            quotient = text[-1].isdigit() and "/" in text
-            return text, INFIX["DIV"][1] if quotient else _UNARY if text[0] == "-" else _ATOM
+            return _constant(expr)
         case "local" | "temp" | "global":
             return detail, _ATOM
         case "convert":
@@ -69,9 +66,11 @@ def _expression(expr: Expr) -> tuple[str, int]:
             return f"not {expression_text(args[0], _UNARY)}", _NOT
         case "NOT" | "NEGATE":
             return ("~" if op == "NOT" else "-") + expression_text(args[0], _ATOM), _UNARY
-        case "instance_of" | "is_container":
-            kind = detail if op == "is_container" else ("exactly " if detail[1] else "") + detail[0]
-            return f"{expression_text(args[0], _COMPARISON + 1)} is {kind}", _COMPARISON
+        case "instance_of":
+            structure, exact = detail
+            return _type_test(args[0], f"exactly {structure}" if exact else structure)
+        case "is_container":
+            return _type_test(args[0], str(detail))
         case "new":
             return f"new {detail}", _UNARY
         case "symbolic":
@@ -84,12 +83,34 @@ def _expression(expr: Expr) -> tuple[str, int]:
             return "@fault = false", 0
         case "set_exception":
             return f"@exception = {expression_text(args[0])}", 0
-    family, _, name = op.rpartition(".")
+    return _named_operation(expr)
+
+
+def _infix(expr: Expr) -> tuple[str, int]:
+    symbol, level = _LOGICAL[expr.op] if expr.op in _LOGICAL and expr.type == boolean else INFIX[expr.op]
+    # Comparisons do not chain, so one on the left needs brackets too.
+    left = expression_text(expr.args[0], level + 1 if level == _COMPARISON else level)
+    return f"{left} {symbol} {expression_text(expr.args[1], level + 1)}", level
+
+
+def _constant(expr: Expr) -> tuple[str, int]:
+    text = show(expr.detail, expr.type or reference)
+    if text[-1].isdigit() and "/" in text:
+        return text, INFIX["DIV"][1]
+    return text, _UNARY if text[0] == "-" else _ATOM
+
+
+def _type_test(value: Expr, kind: str) -> tuple[str, int]:
+    return f"{expression_text(value, _COMPARISON + 1)} is {kind}", _COMPARISON
+
+
+def _named_operation(expr: Expr) -> tuple[str, int]:
+    family, _, name = expr.op.rpartition(".")
     if name == "NEW":
-        return f"new {detail}({_arguments(args)})", _UNARY
-    if family not in ("", "string") or op in ("field", "set_field", "virtual"):
+        return f"new {expr.detail}({_arguments(expr.args)})", _UNARY
+    if family not in ("", "string") or expr.op in ("field", "set_field", "virtual"):
         return _member(expr, name), _ATOM
-    return f"{name.lower()}({_arguments(args)})", _ATOM
+    return f"{name.lower()}({_arguments(expr.args)})", _ATOM
 
 
 def _member(expr: Expr, name: str) -> str:

@@ -20,22 +20,33 @@ from svm.languages.spec.model.types import (
 )
 from svm.languages.spec.statements.tree import Expr, constant
 
-# Operation: (operands, the kinds of type it applies to). `fixed` is any fixed width.
-PRIMITIVES = {
-    name: (arity, frozenset(kinds.split()))
-    for names, arity, kinds in (
-        ("ADD", 2, "integer real fixed string"),
-        ("SUB MUL DIV", 2, "integer real fixed"),
-        ("MOD", 2, "integer fixed"),
-        ("NEGATE ABS", 1, "integer real fixed"),
-        ("AND OR XOR", 2, "boolean fixed"),
-        ("NOT", 1, "boolean fixed"),
-        ("SHL SHR", 2, "fixed"),
-        ("EQ NEQ", 2, "boolean integer real fixed string char ref"),
-        ("LESS LEQ GREATER GEQ MIN MAX", 2, "integer real fixed string char"),
-        ("FLOOR", 1, "real fixed"),
-    )
-    for name in names.split()
+_NUMBERS = frozenset({"integer", "real", "fixed"})
+_ORDERED = _NUMBERS | {"string", "char"}
+_BITS = frozenset({"boolean", "fixed"})
+# Each operation has a number of operands, and the kinds of type it applies to. `fixed` is any fixed width.
+PRIMITIVES: dict[str, tuple[int, frozenset[str]]] = {
+    "ADD": (2, _NUMBERS | {"string"}),
+    "SUB": (2, _NUMBERS),
+    "MUL": (2, _NUMBERS),
+    "DIV": (2, _NUMBERS),
+    "MOD": (2, frozenset({"integer", "fixed"})),
+    "NEGATE": (1, _NUMBERS),
+    "ABS": (1, _NUMBERS),
+    "AND": (2, _BITS),
+    "OR": (2, _BITS),
+    "XOR": (2, _BITS),
+    "NOT": (1, _BITS),
+    "SHL": (2, frozenset({"fixed"})),
+    "SHR": (2, frozenset({"fixed"})),
+    "EQ": (2, _ORDERED | {"boolean", "ref"}),
+    "NEQ": (2, _ORDERED | {"boolean", "ref"}),
+    "LESS": (2, _ORDERED),
+    "LEQ": (2, _ORDERED),
+    "GREATER": (2, _ORDERED),
+    "GEQ": (2, _ORDERED),
+    "MIN": (2, _ORDERED),
+    "MAX": (2, _ORDERED),
+    "FLOOR": (1, frozenset({"real", "fixed"})),
 }
 COMPARISONS = frozenset({"EQ", "NEQ", "LESS", "LEQ", "GREATER", "GEQ"})
 
@@ -97,7 +108,9 @@ _TOWER: tuple[ValueType, ...] = (boolean, integer, real)
 def kind_of(type_: ValueType | None) -> str:
     if type_ is None:
         return "nothing"
-    return "ref" if isinstance(type_, Ref) else "fixed" if type_.bits else type_.name
+    if isinstance(type_, Ref):
+        return "ref"
+    return "fixed" if type_.bits else type_.name
 
 
 def convert(value: Expr, type_: ValueType) -> Expr:
@@ -127,7 +140,11 @@ def primitive(name: str, operands: Sequence[Expr]) -> Expr:
     if type_ == boolean and "boolean" not in kinds and "integer" in kinds:
         type_ = integer
     problem = None if kind_of(type_) in kinds else f"{name} does not apply to {type_}"
-    result = boolean if name in COMPARISONS else integer if name == "FLOOR" and type_ == real else type_
+    result = type_
+    if name in COMPARISONS:
+        result = boolean
+    elif name == "FLOOR" and type_ == real:
+        result = integer
     return Expr(name, tuple(convert(operand, type_) for operand in operands), result, problem=problem)
 
 

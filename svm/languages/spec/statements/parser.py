@@ -58,12 +58,15 @@ def split_call(text: str) -> list[str]:
         raise InputError(f"{text}: expected a call, such as main(1, true)")
     arguments = [""]
     for token in tokens[tokens.index("(") + 1 : -1]:
-        arguments[-1:] = [arguments[-1], ""] if token == "," else [arguments[-1] + token]
+        if token == ",":
+            arguments.append("")
+        else:
+            arguments[-1] += token
     return [] if arguments == [""] else arguments
 
 
 def _adapted(expr: Expr, type_: ValueType | None) -> Expr:
-    """An integer literal takes the width of its surroundings, if it fits that width."""
+    """The expression, with the width of its surroundings if it is an integer literal that fits that width."""
     bits = types.width(type_)
     if (
         type_

@@ -12,7 +12,16 @@ from svm.languages.spec.model.context import RESULT, Function, GlobalContext
 from svm.languages.spec.model.hierarchy import Hierarchy
 from svm.languages.spec.model.literals import value_of
 from svm.languages.spec.model.nodes import Node
-from svm.languages.spec.model.types import Container, Ref, Slot, ValueType, boolean, integer, ref, reference
+from svm.languages.spec.model.types import (
+    Container,
+    FieldSlot,
+    Ref,
+    ValueType,
+    boolean,
+    integer,
+    ref,
+    reference,
+)
 from svm.languages.spec.statements import operations, tree
 from svm.languages.spec.statements.operations import convert
 from svm.languages.spec.statements.tree import Expr
@@ -59,6 +68,12 @@ class Flow:
 
 
 class StackReader:
+    """Reads one function's instructions, with expressions on the stack in place of values.
+
+    An expression waits on the stack until it is used. Before any statement is written, all that waits is
+    moved into temporaries, so effects keep their order. `node` and `index` say where it is, for errors.
+    """
+
     def __init__(self, symbols: Symbols, function: Function) -> None:
         self.symbols = symbols
         self.function = function
@@ -136,7 +151,7 @@ class StackReader:
             raise self.unknown("structure", name, self.symbols.context.structures)
         return name
 
-    def _slot(self, structure: str, field: str) -> Slot:
+    def _slot(self, structure: str, field: str) -> FieldSlot:
         slots = self.symbols.hierarchy.slots(self.structure(structure))
         if field not in slots:
             raise self.unknown(f"field of {structure}", field, slots)
@@ -187,6 +202,8 @@ class StackReader:
                 self._cut(flow, 0 if boundary is None else max(marked, default=0))
 
     def _expression(self, flow: Flow, instruction: ins.Instruction) -> Expr:
+        """The expression of an instruction. This is a flat table, which splitting would only obscure."""
+
         def take(count: int) -> list[Expr]:
             return self.take(flow, count, type(instruction).__name__)
 
@@ -218,7 +235,7 @@ class StackReader:
             case ins.StringOperation(name):
                 return operation("string", name)
             case ins.ArrayOperation(name, item):
-                return operation("array", name, *([] if item is None else [item]))
+                return operation("array", name) if item is None else operation("array", name, item)
             case ins.SetOperation(name, item):
                 return operation("set", name, item)
             case ins.MapOperation(name, key, value):

@@ -252,7 +252,7 @@ class _Structurer(StackReader):
         self._at(node)
         self._targets[False, node.loop_id].pop()
         self._targets[True, node.loop_id].pop()
-        for arrival in [*again.arrivals, *([end] if end else [])]:
+        for arrival in filter(None, [*again.arrivals, end]):
             self._move(arrival, carried)
         after = self._join([tested and self._branch(tested, loop.leaving), *out.arrivals], flow.block)
         self._close(again)
@@ -282,7 +282,8 @@ class _Structurer(StackReader):
         jumps = [(t, len(t.arrivals)) for targets in self._targets.values() for t in targets[-1:]]
         end = yield self._chain(node.body, guarded)
         # However the body is left, the stack goes back to its height at entry.
-        for leaving in [*([end] if end else []), *(a for t, old in jumps for a in t.arrivals[old:])]:
+        jumped = [arrival for target, earlier in jumps for arrival in target.arrivals[earlier:]]
+        for leaving in filter(None, [end, *jumped]):
             self.settle(leaving)
             leaving.stack, leaving.settled = flow.stack.copy(), flow.settled
         ends = [end]

@@ -13,13 +13,13 @@ from svm.languages.spec.model.types import ValueType
 
 @define(eq=False)
 class Expr:
-    """Operands run left to right, then the operation. `type` is None where there is no value.
+    """A typed expression. Operands run left to right. `type` is None where there is no value.
 
     | `op` | `detail` |
     |---|---|
     | `const` | the value |
     | `local`, `temp`, `global` | the name |
-    | `field`, `set_field` | the Slot |
+    | `field`, `set_field` | the FieldSlot |
     | `new` | the structure's name |
     | `instance_of` | the structure's name, and whether the match is exact |
     | `call`, `virtual` | the function's name; the structure's and the method's |
@@ -46,7 +46,7 @@ def constant(value: Constant, type_: ValueType) -> Expr:
 
 @define(eq=False, repr=False)
 class Statement:
-    # Filled in by the listing.
+    # The listing fills in the line.
     line: int = field(default=0, kw_only=True)
 
 
@@ -117,7 +117,7 @@ class Case(Statement):
 
 @define(eq=False, repr=False)
 class Match(Statement):
-    """Each case's condition is a constant, and no two are equal."""
+    """A switch. Each case's condition is a constant, and no two are equal."""
 
     value: Expr
     cases: list[Case]
