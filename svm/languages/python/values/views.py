@@ -149,7 +149,8 @@ class View:
         value = self.resolve(value, under_model=False)
         if type(value) is Ref:
             content = self.memory.load(value)
-            return [*(content.children(self) if isinstance(content, Viewable) else ()), *self.fields(value)]
+            items = content.children(self) if isinstance(content, Viewable) else []
+            return [*items, *self.fields(value)]
         if type(value) is Lazy:
             return []
         if isinstance(value, Symbolic):

@@ -119,7 +119,9 @@ class Project:
         return []
 
     def visible_names(self, scope: Scope) -> list[str]:
-        owners: list[n.Node] = [scope.unit, *(self.lineage(scope.contract) if scope.contract else ())]
+        owners: list[n.Node] = [scope.unit]
+        if scope.contract:
+            owners += self.lineage(scope.contract)
         return [name for owner in owners for name in self._declared[owner]]
 
     def lineage(self, contract: n.Contract) -> list[n.Contract]:

@@ -179,7 +179,8 @@ class FlowBuilder:
             self._returns -= 1
         if self._returns:
             self._root.append(nodes.MarkerLoopIterationEnd(_RETURN))
-        self._emit(*(() if self._function.result_type is None else self.result.code), ins.SubroutineExit())
+        result = () if self._function.result_type is None else self.result.code
+        self._emit(*result, ins.SubroutineExit())
         self._chain = None
         return Implementation(self._root, self._locals)
 
