@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 
-from svm.languages.python.numbers.comparing import QUOTIENTS
+from svm.languages.python.numbers.quotients import as_quotient
 from svm.machine.svm import SVM
 from svm.terms import floats
 from svm.terms.term import Term, Value
@@ -24,8 +24,9 @@ def finite_range(svm: SVM, value: Value, depth: int = 0) -> FloatBounds:
     if name == "tofloat":
         lo, hi = svm.bounds(value.args[0])
         return None if lo is None or hi is None else _hull([floats.from_int(lo), floats.from_int(hi)])
-    if value in QUOTIENTS and type(QUOTIENTS[value][1]) is Term:
-        size = finite_range(svm, floats.from_int(QUOTIENTS[value][0]))
+    quotient = as_quotient(value)
+    if quotient is not None and type(quotient.denominator) is Term:
+        size = finite_range(svm, floats.from_int(quotient.numerator))
         return size and _hull([*size, -size[0], -size[1]])
     if depth >= _MAX_DEPTH or name not in (*_RISING, "fneg", "fabs", "fadd", "fsub", "fmul", "fdiv"):
         return None

@@ -12,19 +12,18 @@ import sys
 from collections.abc import Callable
 from fractions import Fraction
 
+from svm.languages.python.numbers.quotients import as_quotient
 from svm.terms import floats, integers
 from svm.terms.logic import and_, ite, not_, or_
 from svm.terms.term import FLOAT, Role, Term, Value, sort_of
 
 EXACT = 2**53
 """Every integer up to this size is a float."""
-QUOTIENTS: dict[Term, tuple[Value, Value]] = {}
-"""For each term that is the correctly rounded quotient of two integers, those two."""
 
 _MAX_PEELED = 30
 _ROUNDINGS = ("ffloor", "fceil", "fround")
 _INFINITY = 0x7FF << 52
-_VANISHING = 2**1075  # one over this rounds to zero
+_VANISHING = 2**1075  # One over this rounds to zero.
 
 
 def _float_at(rank: int) -> float:
@@ -63,8 +62,8 @@ def _monotone(term: Term) -> tuple[Term, Callable[[float], float], bool] | None:
 def _reaches(term: Value, limit: float, sign: int, depth: int = 0) -> Value:
     """`term >= limit`, or with a sign of -1 `term <= limit`."""
     if type(term) is Term and depth < _MAX_PEELED:
-        if term in QUOTIENTS and abs(limit) < sys.float_info.max:
-            numerator, denominator = QUOTIENTS[term]
+        if (quotient := as_quotient(term)) and abs(limit) < sys.float_info.max:
+            numerator, denominator = quotient
             return _ratio_reaches(integers.mul(numerator, sign), denominator, limit * sign)
         name, inner = term.op.name, term.args[0] if term.args else None
         if name == "tofloat" and abs(limit) < sys.float_info.max:
@@ -124,7 +123,7 @@ def _beyond(value: Value, limit: int | float, sign: int, or_equal: bool) -> Valu
         nearest = math.nextafter(nearest, sign * math.inf)
     condition = _reaches(value, nearest, sign)
     if type(limit) is float and type(condition) is Term and value in condition.args:
-        plain = floats.le if or_equal else floats.lt  # nothing was peeled, so keep the source's own words
+        plain = floats.le if or_equal else floats.lt  # Nothing was peeled, so the source's words stay.
         return plain(limit, value) if sign > 0 else plain(value, limit)
     return condition
 
@@ -139,22 +138,28 @@ def less(left: Value, right: Value, or_equal: bool, is_small: Callable[[Value], 
         return _beyond(right, left, 1, or_equal)
     left, right = (_as_exact_int(side, is_small) for side in (left, right))
     for side, other, rounds_up in ((left, right, or_equal), (right, left, not or_equal)):
-        if side in QUOTIENTS and other.sort is not FLOAT and is_small(QUOTIENTS[side][0]):
-            whole = rounded_ratio(*QUOTIENTS[side], floats.ceil if rounds_up else floats.floor, is_small)
-            pair = (whole, other) if side is left else (other, whole)
-            return integers.le(*pair) if or_equal else integers.lt(*pair)
+        quotient = as_quotient(side)
+        if quotient is not None and other.sort is not FLOAT and is_small(quotient.numerator):
+            whole = rounded_ratio(*quotient, floats.ceil if rounds_up else floats.floor, is_small)
+            return _less_ints(whole, other, or_equal) if side is left else _less_ints(other, whole, or_equal)
     if FLOAT not in (left.sort, right.sort):
-        return integers.le(left, right) if or_equal else integers.lt(left, right)
+        return _less_ints(left, right, or_equal)
     if all(side.sort is FLOAT or is_small(side) for side in (left, right)):
         left, right = (side if side.sort is FLOAT else floats.from_int(side) for side in (left, right))
         return floats.le(left, right) if or_equal else floats.lt(left, right)
+    return _less_mixed(left, right, or_equal)
+
+
+def _less_ints(left: Value, right: Value, or_equal: bool) -> Value:
+    return integers.le(left, right) if or_equal else integers.lt(left, right)
+
+
+def _less_mixed(left: Term, right: Term, or_equal: bool) -> Value:
+    """Compares a float with an integer that may be no float, by rounding the float to a whole number."""
     is_left = left.sort is FLOAT
     number = left if is_left else right
     whole = floats.to_int((floats.ceil if or_equal is is_left else floats.floor)(number))
-    if is_left:
-        finite = integers.le(whole, right) if or_equal else integers.lt(whole, right)
-    else:
-        finite = integers.le(left, whole) if or_equal else integers.lt(left, whole)
+    finite = _less_ints(whole, right, or_equal) if is_left else _less_ints(left, whole, or_equal)
     infinite = floats.eq(number, -math.inf if is_left else math.inf)
     return or_(infinite, and_(is_finite(number), finite))
 
@@ -165,7 +170,7 @@ def _as_exact_int(term: Term, is_small: Callable[[Value], bool]) -> Value:
 
 def equal(left: Value, right: Value, is_small: Callable[[Value], bool]) -> Value:
     unknown = [side for side in (left, right) if type(side) is Term]
-    is_peeled = any(side.op.name == "tofloat" or side in QUOTIENTS for side in unknown)
+    is_peeled = any(side.op.name == "tofloat" or as_quotient(side) for side in unknown)
     is_peeled = is_peeled or (len(unknown) == 1 and _monotone(unknown[0]) is not None)
     if sort_of(left) is FLOAT and sort_of(right) is FLOAT and not is_peeled:
         return floats.eq(left, right)

@@ -9,7 +9,8 @@ from typing import Any
 
 from svm.languages.python.numbers import comparing
 from svm.languages.python.numbers.bounds import finite_range
-from svm.languages.python.numbers.comparing import EXACT, QUOTIENTS
+from svm.languages.python.numbers.comparing import EXACT
+from svm.languages.python.numbers.quotients import as_quotient, large_quotient, small_quotient
 from svm.languages.python.runtime.calls import call_on_host
 from svm.languages.python.sequences import captions
 from svm.languages.python.values.base import as_int
@@ -18,7 +19,7 @@ from svm.languages.python.values.syntax import SYNTAX
 from svm.machine.svm import SVM
 from svm.terms import floats, integers
 from svm.terms.logic import and_, iff, implies, ite, not_, or_
-from svm.terms.term import FLOAT, FLOATS, Op, Term, Value, make, sort_of
+from svm.terms.term import FLOAT, FLOATS, Term, Value, sort_of
 from svm.terms.theories import opaque, rising
 
 _OVERFLOWS = 2**1024 - 2**970
@@ -42,8 +43,6 @@ def total(function: Callable[..., Any]) -> Callable[..., float]:
     return evaluate
 
 
-_SMALL_DIVISION = Op("fdiv", floats.OPS["fdiv"].evaluate, FLOATS)
-_quotient = opaque("truediv", total(lambda a, b: a / b), FLOAT)
 _remainder = opaque("math.fmod", total(math.fmod), FLOAT)
 _floor_quotient = opaque("operator.floordiv", total(lambda a, b: a // b), FLOAT)
 _power = opaque("pow", total(pow), FLOAT)
@@ -82,7 +81,7 @@ def compare(svm: SVM, sign: str, left: Value, right: Value) -> Value:
     else:
         small, large = (left, right) if "<" in sign else (right, left)
         condition = comparing.less(small, large, "=" in sign, is_small)
-    if any(type(side) is Term and side in QUOTIENTS for side in (left, right)) and not _has_floats(condition):
+    if (as_quotient(left) or as_quotient(right)) and not _has_floats(condition):
         sides = (right, left) if ">" in sign else (left, right)
         captions.related(
             condition, lambda: SYNTAX.text(sides[0]), sign.replace(">", "<"), lambda: SYNTAX.text(sides[1])
@@ -112,7 +111,7 @@ def is_inf(svm: SVM, value: Value) -> Value:
 
 def _is_from_ints(value: Value) -> bool:
     """Whether a float was made from integers. Such a term is made only after its overflow was ruled out."""
-    return type(value) is Term and (value in QUOTIENTS or value.op.name == "tofloat")
+    return type(value) is Term and (as_quotient(value) is not None or value.op.name == "tofloat")
 
 
 def _whole(svm: SVM, value: Value) -> Value:
@@ -145,11 +144,6 @@ def divide(svm: SVM, left: Value, right: Value) -> Value:
     return floats.div(left, right) if theirs is None or is_negative_zero else divide_ints(svm, ours, theirs)
 
 
-def _small_quotient(left: Value, right: Value) -> Term:
-    """An `fdiv` that only this module makes: `QUOTIENTS` must not speak for one of larger integers."""
-    return make(_SMALL_DIVISION, FLOAT, (left, right))
-
-
 def divide_ints(svm: SVM, left: Value, right: Value) -> Value:
     if svm.decide(integers.eq(right, 0), "check"):
         throw(svm, ZeroDivisionError, "division by zero")
@@ -157,14 +151,11 @@ def divide_ints(svm: SVM, left: Value, right: Value) -> Value:
     if type(left) is not Term and type(right) is not Term:
         return host_call(svm, int.__truediv__, left, right)
     if is_within(svm, left, EXACT) and is_within(svm, right, EXACT):
-        result = _small_quotient(floats.from_int(left), floats.from_int(right))
-    else:
-        limit = integers.mul(integers.absolute(right), _OVERFLOWS)
-        if not svm.decide(integers.lt(integers.absolute(left), limit), "check"):
-            throw(svm, OverflowError, "integer division result too large for a float")
-        result = _quotient(left, right)
-    QUOTIENTS[result] = left, right
-    return result
+        return small_quotient(left, right)
+    limit = integers.mul(integers.absolute(right), _OVERFLOWS)
+    if not svm.decide(integers.lt(integers.absolute(left), limit), "check"):
+        throw(svm, OverflowError, "integer division result too large for a float")
+    return large_quotient(left, right)
 
 
 def remainder(svm: SVM, left: Value, right: Value) -> Value:
@@ -251,10 +242,9 @@ def to_integer(svm: SVM, value: Value, rounding: Callable[[Value], Value] | None
     if type(value) is Term:
         if (whole := _whole(svm, value)) is not None:
             return whole
-        if value in QUOTIENTS and is_within(svm, QUOTIENTS[value][0], EXACT // 4):
-            return comparing.rounded_ratio(
-                *QUOTIENTS[value], rounding, lambda part: is_within(svm, part, EXACT)
-            )
+        quotient = as_quotient(value)
+        if quotient is not None and is_within(svm, quotient.numerator, EXACT // 4):
+            return comparing.rounded_ratio(*quotient, rounding, lambda part: is_within(svm, part, EXACT))
     result = floats.to_int(rounding(value) if rounding else value)
     return _by_thresholds(svm, value, rounding, result) if type(result) is Term else result
 
