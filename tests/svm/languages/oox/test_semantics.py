@@ -146,12 +146,12 @@ def test_a_syntax_error_says_where_and_what(tmp_path, body, message):
         program_of(tmp_path, "", body)
 
 
-def test_damaged_programs_get_an_error_or_a_verdict(tmp_path, monkeypatch):
+def test_damaged_programs_get_an_error_or_a_verdict(tmp_path):
     from svm.api import Budget
 
-    monkeypatch.setenv("SYMDB_DEBUG", "1")
     rng, verdicts = random.Random(1), set()
-    samples = [Path("samples/oox", name).read_text().split() for name in ("bank.oox", "search.oox")]
+    folder = Path(__file__).parents[4] / "samples" / "oox"
+    samples = [(folder / name).read_text().split() for name in ("bank.oox", "search.oox")]
     samples = [" ".join(words).partition("class")[1:] for words in samples]
     for _ in range(150):
         words = "".join(rng.choice(samples)).split()
