@@ -3,14 +3,21 @@ from pathlib import Path
 
 import svm.api
 
-PAGE = Path("docs/api.md").read_text()
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "api.md").read_text()
 
 
-def test_the_examples_run(capsys):
+def test_the_examples_run(capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
     for example in re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL):
         exec(example, {})
     printed = capsys.readouterr().out
-    assert "failed Main.main(Account{" in printed and printed.splitlines()[-1].startswith("verified")
+    for text in (
+        "verified every path",
+        "still failed ZeroDivisionError at line 42",
+        "failed Main.main(Account{",
+    ):
+        assert text in printed
 
 
 def test_every_public_name_is_documented():
