@@ -145,10 +145,19 @@ def test_fuzzed_files_load_or_are_refused(file, tmp_path):
 
 
 @pytest.mark.parametrize("file", STATES, ids=lambda file: file.name)
-def test_a_witness_with_values_that_do_not_fit_still_replays(file, monkeypatch):
-    monkeypatch.setenv("SYMDB_DEBUG", "1")
+def test_a_value_that_does_not_fit_its_unknown_counts_as_missing(file):
     chance, saved = random.Random(file.name), state_file.load(file)
     program = state_file.load_program(saved)
+
+    def replayed(values):
+        return replay(program, evolve(saved, values=tuple(values), source_hash="")).to_json()
+
+    def fits(junk, value):
+        if value is None or type(value) is InputObject:
+            return junk is None or type(junk) is InputObject
+        return type(junk) is type(value) or (type(junk) is int and type(value) in (float, Fraction))
+
     for junk in (None, True, -1, "x", 1.5, InputObject("x"), Fraction(1, 3)):
-        values = tuple((key, junk if chance.random() < 0.7 else value) for key, value in saved.values)
-        assert replay(program, evolve(saved, values=values, source_hash=""), 5).status in ("same", "changed")
+        spoilt = {key for key, value in saved.values if not fits(junk, value) and chance.random() < 0.7}
+        with_junk = replayed((key, junk if key in spoilt else value) for key, value in saved.values)
+        assert with_junk == replayed((key, value) for key, value in saved.values if key not in spoilt), junk

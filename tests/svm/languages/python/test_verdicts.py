@@ -64,9 +64,17 @@ def test_which_exceptions_are_failures(tmp_path, function, options, failure):
     assert [(found.kind, found.line) for found in result.failures] == ([failure] if failure else [])
 
 
-@pytest.mark.parametrize("expression", ["10 ** 10 ** 10", "1 << 10 ** 12", "len([0] * 10 ** 12 + [1][n:])"])
-def test_enormous_values_are_no_failures(tmp_path, expression):
-    assert check(tmp_path, f"def f(n: int): return {expression}", timeout=2).verdict != "failed"
+@pytest.mark.parametrize(
+    ("expression", "verdict", "reason"),
+    [
+        ("10 ** 10 ** 10", "unknown", "an integer outgrew"),
+        ("1 << 10 ** 12", "unknown", "an integer outgrew"),
+        ("len([0] * 10 ** 12 + [1][n:])", "verified", "every path was explored"),
+    ],
+)
+def test_enormous_values_are_no_failures(tmp_path, expression, verdict, reason):
+    result = check(tmp_path, f"def f(n: int): return {expression}")
+    assert result.verdict == verdict and reason in result.reason
 
 
 REFLECTIVE = """

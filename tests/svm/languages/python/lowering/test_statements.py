@@ -312,7 +312,7 @@ def abandoned():
 
 def test_a_generators_skipped_cleanup_prevents_a_proof(tmp_path):
     assert check(tmp_path, CLEANUP, "drained").verdict == "verified"
-    assert check(tmp_path, CLEANUP, "abandoned").verdict != "verified"
+    assert check(tmp_path, CLEANUP, "abandoned").verdict == "failed"
 
 
 def test_a_map_that_outlives_an_exception_is_left_to_cpython(tmp_path):

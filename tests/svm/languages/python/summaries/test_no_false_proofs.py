@@ -1,15 +1,17 @@
 """Functions that fail in CPython on a known input, in ways that a proof or a model could overlook."""
 
 import contextlib
+import math
 import runpy
-import time
+from time import monotonic
 
 import pytest
 
 from svm import api
-from svm.engine.induction.clauses import prove
-from svm.solver.answer import UNSAT
+from svm.engine.induction import clauses
 from svm.solver.chain import Solver
+from svm.solver.invariants import strengthened
+from svm.terms.model import Model
 from tests.svm.languages.python.oracle import check, write
 
 HEADER = """
@@ -86,6 +88,7 @@ LATE = {
         "*[list(MANY)] * 2",
     ),
 }
+WITH_CLAUSES = ("mutable default", "finally")
 AT_ONCE = {
     "computed nan key": ("x: float", "d = {abs(x): 1}\nreturn d[abs(x)]", "nan"),
     "computed nan item": ("x: float", "assert [x + 1] == [x + 1]", "nan"),
@@ -131,26 +134,52 @@ def source(parameters, body):
 
 
 def failing_program(folder, parameters, body, arguments):
+    """Loads the function, once CPython has shown that it fails on the arguments."""
     path = write(folder, source(parameters, body))
     with pytest.raises((AssertionError, ArithmeticError, LookupError, TypeError)):
         eval(f"f({arguments})", runpy.run_path(path))
     return api.load(f"{path}::f")
 
 
-@pytest.mark.parametrize("name", LATE)
-def test_neither_prover_overlooks_a_late_failure(tmp_path, name):
-    program = failing_program(tmp_path, *LATE[name])
+@pytest.fixture
+def solver():
     with contextlib.closing(Solver()) as solver:
-        assert not program.prover.prove(solver, time.monotonic() + 30)
-        assert prove(program, solver, time.monotonic() + 0.2) is not UNSAT
+        yield solver
+
+
+@pytest.mark.parametrize("name", LATE)
+def test_loop_summaries_do_not_overlook_a_late_failure(tmp_path, solver, name):
+    assert failing_program(tmp_path, *LATE[name]).prover.prove(solver, math.inf) is False
+
+
+@pytest.mark.parametrize("name", [name for name in LATE if name not in WITH_CLAUSES])
+def test_induction_refuses_a_loop_that_its_clauses_cannot_describe(tmp_path, monkeypatch, solver, name):
+    # No turn of these loops meets an earlier cut, so only the limit on cuts ends the translation. One that
+    # wrongly took two turns for the same would finish well within this lower limit.
+    monkeypatch.setattr(clauses, "_MAX_CUTS", 12)
+    with pytest.raises(clauses.NotEncodableError):
+        clauses.clauses_of(failing_program(tmp_path, *LATE[name]), solver, math.inf)
+
+
+@pytest.mark.parametrize("name", WITH_CLAUSES)
+def test_induction_derives_the_failure_where_it_has_clauses(tmp_path, solver, name):
+    parameters, body, arguments = LATE[name]
+    late = clauses.clauses_of(failing_program(tmp_path, parameters, body, arguments), solver, math.inf)
+    assert "goal" in [clause.head.predicate for clause in strengthened(solver, late)]
+    # Spacer has only a clock, so it gets the same failure on an early turn, which it finds at once.
+    early = body.replace("50", "3")
+    answer = clauses.prove(failing_program(tmp_path, parameters, early, arguments), solver, monotonic() + 600)
+    assert isinstance(answer, Model)
+    failing_program(tmp_path, parameters, early, answer.entries[("n",)])
 
 
 @pytest.mark.parametrize("name", AT_ONCE)
 def test_no_model_hides_a_failure(tmp_path, name):
-    result = api.check(failing_program(tmp_path, *AT_ONCE[name]), api.Budget(timeout=20))
-    assert result.verdict != "verified" and "internal error" not in result.reason
+    result = api.check(failing_program(tmp_path, *AT_ONCE[name]), api.Budget(timeout=60))
+    assert result.verdict == "failed", result.reason
+    assert all(failure.confirmed for failure in result.failures)
 
 
 @pytest.mark.parametrize("name", SAFE)
 def test_their_safe_neighbours_are_verified(tmp_path, name):
-    assert check(tmp_path, source(*SAFE[name]), timeout=20).verdict == "verified"
+    assert check(tmp_path, source(*SAFE[name]), timeout=60).verdict == "verified"

@@ -105,14 +105,13 @@ def test_every_path_over_inputs_is_real(tmp_path, body):
         ("a: int, b: int", "assert {[x for x in {a, b}][0] for _ in 'x'}", "unknown"),
         ("a: int, b: int", "assert {x % 2 for x in {a, b}} and len([x for x in {a, b}])", "verified"),
         ("d: dict[str, int]", "({'a': 1} | d)['a']", "verified"),
-        ("a: int", "n = Name(a); s = {n}; n.n += 1; assert n in s", "not verified"),
+        ("a: int", "n = Name(a); s = {n}; n.n += 1; assert n in s", "failed"),
         ("q: deque[int]", "q.append(1); q.popleft()", "verified"),
         ("n: Counter[str]", "assert n['x'] != 4", "failed"),
     ],
 )
 def test_verdicts(tmp_path, parameters, claim, verdict):
     result = oracle.check(tmp_path, f"{HEAD}\ndef f({parameters}):\n    {claim}\n", timeout=60)
-    assert result.verdict in (("failed", "unknown") if verdict == "not verified" else (verdict,)), (
-        result.reason
-    )
+    assert result.verdict == verdict, result.reason
+    assert verdict != "unknown" or result.reason == "the order of a set's members was observed"
     assert all(failure.confirmed for failure in result.failures)

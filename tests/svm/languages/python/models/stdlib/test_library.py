@@ -76,9 +76,7 @@ def test_against_cpython(tmp_path, body):
         ("", "assert datetime.now().hour != 23", "failed"),
         ("d: date", "d.year < 9999 and d.replace(year=d.year + 1)", "failed"),
         ("d: date, n: int", "assert not (0 < n < 9 and d.year < 9999) or d + timedelta(n) > d", "verified"),
-        ("n: int", "assert not 0 <= n < 20 or zlib.crc32(str(n).encode())", "unknown"),
         ("n: int", "assert not 0 <= n < 20 or decimal.Decimal(n) < 20", "verified"),
-        ("n: int", "assert decimal.Decimal(n).sqrt() is not None if n > 0 else 1", "unknown"),
         ("x: decimal.Decimal", "assert round(x * 3, 2) != decimal.Decimal('12.33')", "failed"),
     ],
 )
@@ -88,9 +86,22 @@ def test_verdicts(tmp_path, parameters, claim, verdict):
     assert all(failure.confirmed for failure in result.failures)
 
 
+@pytest.mark.parametrize(
+    ("claim", "function"),
+    [
+        ("not 0 <= n < 20 or zlib.crc32(str(n).encode())", "zlib.crc32"),
+        ("decimal.Decimal(n).sqrt() is not None if n > 0 else 1", "decimal.Decimal.sqrt"),
+    ],
+)
+def test_a_function_that_ran_on_one_value_prevents_a_proof(tmp_path, claim, function):
+    result = oracle.check(tmp_path, f"{HEAD}\ndef f(n: int):\n    assert {claim}\n")
+    assert (result.verdict, result.reason) == ("unknown", f"{function} was run on one value of its arguments")
+
+
 @pytest.mark.parametrize("action", ["os.remove(PATH)", "open(PATH, 'w')", "pathlib.Path(PATH).unlink()"])
 def test_the_vm_never_acts_on_the_world(tmp_path, action):
     kept = tmp_path / "kept"
     kept.write_text("precious")
     result = oracle.check(tmp_path, f"import os, pathlib\nPATH = {str(kept)!r}\ndef f(): {action}")
     assert (result.verdict, kept.read_text()) == ("unknown", "precious")
+    assert "is not modelled" in result.reason
