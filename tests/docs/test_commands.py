@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.docs.expected import EXPECTED
 from tests.tui.cli.running import PATIENCE, ROOT, on_terminal
 from tui.cli.commands import COMMANDS
 
@@ -29,20 +30,42 @@ def opens_debugger(command):
     return first == "debug" or first not in (*COMMANDS, "--help", "--version")
 
 
+def expected_of(command):
+    arguments = command.removeprefix("symdb ").partition(" #")[0].strip()
+    if arguments not in EXPECTED:
+        pytest.fail(
+            f"Add {arguments!r} to tests/docs/expected.py, with its exit status and some of its output."
+        )
+    return EXPECTED[arguments]
+
+
+def run(command, settings):
+    """The exit status, and what the command printed or sent to a file with `>`."""
+    done = subprocess.run(
+        command, shell=True, capture_output=True, encoding="utf-8", timeout=PATIENCE, **settings
+    )
+    assert not done.stderr, f"{command}\n{done.stderr}"
+    redirection = re.search(r" > (\S+\.\w+)", command)
+    return done.returncode, (settings["cwd"] / redirection[1]).read_text() if redirection else done.stdout
+
+
 @pytest.mark.parametrize("page", list(filter(commands_of, PAGES)), ids=lambda page: page.name)
 def test_the_commands_run_as_written(page, tmp_path):
     shutil.copytree(ROOT / "samples", tmp_path / "samples")
-    (tmp_path / "tests").symlink_to(ROOT / "tests")
     homes = {f"XDG_{kind}_HOME": str(tmp_path / ".home") for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     settings = {"cwd": tmp_path, "env": os.environ | homes | {"PATH": path}}
     for command in commands_of(page):
+        expected_status, text = expected_of(command)
         if opens_debugger(command):
-            status, screen = on_terminal(["sh", "-c", command], until="Constraints", then="q", **settings)
-            assert status == 0, f"{command}\n{screen[-500:]}"
+            # The debugger is told to quit once it has shown the text.
+            status, output = on_terminal(["sh", "-c", command], until=re.escape(text), then="q", **settings)
+            assert "Constraints" in output, f"{command}\n{output[-500:]}"
         else:
-            done = subprocess.run(command, shell=True, capture_output=True, timeout=PATIENCE, **settings)
-            assert done.returncode in (0, 1, 3) and not done.stderr, f"{command}\n{done.stderr.decode()}"
+            status, output = run(command, settings)
+        assert status == expected_status and text in output, f"{command}\n{output[-2000:]}"
+        # A worker's internal error reaches the output as the reason for an `unknown`.
+        assert "Traceback (most recent call last)" not in output, f"{command}\n{output}"
 
 
 def test_every_command_is_documented():
