@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: bench run test test-evm test-install lint
+.PHONY: bench run test test-evm test-install test-verdicts lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
@@ -14,6 +14,11 @@ test: $(READY)
 # Installs a wheel and a git URL outside the checkout, and uses them.
 test-install: $(READY)
 	$(BIN)/python -m tests.install.check_install
+
+# Fails on any false verdict for the Python functions whose labels are known. It is too slow for CI.
+test-verdicts: $(READY)
+	$(BIN)/python tests/benchmarks/python_verdicts.py tests/benchmarks/programs/python
+	$(BIN)/python tests/benchmarks/python_verdicts.py tests/benchmarks/programs/unseen
 
 # Compares Solidity's predictions with solc and an EVM. It needs npm.
 test-evm: $(VENV)/.installed-evm build/evm/node_modules/solc

@@ -1,9 +1,12 @@
 """How many `bug_` functions fail and how many `safe_` ones are verified, within a budget of CPU time.
 
 Usage: python tests/benchmarks/python_verdicts.py [FOLDER] [--seconds 5]
+
+It exits with 1 on a false verdict, or if the folder has no such function. An `unknown` is not false.
 """
 
 import argparse
+import sys
 import time
 from collections import Counter
 from pathlib import Path
@@ -38,7 +41,8 @@ def main():
     print(f"{right['bug']} of {totals['bug']} bugs found")
     print(f"{right['safe']} of {totals['safe']} safe functions verified")
     print(f"{false} false verdicts")
+    return 1 if false or not totals else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
