@@ -13,7 +13,7 @@ from svm.languages.python.host.graph import Stub
 from svm.languages.python.runtime.calls import Pending, call, perform
 from svm.languages.python.runtime.iteration import walked
 from svm.languages.python.runtime.protocols import same_item
-from svm.languages.python.runtime.registry import lazy_primitive
+from svm.languages.python.runtime.registry import interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.values.base import MISSING, force, is_plain
 from svm.languages.python.values.instances import Instance
@@ -39,7 +39,7 @@ class Member(NamedTuple):
     by_position: bool = False
 
 
-def _own_routine(svm: SVM, function: Any) -> Routine:
+def _routine_of(svm: SVM, function: Any) -> Routine:
     routine = python_of(svm).routines.of(function)
     assert routine is not None
     return routine
@@ -118,7 +118,7 @@ class Constructed(Composite):
             return svm.create_object(self.cls, self.values(place))
         creation = Pending(self.cls, *self._arguments(self.values(place)))
         raise Detour(
-            _own_routine(svm, _construct).function, (Lazy(self, place), creation, svm.checkpoint.allocated)
+            _routine_of(svm, _construct).function, (Lazy(self, place), creation, svm.checkpoint.allocated)
         )
 
     def current(self, view: View, place: Place) -> Any:
@@ -158,6 +158,7 @@ def only_stores_arguments(cls: Any) -> bool:
     return plain and not has_descriptor and all(field.init for field in fields)
 
 
+@interpreted
 def _construct(lazy: Lazy, creation: Pending, start: int) -> None:
     try:
         instance = perform(creation)
@@ -234,7 +235,7 @@ class Answering(Shape):
         self.result, self.name, self.classes = result, f"Callable[..., {result.name}]", (FunctionType,)
 
     def create(self, svm: SVM, place: Place) -> Value:
-        return Closure(_own_routine(svm, _stub), (), {"_input": Lazy(self, place)}, ())
+        return Closure(_routine_of(svm, _stub), (), {"_input": Lazy(self, place)}, ())
 
     def answer_at(self, place: Place, count: int) -> Place:
         return place.within(f"$()#{count + 1}")
@@ -246,6 +247,7 @@ class Answering(Shape):
         return Stub([view.input(self.result, self.answer_at(place, answer)) for answer in answers])
 
 
+@interpreted
 def _stub(*args: Any, _input: Any, **kwargs: Any) -> Any:
     return _answer(_input, (args, kwargs))
 

@@ -1,4 +1,4 @@
-"""The intrinsics and preludes that lowered code is made of."""
+"""The intrinsics and interpreted functions that lowered code is made of."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from svm.languages.python.runtime.attributes import Super, get_attribute
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended, iterator
 from svm.languages.python.runtime.protocols import has_special, special
-from svm.languages.python.runtime.registry import lazy_primitive, primitive
+from svm.languages.python.runtime.registry import interpreted, lazy_primitive, primitive
 from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.sequences.lists import new_list
 from svm.languages.python.values import ints
@@ -129,6 +129,7 @@ def call_with_keywords(svm: SVM, function: Value, args: tuple[Value, ...], pairs
     return call(svm, function, args, keywords)
 
 
+@interpreted
 def keyword_pairs(mapping: Any) -> Any:
     if not hasattr(mapping, "keys"):
         raise TypeError(f"argument after ** must be a mapping, not {type(mapping).__name__}")
@@ -297,10 +298,12 @@ def _is_coroutine(svm: SVM, value: Value) -> bool:
 _iterator = lazy_primitive(iterator)
 
 
+@interpreted
 def delegate_of(iterable: Any) -> Any:
     return iterable if _is_coroutine(iterable) else _iterator(iterable)
 
 
+@interpreted
 def awaited(value: Any) -> Any:
     if _is_coroutine(value):
         return value
@@ -309,6 +312,7 @@ def awaited(value: Any) -> Any:
     return special(value, "__await__")
 
 
+@interpreted
 def advance(delegate: Any, sent: Any, thrown: Any) -> tuple[bool, Any]:
     """Whether the delegate is done, and what it returned or yielded."""
     if isinstance(thrown, GeneratorExit):
@@ -325,6 +329,7 @@ def advance(delegate: Any, sent: Any, thrown: Any) -> tuple[bool, Any]:
         return True, stop.value
 
 
+@interpreted
 async def next_async(source: Any) -> Any:
     try:
         return await special(source, "__anext__")
@@ -332,6 +337,7 @@ async def next_async(source: Any) -> Any:
         return DONE
 
 
+@interpreted
 def merge_into(mapping: dict[Any, Any], other: Any) -> None:
     if not hasattr(other, "keys"):
         raise TypeError(f"{type(other).__name__!r} object is not a mapping")

@@ -63,7 +63,7 @@ class Names:
         return self.code.apply(Intrinsic(run, pure=True), *args, into=into)
 
     def call(self, function: Any, *args: Register, into: Register | None = None) -> Register:
-        """Call a built-in or a prelude, whatever the program has bound to its name."""
+        """Call a built-in or an interpreted function, whatever the program has bound to its name."""
         return self.run(intrinsics.call_positional, self.constant(function), *args, into=into)
 
     def pack(self, *items: Register) -> Register:

@@ -10,7 +10,7 @@ from svm.ir.instructions import Label, Register
 from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.expressions import Expressions
 from svm.languages.python.runtime import protocols
-from svm.languages.python.runtime.registry import primitive
+from svm.languages.python.runtime.registry import interpreted, primitive
 from svm.languages.python.values.base import MISSING, type_of
 from svm.machine.svm import SVM
 from svm.terms.term import Value
@@ -119,6 +119,7 @@ def _has_flag(svm: SVM, subject: Value, flag: int) -> bool:
     return bool(type_of(subject).__flags__ & flag)
 
 
+@interpreted
 def _positional(subject: Any, cls: Any, position: int) -> Any:
     names = getattr(cls, "__match_args__", None)
     if names is None and position == 0 and cls.__flags__ & _MATCHES_SELF:
@@ -128,6 +129,7 @@ def _positional(subject: Any, cls: Any, position: int) -> Any:
     return getattr(subject, names[position], MISSING)
 
 
+@interpreted
 def _without(mapping: Any, keys: tuple[Any, ...]) -> dict[Any, Any]:
     rest = dict(mapping)
     for key in keys:
@@ -135,5 +137,6 @@ def _without(mapping: Any, keys: tuple[Any, ...]) -> dict[Any, Any]:
     return rest
 
 
+@interpreted
 def _middle(sequence: Any, start: int, stop: int) -> list[Any]:
     return list(sequence)[start:stop]

@@ -17,7 +17,7 @@ from types import (
 from typing import Any, NoReturn
 
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
-from svm.languages.python.runtime.registry import find_model, lazy_primitive, primitive
+from svm.languages.python.runtime.registry import find_model, interpreted, lazy_primitive, primitive
 from svm.languages.python.runtime.routines import Bound, Closure
 from svm.languages.python.values.base import (
     MISSING,
@@ -82,6 +82,7 @@ def _get(svm: SVM, value: Value, name: str) -> Value:
 _get_first = lazy_primitive(_get)
 
 
+@interpreted
 def _with_fallback(value: Any, name: str) -> Any:
     try:
         return _get_first(value, name)
@@ -331,6 +332,7 @@ def write_own(svm: SVM, owner: Value, name: Value, value: Value) -> None:
     store(svm, force(svm, owner), force(svm, name), value)
 
 
+@interpreted
 class Attributes(MutableMapping[str, Any]):
     """What `__dict__` gives: a live view of the object's own attributes."""
 

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from svm.languages.python.host.purity import is_pure, name_of
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.foreign import run_on_host
-from svm.languages.python.runtime.registry import Primitive, find_model, lazy_primitive
+from svm.languages.python.runtime.registry import Primitive, find_model, interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Bound, Closure, Routine, bind
 from svm.languages.python.values.base import MISSING, SETTLED, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
@@ -37,7 +37,7 @@ _NUMBERS = frozenset({int, float})
 
 
 class Pending(NamedTuple):
-    """A call that a prelude makes with `perform`."""
+    """A call that host code prepares, for interpreted code to make with `perform`."""
 
     function: Value
     args: Sequence[Value]
@@ -182,6 +182,7 @@ def call_method(
     return call(svm, _call_descriptor, (method, receiver, owner, Pending(None, args, kwargs)))
 
 
+@interpreted
 def _call_descriptor(method: Any, receiver: Any, owner: type, arguments: Pending) -> Any:
     return perform(arguments, type(method).__get__(method, receiver, owner))
 
@@ -244,11 +245,13 @@ def allocate(svm: SVM, cls: type) -> Value:
     return svm.create_object(cls)
 
 
+@interpreted
 def _create(cls: type, creation: Pending, arguments: Pending) -> Any:
     instance = perform(creation)
     return _initialized(instance, arguments) if issubclass(type(instance), cls) else instance
 
 
+@interpreted
 def _initialized(instance: Any, arguments: Pending) -> Any:
     if _initialize(instance, arguments) is not None:
         raise TypeError("__init__() should return None")

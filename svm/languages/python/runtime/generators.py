@@ -106,7 +106,7 @@ def finish(svm: SVM, resumption: Resumption, result: Value) -> Value:
 
 
 def abort(svm: SVM, resumption: Resumption, error: Ref) -> Value:
-    """An exception leaves the frame. A prelude stands for a C iterator, which could go on afterwards."""
+    """Lets an exception leave the frame. A hidden one stands for a C iterator, which could go on after."""
     stands_in = svm.function.hidden and resumption.generator.type is GeneratorType
     ends = is_a(error, (StopIteration, GeneratorExit)) or not stands_in
     svm.store(resumption.generator, Suspended(svm.function, None, 0 if ends else _BROKEN))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call, call_method
-from svm.languages.python.runtime.registry import F, lazy_primitive, load_models, methods, model
+from svm.languages.python.runtime.registry import F, interpreted, lazy_primitive, methods, model
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.values.base import DONE, MISSING, as_int, force, type_of
 from svm.languages.python.values.exceptions import throw, type_name
@@ -47,10 +47,8 @@ def begin(svm: SVM, iterable: Value) -> Value:
     if cls is Walk or (cls is GeneratorType and type(iterable) is Ref):
         return iterable
     method = lookup(svm, cls, "__iter__")
-    if (owner := getattr(method, "__objclass__", None)) is not None:
-        load_models(owner.__module__)
-        if owner in STEPPERS:
-            return Walk(STEPPERS[owner], iterable)
+    if (owner := getattr(method, "__objclass__", None)) in STEPPERS:
+        return Walk(STEPPERS[owner], iterable)
     if method is MISSING and lookup(svm, cls, "__getitem__") is not MISSING:
         return call(svm, _by_index, (iterable,))
     if method is MISSING or method is None:
@@ -104,11 +102,13 @@ start_walk = lazy_primitive(begin)
 take_step = lazy_primitive(step)
 
 
+@interpreted
 def walked(walk: Any) -> Iterator[Any]:
     for item in walk:  # noqa: UP028 (`yield from` would ask for this very iterator)
         yield item
 
 
+@interpreted
 def _by_index(sequence: Any) -> Iterator[Any]:
     position = 0
     while True:
@@ -120,6 +120,7 @@ def _by_index(sequence: Any) -> Iterator[Any]:
         position += 1
 
 
+@interpreted
 def _next_or_done(source: Any) -> Any:
     try:
         return next(source)
@@ -139,6 +140,7 @@ def spread(svm: SVM, iterable: Value) -> Value:
     return call(svm, _gather, (iterable,)) if items is None else tuple(items)
 
 
+@interpreted
 def _gather(iterable: Any) -> Any:
     items: Any = ()
     for item in iterable:
@@ -159,6 +161,7 @@ def unpack(svm: SVM, iterable: Value, before: int, after: int | None) -> Value:
     return call(svm, _unpack_starred, (iterable, before, after))
 
 
+@interpreted
 def _unpack_exactly(iterable: Any, count: int) -> Any:
     items: Any = ()
     found = 0
@@ -172,6 +175,7 @@ def _unpack_exactly(iterable: Any, count: int) -> Any:
     return items
 
 
+@interpreted
 def _unpack_starred(iterable: Any, before: int, after: int) -> Any:
     found = list(iterable)
     size = len(found)

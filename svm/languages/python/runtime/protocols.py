@@ -6,7 +6,13 @@ from types import FunctionType, MethodType, WrapperDescriptorType
 from typing import Any
 
 from svm.languages.python.runtime.calls import call, call_method
-from svm.languages.python.runtime.registry import Primitive, find_model, lazy_primitive, primitive
+from svm.languages.python.runtime.registry import (
+    Primitive,
+    find_model,
+    interpreted,
+    lazy_primitive,
+    primitive,
+)
 from svm.languages.python.runtime.routines import Bound
 from svm.languages.python.strings.text import Text
 from svm.languages.python.values import ints, nans
@@ -84,6 +90,7 @@ def truth(svm: SVM, value: Value) -> Value:
     return call(svm, _has_items, (value,)) if type(size) is Invoke else integers.gt(size, 0)
 
 
+@interpreted
 def _own_truth(value: Any) -> Any:
     result = special(value, "__bool__")
     if type(result) is not bool:
@@ -91,6 +98,7 @@ def _own_truth(value: Any) -> Any:
     return result
 
 
+@interpreted
 def _has_items(value: Any) -> bool:
     return len(value) > 0
 
@@ -105,6 +113,7 @@ def length(svm: SVM, value: Value) -> Value:
     return call(svm, method, (value,)) if _runs_at_once(method) else call(svm, _own_length, (value,))
 
 
+@interpreted
 def _own_length(value: Any) -> Any:
     size = to_index(special(value, "__len__"))
     if size < 0:
@@ -212,6 +221,7 @@ def _apply(svm: SVM, method: Any, receiver: Value, other: Value) -> Value:
     return call_method(svm, method, receiver, (other,))
 
 
+@interpreted
 def _attempt_own(method: Any, receiver: Any, other: Any, rest: Any, name: str, left: Any, right: Any) -> Any:
     result = _apply(method, receiver, other)
     return _attempt_rest(rest, name, left, right) if result is NotImplemented else result
@@ -283,6 +293,7 @@ def contains(svm: SVM, container: Value, item: Value) -> Value:
     return call(svm, _own_contains, (container, item))
 
 
+@interpreted
 def _own_contains(container: Any, item: Any) -> bool:
     return bool(special(container, "__contains__", item))
 
@@ -290,6 +301,7 @@ def _own_contains(container: Any, item: Any) -> bool:
 is_same_item = lazy_primitive(same_item)
 
 
+@interpreted
 def _search(container: Any, item: Any) -> bool:
     for candidate in container:
         same = is_same_item(candidate, item)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import inspect
+import os
 from collections.abc import Callable, Sequence
 from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType, MethodType
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
@@ -14,6 +15,7 @@ from svm.ir.source import Span
 from svm.languages.python.host.definitions import OWN_FOLDER, Definition, find_definition, parameter_names
 from svm.languages.python.host.files import source_text
 from svm.languages.python.host.generated_methods import generated_source
+from svm.languages.python.runtime.registry import INTERPRETED
 from svm.languages.python.values.base import MISSING, Symbolic
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import HostClasses
@@ -161,6 +163,9 @@ class Routines:
 @functools.cache
 def _own_routine(lower: Lower, function: FunctionType) -> Routine | None:
     """This package's interpreted functions are a fixed set, so all programs share their code."""
+    if function not in INTERPRETED and os.environ.get("SYMDB_DEBUG"):
+        name = f"{function.__module__}.{function.__qualname__}"
+        raise RuntimeError(f"the VM was asked to run {name}, which is not marked @interpreted")
     return _read_routine(lower, function, _own_text)
 
 

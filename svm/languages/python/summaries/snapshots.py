@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from svm.ir.flow import live_registers
 from svm.ir.function import Function
 from svm.languages.python.runtime.generators import Suspended
-from svm.languages.python.runtime.routines import Bound
+from svm.languages.python.runtime.routines import Bound, Routine
 from svm.languages.python.values.base import ADOPTED, EXTRA_FIELDS
 from svm.languages.python.values.host_attributes import WRITTEN, Writes
 from svm.languages.python.values.shapes import MADE, Lazy
@@ -21,8 +21,18 @@ from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
-_AWARE_FILES = ("iteration.py", "iterables.py", "lists.py", "collections_dicts.py", "sequences.py")
-"""The preludes whose own variables may become unknowns."""
+WIDENED_MODULES = (
+    "svm.languages.python.runtime.iteration",
+    "svm.languages.python.models.builtins.iterables",
+    "svm.languages.python.models.builtins.lists",
+    "svm.languages.python.models.builtins.sequences",
+    "svm.languages.python.models.stdlib.collections_dicts",
+)
+"""The modules in whose interpreted code variables may become unknowns, as the program's may.
+
+In other hidden frames they are fixed, so a loop that keeps changing one has no summary. A test lists the
+functions that this covers, and fails if one of them moves away.
+"""
 
 
 class Location(NamedTuple):
@@ -41,12 +51,18 @@ def _live(function: Function) -> list[set[int]]:
     return live_registers(function.body)
 
 
+def _module_of(function: Function) -> str | None:
+    return function.meta.globals.get("__name__") if isinstance(function.meta, Routine) else None
+
+
 def _registers(
     kind: str, owner: int, function: Function, pc: int, registers: Any
 ) -> Iterator[tuple[Location, Value]]:
-    is_aware = not function.hidden or function.span.file.endswith(_AWARE_FILES)
+    may_widen = not function.hidden or _module_of(function) in WIDENED_MODULES
     for register in sorted(_live(function)[pc]):
-        location = Location(kind, owner, register) if is_aware else Location("fixed", (kind, owner), register)
+        location = (
+            Location(kind, owner, register) if may_widen else Location("fixed", (kind, owner), register)
+        )
         yield location, registers[register]
 
 

@@ -8,7 +8,7 @@ import operator
 from typing import Any
 
 from svm.languages.python.runtime import attributes, calls, protocols
-from svm.languages.python.runtime.registry import lazy_primitive
+from svm.languages.python.runtime.registry import interpreted, lazy_primitive
 from svm.languages.python.values import nans
 from svm.languages.python.values.base import MISSING, force, type_of
 from svm.languages.python.values.exceptions import throw, type_name
@@ -178,6 +178,7 @@ def _answer(svm: SVM, question: _Question, answer: bool) -> None:
     svm.set(question.slot, answer)
 
 
+@interpreted
 def _compare(stored: Any, key: Any, question: _Question) -> None:
     if stored == key:
         _answer(question, True)

@@ -13,7 +13,7 @@ from svm.machine.svm import SVM
 from svm.terms import integers
 
 _REDUCERS = frozenset({"sum", "min", "max", "extreme", "sorted", "all", "any", "collect", "discard_all"})
-"""Names of the preludes whose result is the same in any order, unless they are given a `key`."""
+"""The interpreted functions whose result is the same in any order, unless they are given a `key`."""
 _REDUCING_CALLS = frozenset({"sum", "min", "max", "sorted", "all", "any", "len", "set", "frozenset"})
 _TOTAL_CALLS = frozenset(
     {"abs", "bool", "get", "isinstance", "len", "range", "str", "lower", "upper", "strip"}

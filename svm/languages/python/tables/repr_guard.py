@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from svm.languages.python.runtime.registry import primitive
+from svm.languages.python.runtime.registry import interpreted, primitive
 from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms.term import Value
@@ -24,8 +24,9 @@ def _leave(svm: SVM) -> None:
     svm.set(_OPEN, svm.get(_OPEN)[:-1])
 
 
+@interpreted
 class Printing:
-    """For preludes: entering says whether the value is already being printed."""
+    """A context whose `__enter__` says whether the value is already being printed."""
 
     def __init__(self, value: Any) -> None:
         self.value = value

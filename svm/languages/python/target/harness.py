@@ -26,7 +26,7 @@ from svm.languages.python.lowering.scopes import Scope
 from svm.languages.python.lowering.statements import lower
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import spread
-from svm.languages.python.runtime.registry import lazy_primitive
+from svm.languages.python.runtime.registry import interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Routine
 from svm.languages.python.target.callee import Callee, Pinned
 from svm.languages.python.values.base import force
@@ -136,6 +136,7 @@ def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Re
     return code.apply(Intrinsic(call_positional), code.constant(driver), result) if driver else result
 
 
+@interpreted
 def _run_generator(generator: Any) -> Any:
     async def items() -> list[Any]:
         return [item async for item in generator]
@@ -143,6 +144,7 @@ def _run_generator(generator: Any) -> Any:
     return run_coroutine(items())
 
 
+@interpreted
 def run_coroutine(coroutine: Any) -> Any:
     if not isinstance(coroutine, CoroutineType):
         _give_up("its decorator does not return the coroutine")

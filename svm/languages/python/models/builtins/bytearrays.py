@@ -10,7 +10,7 @@ from svm.languages.python.models.builtins.lists import HAS_MEMORYVIEW
 from svm.languages.python.models.builtins.strings import check_byte, make_bytes
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.strings import text
@@ -30,7 +30,7 @@ def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
     return svm.allocate(cls, EMPTY)
 
 
-@prelude(methods(bytearray, "__init__"))
+@interpreted_model(methods(bytearray, "__init__"))
 def _initialize(target: Any, /, source: Any = b"", encoding: Any = MISSING, errors: Any = MISSING) -> None:
     bytearray.__setitem__(target, slice(None), _bytes_for(bytearray, source, encoding, errors))
 
@@ -53,7 +53,7 @@ def _add(svm: SVM, target: Ref, other: Value, /) -> Value:
     return target
 
 
-@prelude(methods(bytearray, "extend"))
+@interpreted_model(methods(bytearray, "extend"))
 def _extend(target: Any, items: Any, /) -> None:
     if not hasattr(type(items), "__iter__") and not hasattr(type(items), "__getitem__"):
         raise TypeError(f"can't extend bytearray with {type(items).__name__}")
@@ -62,7 +62,7 @@ def _extend(target: Any, items: Any, /) -> None:
     )
 
 
-@prelude(methods(bytearray, "remove"))
+@interpreted_model(methods(bytearray, "remove"))
 def _remove(target: Any, item: Any, /) -> None:
     index = bytearray.find(target, _bytes_for(bytearray, [item], MISSING, MISSING))
     if index < 0:
@@ -88,6 +88,7 @@ def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> Value:
     return None
 
 
+@interpreted
 def _set_gathered(target: Any, key: slice, items: Any) -> None:
     bytearray.__setitem__(target, key, bytearray(items))
 
@@ -98,7 +99,7 @@ def _repr(svm: SVM, target: Ref) -> Value:
     return type_name(target) + repr(bytearray(held)).removeprefix("bytearray")
 
 
-@prelude(methods((bytes, bytearray), "fromhex"))
+@interpreted_model(methods((bytes, bytearray), "fromhex"))
 def _from_hex(cls: Any, string: Any, /) -> Any:
     if not isinstance(string, str):
         raise TypeError(f"fromhex() argument must be str, not {type(string).__name__}")
@@ -196,17 +197,17 @@ def _to_bytes(svm: SVM, value: Value) -> Value:
     return _window(svm, value).contents(svm)
 
 
-@prelude(methods(memoryview, "tolist"))
+@interpreted_model(methods(memoryview, "tolist"))
 def _to_list(value: memoryview) -> list[int]:
     return list(value.tobytes())
 
 
-@prelude(methods(memoryview, "__iter__"))
+@interpreted_model(methods(memoryview, "__iter__"))
 def _iterate(value: memoryview) -> Any:
     return (value[index] for index in range(len(value)))
 
 
-@prelude(methods(memoryview, "hex"))
+@interpreted_model(methods(memoryview, "hex"))
 def _hex(value: memoryview, /, *args: Any) -> str:
     return value.tobytes().hex(*args)
 

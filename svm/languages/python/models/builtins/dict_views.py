@@ -9,7 +9,7 @@ from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.tables.access import iterate, iterators, table_of
 from svm.languages.python.tables.table import Entry
 from svm.languages.python.values.base import MISSING, Symbolic, force, is_a, type_of
@@ -102,7 +102,7 @@ def _has_key(svm: SVM, self: Value, key: Value, /) -> Value:
     return call(svm, dict.__contains__, (_mapping_of(svm, self), key))
 
 
-@prelude(methods(ITEMS, "__contains__"))
+@interpreted_model(methods(ITEMS, "__contains__"))
 def _has_item(self: Any, item: Any) -> bool:
     if not isinstance(item, tuple) or len(item) != 2:
         return False
@@ -110,21 +110,23 @@ def _has_item(self: Any, item: Any) -> bool:
     return value is not MISSING and bool(is_same(value, item[1]))
 
 
-@prelude(methods((KEYS, VALUES, ITEMS), "__repr__"))
+@interpreted_model(methods((KEYS, VALUES, ITEMS), "__repr__"))
 def _repr(self: Any) -> str:
     return f"{type(self).__name__}({list(self)!r})"
 
 
-@prelude(methods((KEYS, ITEMS), "isdisjoint"))
+@interpreted_model(methods((KEYS, ITEMS), "isdisjoint"))
 def _is_disjoint(self: Any, other: Any) -> bool:
     return not any(item in self for item in other)
 
 
+@interpreted
 def _is_within(small: Any, large: Any) -> bool:
     return all(item in large for item in small)
 
 
 def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Any, Any], Any]:
+    @interpreted
     def compare(self: Any, other: Any) -> Any:
         return holds(self, other) if isinstance(other, (set, frozenset, KEYS, ITEMS)) else NotImplemented
 
@@ -139,7 +141,7 @@ for _name, _holds in {
     "ge": lambda ours, theirs: len(ours) >= len(theirs) and _is_within(theirs, ours),
     "gt": lambda ours, theirs: len(ours) > len(theirs) and _is_within(theirs, ours),
 }.items():
-    prelude(methods((KEYS, ITEMS), f"__{_name}__"))(_comparison(_holds))
+    interpreted_model(methods((KEYS, ITEMS), f"__{_name}__"))(_comparison(interpreted(_holds)))
 
 for _name, _operation in {
     "and": lambda self, other: {item for item in other if item in self},
@@ -151,7 +153,7 @@ for _name, _operation in {
     "xor": lambda self, other: set(self).symmetric_difference(other),
     "rxor": lambda self, other: set(other).symmetric_difference(self),
 }.items():
-    prelude(methods((KEYS, ITEMS), f"__{_name}__"))(_operation)
+    interpreted_model(methods((KEYS, ITEMS), f"__{_name}__"))(_operation)
 
 
 @model(MappingProxyType)
@@ -162,6 +164,7 @@ def _proxy(svm: SVM, mapping: Value) -> Value:
 
 
 def _forwarded(name: str) -> Callable[..., Any]:
+    @interpreted
     def forward(self: Any, *args: Any) -> Any:
         return getattr(_mapping(self), name)(*args)
 
@@ -169,6 +172,6 @@ def _forwarded(name: str) -> Callable[..., Any]:
 
 
 for _name in ("get", "keys", "values", "items", "copy"):
-    prelude(methods(MappingProxyType, _name))(_forwarded(_name))
+    interpreted_model(methods(MappingProxyType, _name))(_forwarded(_name))
 for _name in ("getitem", "contains", "len", "iter", "reversed", "eq", "ne", "or", "ror", "str"):
-    prelude(methods(MappingProxyType, f"__{_name}__"))(_forwarded(f"__{_name}__"))
+    interpreted_model(methods(MappingProxyType, f"__{_name}__"))(_forwarded(f"__{_name}__"))

@@ -7,7 +7,7 @@ from typing import Any
 
 from svm.languages.python.runtime.calls import call, call_method
 from svm.languages.python.runtime.protocols import is_same_item
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.repr_guard import Printing
@@ -37,16 +37,18 @@ def _construct(svm: SVM, /, *args: Value, **kwargs: Value) -> Value:
     return call(svm, _filled, (empty, args, kwargs)) if args or kwargs else empty
 
 
+@interpreted
 def _filled(self: Any, args: Any, kwargs: Any) -> Any:
     update_with(self, args, kwargs, dict.__setitem__)
     return self
 
 
-@prelude(methods(dict, "__init__", "update"))
+@interpreted_model(methods(dict, "__init__", "update"))
 def _update(self: Any, /, *args: Any, **kwargs: Any) -> None:
     update_with(self, args, kwargs, dict.__setitem__)
 
 
+@interpreted
 def update_with(self: Any, args: Any, kwargs: Any, store: Any) -> None:
     if len(args) > 1:
         raise TypeError(f"dict expected at most 1 argument, got {len(args)}")
@@ -84,7 +86,7 @@ def _shares(svm: SVM, self: Ref, source: Ref) -> bool:
     return True
 
 
-@prelude(methods(dict, "fromkeys"))
+@interpreted_model(methods(dict, "fromkeys"))
 def from_keys(cls: Any, keys: Any, value: Any = None, /) -> Any:
     result = cls()
     for key in keys:
@@ -166,22 +168,22 @@ def clear(svm: SVM, self: Ref) -> None:
     svm.store(self, table_of(svm, self).refilled(()))
 
 
-@prelude(methods(dict, "copy"))
+@interpreted_model(methods(dict, "copy"))
 def _copy(self: Any) -> Any:
     return dict(self)
 
 
-@prelude(methods(dict, "__or__"))
+@interpreted_model(methods(dict, "__or__"))
 def _merged(self: Any, other: Any) -> Any:
     return _filled(dict(self), (other,), {}) if isinstance(other, dict) else NotImplemented
 
 
-@prelude(methods(dict, "__ror__"))
+@interpreted_model(methods(dict, "__ror__"))
 def _merged_into(self: Any, other: Any) -> Any:
     return _merged(other, self) if isinstance(other, dict) else NotImplemented
 
 
-@prelude(methods(dict, "__ior__"))
+@interpreted_model(methods(dict, "__ior__"))
 def _merge(self: Any, other: Any) -> Any:
     return _filled(self, (other,), {})
 
@@ -193,6 +195,7 @@ def _equal(svm: SVM, self: Ref, other: Value, /) -> Value:
     return table_of(svm, self).is_copy_of(table_of(svm, other)) or call(svm, _same_entries, (self, other))
 
 
+@interpreted
 def _same_entries(self: Any, other: Any) -> bool:
     if dict.__len__(self) != dict.__len__(other):
         return False
@@ -203,13 +206,14 @@ def _same_entries(self: Any, other: Any) -> bool:
     return True
 
 
+@interpreted
 def is_same(left: Any, right: Any) -> Any:
     """How containers compare their items."""
     same = is_same_item(left, right)
     return left == right if same is None else same
 
 
-@prelude(methods(dict, "__ne__"))
+@interpreted_model(methods(dict, "__ne__"))
 def _unequal(self: Any, other: Any) -> Any:
     return not dict.__eq__(self, other) if isinstance(other, dict) else NotImplemented
 
@@ -219,7 +223,7 @@ def _unordered(svm: SVM, self: Ref, other: Value, /) -> Value:
     return NotImplemented
 
 
-@prelude(methods(dict, "__repr__"))
+@interpreted_model(methods(dict, "__repr__"))
 def _repr(self: Any) -> str:
     with Printing(self) as is_nested:
         if is_nested:

@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from svm.languages.python.runtime.calls import is_plain_exception
-from svm.languages.python.runtime.registry import methods, model, prelude
+from svm.languages.python.runtime.registry import interpreted_model, methods, model
 from svm.languages.python.values.base import adopts, fields_of, is_a, set_fields
 from svm.languages.python.values.exceptions import HANDLING, host_error_fields, throw
 from svm.machine.memory import Record
@@ -49,7 +49,7 @@ for _cls, _name, _position, _count in (
     )
 
 
-@prelude(methods(_CLASSES, "__str__"), methods((UnicodeDecodeError, UnicodeEncodeError), "__str__"))
+@interpreted_model(methods(_CLASSES, "__str__"), methods((UnicodeDecodeError, UnicodeEncodeError), "__str__"))
 def _str(error: Any, /) -> str:
     args = error.args
     if len(args) == 1:
@@ -59,18 +59,18 @@ def _str(error: Any, /) -> str:
     return str(args) if args else ""
 
 
-@prelude(BaseException.__repr__)
+@interpreted_model(BaseException.__repr__)
 def _repr(error: Any, /) -> str:
     args = error.args
     return f"{type(error).__name__}({args[0]!r})" if len(args) == 1 else f"{type(error).__name__}{args!r}"
 
 
-@prelude(BaseException.with_traceback)
+@interpreted_model(BaseException.with_traceback)
 def _with_traceback(error: Any, traceback: Any, /) -> Any:
     return error
 
 
-@prelude(BaseException.add_note)
+@interpreted_model(BaseException.add_note)
 def _add_note(error: Any, note: Any, /) -> None:
     error.__notes__ = [*getattr(error, "__notes__", ()), note]
 
@@ -80,12 +80,12 @@ def _current(svm: SVM) -> Value:
     return svm.get(HANDLING)
 
 
-@prelude(sys.exc_info)
+@interpreted_model(sys.exc_info)
 def _info() -> Any:
     error = sys.exception()
     return (None if error is None else type(error)), error, None
 
 
-@prelude(sys.exit)
+@interpreted_model(sys.exit)
 def _exit(status: Any = None, /) -> None:
     raise SystemExit() if status is None else SystemExit(status)

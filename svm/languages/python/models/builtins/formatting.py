@@ -8,7 +8,7 @@ from typing import Any
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.protocols import special
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.sequences.lists import content
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import padding, reprs, text
@@ -54,6 +54,7 @@ def _repr_of(svm: SVM, snapshot: Value) -> Value:
     return reprs.repr_later(snapshot)
 
 
+@interpreted
 def _checked(value: Any, method: str, *args: Any) -> Any:
     result = special(value, method, *args)
     if not isinstance(result, str):
@@ -103,7 +104,7 @@ def _number_repr(svm: SVM, value: Value) -> Value:
     return _repr_of(svm, float.__float__(value) if isinstance(value, float) else value)
 
 
-@prelude(methods(range, "__repr__"))
+@interpreted_model(methods(range, "__repr__"))
 def _range_repr(value: range) -> str:
     return f"range({value.start}, {value.stop}" + (")" if value.step == 1 else f", {value.step})")
 
@@ -123,7 +124,7 @@ def end_repr(svm: SVM) -> None:
     svm.set(_BEING_PRINTED, svm.get(_BEING_PRINTED)[:-1])
 
 
-@prelude(methods(list, "__repr__"))
+@interpreted_model(methods(list, "__repr__"))
 def _list_repr(items: Any) -> str:
     if not begin_repr(items):
         return "[...]"
@@ -133,7 +134,7 @@ def _list_repr(items: Any) -> str:
         end_repr()
 
 
-@prelude(methods(tuple, "__repr__"))
+@interpreted_model(methods(tuple, "__repr__"))
 def _tuple_repr(items: Any) -> str:
     parts = [repr(item) for item in tuple.__getitem__(items, slice(None))]
     return "(" + ", ".join(parts) + (",)" if len(parts) == 1 else ")")
@@ -152,7 +153,7 @@ def _escape_to_ascii(svm: SVM, value: Value) -> Value:
     )
 
 
-@prelude(ascii)
+@interpreted_model(ascii)
 def _ascii(value: Any, /) -> Any:
     return _escape_to_ascii(repr(value))
 

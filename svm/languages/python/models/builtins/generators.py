@@ -7,7 +7,14 @@ from typing import Any
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import lazy_primitive, methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import (
+    interpreted,
+    interpreted_model,
+    lazy_primitive,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.values.base import DONE, is_a
 from svm.languages.python.values.exceptions import throw
 from svm.machine.svm import SVM
@@ -31,6 +38,7 @@ def _awaiting(svm: SVM, coroutine: Value) -> Value:
     return call(svm, _relay, (coroutine,))
 
 
+@interpreted
 def _relay(coroutine: Any) -> Any:
     return (yield from coroutine)
 
@@ -40,11 +48,12 @@ def _send(svm: SVM, generator: Value, value: Value = None, /) -> Value:
     return generators.resume(svm, _own(svm, generator), value)
 
 
-@prelude(methods(generators.KINDS, "throw"))
+@interpreted_model(methods(generators.KINDS, "throw"))
 def _throw(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
     return _throw_into(generator, _instance(error, value))
 
 
+@interpreted
 def _instance(error: Any, value: Any) -> Any:
     if not isinstance(error, type):
         return error
@@ -58,7 +67,7 @@ def _throw_into(svm: SVM, generator: Value, error: Value) -> Value:
     return generators.resume(svm, _own(svm, generator), thrown=error)
 
 
-@prelude(methods(generators.KINDS, "close"))
+@interpreted_model(methods(generators.KINDS, "close"))
 def _close(generator: Any, /) -> None:
     try:
         _throw_into(generator, GeneratorExit())
@@ -72,7 +81,7 @@ def _resume(svm: SVM, generator: Value, sent: Value, thrown: Value) -> Value:
     return generators.resume(svm, _own(svm, generator), sent, thrown, quiet=True)
 
 
-@prelude(methods(AsyncGeneratorType, "__anext__", "asend"))
+@interpreted_model(methods(AsyncGeneratorType, "__anext__", "asend"))
 async def _send_async(generator: Any, value: Any = None, thrown: Any = None, /) -> Any:
     item = _resume(generator, value, thrown)
     if item is DONE:
@@ -80,12 +89,12 @@ async def _send_async(generator: Any, value: Any = None, thrown: Any = None, /) 
     return item
 
 
-@prelude(methods(AsyncGeneratorType, "athrow"))
+@interpreted_model(methods(AsyncGeneratorType, "athrow"))
 def _throw_async(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
     return _send_async(generator, None, _instance(error, value))
 
 
-@prelude(methods(AsyncGeneratorType, "aclose"))
+@interpreted_model(methods(AsyncGeneratorType, "aclose"))
 async def _close_async(generator: Any, /) -> None:
     try:
         await _send_async(generator, None, GeneratorExit())

@@ -8,7 +8,7 @@ from typing import Any
 
 from svm.languages.python.runtime.attributes import Attributes, write_own
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import methods, model, prelude
+from svm.languages.python.runtime.registry import interpreted_model, methods, model
 from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM
 from svm.terms.term import Value
@@ -23,14 +23,14 @@ def _globals(svm: SVM) -> Value:
     return call(svm, Attributes, (module,))
 
 
-@prelude(vars)
+@interpreted_model(vars)
 def _vars(owner: Any, /) -> Any:
     if not hasattr(owner, "__dict__"):
         raise TypeError("vars() argument must have __dict__ attribute")
     return owner.__dict__
 
 
-@prelude(functools.cached_property.__get__)
+@interpreted_model(functools.cached_property.__get__)
 def _cached(descriptor: Any, instance: Any, owner: Any = None) -> Any:
     if instance is None:
         return descriptor
@@ -48,6 +48,6 @@ def _namespace(svm: SVM, /, **fields: Value) -> Value:
     return svm.create_object(SimpleNamespace, fields)
 
 
-@prelude(methods(SimpleNamespace, "__eq__"))
+@interpreted_model(methods(SimpleNamespace, "__eq__"))
 def _same_namespace(left: Any, right: Any, /) -> Any:
     return vars(left) == vars(right) if isinstance(right, SimpleNamespace) else NotImplemented

@@ -6,7 +6,7 @@ from typing import Any
 
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.runtime.registry import interpreted, methods, model
 from svm.languages.python.sequences.seq import Seq, count_out
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import as_int
@@ -73,5 +73,6 @@ def _from_bytes(
     return number if cls is int else call(svm, cls, (number,))
 
 
+@interpreted
 def _from_items(cls: Any, items: Any, byteorder: str, signed: bool) -> Any:
     return cls.from_bytes(bytes(items), byteorder, signed=signed)

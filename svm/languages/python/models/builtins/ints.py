@@ -6,7 +6,7 @@ import functools
 from typing import Any
 
 from svm.languages.python.runtime.protocols import binary, call_special, index, truth
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted_model, methods, model, primitive
 from svm.languages.python.strings import parsing, text
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import MISSING, DerivedInt, as_int, type_of
@@ -111,7 +111,7 @@ def _int(svm: SVM, value: Value = 0, /, base: Value = MISSING) -> Value:
     throw(svm, TypeError, f"int() argument must be {kinds}, not {type_name(value)!r}")
 
 
-@prelude(int.__new__)
+@interpreted_model(int.__new__)
 def _new(cls: type, /, *args: Any, **keywords: Any) -> Any:
     return _derived(cls, int(*args, **keywords))
 

@@ -12,7 +12,7 @@ from svm.languages.python.runtime import iteration
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended, start_walk, take_step
 from svm.languages.python.runtime.protocols import call_special, has_special, length, special, to_index
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.values.base import DONE, MISSING, type_of
 from svm.languages.python.values.host_attributes import lookup, write, writes_to
 from svm.machine.svm import SVM
@@ -27,6 +27,7 @@ def _iter(svm: SVM, source: Value, sentinel: Value = MISSING, /) -> Value:
     return iteration.iterator(svm, source) if sentinel is MISSING else call(svm, _until, (source, sentinel))
 
 
+@interpreted
 def _until(function: Any, sentinel: Any) -> Iterator[Any]:
     try:
         while (value := function()) is not sentinel and not value == sentinel:  # noqa: SIM201 (it asks `==`)
@@ -42,6 +43,7 @@ def _next(svm: SVM, source: Value, default: Value = MISSING, /) -> Value:
     return call_special(svm, source, "__next__", lacking="'{}' object is not an iterator")
 
 
+@interpreted
 def _next_or(source: Any, default: Any) -> Any:
     try:
         return next(source)
@@ -54,7 +56,7 @@ def _aiter(svm: SVM, source: Value, /) -> Value:
     return call_special(svm, source, "__aiter__", lacking="'{}' object is not an async iterable")
 
 
-@prelude(anext)
+@interpreted_model(anext)
 async def _anext(source: Any, default: Any = MISSING, /) -> Any:
     try:
         return await special(source, "__anext__")
@@ -64,7 +66,7 @@ async def _anext(source: Any, default: Any = MISSING, /) -> Any:
         return default
 
 
-@prelude(any)
+@interpreted_model(any)
 def _any(iterable: Any, /) -> bool:
     for item in iterable:  # noqa: SIM110 (this is `any`)
         if item:
@@ -72,7 +74,7 @@ def _any(iterable: Any, /) -> bool:
     return False
 
 
-@prelude(all)
+@interpreted_model(all)
 def _all(iterable: Any, /) -> bool:
     for item in iterable:  # noqa: SIM110 (this is `all`)
         if not item:
@@ -88,7 +90,7 @@ def _note_rounding(svm: SVM) -> None:
     svm.mark("sum() of floats was added up without compensating for rounding")
 
 
-@prelude(sum)
+@interpreted_model(sum)
 def _sum(iterable: Any, /, start: Any = 0) -> Any:
     if isinstance(start, (str, bytes, bytearray)):
         raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
@@ -110,6 +112,7 @@ def _extreme_int(svm: SVM, best: Value, item: Value, greatest: bool) -> Value:
     return integers.maximum(best, item) if greatest else integers.minimum(best, item)
 
 
+@interpreted
 def _extreme(name: str, args: tuple[Any, ...], key: Any, default: Any) -> Any:
     if not args or (len(args) > 1 and default is not MISSING):
         raise TypeError(f"{name} expected one iterable, or several arguments and no default")
@@ -129,34 +132,36 @@ def _extreme(name: str, args: tuple[Any, ...], key: Any, default: Any) -> Any:
     return default
 
 
-@prelude(min)
+@interpreted_model(min)
 def _min(*args: Any, key: Any = None, default: Any = MISSING) -> Any:
     return _extreme("min", args, key, default)
 
 
-@prelude(max)
+@interpreted_model(max)
 def _max(*args: Any, key: Any = None, default: Any = MISSING) -> Any:
     return _extreme("max", args, key, default)
 
 
-@prelude(sorted)
+@interpreted_model(sorted)
 def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
     items = list(iterable)
     items.sort(key=key, reverse=reverse)
     return items
 
 
-@prelude(enumerate)
+@interpreted_model(enumerate)
 def _enumerate(iterable: Any, start: Any = 0) -> Iterator[Any]:
     return _counted(start_walk(iterable), to_index(start))
 
 
+@interpreted
 def _counted(walk: Any, count: int) -> Iterator[Any]:
     for item in walk:
         yield count, item
         count += 1
 
 
+@interpreted
 def _walks(iterables: tuple[Any, ...]) -> Any:
     walks: Any = ()
     for iterable in iterables:
@@ -164,11 +169,12 @@ def _walks(iterables: tuple[Any, ...]) -> Any:
     return walks
 
 
-@prelude(zip)
+@interpreted_model(zip)
 def _zip(*iterables: Any, strict: Any = False) -> Iterator[Any]:
     return _zipped(_walks(iterables), strict)
 
 
+@interpreted
 def _zipped(walks: Any, strict: Any) -> Iterator[Any]:
     position = 0
     while walks:
@@ -184,6 +190,7 @@ def _zipped(walks: Any, strict: Any) -> Iterator[Any]:
         position += 1
 
 
+@interpreted
 def _check_ends(walks: Any, ended: int, position: int) -> None:
     if ended:
         raise ValueError(f"zip() argument {ended + 1} is shorter than argument 1")
@@ -192,19 +199,19 @@ def _check_ends(walks: Any, ended: int, position: int) -> None:
             raise ValueError(f"zip() argument {at + 1} is longer than argument 1")
 
 
-@prelude(map)
+@interpreted_model(map)
 def _map(function: Any, iterable: Any, /, *more: Any) -> Iterator[Any]:
     if more:
         return (function(*items) for items in zip(iterable, *more, strict=False))
     return (function(item) for item in iterable)
 
 
-@prelude(filter)
+@interpreted_model(filter)
 def _filter(function: Any, iterable: Any, /) -> Iterator[Any]:
     return (item for item in iterable if (item if function is None else function(item)))
 
 
-@prelude(reversed)
+@interpreted_model(reversed)
 def _reversed(sequence: Any, /) -> Any:
     if has_special(sequence, "__reversed__"):
         return special(sequence, "__reversed__")
@@ -219,6 +226,7 @@ def _is_sequence(svm: SVM, value: Value) -> bool:
     return lookup(svm, cls, "__getitem__") is not MISSING and lookup(svm, cls, "__reversed__") is MISSING
 
 
+@interpreted
 def _backward(sequence: Any, position: int) -> Iterator[Any]:
     while position > 0:
         position -= 1

@@ -13,7 +13,14 @@ from svm.languages.python.models.builtins.sequences import (
 )
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import lazy_primitive, methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import (
+    interpreted,
+    interpreted_model,
+    lazy_primitive,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.segments import same
 from svm.languages.python.sequences.seq import EMPTY, Seq, count_out
@@ -78,12 +85,13 @@ def _is_itself(svm: SVM, target: Ref, iterable: Value) -> bool:
     return type(iterable) is Ref and iterable == target
 
 
+@interpreted
 def _extend_by_running(target: Any, iterable: Any) -> None:
     for item in list.copy(target) if _is_itself(target, iterable) else iterable:
         _append(target, item)
 
 
-@prelude(methods(list, "__iadd__"))
+@interpreted_model(methods(list, "__iadd__"))
 def _extended(target: Any, iterable: Any) -> Any:
     list.extend(target, iterable)
     return target
@@ -130,7 +138,7 @@ def _name(target: Ref) -> str:
     return "list" if issubclass(target.type, list) else "bytearray"
 
 
-@prelude(methods(list, "remove"))
+@interpreted_model(methods(list, "remove"))
 def _remove(target: Any, item: Any, /) -> None:
     index = located(target, item)
     if index is None:
@@ -153,11 +161,12 @@ def _reverse(svm: SVM, target: Ref, /) -> None:
     svm.store(target, svm.load(target).reversed())
 
 
-@prelude(methods(list, "__reversed__"))
+@interpreted_model(methods(list, "__reversed__"))
 def _reversed(target: Any, /) -> Any:
     return _backward(target, list.__len__(target) - 1)
 
 
+@interpreted
 def _backward(target: Any, index: int) -> Iterator[Any]:
     while 0 <= index < list.__len__(target):
         yield list.__getitem__(target, index)
@@ -183,6 +192,7 @@ def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> Value:
     return None
 
 
+@interpreted
 def _set_gathered(target: Any, key: slice, iterable: Any) -> None:
     list.__setitem__(target, key, list(iterable))
 

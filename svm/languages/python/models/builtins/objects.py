@@ -12,7 +12,14 @@ from typing import Any
 from svm.languages.python.runtime import attributes, calls, protocols
 from svm.languages.python.runtime.attributes import Attributes, own_names
 from svm.languages.python.runtime.calls import Pending, call, call_method
-from svm.languages.python.runtime.registry import lazy_primitive, methods, model, model_code, prelude
+from svm.languages.python.runtime.registry import (
+    interpreted,
+    interpreted_model,
+    lazy_primitive,
+    methods,
+    model,
+    model_code,
+)
 from svm.languages.python.runtime.routines import Bound
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import MISSING, as_int, force, is_a, is_plain, type_of
@@ -114,10 +121,12 @@ def _protocol_members(protocol: Any) -> tuple[str, ...]:
     return tuple(sorted(vars(typing)["_get_protocol_attrs"](protocol) if names is None else names))
 
 
+@interpreted
 def _conforms(value: Any, members: tuple[str, ...], others: tuple[Any, ...]) -> bool:
     return all(hasattr(value, name) for name in members) or isinstance(value, others)
 
 
+@interpreted
 def _passes(check: Any, cls: Any, value: Any, others: tuple[Any, ...]) -> bool:
     return bool(check(cls, value)) or isinstance(value, others)
 
@@ -136,7 +145,7 @@ def _dispatch(dispatch: Any, svm: SVM, cls: type) -> Value:
     return host_call(svm, dispatch, cls)
 
 
-@prelude(typing.NewType.__call__)
+@interpreted_model(typing.NewType.__call__)
 def _as_new_type(*args: Any) -> Any:
     return args[-1]
 
@@ -174,7 +183,7 @@ def _name(svm: SVM, name: Value) -> str:
 def _getattr(svm: SVM, value: Value, name: Value, default: Value = Pending, /) -> Value:
     if isinstance(name, text.Text) and (names := _attribute_names(svm, value)) is not None:
         name = next((known for known in names if svm.decide(text.equal(svm, name, known))), _NO_NAME)
-    if default is Pending:  # preludes pass `MISSING` itself as a default
+    if default is Pending:  # Interpreted code passes `MISSING` itself as a default.
         return attributes.get_attribute(svm, value, _name(svm, name))
     return call(svm, _attribute_or, (value, _name(svm, name), default))
 
@@ -196,6 +205,7 @@ def _attribute_names(svm: SVM, value: Value) -> list[str] | None:
     )
 
 
+@interpreted
 def _attribute_or(value: Any, name: str, default: Any) -> Any:
     try:
         return getattr(value, name)
@@ -203,24 +213,29 @@ def _attribute_or(value: Any, name: str, default: Any) -> Any:
         return default
 
 
-@prelude(hasattr)
+@interpreted_model(hasattr)
 def _hasattr(value: Any, name: Any, /) -> bool:
     return getattr(value, name, MISSING) is not MISSING
 
 
-@prelude(setattr)
+@interpreted_model(setattr)
 def _setattr(target: Any, name: Any, value: Any, /) -> None:
-    _change(attributes.set_attribute, target, name, value)
+    _set_by_name(target, name, value)
 
 
-@prelude(delattr)
+@interpreted_model(delattr)
 def _delattr(target: Any, name: Any, /) -> None:
-    _change(attributes.delete_attribute, target, name)
+    _delete_by_name(target, name)
 
 
 @lazy_primitive
-def _change(svm: SVM, change: Any, target: Value, name: Value, *value: Value) -> Value:
-    return change(svm, target, _name(svm, force(svm, name)), *value)
+def _set_by_name(svm: SVM, target: Value, name: Value, value: Value) -> Value:
+    return attributes.set_attribute(svm, target, _name(svm, force(svm, name)), value)
+
+
+@lazy_primitive
+def _delete_by_name(svm: SVM, target: Value, name: Value) -> Value:
+    return attributes.delete_attribute(svm, target, _name(svm, force(svm, name)))
 
 
 _OWNERS = (object, type, BaseException, types.ModuleType, types.SimpleNamespace)
@@ -256,7 +271,7 @@ def _unbound(svm: SVM, method: Any) -> Value:
     return method.function if type(method) is Bound else method.__func__
 
 
-@prelude(methods(MethodType, "__eq__"))
+@interpreted_model(methods(MethodType, "__eq__"))
 def _same_method(method: Any, other: Any, /) -> Any:
     if type(other) is not MethodType:
         return NotImplemented
@@ -281,7 +296,7 @@ def _equal(svm: SVM, left: Value, right: Value, /) -> Value:
     return True if protocols.identical(svm, left, right) is True else NotImplemented
 
 
-@prelude(object.__ne__, methods(MethodType, "__ne__"))
+@interpreted_model(object.__ne__, methods(MethodType, "__ne__"))
 def _unequal(left: Any, right: Any, /) -> Any:
     same = protocols.special(left, "__eq__", right)
     return same if same is NotImplemented else not same
@@ -315,6 +330,7 @@ def _hash(svm: SVM, value: Value, /) -> Value:
     return hash(value) if is_plain(value) else _id(svm, value) if type(value) is Ref else 0
 
 
+@interpreted
 def _hash_items(items: Any) -> int:
     result = 0
     for item in items:

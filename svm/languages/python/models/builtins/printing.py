@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from svm.languages.python.runtime.registry import prelude, primitive
+from svm.languages.python.runtime.registry import interpreted_model, primitive
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
@@ -17,7 +17,7 @@ def _is_terminal(svm: SVM, file: Value) -> bool:
     )
 
 
-@prelude(print)
+@interpreted_model(print)
 def _print(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flush: Any = False) -> None:
     if sep is not None and not isinstance(sep, str):
         raise TypeError(f"sep must be None or a string, not {type(sep).__name__}")

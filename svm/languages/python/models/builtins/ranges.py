@@ -10,7 +10,7 @@ from svm.languages.python.models.builtins.sequences import subscript
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
-from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.runtime.registry import interpreted, methods, model
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.ranges import Range, as_range
 from svm.languages.python.values.base import DONE, MISSING, as_int, is_a
@@ -117,6 +117,7 @@ def _contains(svm: SVM, value: Value, item: Value) -> Value:
     return call(svm, _is_among, (value, item)) if number is None else _holds(as_range(value), number)
 
 
+@interpreted
 def _is_among(value: range, item: Any) -> bool:
     return any(number == item for number in value)
 
@@ -141,10 +142,12 @@ def _index(svm: SVM, value: Value, item: Value, /) -> Value:
     return floordiv(sub(number, source.start), source.step)
 
 
+@interpreted
 def _not_in_range(item: Any) -> None:
     raise ValueError(f"{item!r} is not in range")
 
 
+@interpreted
 def _listed(method: str, value: range, item: Any) -> Any:
     return getattr(list(value), method)(item)
 

@@ -9,7 +9,7 @@ from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
 from svm.languages.python.runtime.protocols import is_same_item, same_item
-from svm.languages.python.runtime.registry import lazy_primitive, methods, model, primitive
+from svm.languages.python.runtime.registry import interpreted, lazy_primitive, methods, model, primitive
 from svm.languages.python.sequences import captions, quantified, slices
 from svm.languages.python.sequences.lists import content, tuple_of
 from svm.languages.python.sequences.ranges import numbers
@@ -156,11 +156,13 @@ def _at(svm: SVM, value: Value, index: Value) -> Value:
     return content(svm, value).get(svm, index)
 
 
+@interpreted
 def _same(left: Any, right: Any) -> Any:
     same = is_same_item(left, right)
     return left == right if same is None else same
 
 
+@interpreted
 def _search(value: Any, item: Any, start: int, stop: Any) -> Any:
     while start < _size(value) and (stop is None or start < stop):
         if _same(_at(value, start), item):
@@ -169,6 +171,7 @@ def _search(value: Any, item: Any, start: int, stop: Any) -> Any:
     return None
 
 
+@interpreted
 def _is_among(value: Any, item: Any) -> bool:
     return _search(value, item, 0, None) is not None
 
@@ -205,6 +208,7 @@ def _index(svm: SVM, value: Value, item: Value, start: Value = 0, stop: Value = 
     return call(svm, _index_or_error, (value, item, protocols.index(svm, start), stop))
 
 
+@interpreted
 def _index_or_error(value: Any, item: Any, start: int, stop: Any) -> Any:
     index = located(value, item, start, stop)
     if index is None:
@@ -225,6 +229,7 @@ def _count(svm: SVM, value: Value, item: Value, /) -> Value:
     return integers.weighted_sum((1, integers.from_bool(hit)) for hit in found)
 
 
+@interpreted
 def _count_by_running(value: Any, item: Any) -> int:
     count = 0
     for index in range(_size(value)):
@@ -285,6 +290,7 @@ def _compare(name: str, svm: SVM, left: Value, right: Value) -> Value:
 _compared = primitive(protocols.compare)
 
 
+@interpreted
 def _compare_by_running(name: str, left: Any, right: Any) -> Any:
     index = 0
     while index < _size(left) and index < _size(right):
@@ -317,6 +323,7 @@ def _tuple(svm: SVM, iterable: Value = (), /) -> Value:
     return call(svm, _gathered_tuple, (iterable,)) if seq is None else tuple_of(seq)
 
 
+@interpreted
 def _gathered_tuple(iterable: Any) -> Any:
     return tuple(list(iterable))  # noqa: C414 (the model of `tuple` takes a list as it is)
 
@@ -331,6 +338,7 @@ def _new_tuple(svm: SVM, cls: type, iterable: Value = (), /, **keywords: Value) 
     return call(svm, _subclassed_tuple, (cls, iterable))
 
 
+@interpreted
 def _subclassed_tuple(cls: type, iterable: Any) -> Any:
     return _recast(cls, tuple(iterable))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.tables.access import TableShape, iterate, iterators, table_of
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.order import in_likely_order, observe_order
@@ -53,13 +53,14 @@ model(frozenset)(lambda svm, items=(), /: _made(svm, frozenset, items))
 model(methods(frozenset, "__new__"))(lambda svm, cls, items=(), /: _made(svm, cls, items))
 
 
+@interpreted
 def collect(self: Any, items: Any) -> Any:
     for item in items:
         _insert(self, item)
     return self
 
 
-@prelude(methods(set, "__init__"))
+@interpreted_model(methods(set, "__init__"))
 def _initialize(self: Any, items: Any = (), /) -> None:
     set.clear(self)
     set.update(self, items)
@@ -104,6 +105,7 @@ def _discard(svm: SVM, self: Ref, item: Value, /) -> None:
 _drop = primitive(lambda svm, self, item: _discard(svm, self, hashable(svm, item)))
 
 
+@interpreted
 def _discard_all(self: Any, items: Any) -> None:
     for item in items:
         _drop(self, item)
@@ -148,7 +150,7 @@ def _iterate(svm: SVM, self: Ref) -> Value:
     )
 
 
-@prelude(methods(SETS, "__repr__"))
+@interpreted_model(methods(SETS, "__repr__"))
 def _repr(self: Any) -> str:
     if not self:
         return f"{type(self).__name__}()"
@@ -214,6 +216,7 @@ def _model_operation(
     model(methods(set, f"__i{operator}__"))(in_place)
     apply, copy = primitive(in_place), primitive(_copy)
 
+    @interpreted
     def update(self: Any, *others: Any) -> None:
         for other in others:
             if isinstance(other, SETS) or one_by_one is None:
@@ -221,13 +224,14 @@ def _model_operation(
             else:  # the iterable may be reading this very set
                 one_by_one(self, other)
 
+    @interpreted
     def combined(self: Any, *others: Any) -> Any:
         result = copy(self)
         update(result, *others)
         return result
 
-    prelude(methods(set, updating))(update)
-    prelude(methods(SETS, name))(combined)
+    interpreted_model(methods(set, updating))(update)
+    interpreted_model(methods(SETS, name))(combined)
 
 
 _model_operation(_union, "or", "union", "update", collect)
@@ -266,6 +270,6 @@ for _name, _holds in {
 }.items():
     model(methods(SETS, f"__{_name}__"))(_comparison(_holds))
 
-prelude(methods(SETS, "issubset"))(lambda self, other: frozenset(self) <= frozenset(other))
-prelude(methods(SETS, "issuperset"))(lambda self, other: frozenset(self) >= frozenset(other))
-prelude(methods(SETS, "isdisjoint"))(lambda self, other: not frozenset(self) & frozenset(other))
+interpreted_model(methods(SETS, "issubset"))(lambda self, other: frozenset(self) <= frozenset(other))
+interpreted_model(methods(SETS, "issuperset"))(lambda self, other: frozenset(self) >= frozenset(other))
+interpreted_model(methods(SETS, "isdisjoint"))(lambda self, other: not frozenset(self) & frozenset(other))

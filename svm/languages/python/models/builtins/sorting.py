@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from svm.languages.python.runtime import protocols
-from svm.languages.python.runtime.registry import methods, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.sequences.segments import scalar_sort
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.values.base import is_plain
@@ -63,7 +63,7 @@ def _sorted_at_once(svm: SVM, keys: Ref, items: Ref) -> bool:
 _as_index = primitive(protocols.index)
 
 
-@prelude(methods(list, "sort"))
+@interpreted_model(methods(list, "sort"))
 def _sort(target: Any, /, *, key: Any = None, reverse: Any = False) -> None:
     backward = bool(_as_index(reverse))
     items = _taken(target)
@@ -84,17 +84,20 @@ def _sort(target: Any, /, *, key: Any = None, reverse: Any = False) -> None:
         raise ValueError("list modified during sort")
 
 
+@interpreted
 def _flip(keys: list[Any], items: list[Any], start: int, stop: int) -> None:
     keys[start:stop] = keys[start:stop][::-1]
     items[start:stop] = items[start:stop][::-1]
 
 
+@interpreted
 def _rise(keys: list[Any], done: int) -> int:
     while done < len(keys) and not keys[done] < keys[done - 1]:
         done += 1
     return done
 
 
+@interpreted
 def _first_run(keys: list[Any], items: list[Any]) -> int:
     """Puts the leading run in order, and gives its length. From 3.13 on, a falling run may hold ties."""
     done = _rise(keys, 1)
@@ -114,6 +117,7 @@ def _first_run(keys: list[Any], items: list[Any]) -> int:
     return _rise(keys, done) if _FALLS_THROUGH_TIES else done
 
 
+@interpreted
 def _insertion_sort(keys: list[Any], items: list[Any]) -> None:
     """Compares as CPython does on a short list, so that even nan lands where it would."""
     size = len(keys)

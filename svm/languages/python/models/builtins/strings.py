@@ -9,7 +9,7 @@ from svm.languages.python.models.builtins.sequences import items_without_running
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
-from svm.languages.python.runtime.registry import methods, model, primitive
+from svm.languages.python.runtime.registry import interpreted, methods, model, primitive
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import search, text
@@ -142,6 +142,7 @@ def _ord(svm: SVM, value: Value, /) -> Value:
     return seq.narrowed(svm).get(svm, 0)
 
 
+@interpreted
 def _refuse_ord(length: int) -> None:
     raise TypeError(f"ord() expected a character, but string of length {length} found")
 
@@ -197,6 +198,7 @@ def make_bytes(svm: SVM, cls: type, source: Value, encoding: Value, errors: Valu
 _checked_byte = primitive(check_byte)
 
 
+@interpreted
 def _gathered(cls: type, source: Any) -> bytes:
     message = "bytes must be in range(0, 256)" if cls is bytes else "byte must be in range(0, 256)"
     return bytes([_checked_byte(item, message) for item in source])
@@ -217,6 +219,7 @@ def _boxed(svm: SVM, cls: type, value: Value) -> Value:
     return value if cls in (str, bytes) else svm.allocate(cls, Boxed(text.plain(svm, value)))
 
 
+@interpreted
 def _new_text(cls: type, args: Any, keywords: Any) -> Any:
     return _boxed(cls, (str if issubclass(cls, str) else bytes)(*args, **keywords))
 
@@ -269,6 +272,7 @@ def _pieces(svm: SVM, segment: Any) -> list[Value]:
     return text_items(svm, Seq.joined([segment]), str)
 
 
+@interpreted
 def _join_gathered(receiver: Any, iterable: Any) -> Any:
     base: Any = str if isinstance(receiver, str) else bytes if isinstance(receiver, bytes) else bytearray
     return base.join(receiver, list(iterable))

@@ -6,7 +6,7 @@ import importlib
 import re
 from typing import Any
 
-from svm.languages.python.runtime.registry import methods, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
 from svm.languages.python.strings.padding import check_code
@@ -72,14 +72,17 @@ def _bytes_operand(svm: SVM, value: Value, style: str) -> Value:
     return value
 
 
+@interpreted
 def _converted(value: Any, style: str) -> str:
     return str(value) if style == "s" else repr(value) if style == "r" else ascii(value)
 
 
+@interpreted
 def _padded(shown: str, width: int, flags: str) -> str:
     return shown if width == 0 else shown.ljust(width) if "-" in flags else shown.rjust(width)
 
 
+@interpreted
 def _percent_field(value: Any, flags: str, width: int, precision: int | None, style: str) -> str:
     if style in "srac":
         shown = _percent_character(value) if style == "c" else _converted(value, style)
@@ -102,12 +105,14 @@ def _percent_field(value: Any, flags: str, width: int, precision: int | None, st
     return _padded(format(number, options + ending), width, flags)
 
 
+@interpreted
 def _take(pending: list[Any]) -> Any:
     if not pending:
         raise TypeError("not enough arguments for format string")
     return pending.pop(0)
 
 
+@interpreted
 def _take_size(pending: list[Any]) -> int:
     size = _take(pending)
     if not isinstance(size, int):
@@ -115,7 +120,7 @@ def _take_size(pending: list[Any]) -> int:
     return size
 
 
-@prelude(methods((str, bytes), "__mod__"))
+@interpreted_model(methods((str, bytes), "__mod__"))
 def _percent(template: Any, values: Any, /) -> Any:
     result = _at_once(template, values)
     if result is not None:
@@ -170,6 +175,7 @@ def _brace_fields(svm: SVM, template: Value) -> Value:
     return tuple(fields)
 
 
+@interpreted
 def _fill(template: Any, args: Any, names: Any, numbering: list[Any], depth: int) -> str:
     """`numbering` holds the next automatic number, or `None` once a field was numbered by hand."""
     if depth > 1:
@@ -188,6 +194,7 @@ def _fill(template: Any, args: Any, names: Any, numbering: list[Any], depth: int
     return "".join(parts)
 
 
+@interpreted
 def _positional(args: Any, number: Any, numbering: list[Any]) -> Any:
     if number != "":
         if numbering[0]:
@@ -205,11 +212,11 @@ def _positional(args: Any, number: Any, numbering: list[Any]) -> Any:
     return args[number]
 
 
-@prelude(methods(str, "format"))
+@interpreted_model(methods(str, "format"))
 def _format(template: Any, /, *args: Any, **names: Any) -> str:
     return _fill(template, args, names, [0], 0)
 
 
-@prelude(methods(str, "format_map"))
+@interpreted_model(methods(str, "format_map"))
 def _format_map(template: Any, names: Any, /) -> str:
     return _fill(template, None, names, [0], 0)

@@ -7,14 +7,14 @@ from types import CoroutineType
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted_model, model, primitive
 from svm.languages.python.target.harness import run_coroutine
 from svm.languages.python.values.base import type_of
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 
-@prelude(asyncio.sleep)
+@interpreted_model(asyncio.sleep)
 async def _sleep(delay: Any, result: Any = None) -> Any:
     delay <= 0  # noqa: B015 (a delay that is no number fails here)
     return result
@@ -25,7 +25,7 @@ def _note_order(svm: SVM) -> None:
     svm.mark("asyncio.gather ran its tasks one after the other")
 
 
-@prelude(asyncio.gather)
+@interpreted_model(asyncio.gather)
 async def _gather(*awaitables: Any, return_exceptions: bool = False) -> list[Any]:
     if len(awaitables) > 1:
         _note_order()

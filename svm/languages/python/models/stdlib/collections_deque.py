@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.tables.repr_guard import Printing
 from svm.languages.python.values.base import Viewable, adopts, force
@@ -82,11 +82,11 @@ def _limit_to(svm: SVM, self: Ref, limit: Value) -> None:
     svm.store(self, _Deque(svm.allocate(list, EMPTY), limit, svm.load(self).changes + 1))
 
 
-def _deque_method(*names: str) -> Callable[[Any], Any]:
-    return prelude(methods(deque, *names))
+def _interpreted_method(*names: str) -> Callable[[Any], Any]:
+    return interpreted_model(methods(deque, *names))
 
 
-@_deque_method("__init__")
+@_interpreted_method("__init__")
 def _initialize(self: Any, iterable: Any = (), maxlen: Any = None) -> None:
     if maxlen is not None and operator.index(maxlen) < 0:
         raise ValueError("maxlen must be non-negative")
@@ -96,7 +96,7 @@ def _initialize(self: Any, iterable: Any = (), maxlen: Any = None) -> None:
     _extend(self, iterable)
 
 
-@_deque_method("append")
+@_interpreted_method("append")
 def _append(self: Any, item: Any, /) -> None:
     items = _changed(self)
     items.append(item)
@@ -104,7 +104,7 @@ def _append(self: Any, item: Any, /) -> None:
         del items[0]
 
 
-@_deque_method("appendleft")
+@_interpreted_method("appendleft")
 def _append_left(self: Any, item: Any, /) -> None:
     items = _changed(self)
     items.insert(0, item)
@@ -112,7 +112,7 @@ def _append_left(self: Any, item: Any, /) -> None:
         items.pop()
 
 
-@_deque_method("extend")
+@_interpreted_method("extend")
 def _extend(self: Any, source: Any, /) -> None:
     if self.maxlen is None and type(source) in (list, tuple, deque):
         if source:
@@ -122,13 +122,14 @@ def _extend(self: Any, source: Any, /) -> None:
         _append(self, item)
 
 
-@_deque_method("extendleft")
+@_interpreted_method("extendleft")
 def _extend_left(self: Any, source: Any, /) -> None:
     for item in list(source) if source is self else source:
         _append_left(self, item)
 
 
 def _taker(position: int) -> Callable[[Any], Any]:
+    @interpreted
     def take(self: Any) -> Any:
         if not _items(self):
             raise IndexError("pop from an empty deque")
@@ -137,10 +138,11 @@ def _taker(position: int) -> Callable[[Any], Any]:
     return take
 
 
-_deque_method("pop")(_taker(-1))
-_deque_method("popleft")(_taker(0))
+_interpreted_method("pop")(_taker(-1))
+_interpreted_method("popleft")(_taker(0))
 
 
+@interpreted
 def _position(self: Any, index: Any) -> Any:
     if not hasattr(index, "__index__"):
         raise TypeError(f"sequence index must be integer, not {type(index).__name__!r}")
@@ -149,22 +151,25 @@ def _position(self: Any, index: Any) -> Any:
     return index
 
 
-_deque_method("__getitem__")(lambda self, index: _items(self)[_position(self, index)])
-_deque_method("__setitem__")(lambda self, index, item: _items(self).__setitem__(_position(self, index), item))
-_deque_method("__delitem__")(lambda self, index: _changed(self).__delitem__(_position(self, index)))
-_deque_method("__len__")(lambda self: len(_items(self)))
-_deque_method("__bool__")(lambda self: len(_items(self)) > 0)
-_deque_method("__contains__")(lambda self, item: item in _items(self))
-_deque_method("count")(lambda self, item, /: _items(self).count(item))
-_deque_method("index")(lambda self, *args: _items(self).index(*args))
-_deque_method("remove")(lambda self, item, /: _changed(self).remove(item))
-_deque_method("reverse")(lambda self: _changed(self).reverse())
-_deque_method("clear")(lambda self: _changed(self).clear())
-_deque_method("copy", "__copy__")(lambda self: type(self)(self, self.maxlen))
-_deque_method("__iter__")(lambda self: _watched(self, _items(self), _changes(self)))
-_deque_method("__reversed__")(lambda self: _watched(self, _items(self)[::-1], _changes(self)))
+_interpreted_method("__getitem__")(lambda self, index: _items(self)[_position(self, index)])
+_interpreted_method("__setitem__")(
+    lambda self, index, item: _items(self).__setitem__(_position(self, index), item)
+)
+_interpreted_method("__delitem__")(lambda self, index: _changed(self).__delitem__(_position(self, index)))
+_interpreted_method("__len__")(lambda self: len(_items(self)))
+_interpreted_method("__bool__")(lambda self: len(_items(self)) > 0)
+_interpreted_method("__contains__")(lambda self, item: item in _items(self))
+_interpreted_method("count")(lambda self, item, /: _items(self).count(item))
+_interpreted_method("index")(lambda self, *args: _items(self).index(*args))
+_interpreted_method("remove")(lambda self, item, /: _changed(self).remove(item))
+_interpreted_method("reverse")(lambda self: _changed(self).reverse())
+_interpreted_method("clear")(lambda self: _changed(self).clear())
+_interpreted_method("copy", "__copy__")(lambda self: type(self)(self, self.maxlen))
+_interpreted_method("__iter__")(lambda self: _watched(self, _items(self), _changes(self)))
+_interpreted_method("__reversed__")(lambda self: _watched(self, _items(self)[::-1], _changes(self)))
 
 
+@interpreted
 def _watched(self: Any, items: Any, changes: int) -> Iterator[Any]:
     for item in items:
         if _changes(self) != changes:
@@ -174,14 +179,14 @@ def _watched(self: Any, items: Any, changes: int) -> Iterator[Any]:
         raise RuntimeError("deque mutated during iteration")
 
 
-@_deque_method("insert")
+@_interpreted_method("insert")
 def _insert(self: Any, index: Any, item: Any, /) -> None:
     if self.maxlen is not None and len(_items(self)) == self.maxlen:
         raise IndexError("deque already at its maximum size")
     _changed(self).insert(index, item)
 
 
-@_deque_method("rotate")
+@_interpreted_method("rotate")
 def _rotate(self: Any, steps: Any = 1, /) -> None:
     if not -sys.maxsize - 1 <= operator.index(steps) <= sys.maxsize:
         raise OverflowError("Python int too large to convert to C ssize_t")
@@ -191,33 +196,35 @@ def _rotate(self: Any, steps: Any = 1, /) -> None:
         items[:] = items[cut:] + items[:cut]
 
 
-@_deque_method("__iadd__")
+@_interpreted_method("__iadd__")
 def _add_in_place(self: Any, source: Any) -> Any:
     _extend(self, source)
     return self
 
 
-@_deque_method("__add__")
+@_interpreted_method("__add__")
 def _add(self: Any, other: Any) -> Any:
     return _add_in_place(deque.copy(self), other) if isinstance(other, deque) else NotImplemented
 
 
-@_deque_method("__mul__", "__rmul__")
+@_interpreted_method("__mul__", "__rmul__")
 def _repeat(self: Any, count: Any) -> Any:
     return type(self)(_items(self) * count, self.maxlen) if isinstance(count, int) else NotImplemented
 
 
-def _comparison(compare: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    return lambda self, other: (
-        compare(_items(self), _items(other)) if isinstance(other, deque) else NotImplemented
-    )
+def _comparison(holds: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    @interpreted
+    def compare(self: Any, other: Any) -> Any:
+        return holds(_items(self), _items(other)) if isinstance(other, deque) else NotImplemented
+
+    return compare
 
 
 for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
-    _deque_method(f"__{_name}__")(_comparison(getattr(operator, _name)))
+    _interpreted_method(f"__{_name}__")(_comparison(getattr(operator, _name)))
 
 
-@_deque_method("__repr__")
+@_interpreted_method("__repr__")
 def _repr(self: Any) -> str:
     with Printing(self) as is_nested:
         limit = "" if self.maxlen is None else f", maxlen={self.maxlen}"

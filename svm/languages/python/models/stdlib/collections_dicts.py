@@ -9,7 +9,7 @@ from typing import Any
 from svm.languages.python.inputs.basic import Scalar
 from svm.languages.python.models.builtins import dicts
 from svm.languages.python.models.builtins.dict_views import model_views
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.values.base import MISSING, fields_of
@@ -33,7 +33,7 @@ def _counter_shape(cls: type, keys: Shape) -> Shape:
     return TableShape(Counter, keys, Scalar(INT))
 
 
-@prelude(collections._count_elements)  # type: ignore[attr-defined]
+@interpreted_model(collections._count_elements)  # type: ignore[attr-defined]
 def _count_elements(counts: Any, items: Any) -> None:
     for item in items:
         counts[item] = counts.get(item, 0) + 1
@@ -51,7 +51,7 @@ def _factory(svm: SVM, self: Ref) -> Value:
     return fields_of(svm.memory, self).get("default_factory", table_of(svm, self).factory)
 
 
-@prelude(methods(defaultdict, "__init__"))
+@interpreted_model(methods(defaultdict, "__init__"))
 def _initialize(self: Any, factory: Any = None, /, *args: Any, **kwargs: Any) -> None:
     if factory is not None and not callable(factory):
         raise TypeError("first argument must be callable or None")
@@ -59,7 +59,7 @@ def _initialize(self: Any, factory: Any = None, /, *args: Any, **kwargs: Any) ->
     dicts.update_with(self, args, kwargs, dict.__setitem__)
 
 
-@prelude(methods(defaultdict, "__missing__"))
+@interpreted_model(methods(defaultdict, "__missing__"))
 def _missing(self: Any, key: Any) -> Any:
     if self.default_factory is None:
         raise KeyError(key)
@@ -67,30 +67,32 @@ def _missing(self: Any, key: Any) -> Any:
     return value
 
 
+@interpreted
 def _joined(result: Any, other: Any) -> Any:
     result.update(other)
     return result
 
 
+@interpreted
 def _like(self: Any, items: Any) -> Any:
     return type(self)(self.default_factory, items) if isinstance(self, defaultdict) else type(self)(items)
 
 
 _BOTH = (defaultdict, OrderedDict)
-prelude(methods(_BOTH, "copy", "__copy__"))(lambda self: _like(self, self))
+interpreted_model(methods(_BOTH, "copy", "__copy__"))(lambda self: _like(self, self))
 
 
-@prelude(methods(_BOTH, "__or__"))
+@interpreted_model(methods(_BOTH, "__or__"))
 def _merged(self: Any, other: Any) -> Any:
     return _joined(_like(self, self), other) if isinstance(other, dict) else NotImplemented
 
 
-@prelude(methods(_BOTH, "__ror__"))
+@interpreted_model(methods(_BOTH, "__ror__"))
 def _merged_into(self: Any, other: Any) -> Any:
     return _joined(_like(self, other), self) if isinstance(other, dict) else NotImplemented
 
 
-@prelude(methods(defaultdict, "__repr__"))
+@interpreted_model(methods(defaultdict, "__repr__"))
 def _default_repr(self: Any) -> str:
     return f"{type(self).__name__}({self.default_factory!r}, {dict.__repr__(self)})"
 
@@ -103,19 +105,19 @@ model(methods(OrderedDict, "clear"))(dicts.clear)
 model(methods(OrderedDict, "pop"), forced=2)(
     lambda svm, self, key, default=MISSING: dicts.pop(svm, self, hashable(svm, key), default)
 )
-prelude(methods(OrderedDict, "fromkeys"))(
+interpreted_model(methods(OrderedDict, "fromkeys"))(
     lambda cls, iterable, value=None: dicts.from_keys(cls, iterable, value)
 )
-prelude(methods(OrderedDict, "__ior__"))(_joined)
+interpreted_model(methods(OrderedDict, "__ior__"))(_joined)
 
 
-@prelude(methods(OrderedDict, "__init__", "update"))
+@interpreted_model(methods(OrderedDict, "__init__", "update"))
 def _update(self: Any, /, *args: Any, **kwargs: Any) -> None:
     store = dict.__setitem__ if type(self) is OrderedDict else type(self).__setitem__
     dicts.update_with(self, args, kwargs, store)
 
 
-@prelude(methods(OrderedDict, "setdefault"))
+@interpreted_model(methods(OrderedDict, "setdefault"))
 def _set_default(self: Any, key: Any, default: Any = None) -> Any:
     if key in self:
         return self[key]
@@ -123,7 +125,7 @@ def _set_default(self: Any, key: Any, default: Any = None) -> Any:
     return default
 
 
-@prelude(methods(OrderedDict, "popitem"))
+@interpreted_model(methods(OrderedDict, "popitem"))
 def _pop_item(self: Any, last: Any = True) -> Any:
     if not dict.__len__(self):
         raise KeyError("dictionary is empty")
@@ -139,7 +141,7 @@ def _pop_first(svm: SVM, self: Ref) -> Value:
     return tuple(table.entry(svm, first[0])[:2])
 
 
-@prelude(methods(OrderedDict, "move_to_end"))
+@interpreted_model(methods(OrderedDict, "move_to_end"))
 def _move_to_end(self: Any, key: Any, last: Any = True) -> None:
     _move(self, key, bool(last))
 
@@ -154,20 +156,20 @@ def _move(svm: SVM, self: Ref, key: Value, last: Value) -> None:
     svm.store(self, rest.appended(entry) if svm.decide(last) else rest.refilled([entry, *rest.items(svm)]))
 
 
-@prelude(methods(OrderedDict, "__eq__"))
+@interpreted_model(methods(OrderedDict, "__eq__"))
 def _equal(self: Any, other: Any) -> Any:
     if not isinstance(other, dict):
         return NotImplemented
     return dict.__eq__(self, other) and (not isinstance(other, OrderedDict) or list(self) == list(other))
 
 
-prelude(methods(OrderedDict, "__ne__"))(
+interpreted_model(methods(OrderedDict, "__ne__"))(
     lambda self, other: not _equal(self, other) if isinstance(other, dict) else NotImplemented
 )
 _PRINTS_PAIRS = "[" in repr(OrderedDict(a=1))
 
 
-@prelude(methods(OrderedDict, "__repr__"))
+@interpreted_model(methods(OrderedDict, "__repr__"))
 def _ordered_repr(self: Any) -> str:
     items = "" if not self else repr(list(self.items())) if _PRINTS_PAIRS else dict.__repr__(self)
     return f"{type(self).__name__}({items})"

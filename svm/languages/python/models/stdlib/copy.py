@@ -11,7 +11,7 @@ from typing import Any
 from svm.languages.python.host.graph import is_native
 from svm.languages.python.host.purity import VALUE_MODULES
 from svm.languages.python.runtime.protocols import has_special
-from svm.languages.python.runtime.registry import prelude, primitive
+from svm.languages.python.runtime.registry import interpreted_model, primitive
 from svm.languages.python.values.base import MISSING, SCALARS, fields_of, set_field, type_of
 from svm.languages.python.values.host_attributes import host_dict, writes_to
 from svm.languages.python.values.summarising import rely_on_identity
@@ -67,7 +67,7 @@ def _recall(svm: SVM, memo: Ref, value: Value, copied: Value = MISSING) -> Value
     return svm.get(known)[0]
 
 
-@prelude(copy.copy)
+@interpreted_model(copy.copy)
 def _copy(x: Any) -> Any:
     if _is_atomic(x) or type(x) is frozenset or (isinstance(x, tuple) and not hasattr(x, "__dict__")):
         return x
@@ -81,7 +81,7 @@ def _copy(x: Any) -> Any:
     return result
 
 
-@prelude(copy.deepcopy)
+@interpreted_model(copy.deepcopy)
 def _deep_copy(x: Any, memo: Any = None) -> Any:
     if _is_atomic(x):
         return x

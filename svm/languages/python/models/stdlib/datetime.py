@@ -24,7 +24,7 @@ from svm.languages.python.numbers.calendar import (
     days_in_month,
 )
 from svm.languages.python.runtime.calls import call, call_on_host
-from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.runtime.registry import interpreted, methods, model
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import SCALARS, as_int, type_of
 from svm.languages.python.values.draws import DRAWS
@@ -191,6 +191,7 @@ def _date_text(svm: SVM, self: Moment) -> Value:
     return call(svm, _spell_date, self.calendar_fields(svm)) if self.type is date else None
 
 
+@interpreted
 def _spell_date(year: int, month: int, day: int) -> str:
     return f"{year:04d}-{month:02d}-{day:02d}"
 

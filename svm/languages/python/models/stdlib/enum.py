@@ -7,7 +7,7 @@ import functools
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.values.base import as_int
 from svm.languages.python.values.exceptions import host_call
 from svm.machine.svm import SVM
@@ -19,12 +19,12 @@ def _members(svm: SVM, cls: Any) -> tuple[Any, ...]:
     return tuple(cls._member_map_[name] for name in cls._member_names_)
 
 
-@prelude(enum.EnumType.__iter__)
+@interpreted_model(enum.EnumType.__iter__)
 def _iterate(cls: Any) -> Any:
     return iter(_members(cls))
 
 
-@prelude(enum.EnumType.__len__)
+@interpreted_model(enum.EnumType.__len__)
 def _count(cls: Any) -> int:
     return len(_members(cls))
 
@@ -36,6 +36,7 @@ def _call(svm: SVM, cls: Any, value: Value, /) -> Value:
     return call(svm, _by_value, (cls, value))
 
 
+@interpreted
 def _by_value(cls: Any, value: Any) -> Any:
     if type(value) is cls:
         return value

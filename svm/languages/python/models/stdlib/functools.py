@@ -7,7 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from svm.languages.python.models.stdlib.pure_python import twin_of
-from svm.languages.python.runtime.registry import lazy_primitive, methods, prelude, primitive
+from svm.languages.python.runtime.registry import (
+    interpreted,
+    interpreted_model,
+    lazy_primitive,
+    methods,
+    primitive,
+)
 from svm.languages.python.tables.table import Table
 from svm.languages.python.values.base import Sentinel
 from svm.machine.memory import SlotFamily
@@ -20,9 +26,10 @@ _ABSENT = Sentinel("absent")
 _twin = twin_of("functools")
 _CACHES: SlotFamily[Value, tuple[Ref, Ref] | None] = SlotFamily("caches", None)
 """By a cached function: the dict of its results, and the dict of its counts."""
-prelude(functools.reduce)(_twin["reduce"])
+interpreted_model(functools.reduce)(_twin["reduce"])
 
 
+@interpreted
 class _Ordered:
     """What a function from `cmp_to_key` gives."""
 
@@ -47,7 +54,7 @@ class _Ordered:
         return self.compare(self.obj, other.obj) == 0
 
 
-@prelude(functools.cmp_to_key)
+@interpreted_model(functools.cmp_to_key)
 def _to_key(mycmp: Any) -> Any:
     return lambda obj: _Ordered(mycmp, obj)
 
@@ -57,7 +64,7 @@ def _new_partial(svm: SVM, cls: type, function: Value, args: Value, keywords: Va
     return svm.create_object(cls, {"func": function, "args": args, "keywords": keywords})
 
 
-@prelude(methods(functools.partial, "__new__"))
+@interpreted_model(methods(functools.partial, "__new__"))
 def _partial(cls: type, function: Any, /, *args: Any, **keywords: Any) -> Any:
     if not callable(function):
         raise TypeError("the first argument must be callable")
@@ -66,7 +73,7 @@ def _partial(cls: type, function: Any, /, *args: Any, **keywords: Any) -> Any:
     return _new_partial(cls, function, args, keywords)
 
 
-@prelude(methods(functools.partial, "__call__"))
+@interpreted_model(methods(functools.partial, "__call__"))
 def _call_partial(self: Any, /, *args: Any, **keywords: Any) -> Any:
     return self.func(*self.args, *args, **{**self.keywords, **keywords})
 
@@ -76,7 +83,7 @@ def _new_cached(svm: SVM, function: Value, size: Value, typed: Value) -> Value:
     return svm.create_object(_CACHED, {"<settings>": (function, size, typed)})
 
 
-prelude(_CACHED)(lambda function, size, typed, info: _new_cached(function, size, typed))
+interpreted_model(_CACHED)(lambda function, size, typed, info: _new_cached(function, size, typed))
 
 
 @primitive
@@ -93,7 +100,7 @@ def _state(svm: SVM, cached: Value) -> Value:
     return (*settings, *tables)
 
 
-@prelude(methods(_CACHED, "__call__"))
+@interpreted_model(methods(_CACHED, "__call__"))
 def _call_cached(self: Any, /, *args: Any, **kwargs: Any) -> Any:
     function, size, typed, cache, counts = _state(self)
     result = _ABSENT
@@ -115,13 +122,13 @@ def _call_cached(self: Any, /, *args: Any, **kwargs: Any) -> Any:
     return result
 
 
-@prelude(methods(_CACHED, "cache_info"))
+@interpreted_model(methods(_CACHED, "cache_info"))
 def _cache_info(self: Any) -> Any:
     _, size, _, cache, counts = _state(self)
     return functools._CacheInfo(counts.get(True, 0), counts.get(False, 0), size, len(cache))
 
 
-@prelude(methods(_CACHED, "cache_clear"))
+@interpreted_model(methods(_CACHED, "cache_clear"))
 def _cache_clear(self: Any) -> None:
     for table in _state(self)[3:]:
         table.clear()

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from svm.languages.python.models.stdlib.pure_python import model_by_twin
-from svm.languages.python.runtime.registry import prelude
+from svm.languages.python.runtime.registry import interpreted, interpreted_model
 
 _ON_LISTS = ("heappush", "heappop", "heapify", "heapreplace", "heappushpop")
 
 
 def _on_a_list(name: str, twin: Callable[..., Any]) -> Callable[..., Any]:
+    @interpreted
     def checked(heap: Any, /, *args: Any) -> Any:
         if not isinstance(heap, list):
             raise TypeError(f"{name}() argument must be list, not {type(heap).__name__}")
@@ -25,5 +26,5 @@ def _on_a_list(name: str, twin: Callable[..., Any]) -> Callable[..., Any]:
 
 _twin = model_by_twin("heapq", *_ON_LISTS)
 for _name in _ON_LISTS:
-    prelude(getattr(heapq, _name))(_on_a_list(_name, _twin[_name]))
+    interpreted_model(getattr(heapq, _name))(_on_a_list(_name, _twin[_name]))
 model_by_twin("bisect")

@@ -6,7 +6,7 @@ import io
 from typing import Any
 
 from svm.languages.python.runtime.protocols import to_index
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted_model, methods, model, primitive
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import fields_of, is_a, set_fields
 from svm.languages.python.values.exceptions import throw, type_name
@@ -72,18 +72,18 @@ def _start(svm: SVM, stream: Ref, /, initial_bytes: Value = None) -> None:
     _store(svm, stream, content, 0 if isinstance(content, text.Text) or content else None)
 
 
-@prelude(methods(_BOTH, "getvalue"))
+@interpreted_model(methods(_BOTH, "getvalue"))
 def _get_value(stream: Any, /) -> Any:
     return load(stream)[0]
 
 
-@prelude(methods(_BOTH, "tell"))
+@interpreted_model(methods(_BOTH, "tell"))
 def _tell(stream: Any, /) -> Any:
     content, position = load(stream)
     return len(content) if position is None else position
 
 
-@prelude(methods(_BOTH, "write"))
+@interpreted_model(methods(_BOTH, "write"))
 def _write(stream: Any, data: Any, /) -> int:
     data = accepted(stream, data)
     content, position = load(stream)
@@ -95,7 +95,7 @@ def _write(stream: Any, data: Any, /) -> int:
     return len(data)
 
 
-@prelude(methods(_BOTH, "read", "read1"))
+@interpreted_model(methods(_BOTH, "read", "read1"))
 def _read(stream: Any, size: Any = -1, /) -> Any:
     content, start = load(stream)[0], _tell(stream)
     data = content[start:] if size is None or to_index(size) < 0 else content[start : start + size]
@@ -103,7 +103,7 @@ def _read(stream: Any, size: Any = -1, /) -> Any:
     return data
 
 
-@prelude(methods(_BOTH, "readline"))
+@interpreted_model(methods(_BOTH, "readline"))
 def _read_line(stream: Any, size: Any = -1, /) -> Any:
     content, start = load(stream)[0], _tell(stream)
     line, end, _ = _read(stream, size).partition("\n" if isinstance(content, str) else b"\n")
@@ -111,7 +111,7 @@ def _read_line(stream: Any, size: Any = -1, /) -> Any:
     return line + end
 
 
-@prelude(methods(_BOTH, "__next__"))
+@interpreted_model(methods(_BOTH, "__next__"))
 def _next(stream: Any, /) -> Any:
     line = stream.readline()
     if not line:
@@ -119,7 +119,7 @@ def _next(stream: Any, /) -> Any:
     return line
 
 
-@prelude(methods(_BOTH, "seek"))
+@interpreted_model(methods(_BOTH, "seek"))
 def _seek(stream: Any, offset: Any, whence: Any = 0, /) -> Any:
     content, offset = load(stream)[0], to_index(offset)
     if whence not in (0, 1, 2):
@@ -133,7 +133,7 @@ def _seek(stream: Any, offset: Any, whence: Any = 0, /) -> Any:
     return position
 
 
-@prelude(methods(_BOTH, "truncate"))
+@interpreted_model(methods(_BOTH, "truncate"))
 def _truncate(stream: Any, size: Any = None, /) -> Any:
     position = _tell(stream)
     size = position if size is None else to_index(size)
@@ -164,24 +164,24 @@ _BASE = io.StringIO.__mro__[-2]
 _ALL = (_BASE, *_BOTH)
 
 
-@prelude(methods(_ALL, "__enter__", "__iter__"))
+@interpreted_model(methods(_ALL, "__enter__", "__iter__"))
 def _itself(stream: Any, /) -> Any:
     _check_open(stream)
     return stream
 
 
-@prelude(methods(_BASE, "__exit__"))
+@interpreted_model(methods(_BASE, "__exit__"))
 def _leave(stream: Any, /, *error: Any) -> None:
     stream.close()
 
 
-@prelude(methods(_ALL, "flush"))
+@interpreted_model(methods(_ALL, "flush"))
 def _flush(stream: Any, /) -> None:
     if not isinstance(stream, io.StringIO):
         _check_open(stream)
 
 
-@prelude(methods(_ALL, "readlines"))
+@interpreted_model(methods(_ALL, "readlines"))
 def _read_lines(stream: Any, hint: Any = -1, /) -> Any:
     lines, total = [], 0
     for line in stream:
@@ -192,7 +192,7 @@ def _read_lines(stream: Any, hint: Any = -1, /) -> Any:
     return lines
 
 
-@prelude(methods(_ALL, "writelines"))
+@interpreted_model(methods(_ALL, "writelines"))
 def _write_lines(stream: Any, lines: Any, /) -> None:
     _check_open(stream)
     for line in lines:

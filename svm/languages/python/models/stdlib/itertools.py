@@ -5,44 +5,47 @@ from __future__ import annotations
 import itertools
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
-from svm.languages.python.runtime.registry import methods, prelude
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods
 from svm.languages.python.values.base import DONE, MISSING
 
 Items = Iterator[Any]
 
 
+@interpreted
 def _chained(sources: Any) -> Items:
     for source in sources:
         for item in source:  # noqa: UP028 (`yield from` would pass on `close`)
             yield item
 
 
-prelude(itertools.chain)(lambda *sources: _chained(sources))
-prelude(methods(itertools.chain, "from_iterable"))(lambda cls, sources, /: _chained(iter(sources)))
+interpreted_model(itertools.chain)(lambda *sources: _chained(sources))
+interpreted_model(methods(itertools.chain, "from_iterable"))(lambda cls, sources, /: _chained(iter(sources)))
 
 
+@interpreted
 def _counted(value: Any, step: Any) -> Items:
     while True:
         yield value
         value = value + step
 
 
-@prelude(itertools.count)
+@interpreted_model(itertools.count)
 def _count(start: Any = 0, step: Any = 1) -> Items:
     if not all(hasattr(value, "__float__") or isinstance(value, complex) for value in (start, step)):
         raise TypeError("a number is required")
     return _counted(int(start) if type(start) is bool and step == 1 else start, step)
 
 
-@prelude(itertools.repeat)
+@interpreted_model(itertools.repeat)
 def _repeat(object: Any, times: Any = MISSING) -> Items:
     return (object for _ in (_counted(0, 0) if times is MISSING else range(times)))
 
 
+@interpreted
 def _cycled(source: Items) -> Items:
     saved = []
     for item in source:
@@ -52,6 +55,7 @@ def _cycled(source: Items) -> Items:
         yield from _chained((saved,))
 
 
+@interpreted
 def _accumulated(source: Items, combine: Callable[[Any, Any], Any], total: Any) -> Items:
     if total is None:
         total = next(source, DONE)
@@ -62,11 +66,12 @@ def _accumulated(source: Items, combine: Callable[[Any, Any], Any], total: Any) 
             yield total
 
 
-@prelude(itertools.accumulate)
+@interpreted_model(itertools.accumulate)
 def _accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Items:
     return _accumulated(iter(iterable), operator.add if func is None else func, initial)
 
 
+@interpreted
 def _taken(holds: Any, source: Items) -> Items:
     for item in source:
         if not holds(item):
@@ -74,6 +79,7 @@ def _taken(holds: Any, source: Items) -> Items:
         yield item
 
 
+@interpreted
 def _dropped(holds: Any, source: Items) -> Items:
     dropping = True
     for item in source:
@@ -82,6 +88,7 @@ def _dropped(holds: Any, source: Items) -> Items:
             yield item
 
 
+@interpreted
 def _paired(source: Items) -> Items:
     previous = next(source, DONE)
     for item in () if previous is DONE else source:
@@ -89,23 +96,24 @@ def _paired(source: Items) -> Items:
         previous = item
 
 
-prelude(itertools.cycle)(lambda source, /: _cycled(iter(source)))
-prelude(itertools.takewhile)(lambda holds, source, /: _taken(holds, iter(source)))
-prelude(itertools.dropwhile)(lambda holds, source, /: _dropped(holds, iter(source)))
-prelude(itertools.pairwise)(lambda source, /: _paired(iter(source)))
-prelude(itertools.starmap)(lambda function, source, /: (function(*args) for args in source))
+interpreted_model(itertools.cycle)(lambda source, /: _cycled(iter(source)))
+interpreted_model(itertools.takewhile)(lambda holds, source, /: _taken(holds, iter(source)))
+interpreted_model(itertools.dropwhile)(lambda holds, source, /: _dropped(holds, iter(source)))
+interpreted_model(itertools.pairwise)(lambda source, /: _paired(iter(source)))
+interpreted_model(itertools.starmap)(lambda function, source, /: (function(*args) for args in source))
 
 
-@prelude(itertools.filterfalse)
+@interpreted_model(itertools.filterfalse)
 def _filter_false(holds: Any, source: Any, /) -> Items:
     return (item for item in source if not (item if holds is None else holds(item)))
 
 
-@prelude(itertools.compress)
+@interpreted_model(itertools.compress)
 def _compress(data: Any, selectors: Any) -> Items:
     return (item for item, keep in zip(data, selectors, strict=False) if keep)
 
 
+@interpreted
 def _sliced(source: Items, wanted: int, stop: int | None, step: int) -> Items:
     position = 0
     while True:
@@ -120,7 +128,7 @@ def _sliced(source: Items, wanted: int, stop: int | None, step: int) -> Items:
         wanted = wanted + step if stop is None or step == 1 else min(wanted + step, stop)
 
 
-@prelude(itertools.islice)
+@interpreted_model(itertools.islice)
 def _slice(source: Any, first: Any, second: Any = MISSING, step: Any = None, /) -> Items:
     start, stop = (None, first) if second is MISSING else (first, second)
     for value, least in ((stop, 0), (start, 0), (step, 1)):
@@ -131,6 +139,7 @@ def _slice(source: Any, first: Any, second: Any = MISSING, step: Any = None, /) 
     return _sliced(iter(source), 0 if start is None else start, stop, 1 if step is None else step)
 
 
+@interpreted
 def _longest(sources: list[Any], filler: Any) -> Items:
     active = len(sources)
     while active:
@@ -146,11 +155,12 @@ def _longest(sources: list[Any], filler: Any) -> Items:
         yield tuple(row)
 
 
-@prelude(itertools.zip_longest)
+@interpreted_model(itertools.zip_longest)
 def _zip_longest(*sources: Any, fillvalue: Any = None) -> Items:
     return _longest([iter(source) for source in sources], fillvalue)
 
 
+@interpreted
 def _shared(source: Items, seen: list[Any]) -> Items:
     position = 0
     while True:
@@ -162,7 +172,7 @@ def _shared(source: Items, seen: list[Any]) -> Items:
         position += 1
 
 
-@prelude(itertools.tee)
+@interpreted_model(itertools.tee)
 def _tee(iterable: Any, count: int = 2, /) -> Any:
     if count < 0:
         raise ValueError("n must be >= 0")
@@ -171,6 +181,7 @@ def _tee(iterable: Any, count: int = 2, /) -> Any:
     return tuple([_shared(source, seen) for _ in range(count)])
 
 
+@interpreted
 class _Groups:
     """The state that `groupby` shares with its groups."""
 
@@ -201,9 +212,10 @@ class _Groups:
             yield item
 
 
-prelude(itertools.groupby)(lambda iterable, key=None: _Groups(iter(iterable), key).groups())
+interpreted_model(itertools.groupby)(lambda iterable, key=None: _Groups(iter(iterable), key).groups())
 
 
+@interpreted
 def _crossed(pools: list[Any], chosen: tuple[Any, ...]) -> Items:
     if len(chosen) == len(pools):
         yield chosen
@@ -212,13 +224,14 @@ def _crossed(pools: list[Any], chosen: tuple[Any, ...]) -> Items:
         yield from _crossed(pools, (*chosen, item))
 
 
-@prelude(itertools.product)
+@interpreted_model(itertools.product)
 def _product(*sources: Any, repeat: int = 1) -> Items:
     if repeat < 0:
         raise ValueError("repeat argument cannot be negative")
     return _crossed([tuple(source) for _ in range(min(repeat, 1)) for source in sources] * repeat, ())
 
 
+@interpreted
 def _selections(pool: Any, size: int, may_follow: Any, chosen: tuple[int, ...]) -> Items:
     if len(chosen) == size:
         yield tuple([pool[index] for index in chosen])
@@ -228,6 +241,7 @@ def _selections(pool: Any, size: int, may_follow: Any, chosen: tuple[int, ...]) 
 
 
 def _selector(may_follow: Any, repeats: bool = False, needs_size: bool = True) -> Callable[..., Items]:
+    @interpreted
     def select(iterable: Any, r: Any = None) -> Items:
         pool = tuple(iterable)
         size = len(pool) if r is None and not needs_size else operator.index(r)
@@ -238,19 +252,27 @@ def _selector(may_follow: Any, repeats: bool = False, needs_size: bool = True) -
     return select
 
 
-prelude(itertools.combinations)(
-    _selector(lambda chosen, count: range(chosen[-1] + 1 if chosen else 0, count))
-)
-prelude(itertools.combinations_with_replacement)(
-    _selector(lambda chosen, count: range(chosen[-1] if chosen else 0, count), repeats=True)
-)
-prelude(itertools.permutations)(
-    _selector(
-        lambda chosen, count: (index for index in range(count) if index not in chosen), needs_size=False
-    )
-)
+@interpreted
+def _after_last(chosen: tuple[int, ...], count: int) -> Iterable[int]:
+    return range(chosen[-1] + 1 if chosen else 0, count)
 
 
+@interpreted
+def _from_last(chosen: tuple[int, ...], count: int) -> Iterable[int]:
+    return range(chosen[-1] if chosen else 0, count)
+
+
+@interpreted
+def _not_chosen(chosen: tuple[int, ...], count: int) -> Iterable[int]:
+    return (index for index in range(count) if index not in chosen)
+
+
+interpreted_model(itertools.combinations)(_selector(_after_last))
+interpreted_model(itertools.combinations_with_replacement)(_selector(_from_last, repeats=True))
+interpreted_model(itertools.permutations)(_selector(_not_chosen, needs_size=False))
+
+
+@interpreted
 def _batches(source: Items, size: int, strict: bool) -> Items:
     while batch := tuple(itertools.islice(source, size)):
         if strict and len(batch) != size:
@@ -258,6 +280,7 @@ def _batches(source: Items, size: int, strict: bool) -> Items:
         yield batch
 
 
+@interpreted
 def _batched(iterable: Any, n: int, *, strict: bool = False) -> Items:
     if n < 1:
         raise ValueError("n must be at least one")
@@ -265,4 +288,4 @@ def _batched(iterable: Any, n: int, *, strict: bool = False) -> Items:
 
 
 if sys.version_info >= (3, 12):
-    prelude(itertools.batched)(_batched)
+    interpreted_model(itertools.batched)(_batched)

@@ -6,7 +6,7 @@ import importlib
 from functools import partial
 from typing import Any
 
-from svm.languages.python.runtime.registry import methods, model, prelude
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
 from svm.languages.python.strings.reprs import escaped, literal
@@ -19,8 +19,8 @@ _native, _decoder, _encoder, _scanner = (
     vars(importlib.import_module(name)) for name in ("_json", "json.decoder", "json.encoder", "json.scanner")
 )
 
-prelude(_native["scanstring"])(_decoder["py_scanstring"])
-prelude(_native["make_scanner"])(_scanner["py_make_scanner"])
+interpreted_model(_native["scanstring"])(_decoder["py_scanstring"])
+interpreted_model(_native["make_scanner"])(_scanner["py_make_scanner"])
 
 
 def _quote(host: Any, kept: RangeSet, svm: SVM, value: Value, /) -> Value:
@@ -45,6 +45,7 @@ for _name, _kept in (
     model(_native[_name])(partial(_quote, _native[_name], _kept))
 
 
+@interpreted
 class _Context:
     """The settings of a scanner that was made while importing."""
 
@@ -66,12 +67,12 @@ class _Context:
         self.array_hook = getattr(scanner, "array_hook", None)  # since Python 3.15
 
 
-@prelude(methods(_native["make_scanner"], "__call__"))
+@interpreted_model(methods(_native["make_scanner"], "__call__"))
 def _scan(scanner: Any, string: str, idx: int) -> Any:
     return _scanner["py_make_scanner"](_Context(scanner))(string, idx)
 
 
-@prelude(_native["make_encoder"])
+@interpreted_model(_native["make_encoder"])
 def _make_encoder(markers: Any, default: Any, encoder: Any, indent: Any, *settings: Any) -> Any:
     def spell_float(number: float) -> str:
         if number - number == 0:

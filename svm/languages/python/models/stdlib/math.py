@@ -11,7 +11,7 @@ from svm.languages.python.numbers.comparing import is_finite
 from svm.languages.python.numbers.operations import compare, is_inf, is_nan, number, real, total
 from svm.languages.python.runtime.calls import call_on_host
 from svm.languages.python.runtime.protocols import call_special, index
-from svm.languages.python.runtime.registry import model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted_model, model, primitive
 from svm.languages.python.values.base import MISSING, as_int, type_of
 from svm.languages.python.values.exceptions import throw, type_name
 from svm.languages.python.values.host_attributes import lookup
@@ -224,7 +224,7 @@ def _gcd(svm: SVM, *values: Value) -> Value:
     return result
 
 
-@prelude(math.lcm)
+@interpreted_model(math.lcm)
 def _lcm(*values: Any) -> Any:
     result = 1
     for value in values:
@@ -247,14 +247,14 @@ for _host in (math.factorial, math.comb, math.perm):
     model(_host)(_counting(_host))
 
 
-@prelude(math.prod)
+@interpreted_model(math.prod)
 def _product(items: Any, /, *, start: Any = 1) -> Any:
     for item in items:
         start = start * item
     return start
 
 
-@prelude(math.isclose)
+@interpreted_model(math.isclose)
 def _is_close(a: Any, b: Any, *, rel_tol: Any = 1e-09, abs_tol: Any = 0.0) -> Any:
     a, b = math.ldexp(a, 0), math.ldexp(b, 0)
     if rel_tol < 0 or abs_tol < 0:
@@ -275,4 +275,4 @@ def _scaled(svm: SVM, value: Value, exponent: Value, /) -> Value:
 
 
 _sum_on_host = primitive(lambda svm, items: call_on_host(svm, math.fsum, (items,), {}))
-prelude(math.fsum)(lambda items, /: _sum_on_host(list(items)))
+interpreted_model(math.fsum)(lambda items, /: _sum_on_host(list(items)))

@@ -8,7 +8,7 @@ from typing import Any
 
 from svm.languages.python.models.stdlib.pure_python import model_by_twin
 from svm.languages.python.runtime.protocols import has_special, special, to_index
-from svm.languages.python.runtime.registry import methods, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.values.base import fields_of
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -17,12 +17,12 @@ from svm.terms.term import Value
 model_by_twin("operator", "index", "length_hint")
 
 
-@prelude(operator.index)
+@interpreted_model(operator.index)
 def _index(value: Any, /) -> Any:
     return to_index(special(value, "__index__") if has_special(value, "__index__") else value)
 
 
-@prelude(operator.length_hint)
+@interpreted_model(operator.length_hint)
 def _length_hint(value: Any, default: int = 0, /) -> Any:
     return len(value) if has_special(value, "__len__") else _unknown_hint()
 
@@ -44,6 +44,7 @@ def _arguments(svm: SVM, getter: Value) -> Value:
 
 
 def _maker(cls: type) -> Callable[..., Any]:
+    @interpreted
     def make(first: Any, /, *args: Any, **kwargs: Any) -> Any:
         if cls is not operator.itemgetter and not isinstance(first, str):
             raise TypeError("the name must be a string")
@@ -53,28 +54,29 @@ def _maker(cls: type) -> Callable[..., Any]:
 
 
 for _cls in (operator.itemgetter, operator.attrgetter, operator.methodcaller):
-    prelude(_cls)(_maker(_cls))
+    interpreted_model(_cls)(_maker(_cls))
 
 
-@prelude(methods(operator.itemgetter, "__call__"))
+@interpreted_model(methods(operator.itemgetter, "__call__"))
 def _get_items(self: Any, value: Any, /) -> Any:
     keys = _arguments(self)[0]
     return value[keys[0]] if len(keys) == 1 else tuple([value[key] for key in keys])
 
 
+@interpreted
 def _follow(value: Any, path: str) -> Any:
     for name in path.split("."):
         value = getattr(value, name)
     return value
 
 
-@prelude(methods(operator.attrgetter, "__call__"))
+@interpreted_model(methods(operator.attrgetter, "__call__"))
 def _get_attributes(self: Any, value: Any, /) -> Any:
     paths = _arguments(self)[0]
     return _follow(value, paths[0]) if len(paths) == 1 else tuple([_follow(value, path) for path in paths])
 
 
-@prelude(methods(operator.methodcaller, "__call__"))
+@interpreted_model(methods(operator.methodcaller, "__call__"))
 def _call_method(self: Any, value: Any, /) -> Any:
     args, kwargs = _arguments(self)
     return getattr(value, args[0])(*args[1:], **kwargs)

@@ -7,12 +7,12 @@ import sys
 from typing import Any
 
 from svm.languages.python.runtime.protocols import has_special, special
-from svm.languages.python.runtime.registry import prelude
+from svm.languages.python.runtime.registry import interpreted, interpreted_model
 
 _NATIVE = vars(sys.modules[os.name])
 
 
-@prelude(os.fspath)
+@interpreted_model(os.fspath)
 def _fspath(path: Any) -> Any:
     if isinstance(path, str | bytes):
         return path
@@ -25,6 +25,7 @@ def _fspath(path: Any) -> Any:
     return result
 
 
+@interpreted
 def _normalise(path: Any) -> Any:
     path = os.fspath(path)
     if isinstance(path, bytes):
@@ -44,4 +45,4 @@ def _normalise(path: Any) -> Any:
 
 
 if os.name == "posix" and "_path_normpath" in _NATIVE:
-    prelude(_NATIVE["_path_normpath"])(_normalise)
+    interpreted_model(_NATIVE["_path_normpath"])(_normalise)

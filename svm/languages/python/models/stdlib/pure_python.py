@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from svm.languages.python.host.files import read_source
-from svm.languages.python.runtime.registry import prelude
+from svm.languages.python.runtime.registry import interpreted_model
 
 
 def twin_of(name: str) -> dict[str, Any]:
@@ -37,5 +37,5 @@ def model_by_twin(name: str, *skipped: str) -> dict[str, Any]:
     for attribute, host in vars(importlib.import_module(name)).items():
         is_native = callable(host) and type(host) is not FunctionType and not isinstance(host, type)
         if is_native and type(twin.get(attribute)) is FunctionType and attribute not in skipped:
-            prelude(host)(twin[attribute])
+            interpreted_model(host)(twin[attribute])
     return twin

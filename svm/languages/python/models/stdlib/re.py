@@ -11,7 +11,7 @@ from typing import Any
 
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import methods, model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.sequences import captions, slices
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import search, text
@@ -146,6 +146,7 @@ def _all_at_once(svm: SVM, pattern: Any, subject: Value, limits: tuple[Value, ..
     return None
 
 
+@interpreted
 def _each_match(pattern: Any, subject: Any) -> Iterator[Any]:
     found = _search_on(pattern, subject, None)
     while found is not None:
@@ -153,14 +154,14 @@ def _each_match(pattern: Any, subject: Any) -> Iterator[Any]:
         found = _search_on(pattern, subject, found)
 
 
-@prelude(methods(re.Pattern, "finditer"))
+@interpreted_model(methods(re.Pattern, "finditer"))
 def _find_each(pattern: Any, /, string: Any, *limits: Any) -> Any:
     subject = _subject_for(pattern, string)
     found = _all_at_once(pattern, subject, limits)
     return _each_match(pattern, subject) if found is None else iter(found)
 
 
-@prelude(methods(re.Pattern, "findall"))
+@interpreted_model(methods(re.Pattern, "findall"))
 def _find_all(pattern: Any, /, string: Any, *limits: Any) -> Any:
     matches, count, blank = pattern.finditer(string, *limits), pattern.groups, pattern.pattern[:0]
     return [
@@ -169,7 +170,7 @@ def _find_all(pattern: Any, /, string: Any, *limits: Any) -> Any:
     ]
 
 
-@prelude(methods(re.Pattern, "split"))
+@interpreted_model(methods(re.Pattern, "split"))
 def _split(pattern: Any, /, string: Any, maxsplit: int = 0) -> Any:
     pieces, position, count = [], 0, 0
     matches = pattern.finditer(string)
@@ -206,17 +207,18 @@ def _template_parts(svm: SVM, pattern: Any, template: Value) -> Value:
     return (literals[0], *(part for pair in zip(numbers, literals[1:], strict=True) for part in pair))
 
 
+@interpreted
 def _expanded(found: Any, parts: Any) -> Any:
     blank = found.re.pattern[:0]
     return blank.join([(found[part] or blank) if isinstance(part, int) else part for part in parts])
 
 
-@prelude(methods(re.Match, "expand"))
+@interpreted_model(methods(re.Match, "expand"))
 def _expand(found: Any, /, template: Any) -> Any:
     return _expanded(found, _template_parts(found.re, template))
 
 
-@prelude(methods(re.Pattern, "subn"))
+@interpreted_model(methods(re.Pattern, "subn"))
 def _substitute_and_count(pattern: Any, /, repl: Any, string: Any, count: int = 0) -> Any:
     parts = None if callable(repl) else _template_parts(pattern, repl)
     pieces, position, done = [], 0, 0
@@ -252,6 +254,7 @@ def _replaced(pattern: Any, replacement: Any, subject: Text, svm: SVM) -> Seq:
     return done.concat(matcher.seq.drop(svm, end))
 
 
+@interpreted
 def _substituted(pattern: Any, repl: Any, subject: Any, count: int) -> Any:
     return pattern.subn(repl, subject, count)[0]
 

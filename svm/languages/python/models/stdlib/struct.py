@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from svm.languages.python.runtime.calls import call_on_host
-from svm.languages.python.runtime.registry import methods, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.values.base import is_plain
 from svm.machine.svm import SVM
 from svm.terms.term import Value
@@ -41,7 +41,7 @@ def _plan(svm: SVM, layout: Value, data: Value) -> Value:
 _on_host = primitive(lambda svm, function, *args: call_on_host(svm, function, args, {}))
 
 
-@prelude(struct.pack)
+@interpreted_model(struct.pack)
 def _pack(layout: Any, /, *values: Any) -> Any:
     plan = _plan(layout, values)
     if plan is None or len(values) != len([code for code, _ in plan[2] if code != "x"]):
@@ -52,6 +52,7 @@ def _pack(layout: Any, /, *values: Any) -> Any:
     return packed
 
 
+@interpreted
 def _packed(code: str, size: int, order: Any, value: Any) -> Any:
     if code == "?":
         return b"\1" if value else b"\0"
@@ -67,6 +68,7 @@ def _packed(code: str, size: int, order: Any, value: Any) -> Any:
     return value.to_bytes(size, order, signed=code.islower())
 
 
+@interpreted
 def _unpacked(plan: Any, data: Any, offset: Any) -> Any:
     values: list[Any] = []
     for code, size in plan[2]:
@@ -78,7 +80,7 @@ def _unpacked(plan: Any, data: Any, offset: Any) -> Any:
     return tuple(values)
 
 
-@prelude(struct.unpack)
+@interpreted_model(struct.unpack)
 def _unpack(layout: Any, data: Any, /) -> Any:
     plan = _plan(layout, data) if isinstance(data, (bytes, bytearray)) else None
     if plan is None:
@@ -88,7 +90,7 @@ def _unpack(layout: Any, data: Any, /) -> Any:
     return _unpacked(plan, data, 0)
 
 
-@prelude(struct.unpack_from)
+@interpreted_model(struct.unpack_from)
 def _unpack_from(layout: Any, /, buffer: Any, offset: Any = 0) -> Any:
     plan = _plan(layout, (buffer, offset)) if isinstance(buffer, (bytes, bytearray)) else None
     if plan is None or not isinstance(offset, int) or not -sys.maxsize <= offset <= sys.maxsize:
@@ -99,8 +101,8 @@ def _unpack_from(layout: Any, /, buffer: Any, offset: Any = 0) -> Any:
     return _unpacked(plan, buffer, start)
 
 
-prelude(methods(struct.Struct, "pack"))(lambda self, *values: _pack(self.format, *values))
-prelude(methods(struct.Struct, "unpack"))(lambda self, data, /: _unpack(self.format, data))
-prelude(methods(struct.Struct, "unpack_from"))(
+interpreted_model(methods(struct.Struct, "pack"))(lambda self, *values: _pack(self.format, *values))
+interpreted_model(methods(struct.Struct, "unpack"))(lambda self, data, /: _unpack(self.format, data))
+interpreted_model(methods(struct.Struct, "unpack_from"))(
     lambda self, buffer, offset=0: _unpack_from(self.format, buffer, offset)
 )

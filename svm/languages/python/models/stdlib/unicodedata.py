@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from svm.languages.python.runtime.calls import call_on_host
-from svm.languages.python.runtime.registry import model, prelude, primitive
+from svm.languages.python.runtime.registry import interpreted_model, model, primitive
 from svm.languages.python.strings import text
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -53,7 +53,7 @@ for _name in ("category", "bidirectional", "combining", "east_asian_width", "mir
 _on_host = primitive(lambda svm, form, value: call_on_host(svm, unicodedata.normalize, (form, value), {}))
 
 
-@prelude(unicodedata.normalize)
+@interpreted_model(unicodedata.normalize)
 def _normalize(form: Any, value: Any, /) -> Any:
     is_unchanged = form in ("NFC", "NFD", "NFKC", "NFKD") and type(value) is str and value.isascii()
     return value if is_unchanged else _on_host(form, value)
