@@ -13,7 +13,7 @@ from svm.languages.python.host.graph import Stub
 from svm.languages.python.runtime.calls import Pending, call, perform
 from svm.languages.python.runtime.iteration import walked
 from svm.languages.python.runtime.protocols import same_item
-from svm.languages.python.runtime.registry import interpreted, lazy_primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.values.base import MISSING, force, is_plain
 from svm.languages.python.values.instances import Instance
@@ -46,7 +46,7 @@ def _routine_of(svm: SVM, function: Any) -> Routine:
 
 
 class Composite(Shape):
-    """Its members are looked up late, since one may lead back to the class."""
+    """A shape made of named members. They are looked up late, since one may lead back to the class."""
 
     mutable = True
 
@@ -94,7 +94,8 @@ class Bare(Composite):
 
     def example(self, view: View, place: Place) -> Any:
         instance = Instance(self.cls, fields={})
-        view.keep(self, place, instance)  # a field may lead back here
+        # A field may lead back to this very object.
+        view.keep(self, place, instance)
         instance.fields = self.examples(view, place)
         return instance
 
@@ -144,7 +145,7 @@ def only_stores_arguments(cls: Any) -> bool:
     if "__dataclass_fields__" not in vars(cls) or hasattr(cls, "__post_init__") or hasattr(cls, "__del__"):
         return False
     setter = cls.__setattr__
-    methods = [cls.__init__, *([] if setter is object.__setattr__ else [setter])]
+    methods = [cls.__init__] if setter is object.__setattr__ else [cls.__init__, setter]
     if not all(
         type(method) is FunctionType and method.__code__.co_filename == "<string>" for method in methods
     ):
@@ -204,7 +205,8 @@ class Keyed(Composite):
     def entries(self, place: Place, host: Any) -> Entries:
         for member, inner, present in self._keys(place):
             if isinstance(host, dict) and member.name in host:
-                yield from [] if present is True else [(present, True)]
+                if present is not True:
+                    yield present, True
                 yield from member.shape.entries(inner, host[member.name])
 
 
@@ -212,16 +214,14 @@ class OneShot(Shape):
     """An iterator over a list."""
 
     def __init__(self, items: Shape) -> None:
-        self.items, self.name, self.classes = (
-            items,
-            items.name.replace("list", "Iterator", 1),
-            (type(iter([])),),
-        )
+        self.items = items
+        self.name = items.name.replace("list", "Iterator", 1)
+        self.classes = (type(iter([])),)
 
     def clashes_with(self, other: Shape) -> bool:
         return other is not self.items
 
-    def create(self, svm: SVM, place: Place) -> Value:
+    def create(self, svm: SVM, place: Place) -> ValueOrCall:
         return call(svm, walked, (self.items.value(place),))
 
     def example(self, view: View, place: Place) -> Any:
@@ -263,7 +263,7 @@ def _answer(svm: SVM, lazy: Lazy, given: Any) -> Value:
 
 
 def _same_arguments(svm: SVM, ours: tuple[Value, ...], theirs: tuple[Value, ...]) -> bool:
-    """Mutable arguments may have changed between the calls, so they never count as the same."""
+    """Whether two calls have equal arguments. Mutable ones never count, since they may have changed."""
     pairs = zip(ours, theirs, strict=False)
     return len(ours) == len(theirs) and all(
         type(force(svm, one)) is not Ref and svm.decide(same_item(svm, one, other), "input")

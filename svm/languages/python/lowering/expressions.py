@@ -19,10 +19,25 @@ from svm.languages.python.values.base import DONE
 from svm.terms.logic import not_
 
 OPERATORS: dict[type, str] = {
-    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.MatMult: "matmul", ast.Div: "truediv"},
-    **{ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift"},
-    **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
-    **{ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"},
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.MatMult: "matmul",
+    ast.Div: "truediv",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Pow: "pow",
+    ast.LShift: "lshift",
+    ast.RShift: "rshift",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
+    ast.BitXor: "xor",
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
 }
 _UNARY = {ast.USub: ("__neg__", "-"), ast.UAdd: ("__pos__", "+"), ast.Invert: ("__invert__", "~")}
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
@@ -35,6 +50,8 @@ def _link_text(chain: ast.Compare, position: int) -> str:
 
 
 class Expressions(Names):
+    """Lowers expressions. `value` hands a node of class `X` to the method `value_X`, if there is one."""
+
     def value(self, node: ast.expr) -> Register:
         """The register that holds the result. It may be a variable's own, so never write to it."""
         lower: Callable[[Any], Register] | None = getattr(self, f"value_{type(node).__name__}", None)
@@ -57,9 +74,10 @@ class Expressions(Names):
             if isinstance(node, ast.BoolOp):
                 for part in node.values[:-1]:
                     following = Label()
-                    self.test(
-                        part, *((following, otherwise) if isinstance(node.op, ast.And) else (then, following))
-                    )
+                    if isinstance(node.op, ast.And):
+                        self.test(part, following, otherwise)
+                    else:
+                        self.test(part, then, following)
                     self.code.place(following)
                 self.test(node.values[-1], then, otherwise)
             elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
@@ -73,6 +91,7 @@ class Expressions(Names):
                 self.code.branch(self.truth(self.value(node)), then, otherwise, partial(ast.unparse, node))
 
     def require(self, node: ast.expr, otherwise: Label) -> None:
+        """Go on if the expression is true, else jump."""
         self.test(node, following := Label(), otherwise)
         self.code.place(following)
 
@@ -98,9 +117,9 @@ class Expressions(Names):
     def value_UnaryOp(self, node: ast.UnaryOp) -> Register:
         if isinstance(node.op, ast.Not):
             return self.compute(not_, self.truth(self.value(node.operand)))
-        operand = getattr(node.operand, "value", None) if isinstance(node.operand, ast.Constant) else None
+        operand: Any = node.operand.value if isinstance(node.operand, ast.Constant) else None
         if isinstance(node.op, ast.USub) and type(operand) in (int, float):
-            return self.constant(operator.neg(operand))  # type: ignore[arg-type]
+            return self.constant(-operand)
         return self.run(
             intrinsics.unary, *map(self.constant, _UNARY[type(node.op)]), self.value(node.operand)
         )
@@ -273,7 +292,7 @@ class Expressions(Names):
         return self._comprehension(node, self.call(dict), dict.__setitem__, node.key, node.value)
 
     def _comprehension(self, node: Any, container: Register, add: Any, *parts: ast.expr) -> Register:
-        """It runs in this frame, with registers of its own for its variables."""
+        """Lowers a comprehension into this frame, with registers of its own for its variables."""
         source, outer, members = self.source(node.generators[0].iter), dict(self.variables), self.members
         self.members = None
         with self.maybe():
@@ -347,7 +366,7 @@ class Expressions(Names):
     def _suspend(self, value: Register) -> None:
         if self.awaits_cleanup:
             self.run(generators.note_cleanup, self.constant(1))
-        # Never taken: it shows analyses of the flow that the frame goes on after its return.
+        # This jump is never taken. It shows analyses of the flow that the frame goes on after its return.
         self.unless(self.constant(True), resumed := Label())
         self.run(generators.suspend, self.resumption)
         self.code.return_(value)
@@ -365,12 +384,14 @@ class Expressions(Names):
         return self._delegate(self.call(intrinsics.awaited, awaitable))
 
     def _delegate(self, delegate: Register) -> Register:
+        """Lowers the loop behind `yield from` and `await`, and gives the register of its result."""
         sent, thrown = self.copy(self.constant(None)), self.copy(self.constant(None))
         head, end = self.code.place(Label()), Label()
         outcome = self.call(intrinsics.advance, delegate, sent, thrown)
         value = self.compute(operator.itemgetter(1), outcome)
         self.unless(self.compute(not_, self.compute(operator.itemgetter(0), outcome)), end)
-        if self.routine.makes is AsyncGeneratorType:  # its own suspensions stand for its items
+        # An asynchronous generator's own suspensions stand for its items, so it cannot also wait.
+        if self.routine.makes is AsyncGeneratorType:
             self.run(intrinsics.unsupported, self.constant("waiting inside an asynchronous generator"))
         self._suspend(value)
         self.compute(operator.attrgetter("sent"), self.resumption, into=sent)

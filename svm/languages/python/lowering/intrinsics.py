@@ -20,7 +20,7 @@ from svm.languages.python.runtime.attributes import Super, get_attribute
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended, iterator
 from svm.languages.python.runtime.protocols import has_special, special
-from svm.languages.python.runtime.registry import interpreted, lazy_primitive, primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive, primitive
 from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.sequences.lists import new_list
 from svm.languages.python.values import ints
@@ -53,12 +53,12 @@ _WITH_FLOAT = ({float}, {int, float})
 def operator(name: str, in_place: bool = False) -> Intrinsic:
     on_host = _ON_FLOATS.get(name)
 
-    def run(svm: SVM, left: Value, right: Value) -> Value:
+    def run(svm: SVM, left: Value, right: Value) -> ValueOrCall:
         if on_host is not None and {type(left), type(right)} in _WITH_FLOAT:
             try:
                 return on_host(left, right)
             except ArithmeticError:
-                pass  # the model throws it
+                pass  # The model, below, throws it in the program.
         if name in ints.COMPARISONS:
             return protocols.compare(svm, name, left, right)
         return protocols.binary(svm, name, left, right, in_place)
@@ -70,6 +70,7 @@ def operator(name: str, in_place: bool = False) -> Intrinsic:
 
 
 def bound(svm: SVM, value: Value, name: str) -> Value:
+    """The value of a local variable, which must have been assigned."""
     if value is UNSET:
         message = f"cannot access local variable {name!r} where it is not associated with a value"
         throw(svm, UnboundLocalError, message)
@@ -112,11 +113,13 @@ def write_global(svm: SVM, scope: dict[str, Any], name: str, value: Value) -> No
 # Functions, classes and calls
 
 
-def call_positional(svm: SVM, function: Value, *args: Value) -> Value:
+def call_positional(svm: SVM, function: Value, *args: Value) -> ValueOrCall:
     return call(svm, function, args)
 
 
-def call_with_keywords(svm: SVM, function: Value, args: tuple[Value, ...], pairs: tuple[Any, ...]) -> Value:
+def call_with_keywords(
+    svm: SVM, function: Value, args: tuple[Value, ...], pairs: tuple[Any, ...]
+) -> ValueOrCall:
     keywords: dict[str, Value] = {}
     for name, value in pairs:
         if type(name := force(svm, name)) is not str:
@@ -140,8 +143,7 @@ def keyword_pairs(mapping: Any) -> Any:
 
 
 def make_function(svm: SVM, routine: Routine, defaults: Any, keywords: Any, *cells: Value) -> Closure:
-    closure = Closure(routine, defaults, dict(keywords), cells)
-    return closure
+    return Closure(routine, defaults, dict(keywords), cells)
 
 
 def make_super(svm: SVM, after: Value, receiver: Value) -> Super:
@@ -165,7 +167,7 @@ def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], mem
 
 
 def summarising_flag(svm: SVM) -> str:
-    """Text, since a proof by induction would take a bool in a register for an unknown."""
+    """Whether loops are being summarised. It is text, since a bool in a register would be made an unknown."""
     return "summarising" if is_summarising(svm) else ""
 
 
@@ -192,7 +194,7 @@ def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
     throw_object(svm, thrown)
 
 
-def import_from(svm: SVM, module: ModuleType, name: str) -> Value:
+def import_from(svm: SVM, module: ModuleType, name: str) -> ValueOrCall:
     if name in vars(module) or name in writes_to(svm, module) or "__getattr__" in vars(module):
         return get_attribute(svm, module, name)
     if not hasattr(module, "__path__"):
@@ -204,7 +206,7 @@ def make_list(svm: SVM, *items: Value) -> Value:
     return new_list(svm, items)
 
 
-def set_item(svm: SVM, container: Value, key: Value, value: Value) -> Value:
+def set_item(svm: SVM, container: Value, key: Value, value: Value) -> ValueOrCall:
     if type(container) is Ref and container.type is list and type(key) is int:
         items = svm.load(container)
         if items.run is not None and 0 <= key < items.run.length:
@@ -214,12 +216,12 @@ def set_item(svm: SVM, container: Value, key: Value, value: Value) -> Value:
     return protocols.call_special(svm, container, "__setitem__", key, value, lacking=lacking)
 
 
-def delete_item(svm: SVM, container: Value, key: Value) -> Value:
+def delete_item(svm: SVM, container: Value, key: Value) -> ValueOrCall:
     lacking = "'{}' object doesn't support item deletion"
     return protocols.call_special(svm, container, "__delitem__", key, lacking=lacking)
 
 
-def unary(svm: SVM, name: str, sign: str, value: Value) -> Value:
+def unary(svm: SVM, name: str, sign: str, value: Value) -> ValueOrCall:
     return protocols.call_special(svm, value, name, lacking=f"bad operand type for unary {sign}: '{{}}'")
 
 
@@ -240,14 +242,14 @@ def raise_(svm: SVM, error: Value, cause: Value) -> None:
 
 
 def _thrown(svm: SVM, error: Value, what: str) -> Ref:
-    error = force(svm, error)
-    if not is_a(error, BaseException):
+    forced: Ref = force(svm, error)
+    if not is_a(forced, BaseException):
         throw(svm, TypeError, f"{what} must derive from BaseException")
-    return error  # type: ignore[no-any-return]
+    return forced
 
 
-def instantiate(svm: SVM, error: Value) -> Value:
-    """`raise ValueError` means `raise ValueError()`."""
+def instantiate(svm: SVM, error: Value) -> ValueOrCall:
+    """The exception to raise, given that `raise ValueError` means `raise ValueError()`."""
     error = force(svm, error)
     is_class = issubclass(type(error), type) and issubclass(error, BaseException)
     return call(svm, error, ()) if is_class else error
@@ -260,7 +262,7 @@ def raise_again(svm: SVM) -> None:
 
 
 def handle(svm: SVM, error: Ref | None) -> Value:
-    """Makes it the exception being handled, and gives the one that was."""
+    """Makes `error` the exception being handled, and gives the one that was."""
     outer = svm.get(HANDLING)
     svm.set(HANDLING, error)
     return outer
@@ -276,7 +278,7 @@ def catches(svm: SVM, error: Ref, classes: Value) -> bool:
     return any(cls in error.type.__mro__ for cls in options)
 
 
-def context_method(svm: SVM, manager: Value, name: str) -> Value:
+def context_method(svm: SVM, manager: Value, name: str) -> ValueOrCall:
     manager = force(svm, manager)
     if lookup(svm, type_of(manager), name) is MISSING:
         throw(

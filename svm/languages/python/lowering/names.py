@@ -25,6 +25,12 @@ class Variable(NamedTuple):
 
 
 class Names:
+    """The base of the classes that lower one function: it emits instructions, and loads and stores names.
+
+    A name in `variables` lives in a register, which holds a cell if an inner function shares it. Any other
+    name is a global. Interpreted code reads its globals here, once, as constants.
+    """
+
     def __init__(self, routine: Routine) -> None:
         self.routine = routine
         node, self.file, self.class_name = routine.definition
@@ -56,6 +62,7 @@ class Names:
     def run(
         self, run: Callable[..., Any], *args: Register, into: Register | None = None, may_fail: bool = False
     ) -> Register:
+        """Apply host code, as `run(svm, *args)`."""
         return self.code.apply(intrinsics.intrinsic(run, may_fail), *args, into=into)
 
     def compute(self, run: Callable[..., Any], *args: Register, into: Register | None = None) -> Register:
@@ -84,13 +91,14 @@ class Names:
         span = span_of(self.file, node)
         named = node.func if isinstance(node, ast.Call) else node
         if isinstance(named, ast.Attribute) and named.end_lineno and named.end_lineno != span.line:
-            span = span._replace(line=named.end_lineno, column=0)  # as CPython places a chained call
+            # CPython places a chained call on the line of its method's name.
+            span = span._replace(line=named.end_lineno, column=0)
         with self.code.at(span):
             yield
 
     @contextmanager
     def maybe(self) -> Iterator[None]:
-        """Code that need not run, or not to its end."""
+        """Wraps code that need not run, or not to its end, so that what it assigns is not relied on later."""
         before = set(self.assigned)
         yield
         self.assigned = before
@@ -148,11 +156,11 @@ class Names:
         """Make an inner function, with the cells that it shares."""
         inner = Scope(node, self.class_name)
         free = sorted(name for name in inner.free if name in self.variables and self.variables[name].is_cell)
-        kinds = (
-            (CoroutineType, AsyncGeneratorType)
-            if isinstance(node, ast.AsyncFunctionDef)
-            else (None, GeneratorType)
-        )
+        makes: type | None
+        if isinstance(node, ast.AsyncFunctionDef):
+            makes = AsyncGeneratorType if inner.yields else CoroutineType
+        else:
+            makes = GeneratorType if inner.yields else None
         routine = Routine(
             self.routine.lower,
             Definition(node, self.file, self.class_name),
@@ -160,7 +168,7 @@ class Names:
             self.routine.globals,
             free,
             hidden=self.routine.function.hidden,
-            makes=kinds[inner.yields],
+            makes=makes,
         )
         cells = [self.variables[name].register for name in free]
         return self.run(intrinsics.make_function, self.constant(routine), defaults, keywords, *cells)

@@ -19,8 +19,10 @@ _SEQUENCE, _MAPPING, _MATCHES_SELF = 1 << 5, 1 << 6, 1 << 22
 
 
 class Patterns(Expressions):
+    """Lowers the patterns of `match` into tests that jump away on the first mismatch."""
+
     def match(self, pattern: ast.pattern, subject: Register, otherwise: Label) -> None:
-        """Names are bound only once the whole pattern has matched."""
+        """Go on if the subject matches, else jump. Names are bound only once all of it has matched."""
         captures: dict[str, Register] = {}
         for part in ast.walk(pattern):
             if name := getattr(part, "name", None) or getattr(part, "rest", None):

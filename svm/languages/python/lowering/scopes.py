@@ -13,6 +13,8 @@ SOURCE = ".0"
 
 
 class Scope:
+    """The mangled names that one function binds, uses and deletes, and that its inner functions capture."""
+
     def __init__(self, node: FunctionNode, class_name: str | None) -> None:
         self.class_name = class_name
         self.bound = {mangle(name, class_name) for name in parameter_names(node.args)}
@@ -42,6 +44,7 @@ class Scope:
 
     def _visit(self, node: ast.AST) -> list[Any]:
         """Notes one node, and gives its parts that belong to this scope."""
+        # This is a flat table of the kinds of node that bear on names; splitting it would only hide them.
         match node:
             case ast.Name(name, ast.Load()):
                 self._note(self.used, name, "__class__" if name == "super" else None)
@@ -84,7 +87,7 @@ class Scope:
         return list(ast.iter_child_nodes(node))
 
 
-def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef:
+def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef | ast.AsyncFunctionDef:
     """A generator expression as the function that it stands for."""
 
     def placed(part: Any, at: ast.AST = node) -> Any:
@@ -99,7 +102,8 @@ def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef:
     outer = [part.target.id for part in ast.walk(node) if isinstance(part, ast.NamedExpr)]
     parts = [part for child in ast.iter_child_nodes(body) if child is not source for part in ast.walk(child)]
     is_async = any(isinstance(part, ast.Await | ast.AsyncFor) for part in (body, *parts))
-    function: Any = ast.parse("async " * is_async + "def _(_): pass").body[0]
+    function = ast.parse("async def _(_): pass" if is_async else "def _(_): pass").body[0]
+    assert isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
     function.name, function.args.args[0].arg = "<genexpr>", SOURCE
     function.body = [placed(ast.Nonlocal(outer)), body] if outer else [body]
-    return placed(function)  # type: ignore[no-any-return]
+    return ast.copy_location(function, node)

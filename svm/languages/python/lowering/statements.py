@@ -38,6 +38,7 @@ def lower(routine: Routine) -> Body:
 
 
 def _runs_on_close(node: ast.stmt) -> bool:
+    """Whether the statement has code to run when a generator that is suspended inside it is closed."""
     if not isinstance(node, ast.Try):
         return isinstance(node, ast.With | ast.AsyncWith)
     caught = [ast.unparse(clause.type) if clause.type else "BaseException" for clause in node.handlers]
@@ -45,6 +46,12 @@ def _runs_on_close(node: ast.stmt) -> bool:
 
 
 class Statements(Patterns):
+    """Lowers one function. `block` hands a statement of class `X` to the method `do_X`, if there is one.
+
+    `blocks` holds the loops and cleanups around the statement at hand, outermost first. A cleanup is emitted
+    again at each `break`, `continue` and `return` that leaves its block.
+    """
+
     def __init__(self, routine: Routine) -> None:
         super().__init__(routine)
         self.blocks: list[Loop | Cleanup] = []
@@ -182,10 +189,8 @@ class Statements(Patterns):
         self.store(node.name, defined)
 
     def _class(self, node: ast.ClassDef) -> Register:
-        bases, cell = (
-            self.pack(*map(self.value, node.bases)),
-            self.run(intrinsics.new_cell, self.constant(UNSET)),
-        )
+        bases = self.pack(*map(self.value, node.bases))
+        cell = self.run(intrinsics.new_cell, self.constant(UNSET))
         outer = self.variables, self.members, self.class_name, self.qualname
         members: dict[str, Register] = {}
         self.variables = {**self.variables, "__class__": Variable(cell, True, False)}
@@ -199,7 +204,7 @@ class Statements(Patterns):
     # Branches and loops
 
     def do_If(self, node: ast.If) -> None:
-        """An `elif` chain is walked in a loop, since generated code has very long ones."""
+        """Lowers a whole `elif` chain in a loop, since generated code has very long ones."""
         end, after_arms = Label(), []
         while True:
             otherwise, before = Label(), set(self.assigned)
@@ -305,13 +310,14 @@ class Statements(Patterns):
             self.run(intrinsics.instantiate, self.value(node.cause)) if node.cause else self.constant(MISSING)
         )
         self.run(intrinsics.raise_, error, cause)
-        self.code.raise_(error)  # never reached; it tells searches that control ends here
+        # This is never reached, but it tells searches that control ends here.
+        self.code.raise_(error)
 
     def do_Assert(self, node: ast.Assert) -> None:
         holds, fails = Label(), Label()
         self.test(node.test, holds, fails)
         self.code.place(fails)
-        error = self.call(AssertionError, *([self.value(node.msg)] if node.msg else []))
+        error = self.call(AssertionError, self.value(node.msg)) if node.msg else self.call(AssertionError)
         self.run(intrinsics.raise_, error, self.constant(MISSING), may_fail=True)
         self.code.raise_(error)
         self.code.place(holds)
@@ -398,7 +404,8 @@ class Statements(Patterns):
         if position == len(node.items):
             self.block(node.body)
             return
-        item, span, prefix = node.items[position], self.code.span, "a" * isinstance(node, ast.AsyncWith)
+        item, span = node.items[position], self.code.span
+        prefix = "a" if isinstance(node, ast.AsyncWith) else ""
         manager, none = self.value(item.context_expr), self.constant(None)
         enter, leave = (
             self.run(intrinsics.context_method, manager, self.constant(f"__{prefix}{name}__"))

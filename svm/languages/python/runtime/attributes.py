@@ -17,7 +17,13 @@ from types import (
 from typing import Any, NoReturn
 
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
-from svm.languages.python.runtime.registry import find_model, interpreted, lazy_primitive, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    find_model,
+    interpreted,
+    lazy_primitive,
+    primitive,
+)
 from svm.languages.python.runtime.routines import Bound, Closure
 from svm.languages.python.values.base import (
     MISSING,
@@ -42,9 +48,20 @@ _ENUM_FIELDS = {id(vars(enum.Enum)[name]): f"_{name}_" for name in ("name", "val
 _SHADOWABLE = frozenset({*UNBOUND, *SCALARS, type(MISSING)})
 """Classes of class attributes that an instance's own attribute takes precedence over."""
 _IMMUTABLE_TYPE = 1 << 8
+_FUNCTION_LABELS = (
+    "__name__",
+    "__qualname__",
+    "__doc__",
+    "__module__",
+    "__annotations__",
+    "__annotate__",
+    "__type_params__",
+)
 
 
 class Super(Symbolic):
+    """What `super()` gives: it looks names up in the receiver's classes that come `after` the given one."""
+
     __slots__ = ("after", "receiver")
     type = super
 
@@ -53,7 +70,7 @@ class Super(Symbolic):
         self.receiver = receiver
 
 
-def get_attribute(svm: SVM, value: Value, name: str) -> Value:
+def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
     if type(value) is not Ref:
         value = force(svm, value)
         if type(value) is Super:
@@ -72,31 +89,14 @@ def get_attribute(svm: SVM, value: Value, name: str) -> Value:
     return get_plainly(svm, value, name)
 
 
-def _get(svm: SVM, value: Value, name: str) -> Value:
+def _get(svm: SVM, value: Value, name: str) -> ValueOrCall:
     getter = lookup(svm, type_of(value), "__getattribute__")
     if type(getter) is not WrapperDescriptorType:
         return call_method(svm, getter, value, (name,))
     return get_plainly(svm, value, name)
 
 
-_get_first = lazy_primitive(_get)
-
-
-@interpreted
-def _with_fallback(value: Any, name: str) -> Any:
-    try:
-        return _get_first(value, name)
-    except AttributeError:
-        pass
-    return _fall_back(value, name)
-
-
-@lazy_primitive
-def _fall_back(svm: SVM, value: Value, name: str) -> Value:
-    return call_method(svm, lookup(svm, type_of(value), "__getattr__"), value, (name,))
-
-
-def get_plainly(svm: SVM, value: Value, name: str) -> Value:
+def get_plainly(svm: SVM, value: Value, name: str) -> ValueOrCall:
     """What `object.__getattribute__` and its built-in overrides do."""
     cls = type_of(value)
     found = lookup(svm, cls, name)
@@ -112,6 +112,7 @@ def get_plainly(svm: SVM, value: Value, name: str) -> Value:
 
 
 def own_attribute(svm: SVM, value: Value, name: str) -> Value:
+    """An attribute that the object itself holds, else `MISSING`."""
     if type(value) is Ref:
         return fields_of(svm.memory, value).get(name, MISSING)
     writes = writes_to(svm, value)
@@ -120,7 +121,8 @@ def own_attribute(svm: SVM, value: Value, name: str) -> Value:
     return MISSING if issubclass(type(value), Symbolic) else host_dict(value).get(name, MISSING)
 
 
-def _absent(svm: SVM, value: Value, name: str) -> Value:
+def _absent(svm: SVM, value: Value, name: str) -> ValueOrCall:
+    """What reading an attribute gives when neither the object nor its class has it."""
     if type(value) is Bound:
         return get_attribute(svm, value.function, name)
     if name == "__dict__" and is_a(value, _thread._local):
@@ -133,7 +135,8 @@ def _absent(svm: SVM, value: Value, name: str) -> Value:
         throw(svm, AttributeError, f"type object {value.__name__!r} has no attribute {name!r}")
     getter = lookup(svm, type_of(value), "__getattribute__")
     forwards = type(getter) is WrapperDescriptorType and getter is not object.__getattribute__
-    if forwards and _is_host(value) and name not in writes_to(svm, value):  # as generic aliases do
+    # Generic aliases, for example, forward what they lack to their origin.
+    if forwards and _is_host(value) and name not in writes_to(svm, value):
         return host_call(svm, getter, value, name)
     _no_attribute(svm, value, name)
 
@@ -151,7 +154,7 @@ def _is_data_descriptor(svm: SVM, found: Value) -> bool:
     return hasattr(cls, "__get__") and (hasattr(cls, "__set__") or hasattr(cls, "__delete__"))
 
 
-def _bind(svm: SVM, found: Value, receiver: Value, owner: type) -> Value:
+def _bind(svm: SVM, found: Value, receiver: Value, owner: type) -> ValueOrCall:
     """A class attribute as seen from an instance, or from the class if the receiver is `MISSING`."""
     kind = type(found)
     if kind in UNBOUND:
@@ -166,20 +169,24 @@ def _bind(svm: SVM, found: Value, receiver: Value, owner: type) -> Value:
         return found if receiver is MISSING else _read_descriptor(svm, found, receiver)
     if id(found) in _ENUM_FIELDS and receiver is not MISSING:
         return getattr(receiver, _ENUM_FIELDS[id(found)])
-    if (
-        kind is BuiltinFunctionType
-        or (getter := lookup(svm, type_of(force(svm, found)), "__get__")) is MISSING
-    ):
+    return found if kind is BuiltinFunctionType else _bind_by_getter(svm, found, receiver, owner)
+
+
+def _bind_by_getter(svm: SVM, found: Value, receiver: Value, owner: type) -> ValueOrCall:
+    """Binds a class attribute of any other class, through its `__get__` if it has one."""
+    getter = lookup(svm, type_of(force(svm, found)), "__get__")
+    if getter is MISSING:
         return found
     if type(getter) is WrapperDescriptorType and find_model(getter) is None:
         if isinstance(found, property):
             return found if receiver is MISSING else _read_descriptor(svm, found, receiver)
-        if callable(found) and not hasattr(kind, "__set__"):  # such as a cached function
+        # A cached function, for example, binds as a plain one does.
+        if callable(found) and not hasattr(type(found), "__set__"):
             return found if receiver is MISSING else Bound(found, receiver)
     return call(svm, getter, (found, None if receiver is MISSING else receiver, owner))
 
 
-def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> Value:
+def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> ValueOrCall:
     if find_model(descriptor) is not None:
         return call(svm, find_model(descriptor), (receiver,))
     if isinstance(descriptor, property):
@@ -205,7 +212,7 @@ def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> Value:
     _no_attribute(svm, receiver, name)
 
 
-def _attributes_of(svm: SVM, value: Value) -> Value:
+def _attributes_of(svm: SVM, value: Value) -> ValueOrCall:
     return call(svm, Attributes, (value,))
 
 
@@ -213,7 +220,7 @@ def _is_slot(descriptor: Any) -> bool:
     return "__slots__" in vars(descriptor.__objclass__)
 
 
-def _inherited(svm: SVM, proxy: Super, name: str) -> Value:
+def _inherited(svm: SVM, proxy: Super, name: str) -> ValueOrCall:
     receiver = proxy.receiver
     on_class = issubclass(type(receiver), type) and issubclass(receiver, proxy.after)
     cls = receiver if on_class else type_of(receiver)
@@ -223,7 +230,7 @@ def _inherited(svm: SVM, proxy: Super, name: str) -> Value:
     return _bind(svm, found, MISSING if on_class else receiver, cls)
 
 
-def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> Value:
+def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall:
     target = force(svm, target)
     members = members_of(svm, type_of(target))
     setter = members["__setattr__"]
@@ -233,13 +240,14 @@ def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> Value:
         and type(members[name]) in _SHADOWABLE
         and target.type.__dictoffset__
     ):
-        return store(svm, target, name, value)
+        store(svm, target, name, value)
+        return None
     if type(setter) is not WrapperDescriptorType:
         return call_method(svm, setter, target, (name, value))
     return set_plainly(svm, target, name, value)
 
 
-def delete_attribute(svm: SVM, target: Value, name: str) -> Value:
+def delete_attribute(svm: SVM, target: Value, name: str) -> ValueOrCall:
     target = force(svm, target)
     deleter = lookup(svm, type_of(target), "__delattr__")
     if type(deleter) is not WrapperDescriptorType:
@@ -247,7 +255,7 @@ def delete_attribute(svm: SVM, target: Value, name: str) -> Value:
     return set_plainly(svm, target, name, MISSING)
 
 
-def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> Value:
+def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall:
     """What `object.__setattr__` does, or with `MISSING` what `object.__delattr__` does."""
     cls = type_of(target)
     found, deleting = lookup(svm, cls, name), value is MISSING
@@ -264,32 +272,26 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> Value:
         writable = _is_slot(found) or issubclass(cls, BaseException) or name in _FUNCTION_LABELS
         if not writable or name in ("__class__", "__dict__"):
             svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
-    elif (
-        hook := lookup(svm, type_of(force(svm, found)), "__delete__" if deleting else "__set__")
-    ) is not MISSING:
-        return call(svm, hook, (found, target, *given))
-    elif issubclass(cls, type):
-        if target.__flags__ & _IMMUTABLE_TYPE:
-            throw(svm, TypeError, f"cannot set {name!r} attribute of immutable type {target.__name__!r}")
-    elif not cls.__dictoffset__ and not issubclass(cls, _thread._local):
-        if cls.__module__ != "builtins" and "__slots__" not in vars(cls):
-            svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
-        _no_attribute(svm, target, name)
+    else:
+        hook = lookup(svm, type_of(force(svm, found)), "__delete__" if deleting else "__set__")
+        if hook is not MISSING:
+            return call(svm, hook, (found, target, *given))
+        _check_takes_attributes(svm, target, name)
     if deleting and own_attribute(svm, target, name) is MISSING:
         _no_attribute(svm, target, name)
     store(svm, target, name, value)
     return None
 
 
-_FUNCTION_LABELS = (
-    "__name__",
-    "__qualname__",
-    "__doc__",
-    "__module__",
-    "__annotations__",
-    "__annotate__",
-    "__type_params__",
-)
+def _check_takes_attributes(svm: SVM, target: Value, name: str) -> None:
+    cls = type_of(target)
+    if issubclass(cls, type):
+        if target.__flags__ & _IMMUTABLE_TYPE:
+            throw(svm, TypeError, f"cannot set {name!r} attribute of immutable type {target.__name__!r}")
+    elif not cls.__dictoffset__ and not issubclass(cls, _thread._local):
+        if cls.__module__ != "builtins" and "__slots__" not in vars(cls):
+            svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
+        _no_attribute(svm, target, name)
 
 
 def store(svm: SVM, target: Value, name: str, value: Value) -> None:
@@ -306,21 +308,35 @@ def store(svm: SVM, target: Value, name: str, value: Value) -> None:
 def own_names(svm: SVM, owner: Value) -> list[str]:
     if type(owner) is Ref:
         return [name for name in fields_of(svm.memory, owner) if name[:1] != "<"]
-    held = vars(owner) if isinstance(owner, type) else {} if isinstance(owner, Symbolic) else host_dict(owner)
-    return [*{**held, **writes_to(svm, owner)}]
-
-
-@primitive
-def _present_names(svm: SVM, owner: Value) -> tuple[str, ...]:
-    return tuple(name for name in own_names(svm, owner) if _dict_entry(svm, owner, name) is not MISSING)
+    if isinstance(owner, Symbolic):
+        return list(writes_to(svm, owner))
+    held = vars(owner) if isinstance(owner, type) else host_dict(owner)
+    return list({**held, **writes_to(svm, owner)})
 
 
 def _dict_entry(svm: SVM, owner: Value, name: Value) -> Value:
+    """What `owner.__dict__` holds under the name, else `MISSING`."""
     owner, name = force(svm, owner), force(svm, name)
     if type(name) is not str:
         svm.hand_over("a key of __dict__ is no concrete string")
     is_stored_apart = type(lookup(svm, type_of(owner), name)) in STORED
     return MISSING if is_stored_apart or name[:1] == "<" else own_attribute(svm, owner, name)
+
+
+# Primitives
+
+
+_get_first = lazy_primitive(_get)
+
+
+@lazy_primitive
+def _fall_back(svm: SVM, value: Value, name: str) -> ValueOrCall:
+    return call_method(svm, lookup(svm, type_of(value), "__getattr__"), value, (name,))
+
+
+@primitive
+def _present_names(svm: SVM, owner: Value) -> tuple[str, ...]:
+    return tuple(name for name in own_names(svm, owner) if _dict_entry(svm, owner, name) is not MISSING)
 
 
 _read_own = lazy_primitive(_dict_entry)
@@ -330,6 +346,18 @@ _read_own = lazy_primitive(_dict_entry)
 def write_own(svm: SVM, owner: Value, name: Value, value: Value) -> None:
     _dict_entry(svm, owner, name)
     store(svm, force(svm, owner), force(svm, name), value)
+
+
+# Interpreted code
+
+
+@interpreted
+def _with_fallback(value: Any, name: str) -> Any:
+    try:
+        return _get_first(value, name)
+    except AttributeError:
+        pass
+    return _fall_back(value, name)
 
 
 @interpreted

@@ -18,7 +18,13 @@ from typing import Any, NamedTuple
 from svm.languages.python.host.purity import is_pure, name_of
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.foreign import run_on_host
-from svm.languages.python.runtime.registry import Primitive, find_model, interpreted, lazy_primitive
+from svm.languages.python.runtime.registry import (
+    Primitive,
+    ValueOrCall,
+    find_model,
+    interpreted,
+    lazy_primitive,
+)
 from svm.languages.python.runtime.routines import Bound, Closure, Routine, bind
 from svm.languages.python.values.base import MISSING, SETTLED, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
@@ -33,6 +39,7 @@ Keywords = dict[str, Value] | None
 UNBOUND = frozenset({FunctionType, Closure, MethodDescriptorType, WrapperDescriptorType})
 """Class attributes that take the receiver as their first argument."""
 
+_TYPE_CALL = vars(type)["__call__"]
 _NUMBERS = frozenset({int, float})
 
 
@@ -44,8 +51,8 @@ class Pending(NamedTuple):
     kwargs: Keywords = None
 
 
-def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = None) -> Value:
-    """The result, or the `Invoke` that gives it."""
+def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = None) -> ValueOrCall:
+    """Calls any value as the program would: by its model if it has one, else by its source."""
     kind = type(function)
     if kind is Bound:
         function, args = function.function, (function.receiver, *args)
@@ -62,7 +69,8 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
         and not kwargs
         and _NUMBERS.issuperset(map(type, args))
     ):
-        return function(args)  # their models are loops in the VM
+        # This is a short cut, since the models of `min` and `max` are loops in the VM.
+        return function(args)
     is_method = kind is MethodDescriptorType or kind is WrapperDescriptorType
     if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
         _check_receiver(svm, function, args)
@@ -86,7 +94,7 @@ def _check_receiver(svm: SVM, descriptor: Any, args: Sequence[Value]) -> None:
         throw(svm, TypeError, f"descriptor {descriptor.__name__!r} requires a {owner!r} object")
 
 
-def _enter(svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+def _enter(svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     if kwargs or len(args) != routine.arity:
         args = bind(svm, routine, function, args, kwargs)
     if routine.free:
@@ -94,7 +102,7 @@ def _enter(svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwa
     return generators.create(svm, routine, args) if routine.makes else Invoke(routine.function, args)
 
 
-def _run(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+def _run(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     if model.forced is None:
         args = [arg if type(arg) in SETTLED else force(svm, arg) for arg in args]
         kwargs = kwargs and {name: force(svm, arg) for name, arg in kwargs.items()}
@@ -111,22 +119,22 @@ def _run(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: K
     return _foreign(svm, host, args, kwargs)
 
 
-def _foreign(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+def _foreign(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     """Call code that the VM can neither model nor read: on the host if it is pure, else not at all."""
     if not is_pure(function):
         svm.hand_over(f"{name_of(function)} is not modelled")
     return call_on_host(svm, function, args, kwargs or {})
 
 
-def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
-    """Call a function that changes nothing, not even its arguments."""
+def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> ValueOrCall:
+    """Call a function that changes nothing, not even its arguments. Only an iterator comes as an `Invoke`."""
     result = run_on_host(svm, function, args, kwargs)
     if isinstance(result, Iterator):  # Stepping a host iterator would change it for every path.
         return call(svm, iter, (host_call(svm, tuple, result),))
     return result
 
 
-def _call_object(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords) -> Value:
+def _call_object(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     kind = type(function)
     if kind is MethodType:
         return call(svm, function.__func__, (function.__self__, *args), kwargs)
@@ -147,7 +155,7 @@ def _call_object(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywo
     return call_method(svm, method, function, args, kwargs)
 
 
-def _call_builtin(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+def _call_builtin(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     """A C method that was bound on the host is called as its class's, so that models apply."""
     receiver, name = function.__self__, function.__name__
     if receiver is not None and type(receiver) is not ModuleType:
@@ -165,7 +173,7 @@ def _call_builtin(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywor
 
 def call_method(
     svm: SVM, method: Any, receiver: Value, args: Sequence[Value], kwargs: Keywords = None, owner: Any = None
-) -> Value:
+) -> ValueOrCall:
     """Call what `lookup` found in the receiver's class."""
     kind = type(method)
     if kind in UNBOUND:
@@ -182,20 +190,7 @@ def call_method(
     return call(svm, _call_descriptor, (method, receiver, owner, Pending(None, args, kwargs)))
 
 
-@interpreted
-def _call_descriptor(method: Any, receiver: Any, owner: type, arguments: Pending) -> Any:
-    return perform(arguments, type(method).__get__(method, receiver, owner))
-
-
-@lazy_primitive
-def perform(svm: SVM, pending: Pending, function: Value = None) -> Value:
-    return call(svm, pending.function if function is None else function, pending.args, pending.kwargs)
-
-
-_TYPE_CALL = vars(type)["__call__"]
-
-
-def construct(svm: SVM, cls: type, args: Sequence[Value], kwargs: Keywords) -> Value:
+def construct(svm: SVM, cls: type, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     """What `type.__call__` does."""
     new, init = lookup(svm, cls, "__new__"), lookup(svm, cls, "__init__")
     if new is object.__new__:
@@ -229,7 +224,8 @@ def new_exception(svm: SVM, cls: type, args: Sequence[Value]) -> Ref:
         and len(args) > 1
         and type(lookup(svm, cls, "__init__")) is WrapperDescriptorType
     ):
-        if cls is OSError and is_a(code := force(svm, args[0]), int):  # the error number picks a subclass
+        # The error number picks a subclass.
+        if cls is OSError and is_a(code := force(svm, args[0]), int):
             cls = type(OSError(svm.settle(code, "an OSError was made with one error number only"), ""))
         if len(args) > 2:
             fields = {"args": tuple(args[:2]), "filename": args[2]}
@@ -237,12 +233,40 @@ def new_exception(svm: SVM, cls: type, args: Sequence[Value]) -> Ref:
 
 
 def allocate(svm: SVM, cls: type) -> Value:
+    """What `object.__new__` does."""
     if abstract := getattr(cls, "__abstractmethods__", None):
-        methods = f"method{'s' * (len(abstract) > 1)} {', '.join(sorted(abstract))}"
+        noun = "methods" if len(abstract) > 1 else "method"
+        methods = f"{noun} {', '.join(sorted(abstract))}"
         throw(svm, TypeError, f"Can't instantiate abstract class {cls.__name__} with abstract {methods}")
     if hasattr(cls, "__del__"):
         svm.mark(f"{cls.__name__}.__del__ is not run")
     return svm.create_object(cls)
+
+
+# Primitives
+
+
+@lazy_primitive
+def perform(svm: SVM, pending: Pending, function: Value = None) -> ValueOrCall:
+    """Makes a pending call, of `function` if that is given."""
+    return call(svm, pending.function if function is None else function, pending.args, pending.kwargs)
+
+
+@lazy_primitive
+def _initialize(svm: SVM, instance: Value, arguments: Pending) -> ValueOrCall:
+    instance = force(svm, instance)
+    init = lookup(svm, type_of(instance), "__init__")
+    if init is object.__init__:
+        return None
+    return call_method(svm, init, instance, arguments.args, arguments.kwargs)
+
+
+# Interpreted code
+
+
+@interpreted
+def _call_descriptor(method: Any, receiver: Any, owner: type, arguments: Pending) -> Any:
+    return perform(arguments, type(method).__get__(method, receiver, owner))
 
 
 @interpreted
@@ -256,14 +280,3 @@ def _initialized(instance: Any, arguments: Pending) -> Any:
     if _initialize(instance, arguments) is not None:
         raise TypeError("__init__() should return None")
     return instance
-
-
-@lazy_primitive
-def _initialize(svm: SVM, instance: Value, arguments: Pending) -> Value:
-    instance = force(svm, instance)
-    init = lookup(svm, type_of(instance), "__init__")
-    return (
-        None
-        if init is object.__init__
-        else call_method(svm, init, instance, arguments.args, arguments.kwargs)
-    )

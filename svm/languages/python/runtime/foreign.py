@@ -17,6 +17,7 @@ from svm.terms.term import BOOL, INT, Term, Value
 
 _EXHAUSTED_UP_TO = 300
 _TRIES = 3
+_CONTAINER_MODULES = ("builtins", "collections", "time")
 
 
 def run_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Any:
@@ -35,7 +36,7 @@ def run_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str
 
 
 def host_values(svm: SVM, values: Sequence[Value], reason: str) -> list[Any] | None:
-    """Host copies, or nothing if using one could run the program's code. Unknowns get fixed values."""
+    """Host copies, or `None` if using one could run the program's code. Unknowns get fixed values."""
     values = [sample(svm, force(svm, value), reason) for value in values]
     trial = View(svm.memory, svm.example)
     if not all(_is_inert(svm, trial.concrete(value)) for value in values) or trial.lossy:
@@ -58,6 +59,7 @@ def sample(svm: SVM, value: Value, reason: str) -> Value:
 
 
 def _is_inert(svm: SVM, value: Any) -> bool:
+    """Whether the host can use a value, and all that it holds, without running the program's code."""
     pending, seen = [value], set()
     while pending:
         value = pending.pop()
@@ -66,11 +68,7 @@ def _is_inert(svm: SVM, value: Any) -> bool:
             continue
         seen.add(id(value))
         module = kind.__module__.partition(".")[0]
-        if isinstance(value, tuple | list | set | frozenset | dict) and module in (
-            "builtins",
-            "collections",
-            "time",
-        ):
+        if isinstance(value, tuple | list | set | frozenset | dict) and module in _CONTAINER_MODULES:
             pending += [*value, *value.values()] if isinstance(value, dict) else value
         elif kind is slice:
             pending += (value.start, value.stop, value.step)
@@ -83,7 +81,7 @@ def _is_inert(svm: SVM, value: Any) -> bool:
 
 
 def _is_plain_member(value: Any) -> bool:
-    """An enum member whose class adds no special method."""
+    """Whether the value is an enum member whose class adds no special method."""
     own = [cls for cls in type(value).__mro__ if cls.__module__ not in ("enum", "builtins")]
     added = (method for cls in own for name, method in vars(cls).items() if name.startswith("__"))
     return isinstance(value, enum.Enum) and all(

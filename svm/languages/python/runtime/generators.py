@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from types import CoroutineType, GeneratorType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from svm.ir.function import Function
+from svm.languages.python.runtime.registry import ValueOrCall
 from svm.languages.python.runtime.routines import Routine
 from svm.languages.python.values.base import DONE, Viewable, is_a
 from svm.languages.python.values.exceptions import HANDLING, throw, throw_object
@@ -18,7 +19,7 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 KINDS = (GeneratorType, CoroutineType)
-_BROKEN = -2
+_RUNNING, _BROKEN = -1, -2
 _UNFINISHED = "a generator was left inside `with` or `try`, and its cleanup was not run"
 _AWAITING_CLEANUP: Slot[int] = slot("generators awaiting cleanup", 0)
 
@@ -35,7 +36,11 @@ class Resumption(NamedTuple):
 
 
 class Suspended(Viewable):
-    """With no registers, the generator is running (`pc` is -1) or finished."""
+    """A generator's heap content: its frame between two runs.
+
+    With no registers, it is finished (`pc` is 0), `_RUNNING`, or `_BROKEN`: a stand-in for a C iterator that
+    has raised an exception.
+    """
 
     __slots__ = ("function", "pc", "registers")
 
@@ -54,7 +59,8 @@ def create(svm: SVM, routine: Routine, args: Sequence[Value]) -> Ref:
 
 def resume(
     svm: SVM, generator: Ref, sent: Value = None, thrown: Ref | None = None, quiet: bool = False
-) -> Any:
+) -> ValueOrCall:
+    """Runs a generator up to its next item. `Resumption` explains the arguments."""
     state: Suspended = svm.load(generator)
     if state.pc == _BROKEN:
         svm.hand_over("going on with a built-in iterator after its exception is not modelled")
@@ -73,25 +79,30 @@ def resume(
     routine.was_resumed = True
     resumption = Resumption(generator, sent, thrown, quiet, svm.get(HANDLING))
     registers[len(routine.parameters) + len(routine.free)] = resumption
-    svm.store(generator, Suspended(state.function, None, -1))
+    svm.store(generator, Suspended(state.function, None, _RUNNING))
     return Invoke(state.function, registers, state.pc)
 
 
 def suspend(svm: SVM, resumption: Resumption) -> None:
-    """The next instruction returns the yielded value, and the frame goes on after that."""
+    """Saves the frame. The next instruction returns the yielded value, and the frame goes on after that."""
     svm.store(resumption.generator, Suspended(svm.function, tuple(svm.registers), svm.pc + 2))
     if svm.get(HANDLING) is not resumption.handling:
         svm.set(HANDLING, resumption.handling)
 
 
 def note_cleanup(svm: SVM, change: int) -> None:
-    """CPython closes a dropped generator and the VM does not, so a path is marked while one waits."""
+    """Counts the generators that are suspended inside `with` or `try`.
+
+    CPython closes a dropped generator and the VM does not, so a path is marked while one waits.
+    """
     waiting = svm.get(_AWAITING_CLEANUP) + change
     svm.set(_AWAITING_CLEANUP, waiting)
-    svm.marks = tuple(mark for mark in svm.marks if mark != _UNFINISHED) + (_UNFINISHED,) * (waiting > 0)
+    others = tuple(mark for mark in svm.marks if mark != _UNFINISHED)
+    svm.marks = (*others, _UNFINISHED) if waiting > 0 else others
 
 
 def received(svm: SVM, resumption: Resumption) -> Value:
+    """The value of a `yield` expression, once its frame is resumed."""
     if resumption.thrown is not None:
         throw_object(svm, resumption.thrown)
     return resumption.sent

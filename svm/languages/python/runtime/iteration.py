@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call, call_method
-from svm.languages.python.runtime.registry import F, interpreted, lazy_primitive, methods, model
+from svm.languages.python.runtime.registry import F, ValueOrCall, interpreted, lazy_primitive, methods, model
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.values.base import DONE, MISSING, as_int, force, type_of
 from svm.languages.python.values.exceptions import throw, type_name
@@ -33,13 +33,14 @@ class Walk(NamedTuple):
 
 
 def _step_tuple(svm: SVM, items: tuple[Value, ...], position: int) -> Value:
-    if type(position) is not int:  # a proof by induction asks for any position
+    # A proof by induction asks for any position.
+    if type(position) is not int:
         return items[svm.pin(position)] if svm.decide(integers.lt(position, len(items))) else DONE
     return items[position] if position < len(items) else DONE
 
 
-def begin(svm: SVM, iterable: Value) -> Value:
-    """What `step` takes: a `Walk` or an iterator."""
+def begin(svm: SVM, iterable: Value) -> ValueOrCall:
+    """Starts a loop, and gives what `step` takes: a `Walk` or an iterator."""
     if type(iterable) is tuple:
         return Walk(_step_tuple, iterable)
     iterable = force(svm, iterable)
@@ -56,7 +57,7 @@ def begin(svm: SVM, iterable: Value) -> Value:
     return call_method(svm, method, iterable, ())
 
 
-def begin_call(svm: SVM, function: Value, *args: Value) -> Value:
+def begin_call(svm: SVM, function: Value, *args: Value) -> ValueOrCall:
     """`function(*args)` as the source of a loop. Nobody else sees that iterator, so it need not be made."""
     if (function is enumerate and len(args) in (1, 2)) or (function is zip and args):
         sources = [force(svm, arg) for arg in (args[:1] if function is enumerate else args)]
@@ -81,7 +82,7 @@ def _step_all(svm: SVM, walks: tuple[Walk, ...], position: int) -> Value:
     return tuple(items)
 
 
-def step(svm: SVM, walk: Value, position: int) -> Value:
+def step(svm: SVM, walk: Value, position: int) -> ValueOrCall:
     """The next item, or `DONE`."""
     if type(walk) is Walk:
         return walk.step(svm, walk.sequence, position)
@@ -92,14 +93,64 @@ def step(svm: SVM, walk: Value, position: int) -> Value:
     return call(svm, _next_or_done, (walk,))
 
 
-def iterator(svm: SVM, iterable: Value) -> Value:
+def iterator(svm: SVM, iterable: Value) -> ValueOrCall:
     """What `iter` gives."""
     walk = begin(svm, iterable)
     return call(svm, walked, (walk,)) if type(walk) is Walk else walk
 
 
+def spread(svm: SVM, iterable: Value) -> ValueOrCall:
+    """All the items, as a host tuple."""
+    iterable = force(svm, iterable)
+    items = fixed_items(svm, iterable) if type_of(iterable) in (list, tuple) else None
+    return call(svm, _gather, (iterable,)) if items is None else tuple(items)
+
+
+def unpack(svm: SVM, iterable: Value, before: int, after: int | None) -> ValueOrCall:
+    """A host tuple for `before` targets, or with `after` for those, a starred one and `after` more."""
+    if type(iterable) is tuple and after is None and len(iterable) == before:
+        return iterable
+    iterable = force(svm, iterable)
+    cls = type_of(iterable)
+    if lookup(svm, cls, "__iter__") is MISSING and lookup(svm, cls, "__getitem__") is MISSING:
+        throw(svm, TypeError, f"cannot unpack non-iterable {cls.__name__} object")
+    if after is None:
+        return call(svm, _unpack_exactly, (iterable, before))
+    return call(svm, _unpack_starred, (iterable, before, after))
+
+
+def steps(*classes: type) -> Callable[[F], F]:
+    """Lets `for` walk these classes by position: `step(svm, value, position)` gives an item or `DONE`.
+
+    Positions are concrete and count up from 0. The classes' `__iter__` is derived from it.
+    """
+
+    def register(step: F) -> F:
+        STEPPERS.update(dict.fromkeys(classes, step))
+        model(methods(classes, "__iter__"))(iterate)
+        return step
+
+    def iterate(svm: SVM, sequence: Value) -> ValueOrCall:
+        return call(svm, walked, (Walk(STEPPERS[classes[0]], sequence),))
+
+    return register
+
+
+# Primitives
+
+
 start_walk = lazy_primitive(begin)
+
+
 take_step = lazy_primitive(step)
+
+
+@lazy_primitive
+def appended(svm: SVM, items: tuple[Value, ...], item: Value) -> tuple[Value, ...]:
+    return (*items, item)
+
+
+# Interpreted code
 
 
 @interpreted
@@ -128,37 +179,12 @@ def _next_or_done(source: Any) -> Any:
         return DONE
 
 
-@lazy_primitive
-def appended(svm: SVM, items: tuple[Value, ...], item: Value) -> tuple[Value, ...]:
-    return (*items, item)
-
-
-def spread(svm: SVM, iterable: Value) -> Value:
-    """All the items, as a host tuple."""
-    iterable = force(svm, iterable)
-    items = fixed_items(svm, iterable) if type_of(iterable) in (list, tuple) else None
-    return call(svm, _gather, (iterable,)) if items is None else tuple(items)
-
-
 @interpreted
 def _gather(iterable: Any) -> Any:
     items: Any = ()
     for item in iterable:
         items = appended(items, item)
     return items
-
-
-def unpack(svm: SVM, iterable: Value, before: int, after: int | None) -> Value:
-    """A host tuple for `before` targets, or with `after` for those, a starred one and `after` more."""
-    if type(iterable) is tuple and after is None and len(iterable) == before:
-        return iterable
-    iterable = force(svm, iterable)
-    cls = type_of(iterable)
-    if lookup(svm, cls, "__iter__") is MISSING and lookup(svm, cls, "__getitem__") is MISSING:
-        throw(svm, TypeError, f"cannot unpack non-iterable {cls.__name__} object")
-    if after is None:
-        return call(svm, _unpack_exactly, (iterable, before))
-    return call(svm, _unpack_starred, (iterable, before, after))
 
 
 @interpreted
@@ -188,20 +214,3 @@ def _unpack_starred(iterable: Any, before: int, after: int) -> Any:
     for position in range(after):
         items = appended(items, found[size - after + position])
     return items
-
-
-def steps(*classes: type) -> Callable[[F], F]:
-    """Lets `for` walk these classes by position: `step(svm, value, position)` gives an item or `DONE`.
-
-    Positions are concrete and count up from 0. The classes' `__iter__` is derived from it.
-    """
-
-    def register(step: F) -> F:
-        STEPPERS.update(dict.fromkeys(classes, step))
-        model(methods(classes, "__iter__"))(iterate)
-        return step
-
-    def iterate(svm: SVM, sequence: Value) -> Value:
-        return call(svm, walked, (Walk(STEPPERS[classes[0]], sequence),))
-
-    return register

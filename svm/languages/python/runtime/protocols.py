@@ -1,4 +1,4 @@
-"""Operators and special methods, dispatched as CPython does. Each gives a value or an `Invoke`."""
+"""Operators and special methods, dispatched as CPython does."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 from svm.languages.python.runtime.calls import call, call_method
 from svm.languages.python.runtime.registry import (
     Primitive,
+    ValueOrCall,
     find_model,
     interpreted,
     lazy_primitive,
@@ -29,16 +30,34 @@ from svm.terms.references import Ref
 from svm.terms.term import BOOL, INT, Term, Value
 
 SIGNS = {
-    **{"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "floordiv": "//", "mod": "%"},
-    **{"pow": "** or pow()", "lshift": "<<", "rshift": ">>", "and": "&", "or": "|", "xor": "^"},
-    **{"divmod": "divmod()", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="},
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "matmul": "@",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "** or pow()",
+    "lshift": "<<",
+    "rshift": ">>",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+    "divmod": "divmod()",
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "eq": "==",
+    "ne": "!=",
 }
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 _NO_OPINION = {vars(object)[f"__{name}__"] for name in ("eq", "lt", "le", "gt", "ge")}
+_SEQUENCES = (str, bytes, list, tuple, bytearray)
 _WITHOUT_IDENTITY = (int, float, complex, str, bytes, tuple, frozenset, range)
 
 
-def call_special(svm: SVM, value: Value, name: str, *args: Value, lacking: str = "") -> Value:
+def call_special(svm: SVM, value: Value, name: str, *args: Value, lacking: str = "") -> ValueOrCall:
     """Call a special method. `lacking` is the `TypeError`'s message, with `{}` for the class."""
     value = force(svm, value)
     method = lookup(svm, type_of(value), name)
@@ -47,33 +66,21 @@ def call_special(svm: SVM, value: Value, name: str, *args: Value, lacking: str =
     return call_method(svm, method, value, args)
 
 
-@lazy_primitive
-def special(svm: SVM, value: Value, name: str, *args: Value) -> Value:
-    return call_special(svm, value, name, *args)
-
-
-@primitive
-def has_special(svm: SVM, value: Value, name: str) -> bool:
-    method = lookup(svm, type_of(value), name)
-    return method is not MISSING and method is not None
-
-
 def _runs_at_once(method: Any) -> bool:
     """Whether the method is the host's or a primitive, so that its result needs no checking afterwards."""
     implementation = find_model(method)
     return type(implementation) is Primitive or (implementation is None and hasattr(method, "__objclass__"))
 
 
-def truth(svm: SVM, value: Value) -> Value:
-    """A bool or a boolean term."""
+def truth(svm: SVM, value: Value) -> ValueOrCall:
+    """The truth of a value, as a bool or a boolean term."""
     kind = type(value)
     if kind is bool:
         return value
     if kind is Term:
-        sort = value.sort
-        return (
-            value if sort is BOOL else integers.ne(value, 0) if sort is INT else not_(floats.eq(value, 0.0))
-        )
+        if value.sort is BOOL:
+            return value
+        return integers.ne(value, 0) if value.sort is INT else not_(floats.eq(value, 0.0))
     if kind in SCALARS or kind is tuple:
         return bool(value)
     forced = force(svm, value)
@@ -90,20 +97,7 @@ def truth(svm: SVM, value: Value) -> Value:
     return call(svm, _has_items, (value,)) if type(size) is Invoke else integers.gt(size, 0)
 
 
-@interpreted
-def _own_truth(value: Any) -> Any:
-    result = special(value, "__bool__")
-    if type(result) is not bool:
-        raise TypeError(f"__bool__ should return bool, returned {type(result).__name__}")
-    return result
-
-
-@interpreted
-def _has_items(value: Any) -> bool:
-    return len(value) > 0
-
-
-def length(svm: SVM, value: Value) -> Value:
+def length(svm: SVM, value: Value) -> ValueOrCall:
     if type(value) in (tuple, str):
         return len(value)
     value = force(svm, value)
@@ -113,16 +107,8 @@ def length(svm: SVM, value: Value) -> Value:
     return call(svm, method, (value,)) if _runs_at_once(method) else call(svm, _own_length, (value,))
 
 
-@interpreted
-def _own_length(value: Any) -> Any:
-    size = to_index(special(value, "__len__"))
-    if size < 0:
-        raise ValueError("__len__() should return >= 0")
-    return size
-
-
 def index(svm: SVM, value: Value) -> Value:
-    """An int or an INT term."""
+    """What `operator.index` gives: an int or an INT term."""
     value = force(svm, value)
     number = as_int(value)
     if number is not None:
@@ -132,11 +118,8 @@ def index(svm: SVM, value: Value) -> Value:
     throw(svm, TypeError, f"{type_name(value)!r} object cannot be interpreted as an integer")
 
 
-to_index = primitive(index)
-
-
-def binary(svm: SVM, name: str, left: Value, right: Value, in_place: bool = False) -> Value:
-    """`name` is the operator's method without underscores, such as `add`."""
+def binary(svm: SVM, name: str, left: Value, right: Value, in_place: bool = False) -> ValueOrCall:
+    """Applies a binary operator. `name` is its method without underscores, such as `add`."""
     left, right = force(svm, left), force(svm, right)
     ours, theirs = type_of(left), type_of(right)
     if ours is int and theirs is int and name in ints.OPERATORS:
@@ -156,17 +139,11 @@ def binary(svm: SVM, name: str, left: Value, right: Value, in_place: bool = Fals
 
 
 def _is_sequence_slot(method: Any) -> bool:
-    return type(method) is WrapperDescriptorType and method.__objclass__ in (
-        str,
-        bytes,
-        list,
-        tuple,
-        bytearray,
-    )
+    return type(method) is WrapperDescriptorType and method.__objclass__ in _SEQUENCES
 
 
-def compare(svm: SVM, name: str, left: Value, right: Value) -> Value:
-    """`name` is one of lt, le, gt, ge, eq and ne."""
+def compare(svm: SVM, name: str, left: Value, right: Value) -> ValueOrCall:
+    """Applies a comparison. `name` is one of lt, le, gt, ge, eq and ne."""
     if name in ("eq", "ne") and (type(left) is Lazy or type(right) is Lazy):
         one, other = (left, right) if type(left) is Lazy else (right, left)
         if (same := one.shape.equal(one.place, other)) is not None:
@@ -193,7 +170,8 @@ def _comparer(svm: SVM, cls: type, name: str) -> Any:
     return MISSING if type(method) is WrapperDescriptorType and method in _NO_OPINION else method
 
 
-def _attempt(svm: SVM, attempts: Any, name: str, left: Value, right: Value) -> Value:
+def _attempt(svm: SVM, attempts: Any, name: str, left: Value, right: Value) -> ValueOrCall:
+    """Tries each `(method, receiver, other)` in turn, until one gives more than `NotImplemented`."""
     for position, (method, receiver, other) in enumerate(attempts):
         if method is MISSING:
             continue
@@ -211,20 +189,6 @@ def _attempt(svm: SVM, attempts: Any, name: str, left: Value, right: Value) -> V
     if name in _MIRRORED:
         throw(svm, TypeError, f"{SIGNS[name]!r} not supported between instances of {ours!r} and {theirs!r}")
     throw(svm, TypeError, f"unsupported operand type(s) for {SIGNS[name]}: {ours!r} and {theirs!r}")
-
-
-_attempt_rest = lazy_primitive(_attempt)
-
-
-@lazy_primitive
-def _apply(svm: SVM, method: Any, receiver: Value, other: Value) -> Value:
-    return call_method(svm, method, receiver, (other,))
-
-
-@interpreted
-def _attempt_own(method: Any, receiver: Any, other: Any, rest: Any, name: str, left: Any, right: Any) -> Any:
-    result = _apply(method, receiver, other)
-    return _attempt_rest(rest, name, left, right) if result is NotImplemented else result
 
 
 def identical(svm: SVM, left: Value, right: Value) -> Value:
@@ -280,7 +244,7 @@ def same_item(svm: SVM, left: Value, right: Value) -> Value:
     return True if left is right or (type(left) is Ref and left == right) else result
 
 
-def contains(svm: SVM, container: Value, item: Value) -> Value:
+def contains(svm: SVM, container: Value, item: Value) -> ValueOrCall:
     container = force(svm, container)
     cls = type_of(container)
     method = lookup(svm, cls, "__contains__")
@@ -293,24 +257,7 @@ def contains(svm: SVM, container: Value, item: Value) -> Value:
     return call(svm, _own_contains, (container, item))
 
 
-@interpreted
-def _own_contains(container: Any, item: Any) -> bool:
-    return bool(special(container, "__contains__", item))
-
-
-is_same_item = lazy_primitive(same_item)
-
-
-@interpreted
-def _search(container: Any, item: Any) -> bool:
-    for candidate in container:
-        same = is_same_item(candidate, item)
-        if candidate == item if same is None else same:
-            return True
-    return False
-
-
-def get_item(svm: SVM, container: Value, key: Value) -> Value:
+def get_item(svm: SVM, container: Value, key: Value) -> ValueOrCall:
     if type(container) is tuple and type(key) is int and -len(container) <= key < len(container):
         return container[key]
     if type(container) is Ref and container.type is list and type(key) is int:
@@ -324,3 +271,75 @@ def get_item(svm: SVM, container: Value, key: Value) -> Value:
             return call(svm, hook, (key,))
         return host_call(svm, lambda: container[key])
     return call_special(svm, container, "__getitem__", key, lacking="'{}' object is not subscriptable")
+
+
+# Primitives
+
+
+@lazy_primitive
+def special(svm: SVM, value: Value, name: str, *args: Value) -> ValueOrCall:
+    return call_special(svm, value, name, *args)
+
+
+@primitive
+def has_special(svm: SVM, value: Value, name: str) -> bool:
+    method = lookup(svm, type_of(value), name)
+    return method is not MISSING and method is not None
+
+
+to_index = primitive(index)
+
+
+is_same_item = lazy_primitive(same_item)
+
+
+_attempt_rest = lazy_primitive(_attempt)
+
+
+@lazy_primitive
+def _apply(svm: SVM, method: Any, receiver: Value, other: Value) -> ValueOrCall:
+    return call_method(svm, method, receiver, (other,))
+
+
+# Interpreted code, for when the method is the program's own
+
+
+@interpreted
+def _own_truth(value: Any) -> Any:
+    result = special(value, "__bool__")
+    if type(result) is not bool:
+        raise TypeError(f"__bool__ should return bool, returned {type(result).__name__}")
+    return result
+
+
+@interpreted
+def _has_items(value: Any) -> bool:
+    return len(value) > 0
+
+
+@interpreted
+def _own_length(value: Any) -> Any:
+    size = to_index(special(value, "__len__"))
+    if size < 0:
+        raise ValueError("__len__() should return >= 0")
+    return size
+
+
+@interpreted
+def _attempt_own(method: Any, receiver: Any, other: Any, rest: Any, name: str, left: Any, right: Any) -> Any:
+    result = _apply(method, receiver, other)
+    return _attempt_rest(rest, name, left, right) if result is NotImplemented else result
+
+
+@interpreted
+def _own_contains(container: Any, item: Any) -> bool:
+    return bool(special(container, "__contains__", item))
+
+
+@interpreted
+def _search(container: Any, item: Any) -> bool:
+    for candidate in container:
+        same = is_same_item(candidate, item)
+        if candidate == item if same is None else same:
+            return True
+    return False

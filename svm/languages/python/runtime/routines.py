@@ -31,6 +31,7 @@ Lower: TypeAlias = Callable[["Routine"], Body]
 
 
 def mangle(name: str, class_name: str | None) -> str:
+    """The name as Python spells it inside a class, where `__x` becomes `_Class__x`."""
     if class_name is None or not name.startswith("__") or name.endswith("__") or not class_name.strip("_"):
         return name
     return f"_{class_name.lstrip('_')}{name}"
@@ -95,7 +96,7 @@ class Closure(Symbolic):
         self.__defaults__, self.__kwdefaults__, self.__closure__ = defaults, keywords, cells
 
     def label(self, name: str) -> Value:
-        """`__name__` and its like, else `MISSING`."""
+        """The value of `__name__` or a like attribute, else `MISSING`."""
         qualname, node = self.routine.function.name, self.routine.definition.node
         return {
             "__name__": qualname.rpartition(".")[2],
@@ -195,10 +196,14 @@ def _misfit(svm: SVM, routine: Routine, message: str) -> NoReturn:
     throw(svm, TypeError, message)
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def bind(
     svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwargs: dict[str, Value] | None
 ) -> list[Value]:
-    """A value for each parameter."""
+    """A value for each parameter, in the registers' order. It throws if the call does not fit."""
     names, count, name = routine.parameters, routine.positional, routine.function.name
     given = dict(zip(names[:count], args, strict=False))
     extra = {}
@@ -212,17 +217,13 @@ def bind(
         else:
             _misfit(svm, routine, f"{name}() got an unexpected keyword argument {keyword!r}")
     if len(args) > count and not routine.has_varargs:
-        takes = f"{count} positional argument{'s' * (count != 1)}"
-        _misfit(
-            svm,
-            routine,
-            f"{name}() takes {takes} but {len(args)} {'was' if len(args) == 1 else 'were'} given",
-        )
+        takes, were = _counted(count, "positional argument"), "was" if len(args) == 1 else "were"
+        _misfit(svm, routine, f"{name}() takes {takes} but {len(args)} {were} given")
     if len(given) < routine.named:
         defaults = dict(zip(reversed(names[:count]), reversed(function.__defaults__ or ()), strict=False))
         given = {**defaults, **(function.__kwdefaults__ or {}), **given}
         if missing := [repr(parameter) for parameter in names[: routine.named] if parameter not in given]:
-            lacks = f"{len(missing)} required positional argument{'s' * (len(missing) > 1)}"
+            lacks = _counted(len(missing), "required positional argument")
             _misfit(svm, routine, f"{name}() missing {lacks}: {' and '.join(missing)}")
     values = [given[parameter] for parameter in names[: routine.named]]
     if routine.has_varargs:

@@ -15,7 +15,7 @@ from svm.languages.python.sequences.segments import Run
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings.text import Spelled
 from svm.languages.python.tables.access import Cursor
-from svm.languages.python.tables.inputs import Input
+from svm.languages.python.tables.inputs import TableInput
 from svm.languages.python.tables.table import Table
 from svm.languages.python.values.base import MISSING, TERM_TYPES, Deferred, Sentinel, type_of
 from svm.languages.python.values.shapes import MADE, Lazy, Place, Shape
@@ -32,7 +32,11 @@ Shapes = tuple[Shape, ...]
 
 
 class Kind(NamedTuple):
-    """`form` is value, list, dict, set or cursor. A value's or an item's options are `items`."""
+    """What a location may hold in any turn of a loop.
+
+    `form` is value, list, dict, set or cursor. `items` are the shapes that the value itself, or its items or
+    keys, can have, and `values` those of a dict's values.
+    """
 
     form: str
     items: Shapes
@@ -53,7 +57,7 @@ def _merged(*groups: Iterable[Shape]) -> Shapes:
 
 
 def _is_record(shape: Shape) -> bool:
-    """A new input of this shape can stand for any other, as long as no input is changed or told apart."""
+    """Whether a new input of this shape can stand for any other, while no input is changed or told apart."""
     return isinstance(shape, Bare) or (isinstance(shape, Constructed) and shape.is_transparent)
 
 
@@ -69,13 +73,15 @@ class _NotAValueError(Exception):
 
 
 class Kinds:
+    """Finds the kind of a value in one state, and makes unknowns that stand for a whole kind."""
+
     def __init__(self, types: Annotations, memory: Memory) -> None:
         self._types = types
         made = ((shape, held[0]) for (shape, _), held in memory.entries_of(MADE))
         self._records = {value: shape for shape, value in made if _is_record(shape)}
 
     def of(self, value: Value, container: type | None) -> Kind | None:
-        """With a `container` class, the value is its heap content. Nothing if it cannot be widened."""
+        """A value's kind, or `None` if it cannot be widened. With a `container` class, it is heap content."""
         try:
             if container is None:
                 return Kind("value", self._of_value(value, 0))
@@ -129,14 +135,10 @@ class Kinds:
 
     def _of_table(self, table: Table, form: str) -> Kind:
         entries = [entry for entry in table.entries.at_hand() or () if entry is not None]
-        held = [
-            *(entry.value for entry in entries),
-            *(one for one in table.changes.values() if one is not MISSING),
-        ]
-        keys, values = (
-            [self._of_value(entry.key, 0) for entry in entries],
-            [self._of_value(one, 0) for one in held],
-        )
+        held = [entry.value for entry in entries]
+        held += [one for one in table.changes.values() if one is not MISSING]
+        keys = [self._of_value(entry.key, 0) for entry in entries]
+        values = [self._of_value(one, 0) for one in held]
         if table.input is not None:
             keys.append(self._of_shape(table.input.keys))
             values.append(self._of_shape(table.input.values) if table.input.values else ())
@@ -156,7 +158,7 @@ class Kinds:
             return shape.value(place)
         if kind.form == "list":
             return Items(shape, place).whole()
-        table = Table(Input(shape, self._one(kind.values) if kind.form == "dict" else None, place))
+        table = Table(TableInput(shape, self._one(kind.values) if kind.form == "dict" else None, place))
         table.factory = kind.factory
         return table
 

@@ -33,7 +33,8 @@ from svm.terms.references import Ref
 from svm.terms.term import Term, Value
 
 _MAX_ROUNDS = 7
-_MAX_LOOP_FREE = 256  # paths that meet no loop are only exploration done twice
+_MAX_LOOP_FREE = 256
+"""How many paths that meet no loop are put up with: they are only exploration done twice."""
 _MAX_RELATED = 6
 _UNROLLED = 8
 
@@ -51,6 +52,12 @@ class Limit(NamedTuple):
 
 
 class Summary(NamedTuple):
+    """What a path knows of one loop: its state when it was last at the head, and how that was widened.
+
+    `site` is the call stack there. `size` and `first_looks` count the objects and the inputs met by then.
+    Each of the `unknowns` stood for any value of its kind within the `limits`, after `rounds` widenings.
+    """
+
     site: Any
     values: Snapshot
     size: int
@@ -65,7 +72,7 @@ _LOOPS: Slot[tuple[Summary, ...]] = slot("loop summaries", (), is_memo=True)
 
 
 def prove(program: Program, solver: Solver, deadline: float) -> bool:
-    """True only if no path fails. The time is by `time.monotonic`."""
+    """Tries to prove that no path fails; `False` says nothing. The deadline is by `time.monotonic`."""
     start = initial_state(program)
     start = evolve(start, memory=start.memory.with_slot(AT_LOOP_HEAD, at_head))
     traverser, loop_free = Traverser(program, solver, deadline=deadline), 0
@@ -88,6 +95,7 @@ def _is_safe(state: ExecutionState) -> bool:
 
 
 def at_head(svm: SVM, walk: Value) -> None:
+    """Runs each time that a path reaches the head of a loop. `walk` is what a `for` walks over."""
     site = tuple((frame.function, frame.pc, frame.restarts) for frame in svm.frame().stack())
     summaries = svm.get(_LOOPS)
     depth = next((at for at, summary in enumerate(summaries) if summary.site == site), len(summaries))
@@ -98,7 +106,8 @@ def at_head(svm: SVM, walk: Value) -> None:
     summary = summary._replace(
         values=snapshots.snapshot(svm, size), size=size, first_looks=len(svm.get(FIRST_LOOKS))
     )
-    svm.set(_LOOPS, (*summaries[:depth], summary))  # the loops inside this one start afresh
+    # The loops inside this one start afresh.
+    svm.set(_LOOPS, (*summaries[:depth], summary))
 
 
 def _size(svm: SVM, value: Value) -> Value:
@@ -141,6 +150,7 @@ class _Turn:
         return None if any(cursor.owner.address == location.owner for cursor in cursors) else kind
 
     def _holding(self, limits: list[Limit]) -> list[Limit]:
+        """Those of the limits that surely hold in this state."""
         svm = self.svm
         claims = {limit: svm.known(limit.on(self.values)) for limit in limits}
         likely = [limit for limit, claim in claims.items() if svm.example(claim)]
@@ -148,22 +158,30 @@ class _Turn:
             return likely
         return [limit for limit in likely if not svm.can(not_(claims[limit]))]
 
-    def widen(self) -> Summary:
-        """Drops the path if it is an instance of the summary; else gives a wider one, and becomes that."""
-        svm, before, values = self.svm, self.before, self.values
+    def _changes(self) -> tuple[dict[Location, Kind], bool]:
+        """The locations to make unknown, and whether the summary's kinds already cover this state."""
+        before, values = self.before, self.values
         is_instance = values.keys() == before.values.keys() and snapshots.untouched_since_first_look(
-            svm.memory, before.first_looks
+            self.svm.memory, before.first_looks
         )
         unknowns: dict[Location, Kind] = {}
         for location in sorted(values.keys() & before.values.keys(), key=repr):
-            if location in before.unknowns or not same(before.values[location], values[location]):
-                earlier = before.unknowns.get(location) or self._kind(location, before.values[location])
-                now = self._kind(location, values[location])
-                joined = earlier and now and earlier.join(now)
-                is_instance &= joined is not None and joined == before.unknowns.get(location)
-                if before.values[location] is None and not before.rounds:
-                    continue  # most likely a placeholder that the first turn has replaced for good
-                unknowns |= {location: joined} if joined else {}
+            if location not in before.unknowns and same(before.values[location], values[location]):
+                continue
+            earlier = before.unknowns.get(location) or self._kind(location, before.values[location])
+            now = self._kind(location, values[location])
+            joined = earlier.join(now) if earlier and now else None
+            is_instance &= joined is not None and joined == before.unknowns.get(location)
+            # A first `None` is most likely a placeholder that the first turn has replaced for good.
+            was_placeholder = before.values[location] is None and not before.rounds
+            if joined and not was_placeholder:
+                unknowns[location] = joined
+        return unknowns, is_instance
+
+    def widen(self) -> Summary:
+        """Drops the path if it is an instance of the summary; else gives a wider one, and becomes that."""
+        svm, before, values = self.svm, self.before, self.values
+        unknowns, is_instance = self._changes()
         limits = self._holding(before.limits)
         if is_instance and len(limits) == len(before.limits):
             svm.drop("this turn of the loop is covered by its summary")

@@ -36,7 +36,10 @@ functions that this covers, and fails if one of them moves away.
 
 
 class Location(NamedTuple):
-    """`kind` is register, suspended, field, cell, content, global, or fixed for what cannot be widened."""
+    """A place in a state that holds one value.
+
+    `kind` is register, suspended, field, cell, content, global, or fixed for what cannot be widened.
+    """
 
     kind: str
     owner: Any

@@ -7,7 +7,7 @@ from typing import Any
 
 from svm.languages.python.runtime.iteration import ADVANCERS
 from svm.languages.python.runtime.registry import methods, model
-from svm.languages.python.tables.inputs import Input
+from svm.languages.python.tables.inputs import TableInput
 from svm.languages.python.tables.order import observe_order
 from svm.languages.python.tables.table import Entry, Table, host_table
 from svm.languages.python.values.base import DONE, Viewable, adopts, force
@@ -22,6 +22,7 @@ from svm.terms.term import Value
 _CACHED_FROM = 16
 _MAX_CACHED = 500
 _constants: dict[int, tuple[list[int], Any, Table]] = {}
+"""By the id of a big host table: the ids of its keys and values, the table itself, and what it became."""
 
 
 def table_of(svm: SVM, value: Value) -> Table:
@@ -43,7 +44,8 @@ def _adopt(svm: SVM, host: Any) -> Table:
     table = Table().refilled(Entry(*pair) for pair in pairs)
     if any(base.__name__ == "defaultdict" for base in type(host).__mro__):
         table.factory = host.default_factory
-    if len(pairs) >= _CACHED_FROM:  # a module's big table is not converted again on every path
+    # A module's big table is not converted again on every path.
+    if len(pairs) >= _CACHED_FROM:
         if len(_constants) >= _MAX_CACHED:
             _constants.clear()
         _constants[id(host)] = identities, host, table
@@ -142,14 +144,14 @@ class TableShape(Shape):
         self.mutable = cls is not frozenset
 
     def create(self, svm: SVM, place: Place) -> Value:
-        table = Table(Input(self.keys, self.values, place).open(svm))
+        table = Table(TableInput(self.keys, self.values, place).open(svm))
         table.factory = self.factory
         return svm.allocate(self.cls, table)
 
     def example(self, view: View, place: Place) -> Any:
-        source = Input(self.keys, self.values, place)
+        source = TableInput(self.keys, self.values, place)
         pairs = [(key, source.example_value(view, name)) for _, key, name in source.example_entries(view)]
         return host_table(self.cls, pairs, self.factory)
 
     def entries(self, place: Place, host: Any) -> Entries:
-        return Input(self.keys, self.values, place).entries(host)
+        return TableInput(self.keys, self.values, place).entries(host)

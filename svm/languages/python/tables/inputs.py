@@ -38,6 +38,8 @@ class Known(NamedTuple):
 
 
 class Ledger(NamedTuple):
+    """What a path has learnt of an input: the keys that it has, and those that it lacks."""
+
     present: tuple[Known, ...] = ()
     absent: tuple[Known, ...] = ()
     order: tuple[int, ...] = ()
@@ -49,7 +51,7 @@ _LEDGERS: SlotFamily[tuple[Shape, str], _Ledgers] = SlotFamily("ledgers", (), is
 """By the keys' shape and the name of a place: the ledger at each of that place's indices."""
 
 
-class Input(NamedTuple):
+class TableInput(NamedTuple):
     """One input dict, or with no `values` one input set."""
 
     keys: Shape
@@ -161,7 +163,7 @@ class Input(NamedTuple):
             room = integers.weighted_sum((1, integers.from_bool(not_(gone))) for gone in excluded)
             svm.assume(integers.le(self.length, room), "input")
 
-    def open(self, svm: SVM) -> Input:
+    def open(self, svm: SVM) -> TableInput:
         self._limit_length(svm)
         return self
 
@@ -211,12 +213,14 @@ class Input(NamedTuple):
             yield self._flag(f"list($)[{index}] is {{}}", _tidy(host_text(key))), True
             yield from self.keys.entries(place, key)
             yield from self.keys.entries(self._named("key($, {})", _tidy(host_text(key))), key)
-            for name in (place.name, _tidy(host_text(key))) if self.values else ():
-                assert self.values is not None
-                yield from self.values.entries(self._named("$[{}]", name), host[key])
+            if self.values is not None:
+                for name in (place.name, _tidy(host_text(key))):
+                    yield from self.values.entries(self._named("$[{}]", name), host[key])
 
 
 class _NumberedModel(Model):
+    """A model that derives the value of every unknown from one number."""
+
     __slots__ = ("number",)
 
     def __init__(self, number: int) -> None:

@@ -108,7 +108,8 @@ def same_key(svm: SVM, stored: Value, key: Value) -> Value:
     answer = svm.get(question)
     if answer is None:
         call = calls.call(svm, _compare, (stored, key, _Question(question)))
-        svm.checkpoint = svm.memory  # the keys may have been made just now; no table has been written yet
+        # The keys may have been made just now, so the detour keeps them. No table has been written yet.
+        svm.checkpoint = svm.memory
         raise Detour(call.function, call.args)
     return answer
 
@@ -122,6 +123,7 @@ def _has_own_hash(cls: Any) -> bool:
 
 
 def _comparable_parts(svm: SVM, left: Value, right: Value) -> tuple[Any, Any] | None:
+    """The parts of two tuples or dataclasses, if comparing those in pairs compares the keys."""
     if all(issubclass(type(key), tuple) and type_of(key).__eq__ is tuple.__eq__ for key in (left, right)):
         return tuple(tuple.__iter__(left)), tuple(tuple.__iter__(right))
     ours = _compared_fields(svm, left)

@@ -16,8 +16,9 @@ _REDUCERS = frozenset({"sum", "min", "max", "extreme", "sorted", "all", "any", "
 """The interpreted functions whose result is the same in any order, unless they are given a `key`."""
 _REDUCING_CALLS = frozenset({"sum", "min", "max", "sorted", "all", "any", "len", "set", "frozenset"})
 _TOTAL_CALLS = frozenset(
-    {"abs", "bool", "get", "isinstance", "len", "range", "str", "lower", "upper", "strip"}
-    | {"startswith", "endswith", *(name for name in dir(str) if name.startswith("is"))}
+    {"abs", "bool", "get", "isinstance", "len", "range", "str"}
+    | {"lower", "upper", "strip", "startswith", "endswith"}
+    | {name for name in dir(str) if name.startswith("is")}
 )
 _PURE_CALLS = _TOTAL_CALLS | _REDUCING_CALLS | {"int", "float", "round", "ord", "chr", "tuple", *dir(str)}
 
@@ -31,6 +32,7 @@ def in_likely_order(svm: SVM, table: Table) -> list[int] | None:
 
 
 def observe_order(svm: SVM, table: Table, may_reduce: bool = True) -> None:
+    """Marks the path if it can tell the order of this set's members."""
     if svm.known(integers.le(table.count, 1)) is True:
         return
     # An input's members come in every order on some path; the set's own come in one order only.
@@ -47,7 +49,8 @@ def _is_being_reduced(top: Frame, in_one_order: bool) -> bool:
     for frame in top.stack():
         function, name = frame.function, frame.function.name.rpartition(".")[2]
         if name == "<genexpr>" and not is_in_call:
-            passed += [function.meta.definition.node] * (in_one_order and not function.hidden)
+            if in_one_order and not function.hidden:
+                passed.append(function.meta.definition.node)
             continue
         if not function.hidden:
             node = None if is_in_call else _unordered_comprehension(function.meta.definition.node, frame.span)
@@ -101,7 +104,7 @@ def _unordered_comprehension(function: ast.AST, span: Span) -> ast.AST | None:
     """The innermost comprehension around the span, if it makes a set, or a list that is only reduced."""
     innermost: Any = None
     reduced = []
-    for node in ast.walk(function):  # outer nodes come first
+    for node in ast.walk(function):  # Outer nodes come first.
         match node:
             case ast.Call(ast.Name(name), [argument], []) if name in _REDUCING_CALLS:
                 reduced.append(argument)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rpds import HashTrieMap
 
 from svm.languages.python.sequences.seq import EMPTY, Seq
-from svm.languages.python.tables.inputs import Input
+from svm.languages.python.tables.inputs import TableInput
 from svm.languages.python.tables.keys import is_indexable, same_key
 from svm.languages.python.values.base import MISSING, Viewable
 from svm.languages.python.values.views import View
@@ -38,7 +38,7 @@ class Table(Viewable):
 
     __slots__ = ("changes", "count", "entries", "factory", "index", "input", "leading", "loose", "version")
 
-    def __init__(self, source: Input | None = None) -> None:
+    def __init__(self, source: TableInput | None = None) -> None:
         self.input = source
         self.changes: dict[int, Value] = {}
         """New values of the input's entries; `MISSING` for deleted ones."""
@@ -217,10 +217,8 @@ class Table(Viewable):
         if entry.guard is True and is_indexable(entry.key):
             new.index, new.count = self.index.insert((entry.key,), slot), integers.add(self.count, 1)
         else:
-            new.loose, new.count = (
-                (*self.loose, slot),
-                integers.add(self.count, integers.from_bool(entry.guard)),
-            )
+            new.loose = (*self.loose, slot)
+            new.count = integers.add(self.count, integers.from_bool(entry.guard))
         return new
 
     def replaced(self, svm: SVM, slot: int, value: Value) -> Table:
@@ -257,7 +255,8 @@ class Table(Viewable):
         if self.input is not None:
             for position, key, name in self.input.example_entries(view):
                 value = self.changes.get(-1 if position is None else position, self.input.value_named(name))
-                pairs += [] if value is MISSING else [(key, value)]
+                if value is not MISSING:
+                    pairs.append((key, value))
         own = [(slot, entry) for slot, entry in self._own() if view.evaluate(entry.guard)]
         pairs[:0] = [(view.concrete(entry.key), entry.value) for slot, entry in own if slot < self.leading]
         pairs += [(view.concrete(entry.key), entry.value) for slot, entry in own if slot >= self.leading]
@@ -268,9 +267,8 @@ class Table(Viewable):
     def _shown(self, view: View) -> list[Entry]:
         known = self.input.ledger(view.memory).present if self.input else ()
         entries = [Entry(entry.key, self.changes.get(at, entry.value)) for at, entry in enumerate(known)]
-        return [entry for entry in entries if entry.value is not MISSING] + [
-            entry for _, entry in self._own()
-        ]
+        kept = [entry for entry in entries if entry.value is not MISSING]
+        return kept + [entry for _, entry in self._own()]
 
     def describe(self, view: View, cls: type) -> str:
         if self.input and not self.changes and not self.entries.length:
@@ -280,7 +278,8 @@ class Table(Viewable):
             view.describe(entry.key) + (f": {view.describe(entry.value)}" if is_dict else "")
             for entry in entries[:_SHOWN]
         ]
-        parts += ["…"] * (len(entries) > _SHOWN or self.input is not None)
+        if len(entries) > _SHOWN or self.input is not None:
+            parts.append("…")
         text = f"{{{', '.join(parts)}}}" if parts or is_dict else ""
         return text if text and cls in (dict, set) else f"{cls.__name__}({text})"
 

@@ -26,7 +26,7 @@ from svm.languages.python.lowering.scopes import Scope
 from svm.languages.python.lowering.statements import lower
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import spread
-from svm.languages.python.runtime.registry import interpreted, lazy_primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Routine
 from svm.languages.python.target.callee import Callee, Pinned
 from svm.languages.python.values.base import force
@@ -49,7 +49,9 @@ _MAX_SPECIMEN_POLLS = 300
 def compile_expression(
     text: str, names: Sequence[str], scope: dict[str, Any], condition: bool, class_name: str | None = None
 ) -> Function:
-    node: Any = ast.parse("lambda: 0").body[0].value  # type: ignore[attr-defined]
+    """A user's expression as a function of `names`. As a `condition`, it gives the expression's truth."""
+    node = ast.parse("lambda: 0", mode="eval").body
+    assert isinstance(node, ast.Lambda)
     node.args.args = [ast.arg(name) for name in names]
     node.body = parse_expression(text)
     if condition:
@@ -61,7 +63,8 @@ def compile_expression(
     stored = {
         part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)
     }
-    for name in sorted(used.free - stored - {"__class__"} - set(known)):
+    if undefined := used.free - stored - {"__class__"} - set(known):
+        name = min(undefined)
         raise InputError(f"{text}: {name} is not defined{suggestion(name, known)}")
     function = Routine(
         lower, Definition(node, "<expression>", class_name), "<expression>", scope, hidden=True
@@ -74,6 +77,7 @@ def compile_expression(
 
 
 def build_entry(callee: Callee, span: Span) -> Function:
+    """The function that every path starts in."""
     code, options = Builder(span=span), callee.types.options
     scope, inputs = vars(callee.types.loaded.module), {}
     for name, shape, _ in callee.inputs:
@@ -99,9 +103,10 @@ def build_entry(callee: Callee, span: Span) -> Function:
 
 
 def _is_made_first(shape: Shape, package: str) -> bool:
-    """A constructor of the program's runs before the call, as it really does, in case it changes globals.
+    """Whether an argument is built before the call, as it really is, in case its constructor changes globals.
 
-    Other arguments wait until they are used: a large constructor has more paths than most targets.
+    That holds for the program's own small constructors. Other arguments wait until they are used: a large
+    constructor has more paths than most targets.
     """
     options = shape.given if isinstance(shape, Union) else (shape,)
     own = [
@@ -117,7 +122,7 @@ def _is_made_first(shape: Shape, package: str) -> bool:
 def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Register:
     kinds = [one.kind for one in callee.inputs]
 
-    def run(svm: SVM, *values: Value) -> Value:
+    def run(svm: SVM, *values: Value) -> ValueOrCall:
         args: list[Value] = []
         keywords = {}
         for name, kind, value in zip(inputs, kinds, values, strict=True):
@@ -146,6 +151,7 @@ def _run_generator(generator: Any) -> Any:
 
 @interpreted
 def run_coroutine(coroutine: Any) -> Any:
+    """Runs a coroutine to its end, provided that it never waits on the event loop."""
     if not isinstance(coroutine, CoroutineType):
         _give_up("its decorator does not return the coroutine")
     try:
@@ -161,7 +167,7 @@ _hand_over = lazy_primitive(unsupported)
 
 
 class Specimens:
-    """Inputs that a path never looked at must still be built: this finds one that the constructor accepts."""
+    """Finds arguments that a constructor accepts, for the inputs that a path never used."""
 
     def __init__(self, program: Program) -> None:
         self._program = program

@@ -10,7 +10,14 @@ from svm.languages.python.models.builtins.lists import HAS_MEMORYVIEW
 from svm.languages.python.models.builtins.strings import check_byte, make_bytes
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.strings import text
@@ -71,7 +78,7 @@ def _remove(target: Any, item: Any, /) -> None:
 
 
 @model(methods(bytearray, "__setitem__"))
-def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> Value:
+def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> ValueOrCall:
     if type(key) is not slice:
         byte = check_byte(svm, item)
         svm.store(target, svm.load(target).set(svm, lists.assigned_position(svm, target, key), byte))

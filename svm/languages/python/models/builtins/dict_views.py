@@ -9,7 +9,14 @@ from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.tables.access import iterate, iterators, table_of
 from svm.languages.python.tables.table import Entry
 from svm.languages.python.values.base import MISSING, Symbolic, force, is_a, type_of
@@ -98,7 +105,7 @@ def _length(svm: SVM, self: Value) -> Value:
 
 
 @model(methods(KEYS, "__contains__"))
-def _has_key(svm: SVM, self: Value, key: Value, /) -> Value:
+def _has_key(svm: SVM, self: Value, key: Value, /) -> ValueOrCall:
     return call(svm, dict.__contains__, (_mapping_of(svm, self), key))
 
 

@@ -7,7 +7,14 @@ from typing import Any
 
 from svm.languages.python.runtime.calls import call, call_method
 from svm.languages.python.runtime.protocols import is_same_item
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.repr_guard import Printing
@@ -32,7 +39,7 @@ def new(svm: SVM, cls: type, /, *args: Value, **kwargs: Value) -> Value:
 
 
 @model(dict, forced=0)
-def _construct(svm: SVM, /, *args: Value, **kwargs: Value) -> Value:
+def _construct(svm: SVM, /, *args: Value, **kwargs: Value) -> ValueOrCall:
     empty = svm.allocate(dict, Table())
     return call(svm, _filled, (empty, args, kwargs)) if args or kwargs else empty
 
@@ -105,7 +112,7 @@ def _contains(svm: SVM, self: Ref, key: Value, /) -> Value:
 
 
 @model(methods(dict, "__getitem__"))
-def _get_item(svm: SVM, self: Ref, key: Value, /) -> Value:
+def _get_item(svm: SVM, self: Ref, key: Value, /) -> ValueOrCall:
     value = table_of(svm, self).get(svm, hashable(svm, key))
     if value is not MISSING:
         return value
@@ -189,7 +196,7 @@ def _merge(self: Any, other: Any) -> Any:
 
 
 @model(methods(dict, "__eq__"))
-def _equal(svm: SVM, self: Ref, other: Value, /) -> Value:
+def _equal(svm: SVM, self: Ref, other: Value, /) -> ValueOrCall:
     if not is_a(other, dict):
         return NotImplemented
     return table_of(svm, self).is_copy_of(table_of(svm, other)) or call(svm, _same_entries, (self, other))

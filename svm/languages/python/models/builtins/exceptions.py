@@ -36,13 +36,18 @@ def _initialize(svm: SVM, error: Ref, /, *args: Value, **keywords: Value) -> Non
 
 
 def _argument(svm: SVM, error: Ref, name: str, position: int, at_least: int = 1) -> Value:
+    """An attribute that stands for `args[position]`, unless it was set or there are too few arguments."""
     fields = fields_of(svm.memory, error)
     return fields.get(name, fields["args"][position] if len(fields["args"]) >= at_least else None)
 
 
 for _cls, _name, _position, _count in (
-    *((StopIteration, "value", 0, 1), (SystemExit, "code", 0, 1), (ImportError, "msg", 0, 1)),
-    *((OSError, "errno", 0, 2), (OSError, "strerror", 1, 2), (SyntaxError, "msg", 0, 1)),
+    (StopIteration, "value", 0, 1),
+    (SystemExit, "code", 0, 1),
+    (ImportError, "msg", 0, 1),
+    (OSError, "errno", 0, 2),
+    (OSError, "strerror", 1, 2),
+    (SyntaxError, "msg", 0, 1),
 ):
     model(methods(_cls, _name))(
         lambda svm, error, _at=(_name, _position, _count): _argument(svm, error, *_at)

@@ -8,7 +8,14 @@ from typing import Any
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.protocols import special
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.sequences.lists import content
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import padding, reprs, text
@@ -38,9 +45,9 @@ def _snapshot(svm: SVM, value: Value, depth: int = 0) -> Value:
     if items is None:
         return seq if seq.holds_only(*_SIMPLE) else MISSING
     copies = [_snapshot(svm, item, depth + 1) for item in items]
-    return (
-        MISSING if any(copy is MISSING for copy in copies) else Seq.of(copies) if is_list else tuple(copies)
-    )
+    if any(copy is MISSING for copy in copies):
+        return MISSING
+    return Seq.of(copies) if is_list else tuple(copies)
 
 
 def _is_known(snapshot: Value) -> bool:
@@ -68,13 +75,13 @@ def _checked(value: Any, method: str, *args: Any) -> Any:
 
 
 @model(repr, methods(object, "__str__"))
-def repr_(svm: SVM, value: Value, /) -> Value:
+def repr_(svm: SVM, value: Value, /) -> ValueOrCall:
     snapshot = _snapshot(svm, value)
     return call(svm, _checked, (value, "__repr__")) if snapshot is MISSING else _repr_of(svm, snapshot)
 
 
 @model(str)
-def str_(svm: SVM, object: Value = "", encoding: Value = MISSING, errors: Value = MISSING) -> Value:
+def str_(svm: SVM, object: Value = "", encoding: Value = MISSING, errors: Value = MISSING) -> ValueOrCall:
     cls = type_of(object)
     if encoding is not MISSING or errors is not MISSING:
         if kind_of(object) is not bytes:
@@ -111,7 +118,7 @@ def _range_repr(value: range) -> str:
 
 @primitive
 def begin_repr(svm: SVM, container: Value) -> bool:
-    """False if the container's `repr` is being made already, so that it holds itself."""
+    """Notes that a container's `repr` is being made. False if it already was, so that it holds itself."""
     active = svm.get(_BEING_PRINTED)
     if type(container) is Ref and container in active:
         return False
@@ -173,11 +180,12 @@ for _host, _style in ((bin, "b"), (oct, "o"), (hex, "x")):
 def _specification(svm: SVM, spec: Value, position: str) -> str:
     if kind_of(spec) is not str:
         throw(svm, TypeError, f"{position} must be str, not {type_name(spec)}")
-    return text.pin(svm, spec)  # type: ignore[no-any-return]
+    pinned: str = text.pin(svm, spec)
+    return pinned
 
 
 @model(format, pure=True)
-def format_(svm: SVM, value: Value, spec: Value = "", /) -> Value:
+def _format(svm: SVM, value: Value, spec: Value = "", /) -> ValueOrCall:
     if kind_of(spec) is not str:
         _specification(svm, spec, "format() argument 2")
     if type_of(value) in (str, int, bool, float):
@@ -186,18 +194,16 @@ def format_(svm: SVM, value: Value, spec: Value = "", /) -> Value:
 
 
 @model(methods((str, int, float), "__format__"), pure=True)
-def _format_builtin(svm: SVM, value: Value, spec: Value, /) -> Value:
+def _format_builtin(svm: SVM, value: Value, spec: Value, /) -> ValueOrCall:
     spec = _specification(svm, spec, "__format__() argument")
     if not spec:
         return str_(svm, value)
     if type(value) is Term:
         if value.sort is FLOAT:
             return padding.format_float(svm, value, spec)
-        return (
-            padding.format_int(svm, as_int(value), spec)
-            if value.sort is not BOOL
-            else host_call(svm, format, svm.decide(value), spec)
-        )
+        if value.sort is BOOL:
+            return host_call(svm, format, svm.decide(value), spec)
+        return padding.format_int(svm, as_int(value), spec)
     if kind_of(value) is str:
         value = text.shallow(svm, value)
         return (
@@ -209,7 +215,7 @@ def _format_builtin(svm: SVM, value: Value, spec: Value, /) -> Value:
 
 
 @model(methods(object, "__format__"))
-def _format_object(svm: SVM, value: Value, spec: Value, /) -> Value:
+def _format_object(svm: SVM, value: Value, spec: Value, /) -> ValueOrCall:
     if kind_of(spec) is not str:
         _specification(svm, spec, "__format__() argument")
     if svm.decide(text.truth(svm, spec), "check"):

@@ -8,6 +8,7 @@ from typing import Any
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
+    ValueOrCall,
     interpreted,
     interpreted_model,
     lazy_primitive,
@@ -34,7 +35,7 @@ def _itself(svm: SVM, generator: Value) -> Value:
 
 
 @model(methods(generators.KINDS, "__await__"))
-def _awaiting(svm: SVM, coroutine: Value) -> Value:
+def _awaiting(svm: SVM, coroutine: Value) -> ValueOrCall:
     return call(svm, _relay, (coroutine,))
 
 
@@ -44,7 +45,7 @@ def _relay(coroutine: Any) -> Any:
 
 
 @model(methods(generators.KINDS, "__next__", "send"), forced=1)
-def _send(svm: SVM, generator: Value, value: Value = None, /) -> Value:
+def _send(svm: SVM, generator: Value, value: Value = None, /) -> ValueOrCall:
     return generators.resume(svm, _own(svm, generator), value)
 
 
@@ -61,7 +62,7 @@ def _instance(error: Any, value: Any) -> Any:
 
 
 @primitive
-def _throw_into(svm: SVM, generator: Value, error: Value) -> Value:
+def _throw_into(svm: SVM, generator: Value, error: Value) -> ValueOrCall:
     if not is_a(error, BaseException):
         throw(svm, TypeError, "exceptions must be classes or instances deriving from BaseException")
     return generators.resume(svm, _own(svm, generator), thrown=error)
@@ -77,7 +78,7 @@ def _close(generator: Any, /) -> None:
 
 
 @lazy_primitive
-def _resume(svm: SVM, generator: Value, sent: Value, thrown: Value) -> Value:
+def _resume(svm: SVM, generator: Value, sent: Value, thrown: Value) -> ValueOrCall:
     return generators.resume(svm, _own(svm, generator), sent, thrown, quiet=True)
 
 

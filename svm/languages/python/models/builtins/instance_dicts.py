@@ -8,14 +8,14 @@ from typing import Any
 
 from svm.languages.python.runtime.attributes import Attributes, write_own
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import interpreted_model, methods, model
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, methods, model
 from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 
 @model(globals)
-def _globals(svm: SVM) -> Value:
+def _globals(svm: SVM) -> ValueOrCall:
     scope = svm.function.meta.globals
     module = python_of(svm).loaded.world.module(scope.get("__name__", ""))
     if getattr(module, "__dict__", None) is not scope:

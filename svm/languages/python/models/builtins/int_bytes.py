@@ -6,7 +6,7 @@ from typing import Any
 
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import interpreted, methods, model
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model
 from svm.languages.python.sequences.seq import Seq, count_out
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import as_int
@@ -47,7 +47,8 @@ def _to_bytes(
     if size > 1 << 16:
         svm.cut(f"an integer of {size} bytes", "limit")
     if size == 0 and signed and svm.decide(and_(ge(number, -1), lt(number, 0))):
-        return host_call(svm, int.to_bytes, -1, 0, signed=True)  # this differs by version
+        # Whether -1 fits in no bytes differs between versions of Python.
+        return host_call(svm, int.to_bytes, -1, 0, signed=True)
     lowest = -(256**size // 2) if signed else 0
     if not svm.decide(and_(ge(number, lowest), lt(number, lowest + 256**size)), "check"):
         throw(svm, OverflowError, "int too big to convert")
@@ -60,7 +61,7 @@ def _to_bytes(
 @model(methods(int, "from_bytes"))
 def _from_bytes(
     svm: SVM, cls: type, /, bytes: Value, byteorder: Value = "big", *, signed: Value = False
-) -> Value:
+) -> ValueOrCall:
     big, signed = _is_big(svm, byteorder), _flag(svm, signed)
     if as_int(bytes) is not None or text.kind_of(bytes) is str:
         host_call(svm, int.from_bytes, "" if as_int(bytes) is None else 0)

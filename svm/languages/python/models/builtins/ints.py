@@ -6,7 +6,7 @@ import functools
 from typing import Any
 
 from svm.languages.python.runtime.protocols import binary, call_special, index, truth
-from svm.languages.python.runtime.registry import interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, methods, model, primitive
 from svm.languages.python.strings import parsing, text
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import MISSING, DerivedInt, as_int, type_of
@@ -97,7 +97,7 @@ def _round_int(svm: SVM, value: Value, digits: Value = None) -> Value:
 
 
 @model(int, pure=True)
-def _int(svm: SVM, value: Value = 0, /, base: Value = MISSING) -> Value:
+def _int(svm: SVM, value: Value = 0, /, base: Value = MISSING) -> ValueOrCall:
     if text.kind_of(value) is not None and (
         base is not MISSING or lookup(svm, type_of(value), "__int__") is MISSING
     ):
@@ -124,28 +124,28 @@ def _derived(svm: SVM, cls: type, number: Value) -> Value:
 
 
 @model(bool)
-def _bool(svm: SVM, value: Value = False, /) -> Value:
+def _bool(svm: SVM, value: Value = False, /) -> ValueOrCall:
     return truth(svm, value)
 
 
 @model(abs, pure=True)
-def _abs(svm: SVM, value: Value, /) -> Value:
+def _abs(svm: SVM, value: Value, /) -> ValueOrCall:
     return call_special(svm, value, "__abs__", lacking="bad operand type for abs(): '{}'")
 
 
 @model(round)
-def _round(svm: SVM, number: Value, ndigits: Value = None) -> Value:
+def _round(svm: SVM, number: Value, ndigits: Value = None) -> ValueOrCall:
     given = () if ndigits is None else (ndigits,)
     return call_special(svm, number, "__round__", *given, lacking="type {} doesn't define __round__ method")
 
 
 @model(divmod)
-def _divmod(svm: SVM, left: Value, right: Value, /) -> Value:
+def _divmod(svm: SVM, left: Value, right: Value, /) -> ValueOrCall:
     return binary(svm, "divmod", left, right)
 
 
 @model(pow)
-def _pow(svm: SVM, base: Value, exp: Value, mod: Value = None) -> Value:
+def _pow(svm: SVM, base: Value, exp: Value, mod: Value = None) -> ValueOrCall:
     if mod is None:
         return binary(svm, "pow", base, exp)
     numbers = [as_int(part) for part in (base, exp, mod)]

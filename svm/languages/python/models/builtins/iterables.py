@@ -12,7 +12,14 @@ from svm.languages.python.runtime import iteration
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended, start_walk, take_step
 from svm.languages.python.runtime.protocols import call_special, has_special, length, special, to_index
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.values.base import DONE, MISSING, type_of
 from svm.languages.python.values.host_attributes import lookup, write, writes_to
 from svm.machine.svm import SVM
@@ -23,7 +30,7 @@ model(len)(length)
 
 
 @model(iter, forced=1)
-def _iter(svm: SVM, source: Value, sentinel: Value = MISSING, /) -> Value:
+def _iter(svm: SVM, source: Value, sentinel: Value = MISSING, /) -> ValueOrCall:
     return iteration.iterator(svm, source) if sentinel is MISSING else call(svm, _until, (source, sentinel))
 
 
@@ -37,7 +44,7 @@ def _until(function: Any, sentinel: Any) -> Iterator[Any]:
 
 
 @model(next, forced=1)
-def _next(svm: SVM, source: Value, default: Value = MISSING, /) -> Value:
+def _next(svm: SVM, source: Value, default: Value = MISSING, /) -> ValueOrCall:
     if default is not MISSING:
         return call(svm, _next_or, (source, default))
     return call_special(svm, source, "__next__", lacking="'{}' object is not an iterator")
@@ -52,7 +59,7 @@ def _next_or(source: Any, default: Any) -> Any:
 
 
 @model(aiter)
-def _aiter(svm: SVM, source: Value, /) -> Value:
+def _aiter(svm: SVM, source: Value, /) -> ValueOrCall:
     return call_special(svm, source, "__aiter__", lacking="'{}' object is not an async iterable")
 
 
@@ -240,7 +247,7 @@ def _same_counter(svm: SVM, counter: Value) -> Value:
 
 @model(methods(itertools.count, "__next__"))
 def _count_on(svm: SVM, counter: Any) -> Value:
-    """A counter made on import, as for ids. Only its `repr` tells where it stands."""
+    """The next number of a counter made on import, as for ids. Only its `repr` tells where it stands."""
     found = re.fullmatch(r"count\((-?\d+)(?:, (-?\d+))?\)", repr(counter))
     if found is None:
         svm.hand_over("a counter of floats that was made on import is not modelled")

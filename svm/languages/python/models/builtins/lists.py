@@ -14,6 +14,7 @@ from svm.languages.python.models.builtins.sequences import (
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
+    ValueOrCall,
     interpreted,
     interpreted_model,
     lazy_primitive,
@@ -43,7 +44,7 @@ def _adopt(svm: SVM, host: Any) -> Seq:
 
 
 @model(list)
-def _list(svm: SVM, iterable: Value = (), /) -> Value:
+def _list(svm: SVM, iterable: Value = (), /) -> ValueOrCall:
     seq = items_without_running(svm, iterable)
     return (
         call(svm, _extended, (svm.allocate(list, EMPTY), iterable))
@@ -58,7 +59,7 @@ def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
 
 
 @model(methods(list, "__init__"))
-def _initialize(svm: SVM, target: Ref, iterable: Value = (), /) -> Value:
+def _initialize(svm: SVM, target: Ref, iterable: Value = (), /) -> ValueOrCall:
     svm.store(target, EMPTY)
     return _extend(svm, target, iterable)
 
@@ -72,7 +73,7 @@ _append = lazy_primitive(append)
 
 
 @model(methods(list, "extend"))
-def _extend(svm: SVM, target: Ref, iterable: Value, /) -> Value:
+def _extend(svm: SVM, target: Ref, iterable: Value, /) -> ValueOrCall:
     seq = items_without_running(svm, iterable)
     if seq is None:
         return call(svm, _extend_by_running, (target, iterable))
@@ -181,7 +182,7 @@ def assigned_position(svm: SVM, target: Ref, key: Value) -> Value:
 
 
 @model(methods(list, "__setitem__"), forced=2)
-def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> Value:
+def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> ValueOrCall:
     if type(key) is not slice:
         svm.store(target, svm.load(target).set(svm, assigned_position(svm, target, key), item))
         return None

@@ -13,6 +13,7 @@ from svm.languages.python.runtime import attributes, calls, protocols
 from svm.languages.python.runtime.attributes import Attributes, own_names
 from svm.languages.python.runtime.calls import Pending, call, call_method
 from svm.languages.python.runtime.registry import (
+    ValueOrCall,
     interpreted,
     interpreted_model,
     lazy_primitive,
@@ -50,7 +51,7 @@ def _type(svm: SVM, value: Value, /) -> Value:
 
 
 def _apparent_class(svm: SVM, value: Value) -> Any:
-    """Generators of this package stand for C iterators, and `Attributes` for a dict."""
+    """The class that the program sees: hidden generators stand for C iterators, `Attributes` for a dict."""
     cls = type_of(value)
     if cls is types.GeneratorType and type(value) is Ref and svm.load(value).function.hidden:
         return _SOME_ITERATOR
@@ -61,7 +62,7 @@ model(methods(object, "__class__"))(_type)
 
 
 @model(type.__call__, forced=1)
-def _instantiate(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
+def _instantiate(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> ValueOrCall:
     return calls.construct(svm, cls, args, keywords)
 
 
@@ -86,7 +87,7 @@ def _options(classes: Any) -> list[Any]:
 
 
 @model(isinstance)
-def _isinstance(svm: SVM, value: Value, classes: Value, /) -> Value:
+def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
     cls = _apparent_class(svm, value)
     if type(classes) is type and cls is not _SOME_ITERATOR:
         return classes in cls.__mro__
@@ -158,12 +159,15 @@ def _super(svm: SVM, after: Value, receiver: Value, /) -> Value:
 
 
 def _on_host(function: Any, svm: SVM, *args: Value, **keywords: Value) -> Value:
-    """These only hold their arguments, or look at classes."""
+    """Runs for real a callable that only holds its arguments, or looks at classes."""
     return host_call(svm, function, *args, **keywords)
 
 
 for _function in (
-    *(property, staticmethod, classmethod, *methods(property, "getter", "setter", "deleter")),
+    property,
+    staticmethod,
+    classmethod,
+    *methods(property, "getter", "setter", "deleter"),
     *methods(type, "__repr__", "__or__", "__ror__", "mro", "__subclasses__"),
     *methods(types.UnionType, "__or__", "__ror__"),
 ):
@@ -176,11 +180,12 @@ for _function in (
 def _name(svm: SVM, name: Value) -> str:
     if not is_a(name, str):
         throw(svm, TypeError, f"attribute name must be string, not {type_name(name)!r}")
-    return text.settle(svm, name, "an attribute's name was fixed to one value")  # type: ignore[no-any-return]
+    settled: str = text.settle(svm, name, "an attribute's name was fixed to one value")
+    return settled
 
 
 @model(getattr, forced=2)
-def _getattr(svm: SVM, value: Value, name: Value, default: Value = Pending, /) -> Value:
+def _getattr(svm: SVM, value: Value, name: Value, default: Value = Pending, /) -> ValueOrCall:
     if isinstance(name, text.Text) and (names := _attribute_names(svm, value)) is not None:
         name = next((known for known in names if svm.decide(text.equal(svm, name, known))), _NO_NAME)
     if default is Pending:  # Interpreted code passes `MISSING` itself as a default.
@@ -229,12 +234,12 @@ def _delattr(target: Any, name: Any, /) -> None:
 
 
 @lazy_primitive
-def _set_by_name(svm: SVM, target: Value, name: Value, value: Value) -> Value:
+def _set_by_name(svm: SVM, target: Value, name: Value, value: Value) -> ValueOrCall:
     return attributes.set_attribute(svm, target, _name(svm, force(svm, name)), value)
 
 
 @lazy_primitive
-def _delete_by_name(svm: SVM, target: Value, name: Value) -> Value:
+def _delete_by_name(svm: SVM, target: Value, name: Value) -> ValueOrCall:
     return attributes.delete_attribute(svm, target, _name(svm, force(svm, name)))
 
 
@@ -242,12 +247,12 @@ _OWNERS = (object, type, BaseException, types.ModuleType, types.SimpleNamespace)
 
 
 @model(methods((*_OWNERS, dict, list, tuple, set, str), "__getattribute__"))
-def _getattribute(svm: SVM, value: Value, name: Value, /) -> Value:
+def _getattribute(svm: SVM, value: Value, name: Value, /) -> ValueOrCall:
     return attributes.get_plainly(svm, value, _name(svm, name))
 
 
 @model(methods(_OWNERS, "__setattr__", "__delattr__"), forced=2)
-def _set_plainly(svm: SVM, target: Value, name: Value, value: Value = MISSING, /) -> Value:
+def _set_plainly(svm: SVM, target: Value, name: Value, value: Value = MISSING, /) -> ValueOrCall:
     return attributes.set_plainly(svm, target, _name(svm, name), value)
 
 
@@ -279,7 +284,7 @@ def _same_method(method: Any, other: Any, /) -> Any:
 
 
 @model(methods((FunctionType, MethodType), "__call__"), forced=0)
-def _call(svm: SVM, function: Value, /, *args: Value, **keywords: Value) -> Value:
+def _call(svm: SVM, function: Value, /, *args: Value, **keywords: Value) -> ValueOrCall:
     return call(svm, function, args, keywords)
 
 
@@ -314,7 +319,7 @@ def _id(svm: SVM, value: Value, /) -> int:
 
 
 @model(hash)
-def _hash(svm: SVM, value: Value, /) -> Value:
+def _hash(svm: SVM, value: Value, /) -> ValueOrCall:
     method = lookup(svm, type_of(value), "__hash__")
     if method is None:
         throw(svm, TypeError, f"unhashable type: {type_name(value)!r}")
@@ -327,7 +332,9 @@ def _hash(svm: SVM, value: Value, /) -> Value:
     svm.mark("the result of id() or hash() differs from run to run")
     if is_a(value, tuple):
         return call(svm, _hash_items, (value,))
-    return hash(value) if is_plain(value) else _id(svm, value) if type(value) is Ref else 0
+    if is_plain(value):
+        return hash(value)
+    return _id(svm, value) if type(value) is Ref else 0
 
 
 @interpreted
@@ -340,7 +347,7 @@ def _hash_items(items: Any) -> int:
 
 @model(methods((object, FunctionType, MethodType, types.GeneratorType), "__repr__"))
 def _repr(svm: SVM, value: Value, /) -> Value:
-    """It holds an address, so a path that looks at the text is marked; a message that shows it is not."""
+    """The default `repr`. It holds an address, so looking at it marks the path; showing it does not."""
     shown = f"<{type_of(value).__module__}.{type_of(value).__qualname__} object at 0x7f0000000000>"
 
     def codes(svm: SVM) -> Any:

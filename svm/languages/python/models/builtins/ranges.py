@@ -10,7 +10,7 @@ from svm.languages.python.models.builtins.sequences import subscript
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
-from svm.languages.python.runtime.registry import interpreted, methods, model
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.ranges import Range, as_range
 from svm.languages.python.values.base import DONE, MISSING, as_int, is_a
@@ -93,7 +93,7 @@ def _get_item(svm: SVM, value: Value, key: Value) -> Value:
 
 
 @model(methods(range, "__reversed__"))
-def _reversed(svm: SVM, value: Value) -> Value:
+def _reversed(svm: SVM, value: Value) -> ValueOrCall:
     source = as_range(value)
     is_unit = type(source.step) is int and abs(source.step) == 1
     last = sub(source.stop, source.step) if is_unit else source.term(sub(source.count(svm), 1))
@@ -110,7 +110,7 @@ def _holds(source: Range, number: Value) -> Value:
 
 
 @model(methods(range, "__contains__"), pure=True)
-def _contains(svm: SVM, value: Value, item: Value) -> Value:
+def _contains(svm: SVM, value: Value, item: Value) -> ValueOrCall:
     number = as_int(item)
     if number is None and (item is None or is_a(item, (str, bytes, tuple))):
         return False
@@ -123,7 +123,7 @@ def _is_among(value: range, item: Any) -> bool:
 
 
 @model(methods(range, "count"), pure=True)
-def _count(svm: SVM, value: Value, item: Value, /) -> Value:
+def _count(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
     number = as_int(item)
     return (
         call(svm, _listed, ("count", value, item))
@@ -133,7 +133,7 @@ def _count(svm: SVM, value: Value, item: Value, /) -> Value:
 
 
 @model(methods(range, "index"), pure=True)
-def _index(svm: SVM, value: Value, item: Value, /) -> Value:
+def _index(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
     source, number = as_range(value), as_int(item)
     if number is None:
         return call(svm, _listed, ("index", value, item))

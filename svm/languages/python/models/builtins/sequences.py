@@ -9,7 +9,14 @@ from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
 from svm.languages.python.runtime.protocols import is_same_item, same_item
-from svm.languages.python.runtime.registry import interpreted, lazy_primitive, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    lazy_primitive,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.sequences import captions, quantified, slices
 from svm.languages.python.sequences.lists import content, tuple_of
 from svm.languages.python.sequences.ranges import numbers
@@ -51,7 +58,9 @@ def repeat_count(svm: SVM, count: Value) -> Value:
         slices.refuse_index_method(svm, count)
         throw(svm, TypeError, f"can't multiply sequence by non-int of type {type_name(count)!r}")
     negative = svm.known(integers.lt(number, 0))
-    return 0 if negative is True else svm.known(number) if negative is False else integers.maximum(number, 0)
+    if negative is True:
+        return 0
+    return svm.known(number) if negative is False else integers.maximum(number, 0)
 
 
 @model(methods(BOTH, "__len__"))
@@ -100,7 +109,7 @@ def _multiply(svm: SVM, value: Value, count: Value) -> Value:
 
 
 def _matcher(svm: SVM, seq: Seq, item: Value) -> Any:
-    """`holds(part, index)`, if the condition that an item equals this one needs no fork."""
+    """`holds(part, index)`, the condition that an item equals this one; `None` if that would need a fork."""
     if seq.run is not None or not seq.segments:
         return None
     item, sort = force(svm, item), seq.sort
@@ -131,7 +140,7 @@ def _matches(svm: SVM, seq: Seq, item: Value) -> list[Value] | None:
 
 
 @model(methods(BOTH, "__contains__"), forced=1)
-def _contains(svm: SVM, value: Value, item: Value) -> Value:
+def _contains(svm: SVM, value: Value, item: Value) -> ValueOrCall:
     seq = content(svm, value)
     if (holds := _matcher(svm, seq, item)) is not None:
         parts = [Seq((segment,), segment.length) for segment in seq.segments]
@@ -176,8 +185,8 @@ def _is_among(value: Any, item: Any) -> bool:
     return _search(value, item, 0, None) is not None
 
 
-def locate(svm: SVM, value: Value, item: Value, start: Value = 0, stop: Value = None) -> Value:
-    """The first index of the item or `None`, or an `Invoke` that gives that."""
+def locate(svm: SVM, value: Value, item: Value, start: Value = 0, stop: Value = None) -> ValueOrCall:
+    """The first index of the item, or `None`."""
     whole = content(svm, value)
     seq = whole if stop is None else slices.take(svm, whole, slice(start, stop))
     start = slices.clamped(svm, start, whole.length)
@@ -200,7 +209,7 @@ located = lazy_primitive(locate)
 
 
 @model(methods(BOTH, "index"), forced=1)
-def _index(svm: SVM, value: Value, item: Value, start: Value = 0, stop: Value = MISSING, /) -> Value:
+def _index(svm: SVM, value: Value, item: Value, start: Value = 0, stop: Value = MISSING, /) -> ValueOrCall:
     if stop is MISSING:
         stop = None if type(start) is int and start == 0 else content(svm, value).length
     else:
@@ -219,7 +228,7 @@ def _index_or_error(value: Any, item: Any, start: int, stop: Any) -> Any:
 
 
 @model(methods(BOTH, "count"), forced=1)
-def _count(svm: SVM, value: Value, item: Value, /) -> Value:
+def _count(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
     seq = content(svm, value)
     if (holds := _matcher(svm, seq, item)) is not None:
         return search.tally(svm, seq, holds)
@@ -243,6 +252,7 @@ def _all_integers(left: Seq, right: Seq) -> bool:
 
 
 def _equal(svm: SVM, left: Value, right: Value) -> Value:
+    """The condition that two sequences are equal, or `None` if the program's code must run to tell."""
     ours, theirs = content(svm, left), content(svm, right)
     if (ours.run is None or theirs.run is None) and _all_integers(ours, theirs):
         texts = [partial(sequence_text, seq, _base(left)) for seq in (ours, theirs)]
@@ -263,7 +273,7 @@ def _equal(svm: SVM, left: Value, right: Value) -> Value:
     return and_(*conditions)
 
 
-def _compare(name: str, svm: SVM, left: Value, right: Value) -> Value:
+def _compare(name: str, svm: SVM, left: Value, right: Value) -> ValueOrCall:
     if not is_a(right, _base(left)):
         return NotImplemented
     if name in ("eq", "ne"):
@@ -318,7 +328,7 @@ def items_without_running(svm: SVM, iterable: Value) -> Seq | None:
 
 
 @model(tuple)
-def _tuple(svm: SVM, iterable: Value = (), /) -> Value:
+def _tuple(svm: SVM, iterable: Value = (), /) -> ValueOrCall:
     seq = items_without_running(svm, iterable)
     return call(svm, _gathered_tuple, (iterable,)) if seq is None else tuple_of(seq)
 
@@ -334,7 +344,7 @@ def _recast(svm: SVM, cls: type, value: Value) -> Value:
 
 
 @model(tuple.__new__)
-def _new_tuple(svm: SVM, cls: type, iterable: Value = (), /, **keywords: Value) -> Value:
+def _new_tuple(svm: SVM, cls: type, iterable: Value = (), /, **keywords: Value) -> ValueOrCall:
     return call(svm, _subclassed_tuple, (cls, iterable))
 
 

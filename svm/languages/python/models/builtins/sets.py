@@ -7,7 +7,14 @@ from collections.abc import Callable
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.tables.access import TableShape, iterate, iterators, table_of
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.order import in_likely_order, observe_order
@@ -37,7 +44,7 @@ def _new(svm: SVM, cls: type, /, *args: Value, **kwargs: Value) -> Value:
     return svm.allocate(cls, Table())
 
 
-def _made(svm: SVM, cls: type, items: Value) -> Value:
+def _made(svm: SVM, cls: type, items: Value) -> ValueOrCall:
     if is_a(items, SETS):
         return svm.allocate(cls, table_of(svm, items))
     if type(items) in (tuple, str):
@@ -75,7 +82,7 @@ _insert = primitive(_add)
 
 
 def _probe(svm: SVM, item: Value) -> Value:
-    """A set may be looked for in a set, as if it were frozen."""
+    """The key to look for. A set may be looked for in a set, as if it were frozen."""
     return svm.allocate(frozenset, table_of(svm, item)) if is_a(item, set) else hashable(svm, item)
 
 
@@ -198,6 +205,8 @@ def _symmetric_difference(svm: SVM, ours: Table, theirs: Table) -> Table:
 def _model_operation(
     combine: Combine, operator: str, name: str, updating: str, one_by_one: Any = None
 ) -> None:
+    """Models one operation in all its forms: the operator, reflected and in place, and its two methods."""
+
     def fresh(svm: SVM, self: Ref, other: Value, /) -> Value:
         if not is_a(other, SETS):
             return NotImplemented
@@ -221,7 +230,8 @@ def _model_operation(
         for other in others:
             if isinstance(other, SETS) or one_by_one is None:
                 apply(self, frozenset(other))
-            else:  # the iterable may be reading this very set
+            else:
+                # The iterable may be reading this very set.
                 one_by_one(self, other)
 
     @interpreted

@@ -18,7 +18,7 @@ from svm.terms.references import Ref
 from svm.terms.term import INT, Value
 
 _MAX_NETWORK = 12
-_MERGES_FROM = 64  # CPython sorts shorter lists by insertion alone
+_MERGES_FROM = 64  # CPython sorts shorter lists by insertion alone.
 _FALLS_THROUGH_TIES = sys.version_info >= (3, 13)
 
 

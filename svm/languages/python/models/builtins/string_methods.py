@@ -64,7 +64,8 @@ def _run(
         try:
             trial()
         except TypeError:
-            if any(type(arg) is tuple for arg in given):  # an earlier item may match before the bad one
+            # An earlier item of a tuple may match before the bad one is reached.
+            if any(type(arg) is tuple for arg in given):
                 svm.hand_over(f"{name} is not modelled for these arguments")
             host_call(svm, trial)
         except (ValueError, LookupError):
@@ -201,10 +202,9 @@ def _count(svm: SVM, name: str, value: Value, wanted: Value, start: Value = None
     if not svm.decide(eq(needle.length, 1)):
         return len(splitting.split(svm, seq, needle)) - 1
     code = needle.get(svm, 0)
-    count = splitting.occurrences(
+    return splitting.occurrences(
         svm, seq, code, lambda part, i: part.test(i, one(code)) if known else eq(part.term(i), code)
     )
-    return count
 
 
 @_method("strip", "lstrip", "rstrip")

@@ -9,7 +9,7 @@ from svm.languages.python.models.builtins.sequences import items_without_running
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
-from svm.languages.python.runtime.registry import interpreted, methods, model, primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model, primitive
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import search, text
@@ -57,7 +57,9 @@ def _get_item(svm: SVM, value: Value, key: Value) -> Value:
     if type(key) is slice:
         return like(svm, value, text.text_of(kind, slices.take(svm, seq, key)))
     index = as_int(key)
-    name = "string" if kind is str else "bytearray" if is_a(value, bytearray) else "byte"
+    name = "string"
+    if kind is not str:
+        name = "bytearray" if is_a(value, bytearray) else "byte"
     if index is None:
         slices.refuse_index_method(svm, key)
         found = f", not {type_name(key)!r}" if kind is str else f" or slices, not {type_name(key)}"
@@ -95,7 +97,9 @@ def _multiply(svm: SVM, value: Value, count: Value) -> Value:
 
 
 def _compare(name: str, svm: SVM, left: Value, right: Value) -> Value:
-    accepted = str if is_a(left, str) else bytes if is_a(left, bytes) else (bytes, bytearray, memoryview)
+    accepted: type | tuple[type, ...] = (bytes, bytearray, memoryview)
+    if is_a(left, (str, bytes)):
+        accepted = str if is_a(left, str) else bytes
     if not is_a(right, accepted):
         return NotImplemented
     if name in ("eq", "ne"):
@@ -133,7 +137,7 @@ def _contains(svm: SVM, value: Value, needle: Value) -> Value:
 
 
 @model(ord, pure=True)
-def _ord(svm: SVM, value: Value, /) -> Value:
+def _ord(svm: SVM, value: Value, /) -> ValueOrCall:
     if kind_of(value) is None:
         throw(svm, TypeError, f"ord() expected string of length 1, but {type_name(value)} found")
     seq = text.codes(svm, value)
@@ -168,7 +172,7 @@ def byte_items(svm: SVM, source: Value, message: str) -> Seq | None:
     return seq
 
 
-def make_bytes(svm: SVM, cls: type, source: Value, encoding: Value, errors: Value) -> Value:
+def make_bytes(svm: SVM, cls: type, source: Value, encoding: Value, errors: Value) -> ValueOrCall:
     """What `bytes` makes of its arguments. `cls` is bytes or bytearray, whose messages differ."""
     if kind_of(source) is str:
         if encoding is MISSING:
@@ -184,7 +188,8 @@ def make_bytes(svm: SVM, cls: type, source: Value, encoding: Value, errors: Valu
         return text.text_of(bytes, Seq.of([0]).repeated(svm, count))
     if kind_of(source) is bytes:
         return text.plain(svm, source)
-    seq = byte_items(svm, source, f"byte{'s' * (cls is bytes)} must be in range(0, 256)")
+    noun = "bytes" if cls is bytes else "byte"
+    seq = byte_items(svm, source, f"{noun} must be in range(0, 256)")
     if seq is not None:
         return text.text_of(bytes, seq)
     slices.refuse_index_method(svm, source)
@@ -205,7 +210,7 @@ def _gathered(cls: type, source: Any) -> bytes:
 
 
 @model(bytes)
-def _bytes(svm: SVM, source: Value = b"", encoding: Value = MISSING, errors: Value = MISSING) -> Value:
+def _bytes(svm: SVM, source: Value = b"", encoding: Value = MISSING, errors: Value = MISSING) -> ValueOrCall:
     return make_bytes(svm, bytes, source, encoding, errors)
 
 
@@ -225,7 +230,7 @@ def _new_text(cls: type, args: Any, keywords: Any) -> Any:
 
 
 @model(str.__new__, bytes.__new__)
-def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
+def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> ValueOrCall:
     return call(svm, _new_text, (cls, args, keywords))
 
 
@@ -239,7 +244,7 @@ def text_items(svm: SVM, seq: Seq, kind: type) -> list[Value]:
 
 
 @model(methods(TEXTS, "join"), pure=True)
-def _join(svm: SVM, receiver: Value, iterable: Value, /) -> Value:
+def _join(svm: SVM, receiver: Value, iterable: Value, /) -> ValueOrCall:
     separator = text.shallow(svm, receiver)
     kind, seq = type_of(separator), items_without_running(svm, iterable)
     if seq is None:
@@ -266,7 +271,7 @@ def _join(svm: SVM, receiver: Value, iterable: Value, /) -> Value:
 
 
 def _pieces(svm: SVM, segment: Any) -> list[Value]:
-    """A stretch of `list(s)` joins back into a stretch of `s`, whatever its length."""
+    """The texts to join for one segment. A stretch of `list(s)`, however long, is one stretch of `s`."""
     if isinstance(source := getattr(segment, "source", None), Characters):
         return [text.text_of(str, source.seq.part(svm, segment.offset, segment.length, segment.step))]
     return text_items(svm, Seq.joined([segment]), str)

@@ -55,9 +55,9 @@ def _percent_character(svm: SVM, value: Value) -> Value:
 
 @primitive
 def _check_number(svm: SVM, value: Value, style: str) -> None:
-    accepted = (
-        ("__index__",) if style in "oxX" else ("__index__", "__int__" if style in "diu" else "__float__")
-    )
+    accepted = ["__index__"]
+    if style not in "oxX":
+        accepted.append("__int__" if style in "diu" else "__float__")
     if not any(hasattr(type_of(value), name) for name in accepted):
         if style not in "diuoxX":
             throw(svm, TypeError, f"must be real number, not {type_name(value)}")
@@ -89,6 +89,11 @@ def _percent_field(value: Any, flags: str, width: int, precision: int | None, st
         if precision is not None and style != "c":
             shown = format(shown, f".{precision}")
         return _padded(shown, width, flags)
+    return _percent_number(value, flags, width, precision, style)
+
+
+@interpreted
+def _percent_number(value: Any, flags: str, width: int, precision: int | None, style: str) -> str:
     _check_number(value, style)
     sign = "+" if "+" in flags else " " if " " in flags else ""
     options = sign + ("#" if "#" in flags else "")
@@ -120,6 +125,20 @@ def _take_size(pending: list[Any]) -> int:
     return size
 
 
+@interpreted
+def _next_field(pending: list[Any], binary: bool, flags: str, width: Any, precision: Any, style: str) -> str:
+    """The text of one field, which takes its value, and any size given as `*`, from the pending values."""
+    width = _take_size(pending) if width == "*" else int(width or 0)
+    if width < 0:
+        width, flags = -width, flags + "-"
+    if precision is not None:
+        precision = max(_take_size(pending), 0) if precision == "*" else int(precision or 0)
+    value = _take(pending)
+    if binary and style in "sbc":
+        value, style = bytes(_bytes_operand(value, style)).decode("latin-1"), "s"
+    return _percent_field(value, flags, width, precision, "a" if binary and style == "r" else style)
+
+
 @interpreted_model(methods((str, bytes), "__mod__"))
 def _percent(template: Any, values: Any, /) -> Any:
     result = _at_once(template, values)
@@ -141,17 +160,7 @@ def _percent(template: Any, values: Any, /) -> Any:
             if not is_mapping:
                 raise TypeError("format requires a mapping")
             pending = [values[key.encode("latin-1") if binary else key]]
-        width = _take_size(pending) if width == "*" else int(width or 0)
-        if width < 0:
-            width, flags = -width, flags + "-"
-        if precision is not None:
-            precision = max(_take_size(pending), 0) if precision == "*" else int(precision or 0)
-        value = _take(pending)
-        if binary and style in "sbc":
-            value, style = bytes(_bytes_operand(value, style)).decode("latin-1"), "s"
-        parts.append(
-            _percent_field(value, flags, width, precision, "a" if binary and style == "r" else style)
-        )
+        parts.append(_next_field(pending, binary, flags, width, precision, style))
     if pending and not is_mapping:
         raise TypeError(f"not all arguments converted during {'bytes' if binary else 'string'} formatting")
     parts.append(ending)
@@ -177,7 +186,7 @@ def _brace_fields(svm: SVM, template: Value) -> Value:
 
 @interpreted
 def _fill(template: Any, args: Any, names: Any, numbering: list[Any], depth: int) -> str:
-    """`numbering` holds the next automatic number, or `None` once a field was numbered by hand."""
+    """Fills in a template. `numbering` holds the next automatic number, or `None` after an explicit one."""
     if depth > 1:
         raise ValueError("Max string recursion exceeded")
     parts = []

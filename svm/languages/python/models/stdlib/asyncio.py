@@ -7,7 +7,7 @@ from types import CoroutineType
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import interpreted_model, model, primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, model, primitive
 from svm.languages.python.target.harness import run_coroutine
 from svm.languages.python.values.base import type_of
 from svm.machine.svm import SVM
@@ -41,7 +41,7 @@ async def _gather(*awaitables: Any, return_exceptions: bool = False) -> list[Any
 
 
 @model(asyncio.run)
-def _run(svm: SVM, main: Value) -> Value:
+def _run(svm: SVM, main: Value) -> ValueOrCall:
     is_running = any(
         getattr(frame.function.meta, "makes", None) is CoroutineType for frame in svm.frame().stack()
     )

@@ -24,7 +24,7 @@ from svm.languages.python.numbers.calendar import (
     days_in_month,
 )
 from svm.languages.python.runtime.calls import call, call_on_host
-from svm.languages.python.runtime.registry import interpreted, methods, model
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import SCALARS, as_int, type_of
 from svm.languages.python.values.draws import DRAWS
@@ -41,8 +41,15 @@ _MOMENTS = (date, datetime)
 _PRESENT_YEARS = (2000, 2200)
 _MAX_DAYS = timedelta.max.days
 _LIMITS = {**DATE_LIMITS, **{name: (0, count - 1) for name, (_, count) in CLOCK_UNITS.items()}}
-_UNITS = {"days": DAY, "seconds": SECOND, "microseconds": 1, "milliseconds": 1000}
-_UNITS |= {"minutes": 60 * SECOND, "hours": 3600 * SECOND, "weeks": 7 * DAY}
+_UNITS = {
+    "days": DAY,
+    "seconds": SECOND,
+    "microseconds": 1,
+    "milliseconds": 1000,
+    "minutes": 60 * SECOND,
+    "hours": 3600 * SECOND,
+    "weeks": 7 * DAY,
+}
 
 
 def _within(value: Value, lo: Value, hi: Value) -> Value:
@@ -124,7 +131,7 @@ def _moved(svm: SVM, moment: Moment, duration: Duration, sign: int) -> Moment:
 
 
 def _note_order(svm: SVM, one: Moment | Duration, other: Moment | Duration) -> None:
-    """Dates are compared by their fields; the solver would not soon see that ordinals agree."""
+    """Tells the solver that two dates' fields and ordinals are in the same order, which it is slow to see."""
     if isinstance(one, Moment) and isinstance(other, Moment) and one.fields and other.fields:
         ours, theirs = _day_rank(one.fields), _day_rank(other.fields)
         facts = [iff(holds(ours, theirs), holds(one.days, other.days)) for holds in (le, ge)]
@@ -187,7 +194,7 @@ def _field(position: int) -> Callable[[SVM, Moment], Value]:
     return lambda svm, self: self.calendar_fields(svm)[position] if position < 3 else self.clock[position - 3]
 
 
-def _date_text(svm: SVM, self: Moment) -> Value:
+def _date_text(svm: SVM, self: Moment) -> ValueOrCall:
     return call(svm, _spell_date, self.calendar_fields(svm)) if self.type is date else None
 
 
@@ -255,7 +262,7 @@ for _name in ("floordiv", "truediv", "mod"):
 
 
 @model(methods(date, "fromordinal"))
-def _from_ordinal(svm: SVM, cls: Any, days: Value, /) -> Value:
+def _from_ordinal(svm: SVM, cls: Any, days: Value, /) -> ValueOrCall:
     if (
         cls not in _MOMENTS
         or type(as_int(days)) is not Term

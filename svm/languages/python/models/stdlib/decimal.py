@@ -58,7 +58,7 @@ def _fixed(value: Value) -> Fixed | None:
 
 
 def _result(svm: SVM, count: Value, places: int, host: Any, *operands: Value) -> Fixed | None:
-    """Nothing where the context would round."""
+    """The result of an exact operation, or `None` where the context would round it."""
     context, result = decimal.getcontext(), Fixed(count, places, host, operands)
     if context.traps[decimal.Inexact] or context.traps[decimal.Rounded] or result.nesting > _MAX_NESTING:
         return None

@@ -7,7 +7,14 @@ import functools
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.values.base import as_int
 from svm.languages.python.values.exceptions import host_call
 from svm.machine.svm import SVM
@@ -30,7 +37,7 @@ def _count(cls: Any) -> int:
 
 
 @model(enum.EnumType.__call__)
-def _call(svm: SVM, cls: Any, value: Value, /) -> Value:
+def _call(svm: SVM, cls: Any, value: Value, /) -> ValueOrCall:
     if issubclass(cls, enum.Flag) and as_int(value) is not None and not isinstance(value, cls):
         return host_call(svm, cls, svm.pin(as_int(value)))
     return call(svm, _by_value, (cls, value))
@@ -51,8 +58,8 @@ def _by_value(cls: Any, value: Any) -> Any:
     return found
 
 
-def _on_host(method: Any, svm: SVM, member: Any, *others: Value) -> Value:
-    """Combining flags adds members to the class, which nobody can tell from their having been there."""
+def _on_host(method: Any, svm: SVM, member: Any, *others: Value) -> ValueOrCall:
+    """Runs a method of `Flag` for real. It may add members to the class, but nobody can tell that."""
     if not all(type(other) is Term or isinstance(other, int | enum.Flag) for other in others):
         return (
             NotImplemented if method is not enum.Flag.__contains__ else host_call(svm, method, member, None)

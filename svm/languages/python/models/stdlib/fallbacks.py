@@ -8,7 +8,7 @@ from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from svm.languages.python.runtime.calls import call_on_host
-from svm.languages.python.runtime.registry import model
+from svm.languages.python.runtime.registry import ValueOrCall, model
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import Symbolic, is_plain
 from svm.languages.python.values.exceptions import host_call
@@ -31,7 +31,7 @@ def model_or_host(*hosts: Any) -> Callable[[Callable[..., Value]], Callable[...,
 def _with_fallback(host: Any, run: Callable[..., Value]) -> Callable[..., Value]:
     on_host = host.__get__ if type(host) in (GetSetDescriptorType, MemberDescriptorType) else host
 
-    def modelled(svm: SVM, *args: Value, **kwargs: Value) -> Value:
+    def modelled(svm: SVM, *args: Value, **kwargs: Value) -> ValueOrCall:
         if any(isinstance(arg, Term | Symbolic) for arg in (*args, *kwargs.values())):
             result = run(svm, *args, **kwargs)
             if result is not None:

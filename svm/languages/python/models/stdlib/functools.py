@@ -109,7 +109,8 @@ def _call_cached(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         if typed:
             key = (key, tuple([type(value) for value in (*args, *kwargs.values())]))
         elif len(args) == 1 and not kwargs and type(args[0]) in (int, str):
-            key = args[0]  # as in CPython, where f(1) and f(1.0) are therefore cached apart
+            # CPython does the same, and so caches f(1) and f(1.0) apart.
+            key = args[0]
         result = cache.get(key, _ABSENT) if size is None else cache.pop(key, _ABSENT)
     is_hit = result is not _ABSENT
     counts[is_hit] = counts.get(is_hit, 0) + 1

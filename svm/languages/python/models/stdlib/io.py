@@ -16,7 +16,7 @@ from svm.terms.term import Value
 
 _BOTH = (io.StringIO, io.BytesIO)
 _STATE = "<stream>"
-"""The content and the position, which is `None` at the end; nothing once the stream is closed."""
+"""The content and the position, which is `None` at the end; empty once the stream is closed."""
 
 
 def _kind(stream: Value) -> type:
@@ -36,7 +36,8 @@ def _store(svm: SVM, stream: Ref, *state: Value) -> None:
 def _load(svm: SVM, stream: Value) -> Value:
     state = _fields(svm, stream)[_STATE]
     if not state:
-        throw(svm, ValueError, "I/O operation on closed file" + "." * (_kind(stream) is bytes))
+        stop = "." if _kind(stream) is bytes else ""
+        throw(svm, ValueError, f"I/O operation on closed file{stop}")
     return state
 
 

@@ -64,7 +64,7 @@ class _Context:
             "parse_constant",
         ):
             setattr(self, name, getattr(scanner, name))
-        self.array_hook = getattr(scanner, "array_hook", None)  # since Python 3.15
+        self.array_hook = getattr(scanner, "array_hook", None)  # It is new in Python 3.15.
 
 
 @interpreted_model(methods(_native["make_scanner"], "__call__"))

@@ -18,7 +18,7 @@ _RESERVED = ("message", "asctime", *vars(logging.makeLogRecord({})))
 
 @model([getattr(logging, level) for level in _LEVELS], forced=0)
 def _log(svm: SVM, *args: Value, **keywords: Value) -> None:
-    """Whether a faulty call raises depends on the logger's level, so CPython is left to tell."""
+    """Checks a call. Whether a faulty one raises depends on the level, so CPython is left to tell."""
     if not keywords.keys() <= _KEYWORDS or bool(args) == ("msg" in keywords):
         svm.hand_over("a logging call with these arguments is not modelled")
     extra = force(svm, keywords.get("extra"))

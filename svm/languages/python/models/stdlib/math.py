@@ -11,7 +11,7 @@ from svm.languages.python.numbers.comparing import is_finite
 from svm.languages.python.numbers.operations import compare, is_inf, is_nan, number, real, total
 from svm.languages.python.runtime.calls import call_on_host
 from svm.languages.python.runtime.protocols import call_special, index
-from svm.languages.python.runtime.registry import interpreted_model, model, primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, model, primitive
 from svm.languages.python.values.base import MISSING, as_int, type_of
 from svm.languages.python.values.exceptions import throw, type_name
 from svm.languages.python.values.host_attributes import lookup
@@ -31,7 +31,7 @@ def _on_reals(host: Callable[..., Any]) -> Callable[[Callable[..., Value]], Call
     """Models a function of floats; other arguments go to the host."""
 
     def register(run: Callable[..., Value]) -> Callable[..., Value]:
-        def converted(svm: SVM, *args: Value) -> Value:
+        def converted(svm: SVM, *args: Value) -> ValueOrCall:
             reals = [real(svm, arg) for arg in args]
             for arg, value in zip(args, reals, strict=True):
                 if value is None and not any(
@@ -89,7 +89,10 @@ def _between(value: Value, lo: float, hi: float) -> Value:
 def _transcendental(
     name: str, domain: tuple[float, float], *pieces: tuple[float, float, float, float]
 ) -> Any:
-    """Each piece says: an argument between its first two numbers has a result between its last two."""
+    """Models a function by its domain and by pieces, which bound its result.
+
+    Each piece says: an argument between its first two numbers has a result between its last two.
+    """
     host = getattr(math, name)
     rises = name.startswith(("log", "exp")) or name in ("asin", "atan", "tanh", "erf")
     label, evaluate = f"math.{name}", total(host)
@@ -137,7 +140,7 @@ _LOGARITHMS = {name: _transcendental(name, (_TINY, _INF), *_LOGARITHM) for name 
 
 
 def _logarithm(svm: SVM, name: str, value: Value) -> Value:
-    """Unlike other functions, a logarithm takes an integer of any size."""
+    """A logarithm, which unlike other functions takes an integer of any size."""
     whole = as_int(value)
     if number(value) is None or (whole is not None and svm.decide(integers.ge(whole, 2**1023), "check")):
         return call_on_host(svm, getattr(math, name), (value,), {})
@@ -177,7 +180,7 @@ def _atan2(svm: SVM, y: Value, x: Value) -> Value:
 
 
 def _rounding(name: str) -> Callable[..., Value]:
-    def run(svm: SVM, value: Value, /) -> Value:
+    def run(svm: SVM, value: Value, /) -> ValueOrCall:
         if as_int(value) is not None:
             return as_int(value)
         if lookup(svm, type_of(value), f"__{name}__") is MISSING:
@@ -234,7 +237,7 @@ def _lcm(*values: Any) -> Any:
 
 
 def _counting(host: Callable[..., int]) -> Callable[..., Value]:
-    def run(svm: SVM, *args: Value) -> Value:
+    def run(svm: SVM, *args: Value) -> ValueOrCall:
         for position, arg in enumerate(args):
             if as_int(arg) is not None and svm.decide(integers.lt(as_int(arg), 0), "check"):
                 return call_on_host(svm, host, [-1 if at == position else 1 for at in range(len(args))], {})
@@ -268,7 +271,7 @@ def _is_close(a: Any, b: Any, *, rel_tol: Any = 1e-09, abs_tol: Any = 0.0) -> An
 
 
 @model(math.ldexp, pure=True)
-def _scaled(svm: SVM, value: Value, exponent: Value, /) -> Value:
+def _scaled(svm: SVM, value: Value, exponent: Value, /) -> ValueOrCall:
     if exponent == 0 and number(value) is not None:
         return real(svm, value)
     return call_on_host(svm, math.ldexp, (value, exponent), {})

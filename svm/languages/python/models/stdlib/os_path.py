@@ -30,9 +30,10 @@ def _normalise(path: Any) -> Any:
     path = os.fspath(path)
     if isinstance(path, bytes):
         return _normalise(path.decode("latin-1")).encode("latin-1")
-    root = (
-        "//" if path.startswith("//") and not path.startswith("///") else "/" if path.startswith("/") else ""
-    )
+    if path.startswith("//") and not path.startswith("///"):
+        root = "//"
+    else:
+        root = "/" if path.startswith("/") else ""
     kept: list[str] = []
     for part in path.split("/"):
         if part != "..":

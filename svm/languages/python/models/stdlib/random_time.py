@@ -11,7 +11,7 @@ from svm.languages.python.host.draws import CLOCKS
 from svm.languages.python.numbers.operations import compare, number
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.protocols import index
-from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.runtime.registry import ValueOrCall, methods, model
 from svm.languages.python.values.draws import DRAWS
 from svm.languages.python.values.exceptions import throw
 from svm.machine.svm import SVM
@@ -19,7 +19,7 @@ from svm.terms import floats, integers
 from svm.terms.logic import and_, not_
 from svm.terms.term import FLOAT, INT, Value
 
-_LATEST_SECOND = 2**33  # in the year 2242
+_LATEST_SECOND = 2**33  # This is in the year 2242.
 _SHARED: Any = random._inst
 _GENERATOR = random.Random.__mro__[1]
 
@@ -91,9 +91,10 @@ for _name in (f"{clock}{unit}" for clock in CLOCKS for unit in ("", "_ns")):
 
 
 @model(time.sleep)
-def _sleep(svm: SVM, seconds: Value, /) -> Value:
+def _sleep(svm: SVM, seconds: Value, /) -> ValueOrCall:
     if number(seconds) is None:
-        return call(svm, range, (seconds,))  # the same TypeError
+        # `range` raises the same TypeError as `sleep` does.
+        return call(svm, range, (seconds,))
     if svm.decide(not_(compare(svm, ">=", number(seconds), 0)), "check"):
         throw(svm, ValueError, "sleep length must be non-negative")
     if svm.decide(compare(svm, ">", number(seconds), _LATEST_SECOND), "check"):

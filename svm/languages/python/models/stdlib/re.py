@@ -11,7 +11,14 @@ from typing import Any
 
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.sequences import captions, slices
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import search, text
@@ -118,7 +125,8 @@ def _find(
         )
         if not svm.decide(found):
             return None
-        if method == "fullmatch":  # true of every match, but only by induction
+        # A full match has only characters of the pattern, but the solver would need induction to see that.
+        if method == "fullmatch":
             alphabet = reduce(or_, [step.first for step in steps if step.kind == "char"], RangeSet(()))
             svm.assume(search.has_only(svm, seq, alphabet), "definition")
         return Match(pattern, method, subject, 0, None)
@@ -190,10 +198,8 @@ def _template_parts(svm: SVM, pattern: Any, template: Value) -> Value:
     if not svm.decide(text.contains(svm, template, "\\" if text.kind_of(template) is str else b"\\")):
         return (template,)
     source = text.settle(svm, template, _PATTERN)
-    binary, names = (
-        type(source) is bytes,
-        {number: f"?P<{name}>" for name, number in pattern.groupindex.items()},
-    )
+    binary = type(source) is bytes
+    names = {number: f"?P<{name}>" for name, number in pattern.groupindex.items()}
     marks = "".join(chr(0x100000 + number) for number in range(pattern.groups + 2))
     if binary:
         source = source.decode("latin-1")
@@ -234,7 +240,7 @@ def _substitute_and_count(pattern: Any, /, repl: Any, string: Any, count: int = 
 
 
 @model(methods(re.Pattern, "sub"))
-def _substitute(svm: SVM, pattern: Any, /, repl: Value, string: Value, count: Value = 0) -> Value:
+def _substitute(svm: SVM, pattern: Any, /, repl: Value, string: Value, count: Value = 0) -> ValueOrCall:
     subject = _subject(svm, pattern, string)
     if type(repl) is type(pattern.pattern) and type(count) is int:
         if not isinstance(subject, Text):
@@ -266,7 +272,8 @@ def _span(svm: SVM, found: Any, group: Value = 0, /) -> tuple[int, int]:
         throw(svm, IndexError, "no such group")
     number = svm.pin(number)
     if not isinstance(found, Match):
-        return found.span(number)  # type: ignore[no-any-return]
+        start, end = found.span(number)
+        return start, end
     marks = found.marks(svm)
     return (marks[2 * number], marks[2 * number + 1]) if 2 * number + 1 in marks else (-1, -1)
 

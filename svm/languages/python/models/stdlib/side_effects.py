@@ -1,4 +1,4 @@
-"""Logging, warnings, standard output and locks: what programs do on the side, with no bearing on results."""
+"""Warnings, standard output and locks: what programs do on the side, with no bearing on results."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ _ORDERS = {"<": "little", ">": "big", "!": "big", "=": sys.byteorder}
 
 @functools.lru_cache(maxsize=256)
 def _parse(layout: str) -> Any:
-    """The byte order, the total size and each field's code and size; nothing for other formats."""
+    """The byte order, the total size and each field's code and size; `None` for other formats."""
     order = _ORDERS.get(layout[:1])
     body = (layout[1:] if order else layout.removeprefix("@")).rstrip()
     if _FIELD.sub("", body):

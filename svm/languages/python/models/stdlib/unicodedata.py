@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from svm.languages.python.runtime.calls import call_on_host
-from svm.languages.python.runtime.registry import interpreted_model, model, primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, model, primitive
 from svm.languages.python.strings import text
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -31,7 +31,7 @@ def _classes(function: Callable[[str], Any]) -> dict[Any, RangeSet]:
 
 
 def _property(function: Callable[[str], Any]) -> Callable[[SVM, Value], Value]:
-    def run(svm: SVM, character: Value, /) -> Value:
+    def run(svm: SVM, character: Value, /) -> ValueOrCall:
         if text.kind_of(character) is not str:
             return call_on_host(svm, function, (character,), {})
         codes = text.codes(svm, character)
