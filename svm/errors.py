@@ -9,6 +9,9 @@ from collections.abc import Iterable
 class InputError(ValueError):
     """Bad usage or input. The message names the file, the place and the cause."""
 
+    untyped: tuple[str, ...] = ()
+    """The parameters that have no type, if that is all that is wrong. The debugger then asks for types."""
+
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """`; did you mean X?` for the nearest known word, or nothing."""

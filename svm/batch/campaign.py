@@ -58,7 +58,7 @@ class Campaign:
             else:
                 yield unknown(target, str(outcome).removeprefix(f"{target}: "))
         # An option that fits no function at all is a mistake, not a finding.
-        mistakes = [error for error in excused if not _lacks_types(error)]
+        mistakes = [error for error in excused if not error.untyped]
         if mistakes and len(excused) == len(self.functions) and self._settings.options != Options():
             yield InputError(f"no function could be checked: {mistakes[0]}")
 
@@ -67,7 +67,7 @@ class Campaign:
         named = [source.target for source in self._wanted if source.named]
         if any(each.function and each.location == target.location for each in named):
             return True
-        return bool(named) and len(self.functions) == 1 and not _lacks_types(error)
+        return bool(named) and len(self.functions) == 1 and not error.untyped
 
     def _outcomes(self) -> Iterator[tuple[Target, CheckResult | InputError]]:
         """Check the functions. After Ctrl-C, those that had not started are left out."""
@@ -103,8 +103,3 @@ class Campaign:
             for run in active:
                 if run.outcome is None and event.job in run.parts:
                     run.handle(event)
-
-
-def _lacks_types(error: InputError) -> bool:
-    """Whether a function was refused only because some parameters have no type."""
-    return bool(getattr(error, "parameters", ()))

@@ -78,7 +78,7 @@ class _Worker:
                 self._interruptible = False
         except InputError as error:
             plain = InputError(str(error))  # A subclass may not survive pickling.
-            plain.__dict__["parameters"] = getattr(error, "parameters", ())
+            plain.untyped = error.untyped
             return "refused", plain
         except KeyboardInterrupt:
             return "stopped", "interrupted"

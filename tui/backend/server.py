@@ -84,8 +84,9 @@ class Server:
         except NeedsRestart as restart:
             return Restart(Request(request.number, restart.invocation))
         except InputError as error:
-            untyped = tuple(getattr(error, "parameters", ()))
-            return update._replace(problem=Problem(str(error), untyped, isinstance(error, AlreadyExists)))
+            return update._replace(
+                problem=Problem(str(error), error.untyped, isinstance(error, AlreadyExists))
+            )
         except Exception as error:
             return update._replace(problem=Problem(internal_error(error)))
         theme = self._workspace.theme if request.command.has(Trait.OPENS) else None

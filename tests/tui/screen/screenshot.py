@@ -1,4 +1,4 @@
-"""Makes docs/screenshot.svg: python -m tests.tui.screenshot"""
+"""Makes docs/screenshot.svg: python -m tests.tui.screen.screenshot"""
 
 import asyncio
 import os

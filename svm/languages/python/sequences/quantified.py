@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from svm.languages.python.sequences.captions import called, caption, related
-from svm.languages.python.sequences.segments import View, same
+from svm.languages.python.sequences.segments import Window, same
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.values.syntax import SYNTAX
 from svm.terms.integers import add, eq, from_bool, ge, le, lt, sub, weighted_sum
@@ -56,7 +56,7 @@ class Indices(NamedTuple):
 
 def indices(seq: Seq, count: Value = None) -> Indices:
     count = seq.length if count is None else count
-    if len(seq.segments) == 1 and isinstance(only := seq.segments[0], View) and only.step == 1:
+    if len(seq.segments) == 1 and isinstance(only := seq.segments[0], Window) and only.step == 1:
         return Indices(count, only.offset, only.source.size)
     return Indices(count, 0, seq.length)
 

@@ -92,7 +92,7 @@ class Source:
         return "…"
 
 
-class View:
+class Window:
     """The items `source[offset + step * i]` for each `i` below `length`, which is never negative."""
 
     __slots__ = ("length", "offset", "source", "step")
@@ -126,8 +126,8 @@ class View:
     def holds_only(self, classes: tuple[type, ...]) -> bool:
         return self.source.holds_only(classes)
 
-    def part(self, start: Value, length: Value, step: int = 1) -> View:
-        return View(self.source, self.position(start), length, self.step * step)
+    def part(self, start: Value, length: Value, step: int = 1) -> Window:
+        return Window(self.source, self.position(start), length, self.step * step)
 
 
 class Run(Source):
@@ -220,7 +220,7 @@ class Run(Source):
 
     def part(self, start: Value, length: Value, step: int = 1) -> Segment:
         if type(start) is Term or type(length) is Term:
-            return View(self, start, length, step)
+            return Window(self, start, length, step)
         if step == 1:
             return Run(self._buffer, self._start + start, length, self._patches)
         return Run(self.items()[start::step][:length], 0, length)
@@ -248,7 +248,7 @@ class Run(Source):
         return Run(self._buffer, self._start, self.length, patches)
 
 
-Segment: TypeAlias = Run | View
+Segment: TypeAlias = Run | Window
 
 
 def same(left: Value, right: Value) -> bool:

@@ -15,7 +15,7 @@ from svm.languages.python.sequences.segments import (
     Show,
     Source,
     Valuation,
-    View,
+    Window,
     same,
     scalar_sort,
 )
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from svm.languages.python.values import views
     from svm.machine.svm import SVM
 
-__all__ = ["EMPTY", "Rope", "Seq", "Source", "View", "count_out"]
+__all__ = ["EMPTY", "Rope", "Seq", "Source", "Window", "count_out"]
 
 MAX_ITEMS = 1 << 22
 """The most items that are ever held one by one."""
@@ -72,7 +72,7 @@ class Seq(Viewable):
 
     @staticmethod
     def view(source: Source, length: Value) -> Seq:
-        return EMPTY if same(length, 0) else Seq((View(source, 0, length),), length)
+        return EMPTY if same(length, 0) else Seq((Window(source, 0, length),), length)
 
     @staticmethod
     def joined(segments: Iterable[Segment]) -> Seq:
@@ -175,12 +175,12 @@ class Seq(Viewable):
             return self
         segments: list[Segment] = []
         for segment in self.segments:
-            if isinstance(segment, View):
+            if isinstance(segment, Window):
                 offset, length = svm.known(segment.offset), svm.known(segment.length)
                 if isinstance(segment.source, Run):
                     segment = segment.source.part(offset, length, segment.step)
                 else:
-                    segment = View(segment.source, offset, length, segment.step)
+                    segment = Window(segment.source, offset, length, segment.step)
             segments.append(segment)
         return Seq.joined(segments)
 
@@ -189,8 +189,8 @@ class Seq(Viewable):
         if self.run is not None:
             return self
         segments = [
-            View(part.source.narrowed(svm), part.offset, part.length, part.step)
-            if isinstance(part, View)
+            Window(part.source.narrowed(svm), part.offset, part.length, part.step)
+            if isinstance(part, Window)
             else part
             for part in self.segments
         ]
@@ -250,7 +250,7 @@ class Seq(Viewable):
         if len(self.segments) == 1:
             return Seq((self.segments[0].part(start, length, step),), length)
         if step != 1:
-            return Seq((View(Rope(self), start, length, step),), length)
+            return Seq((Window(Rope(self), start, length, step),), length)
         segments = list(self.segments)
         cut_off = svm.known(integers.sub(self.length, integers.add(start, length)))
         while len(segments) > 1 and svm.known(integers.ge(start, segments[0].length)) is True:
@@ -266,7 +266,7 @@ class Seq(Viewable):
             same(cut_off, 0) or svm.known(integers.ge(tail, 0)) is True
         ):
             return Seq.joined([first.part(start, svm.known(head)), *segments[1:-1], last.part(0, tail)])
-        return Seq((View(Rope(Seq.joined(segments)), integers.sub(end, length), length),), length)
+        return Seq((Window(Rope(Seq.joined(segments)), integers.sub(end, length), length),), length)
 
     def drop(self, svm: SVM, count: Value) -> Seq:
         return self.part(svm, count, integers.sub(self.length, count))
@@ -305,10 +305,10 @@ def _chosen(
 def _merged(left: Segment, right: Segment) -> Segment | None:
     if isinstance(left, Run):
         return left.extended(right) if isinstance(right, Run) else None
-    if not isinstance(right, View) or left.source is not right.source or left.step != right.step:
+    if not isinstance(right, Window) or left.source is not right.source or left.step != right.step:
         return None
     if same(left.position(left.length), right.offset):
-        return View(left.source, left.offset, integers.add(left.length, right.length), left.step)
+        return Window(left.source, left.offset, integers.add(left.length, right.length), left.step)
     return None
 
 
@@ -373,7 +373,7 @@ class _Written(Source):
         self.sort = seq.sort if seq.sort is scalar_sort(value) else None
         self.size = seq.length
         only = seq.segments[0]
-        if len(seq.segments) == 1 and isinstance(only, View) and only.is_whole:
+        if len(seq.segments) == 1 and isinstance(only, Window) and only.is_whole:
             older = only.source
             if isinstance(older, _Written):
                 self.seq, self.writes = older.seq, self.writes + older.writes
@@ -442,7 +442,7 @@ def character_text(code: str) -> str:
 
 
 def _segment_text(segment: Segment, cls: type, show: Show) -> str:
-    if not isinstance(segment, View):
+    if not isinstance(segment, Window):
         return show(segment)
     name, size = segment.source.describe(show), segment.source.size
     if segment.is_whole:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from svm.languages.python.sequences.segments import Run, Show, Source, Valuation, View
+from svm.languages.python.sequences.segments import Run, Show, Source, Valuation, Window
 from svm.languages.python.sequences.seq import Seq
 from svm.terms.integers import add, floordiv, lt, mod
 from svm.terms.logic import ite
@@ -96,6 +96,6 @@ def digits(svm: SVM, number: Value, style: str = "d") -> Seq:
 def spelled_number(seq: Seq, base: int = 10) -> Term | None:
     """The number, if the sequence is just its digits."""
     only = seq.segments[0] if len(seq.segments) == 1 else None
-    if isinstance(only, View) and isinstance(only.source, Digits) and only.is_whole:
+    if isinstance(only, Window) and isinstance(only.source, Digits) and only.is_whole:
         return only.source.number if only.source.base == base else None
     return None

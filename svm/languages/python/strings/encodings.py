@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from typing import NoReturn
 
-from svm.languages.python.sequences.segments import Run, View
+from svm.languages.python.sequences.segments import Run, Window
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.strings import search, text
 from svm.languages.python.strings.splitting import join
@@ -51,7 +51,7 @@ def _utf8(svm: SVM, seq: Seq) -> Seq:
     return Seq.joined(_utf8_character(code) for code in seq.items(svm))
 
 
-def _utf8_character(code: Value) -> View | Run:
+def _utf8_character(code: Value) -> Window | Run:
     def by_size(*options: Value) -> Value:
         return ite(
             lt(code, 0x80), options[0], ite(lt(code, 0x800), options[1], ite(lt(code, 0x10000), *options[2:]))

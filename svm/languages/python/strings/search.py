@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from svm.languages.python.sequences import quantified
 from svm.languages.python.sequences.captions import class_of, operand_text, related
 from svm.languages.python.sequences.quantified import Indices, indices
-from svm.languages.python.sequences.segments import Run, Segment, View, same
+from svm.languages.python.sequences.segments import Run, Segment, Window, same
 from svm.languages.python.sequences.seq import Rope, Seq, count_out
 from svm.languages.python.strings.digits import Digits, spelled_number
 from svm.languages.python.values.syntax import SYNTAX
@@ -35,7 +35,7 @@ def _alone(segment: Segment) -> Seq:
 
 
 def same_view(left: Segment, right: Segment) -> bool:
-    if not isinstance(left, View) or not isinstance(right, View):
+    if not isinstance(left, Window) or not isinstance(right, Window):
         return False
     alike = left.source is right.source or (left.source.size is not None and left.source == right.source)
     return (
@@ -70,7 +70,7 @@ def _plainly(svm: SVM, ask: Callable[[Seq], Value], seq: Seq) -> Value:
     """An answer about a sequence, which is narrowed only if the answer depends on its items."""
     answer = ask(seq)
     if type(answer) is Term and any(
-        isinstance(part, View) and isinstance(part.source, Digits) for part in seq.segments
+        isinstance(part, Window) and isinstance(part.source, Digits) for part in seq.segments
     ):
         return ask(seq.narrowed(svm))
     return answer
@@ -155,7 +155,7 @@ def less(svm: SVM, left: Seq, right: Seq, or_equal: bool) -> Value:
 
 def _has(svm: SVM, segment: Segment, members: RangeSet) -> tuple[Value, Seq]:
     seq = _alone(segment)
-    if isinstance(segment, View):
+    if isinstance(segment, Window):
         settled = segment.source.all_in(members)
         if settled is not None:
             return settled and ge(segment.length, 1), seq
@@ -179,7 +179,7 @@ def _find_text(seq: Seq, needle: Seq, last: bool) -> str:
     """The call that gives where a needle is, in the positions that `indices` counts."""
     subject, args = _operand(seq, seq), [_operand(needle, seq)]
     only = seq.segments[0]
-    if len(seq.segments) == 1 and isinstance(only, View) and only.step == 1 and not only.is_whole:
+    if len(seq.segments) == 1 and isinstance(only, Window) and only.step == 1 and not only.is_whole:
         size, stop = only.source.size, only.position(only.length)
         subject = _operand(Seq.view(only.source, stop if size is None else size), seq)
         args += map(SYNTAX.text, [only.offset] if size is None or same(stop, size) else [only.offset, stop])
@@ -201,7 +201,7 @@ def cut_at_member(svm: SVM, seq: Seq, members: RangeSet, last: bool = False) -> 
         condition, inner = _has(svm, segment, members)
         if not svm.decide(condition):
             continue
-        if isinstance(segment, View) and segment.source.all_in(members):
+        if isinstance(segment, Window) and segment.source.all_in(members):
             at = sub(inner.length, 1) if last else 0
         else:
             code = _only_member(members)
@@ -257,7 +257,7 @@ def _holds_codes(segment: Segment, codes: list[int]) -> bool:
 def _is_tangled(seq: Seq) -> bool:
     """Whether finding a place in it takes so many conditionals that forks are cheaper."""
     return sum(type(part.length) is Term for part in seq.segments) > 2 or any(
-        isinstance(part, View) and isinstance(part.source, Rope) and type(part.offset) is Term
+        isinstance(part, Window) and isinstance(part.source, Rope) and type(part.offset) is Term
         for part in seq.segments
     )
 
@@ -266,7 +266,7 @@ def _untangled(svm: SVM, seq: Seq) -> Seq:
     items: list[Value] = []
     for segment in seq.narrowed(svm).segments:
         count = count_out(svm, segment.length)
-        if count and isinstance(segment, View):
+        if count and isinstance(segment, Window):
             for end in (segment.offset, segment.source.size):  # The lengths before often fix these.
                 if type(svm.known(end)) is Term and not svm.can(ne(end, svm.example(end))):
                     svm.pin(end)

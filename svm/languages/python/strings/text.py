@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from svm.languages.python.sequences import captions, segments
-from svm.languages.python.sequences.segments import Show, Valuation, same
+from svm.languages.python.sequences import captions
+from svm.languages.python.sequences.segments import Show, Valuation, Window, same
 from svm.languages.python.sequences.seq import EMPTY, Seq, sequence_text
 from svm.languages.python.strings import search
 from svm.languages.python.values.base import Symbolic, Viewable, type_of
@@ -328,7 +328,7 @@ def _input_code(value: Value) -> Value:
     if type(value) is not Spelled or not same(value.seq.length, 1) or len(value.seq.segments) > 1:
         return None
     only = value.seq.segments[0]
-    return only.term(0) if type(only) is segments.View and only.source.is_input else None
+    return only.term(0) if type(only) is Window and only.source.is_input else None
 
 
 def _same_recipe(left: Value, right: Value) -> bool:

@@ -56,7 +56,7 @@ class UntypedError(InputError):
         super().__init__(
             f"{function}: {names} {verb} no type; use --type {parameters[0]}=TYPE, --arg or --like"
         )
-        self.parameters = parameters
+        self.untyped = parameters
 
 
 class Pinned(Shape):

@@ -20,7 +20,7 @@ from svm.languages.python.runtime.registry import (
 from svm.languages.python.sequences import captions, quantified, slices
 from svm.languages.python.sequences.lists import content, tuple_of
 from svm.languages.python.sequences.ranges import numbers
-from svm.languages.python.sequences.segments import View
+from svm.languages.python.sequences.segments import Window
 from svm.languages.python.sequences.seq import Seq, sequence_text
 from svm.languages.python.strings import search, text
 from svm.languages.python.strings.characters import characters
@@ -118,7 +118,7 @@ def _matcher(svm: SVM, seq: Seq, item: Value) -> Any:
     if sort is BOOL and (type(item) is bool or (type(item) is Term and item.sort is BOOL)):
         return lambda part, index: iff(part.term(index), item)
     only = seq.segments[0]
-    is_input = len(seq.segments) == 1 and isinstance(only, View) and only.source.is_input
+    is_input = len(seq.segments) == 1 and isinstance(only, Window) and only.source.is_input
     if is_input and type(item) is str and type(first := seq.term(0)) is text.Spelled and first.type is str:
         wanted = text.codes(svm, item)
         return lambda part, index: search.equal(svm, part.term(index).seq, wanted)
