@@ -184,7 +184,9 @@ class Syntax:
         parts.sort(key=lambda part: part[0])
         negative, first = parts[0]
         if negative:
-            first = "-" + grouped(first, MULTIPLICATIVE), MULTIPLICATIVE
+            # `-2 * x` needs no brackets, but `-x // y` is not `-(x // y)`.
+            is_scaled = bool(pairs) and pairs[0][0] < -1
+            first = "-" + grouped(first, MULTIPLICATIVE if is_scaled else UNARY), MULTIPLICATIVE
         if len(parts) == 1:
             return first
         rest = (f" {'-' if minus else '+'} {grouped(text, MULTIPLICATIVE)}" for minus, text in parts[1:])

@@ -34,7 +34,6 @@ class Evaluable(Syntax):
         )
 
 
-@pytest.mark.xfail(strict=True, reason="`Syntax.sum` prints -(a // b) as -a // b, and likewise for %")
 @pytest.mark.parametrize("kind", "nc")
 def test_python_reads_the_text_as_the_term_meant_it(kind):
     chance, compared = random.Random(kind), 0
