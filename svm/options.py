@@ -37,6 +37,10 @@ def _as_pairs(value: Pairs | Mapping[str, str]) -> Pairs:
     return tuple(value.items()) if isinstance(value, Mapping) else value
 
 
+def _as_texts(value: tuple[str, ...] | str) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else value
+
+
 @frozen(kw_only=True)
 class Options:
     """The settings that decide which paths a program has. They are saved with a state.
@@ -45,7 +49,7 @@ class Options:
     accepted and ignored, since one set of options serves a folder of mixed programs.
     """
 
-    assume: tuple[str, ...] = ()
+    assume: tuple[str, ...] = field(default=(), converter=_as_texts)
     types: Pairs = field(default=(), converter=_as_pairs)
     args: Pairs = field(default=(), converter=_as_pairs)
     like: str | None = None
@@ -57,8 +61,8 @@ class Options:
     max_call_depth: int | None = None
     faults: Faults = "avoid"
     """For Micro-SVM."""
-    fail_on: tuple[str, ...] = ()
-    allow: tuple[str, ...] = ()
+    fail_on: tuple[str, ...] = field(default=(), converter=_as_texts)
+    allow: tuple[str, ...] = field(default=(), converter=_as_texts)
     heap: str | None = None
     """For Micro-SVM: the JSON of the heap to start from. `None` means the program's own."""
 
@@ -90,7 +94,6 @@ def _check_word(name: str, value: object, words: tuple[str, ...]) -> None:
 
 
 def _are_texts(value: object) -> bool:
-    """A lone string is refused, or each of its characters would count as an item."""
     return isinstance(value, tuple | list | set | frozenset) and all(isinstance(item, str) for item in value)
 
 

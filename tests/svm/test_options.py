@@ -16,7 +16,7 @@ SAMPLES = Path(__file__).parents[2] / "samples"
         ("alias", "some"),
         ("objects", "all"),
         ("faults", True),
-        ("assume", "x > 0"),
+        ("assume", 1),
         ("fail_on", (ValueError,)),
         ("allow", None),
         ("types", ("x", "int")),
@@ -34,6 +34,11 @@ def test_an_invalid_value_is_refused_by_name(name, value):
         Options(**{name: value})
     with pytest.raises(InputError, match=f"^{name}: expected"):
         api.load(f"{SAMPLES}/oox/bank.oox", **{name: value})
+
+
+@pytest.mark.parametrize("name", ["assume", "fail_on", "allow"])
+def test_a_lone_string_is_one_item(name):
+    assert getattr(Options(**{name: "KeyError"}), name) == ("KeyError",)
 
 
 def test_a_near_miss_gets_a_suggestion():
