@@ -10,28 +10,9 @@ import re
 
 import pytest
 
-from svm.batch import worker
-
 os.environ["SYMDB_DEBUG"] = "1"
 
-_WORKER_FAULT = "Internal error in a worker:"
-_FAULT = re.compile(rf"^{_WORKER_FAULT}|errors\.py\", line \d+, in internal_error$", re.MULTILINE)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def workers_report_their_faults():
-    """A worker turns a fault into its job's answer. Forks of this process also write it to standard error."""
-    describe = worker._fault
-
-    def describe_aloud(error):
-        text = describe(error)
-        if os.environ.get("SYMDB_DEBUG"):
-            os.write(2, f"\n{_WORKER_FAULT}\n{text}".encode(errors="replace"))
-        return text
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(worker, "_fault", describe_aloud)
-        yield
+_FAULT = re.compile(r"^Internal error in a worker:|errors\.py\", line \d+, in internal_error$", re.MULTILINE)
 
 
 @pytest.hookimpl(wrapper=True)

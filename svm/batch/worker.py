@@ -104,7 +104,9 @@ class _Worker:
 
 def _fault(error: BaseException) -> str:
     if os.environ.get("SYMDB_DEBUG"):
-        return "".join(traceback.format_exception(error))
+        text = "".join(traceback.format_exception(error))
+        os.write(2, f"\nInternal error in a worker:\n{text}".encode(errors="replace"))
+        return text
     return internal_error(error)
 
 
