@@ -32,7 +32,7 @@ build/evm/node_modules/solc:
 	mkdir -p build/evm
 	npm install --prefix build/evm --no-package-lock --no-audit --no-fund --silent solc@0.8.39
 
-# BUGS and MINEPUMP name folders; docs/performance.md says which.
+# BUGS and MINEPUMP name folders; docs/benchmarks.md says which.
 BUGS ?= tests/data/python
 bench: $(READY) .venv-crosshair/bin/crosshair
 	$(BIN)/python tests/benchmarks/speed.py --crosshair .venv-crosshair/bin/python --bugs "$(BUGS)" \
