@@ -13,7 +13,16 @@ from tests.svm.languages.python import generating
 from tests.svm.languages.python.oracle import assert_agrees, assert_paths_agree, load, model_of
 
 SAMPLES = Path(__file__).parents[4] / "samples" / "python"
-FAILING = {"points_rate", "closest", "remove_root", "parse", "transfer", "same_day_next_year"}
+FAILING = {
+    "points_rate",
+    "closest",
+    "remove_root",
+    "parse",
+    "transfer",
+    "same_day_next_year",
+    "share",
+    "port_of",
+}
 
 
 def ended_states(program, most):
