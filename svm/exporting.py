@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from svm import loading
 from svm.engine.engine import Budget
@@ -57,11 +57,11 @@ def explore_for_cases(program: Program, budget: Budget) -> Explored:
     return cases_of(program, budget)
 
 
-def rehearse(location: str, cases: list[Case]) -> Suite:
-    """The cases of one module that pass on every run."""
-    from svm.languages.python.export.writer import suite_of
+def empty_suite(location: str) -> Suite:
+    """A suite for a module, with no cases yet. It imports the module."""
+    from svm.languages.python.export import writer
 
-    return suite_of(location, cases)
+    return writer.empty_suite(location)
 
 
 def export_tests(
@@ -69,9 +69,14 @@ def export_tests(
     functions: Iterable[Target],
     folder: str,
     explore: Callable[[Target], Explored],
-    rehearse: Callable[[str, list[Case]], Suite] = rehearse,
+    suite_for: Callable[[str], Suite] = empty_suite,
 ) -> ExportedTests:
-    """`folder` is where the module will be. After Ctrl-C, it holds what was found so far."""
+    """`folder` is where the module will be. After Ctrl-C, it holds what was found so far.
+
+    `explore` and `suite_for` run the user's code. The rest starts new interpreters, so it needs a process
+    that is not confined.
+    """
+    from svm.languages.python.export.flakiness import steady
     from svm.languages.python.export.writer import module_text
 
     notes: dict[str, str] = {}
@@ -92,7 +97,8 @@ def export_tests(
     for location, cases in cases_by_module.items():
         if not cases:
             continue
-        suite = rehearse(location, cases)
+        steady_cases, reloads = steady(location, cases)
+        suite = evolve(suite_for(location), cases=steady_cases, reloads=reloads)
         if lost := len(cases) - len(suite.cases):
             notes[location] = (
                 f"left out {lost:,} {'test' if lost == 1 else 'tests'} that would not always pass"

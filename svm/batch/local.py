@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 from svm.batch import framing, worker
 from svm.batch.jobs import Event, EventKind, Job, Request
+from svm.confinement import folder as private
 from svm.errors import InputError
 
 _SECONDS_TO_STOP = 1.5
@@ -26,6 +27,7 @@ class _Process:
     def __init__(self, pid: int, commands: int, replies: int, lifeline: int) -> None:
         self.pid, self.commands, self.replies, self.lifeline = pid, commands, replies, lifeline
         self.reader = framing.Reader[tuple[EventKind | Literal["allow", "retire"], Any]](replies)
+        self.private_folder = private.new_name()
         self.job: Job | None = None
         self.deadline = math.inf
         self.interrupted = False
@@ -129,7 +131,10 @@ class LocalExecutor:
             theirs = (orders, answers, held)
             process = _Process(0, commands, replies, lifeline)
             self._processes.append(process)
-            process.pid = self._fork(theirs, first) if self._folder is None else self._spawn(theirs)
+            if self._folder is None:
+                process.pid = self._fork(theirs, process.private_folder, first)
+            else:
+                process.pid = self._spawn(theirs, process.private_folder)
         except OSError as error:
             self._processes = [each for each in self._processes if each.pid]
             raise InputError(f"cannot start a worker process: {error.strerror}") from None
@@ -137,7 +142,7 @@ class LocalExecutor:
             os.close(descriptor)
         return process
 
-    def _fork(self, pipes: tuple[int, int, int], first: Job) -> int:
+    def _fork(self, pipes: tuple[int, int, int], private_folder: str, first: Job) -> int:
         # The worker unblocks the signal once it has a handler.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
@@ -145,16 +150,16 @@ class LocalExecutor:
             if pid == 0:
                 for process in self._processes:
                     process.close_pipes()
-                worker.serve(*pipes, first)
+                worker.serve(*pipes, private_folder, first)
             return pid
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def _spawn(self, pipes: tuple[int, int, int]) -> int:
+    def _spawn(self, pipes: tuple[int, int, int], private_folder: str) -> int:
         import subprocess
 
         # -P keeps the folder, which holds the user's modules, off the path that we import from.
-        command = [sys.executable, "-P", "-m", worker.__name__, *map(str, pipes)]
+        command = [sys.executable, "-P", "-m", worker.__name__, *map(str, pipes), private_folder]
         child = subprocess.Popen(command, cwd=self._folder, pass_fds=pipes)
         child.returncode = 0  # `_end` waits for it.
         return child.pid
@@ -200,4 +205,6 @@ class LocalExecutor:
     def _end(self, process: _Process) -> int:
         self._processes.remove(process)
         process.kill()
-        return os.waitstatus_to_exitcode(os.waitpid(process.pid, 0)[1])
+        status = os.waitstatus_to_exitcode(os.waitpid(process.pid, 0)[1])
+        private.remove(process.private_folder)
+        return status

@@ -1,4 +1,4 @@
-"""The jobs of `symdb tests`: each function is explored in a worker, and each module rehearsed in one."""
+"""The jobs of `symdb tests`: whatever imports the user's code runs in a worker."""
 
 from __future__ import annotations
 
@@ -11,15 +11,13 @@ from svm.batch import interrupt
 from svm.batch.limits import load_seconds
 from svm.batch.single import analyse, in_worker
 from svm.engine.engine import Budget
-from svm.exporting import Explored, ExportedTests, explore_for_cases, export_tests, rehearse
+from svm.exporting import Explored, ExportedTests, empty_suite, explore_for_cases, export_tests
 from svm.options import Options, Target
 
 if TYPE_CHECKING:
-    from svm.languages.python.export.cases import Case
     from svm.languages.python.export.writer import Suite
 
 _LISTING_FACTOR = 6
-_REHEARSAL_SECONDS = 400
 
 
 def export_in_workers(
@@ -38,15 +36,17 @@ def export_in_workers(
     def explore(function: Target) -> Explored:
         return analyse(str(function), options, budget, partial(explore_for_cases, budget=budget))
 
-    return export_tests(target, until_interrupted(), folder, explore, _rehearse_in_worker)
+    return export_tests(
+        target, until_interrupted(), folder, explore, partial(_suite_from_worker, seconds=seconds)
+    )
 
 
-def _rehearse_in_worker(location: str, cases: list[Case]) -> Suite:
-    """Rehearse the cases even after Ctrl-C, since what was found before it is still written."""
+def _suite_from_worker(location: str, seconds: float) -> Suite:
+    """Make the suite even after Ctrl-C, since what was found before it is still written."""
     was_pressed = interrupt.pressed.is_set()
     interrupt.pressed.clear()
     try:
-        return in_worker(location, lambda _: rehearse(location, cases), _REHEARSAL_SECONDS)
+        return in_worker(location, lambda _: empty_suite(location), seconds)
     finally:
         if was_pressed:
             interrupt.pressed.set()

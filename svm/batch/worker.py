@@ -16,6 +16,7 @@ from typing import NoReturn
 
 from svm.batch import framing
 from svm.batch.jobs import Job, Request
+from svm.confinement.process import declare_disposable
 from svm.engine.engine import resident_mebibytes
 from svm.errors import InputError, internal_error
 
@@ -110,13 +111,16 @@ def _fault(error: BaseException) -> str:
     return internal_error(error)
 
 
-def serve(commands: int, replies: int, lifeline: int, first: Job | None = None) -> NoReturn:
+def serve(
+    commands: int, replies: int, lifeline: int, private_folder: str, first: Job | None = None
+) -> NoReturn:
     try:
         # In its own group, Ctrl-C comes only through the parent, and a kill takes the real runs along.
         with suppress(OSError):
             os.setpgid(0, 0)
         _die_with_parent(lifeline)
         _silence()
+        declare_disposable(private_folder)
         gc.freeze()
         gc.set_threshold(*_GC_THRESHOLDS)
         gc.enable()
@@ -140,4 +144,4 @@ def _silence() -> None:
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
+    serve(int(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4])

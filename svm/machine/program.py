@@ -142,6 +142,10 @@ class Program(ABC):
         """Inputs that the target takes but that no path stands for. With any, nothing is `verified`."""
         return None
 
+    def guard(self) -> str | None:
+        """What keeps the program's code from acting on the world here, if any of it runs for real."""
+        return None
+
     def close(self) -> None:  # noqa: B027 (most languages hold nothing)
         """Release processes and files."""
 

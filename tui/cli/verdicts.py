@@ -32,6 +32,8 @@ def say_result(result: CheckResult, with_assumptions: bool) -> None:
     if with_assumptions and result.verdict == "verified":
         for assumption in result.assumptions:
             detail(f"- {assumption}")
+        if result.guard:
+            detail(f"Guarded by {result.guard}.")
 
 
 def say_skipped(skipped: Skipped) -> None:
@@ -59,6 +61,8 @@ def say_summary(results: Sequence[CheckResult], skipped: Sequence[Skipped], plan
     if skipped:
         tally += f"; {count(len(skipped), 'file')} skipped"
     say()
+    for guard in sorted({result.guard for result in results if result.guard}):
+        say(f"Python code was guarded by {guard}.")
     say(f"{count(len(results), 'function')}: {tally}.")
     if interrupt.pressed.is_set():
         say(f"Interrupted, with {count(planned - len(results), 'function')} not started.")

@@ -45,12 +45,14 @@ class CheckResult:
     """Predicted, but approximate or not reproduced by the real run."""
     assumptions: tuple[str, ...] = ()
     proof: Literal["exhaustion", "induction"] | None = None
+    guard: str | None = None
+    """What guarded the process that imported the program, in a language whose code runs for real."""
     saved: tuple[SavedState, ...] = field(default=(), repr=False)
     """A state for each failure, if they were asked for."""
     stats: dict[str, float] = field(factory=dict)
 
     def to_json(self) -> dict[str, Any]:
-        plain = ("target", "function", "verdict", "reason", "paths", "cpu_seconds", "proof")
+        plain = ("target", "function", "verdict", "reason", "paths", "cpu_seconds", "proof", "guard")
         return {name: getattr(self, name) for name in plain} | {
             "failures": [failure.to_json() for failure in self.failures],
             "possible_failures": [failure.to_json() for failure in self.possible_failures],
@@ -150,6 +152,7 @@ class Check:
             possible_failures=tuple(self.possible.values()),
             assumptions=tuple(assumed),
             proof=None if verdict != "verified" else "induction" if self.proved else "exhaustion",
+            guard=program.guard(),
             saved=tuple(self.saved),
             stats=statistics(engine),
         )

@@ -90,6 +90,7 @@ class PartCheck(Check):
             cpu_seconds=self.engine.cpu_seconds,
             assumptions=tuple(program.assumptions()),
             proof="exhaustion",
+            guard=program.guard(),
             stats=statistics(self.engine),
         )
 

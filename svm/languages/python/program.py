@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from types import CellType
 from typing import NamedTuple, NoReturn
 
+from svm.confinement import process
 from svm.errors import InputError
 from svm.ir.function import UNSET, Function
 from svm.languages.python.display import PythonDisplay, view_of
@@ -165,6 +166,9 @@ class PythonProgram(Program):
         if routine.makes and not self.callee.drive and not routine.was_resumed:
             return "its decorator does not run the generator; check a function that uses it"
         return next(iter(self.types.left_out), None)
+
+    def guard(self) -> str:
+        return process.description()
 
     def assumptions(self) -> list[str]:
         typed = ", ".join(

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
+from svm.confinement import kernel, process
 from svm.languages.python.export.recording import Recorder
 from svm.languages.python.host import runner
 from svm.languages.python.host.child import ChildStopped, in_child
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from svm.languages.python.export.cases import Case
 
 SECONDS = 20.0
+_SECONDS_IN_ALL = 90.0
 _SEEDS, _SEEDS_IF_INEXACT = 2, 8
 _SAME_IN_EVERY_RUN = ("setup", "call", "error")
 
@@ -69,14 +71,28 @@ def _in_new_interpreter(location: str, graphs: list[Any], reloads: bool, seed: i
     request = json.dumps({"location": location, "graphs": graphs, "reloads": reloads})
     command = [sys.executable, "-P", "-m", __name__]
     environment = {**os.environ, "PYTHONHASHSEED": str(seed + 1)}
-    done = subprocess.run(
-        command, input=request, env=environment, capture_output=True, text=True, check=False
-    )
-    records: list[Any] = json.loads(done.stdout) if done.returncode == 0 else [None] * len(graphs)
+    try:
+        # In its own session it is spared by Ctrl-C, after which the cases found so far are still rehearsed.
+        done = subprocess.run(
+            command,
+            input=request,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=True,
+            timeout=_SECONDS_IN_ALL,
+            start_new_session=True,
+        )
+    except subprocess.SubprocessError:
+        return [None] * len(graphs)
+    records: list[Any] = json.loads(done.stdout)
     return records
 
 
 def _serve() -> None:
+    if sys.platform == "linux":
+        kernel.die_with_parent()
+    process.declare_disposable()
     request = json.load(sys.stdin)
     loaded = load_module(request["location"])
 

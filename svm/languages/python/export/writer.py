@@ -15,7 +15,6 @@ from attrs import frozen
 
 from svm.languages.python.export.cases import Case
 from svm.languages.python.export.expectations import alias_of, names_in
-from svm.languages.python.export.flakiness import steady
 from svm.languages.python.export.source_format import INDENT, WIDTH, quoted, statement
 from svm.languages.python.host.files import is_library
 from svm.languages.python.host.importer import load_module
@@ -43,7 +42,8 @@ class Suite:
         return self.root is None or (named and top.isidentifier() and top not in sys.stdlib_module_names)
 
 
-def suite_of(location: str, cases: Sequence[Case]) -> Suite:
+def empty_suite(location: str) -> Suite:
+    """Where a module is imported from. Finding that out imports it."""
     loaded = load_module(location)
     roots = loaded.world.roots
     root = roots[0] if roots and not is_library(loaded.file) else None
@@ -54,7 +54,8 @@ def suite_of(location: str, cases: Sequence[Case]) -> Suite:
         loaded.file,
         root,
         tuple(place for place in roots if place in used),
-        *steady(location, cases),
+        cases=[],
+        reloads=False,
     )
 
 

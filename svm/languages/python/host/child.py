@@ -15,9 +15,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from svm.confinement import folder, process
 from svm.languages.python.host.guard import guard_process
 
 MEMORY_BYTES = 2**30
+_FILE_BYTES = 2**28
 _WAITING_FACTOR = 3  # The cap is on CPU time; a job that sleeps, or a busy machine, gets this much longer.
 
 
@@ -25,10 +27,32 @@ class ChildStopped(Exception):
     """The job gave no answer. The message completes "the real run ..."."""
 
 
+class ChildRefused(ChildStopped):
+    """The kernel refused the job something, so its answer may come from that alone."""
+
+
 def in_child(job: Callable[[list[str]], Any], seconds: float) -> Any:
-    """Runs the job in a child and gives its JSON answer. The job gets the list of the guard's refusals."""
+    """Runs the job in a child and gives its JSON answer. The job gets the audit hook's refusals."""
     if not hasattr(os, "fork"):
         raise ChildStopped("needs a system with fork, such as Linux, macOS or WSL")
+    process.prepare()
+    process.take_refusals()
+    with folder.restored():
+        try:
+            answer = _answer_of(job, seconds)
+        except ChildStopped:
+            _raise_if_refused()
+            raise
+        _raise_if_refused()
+    return answer
+
+
+def _raise_if_refused() -> None:
+    if refusals := process.take_refusals():
+        raise ChildRefused(f"tried to {refusals[0]}, which symdb refuses")
+
+
+def _answer_of(job: Callable[[list[str]], Any], seconds: float) -> Any:
     reader, writer = os.pipe()
     try:
         with warnings.catch_warnings():
@@ -74,6 +98,7 @@ def _serve(job: Callable[[list[str]], Any], seconds: float, writer: int) -> NoRe
         try:
             gc.freeze()  # The parent's garbage is not ours to finalize.
             sys.settrace(None)
+            process.confine()
             _disconnect(keep=writer)
             _set_caps(seconds)
             reply = dumps({"answer": job(guard_process())})
@@ -89,16 +114,22 @@ def _serve(job: Callable[[list[str]], Any], seconds: float, writer: int) -> NoRe
 
 
 def _disconnect(keep: int) -> None:
-    """Point inherited pipes, sockets, terminals and writable files at the null device."""
-    import fcntl
-
+    """Point inherited pipes, sockets and terminals at the null device, and files that we must not write."""
     signal.set_wakeup_fd(-1)
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in map(int, os.listdir("/dev/fd")):
         with suppress(OSError):
-            read_only = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY
-            if descriptor != keep and not (read_only and stat.S_ISREG(os.fstat(descriptor).st_mode)):
+            if descriptor != keep and not _is_harmless(descriptor):
                 os.dup2(null, descriptor)
+
+
+def _is_harmless(descriptor: int) -> bool:
+    import fcntl
+
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        return False
+    is_read_only = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY
+    return is_read_only or folder.holds(os.path.realpath(f"/dev/fd/{descriptor}"))
 
 
 def _set_caps(seconds: float) -> None:
@@ -109,7 +140,8 @@ def _set_caps(seconds: float) -> None:
     signal.setitimer(signal.ITIMER_PROF, seconds)
     # The alarm ends the child even if the parent is killed meanwhile.
     signal.alarm(int(seconds * _WAITING_FACTOR) + 2)
-    caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0}
+    # Where the kernel does not tell one file from another, this at least keeps C code from filling any.
+    caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: _FILE_BYTES if process.stops_writes() else 0}
     with suppress(OSError), open("/proc/self/statm", "rb") as sizes:
         caps[resource.RLIMIT_AS] = int(sizes.read().split()[0]) * resource.getpagesize() + MEMORY_BYTES
     for kind, cap in caps.items():

@@ -1,10 +1,15 @@
-"""Refuses file writes, sockets and new processes. It guards against accidents and is no sandbox."""
+"""The audit hook, which refuses file writes, sockets and new processes.
+
+It cannot see C code, as the kernel's guard (`svm.confinement`) does. But it gives better messages, can be
+lifted, and works on every system.
+"""
 
 from __future__ import annotations
 
 import atexit
 import importlib
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -12,6 +17,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from types import FrameType
 from typing import Any
+
+from svm.confinement import folder
 
 _ACTIONS = {
     "write to": ("open", "sqlite3.connect", "dbm.open"),
@@ -98,6 +105,21 @@ _UNAUDITED = (
 )
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _UNIX_SOCKET = 1
+_FILE_ARGUMENTS: dict[str, tuple[tuple[int, int | None], ...]] = {
+    "os.chmod": ((0, 2),),
+    "os.chown": ((0, 3),),
+    "os.link": ((0, 2), (1, 3)),
+    "os.mkdir": ((0, 2),),
+    "os.remove": ((0, 1),),
+    "os.rename": ((0, 2), (1, 3)),
+    "os.rmdir": ((0, 1),),
+    "os.symlink": ((1, 2),),
+    "os.utime": ((0, 3),),
+}
+"""Where an event has each path that it changes, and the folder's descriptor that the path starts from."""
+_FIRST_ARGUMENT = ((0, None),)
+_ACTS_ON_LINKS = ("os.remove", "os.rename")
+_IN_MEMORY = re.compile(r"|:memory:|file::memory:(\?.*)?|file:.*[?&]mode=memory(&.*)?")
 
 
 class Refused(PermissionError):
@@ -113,13 +135,42 @@ _whole_process: list[str] | None = None
 
 
 def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
-    if event == "open":
-        return not args[2] & _WRITE_FLAGS or args[0] == os.devnull or type(args[0]) is int
-    if event == "sqlite3.connect":
-        return bool(args[0] == ":memory:")
+    if event == "open" and (not args[2] & _WRITE_FLAGS or args[0] == os.devnull or type(args[0]) is int):
+        return True
+    if event == "sqlite3.connect" and isinstance(args[0], str):
+        return bool(_IN_MEMORY.fullmatch(args[0])) or _stays_private(event, (args[0].removeprefix("file:"),))
+    if _EVENTS[event] in ("write to", "change"):
+        return _stays_private(event, args)
     if event == "socket.__new__":
         return bool(args[1] == _UNIX_SOCKET)  # An asyncio loop wakes itself through a socket pair.
     return _EVENTS[event] == "start a thread" and _whole_process is not None
+
+
+def _stays_private(event: str, args: tuple[Any, ...]) -> bool:
+    """Whether the event changes nothing outside the private folder."""
+    for position, start in _FILE_ARGUMENTS.get(event, _FIRST_ARGUMENT):
+        try:
+            path = _path_of(args[position], None if start is None else args[start])
+        except (IndexError, TypeError, ValueError):
+            return False
+        if event == "os.mkdir" and os.path.isdir(path):
+            continue  # It fails as "exists", which is what `makedirs(exist_ok=True)` waits for.
+        if event in _ACTS_ON_LINKS:
+            parent, name = os.path.split(path)
+            path = os.path.normpath(os.path.join(os.path.realpath(parent), name))
+        else:
+            path = os.path.realpath(path)
+        # A file with no name is made by opening its folder.
+        if not folder.holds(os.path.join(path, "") if event == "open" else path):
+            return False
+    return True
+
+
+def _path_of(file: Any, start: int | None) -> str:
+    """The path that an event names by a descriptor, a path, or a path from the descriptor `start`."""
+    if type(file) is int:
+        return f"/dev/fd/{file}"
+    return os.path.join("" if start is None or start < 0 else f"/dev/fd/{start}", os.fsdecode(file))
 
 
 def _is_analysed(frame: FrameType) -> bool:

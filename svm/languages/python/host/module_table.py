@@ -11,6 +11,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 
+from svm.confinement import folder, process
 from svm.languages.python.host.files import is_library, library_folders, read_source, source_text
 from svm.languages.python.host.guard import Analysed, Refused, guarded
 from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
@@ -84,7 +85,7 @@ class World:
         self.modules: dict[str, ModuleType] = {}
         self.files: dict[str, str] = {}
         """Modules that must come from a given file, which the usual search might not find."""
-        self._path = [*roots, *(folder for folder in sys.path if folder not in roots)]
+        self._path = [*roots, *(entry for entry in sys.path if entry not in roots)]
         self._stamps: dict[str, tuple[int, int] | None] = {}
         self._own = {name for root in roots for name in _importable_names(root)} - _ESSENTIAL
         self._own -= set(sys.builtin_module_names)
@@ -113,6 +114,7 @@ class World:
         found = self.module(name)
         if found is None:
             had_logging = "logging" in sys.modules
+            process.take_refusals()
             try:
                 with self.active(), time_limit(IMPORT_SECONDS):
                     found = importlib.import_module(name)
@@ -120,6 +122,11 @@ class World:
                 if had_logging or "logging" not in sys.modules:
                     raise
                 found = self.import_module(name)  # Only now can its log files be discarded.
+            except Exception as error:
+                # C code reports the kernel's refusal as an error of its own, which is not the module's fault.
+                if refusals := process.take_refusals():
+                    raise Refused(refusals[-1]).with_traceback(error.__traceback__) from None
+                raise
         return found
 
     def claim(self, name: str, file: str) -> str:
@@ -139,7 +146,9 @@ class World:
         if self._is_active:
             yield
             return
+        process.confine_if_disposable()
         with ExitStack() as undo:
+            folder.made_the_temporary_folder(undo)
             silenced(undo)
             settings_kept(undo)
             log_files_discarded(undo)

@@ -12,7 +12,8 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from svm.languages.python.host.child import ChildStopped, in_child
+from svm.confinement import process
+from svm.languages.python.host.child import ChildRefused, ChildStopped, in_child
 from svm.languages.python.host.draws import replaying
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.rendering import Names, Unwritable
@@ -76,7 +77,8 @@ def run(loaded: Loaded, witness: Witness, options: Options, observer: Observer |
     try:
         return ConcreteRun(*in_child(job, RUN_SECONDS))
     except ChildStopped as stop:
-        return ConcreteRun("cut", "limit", f"the real run {stop}")
+        kind = "unsupported" if isinstance(stop, ChildRefused) else "limit"
+        return ConcreteRun("cut", kind, f"the real run {stop}")
 
 
 def script_of(loaded: Loaded, graph: dict[str, Any]) -> Script:
@@ -134,6 +136,10 @@ def _escaped(loaded: Loaded, error: BaseException, options: Options) -> Concrete
     if isinstance(error, RecursionError) and options.max_call_depth is None and not _is_raise(entries[-1]):
         return ConcreteRun("cut", "depth", "the real run met Python's recursion limit", file, line)
     message = _safely(str, error)
+    if isinstance(error, PermissionError) and process.refuses_unseen():
+        return ConcreteRun(
+            "cut", "unsupported", f"the real run may have met the guard: {message}", file, line
+        )
     misused = type(error) is TypeError and message.endswith("must derive from BaseException")
     deliberate = bool(own) and own[-1] is entries[-1] and _is_raise(own[-1]) and not misused
     return ConcreteRun(classify(type(error), deliberate, options), type(error).__name__, message, file, line)

@@ -1,0 +1,1 @@
+"""The kernel's guard around a process that runs the user's code. docs/safety.md says what it stops."""
