@@ -11,7 +11,8 @@ from svm.machine.program import Witness
 from svm.options import Options, Target
 from svm.terms.model import Key
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 added concrete inputs. A state without them is still written as version 1."""
 
 _OUTCOMES = ("open", "returned", "raised", "failed", "cut", "dead", "dropped")
 _COLUMNS = ("name", "value", "example")
@@ -24,7 +25,7 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
     """A saved state as JSON. `place` says where the program is: `path` or `module`."""
     witness = saved.witness
     return {
-        "version": FORMAT_VERSION,
+        "version": 1 if saved.options.inputs is None else 2,
         "note": saved.note,
         "program": {
             "language": saved.language,
@@ -100,7 +101,7 @@ def _decode_value(data: Json) -> tuple[Key, Any]:
 
 
 def _encode_options(options: Options) -> dict[str, Any]:
-    return {
+    data: dict[str, Any] = {
         "assume": list(options.assume),
         "type": [list(pair) for pair in options.types],
         "arg": [list(pair) for pair in options.args],
@@ -114,6 +115,9 @@ def _encode_options(options: Options) -> dict[str, Any]:
         "allow": list(options.allow),
         "heap": options.heap,
     }
+    if options.inputs is not None:
+        data["inputs"] = options.inputs
+    return data
 
 
 def _decode_options(data: Json) -> Options:
@@ -138,6 +142,7 @@ def _decode_options(data: Json) -> Options:
         fail_on=tuple(data.get("fail-on", []).strings()),
         allow=tuple(data.get("allow", []).strings()),
         heap=data.get("heap").optional_string(),
+        inputs=data.get("inputs").optional_string(),
     )
 
 

@@ -11,6 +11,10 @@ from typing import Protocol
 
 from attrs import frozen
 
+from svm.engine.coverage import Coverage
+from svm.engine.sample import Sample
+from svm.errors import InputError
+from svm.machine.probes import Probes
 from svm.machine.program import Program
 from svm.machine.state import (
     ConcreteExecutionState,
@@ -23,6 +27,7 @@ from svm.search.analyzer import SymbolicAnalyzer
 from svm.search.selectors import PathSelector
 from svm.search.strategies import DEFAULT_STRATEGY, make_selector
 from svm.solver.chain import Solver
+from svm.terms.term import TooLargeError
 
 _TICK_SECONDS = 0.1
 _EFFORT_STEP = 8
@@ -97,6 +102,7 @@ class Engine:
         self.solver = solver or Solver()
         self.started, self._cpu_start = time.monotonic(), time.process_time()
         self.deadline = self.started + budget.timeout if deadline is None else deadline
+        self._probes = Probes(program.function)
         self.traverser = Traverser(
             program,
             self.solver,
@@ -104,11 +110,15 @@ class Engine:
             keep_dead=keep_dead,
             max_steps=budget.max_steps,
             deadline=self.deadline,
+            probes=self._probes,
         )
         selector = make_selector(budget.strategy, budget.seed) if selector is None else selector
         self.analyzer = SymbolicAnalyzer(program, selector, traverser=self.traverser, start=start)
         self.paths = 0
         """How many paths have ended, leaving out dead and dropped ones."""
+        self.sample = Sample()
+        """Some of the paths that ended, for the audit."""
+        self._returns = False
         self.inexact: Counter[str] = Counter()
         """Why paths were cut or marked."""
         self.exhausted: str | None = None
@@ -131,6 +141,14 @@ class Engine:
         if not self.finished or self.exhausted:
             reasons.append(self.exhausted or "stopped before every path was explored")
         return "; ".join(reasons) or self.program.left_out()
+
+    def coverage(self) -> Coverage | None:
+        """What has run of the target's own body, or `None` if that cannot be lowered."""
+        try:
+            lines = self._probes.lines
+        except (InputError, TooLargeError):
+            return None
+        return Coverage.of(self.program, lines, frozenset(self._probes.reached), self._returns)
 
     def run(self, scenario: Scenario, until: float | None = None) -> None:
         """Go on until the scenario or the budget says stop, or to the time `until`, by `time.monotonic`."""
@@ -190,6 +208,9 @@ class Engine:
             return
         elif state.outcome.ending == "cut":
             self.inexact[f"{state.outcome.message} (line {state.outcome.span.line})"] += 1
+        else:
+            self.sample.add(state)
+            self._returns |= state.outcome.ending == "returned"
         self.paths += 1
         if self.paths == self.budget.max_paths and not self.finished:
             self.exhausted = f"the budget of {self.paths} paths ran out"

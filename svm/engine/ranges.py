@@ -38,6 +38,10 @@ class Range(NamedTuple):
     lo_model: Model | None = None
     hi_model: Model | None = None
 
+    def holds(self, value: int) -> bool:
+        is_within = (self.lo is None or self.lo <= value) and (self.hi is None or value <= self.hi)
+        return is_within and not any(lo <= value <= hi for lo, hi in self.gaps)
+
     def __str__(self) -> str:
         """Such as `[0, 2**256 - 1] ∉ {5}`."""
         lo = "(-∞" if self.lo is None else f"[{number_text(self.lo)}"

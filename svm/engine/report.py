@@ -128,7 +128,7 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
     report = describe(result=result, inputs=witness.inputs, call=witness.call, setup=witness.setup)
     if not confirm or program.runner is None or outcome is None:
         return report
-    if outcome.ending == "cut" and not outcome.is_cut("unsupported", "internal"):
+    if outcome.ending == "cut" and not outcome.is_cut("unsupported", "internal", "depth"):
         return report
     run = program.runner.run(witness)
     same_result = True

@@ -6,7 +6,7 @@ others set neither, which is what makes concrete code fast.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import TypeAlias
 
 from svm.ir.function import Body, Function
@@ -21,43 +21,46 @@ Closure: TypeAlias = Callable[[SVM, Registers], int]
 CALL, RETURN, LINE = -1, -2, -3
 """What a closure returns to have the Traverser make `svm.pending_call`, pop the frame or note a line."""
 
-_MAX_SKIPPED = 8  # An empty endless loop is a jump to itself.
+MAX_SKIPPED = 8  # An empty endless loop is a jump to itself.
 
 
 def compiled(function: Function, trace: bool) -> list[Closure]:
     """One closure per instruction."""
     steps: list[Closure] | None = function.compiled[trace]
     if steps is None:
-        body, lines = function.body, trace and not function.hidden
-        steps = function.compiled[trace] = [_compile(body, pc, lines) for pc in range(len(body.code))]
+        body = function.body
+        every = range(len(body.code))
+        stops = every if trace and not function.hidden else ()
+        steps = function.compiled[trace] = [compile_instruction(body, pc, stops) for pc in every]
     return steps
 
 
-def _skip(body: Body, pc: int, lines: bool) -> int:
+def _skip(body: Body, pc: int, stops: Container[int]) -> int:
     """The first instruction from `pc` on that does anything, so that jumps and lines cost no step."""
-    for _ in range(_MAX_SKIPPED):
+    for _ in range(MAX_SKIPPED):
         instruction = body.code[pc]
         if isinstance(instruction, Jump):
             pc = instruction.to.pc
-        elif isinstance(instruction, Line) and not lines:
+        elif isinstance(instruction, Line) and pc not in stops:
             pc += 1
         else:
             break
     return pc
 
 
-def _compile(body: Body, pc: int, lines: bool) -> Closure:
+def compile_instruction(body: Body, pc: int, stops: Container[int]) -> Closure:
+    """The closure of one instruction. It skips over any line that is not at one of `stops`."""
     instruction = body.code[pc]
     if isinstance(instruction, Return):
         return _return(pc, instruction.value)
     if isinstance(instruction, Raise):
         return _raise(pc, instruction.value)
     if isinstance(instruction, Branch):
-        then, otherwise = (_skip(body, label.pc, lines) for label in instruction[1:3])
+        then, otherwise = (_skip(body, label.pc, stops) for label in instruction[1:3])
         return _branch(pc, instruction.condition, then, otherwise)
-    if isinstance(instruction, Line) and lines:
+    if isinstance(instruction, Line) and pc in stops:
         return _line(pc)
-    following = _skip(body, instruction.to.pc if isinstance(instruction, Jump) else pc + 1, lines)
+    following = _skip(body, instruction.to.pc if isinstance(instruction, Jump) else pc + 1, stops)
     if isinstance(instruction, Move):
         return _move(*instruction, following)
     if isinstance(instruction, Call):

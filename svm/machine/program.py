@@ -16,6 +16,7 @@ from svm.terms.model import Model
 from svm.terms.term import Value
 
 if TYPE_CHECKING:
+    from svm.machine.auditing import Auditor
     from svm.machine.svm import SVM
     from svm.solver.chain import Solver
 
@@ -49,6 +50,13 @@ class ConcreteRun(NamedTuple):
     result: str | None = None
     details: Any = None
     """The language's own notes, for its test writer."""
+
+
+class Suspicion(NamedTuple):
+    """Lines of the target that real inputs may well reach, even if no path does, and why they may."""
+
+    lines: frozenset[int]
+    cause: str
 
 
 class Recipe(NamedTuple):
@@ -98,6 +106,8 @@ class Program(ABC):
     """A hidden harness with no parameters: it makes the inputs, assumes `--assume` and calls `function`."""
     proof_ignores: tuple[str, ...] = ("the proof does not show that the function ends",)
     """What a proof by induction leaves out, beyond `assumptions`."""
+    may_only_raise = False
+    """Whether a target that never returns can be `verified`, provided that all its lines are reached."""
 
     display: Display
     runner: Runner | None = None
@@ -140,6 +150,14 @@ class Program(ABC):
 
     def left_out(self) -> str | None:
         """Inputs that the target takes but that no path stands for. With any, nothing is `verified`."""
+        return None
+
+    def suspicion(self) -> Suspicion | None:
+        """Lines without which a proof is hollow, since an input is made up in a way that may avoid them."""
+        return None
+
+    def auditor(self) -> Auditor | None:
+        """What asks the real program about a claim, in a language that has a `runner`."""
         return None
 
     def guard(self) -> str | None:

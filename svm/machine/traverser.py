@@ -14,6 +14,7 @@ from svm.errors import InputError, internal_error
 from svm.ir.function import Function
 from svm.machine.compiler import CALL, LINE, compiled
 from svm.machine.memory import EMPTY_MEMORY
+from svm.machine.probes import Probes
 from svm.machine.program import Program
 from svm.machine.signals import DeadSide, Detour, Fork, HandOver, Invoke, Signal, Stop, Throw
 from svm.machine.state import (
@@ -63,7 +64,7 @@ def initial_state(program: Program, model: Model | None = None) -> SymbolicExecu
 
 
 class Traverser:
-    """Runs a state to its next fork or end. It keeps nothing between calls, and changes no state.
+    """Runs a state to its next fork or end. It changes no state, and no call depends on an earlier one.
 
     The successors together stand for exactly the runs that the state stood for: whatever cannot go on is a
     leaf that says why, and is never left out. There are one or two. The first is the one that the state's
@@ -71,6 +72,7 @@ class Traverser:
 
     With `keep_dead` it also stops at a branch with one feasible side, and gives the other as a dead leaf.
     Past `deadline`, by `time.monotonic`, it gives a state back sooner than `QUANTUM` steps.
+    `probes` learn which lines of their function ran, unless the states record lines themselves.
     """
 
     def __init__(
@@ -82,6 +84,7 @@ class Traverser:
         keep_dead: bool = False,
         max_steps: int | None = None,
         deadline: float = math.inf,
+        probes: Probes | None = None,
     ) -> None:
         self.program = program
         self.solver = solver
@@ -89,6 +92,7 @@ class Traverser:
         self.keep_dead = keep_dead
         self.max_steps = max_steps or MAX_STEPS
         self.deadline = deadline
+        self.probes = probes if lines is Lines.IGNORE else None
 
     def traverse(self, state: SymbolicExecutionState, pin_first: Value = None) -> list[ExecutionState]:
         """`pin_first` is the value that an earlier run of this state pinned, if its fork is to repeat."""
@@ -139,9 +143,11 @@ class Traverser:
             return Outcome.cut("steps", f"the path took more than {self.max_steps} steps", svm.span)
         step_numbers = itertools.chain.from_iterable(self._stretches(allowed))
         traces, taken = self.lines is not Lines.IGNORE, 0
+        probes = self.probes
         try:
             while True:
-                code, registers, pc = compiled(svm.function, traces), svm.registers, svm.pc
+                function, registers, pc = svm.function, svm.registers, svm.pc
+                code = probes.steps if probes and function is probes.function else compiled(function, traces)
                 try:
                     for taken in step_numbers:  # noqa: B007 (it is read in `finally`)
                         pc = code[pc](svm, registers)

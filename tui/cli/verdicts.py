@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from svm.batch import interrupt
 from svm.batch.discovery import Skipped
+from svm.engine.coverage import lines_text
 from svm.engine.scenarios.check import CheckResult
 from svm.options import Target
 from tui.cli.output import count, detail, headline, path_details, say
@@ -24,6 +25,8 @@ def say_result(result: CheckResult, with_assumptions: bool) -> None:
     say(f"{result.target}  ({count(result.paths, 'path')}, {result.cpu_seconds:.2f} s)", label=result.verdict)
     if result.verdict == "unknown" or result.proof == "induction" or (result.proof and with_assumptions):
         detail(result.reason or "")
+    if result.proof == "exhaustion" and result.coverage is not None and result.coverage.unreached:
+        detail(f"no path reaches {lines_text(result.coverage.unreached)}")
     for prefix, paths in (("", result.failures), ("possible ", result.possible_failures)):
         for path in paths:
             detail(prefix + headline(path))

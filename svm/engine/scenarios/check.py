@@ -6,11 +6,14 @@ import time
 from collections import Counter
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
+from svm.engine.audit import Claim, audit
+from svm.engine.coverage import Coverage
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
 from svm.errors import InputError
+from svm.machine.auditing import Trial
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState
 from svm.machine.traverser import initial_state
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 _RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
 _INDUCTION_AFTER = 0.1
 _INDUCTION_SHARE = 0.4
+_NO_COVERAGE = Coverage(lines=frozenset(), reached=frozenset(), returns=False)
 
 _Place: TypeAlias = tuple[str | None, str, int]
 """The kind, file and line of an ending."""
@@ -45,6 +49,7 @@ class CheckResult:
     """Predicted, but approximate or not reproduced by the real run."""
     assumptions: tuple[str, ...] = ()
     proof: Literal["exhaustion", "induction"] | None = None
+    coverage: Coverage | None = None
     guard: str | None = None
     """What guarded the process that imported the program, in a language whose code runs for real."""
     saved: tuple[SavedState, ...] = field(default=(), repr=False)
@@ -57,7 +62,15 @@ class CheckResult:
             "failures": [failure.to_json() for failure in self.failures],
             "possible_failures": [failure.to_json() for failure in self.possible_failures],
             "assumptions": list(self.assumptions),
+            "coverage": (self.coverage or _NO_COVERAGE).to_json(),
         }
+
+    def unless_hollow(self) -> CheckResult:
+        """The result on a whole function, which is `unknown` if its proof says nothing about the body."""
+        if self.verdict != "verified" or self.coverage is None:
+            return self
+        reason = self.coverage.hollowness(by_induction=self.proof == "induction")
+        return self if reason is None else evolve(self, verdict="unknown", reason=reason, proof=None)
 
 
 def statistics(engine: Engine) -> dict[str, float]:
@@ -69,7 +82,7 @@ class Check:
     """Looks for failures, and gives the verdict.
 
     A failure counts once a real run has shown it, or where the language has none, if its path is exact.
-    `verified` needs either a proof or an engine that has no doubt.
+    `verified` needs either a proof or an engine that has no doubt, and then an audit with no objection.
     """
 
     def __init__(self, engine: Engine, find_all: bool = False, save: bool = False) -> None:
@@ -80,6 +93,7 @@ class Check:
         self.possible: dict[_Place, PathReport] = {}
         self.saved: list[SavedState] = []
         self.proved = False
+        self._objection: str | None = None
         self._runs: Counter[_Place] = Counter()
 
     @property
@@ -89,7 +103,7 @@ class Check:
     def visit(self, state: ExecutionState) -> bool:
         outcome = None if type(state) is SymbolicExecutionState else outcome_of(state)
         if outcome is None or not (
-            outcome.ending == "failed" or outcome.is_cut("unsupported") or state.marks
+            outcome.ending == "failed" or outcome.is_cut("unsupported", "depth") or state.marks
         ):
             return False
         place = (outcome.kind, outcome.span.file, outcome.span.line)
@@ -116,18 +130,39 @@ class Check:
                 self.possible.setdefault(place, report)
             return
         self.possible.pop(place, None)
+        self._keep_failure(program, state, model, report)
+
+    def _keep_failure(
+        self, program: Program, state: ExecutionState, model: Model, report: PathReport
+    ) -> None:
         real = (report.kind, report.file, report.line)
         if real not in self.failures:
             self.failures[real] = report
             if self.save:
                 from svm.engine.capture import capture
 
-                self.saved.append(capture(program, solver, state, model=model, report=report))
+                self.saved.append(capture(program, self.engine.solver, state, model=model, report=report))
+
+    def _doubt(self) -> str | None:
+        return self._objection or (self.engine.program.left_out() if self.proved else self.engine.doubt())
+
+    def _audit(self, *, makes_up_inputs: bool = True) -> None:
+        """Let the real program object, if the verdict would otherwise be `verified`."""
+        engine = self.engine
+        if self.failures or self.possible or self._doubt() or not (engine.paths or self.proved):
+            return
+        objection = audit(engine, Claim(_failure_of), makes_up_inputs=makes_up_inputs)
+        if objection is None:
+            return
+        self._objection = objection.reason
+        if objection.report.is_real_failure:
+            program, state = objection.placed
+            self._keep_failure(program, state, state.path.model, objection.report)
 
     def result(self) -> CheckResult:
         engine, program = self.engine, self.engine.program
         verdict: Literal["failed", "verified", "unknown"] = "unknown"
-        reason = program.left_out() if self.proved else engine.doubt()
+        reason = self._doubt()
         if self.failures:
             first = next(iter(self.failures.values()))
             verdict, reason = "failed", f"{first.kind or 'failure'} at line {first.line}"
@@ -152,6 +187,7 @@ class Check:
             possible_failures=tuple(self.possible.values()),
             assumptions=tuple(assumed),
             proof=None if verdict != "verified" else "induction" if self.proved else "exhaustion",
+            coverage=engine.coverage(),
             guard=program.guard(),
             saved=tuple(self.saved),
             stats=statistics(engine),
@@ -166,6 +202,7 @@ class Check:
             self._induct(time.monotonic() + _INDUCTION_SHARE * timeout)
         if not self.done:
             engine.run(self)
+        self._audit()
         return self.result()
 
     def _induct(self, deadline: float) -> None:
@@ -194,11 +231,15 @@ class Check:
                 return
 
 
+def _failure_of(trial: Trial) -> str | None:
+    return f"fails with {trial.run.kind}" if trial.run.ending == "failed" else None
+
+
 def check(
     program: Program, budget: Budget | None = None, *, find_all: bool = False, save: bool = False
 ) -> CheckResult:
     engine = Engine(program, budget)
     try:
-        return Check(engine, find_all, save).run()
+        return Check(engine, find_all, save).run().unless_hollow()
     finally:
         engine.solver.close()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
+from svm.engine.audit import audit_endings
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
 from svm.engine.scenarios.check import statistics
@@ -73,6 +74,7 @@ class Paths:
         )
         if reason is None and not self.reports:
             raise InputError(f"{engine.program.target}: the assumptions leave no path at all")
+        reason = reason or audit_endings(engine, self.reports)
         return PathsResult(
             complete=reason is None,
             reason=reason,

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 
 from attrs import evolve, frozen
 
+from svm.engine.audit import Claim, audit, new_ending
 from svm.engine.engine import Budget, Engine
 from svm.engine.ranges import Range, cheap_range, end_input, exact_range, numbers_in, numeric_variables, union
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
 from svm.engine.versions import Version, states_along, versions
 from svm.errors import InputError
 from svm.ir.source import Span
+from svm.machine.auditing import Trial, Watch
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState
 from svm.solver.chain import Solver
@@ -60,6 +62,8 @@ class PathRanges:
     final: tuple[Bounded, ...]
     """The target's variables, the globals and `result`, as the path ends."""
     versions: tuple[Bounded, ...]
+    unbound: frozenset[str] = frozenset()
+    """The target's variables that have no value as the path ends."""
 
     def to_json(self) -> dict[str, Any]:
         ranges = {variable.name: variable.to_json() for variable in self.final}
@@ -67,6 +71,12 @@ class PathRanges:
             "ranges": ranges,
             "versions": [one.to_json() for one in self.versions],
         }
+
+    def inexact(self) -> PathRanges:
+        def loosened(variables: tuple[Bounded, ...]) -> tuple[Bounded, ...]:
+            return tuple(one._replace(range=one.range._replace(exact=False)) for one in variables)
+
+        return evolve(self, final=loosened(self.final), versions=loosened(self.versions))
 
 
 @frozen(kw_only=True)
@@ -105,6 +115,7 @@ class _Path:
         self.program, self.state = program, state
         self.final: dict[str, Value] = {}
         self.versions: list[Version] = []
+        self._unbound = frozenset(program.function.body.variables)
         self._ranges: dict[Value, Range | None] = {}
         self._efforts: dict[Value, int] = {}
         outcome = outcome_of(state)
@@ -113,6 +124,8 @@ class _Path:
         if has_witness(state):
             frames = list(state.frame.visible())
             self.final = numeric_variables(program, state, frames[-1] if frames else None)
+            if frames:
+                self._unbound -= {name for name, _ in program.variables(state, frames[-1])}
         if outcome.ending == "returned":
             self.final.update(numbers_in(program, state, [("result", outcome.value)]))
 
@@ -149,6 +162,7 @@ class _Path:
             report_path(self.program, state, model, confirm=self.ending == "failed"),
             tuple(self.bounded(name, value) for name, value in self.final.items()),
             tuple(self.bounded(version.name, version.value, version.span) for version in self.versions),
+            self._unbound,
         )
 
 
@@ -176,11 +190,14 @@ def ranges(
         with engine.solver.limited(deadline=deadline):
             _work_out(paths, engine.solver, deadline, temporaries)
         results = tuple(path.result(engine.solver, time.monotonic() < deadline + 1) for path in paths)
+        objection = None if engine.doubt() else _objection(engine, every, results)
     finally:
         engine.solver.close()
     if engine.exhausted == exploring.out_of_time:
         engine.exhausted = f"exploring used its half of the time budget of {budget.timeout:g} s"
-    reason = engine.doubt()
+    reason = engine.doubt() or objection
+    if objection is not None:
+        results = tuple(path.inexact() for path in results)
     return RangesResult(
         complete=reason is None,
         reason=reason,
@@ -189,6 +206,21 @@ def ranges(
         hidden=len(every) - len(paths),
         union=_union(results, reason is None),
     )
+
+
+def _objection(engine: Engine, every: list[_Path], results: tuple[PathRanges, ...]) -> str | None:
+    """Why the real program contradicts the paths or the union of their ranges, if it does."""
+    endings = {(outcome.ending, outcome.kind) for path in every if (outcome := outcome_of(path.state))}
+    ranges_by_name = {one.name: one.range for one in _union(results, complete=True) if one.range.exact}
+
+    def refutation(trial: Trial) -> str | None:
+        for name, value in trial.numbers.items():
+            if name in ranges_by_name and not ranges_by_name[name].holds(value):
+                return f"ends with {name} == {value}, outside {ranges_by_name[name]}"
+        return new_ending(endings, trial)
+
+    objection = audit(engine, Claim(refutation, Watch(numbers=True)))
+    return objection and objection.reason
 
 
 def _source_order(state: ExecutionState) -> list[bool]:
@@ -211,13 +243,17 @@ def _work_out(paths: list[_Path], solver: Solver, deadline: float, temporaries: 
 
 def _union(paths: tuple[PathRanges, ...], complete: bool) -> tuple[Bounded, ...]:
     by_name: dict[str, list[Bounded]] = defaultdict(list)
-    for path in paths:
-        for variable in path.final if path.report.outcome == "returned" else ():
+    returning = [path for path in paths if path.report.outcome == "returned"]
+    for path in returning:
+        for variable in path.final:
             by_name[variable.name].append(variable)
     merged = []
     for name, parts in by_name.items():
         whole = union([part.range for part in parts])
         lowest = next((part.lo_inputs for part in parts if part.range.lo == whole.lo), None)
         highest = next((part.hi_inputs for part in parts if part.range.hi == whole.hi), None)
-        merged.append(Bounded(name, whole._replace(exact=whole.exact and complete), None, lowest, highest))
+        # On a path that lacks the name as a number, it may be a float or an input that was never looked at.
+        accounted_for = len(parts) + sum(name in path.unbound for path in returning)
+        is_exact = whole.exact and complete and accounted_for >= len(returning)
+        merged.append(Bounded(name, whole._replace(exact=is_exact), None, lowest, highest))
     return tuple(merged)

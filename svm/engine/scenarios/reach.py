@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import evolve, field, frozen
 
+from svm.engine.audit import Claim, audit
 from svm.engine.capture import capture
 from svm.engine.engine import Budget, Engine
 from svm.engine.expressions import evaluate
@@ -17,6 +18,7 @@ from svm.engine.saved import SavedState
 from svm.engine.scenarios.check import statistics
 from svm.errors import InputError
 from svm.ir.function import Function
+from svm.machine.auditing import Goal, Watch
 from svm.machine.lines import StridingTraverser, statement_span
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState
@@ -216,7 +218,7 @@ class Reach:
         engine, program = self.engine, self.engine.program
         result = ReachResult(
             verdict="unknown",
-            reason=None if proved else self._doubt or engine.doubt(),
+            reason=program.left_out() if proved else self._doubt or engine.doubt(),
             cpu_seconds=engine.cpu_seconds,
             stats=statistics(engine),
         )
@@ -234,7 +236,12 @@ class Reach:
         if self.line is not None:
             check_line(program, self._functions, self.file, self.line, all_called=True)
         goal = "returns" if self.line is None else f"gets to line {self.line}"
-        reason = f"every path was explored, and none {goal}" + (f" with {self.where}" if self.where else "")
+        condition = f" with {self.where}" if self.where else ""
+        watch = Watch(Goal(self.file, self.line, self.where))
+        objection = audit(engine, Claim(lambda trial: goal + condition if trial.arrived else None, watch))
+        if objection is not None:
+            return evolve(result, reason=objection.reason)
+        reason = f"every path was explored, and none {goal}{condition}"
         assumed = (*program.assumptions(), *(program.proof_ignores if proved else ()))
         reason = f"proved by induction: no path {goal}" if proved else reason
         return evolve(result, verdict="unreachable", reason=reason, assumptions=assumed)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 from attrs import evolve
 
+from svm.engine.coverage import Coverage
 from svm.engine.engine import Engine
 from svm.engine.report import PathReport
 from svm.engine.scenarios.check import Check, CheckResult, statistics
@@ -58,6 +60,7 @@ class PartCheck(Check):
             if self._subtrees is not None:
                 take_on(engine, self._subtrees)
                 engine.run(self)
+                self._audit(makes_up_inputs=False)  # The part that has the root does that.
                 return self.result()
             result = super().run()
             if not self._is_split or self._tried_induction or result.verdict != "verified":
@@ -90,6 +93,7 @@ class PartCheck(Check):
             cpu_seconds=self.engine.cpu_seconds,
             assumptions=tuple(program.assumptions()),
             proof="exhaustion",
+            coverage=self.engine.coverage(),
             guard=program.guard(),
             stats=statistics(self.engine),
         )
@@ -124,12 +128,14 @@ def combine(parts: Sequence[CheckResult], find_all: bool) -> CheckResult:
     stats: Counter[str] = Counter()
     for part in parts:
         stats.update(part.stats)
+    coverages = [part.coverage for part in parts if part.coverage is not None]
     return evolve(
         whole,
+        coverage=functools.reduce(Coverage.joined, coverages) if coverages else None,
         paths=paths,
         cpu_seconds=sum(part.cpu_seconds for part in parts),
         failures=tuple(failure for failure, _ in found.values()),
         saved=tuple(state for _, saved in found.values() for state in saved),
         possible_failures=tuple(possible.values()),
         stats=dict(stats),
-    )
+    ).unless_hollow()

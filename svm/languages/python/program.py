@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Sequence
+from functools import partial
 from types import CellType
 from typing import NamedTuple, NoReturn
 
@@ -21,6 +22,7 @@ from svm.languages.python.real_runs import PythonRunner
 from svm.languages.python.runtime.registry import announce_models, load_models
 from svm.languages.python.runtime.routines import Routine, Routines
 from svm.languages.python.target import harness
+from svm.languages.python.target.blanks import suspicion_of
 from svm.languages.python.target.callee import Callee, Pinned
 from svm.languages.python.values.base import fields_of, host_cell_value
 from svm.languages.python.values.draws import DRAWS
@@ -28,7 +30,8 @@ from svm.languages.python.values.exceptions import ORIGIN, throw
 from svm.languages.python.values.host_attributes import HostClasses
 from svm.languages.python.values.shapes import Place
 from svm.languages.python.values.views import View
-from svm.machine.program import Program, Recipe, Witness
+from svm.machine.auditing import Auditor
+from svm.machine.program import Program, Recipe, Suspicion, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.options import Options, Target
@@ -77,6 +80,7 @@ class PythonProgram(Program):
     """
 
     language = "python"
+    may_only_raise = True
     proof_ignores = (
         *Program.proof_ignores,
         "the proof does not consider Python's recursion limit",
@@ -98,6 +102,14 @@ class PythonProgram(Program):
         # A summary forgets how deep the calls are.
         self.prover = _LoopSummaries(self) if options.max_call_depth is None else None
         self.constructor = _Clients(self)
+
+    def auditor(self) -> Auditor:
+        from svm.languages.python.audit.auditor import PythonAuditor
+
+        return PythonAuditor(self, self.callee, partial(PythonProgram, self.target))
+
+    def suspicion(self) -> Suspicion | None:
+        return suspicion_of(self.callee, self.function.meta.definition.node)
 
     def _function(self) -> Function:
         owner, name = self.callee.owner, self.callee.qualname.rpartition(".")[2]
@@ -123,13 +135,7 @@ class PythonProgram(Program):
         throw(svm, RecursionError, "maximum recursion depth exceeded")
 
     def first_model(self) -> Model:
-        model = Model()
-        for name, shape, _ in self.callee.inputs:
-            if name in self.callee.example:
-                entries = shape.entries(Place(name), self.callee.example[name])
-                for atom, value in entries:
-                    model = model.assign(model.key(atom), value)
-        return model
+        return self.callee.model_of(self.callee.example)
 
     def compile_expression(self, text: str, frame: Frame, names: Sequence[str], condition: bool) -> Function:
         routine = frame.function.meta

@@ -11,7 +11,7 @@ import stat
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -21,6 +21,8 @@ from svm.languages.python.host.guard import guard_process
 MEMORY_BYTES = 2**30
 _FILE_BYTES = 2**28
 _WAITING_FACTOR = 3  # The cap is on CPU time; a job that sleeps, or a busy machine, gets this much longer.
+
+Job = Callable[[list[str]], Iterator[Any]]
 
 
 class ChildStopped(Exception):
@@ -33,82 +35,102 @@ class ChildRefused(ChildStopped):
 
 def in_child(job: Callable[[list[str]], Any], seconds: float) -> Any:
     """Runs the job in a child and gives its JSON answer. The job gets the audit hook's refusals."""
+    answers, trouble = _converse(lambda refusals: iter([job(refusals)]), seconds)
+    if refusals := process.take_refusals():
+        raise ChildRefused(f"tried to {refusals[0]}, which symdb refuses")
+    if not answers:
+        raise ChildStopped(trouble)
+    return answers[0]
+
+
+def answers_from_child(job: Job, seconds: float) -> tuple[list[Any], bool]:
+    """Each JSON answer that a job gave in a child, and whether it got to its end.
+
+    The kernel may have refused it something on the way, so no answer is evidence by itself.
+    """
+    answers, trouble = _converse(job, seconds)
+    return answers, trouble is None
+
+
+def _converse(job: Job, seconds: float) -> tuple[list[Any], str | None]:
+    """The job's answers, and why they stopped early, if they did."""
     if not hasattr(os, "fork"):
-        raise ChildStopped("needs a system with fork, such as Linux, macOS or WSL")
+        return [], "needs a system with fork, such as Linux, macOS or WSL"
     process.prepare()
     process.take_refusals()
     with folder.restored():
         try:
-            answer = _answer_of(job, seconds)
-        except ChildStopped:
-            _raise_if_refused()
-            raise
-        _raise_if_refused()
-    return answer
+            data, status = _output_of_child(job, seconds)
+        except OSError as error:
+            return [], f"could not start: {error.strerror}"
+    replies = [json.loads(line) for line in data.split(b"\n")[:-1]]
+    answers = [reply["answer"] for reply in replies if "answer" in reply]
+    if replies and "end" in replies[-1]:
+        return answers, replies[-1]["end"]
+    if status in (None, -signal.SIGPROF):
+        return answers, f"took more than {seconds:g} s"
+    return answers, "tried to write to a file" if status == -signal.SIGXFSZ else "ended its process"
 
 
-def _raise_if_refused() -> None:
-    if refusals := process.take_refusals():
-        raise ChildRefused(f"tried to {refusals[0]}, which symdb refuses")
-
-
-def _answer_of(job: Callable[[list[str]], Any], seconds: float) -> Any:
+def _output_of_child(job: Job, seconds: float) -> tuple[bytes, int | None]:
+    """What the child wrote, and its exit status. That is `None` if the time to wait for it ran out."""
     reader, writer = os.pipe()
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)  # The child takes no lock of our threads.
-            pid = os.fork()
-    except OSError as error:
-        os.close(reader)
-        os.close(writer)
-        raise ChildStopped(f"could not start: {error.strerror}") from None
-    if pid == 0:
-        _serve(job, seconds, writer)
-    os.close(writer)
-    try:
-        answer = _read_line(reader, time.monotonic() + seconds * _WAITING_FACTOR)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", DeprecationWarning)  # The child takes no lock of our threads.
+                pid = os.fork()
+            if pid == 0:
+                _serve(job, seconds, writer)
+        finally:
+            os.close(writer)
+        try:
+            data, is_whole = _read(reader, time.monotonic() + seconds * _WAITING_FACTOR)
+        finally:
+            os.kill(pid, signal.SIGKILL)
+            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     finally:
         os.close(reader)
-        os.kill(pid, signal.SIGKILL)
-        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    if answer is None or status == -signal.SIGPROF:
-        raise ChildStopped(f"took more than {seconds:g} s")
-    if not answer.endswith(b"\n"):
-        raise ChildStopped("tried to write to a file" if status == -signal.SIGXFSZ else "ended its process")
-    reply = json.loads(answer)
-    if "error" in reply:
-        raise ChildStopped(reply["error"])
-    return reply["answer"]
+    return data, status if is_whole else None
 
 
-def _read_line(reader: int, deadline: float) -> bytes | None:
+def _read(reader: int, deadline: float) -> tuple[bytes, bool]:
+    """All that comes before the deadline, and whether the pipe was closed by then."""
     poller = select.poll()
     poller.register(reader, select.POLLIN)
-    chunks: list[bytes] = []
+    data = bytearray()
     while poller.poll(max(deadline - time.monotonic(), 0) * 1000):
-        chunks.append(os.read(reader, 1 << 16))
-        if chunks[-1][-1:] in (b"", b"\n"):
-            return b"".join(chunks)
-    return None
+        chunk = os.read(reader, 1 << 16)
+        if not chunk:
+            return bytes(data), True
+        data += chunk
+    return bytes(data), False
 
 
-def _serve(job: Callable[[list[str]], Any], seconds: float, writer: int) -> NoReturn:
-    dumps, write, leave = json.dumps, os.write, os._exit  # The job may patch these.
+def _serve(job: Job, seconds: float, writer: int) -> NoReturn:
+    dumps, write, close, leave = json.dumps, os.write, os.close, os._exit  # The job may patch these.
+
+    def send(reply: dict[str, Any]) -> None:
+        data = memoryview(f"{dumps(reply)}\n".encode())
+        while data:
+            data = data[write(writer, data) :]
+
     try:
+        trouble = None
         try:
             gc.freeze()  # The parent's garbage is not ours to finalize.
             sys.settrace(None)
             process.confine()
             _disconnect(keep=writer)
             _set_caps(seconds)
-            reply = dumps({"answer": job(guard_process())})
+            for answer in job(guard_process()):
+                send({"answer": answer})
         except MemoryError:
-            reply = dumps({"error": f"needed more than {MEMORY_BYTES >> 20} MiB"})
+            trouble = f"needed more than {MEMORY_BYTES >> 20} MiB"
         except BaseException as error:
-            reply = dumps({"error": f"could not be observed: {type(error).__name__}: {error}"})
-        data = memoryview(f"{reply}\n".encode())
-        while data:
-            data = data[write(writer, data) :]
+            trouble = f"could not be observed: {type(error).__name__}: {error}"
+        send({"end": trouble})
+        close(writer)
     finally:
         leave(0)
 

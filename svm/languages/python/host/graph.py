@@ -20,6 +20,7 @@ from svm.languages.python.values.instances import Instance
 Node: TypeAlias = dict[str, Any]
 
 _DECIMAL_BITS = 10_000  # Past CPython's limit on decimal digits, integers are written in hexadecimal.
+_SMALL_NUMBER, _FEW_ITEMS = 100, 10
 
 
 @define(eq=False)
@@ -203,3 +204,27 @@ def children(node: Node) -> list[Node]:
         case "object":
             return [node["class"], *node["fields"].values()]
     return list(node.get("items") or node.get("returns") or ())
+
+
+def is_small(graph: Node) -> bool:
+    """Whether a call's numbers are all near zero, and its inputs have only a few items and objects."""
+    pending = [*graph["inputs"].values(), *graph["objects"].values()]
+    while pending:
+        node = pending.pop()
+        if not _is_small_itself(node):
+            return False
+        pending += children(node)
+    return len(graph["objects"]) <= _FEW_ITEMS * _FEW_ITEMS
+
+
+def _is_small_itself(node: Node) -> bool:
+    match node["_"]:
+        case "int":
+            return abs(int(node["value"], 0)) <= _SMALL_NUMBER
+        case "float":
+            return abs(float(node["value"])) <= _SMALL_NUMBER
+        case "str":
+            return len(node["value"]) <= _FEW_ITEMS
+        case "bytes":
+            return len(bytes.fromhex(node["value"])) <= _FEW_ITEMS
+    return len(node.get("items", ())) <= _FEW_ITEMS

@@ -15,6 +15,7 @@ from attrs import frozen
 from svm.confinement import process
 from svm.languages.python.host.child import ChildRefused, ChildStopped, in_child
 from svm.languages.python.host.draws import replaying
+from svm.languages.python.host.graph import is_small
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.rendering import Names, Unwritable
 from svm.languages.python.host.witness import call_text, renderer_for
@@ -35,6 +36,8 @@ class Script:
     call: str
     variables: dict[str, str]
     draws: list[tuple[str, str]]
+    is_small: bool
+    """Whether the inputs are so small that overflowing the stack on them is a failure."""
 
 
 class Observer:
@@ -86,7 +89,7 @@ def script_of(loaded: Loaded, graph: dict[str, Any]) -> Script:
     variables = {name: renderer.bind(node, name) for name, node in graph["inputs"].items()}
     draws = [(draw["source"], renderer.expression(draw["value"])) for draw in graph.get("draws", ())]
     call = call_text(graph, renderer.names, variables.__getitem__)
-    return Script("\n".join(renderer.statements), call, variables, draws)
+    return Script("\n".join(renderer.statements), call, variables, draws, is_small(graph))
 
 
 def execute(loaded: Loaded, script: Script, options: Options, observer: Observer) -> ConcreteRun:
@@ -118,10 +121,10 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
     details = observer.details(result, error)
     if error is None:
         return ConcreteRun("returned", result=_safely(repr, result), details=details)
-    return _escaped(loaded, error, options)._replace(details=details)
+    return _escaped(loaded, error, options, script.is_small)._replace(details=details)
 
 
-def _escaped(loaded: Loaded, error: BaseException, options: Options) -> ConcreteRun:
+def _escaped(loaded: Loaded, error: BaseException, options: Options, has_small_inputs: bool) -> ConcreteRun:
     entries: list[TracebackType] = []
     entry = error.__traceback__
     while entry is not None:
@@ -133,7 +136,8 @@ def _escaped(loaded: Loaded, error: BaseException, options: Options) -> Concrete
         frame = own[-1].tb_frame
         file, line = frame.f_code.co_filename, own[-1].tb_lineno or 0
         file = frame.f_globals.get("__file__", file) if file.startswith("<") else file
-    if isinstance(error, RecursionError) and options.max_call_depth is None and not _is_raise(entries[-1]):
+    met_the_limit = isinstance(error, RecursionError) and not _is_raise(entries[-1])
+    if met_the_limit and options.max_call_depth is None and not has_small_inputs:
         return ConcreteRun("cut", "depth", "the real run met Python's recursion limit", file, line)
     message = _safely(str, error)
     if isinstance(error, PermissionError) and process.refuses_unseen():

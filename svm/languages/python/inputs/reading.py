@@ -5,12 +5,14 @@ from __future__ import annotations
 import ast
 import builtins
 import collections.abc
+import datetime
 import enum
 import functools
 import importlib.util
 import inspect
 import operator
 import typing
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -27,7 +29,8 @@ _ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Mult: operator.mul,
     ast.Pow: pow,
 }
-_BUILT_AT_ONCE = (int, float, complex, bool, str, list, tuple, dict, set, frozenset, range, slice)
+_BUILT_AT_ONCE = (int, float, complex, bool, str, list, tuple, dict, set, frozenset, range, slice, deque)
+_DATES = (datetime.date, datetime.time, datetime.datetime, datetime.timedelta, datetime.timezone)
 
 
 def parse_expression(text: str) -> ast.expr:
@@ -164,7 +167,7 @@ class Reader:
             case ast.Call(callee, args, keywords) if isinstance(cls := self._name(callee), type):
                 given = tuple(map(self._value, args))
                 named = {keyword.arg or "": self._value(keyword.value) for keyword in keywords}
-                return _made(cls, given, named)
+                return made_by_call(cls, given, named)
         return self._name(node)
 
 
@@ -176,9 +179,14 @@ def _folded(sign: ast.operator, left: Any, right: Any) -> Any:
     return operation(left, right)
 
 
-def _made(cls: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+def made_by_call(cls: Any, given: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    """What calling a class gives: the value itself if no code of the program's runs, else an `Instance`."""
     if cls in _BUILT_AT_ONCE and not any(type(part) is range and len(part) > _MAX_TEXT for part in given):
         return cls(*given, **named)
+    if cls in _DATES and not any(isinstance(part, Instance) for part in (*given, *named.values())):
+        return cls(*given, **named)
+    if cls is bytearray and [type(part) for part in given] == [bytes]:
+        return cls(*given)
     if issubclass(cls, enum.Enum) and len(given) == 1 and is_plain(given[0]):
         return next((member for member in cls if member.value == given[0]), Instance(cls, given))
     if issubclass(cls, tuple) and "_fields" in vars(cls):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import inspect
+import json
 import typing
 from collections.abc import Callable, Iterable
 from types import FunctionType, GenericAlias
@@ -13,13 +14,15 @@ from typing import Any, NamedTuple, TypeVar
 from svm.errors import InputError, suggestion
 from svm.languages.python.host.decorators import parameters_of, written_function
 from svm.languages.python.host.discovery import find
-from svm.languages.python.host.witness import Drive, How
+from svm.languages.python.host.witness import Drive, How, source_text
 from svm.languages.python.inputs.annotations import Scope
 from svm.languages.python.inputs.basic import Unknown
+from svm.languages.python.inputs.graphs import values_of
 from svm.languages.python.inputs.reading import Reader, parse_expression, type_of_example
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
+from svm.terms.model import Model
 
 T = TypeVar("T")
 _Parameter = inspect.Parameter
@@ -67,6 +70,10 @@ class Pinned(Shape):
 
     def example(self, view: View, place: Place) -> Any:
         return self.host
+
+
+class Concrete(Pinned):
+    """One of the values of `Options.inputs`. They are built together, since they may share objects."""
 
 
 class Input(NamedTuple):
@@ -119,7 +126,7 @@ class Callee:
             self._bound(parse_expression(like), f"--like {like}") if (like := types.options.like) else {}
         )
         self._hints = self._given("--type", types.options.types, self.reader.type)
-        self._pinned = self._given("--arg", types.options.args, self._pin)
+        self._pinned = self._given("--arg", types.options.args, self._pin) | self._concrete_inputs()
         self._examples = [self.example] if self.example else self._doctests()
         types.learn_from(self._examples)
         types.hints |= self._hints
@@ -182,6 +189,27 @@ class Callee:
 
     def _pin(self, text: str) -> Pinned:
         return Pinned(text, self.reader.value(parse_expression(text)))
+
+    def _concrete_inputs(self) -> dict[str, Pinned]:
+        text, loaded = self.types.options.inputs, self.types.loaded
+        if text is None:
+            return {}
+        try:
+            values = values_of(loaded, json.loads(text))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise InputError(f"the saved inputs are damaged: {error}") from None
+        if missing := values.keys() - {parameter.name for parameter in self.parameters}:
+            raise InputError(f"{self.qualname} has no parameter {min(missing)}, for which an input was saved")
+        return {name: Concrete(source_text(loaded, value), value) for name, value in values.items()}
+
+    def model_of(self, values: dict[str, Any]) -> Model:
+        """A model that makes the inputs these values, as far as their shapes can express them."""
+        model = Model()
+        for name, shape, _ in self.inputs:
+            if name in values:
+                for atom, value in shape.entries(Place(name), values[name]):
+                    model = model.assign(model.key(atom), value)
+        return model
 
     def _inputs(self) -> list[Input]:
         inputs: list[Input] = []

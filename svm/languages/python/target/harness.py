@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import inspect
+import operator
 from collections.abc import Sequence
 from contextlib import closing
 from types import CoroutineType
@@ -18,6 +19,9 @@ from svm.ir.function import Function
 from svm.ir.instructions import Handler, Intrinsic, Label, Register
 from svm.ir.source import Span
 from svm.languages.python.host.definitions import Definition
+from svm.languages.python.host.rendering import Unwritable
+from svm.languages.python.host.runner import script_of
+from svm.languages.python.host.witness import make_witness
 from svm.languages.python.inputs.basic import Union
 from svm.languages.python.inputs.objects import Constructed
 from svm.languages.python.inputs.reading import parse_expression
@@ -28,7 +32,7 @@ from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import spread
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Routine
-from svm.languages.python.target.callee import Callee, Pinned
+from svm.languages.python.target.callee import Callee, Concrete, Pinned
 from svm.languages.python.values.base import force
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
@@ -80,8 +84,12 @@ def build_entry(callee: Callee, span: Span) -> Function:
     """The function that every path starts in."""
     code, options = Builder(span=span), callee.types.options
     scope, inputs = vars(callee.types.loaded.module), {}
+    concrete = _emit_concrete_inputs(code, callee)
     for name, shape, _ in callee.inputs:
         inputs[name] = code.variable(name)
+        if name in concrete:
+            code.move(inputs[name], concrete[name])
+            continue
         if isinstance(shape, Pinned):
             code.call(compile_expression(shape.name, (), scope, False), into=inputs[name])
             continue
@@ -100,6 +108,24 @@ def build_entry(callee: Callee, span: Span) -> Function:
     code.apply(Intrinsic(lambda svm: svm.drop("evaluating an assumption raised an exception")))
     body = code.finish()
     return Function("<entry>", span, lambda: body, hidden=True)
+
+
+def _emit_concrete_inputs(code: Builder, callee: Callee) -> dict[str, Register]:
+    """Has the VM run the very statements that build these inputs for a real run."""
+    values = {name: shape.host for name, shape, _ in callee.inputs if isinstance(shape, Concrete)}
+    if not values:
+        return {}
+    loaded = callee.types.loaded
+    try:
+        script = script_of(loaded, make_witness(loaded, callee.qualname, values).graph)
+    except Unwritable as error:
+        raise InputError(f"the saved inputs cannot be built: {error}") from None
+    node = ast.parse(f"def inputs():\n return ({', '.join(script.variables.values())},)").body[0]
+    assert isinstance(node, ast.FunctionDef)
+    node.body[:0] = ast.parse(script.setup).body
+    routine = Routine(lower, Definition(node, "<inputs>", None), "<inputs>", vars(loaded.module), hidden=True)
+    built, item = code.call(routine.function), Intrinsic(operator.getitem, pure=True)
+    return {name: code.apply(item, built, code.constant(at)) for at, name in enumerate(values)}
 
 
 def _is_made_first(shape: Shape, package: str) -> bool:

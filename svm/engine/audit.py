@@ -1,0 +1,164 @@
+"""The audit: before anything is claimed of all inputs, the real program gets a chance to object.
+
+The VM's models may be wrong, and its inputs narrower than their types. So the witnesses of its paths are run
+for real, and so are inputs that were made without the VM. Passing proves nothing; only an objection counts.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Container, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from svm.engine.engine import Engine
+from svm.engine.placing import Placed, as_concrete, as_unknowns, place
+from svm.engine.report import PathReport, report_path
+from svm.machine.auditing import Auditor, Trial, Watch
+from svm.machine.program import Witness
+from svm.machine.state import ExecutionState, TerminalExecutionState
+from svm.machine.traverser import initial_state
+from svm.terms.term import TooLargeError
+
+_SHARE = 0.2
+_LEAST_SECONDS = 0.05
+_MOST_SECONDS = 1.0
+# How the audit's time is divided. Running witnesses is far cheaper than making them.
+_MAKING_WITNESSES, _RUNNING_WITNESSES, _MAKING_UP, _PREDICTING = 0.2, 0.2, 0.5, 0.1
+_LEAST_WITNESSES = 8
+_MOST_SUSPECTS = 4
+_MODELS_NAMED = 4
+
+
+class Claim(NamedTuple):
+    """What a scenario is about to say. `refutation` says how a trial contradicts it, or gives `None`."""
+
+    refutation: Callable[[Trial], str | None]
+    watch: Watch = Watch()
+
+
+class Objection(NamedTuple):
+    """A real run that contradicts the claim or the VM, with the state to which the VM takes its inputs."""
+
+    reason: str
+    placed: Placed
+    report: PathReport
+
+
+def audit(engine: Engine, claim: Claim, *, makes_up_inputs: bool = True) -> Objection | None:
+    """The real program's objection to a claim about the paths of this engine, if it finds one."""
+    auditor = engine.program.auditor()
+    if auditor is None:
+        return None
+    return next(_Audit(engine, auditor, claim).objections(makes_up_inputs), None)
+
+
+def audit_endings(engine: Engine, reports: Iterable[PathReport]) -> str | None:
+    """Why these paths are not all that there are, if a real run ends in a way that none of them does."""
+    objection = audit(
+        engine, Claim(partial(new_ending, {(report.outcome, report.kind) for report in reports}))
+    )
+    return objection and objection.reason
+
+
+def new_ending(endings: Container[tuple[str, str | None]], trial: Trial) -> str | None:
+    """The refutation of a claim that every input ends with one of these outcomes and kinds."""
+    run = trial.run
+    if (run.ending, run.kind) in endings:
+        return None
+    return f"{'returns' if run.ending == 'returned' else f'raises {run.kind}'}, which no path does"
+
+
+class _Audit:
+    """Trials run in batches, so one that looks wrong is only a suspect until it has been run alone."""
+
+    def __init__(self, engine: Engine, auditor: Auditor, claim: Claim) -> None:
+        self._engine, self._auditor, self._claim = engine, auditor, claim
+        self._seconds = min(max(_SHARE * engine.cpu_seconds, _LEAST_SECONDS), _MOST_SECONDS)
+
+    def objections(self, makes_up_inputs: bool) -> Iterator[Objection]:
+        engine, auditor, watch = self._engine, self._auditor, self._claim.watch
+        states, witnesses = self._witnesses()
+        given = auditor.run_given(witnesses, watch, _RUNNING_WITNESSES * self._seconds)
+        made_up = []
+        if makes_up_inputs and witnesses:
+            made_up = auditor.run_made_up(witnesses, watch, _MAKING_UP * self._seconds, engine.budget.seed)
+        yield from self._refutations([*given.values(), *made_up])
+        yield from self._disagreements((states[position], trial) for position, trial in given.items())
+        yield from self._disagreements(self._predictions(made_up))
+
+    def _witnesses(self) -> tuple[list[ExecutionState], list[Witness]]:
+        program = self._engine.program
+        deadline = time.process_time() + _MAKING_WITNESSES * self._seconds
+        states: list[ExecutionState] = []
+        witnesses: list[Witness] = []
+        for state in self._engine.sample.states() or [initial_state(program)]:
+            if len(states) >= _LEAST_WITNESSES and time.process_time() > deadline:
+                break
+            try:
+                witnesses.append(program.witness(state, state.path.model))
+            except TooLargeError:
+                continue
+            states.append(state)
+        return states, witnesses
+
+    def _refutations(self, trials: list[Trial]) -> Iterator[Objection]:
+        suspects = [trial for trial in trials if self._refutation(trial)]
+        # The shortest inputs make the plainest report.
+        suspects.sort(key=lambda trial: len(str(trial.witness.graph)))
+        for suspect in suspects[:_MOST_SUSPECTS]:
+            trial = self._auditor.run_alone(suspect.witness, self._claim.watch)
+            refutation = self._refutation(trial)
+            if refutation is not None:
+                placed = self._placed(trial)
+                report = report_path(*placed, placed.state.path.model)
+                yield Objection(f"a real run of {_call_of(report)} {refutation}", placed, report)
+
+    def _refutation(self, trial: Trial) -> str | None:
+        return None if trial.run.ending == "cut" else self._claim.refutation(trial)
+
+    def _placed(self, trial: Trial) -> Placed:
+        engine = self._engine
+        # On unknown inputs, endless recursion would add a constraint at each of thousands of levels.
+        if trial.run.kind == "RecursionError":
+            return as_concrete(self._auditor, engine.solver, trial.witness)
+        return place(engine.program, self._auditor, engine.solver, trial.witness)
+
+    def _predictions(self, trials: list[Trial]) -> Iterator[tuple[ExecutionState, Trial]]:
+        """The VM's end for as many of the trials as there is time for. The later ones are the more varied."""
+        engine, seconds = self._engine, _PREDICTING * self._seconds
+        deadline = time.process_time() + seconds
+        for trial in reversed(trials):
+            if time.process_time() > deadline:
+                return
+            placed = as_unknowns(engine.program, self._auditor, engine.solver, trial.witness, seconds)
+            if placed is not None:
+                yield placed.state, trial
+
+    def _disagreements(self, pairs: Iterator[tuple[ExecutionState, Trial]]) -> Iterator[Objection]:
+        program = self._engine.program
+        suspects = [state for state, trial in pairs if self._differs(state, trial)]
+        for state in suspects[:_MOST_SUSPECTS]:
+            model = state.path.model
+            if self._differs(state, self._auditor.run_alone(program.witness(state, model), Watch())):
+                report = report_path(program, state, model)
+                if report.divergence:
+                    culprits = " or ".join(self._auditor.models_on_path(program, model)[:_MODELS_NAMED])
+                    reason = f"divergence on {_call_of(report)}: {report.divergence}"
+                    reason += f" (suspect symdb's model of {culprits or 'the language itself'})"
+                    yield Objection(reason, Placed(program, state), report)
+
+    def _differs(self, state: ExecutionState, trial: Trial) -> bool:
+        run, runner = trial.run, self._engine.program.runner
+        if not isinstance(state, TerminalExecutionState) or runner is None or state.marks:
+            return False
+        outcome = state.outcome
+        if outcome.ending in ("cut", "dropped") or run.ending == "cut":
+            return False
+        if (run.ending, run.kind) != (outcome.ending, outcome.kind):
+            return True
+        return run.ending == "returned" and not runner.returned_the_same(run, state, state.path.model)
+
+
+def _call_of(report: PathReport) -> str:
+    return report.call or "; ".join(report.setup)

@@ -1,0 +1,34 @@
+"""A spread of the paths of a search, small enough to keep however many there are."""
+
+from __future__ import annotations
+
+from svm.ir.source import Span
+from svm.machine.state import ExecutionState, TerminalExecutionState
+
+_SIZE = 512
+
+
+class Sample:
+    """Keeps the first path that ends at each place, and every nth of the rest. When it is full, n doubles."""
+
+    def __init__(self) -> None:
+        self._first_at: dict[Span, TerminalExecutionState] = {}
+        self._rest: list[TerminalExecutionState] = []
+        self._seen = 0
+        self._stride = 1
+
+    def add(self, state: TerminalExecutionState) -> None:
+        if len(self._first_at) < _SIZE and self._first_at.setdefault(state.outcome.span, state) is state:
+            return
+        if self._seen % self._stride == 0:
+            self._rest.append(state)
+            if len(self._rest) == _SIZE:
+                del self._rest[1::2]
+                self._stride *= 2
+        self._seen += 1
+
+    def states(self) -> list[ExecutionState]:
+        """The paths, in such an order that any first few of them are a spread too."""
+        # Reading a position's bits backwards gives the start, the middle, the quarters and so on.
+        order = sorted(range(len(self._rest)), key=lambda position: f"{position:016b}"[::-1])
+        return [*self._first_at.values(), *(self._rest[position] for position in order)]

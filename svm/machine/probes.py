@@ -1,0 +1,65 @@
+"""Notes which lines of one function have run, at no cost once a line has."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+
+from svm.ir.function import Function
+from svm.ir.instructions import Jump, Line
+from svm.machine.compiler import MAX_SKIPPED, Closure, Registers, compile_instruction
+from svm.machine.svm import SVM
+
+
+class Probes:
+    """A function's closures, in which each line that has not run yet is a step that notes it.
+
+    Other closures skip over lines. So a probe that fires has those that lead to it compiled again.
+    """
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.reached: set[int] = set()
+
+    @cached_property
+    def lines(self) -> frozenset[int]:
+        return frozenset(self.function.body.spans[pc].line for pc in self._starts())
+
+    @cached_property
+    def steps(self) -> list[Closure]:
+        return [self._compiled(pc) for pc in range(len(self.function.body.code))]
+
+    @cached_property
+    def _waiting(self) -> set[int]:
+        return set(self._starts())
+
+    def _starts(self) -> list[int]:
+        body, file = self.function.body, self.function.span.file
+        return [pc for pc, step in enumerate(body.code) if type(step) is Line and body.spans[pc].file == file]
+
+    @cached_property
+    def _sources(self) -> dict[int, list[int]]:
+        """By a line or a jump: the instructions whose closures might skip as far as that."""
+        body = self.function.body
+        sources = defaultdict(list)
+        for source in range(len(body.code)):
+            for pc in body.successors(source):
+                for _ in range(MAX_SKIPPED):
+                    if pc >= len(body.code) or not isinstance(body.code[pc], Line | Jump):
+                        break
+                    sources[pc].append(source)
+                    pc = body.successors(pc)[0]
+        return sources
+
+    def _compiled(self, pc: int) -> Closure:
+        if pc not in self._waiting:
+            return compile_instruction(self.function.body, pc, self._waiting)
+
+        def probe(svm: SVM, registers: Registers) -> int:
+            self.reached.add(self.function.body.spans[pc].line)
+            self._waiting.discard(pc)
+            for source in (pc, *self._sources[pc]):
+                self.steps[source] = self._compiled(source)
+            return self.steps[pc](svm, registers)
+
+        return probe
