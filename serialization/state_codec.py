@@ -25,7 +25,7 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
     """A saved state as JSON. `place` says where the program is: `path` or `module`."""
     witness = saved.witness
     return {
-        "version": 1 if saved.options.inputs is None else 2,
+        "version": 1 if saved.options.concrete is None else 2,
         "note": saved.note,
         "program": {
             "language": saved.language,
@@ -115,8 +115,8 @@ def _encode_options(options: Options) -> dict[str, Any]:
         "allow": list(options.allow),
         "heap": options.heap,
     }
-    if options.inputs is not None:
-        data["inputs"] = options.inputs
+    if options.concrete is not None:
+        data["concrete"] = options.concrete
     return data
 
 
@@ -142,7 +142,7 @@ def _decode_options(data: Json) -> Options:
         fail_on=tuple(data.get("fail-on", []).strings()),
         allow=tuple(data.get("allow", []).strings()),
         heap=data.get("heap").optional_string(),
-        inputs=data.get("inputs").optional_string(),
+        concrete=data.get("concrete").optional_string(),
     )
 
 

@@ -13,6 +13,7 @@ from serialization.state_file import save as save_state
 from svm import exporting
 from svm.engine import capture as capturing
 from svm.engine.construct import Construction, construct
+from svm.engine.coverage import Coverage
 from svm.engine.engine import Budget, Engine, Scenario
 from svm.engine.ranges import Range, cheap_range, exact_range
 from svm.engine.replay import ReplayResult, replay
@@ -47,6 +48,7 @@ __all__ = [
     "CheckResult",
     "ConcreteExecutionState",
     "Construction",
+    "Coverage",
     "Engine",
     "ExecutionState",
     "ExportedTests",

@@ -65,7 +65,7 @@ class Options:
     allow: tuple[str, ...] = field(default=(), converter=_as_texts)
     heap: str | None = None
     """For Micro-SVM: the JSON of the heap to start from. `None` means the program's own."""
-    inputs: str | None = None
+    concrete: str | None = None
     """For Python: the JSON graph of concrete inputs, which take the place of the unknown ones."""
 
     def __attrs_post_init__(self) -> None:
@@ -78,7 +78,7 @@ class Options:
             _check(name, getattr(self, name), _are_texts(getattr(self, name)), "a tuple of strings")
         for name in ("types", "args"):
             _check(name, getattr(self, name), _are_pairs(getattr(self, name)), "pairs of a name and a string")
-        for name in ("like", "heap", "inputs"):
+        for name in ("like", "heap", "concrete"):
             _check(name, getattr(self, name), isinstance(getattr(self, name), str | None), "a string")
         depth = self.max_call_depth
         _check("max_call_depth", depth, depth is None or (type(depth) is int and depth >= 0), "a count")

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from svm.machine.program import Program, Suspicion
+from svm.machine.program import Program
 
 _LINES_SHOWN = 8
 
@@ -21,16 +21,21 @@ class Coverage:
     returns: bool
     """Whether some path returned."""
     may_only_raise: bool = False
-    suspicion: Suspicion | None = None
+    needed: frozenset[int] = frozenset()
+    """Lines without which a proof is hollow."""
+    why_needed: str = ""
 
     @staticmethod
     def of(program: Program, lines: frozenset[int], reached: frozenset[int], returns: bool) -> Coverage:
+        suspicion = program.suspicion() if reached != lines else None
+        needed, why_needed = suspicion or (frozenset[int](), "")
         return Coverage(
             lines=lines,
             reached=reached,
             returns=returns,
             may_only_raise=program.may_only_raise,
-            suspicion=program.suspicion() if reached != lines else None,
+            needed=needed & lines,
+            why_needed=why_needed,
         )
 
     @property
@@ -47,8 +52,8 @@ class Coverage:
         """
         if self.lines and not self.reached:
             return "no path gets into the function's body: a decorator or modifier turns every one away"
-        if self.suspicion is not None and (missed := sorted(self.suspicion.lines - self.reached)):
-            return f"no path reaches {lines_text(missed)}: {self.suspicion.cause}"
+        if missed := sorted(self.needed - self.reached):
+            return f"no path reaches {lines_text(missed)}: {self.why_needed}"
         if self.returns or by_induction:
             return None
         if self.unreached:

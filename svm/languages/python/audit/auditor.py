@@ -108,7 +108,7 @@ class PythonAuditor:
 
     def pinned_to(self, witness: Witness) -> Program:
         values = json.dumps({key: witness.graph[key] for key in ("inputs", "objects")})
-        return self._reload(evolve(self._program.options, inputs=values))
+        return self._reload(evolve(self._program.options, concrete=values))
 
     def models_on_path(self, program: Program, model: Model) -> list[str]:
         found: list[str] = []

@@ -73,7 +73,7 @@ class Pinned(Shape):
 
 
 class Concrete(Pinned):
-    """One of the values of `Options.inputs`. They are built together, since they may share objects."""
+    """One of the values of `Options.concrete`. They are built together, since they may share objects."""
 
 
 class Input(NamedTuple):
@@ -191,7 +191,7 @@ class Callee:
         return Pinned(text, self.reader.value(parse_expression(text)))
 
     def _concrete_inputs(self) -> dict[str, Pinned]:
-        text, loaded = self.types.options.inputs, self.types.loaded
+        text, loaded = self.types.options.concrete, self.types.loaded
         if text is None:
             return {}
         try:
