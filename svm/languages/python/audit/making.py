@@ -101,7 +101,7 @@ class Maker:
         keys = {repr(item): item for item in items}.values()
         if cls is dict:
             return Items(dict, [(key, self.value(arguments[-1], depth)) for key in keys])
-        return Items(cls, list(keys))
+        return Items(cls, sorted(keys, key=repr))
 
     def _subclasses(self, cls: type) -> list[type]:
         """The class, and those of its subclasses that the target's package has at the top of a module."""

@@ -132,6 +132,7 @@ class Analysed:
 
 _by_thread: dict[int, list[str]] = {}
 _whole_process: list[str] | None = None
+_listeners: list[Callable[[str], None]] = []
 
 
 def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
@@ -173,13 +174,14 @@ def _path_of(file: Any, start: int | None) -> str:
     return os.path.join("" if start is None or start < 0 else f"/dev/fd/{start}", os.fsdecode(file))
 
 
-def _is_analysed(frame: FrameType) -> bool:
+def is_analysed(frame: FrameType) -> bool:
+    """Whether the frame runs code of the user's project."""
     return isinstance(frame.f_globals.get("__loader__"), Analysed)
 
 
 def _analysed_code_is_running() -> bool:
     frame: FrameType | None = sys._getframe()
-    while frame is not None and not _is_analysed(frame):
+    while frame is not None and not is_analysed(frame):
         frame = frame.f_back
     return frame is not None
 
@@ -194,6 +196,8 @@ def _audit(event: str, args: tuple[Any, ...], events: dict[str, str] = _EVENTS) 
     attempt = f"{action} {args[0]!r}" if action in ("write to", "change") and args else action
     if refusals is not None:
         refusals.append(f"{attempt} ({event})")
+    for listener in _listeners:
+        listener(attempt)
     raise Refused(f"{attempt} ({event})")
 
 
@@ -215,7 +219,7 @@ def _wrappers() -> list[tuple[Any, str, Any]]:
     register = atexit.register
 
     def register_unless_analysed(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return function if _is_analysed(sys._getframe(1)) else register(function, *args, **kwargs)
+        return function if is_analysed(sys._getframe(1)) else register(function, *args, **kwargs)
 
     wrappers: list[tuple[Any, str, Any]] = [(atexit, "register", register_unless_analysed)]
     for event in _UNAUDITED:
@@ -241,6 +245,12 @@ def guarded() -> Iterator[list[str]]:
         refusals = _by_thread[thread] = [] if _whole_process is None else _whole_process
         undo.callback(_by_thread.pop, thread)
         yield refusals
+
+
+def tell_refusals_to(listener: Callable[[str], None], undo: ExitStack) -> None:
+    """Have the listener called with each attempt, from within the code that makes it."""
+    _listeners.append(listener)
+    undo.callback(_listeners.remove, listener)
 
 
 def guard_process() -> list[str]:

@@ -13,8 +13,9 @@ from types import CodeType, ModuleType
 
 from svm.confinement import folder, process
 from svm.languages.python.host.files import is_library, library_folders, read_source, source_text
-from svm.languages.python.host.guard import Analysed, Refused, guarded
+from svm.languages.python.host.guard import Analysed, Refused, guarded, tell_refusals_to
 from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
+from svm.languages.python.host.outside import OutsideValues
 
 IMPORT_SECONDS = 15.0
 
@@ -91,6 +92,7 @@ class World:
         self._own -= set(sys.builtin_module_names)
         self._is_active = False
         self._texts: dict[str, str] = {}
+        self.outside = OutsideValues(self.text_of, self.module)
 
     def text_of(self, file: str) -> str:
         """A file's text as it was first read, since its module keeps the code that was imported."""
@@ -114,20 +116,32 @@ class World:
         found = self.module(name)
         if found is None:
             had_logging = "logging" in sys.modules
-            process.take_refusals()
             try:
-                with self.active(), time_limit(IMPORT_SECONDS):
-                    found = importlib.import_module(name)
+                found = self._import(name)
             except Refused:
                 if had_logging or "logging" not in sys.modules:
                     raise
                 found = self.import_module(name)  # Only now can its log files be discarded.
+        return found
+
+    def _import(self, name: str) -> ModuleType:
+        earlier = set(self._stamps)
+        with self.active(), time_limit(IMPORT_SECONDS), ExitStack() as undo:
+            process.take_refusals()
+            self.outside.watch_environment(undo)
+            tell_refusals_to(self.outside.note_refusal, undo)
+            try:
+                module = importlib.import_module(name)
             except Exception as error:
                 # C code reports the kernel's refusal as an error of its own, which is not the module's fault.
-                if refusals := process.take_refusals():
+                if not isinstance(error, Refused) and (refusals := process.take_refusals()):
                     raise Refused(refusals[-1]).with_traceback(error.__traceback__) from None
                 raise
-        return found
+        if refusals := process.take_refusals():
+            self.outside.note_kernel_refusal(
+                refusals[0], [file for file in self._stamps if file not in earlier]
+            )
+        return module
 
     def claim(self, name: str, file: str) -> str:
         """Have a module come from this file. Gives the name to import it by."""

@@ -19,6 +19,7 @@ from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.attributes import Super, get_attribute
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended, iterator
+from svm.languages.python.runtime.outside_reads import note_global
 from svm.languages.python.runtime.protocols import has_special, special
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive, primitive
 from svm.languages.python.runtime.routines import Closure, Routine
@@ -97,6 +98,8 @@ def write_cell(svm: SVM, cell: Value, value: Value) -> None:
 
 def read_global(svm: SVM, scope: dict[str, Any], name: str) -> Value:
     value = scope.get(name, MISSING)
+    if value is not MISSING:
+        note_global(svm, scope, name)
     if svm.get(WRITTEN):
         value = writes_to(svm, scope).get(name, value)
     if value is MISSING:

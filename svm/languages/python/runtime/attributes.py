@@ -17,6 +17,7 @@ from types import (
 from typing import Any, NoReturn
 
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
+from svm.languages.python.runtime.outside_reads import OUTSIDE_HOLDERS, note_attribute
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     find_model,
@@ -118,6 +119,8 @@ def own_attribute(svm: SVM, value: Value, name: str) -> Value:
     writes = writes_to(svm, value)
     if name in writes:
         return writes[name]
+    if type(value) in OUTSIDE_HOLDERS:
+        note_attribute(svm, value, name)
     return MISSING if issubclass(type(value), Symbolic) else host_dict(value).get(name, MISSING)
 
 

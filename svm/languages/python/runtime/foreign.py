@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from svm.languages.python.host.purity import VALUE_MODULES, is_affordable, name_of
+from svm.languages.python.runtime.outside_reads import note_call
 from svm.languages.python.values.base import SCALARS, force
 from svm.languages.python.values.exceptions import host_call
 from svm.languages.python.values.host_attributes import writes_to
@@ -23,6 +24,7 @@ _CONTAINER_MODULES = ("builtins", "collections", "time")
 def run_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Any:
     """What a pure function returns on host copies of its arguments."""
     name = name_of(function)
+    note_call(svm, name)
     given = host_values(svm, [*args, *kwargs.values()], f"{name} was run on one value of its arguments")
     if given is None:
         svm.hand_over(f"{name} is not modelled for these arguments")

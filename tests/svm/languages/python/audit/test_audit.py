@@ -1,0 +1,84 @@
+"""With a model made wrong on purpose, or an input that no shape covers, CPython has the last word."""
+
+import math
+
+import pytest
+
+from svm import api
+from svm.languages.python.runtime import registry
+from svm.terms import integers
+from tests.svm.languages.python import oracle
+
+
+@pytest.fixture
+def wrong_isqrt(monkeypatch):
+    """`math.isqrt` is modelled as giving 1 for any number."""
+    registry.load_models("math")
+    monkeypatch.setitem(registry.MODELS, id(math.isqrt), registry.Primitive(lambda svm, number: 1))
+
+
+@pytest.fixture
+def rarely_wrong_abs(monkeypatch):
+    """`abs` is modelled as changing nothing, which is right for the witness, 0."""
+    monkeypatch.setitem(registry.MODELS, id(abs), registry.Primitive(lambda svm, n: integers.add(n, 0)))
+
+
+def test_a_witness_that_really_fails_is_a_failure(tmp_path, wrong_isqrt):
+    result = oracle.check(tmp_path, "import math\ndef f(n: int):\n if n == 0: return 1 // math.isqrt(n)")
+    (failure,) = result.failures
+    assert (failure.call, failure.kind, failure.confirmed) == ("f(0)", "ZeroDivisionError", True)
+
+
+def test_another_result_is_unknown_and_names_the_model(tmp_path, wrong_isqrt):
+    result = oracle.check(tmp_path, "import math\ndef f(n: int): return math.isqrt(n * n) + 1")
+    assert result.verdict == "unknown"
+    assert "predicted 2, but the real run returned 1" in result.reason and "math.isqrt" in result.reason
+
+
+def test_made_up_inputs_find_what_no_witness_shows(tmp_path, rarely_wrong_abs):
+    (failure,) = oracle.check(tmp_path, "def f(n: int): assert abs(n) == n").failures
+    assert int(failure.inputs["n"]) < 0
+
+
+def test_made_up_inputs_keep_to_assume_arg_and_alias(tmp_path, rarely_wrong_abs):
+    source = "def f(n: int): assert abs(n) == n\ndef g(a: list[int], b: list[int]): assert a is not b"
+    assert oracle.check(tmp_path, source, assume=("n >= 0",)).verdict == "verified"
+    assert oracle.check(tmp_path, source, args=(("n", "3"),)).verdict == "verified"
+    assert oracle.check(tmp_path, source, "g", alias="none").verdict == "verified"
+
+
+def test_the_other_claims_are_audited_too(tmp_path, rarely_wrong_abs):
+    source = "def f(n: int):\n if abs(n) != n:\n  raise ValueError\ndef g(n: int): return abs(n) - n"
+    program = oracle.load(tmp_path, source)
+    assert "raises ValueError, which no path does" in api.paths(program).reason
+    assert "gets to line 3" in api.reach(program, 3).reason
+    other = oracle.load(tmp_path, source, "g")
+    assert api.reach(other, where="result > 0").verdict == "unknown"
+    found = api.ranges(other)
+    assert "outside [0, 0]" in found.reason and not any(each.range.exact for each in found.union)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "seen = []\ndef f(n: int):\n seen.append(n)\n assert len(seen) == 1\n return n > 0 and len(seen)",
+        "def f(n: int): return len([0] * n)",
+        "def f(n: int):\n while n > 0: n -= 1",
+        "import time\ndef f(n: int):\n if 0 < n < 99: time.sleep(n)",
+        "import random\ndef f(): return random.random()",
+        "def f(n: int): return 0 if n <= 0 else f(n - 1)",
+    ],
+    ids=["state", "memory", "long loop", "sleep", "random", "deep recursion"],
+)
+def test_earlier_runs_and_ignored_limits_refute_nothing(tmp_path, source):
+    assert oracle.check(tmp_path, source, timeout=5).verdict == "verified"
+
+
+def test_endless_recursion_on_a_small_input_is_a_failure_that_replays(tmp_path):
+    program = oracle.load(tmp_path, "def f(n: int): return 1 if n == 0 else f(n - 1)")
+    result = api.check(program, api.Budget(timeout=5), save=True)
+    (failure,) = result.failures
+    assert (failure.kind, int(failure.inputs["n"]) < 0) == ("RecursionError", True)
+    api.save_state(tmp_path / "deep.state.json", result.saved[0])
+    saved = api.load_state(tmp_path / "deep.state.json")
+    assert api.replay(api.load(saved.target, saved.options), saved).outcome == "failed"
