@@ -92,8 +92,10 @@ class _Audit:
         deadline = time.process_time() + _MAKING_WITNESSES * self._seconds
         states: list[ExecutionState] = []
         witnesses: list[Witness] = []
-        for state in self._engine.sample.states() or [initial_state(program)]:
-            if len(states) >= _LEAST_WITNESSES and time.process_time() > deadline:
+        # Paths are still open only after a proof by induction, which cannot tell whether they end.
+        unended = [] if self._engine.finished else self._engine.sample.deepest()
+        for state in [*unended, *self._engine.sample.states()] or [initial_state(program)]:
+            if len(states) >= len(unended) + _LEAST_WITNESSES and time.process_time() > deadline:
                 break
             try:
                 witnesses.append(program.witness(state, state.path.model))

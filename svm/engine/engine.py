@@ -12,7 +12,7 @@ from typing import Protocol
 from attrs import frozen
 
 from svm.engine.coverage import Coverage
-from svm.engine.sample import Sample
+from svm.engine.sample import DEEP, Sample
 from svm.errors import InputError
 from svm.machine.probes import Probes
 from svm.machine.program import Program
@@ -34,6 +34,8 @@ _EFFORT_STEP = 8
 _MAX_EFFORT = 512
 _RETRY_SHARE = 0.25
 _SECONDS_BEFORE_RETRIES = 0.5
+_SHARE_BEFORE_PROVING = 0.1
+_STATES_BEFORE_PROVING = 5_000
 INTERRUPTED = "interrupted"
 
 
@@ -62,6 +64,17 @@ class Budget:
 class Scenario(Protocol):
     def visit(self, state: ExecutionState) -> bool:
         """See a state that was polled. True ends the run."""
+
+
+class _AtMost:
+    """A scenario that also stops once it has seen this many states."""
+
+    def __init__(self, scenario: Scenario, count: int) -> None:
+        self._scenario, self._left = scenario, count
+
+    def visit(self, state: ExecutionState) -> bool:
+        self._left -= 1
+        return self._scenario.visit(state) or self._left == 0
 
 
 def resident_mebibytes() -> float:
@@ -142,6 +155,15 @@ class Engine:
             reasons.append(self.exhausted or "stopped before every path was explored")
         return "; ".join(reasons) or self.program.left_out()
 
+    def line_text(self, file: str, line: int) -> str:
+        """A line as reasons name it: with its file, unless that is the target's."""
+        if file in ("", self.program.function.span.file):
+            return f"line {line}"
+        folder, name = os.path.split(file)
+        if name == "__init__.py":
+            name = f"{os.path.basename(folder)}/{name}"
+        return f"line {line} of {name}"
+
     def coverage(self) -> Coverage | None:
         """What has run of the target's own body, or `None` if that cannot be lowered."""
         try:
@@ -160,6 +182,17 @@ class Engine:
             self.interrupt()
         while self.exhausted and self._undecided:
             self._deliver(scenario, self._undecided.popleft()[0])
+
+    def run_before_proving(self, scenario: Scenario) -> None:
+        """Explore for a while, to see whether that finishes before a prover is asked.
+
+        With a path budget people expect results that repeat, so then the while is counted in states.
+        """
+        timeout = self.budget.timeout
+        if self.budget.max_paths is None:
+            self.run(scenario, until=self.started + min(_SHARE_BEFORE_PROVING * timeout, 1.0))
+        else:
+            self.run(_AtMost(scenario, _STATES_BEFORE_PROVING), until=self.started + timeout / 2)
 
     def interrupt(self) -> None:
         """Record a Ctrl-C. Past the deadline, that is also how a step that never ends is stopped."""
@@ -198,16 +231,18 @@ class Engine:
     def _deliver(self, scenario: Scenario, state: ExecutionState) -> bool:
         if not isinstance(state, SymbolicExecutionState):
             self._count(state)
+        elif state.frame.depth > DEEP:
+            self.sample.add_deep(state)
         return scenario.visit(state)
 
     def _count(self, state: TerminalExecutionState | ConcreteExecutionState) -> None:
         self.inexact.update(state.marks[:1])
         if isinstance(state, ConcreteExecutionState):
-            self.inexact[f"{state.reason} (line {state.span.line})"] += 1
+            self.inexact[f"{state.reason} ({self.line_text(*state.span[:2])})"] += 1
         elif state.outcome.ending in ("dead", "dropped"):
             return
         elif state.outcome.ending == "cut":
-            self.inexact[f"{state.outcome.message} (line {state.outcome.span.line})"] += 1
+            self.inexact[f"{state.outcome.message} ({self.line_text(*state.outcome.span[:2])})"] += 1
         else:
             self.sample.add(state)
             self._returns |= state.outcome.ending == "returned"

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import heapq
+
 from svm.ir.source import Span
 from svm.machine.state import ExecutionState, TerminalExecutionState
 
 _SIZE = 512
+DEEP = 8
+"""An open state with more calls active than this may be recursing for ever."""
+_DEEPEST_KEPT = 16
 
 
 class Sample:
@@ -14,6 +19,7 @@ class Sample:
     def __init__(self) -> None:
         self._first_at: dict[Span, TerminalExecutionState] = {}
         self._rest: list[TerminalExecutionState] = []
+        self._deep_by_model: dict[int, ExecutionState] = {}
         self._seen = 0
         self._stride = 1
 
@@ -26,6 +32,17 @@ class Sample:
                 del self._rest[1::2]
                 self._stride *= 2
         self._seen += 1
+
+    def add_deep(self, state: ExecutionState) -> None:
+        """Note an open state. An input whose recursion never ends stays the model of ever deeper ones."""
+        self._deep_by_model[id(state.path.model)] = state
+        if len(self._deep_by_model) == _SIZE:
+            self._deep_by_model = {id(each.path.model): each for each in self.deepest()}
+
+    def deepest(self) -> list[ExecutionState]:
+        return heapq.nlargest(
+            _DEEPEST_KEPT, self._deep_by_model.values(), key=lambda state: state.frame.depth
+        )
 
     def states(self) -> list[ExecutionState]:
         """The paths, in such an order that any first few of them are a spread too."""

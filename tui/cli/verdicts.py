@@ -18,7 +18,9 @@ _NAMES_SHOWN = 3
 _REASONS_SHOWN = 5
 _REASON_WIDTH = 100
 # What makes two reports of one cause differ is mostly its place.
-_PARTICULARS = re.compile(r"^\S+:(\d+:)* | \(line \d+\)| at line \d+( \(.*)?|; (did you mean|please) .*")
+_PARTICULARS = re.compile(
+    r"^\S+:(\d+:)* | \(line \d+( of [^)]+)?\)| at line \d+.*|; (did you mean|please) .*"
+)
 
 
 def say_result(result: CheckResult, with_assumptions: bool) -> None:

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from svm.engine.saved import SavedState
 
 _RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
-_INDUCTION_AFTER = 0.1
 _INDUCTION_SHARE = 0.4
 _NO_COVERAGE = Coverage(lines=frozenset(), reached=frozenset(), returns=False)
 
@@ -159,17 +158,23 @@ class Check:
             program, state = objection.placed
             self._keep_failure(program, state, state.path.model, objection.report)
 
+    def _headline(self, failure: PathReport) -> str:
+        return f"{failure.kind or 'failure'} at {self.engine.line_text(failure.file, failure.line)}"
+
     def result(self) -> CheckResult:
         engine, program = self.engine, self.engine.program
         verdict: Literal["failed", "verified", "unknown"] = "unknown"
         reason = self._doubt()
         if self.failures:
             first = next(iter(self.failures.values()))
-            verdict, reason = "failed", f"{first.kind or 'failure'} at line {first.line}"
+            verdict, reason = (
+                "failed",
+                self._headline(first),
+            )
         elif self.possible:
             first = next(iter(self.possible.values()))
             cause = f"divergence: {first.divergence}" if first.divergence else "; ".join(first.marks)
-            reason = f"possible {first.kind or 'failure'} at line {first.line} ({cause})"
+            reason = f"possible {self._headline(first)} ({cause})"
         elif reason is None:
             if not engine.paths and not self.proved:
                 raise InputError(f"{program.target}: the assumptions leave no path at all")
@@ -197,7 +202,7 @@ class Check:
         """Explore; if that is not finishing, give a share of the time to a proof by induction."""
         engine = self.engine
         timeout = engine.budget.timeout
-        engine.run(self, until=engine.started + min(_INDUCTION_AFTER * timeout, 1.0))
+        engine.run_before_proving(self)
         if not (self.done or engine.finished or engine.exhausted or self.failures or self.possible):
             self._induct(time.monotonic() + _INDUCTION_SHARE * timeout)
         if not self.done:

@@ -32,7 +32,6 @@ from svm.terms.model import Model
 from svm.terms.term import Term
 
 _NO_CODE = re.compile(r"\s*(#.*|//.*|/\*.*|\W*(else)?\W*)")
-_PROOF_AFTER = 0.1
 _PROOF_SHARE = 0.4
 _MAX_ERRORS = 200  # A name may be unbound on some paths, but an error on so many is the condition's own.
 
@@ -195,7 +194,7 @@ class Reach:
     def _search(self, proof_seconds: float) -> bool:
         """True if induction proved that no path gets to the line, where exploring would not end."""
         engine = self.engine
-        engine.run(self, until=engine.started + min(_PROOF_AFTER * engine.budget.timeout, 1.0))
+        engine.run_before_proving(self)
         hopeless = self.line is None or self._arrived or engine.finished or engine.exhausted
         if not hopeless:
             from svm.engine.induction.clauses import prove
@@ -235,6 +234,9 @@ class Reach:
             raise InputError(f"{program.target}: the assumptions leave no path at all")
         if self.line is not None:
             check_line(program, self._functions, self.file, self.line, all_called=True)
+        suspicion = program.suspicion() if self.file == program.function.span.file else None
+        if suspicion is not None and self.line in suspicion.lines and not self._arrived:
+            return evolve(result, reason=f"no path gets to line {self.line}: {suspicion.cause}")
         goal = "returns" if self.line is None else f"gets to line {self.line}"
         condition = f" with {self.where}" if self.where else ""
         watch = Watch(Goal(self.file, self.line, self.where))

@@ -57,6 +57,7 @@ def test_a_proof_stands_if_what_it_missed_is_dead_or_cannot_fail(tmp_path, sourc
 def test_any_objects_reach_what_the_constructor_kept_out(tmp_path):
     source = f"{REQUEST}def f(r: Request):\n if r.method == 'POST':\n  return 1 // 0"
     assert oracle.check(tmp_path, source, objects="any").verdict == "failed"
+    assert api.reach(oracle.load(tmp_path, source), 5).verdict == "unknown"
 
 
 def test_a_contract_function_that_always_reverts_is_unknown(tmp_path):

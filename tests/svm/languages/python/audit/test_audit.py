@@ -74,6 +74,11 @@ def test_earlier_runs_and_ignored_limits_refute_nothing(tmp_path, source):
     assert oracle.check(tmp_path, source, timeout=5).verdict == "verified"
 
 
+def test_endless_recursion_is_found_where_only_the_solver_finds_the_input(tmp_path):
+    source = "def f(a: int, b: int): return f(a, b) if a + b == 77 and a - b == 13 else 0"
+    assert [failure.call for failure in oracle.check(tmp_path, source, timeout=3).failures] == ["f(45, 32)"]
+
+
 def test_endless_recursion_on_a_small_input_is_a_failure_that_replays(tmp_path):
     program = oracle.load(tmp_path, "def f(n: int): return 1 if n == 0 else f(n - 1)")
     result = api.check(program, api.Budget(timeout=5), save=True)
