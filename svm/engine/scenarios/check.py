@@ -93,6 +93,8 @@ class Check:
         self.saved: list[SavedState] = []
         self.proved = False
         self._objection: str | None = None
+        self._refusal: str | None = None
+        """Why the first real run that could not settle a doubtful path was stopped."""
         self._runs: Counter[_Place] = Counter()
 
     @property
@@ -127,6 +129,8 @@ class Check:
         if not report.is_real_failure:
             if report.outcome == "failed":
                 self.possible.setdefault(place, report)
+            elif report.run is not None and report.run[:2] == ("cut", "unsupported"):
+                self._refusal = self._refusal or report.run.message
             return
         self.possible.pop(place, None)
         self._keep_failure(program, state, model, report)
@@ -180,6 +184,8 @@ class Check:
                 raise InputError(f"{program.target}: the assumptions leave no path at all")
             verdict = "verified"
             reason = "proved by induction" if self.proved else "every path was explored, and none fails"
+        elif self._refusal is not None:
+            reason += f"; {self._refusal}"
         assumed = [*program.assumptions(), *(program.proof_ignores if self.proved else ())]
         return CheckResult(
             target=str(program.target),

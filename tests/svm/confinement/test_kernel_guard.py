@@ -96,6 +96,7 @@ def functions_trying(attempts):
 def test_a_call_is_cut_and_is_no_failure(tmp_path, head):
     found = results(tmp_path, head + functions_trying(ATTEMPTS.values()))
     assert [result["verdict"] for result in found] == ["unknown"] * len(ATTEMPTS)
+    assert all("which symdb refuses" in result["reason"] for result in found)
     assert all(result["guard"].startswith("the kernel") for result in found)
 
 
