@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
+import json
 import os
 import zipfile
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -18,16 +20,23 @@ MAX_SHIPPED_BYTES = 256 * 2**20
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "foundry.toml", "remappings.txt", "package.json")
 _MAX_DATA_BYTES = 2**20
 _MODULE_HOMES = ((".", ""), (".", ".py"), ("src", ""), ("src", ".py"))
+_LINKS = ".symdb-links.json"
 
 
 def pack(locations: Sequence[str]) -> bytes:
-    """A zip of the projects that hold these files. Names are absolute paths, less the first slash."""
+    """A zip of the projects that hold these files. Names are absolute paths, less the first slash.
+
+    A symbolic link is sent as a link, with what it points to, since imports depend on where a file really is.
+    """
     folders = {os.path.dirname(os.path.abspath(each)) for each in locations if os.path.exists(each)}
     modules = [each.partition(".")[0] for each in locations if not os.path.exists(each)]
     if any(os.path.exists(os.path.join(top, name + end)) for name in modules for top, end in _MODULE_HOMES):
         folders.add(os.getcwd())
-    files = {file for root in set(map(_project_root, folders)) for file in _shipped_files(root)}
-    files.update(os.path.abspath(each) for each in locations if os.path.isfile(each))
+    named = {os.path.abspath(each) for each in locations if os.path.isfile(each)}
+    folders.update(os.path.dirname(os.path.realpath(each)) for each in named if os.path.islink(each))
+    paths = named | _paths_under(set(map(_project_root, folders)))
+    links = {path: os.path.realpath(path) for path in paths if os.path.islink(path)}
+    files = {links.get(path, path) for path in paths if os.path.isfile(path)}
     if sum(map(os.path.getsize, files)) > MAX_SHIPPED_BYTES:
         raise InputError(
             f"{os.path.commonpath(files)}: more than {MAX_SHIPPED_BYTES >> 20} MiB of sources to send"
@@ -36,6 +45,10 @@ def pack(locations: Sequence[str]) -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for file in sorted(files):
             archive.write(file)
+        if links:
+            archive.writestr(
+                _LINKS, json.dumps([(*link, os.path.isdir(link[1])) for link in sorted(links.items())])
+            )
     return buffer.getvalue()
 
 
@@ -51,8 +64,28 @@ def _project_root(folder: str) -> str:
     return folder
 
 
-def _shipped_files(root: str) -> Iterator[str]:
-    """Sources, project files, and the small files inside Python packages, which imports often read."""
+def _paths_under(roots: set[str]) -> set[str]:
+    """The files and links to send, from the roots and from the folders that their links point to."""
+    paths: set[str] = set()
+    pending, seen = list(roots), set(roots)
+    while pending:
+        for path in _shipped_paths(pending.pop()):
+            paths.add(path)
+            if not os.path.isdir(path):
+                continue
+            target = os.path.realpath(path)
+            # pnpm keeps a package's own dependencies beside it.
+            above, modules, _ = target.rpartition("/node_modules/")
+            target = above + modules.rstrip("/") if "/.pnpm/" in above else target
+            holds_a_root = any(Path(os.path.realpath(root)).is_relative_to(target) for root in roots)
+            if target not in seen and not holds_a_root:
+                seen.add(target)
+                pending.append(target)
+    return paths
+
+
+def _shipped_paths(root: str) -> Iterator[str]:
+    """Sources, project files, links to folders, and the small files in packages, which imports often read."""
     for parent, folders, files in os.walk(root):
         folders[:] = [
             name
@@ -60,6 +93,7 @@ def _shipped_files(root: str) -> Iterator[str]:
             if not name.startswith((".", "__pycache__"))
             and not os.path.exists(os.path.join(parent, name, "pyvenv.cfg"))
         ]
+        yield from filter(os.path.islink, (os.path.join(parent, name) for name in folders))
         in_package = "__init__.py" in files
         for name in files:
             file = os.path.join(parent, name)
@@ -72,6 +106,12 @@ def _shipped_files(root: str) -> Iterator[str]:
 
 def unpack(archive: bytes, folder: str) -> None:
     with zipfile.ZipFile(io.BytesIO(archive)) as files:
+        links = json.loads(files.read(_LINKS)) if _LINKS in files.namelist() else []
+        for link, target, is_folder in links:  # They come first, since a file may be named through one.
+            os.makedirs(folder + (target if is_folder else os.path.dirname(target)), exist_ok=True)
+            os.makedirs(os.path.dirname(folder + link), exist_ok=True)
+            if not os.path.lexists(folder + link):
+                os.symlink(folder + target, folder + link)
         files.extractall(folder)
 
 
