@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from svm.debugger import commands
 from svm.debugger.commands import Copyable, TreeFormat
@@ -25,6 +26,10 @@ _COLOURS = {
     "cut": "#6a1b9a",
     "dead": "#757575",
 }
+# Mermaid refuses a diagram of more than 500 edges or 50,000 characters, and the diagram cannot lift that.
+_MERMAID_EDGES = 500
+_MERMAID_CHARACTERS = 49_000
+_MERMAID_LABEL = 500
 
 
 @handlers.of(commands.copy)
@@ -60,13 +65,26 @@ def _boxes(session: Session) -> Iterator[tuple[Node, str, str]]:
 
 def _mermaid(session: Session) -> Iterator[str]:
     def quoted(text: str) -> str:
+        text = text if len(text) <= _MERMAID_LABEL else f"{text[:_MERMAID_LABEL]}..."
         return '"' + re.sub(r"[^\w .,:()=+*/!\[\]-]", lambda found: f"#{ord(found[0])};", text) + '"'
 
-    yield "flowchart TD"
+    lines: dict[int, str] = {}
+    depths: dict[int, int] = {}
     for node, text, edge in _boxes(session):
         style = f":::{node.status}" if node.status in _COLOURS else ""
         arrow = f"n{node.parent.id} -->|{quoted(edge)}| " if node.parent else ""
-        yield f"    {arrow}n{node.id}[{quoted(text)}]{style}"
+        lines[node.id] = f"    {arrow}n{node.id}[{quoted(text)}]{style}"
+        depths[node.id] = depths.get(node.parent.id, 0) + 1 if node.parent else 0
+    nearest = sorted(lines, key=depths.__getitem__)[: _MERMAID_EDGES + 1]
+    sizes = accumulate(len(lines[row].encode("utf-16-le")) // 2 + 1 for row in nearest)
+    kept = {row for row, size in zip(nearest, sizes, strict=True) if size <= _MERMAID_CHARACTERS}
+    yield "flowchart TD"
+    yield from (line for row, line in lines.items() if row in kept)
+    if left_out := len(lines) - len(kept):
+        note = (
+            f"The {left_out:,} deepest rows are left out, as Mermaid draws no more. Fold some, or export DOT."
+        )
+        yield f"    note[{quoted(note)}]"
     for status, colour in _COLOURS.items():
         yield f"    classDef {status} stroke:{colour},stroke-width:2px"
 

@@ -1,8 +1,10 @@
 import random
+import re
 
 import pytest
 import z3
 
+from svm.debugger import exporting
 from svm.debugger.views import Position
 from tests.svm.debugger.test_moving import LOOP
 from tests.svm.debugger.user import debug, texts
@@ -175,6 +177,17 @@ def test_exports_quote_program_text(tmp_path):
     assert '-->|"x #60; 0"|' in user.export("mermaid").text
     assert "#34;b#34; #60;c#62;" in user.export("mermaid").text
     assert '[label="x < 0"]' in user.export("dot").text and r"a \"b\" <c>" in user.export("dot").text
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_MERMAID_EDGES", 4), ("_MERMAID_CHARACTERS", 200)])
+def test_a_mermaid_diagram_keeps_to_mermaids_limits(tmp_path, monkeypatch, limit, value):
+    monkeypatch.setattr(exporting, limit, value)
+    user = debug(tmp_path, FLAGS.replace("while", "if"), "flags")
+    user.run()
+    text = user.export("mermaid").text
+    edges = re.findall(r"(n\d+) -->", text)
+    assert 0 < len(edges) <= 5 and "deepest rows are left out" in text
+    assert all(f"{start}[" in text for start in edges)
 
 
 def test_a_long_condition_is_labelled_as_it_was_written(tmp_path):

@@ -131,10 +131,27 @@ def test_sarif():
     assert "untyped" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
 
 
+def test_sarif_as_github_takes_it(project, monkeypatch):
+    def report():
+        [run] = symdb("check", "../lib/m.py", "--format", "sarif").json["runs"]
+        return run["tool"]["driver"]["rules"][0], run["results"][0]
+
+    source = "def f():\n    assert False, '{0}'\n"
+    write("lib/m.py", source)
+    write(".git/HEAD", "")
+    monkeypatch.chdir(write("docs/index", "").parent)
+    rule, finding = report()
+    assert rule["fullDescription"]["text"] and rule["help"]["text"] and "{{0}}" in finding["message"]["text"]
+    assert finding["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "lib/m.py"
+    write("../lib/m.py", f"import os\n{source}")
+    assert report()[1]["partialFingerprints"] == finding["partialFingerprints"]
+
+
 def test_junit_is_well_formed_whatever_the_message():
     write("odd.py", "def odd():\n    assert False, '<a> \\x1b \\0 \\uffff \\udc80 é'\n")
     suite = ElementTree.fromstring(symdb("check", "shop.py", "odd.py", "--format", "junit").out)[0]
     assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["4", "2", "1"]
+    assert {name for case in suite for name in case.attrib} == {"classname", "name", "time"}
     assert r"<a> \x1b \x00 \uffff" in suite.findall("testcase/failure")[1].get("message")
 
 
