@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: bench run test test-evm test-install test-verdicts lint
+.PHONY: bench run test test-evm test-install test-lowest test-verdicts lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
@@ -14,6 +14,10 @@ test: $(READY)
 # Installs a wheel and a git URL outside the checkout, and uses them.
 test-install: $(READY)
 	$(BIN)/python -m tests.install.check_install
+
+# Installs the oldest release of each dependency that pyproject.toml allows, and pytest 6, and uses them.
+test-lowest: $(READY)
+	$(BIN)/python -m tests.install.check_lowest
 
 # Fails on any false verdict for the Python functions whose labels are known. It is too slow for CI.
 test-verdicts: $(READY)

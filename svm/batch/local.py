@@ -6,7 +6,6 @@ import math
 import os
 import select
 import signal
-import sys
 import time
 from collections import deque
 from contextlib import suppress
@@ -16,6 +15,7 @@ from svm.batch import framing, worker
 from svm.batch.jobs import Event, EventKind, Job, Request
 from svm.confinement import folder as private
 from svm.errors import InputError
+from svm.starting import module_command
 
 _SECONDS_TO_STOP = 1.5
 _SECONDS_TO_REPORT = 1.0
@@ -158,8 +158,7 @@ class LocalExecutor:
     def _spawn(self, pipes: tuple[int, int, int], private_folder: str) -> int:
         import subprocess
 
-        # -P keeps the folder, which holds the user's modules, off the path that we import from.
-        command = [sys.executable, "-P", "-m", worker.__name__, *map(str, pipes), private_folder]
+        command = [*module_command(worker.__name__), *map(str, pipes), private_folder]
         child = subprocess.Popen(command, cwd=self._folder, pass_fds=pipes)
         child.returncode = 0  # `_end` waits for it.
         return child.pid

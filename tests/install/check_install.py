@@ -12,7 +12,16 @@ from pathlib import Path
 from tests.tui.cli.running import ROOT, on_terminal
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-SHIPPED = ("svm", "serialization", "tui", "pyproject.toml", "README.md", "LICENSE")
+SHIPPED = (
+    "svm",
+    "serialization",
+    "tui",
+    "symdb_pytest.py",
+    "symdb_start.py",
+    "pyproject.toml",
+    "README.md",
+    "LICENSE",
+)
 STATES = ROOT / "tests" / "serialization" / "data" / "states-v1"
 
 

@@ -7,20 +7,16 @@ import os
 import queue
 import signal
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from svm.batch import framing
 from svm.debugger import commands
 from svm.debugger.command_types import Invocation, Trait
 from svm.debugger.views import Answer, View
+from svm.starting import module_command
 from tui.backend.protocol import Problem, Request, Restart, Update
-
-# The folder goes last, and the working folder is left out (-P), so the user's files cannot shadow ours.
-_BOOT = "import sys; sys.path.append(sys.argv[1]); from tui.backend.server import main; main()"
 
 
 class _Child:
@@ -28,7 +24,7 @@ class _Child:
 
     def __init__(self, receive: Callable[[_Child, Update | Restart | None], None]) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).parents[2])],
+            module_command("tui.backend"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("SYMDB_DEBUG") else subprocess.DEVNULL,

@@ -12,8 +12,8 @@ from svm.errors import InputError, suggestion
 from svm.files import read_text
 from tui.cli.commands import COMMANDS
 
-# Someone else's project must not be able to send sources away, or choose a file to overwrite.
-_TYPED_ONLY = ("--scheduler", "--output", "--force")
+# Someone else's project must not be able to send sources away, or choose what to overwrite or run.
+_TYPED_ONLY = ("--scheduler", "--output", "--force", "--python")
 
 
 def defaults_for(name: str, command: click.Command, all_options: Callable[[], set[str]]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from svm.errors import InputError, internal_error, suggestion
 from tui.cli.commands import COMMANDS, COMPLETE_VARIABLE
 from tui.cli.config import defaults_for
 from tui.cli.output import warn
+from tui.cli.python_option import add_python_option
 from tui.cli.status import BAD_INPUT, INTERRUPTED
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
@@ -27,6 +28,7 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"tui.cli.commands.{cmd_name}").command
         command.name, command.short_help = cmd_name, COMMANDS[cmd_name]
+        add_python_option(command)
         if not ctx.resilient_parsing:
             ctx.default_map = {cmd_name: defaults_for(cmd_name, command, self._option_names)}
         return command

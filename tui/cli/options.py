@@ -21,14 +21,17 @@ Decorator = Callable[[Command], Command]
 _LONGEST_TIMEOUT = 1e8
 
 
-class Word(click.Choice[str]):
+class Word(click.Choice):
     """One of a few words. A mistyped one gets a suggestion."""
 
-    def get_invalid_choice_message(self, value: Any, ctx: click.Context | None) -> str:
-        return f"{value!r} is not one of {', '.join(self.choices)}{suggestion(str(value), self.choices)}"
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value not in self.choices:
+            hint = suggestion(str(value), self.choices)
+            self.fail(f"{value!r} is not one of {', '.join(self.choices)}{hint}", param, ctx)
+        return value
 
 
-class _Pair(click.ParamType[tuple[str, str]]):
+class _Pair(click.ParamType):
     name = "pair"
 
     def convert(
@@ -40,7 +43,7 @@ class _Pair(click.ParamType[tuple[str, str]]):
         return name, text
 
 
-class _Seconds(click.ParamType[float]):
+class _Seconds(click.ParamType):
     name = "seconds"
 
     def convert(self, value: str | float, param: click.Parameter | None, ctx: click.Context | None) -> float:
@@ -53,7 +56,7 @@ class _Seconds(click.ParamType[float]):
         return min(seconds, _LONGEST_TIMEOUT)
 
 
-class _Strategy(click.ParamType[str]):
+class _Strategy(click.ParamType):
     name = "strategy"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
 
 import click
 
 from svm.batch.targets import require_present
+from svm.environments import VARIABLE
 from svm.errors import InputError
 from svm.files import STATE_SUFFIX
 from svm.options import Options, Target
@@ -37,7 +39,9 @@ def command(
     """
     if demo and targets:
         raise InputError("--demo opens a sample, so it takes no target")
-    targets = (str(DEMO),) if demo else targets
+    if demo:
+        targets = (str(DEMO),)
+        os.environ.pop(VARIABLE, None)  # The sample belongs to no project.
     for target in targets:
         require_present(Target.parse(target).location)
     if not all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout)):

@@ -31,9 +31,12 @@ def functions(target: Target) -> list[Target]:
         return [found for file in source_files(target.location) for found in _functions_or_module(file)]
     loaded = load_module(target.location)
     found = [Target(target.location, name) for name in function_names(loaded)]
-    if not is_source(Path(target.location)) and Path(loaded.file).name == "__init__.py":
-        folder = Path(loaded.file).parent
-        for file in source_files(str(folder)):
+    if os.path.isfile(target.location):
+        return found
+    with loaded.world.active():  # A namespace package works out its folders from the search path.
+        folders = list(getattr(loaded.module, "__dict__", {}).get("__path__", ()))
+    for folder in folders:
+        for file in source_files(folder):
             parts = Path(file).relative_to(folder).with_suffix("").parts
             if parts != ("__init__",) and parts[-1] != "__main__" and _defines_functions(file):
                 found += _functions_or_module(".".join((target.location, *parts)).removesuffix(".__init__"))

@@ -9,11 +9,12 @@ import re
 import site
 import sys
 import sysconfig
-from functools import cache
+from functools import cache, lru_cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import NamedTuple
 
+from svm.environments import Environment, environment_for
 from svm.errors import InputError, suggestion
 from svm.files import decode, read_bytes
 
@@ -21,7 +22,8 @@ _CODING = re.compile(
     rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 )
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
-_RELATIVE_IMPORT = re.compile(r"^\s*from\s+(\.+)[\w. ]*\bimport\b", re.MULTILINE)
+_SITE_FOLDERS = frozenset({"site-packages", "dist-packages"})
+_RELATIVE_IMPORT = re.compile(r"^[ \t]*from\s+(\.+)[\w. ]*\bimport\b", re.MULTILINE)
 
 
 def read_source(file: str | Path) -> str:
@@ -42,6 +44,17 @@ class Home(NamedTuple):
     name: str
     roots: tuple[str, ...]
     file: str | None
+    environment: Environment | None = None
+    """Where its libraries are installed, unless they are our own."""
+
+
+def stamp(file: str | Path) -> tuple[int, int] | None:
+    """What changes when a file does."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def is_source(path: Path) -> bool:
@@ -56,8 +69,9 @@ def library_folders() -> tuple[str, ...]:
 
 
 def is_library(file: str) -> bool:
-    """Whether the file belongs to the standard library or to an installed package."""
-    return (os.path.realpath(file) + os.sep).startswith(library_folders())
+    """Whether the file belongs to the standard library or to a package installed in any environment."""
+    real = os.path.realpath(file) + os.sep
+    return real.startswith(library_folders()) or not _SITE_FOLDERS.isdisjoint(real.split(os.sep))
 
 
 def locate(location: str) -> Home:
@@ -74,26 +88,46 @@ def locate(location: str) -> Home:
         )
         raise InputError(f"{location}: no such file{suggestion(location, nearby)}")
     here = Path.cwd()
+    environment = environment_for(here)
     for root in (here, here / "src"):
         spec = PathFinder.find_spec(location.partition(".")[0], [str(root)])
-        if spec is not None and (
-            spec.origin or root.joinpath(*location.split(".")).with_suffix(".py").is_file()
-        ):
-            return Home(location, _with_project_roots(root), None)
-    return Home(location, (), None)
+        place = root.joinpath(*location.split("."))
+        if spec is not None and (spec.origin or place.is_dir() or place.with_suffix(".py").is_file()):
+            return Home(location, _with_project_roots(root), None, environment)
+    return Home(location, (), None, environment)
 
 
 def _home_of_file(path: Path) -> Home:
     path = Path(os.path.abspath(path))
+    environment = environment_for(path.parent)
+    name, root = _name_and_root(path)
+    searched = (*environment.sites, os.path.dirname(os.__file__)) if environment else sys.path
+    if is_library(str(path)) and os.path.realpath(root) in map(os.path.realpath, searched):
+        return Home(name, (), str(path), environment)
+    roots = _with_project_roots(root)
+    if path.is_symlink():  # Python runs a linked script beside the file that it points to.
+        real_roots = _with_project_roots(_name_and_root(path.resolve())[1])
+        roots = tuple(dict.fromkeys((roots[0], real_roots[0], *roots, *real_roots)))
+    return Home(name, roots, str(path), environment)
+
+
+def _name_and_root(path: Path) -> tuple[str, Path]:
     parts = [] if path.stem == "__init__" else [path.stem.replace(".", "_")]
     root = path.parent
-    # Relative imports show how deep a file lies in packages that have no `__init__.py`.
-    depth = max(map(len, _RELATIVE_IMPORT.findall(read_source(path))), default=0)
+    depth = _depth_in_packages(path, stamp(path))
     while root != root.parent and "." not in root.name and (depth > 0 or _is_package(root)):
         parts.insert(0, root.name)
         root, depth = root.parent, depth - 1
-    installed = is_library(str(path)) and str(root) in sys.path
-    return Home(".".join(parts) or path.stem, () if installed else _with_project_roots(root), str(path))
+    return ".".join(parts) or path.stem, root
+
+
+@lru_cache(maxsize=256)
+def _depth_in_packages(path: Path, version: object) -> int:
+    """How deep a file lies by its relative imports, which also shows packages that have no `__init__.py`.
+
+    Each function of a file asks, so the file is read only once for each `version` of it.
+    """
+    return max(map(len, _RELATIVE_IMPORT.findall(read_source(path))), default=0)
 
 
 def _is_package(folder: Path) -> bool:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import importlib
 import os
+import sys
 import traceback
 from types import ModuleType
 
 from attrs import frozen
 
+from svm.environments import Environment
 from svm.errors import InputError
 from svm.languages.python.host.files import Home, is_library, locate
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime
 from svm.languages.python.host.module_table import IMPORT_SECONDS, World
 
-_worlds: dict[tuple[str, ...], World] = {}
-"""The newest world of each project, by its roots. It is kept so that a module's import runs only once."""
+_worlds: dict[tuple[tuple[str, ...], Environment | None], World] = {}
+"""The newest world of each project, by its roots and environment. It is kept so that imports run once."""
 
 
 @frozen(eq=False)
@@ -38,20 +40,24 @@ class Loaded:
         return file.startswith(self.places)
 
 
-def load_module(location: str) -> Loaded:
+def load_module(location: str, home: Home | None = None) -> Loaded:
     """The module at a path or of a dotted name. It is imported again only after its project changed."""
-    home = locate(location)
-    world = _worlds.get(home.roots)
+    home = home or locate(location)
+    world = _worlds.get((home.roots, home.environment))
     if world is None or world.is_stale() or _is_taken(world, home):
         importlib.invalidate_caches()
-        world = _worlds[home.roots] = World(home.roots)
+        world = _worlds[home.roots, home.environment] = World(home.roots, home.environment)
     name = world.claim(home.name, home.file) if home.file and home.roots else home.name
     try:
         module = world.import_module(name)
     except (KeyboardInterrupt, InputError):
         raise
     except BaseException as error:
-        raise InputError(_import_failure(location, name, error)) from None
+        message = _import_failure(location, name, error)
+        if isinstance(error, ModuleNotFoundError):
+            python = home.environment.python if home.environment else sys.executable
+            message += f" (with the packages of {python}; --python names another environment)"
+        raise InputError(message) from None
     file = getattr(module, "__file__", None) or ""
     package = name.partition(".")[0]
     folders = getattr(world.module(package), "__dict__", {}).get("__path__")

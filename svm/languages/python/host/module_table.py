@@ -12,10 +12,13 @@ from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 
 from svm.confinement import folder, process
-from svm.languages.python.host.files import is_library, library_folders, read_source, source_text
+from svm.environments import Environment
+from svm.languages.python.host.files import is_library, library_folders, read_source, source_text, stamp
 from svm.languages.python.host.guard import Analysed, Refused, guarded, tell_refusals_to
 from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
+from svm.languages.python.host.libraries import is_standard, libraries_of
 from svm.languages.python.host.outside import OutsideValues
+from svm.starting import HOME, PACKAGES
 
 IMPORT_SECONDS = 15.0
 
@@ -55,14 +58,6 @@ _ESSENTIAL = frozenset(
 )
 
 
-def _stamp(file: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
-
-
 class _Loader(SourceFileLoader, Analysed):  # type: ignore[misc]
     """Reads source as people save it, and neither reads nor writes bytecode."""
 
@@ -74,22 +69,29 @@ class _Loader(SourceFileLoader, Analysed):  # type: ignore[misc]
 
 
 class World:
-    """The modules of one project. Installed libraries are shared with this process.
+    """The modules of one project. Installed libraries come from `environment`, or else are this process's.
 
     The project's modules are in `sys.modules`, and its roots in `sys.path`, only inside `active`. There they
     hide our modules of the same names, so all host code of the project must run inside it.
     """
 
-    def __init__(self, roots: tuple[str, ...]) -> None:
+    def __init__(self, roots: tuple[str, ...], environment: Environment | None = None) -> None:
         library_folders()  # Finding the folders imports modules, which must not come back to `find_spec`.
         self.roots = roots
         self.modules: dict[str, ModuleType] = {}
         self.files: dict[str, str] = {}
         """Modules that must come from a given file, which the usual search might not find."""
-        self._path = [*roots, *(entry for entry in sys.path if entry not in roots)]
+        self._libraries = libraries_of(environment) if environment else None
+        named = _named_folders()
+        self.folders = tuple(dict.fromkeys((*roots, *named)))
+        """The roots and the user's PYTHONPATH, which are searched before the libraries."""
+        self._path: list[str] | None = None
         self._stamps: dict[str, tuple[int, int] | None] = {}
-        self._own = {name for root in roots for name in _importable_names(root)} - _ESSENTIAL
-        self._own -= set(sys.builtin_module_names)
+        self._own = {name for root in roots for name in _importable_names(root)}
+        self._own |= {
+            name for place in named for name in _importable_names(place) if not _is_from(name, place)
+        }
+        self._own -= {*_ESSENTIAL, *sys.builtin_module_names}
         self._is_active = False
         self._texts: dict[str, str] = {}
         self.outside = OutsideValues(self.text_of, self.module)
@@ -104,12 +106,14 @@ class World:
 
     def is_stale(self) -> bool:
         """Whether a file has changed since it was imported."""
-        return any(_stamp(file) != stamp for file, stamp in self._stamps.items())
+        return any(stamp(file) != known for file, known in self._stamps.items())
 
     def module(self, name: str) -> ModuleType | None:
         """The imported module that this name means to the analysed code."""
         if name in self.modules or (name.partition(".")[0] in self._own and not self._is_active):
             return self.modules.get(name)
+        if self._libraries and not self._is_active and not is_standard(name):
+            return self._libraries.modules.get(name)
         return sys.modules.get(name)
 
     def import_module(self, name: str) -> ModuleType:
@@ -167,6 +171,8 @@ class World:
             settings_kept(undo)
             log_files_discarded(undo)
             undo.enter_context(guarded())
+            if self._libraries:
+                undo.enter_context(self._libraries.in_place())
             undo.enter_context(self._modules_swapped())
             yield
 
@@ -176,7 +182,8 @@ class World:
         hidden = {name: sys.modules.pop(name) for name in ours}
         shared = set(sys.modules)
         sys.modules.update(self.modules)
-        path, sys.path = sys.path, self._path
+        path = sys.path
+        sys.path = self._path or list(dict.fromkeys((*self.folders, *path)))
         position = next((at for at, finder in enumerate(sys.meta_path) if finder is PathFinder), 0)
         sys.meta_path.insert(position, self)
         self._is_active = True
@@ -204,12 +211,38 @@ class World:
         """The import system's hook."""
         file = self.files.get(name)
         if file is None:
-            spec = PathFinder.find_spec(name, path)
-            if spec is None or type(spec.loader) is not SourceFileLoader or is_library(spec.loader.path):
+            spec = self._search(name, path)
+            if spec is None:
                 return None
+            if spec.loader is None and not all(map(is_library, spec.submodule_search_locations or ())):
+                self._own.add(name)  # Another project may have a namespace package of the same name.
+            if type(spec.loader) is not SourceFileLoader or is_library(spec.loader.path):
+                return spec
             file = spec.loader.path
-        self._stamps[file] = _stamp(file)
+        self._stamps[file] = stamp(file)
         return spec_from_file_location(name, file, loader=_Loader(name, file))
+
+    def _search(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+        """What the finders after this one would find. An editable install may have added one."""
+        # Our own package would win over a project's folder of that name which has no `__init__.py`.
+        if name in PACKAGES and (spec := PathFinder.find_spec(name, self.folders)):
+            return spec
+        later = [
+            each for each in sys.meta_path[sys.meta_path.index(self) + 1 :] if hasattr(each, "find_spec")
+        ]
+        return next(filter(None, (finder.find_spec(name, path, None) for finder in later)), None)
+
+
+def _named_folders() -> list[str]:
+    """The folders of PYTHONPATH that hold the user's code."""
+    named = os.environ.get("PYTHONPATH")
+    folders = map(os.path.abspath, named.split(os.pathsep) if named else ())
+    return [each for each in folders if each != HOME and not is_library(each)]
+
+
+def _is_from(name: str, place: str) -> bool:
+    """Whether this process has imported that very module, as a script that uses the API may have."""
+    return (getattr(sys.modules.get(name), "__file__", None) or "").startswith(os.path.join(place, name))
 
 
 def _is_analysed(module: object) -> bool:
@@ -224,5 +257,7 @@ def _importable_names(root: str) -> Iterator[str]:
     for entry in entries:
         if entry.endswith(".py"):
             yield entry[:-3]
-        elif os.path.isfile(os.path.join(root, entry, "__init__.py")):
+        elif os.path.isfile(os.path.join(root, entry, "__init__.py")) or (
+            entry in PACKAGES and os.path.isdir(os.path.join(root, entry))
+        ):
             yield entry
