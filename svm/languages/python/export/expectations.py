@@ -9,6 +9,7 @@ import enum
 import itertools
 import keyword
 import math
+import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,10 +28,16 @@ _MAX_ITEMS = 12
 _MAX_LITERAL = 1500
 
 
+def is_spellable(module: str) -> bool:
+    """Whether an `import` statement can name the module. The parser reads `µs` as another name."""
+    are_names = all(part.isidentifier() and not keyword.iskeyword(part) for part in module.split("."))
+    return are_names and unicodedata.is_normalized("NFKC", module)
+
+
 def alias_of(module: str) -> str:
     """The name by which a test module knows the module under test."""
     name = module.rpartition(".")[2]
-    is_free = name.isidentifier() and name not in _RESERVED and not keyword.iskeyword(name)
+    is_free = is_spellable(name) and name not in _RESERVED
     return name if is_free and not hasattr(builtins, name) else "subject"
 
 
@@ -53,7 +60,9 @@ class ImportedNames(Names):
         top = module_name.partition(".")[0]
         if module_name == self.loaded.module.__name__:
             module = self.alias
-        elif top == self.alias and self.loaded.world.module(top) is not self.loaded.module:
+        elif not is_spellable(module_name) or (
+            top == self.alias and self.loaded.world.module(top) is not self.loaded.module
+        ):
             module = f"{self.refer('importlib', 'import_module')}({module_name!r})"
         else:
             module = dotted(module_name)

@@ -1,4 +1,4 @@
-"""Runs the cases as pytest will: one after another in a new interpreter, with other hash seeds.
+"""Runs the cases as pytest will: in order, in a new interpreter, with other hash seeds, and elsewhere.
 
 A check that comes out differently there would make a flaky test, so it is left out.
 """
@@ -16,11 +16,13 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from svm.confinement import kernel, process
+from svm.languages.python.export.elsewhere import load_elsewhere
 from svm.languages.python.export.recording import Recorder
 from svm.languages.python.host import runner
 from svm.languages.python.host.child import ChildStopped, in_child
 from svm.languages.python.host.importer import load_module
 from svm.options import Options
+from svm.starting import module_command
 
 if TYPE_CHECKING:
     from svm.languages.python.export.cases import Case
@@ -68,8 +70,8 @@ def _rehearsed(location: str, cases: Sequence[Case], reloads: bool) -> list[Case
 
 
 def _in_new_interpreter(location: str, graphs: list[Any], reloads: bool, seed: int) -> list[Any]:
-    request = json.dumps({"location": location, "graphs": graphs, "reloads": reloads})
-    command = [sys.executable, "-P", "-m", __name__]
+    request = json.dumps({"location": location, "graphs": graphs, "reloads": reloads, "elsewhere": seed == 1})
+    command = module_command(__name__)
     environment = {**os.environ, "PYTHONHASHSEED": str(seed + 1)}
     try:
         # In its own session it is spared by Ctrl-C, after which the cases found so far are still rehearsed.
@@ -94,7 +96,7 @@ def _serve() -> None:
         kernel.die_with_parent()
     process.declare_disposable()
     request = json.load(sys.stdin)
-    loaded = load_module(request["location"])
+    loaded = (load_elsewhere if request["elsewhere"] else load_module)(request["location"])
 
     def job(refusals: list[str]) -> list[Any]:
         records = []

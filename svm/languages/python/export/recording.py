@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib
+import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -105,10 +107,18 @@ class Recorder(Observer):
             "setup": [*self._patches(renderer), *renderer.statements],
             "call": call,
             "error": _class_text(error, names) if error else None,
-            "checks": list(dict.fromkeys(checks)),
+            "checks": [check for check in dict.fromkeys(checks) if not self._names_a_root(check)],
             "modules": sorted(names.modules),
             "jumps": [" ".join(map(str, jump)) for jump in self._jumps],
         }
+
+    def _names_a_root(self, check: str) -> bool:
+        """Whether a check holds the project's own path, which is another in each checkout."""
+        return any(
+            re.search(rf"(?<![\w/]){re.escape(root)}(?![\w.-])", check)
+            for root in self._loaded.world.roots
+            if root != os.sep
+        )
 
     def _patches(self, renderer: Renderer) -> list[str]:
         """Statements that make `random` and `time` give what the path drew."""

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import os
 import re
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from attrs import frozen
 
 from svm.languages.python.export.cases import Case
-from svm.languages.python.export.expectations import alias_of, names_in
+from svm.languages.python.export.expectations import alias_of, is_spellable, names_in
+from svm.languages.python.export.namesakes import APART, APART_IMPORTS, has_namesake
 from svm.languages.python.export.source_format import INDENT, WIDTH, quoted, statement
 from svm.languages.python.host.files import is_library
 from svm.languages.python.host.importer import load_module
@@ -33,13 +36,25 @@ class Suite:
     roots: tuple[str, ...]
     cases: list[Case]
     reloads: bool
+    names: frozenset[str] = frozenset()
+    """The top-level modules that its import took from the roots."""
+    has_namesake: bool = False
 
     @property
-    def is_importable(self) -> bool:
-        """Whether an `import` statement would find this very file under pytest."""
+    def is_found_by_name(self) -> bool:
+        """Whether importing the module's name would find this very file under pytest."""
         path, top = Path(self.file), self.module.partition(".")[0]
         named = path.suffix == ".py" and path.stem in ("__init__", self.module.rpartition(".")[2])
-        return self.root is None or (named and top.isidentifier() and top not in sys.stdlib_module_names)
+        return self.root is None or (named and top not in sys.stdlib_module_names)
+
+
+class _Subject(NamedTuple):
+    """A suite's place in the test module."""
+
+    suite: Suite
+    alias: str
+    apart: str | None
+    """The variable that keeps its modules apart from their namesakes, if they have any."""
 
 
 def empty_suite(location: str) -> Suite:
@@ -47,15 +62,22 @@ def empty_suite(location: str) -> Suite:
     loaded = load_module(location)
     roots = loaded.world.roots
     root = roots[0] if roots and not is_library(loaded.file) else None
-    files = [getattr(module, "__file__", None) or "" for module in loaded.world.modules.values()]
-    used = [next((place for place in roots if file.startswith(place + os.sep)), None) for file in files]
+    homes = {
+        top: place
+        for name, module in loaded.world.modules.items()
+        for top in [name.partition(".")[0]]
+        for place in roots
+        if (getattr(module, "__file__", None) or "").startswith(os.path.join(place, top))
+    }
     return Suite(
         loaded.module.__name__,
         loaded.file,
         root,
-        tuple(place for place in roots if place in used),
+        tuple(place for place in roots if place == root or place in homes.values()),
         cases=[],
         reloads=False,
+        names=frozenset(homes),
+        has_namesake=has_namesake(homes, roots),
     )
 
 
@@ -68,34 +90,60 @@ def is_unedited(text: str) -> bool:
 def module_text(suites: Sequence[Suite], folder: str) -> str:
     """The text of a test module that will lie in `folder`."""
     taken: Counter[str] = Counter()
-    aliases: Counter[str] = Counter()
-    blocks, subjects = [], []
-    for suite in suites:
-        alias = alias_of(suite.module)
-        aliases[alias] += 1
-        unique = alias if aliases[alias] == 1 else f"{alias}{aliases[alias]}"
-        subjects.append((suite, unique))
-        blocks += [_test(case, taken, alias, unique) for case in suite.cases]
-    if reloaded := [alias for suite, alias in subjects if suite.reloads]:
+    subjects = list(_subjects(suites))
+    blocks = [_test(case, taken, subject) for subject in subjects for case in subject.suite.cases]
+    if reloaded := [subject for subject in subjects if subject.suite.reloads]:
         fixture = ["@pytest.fixture(autouse=True)", "def _fresh_globals():"]
-        blocks.insert(0, fixture + [f"{INDENT}importlib.reload({alias})" for alias in reloaded])
+        for subject in reloaded:
+            fixture += _within(subject, [f"importlib.reload({subject.alias})"], INDENT)
+        blocks.insert(0, fixture)
     code = ["\n".join(block) for block in blocks]
-    body = "\n" + "\n\n\n".join([_imports(subjects, names_in(code), folder), *code]) + "\n"
+    body = "\n" + "\n\n\n".join([*_imports(subjects, names_in(code), folder), *code]) + "\n"
     return _HEADER.format(zlib.crc32(body.encode())) + body
 
 
-def _imports(subjects: list[tuple[Suite, str]], used: set[str], folder: str) -> str:
-    wanted = {name for suite, _ in subjects for case in suite.cases for name in case.record["modules"]}
-    wanted = ((wanted | {"importlib"}) & used) - {suite.module for suite, _ in subjects}
-    roots = dict.fromkeys(root for suite, _ in subjects for root in suite.roots)
+def _subjects(suites: Sequence[Suite]) -> Iterator[_Subject]:
+    aliases: set[str] = set()
+    for suite in suites:
+        alias = name = alias_of(suite.module)
+        for number in itertools.count(2):
+            if alias not in aliases:
+                break
+            alias = f"{name}{number}"
+        aliases.add(alias)
+        clashes = any(other.root != suite.root and other.names & suite.names for other in suites)
+        yield _Subject(suite, alias, f"_{alias}_modules" if clashes or suite.has_namesake else None)
+
+
+def _within(subject: _Subject, statements: list[str], indent: str) -> list[str]:
+    """The lines of statements that need the subject's own modules."""
+    opening = [f"{indent}with {subject.apart}:"] if subject.apart else []
+    return opening + [line for text in statements for line in statement(text, indent + INDENT * len(opening))]
+
+
+def _imports(subjects: list[_Subject], used: set[str], folder: str) -> list[str]:
+    """The blocks of text that come before the tests."""
+    wanted = {name for each in subjects for case in each.suite.cases for name in _shared_modules(case, each)}
+    plain = [each for each in subjects if not each.apart]
+    wanted = ((wanted | {"importlib"}) & used) - {
+        each.alias for each in plain if each.alias == each.suite.module
+    }
+    roots = dict.fromkeys(root for each in plain for root in each.suite.roots)
     lines = {f"import {name}" for name in wanted | ({"pathlib", "sys"} if roots else set())}
     loading = []
-    for suite, alias in subjects:
-        if suite.is_importable:
-            lines.add(_import_statement(suite.module, alias))
-        else:
+    for subject in subjects:
+        suite, alias, apart = subject
+        if apart:
+            lines |= {*APART_IMPORTS, "import pathlib"}
+            loading += statement(f"{apart} = _Apart({', '.join(_place(r, folder) for r in suite.roots)})", "")
+        if not suite.is_found_by_name:
             lines |= {"import importlib.machinery", "import importlib.util"}
-            loading += _loading(suite, alias, folder)
+            loading += _within(subject, _loading(suite, alias, folder), "")
+        elif apart or not is_spellable(suite.module):
+            lines.add("import importlib")
+            loading += _within(subject, [f"{alias} = importlib.import_module({suite.module!r})"], "")
+        else:
+            lines.add(_import_statement(suite.module, alias))
     standard = {line for line in lines if line.split()[1].partition(".")[0] in sys.stdlib_module_names}
     tools, others = {"import pytest"} if "pytest" in used else set(), lines - standard
     paths = [
@@ -104,7 +152,16 @@ def _imports(subjects: list[tuple[Suite, str]], used: set[str], folder: str) -> 
         for line in statement(f"sys.path.insert(0, {_place(root, folder)})", "")
     ]
     rest = [_sorted(tools), paths, _sorted(others)] if paths else [_sorted(tools | others)]
-    return "\n\n".join("\n".join(group) for group in (_sorted(standard), *rest, loading) if group)
+    imports = "\n\n".join("\n".join(group) for group in (_sorted(standard), *rest) if group)
+    if len(plain) < len(subjects):
+        return [imports, APART, "\n".join(loading)]
+    return ["\n\n".join(filter(None, (imports, "\n".join(loading))))]
+
+
+def _shared_modules(case: Case, subject: _Subject) -> list[str]:
+    """The modules that a case may name and that the whole test module can import."""
+    own = subject.suite.names if subject.apart else ()
+    return [name for name in case.record["modules"] if name.partition(".")[0] not in own]
 
 
 def _import_statement(module: str, alias: str) -> str:
@@ -129,17 +186,16 @@ def _place(path: str, folder: str) -> str:
 
 def _loading(suite: Suite, alias: str, folder: str) -> list[str]:
     name = f"symdb_{alias}"
-    statements = [
+    return [
         f"_loader = importlib.machinery.SourceFileLoader({name!r}, {_place(suite.file, folder)})",
         f"{alias} = importlib.util.module_from_spec(importlib.util.spec_from_loader({name!r}, _loader))",
         f"sys.modules[{name!r}] = {alias}",
         f"_loader.exec_module({alias})",
     ]
-    return [line for text in statements for line in statement(text, "")]
 
 
-def _test(case: Case, taken: Counter[str], alias: str, unique: str) -> list[str]:
-    record = case.record
+def _test(case: Case, taken: Counter[str], subject: _Subject) -> list[str]:
+    record, alias, unique = case.record, alias_of(subject.suite.module), subject.alias
 
     def lines(text: str, indent: str = INDENT) -> list[str]:
         tree = ast.parse(text)
@@ -154,9 +210,12 @@ def _test(case: Case, taken: Counter[str], alias: str, unique: str) -> list[str]
     if taken[name] > 1:
         name = f"{name}_{taken[name]}"
     fixtures = "monkeypatch" if any(text.startswith("monkeypatch.") for text in record["setup"]) else ""
-    body = [f"def {name}({fixtures}):"]
+    body = [*([f"@{subject.apart}"] if subject.apart else []), f"def {name}({fixtures}):"]
+    checks = [] if case.ending == "failed" else record["checks"]
+    named = names_in([*record["setup"], record["call"], *checks, record["error"] or ""])
+    own = sorted(named.intersection(record["modules"]) - {*_shared_modules(case, subject)})
+    body += [f"{INDENT}import {module}" for module in own] + ([""] if own else [])
     body += [line for text in record["setup"] for line in lines(text)]
-    checks = record["checks"]
     call = (
         record["call"]
         if isinstance(ast.parse(record["call"], mode="eval").body, ast.Call)
@@ -165,6 +224,8 @@ def _test(case: Case, taken: Counter[str], alias: str, unique: str) -> list[str]
     error = lines(record["error"], "")[0] if record["error"] else None
     if case.ending == "failed":
         reason = quoted(f"{case.kind} at line {case.line}" if case.line else str(case.kind))
+        if names_in([str(error)]).intersection(own):
+            error = "Exception"  # The mark is evaluated where the subject's modules are out of reach.
         mark = statement(f"pytest.mark.xfail(raises={error}, strict=True, reason={reason})", " ")
         return ["@" + mark[0][1:], *(line[1:] for line in mark[1:]), *body, *lines(call)]
     if case.ending == "raised":

@@ -55,12 +55,6 @@ def replaying(draws: Sequence[tuple[str, Any]], modules: Sequence[ModuleType]) -
 
 
 def _replace_class_method(source: str, values: deque[Any]) -> None:
-    """Patches a method of a C class for good, which is safe since the process ends after the run.
-
-    C classes refuse assignment, so this writes to the class's dict.
-    """
-    import ctypes
-
     module, owner, name = source.split(".")
     cls = getattr(importlib.import_module(module), owner)
     real = inspect.getattr_static(cls, name)
@@ -69,5 +63,15 @@ def _replace_class_method(source: str, values: deque[Any]) -> None:
         is_plain = receiver is cls and all(zone is None for zone in (*args, *kwargs.values()))
         return values.popleft() if values and is_plain else real(receiver, *args, **kwargs)
 
-    gc.get_referents(vars(cls))[0][name] = classmethod(drawn)
+    set_class_method(cls, name, drawn)
+
+
+def set_class_method(cls: type, name: str, function: Callable[..., Any]) -> None:
+    """Patches a method of a C class for good, which is safe since the process ends after the run.
+
+    C classes refuse assignment, so this writes to the class's dict.
+    """
+    import ctypes
+
+    gc.get_referents(vars(cls))[0][name] = classmethod(function)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))

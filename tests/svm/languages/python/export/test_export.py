@@ -3,6 +3,7 @@
 import ast
 import os
 import random
+import re
 import subprocess
 import sys
 
@@ -117,3 +118,33 @@ def test_strings_stay_strings():
 
 def test_a_cover_has_no_spare_member():
     assert small_cover([{1, 2, 3, 4}, {1, 2, 5}, {3, 4, 6}, {6}]) == [1, 2]
+
+
+def test_nothing_of_this_folder_day_or_user_is_expected(tmp_path):
+    source = """
+    import datetime, os, time
+    STARTED_IN = os.path.basename(os.getcwd())
+    def folder(): return os.path.abspath("x")
+    def kept(): return STARTED_IN
+    def own_file(): return __file__
+    def year(): return time.strftime("%Y")
+    def day(): return time.gmtime().tm_yday
+    def home(): return os.path.expanduser("~")
+    def fixed(): return datetime.date(2001, 2, 3).strftime("%Y")
+    """
+    write(tmp_path, {"m.py": source})
+    status, text = run(tmp_path, "tui", "tests", "m.py")
+    assert status == 0 and re.findall(r"assert .*", text) == ['assert m.fixed() == "2001"'], text
+
+
+def test_namesakes_and_odd_names(tmp_path):
+    util = "import kinds\ndef f():\n    import late\n    return kinds.Kind.A, late.N"
+    kinds = "import enum\nKind = enum.Enum('Kind', 'A')"
+    for n, folder in enumerate("ab"):
+        write(tmp_path / folder, {"util.py": util, "kinds.py": kinds, "late.py": f"N = {n}"})
+    write(tmp_path / "b", dict.fromkeys(("lambda.py", "\xb5s.py", "cafe\u0301.py"), "def f(): return 1"))
+    for folder in "ab":
+        assert run(tmp_path, "tui", "tests", folder, "-o", f"tests/test_{folder}.py")[0] == 0
+    status, output = run(tmp_path, "pytest", "-q")
+    assert status == 0 and "5 passed" in output, output
+    assert run(tmp_path, "ruff", "check", "--isolated", "tests")[0] == 0
