@@ -14,7 +14,6 @@ from svm.ir.function import UNSET, Function
 from svm.languages.python.display import PythonDisplay, view_of
 from svm.languages.python.host import runner
 from svm.languages.python.host.importer import load_module
-from svm.languages.python.host.witness import make_witness
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.lowering.statements import lower
 from svm.languages.python.models import MODELS_BY_MODULE
@@ -28,7 +27,7 @@ from svm.languages.python.values.base import fields_of, host_cell_value
 from svm.languages.python.values.draws import DRAWS
 from svm.languages.python.values.exceptions import ORIGIN, throw
 from svm.languages.python.values.host_attributes import HostClasses
-from svm.languages.python.values.shapes import Place
+from svm.languages.python.values.shapes import Lazy, Place
 from svm.languages.python.values.views import View
 from svm.machine.auditing import Auditor
 from svm.machine.program import Program, Recipe, Suspicion, Witness
@@ -127,7 +126,9 @@ class PythonProgram(Program):
         fields = fields_of(svm.memory, value)
         span, meant = fields[ORIGIN]
         view = View(svm.memory, svm.path.model.evaluate)
-        parts = [part if type(part) is str else view.describe(part) for part in fields.get("args", ())]
+        args = fields.get("args", ())
+        args = view.concrete(args) if type(args) is Lazy else args
+        parts = [part if type(part) is str else view.describe(part) for part in args]
         ending = runner.classify(value.type, meant, self.options)
         return Outcome(ending, value.type.__name__, ", ".join(parts), span, value)
 
@@ -151,18 +152,8 @@ class PythonProgram(Program):
             values = {name: view.input(shape, Place(name)) for name, shape, _ in inputs}
         except RecursionError:
             raise TooLargeError("they are nested too deeply, or their constructors need each other") from None
-        kinds = inspect.Parameter
-        witness = make_witness(
-            self.loaded,
-            self.callee.qualname,
-            values,
-            positional=[name for name, _, kind in inputs if kind < kinds.VAR_POSITIONAL],
-            keywords=[name for name, _, kind in inputs if kind is kinds.KEYWORD_ONLY],
-            star=next((name for name, _, kind in inputs if kind is kinds.VAR_POSITIONAL), None),
-            how=self.callee.how,
-            drive=self.callee.drive,
-            draws=[(source, view.concrete(value)) for source, value in state.memory.get(DRAWS)],
-        )
+        draws = [(source, view.concrete(value)) for source, value in state.memory.get(DRAWS)]
+        witness = harness.witness_of(self.callee, values, draws)
         if view.lossy and not (isinstance(state, TerminalExecutionState) and state.outcome.ending != "cut"):
             witness.graph["placeholders"] = True
         return witness
@@ -191,7 +182,8 @@ class PythonProgram(Program):
             *typing_notes,
             _ALIASING[self.options.alias or "args"],
             f"objects are of imported classes, {objects}",
-            *self.types.notes,
+            *self.types.assumptions(),
+            *self.callee.assumptions(),
             *self.options.assume,
             "globals are as the import left them and are no input, and caches start empty",
             "Python's recursion and digit limits and memory are ignored; sizes fit in a machine word",

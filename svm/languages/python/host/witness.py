@@ -10,8 +10,9 @@ from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.rendering import Names, Renderer, Unwritable, dotted, keyword_argument
 from svm.machine.program import Witness
 
-How = Literal["call", "method", "get", "set", "new"]
-"""`method`, `get` and `set` take the first positional input as the receiver; `new` calls the class."""
+How = Literal["call", "method", "get", "set", "new", "class"]
+"""`method`, `get` and `set` take the first positional input as the receiver; `new` calls the class;
+`class` gives a class method's function its first positional input as the class."""
 Drive = Literal["list", "await", "async list"]
 """What makes a generator's or coroutine's body run."""
 
@@ -118,7 +119,7 @@ def call_text(graph: dict[str, Any], names: Names, argument: Callable[[str], str
             text = f"{receiver}.{dotted(name)}" + ("" if how == "get" else f"({', '.join(parts)})")
     else:
         callee = names.refer(module, owner if how == "new" else f"{owner}.{name}".lstrip("."))
-        accessor = {"get": ".__get__", "set": ".__set__"}.get(how, "")
+        accessor = {"get": ".__get__", "set": ".__set__", "class": ".__func__"}.get(how, "")
         text = f"{callee}{accessor}({', '.join(parts)})"
     return _driven(text, call["drive"], names)
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import collections.abc as abc
+import contextlib
 import enum
+import functools
 import importlib
 import numbers
+import operator
 import os
 import types
 import typing
@@ -14,7 +17,8 @@ from typing import Any
 from svm.errors import InputError
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.inputs import sequences  # noqa: F401 (it registers its shapes)
-from svm.languages.python.inputs.basic import NONE, FixedTuple, OneOf, Scalar, Union, Unknown
+from svm.languages.python.inputs.basic import NONE, FixedTuple, OneOf, Scalar, ShortTuple, Union, Unknown
+from svm.languages.python.inputs.narrowing import exactness, notes_on
 from svm.languages.python.inputs.objects import Answering, OneShot
 from svm.languages.python.inputs.reading import Reader
 from svm.languages.python.runtime.registry import load_models
@@ -70,6 +74,12 @@ class _Alias(Shape):
     def __init__(self, name: str) -> None:
         self.name = name
 
+    def resolved(self) -> Shape:
+        return self.target
+
+    def admits(self, host: Any) -> bool:
+        return self.target is not self and self.target.admits(host)
+
     def fits(self, depth: int) -> bool:
         return depth > 0 and self.target.fits(depth - 1)
 
@@ -86,22 +96,24 @@ class _Alias(Shape):
 class Annotations:
     """Gives the shape of each annotation. A subclass supplies the shapes of the program's own classes.
 
-    Equal types get one shape, which is how inputs are known to be able to alias. State files name a union's
-    option by its position, so the order of options, here and in `_STAND_INS`, must never change.
+    State files name a union's option by its position, so the order of options, here and in `_STAND_INS`, must
+    never change.
     """
 
     def __init__(self, loaded: Loaded) -> None:
         self.loaded = loaded
         self.notes: dict[str, None] = {}
         """What was assumed where a type allows more than is modelled."""
+        self._exact: set[type] = set()
+        """The modelled classes that inputs have. No input is of a subclass of one."""
         self._shapes: dict[abc.Hashable, Shape] = {}
         self._open: dict[tuple[str, int, Bindings], _Alias] = {}
 
     def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
         raise NotImplementedError
 
-    def subclasses(self, cls: type) -> list[type]:
-        raise NotImplementedError
+    def assumptions(self) -> list[str]:
+        return [*exactness(self._exact), *self.notes]
 
     def once(self, key: abc.Hashable, make: abc.Callable[[], Shape]) -> Shape:
         if key not in self._shapes:
@@ -136,15 +148,18 @@ class Annotations:
     def _instances_of(self, hint: Any, scope: Scope, bindings: Bindings) -> Shape:
         """The shape of an annotation that names a class, with or without type arguments."""
         cls, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
+        is_callable = cls in (abc.Callable, types.FunctionType, types.BuiltinFunctionType)
+        self.notes |= dict.fromkeys(notes_on(abc.Callable if is_callable else cls))
+        if _is_unpacked(hint):
+            return Unknown(repr(hint), f"inputs of type {hint!r} are not modelled")
         if cls is type:
             return self._class_objects(arguments, scope, bindings)
         if cls is os.PathLike:
             return self.shape(importlib.import_module("pathlib").Path, scope)
-        if cls is abc.Callable or cls in (types.FunctionType, types.BuiltinFunctionType):
-            self.notes["callable inputs are pure and never raise"] = None
+        if is_callable:
             return Answering(self.shape(arguments[-1], scope, bindings) if arguments else self._unstated())
         if cls is tuple and ... not in arguments and (arguments or repr(hint).endswith("[()]")):
-            return self._fixed_tuple(tuple(self.shape(item, scope, bindings) for item in arguments))
+            return self._listed_tuple(hint, scope, bindings)
         if not isinstance(cls, type) and cls is not typing.LiteralString:
             return Unknown(repr(hint), f"inputs of type {hint!r} are not modelled")
         shapes = tuple(self.shape(item, scope, bindings) for item in arguments if item is not ...)
@@ -161,6 +176,19 @@ class Annotations:
         if not instances.classes:
             return Unknown(name, f"{name} is not modelled")
         return OneOf(name, instances.classes)
+
+    def _listed_tuple(self, hint: Any, scope: Scope, bindings: Bindings) -> Shape:
+        """The shape of a tuple whose items are listed. One of them may stand for any number."""
+        self._exact.add(tuple)
+        hints = _spliced(typing.get_args(hint))
+        items = [self.shape(item, scope, bindings) for item in hints]
+        starred = [at for at, item in enumerate(hints) if _is_unpacked(item)]
+        if not starred:
+            return self._fixed_tuple(tuple(items))
+        at, repeated = starred[0], _unpacked_items(hints[starred[0]])
+        if len(starred) > 1 or ... not in repeated:
+            return Unknown(repr(hint), f"inputs of type {hint!r} are not modelled")
+        return ShortTuple(items[:at], self.shape(repeated[0], scope, bindings), items[at + 1 :])
 
     def _fixed_tuple(self, items: tuple[Shape, ...]) -> Shape:
         name = f"tuple[{', '.join(item.name for item in items) or '()'}]"
@@ -182,13 +210,22 @@ class Annotations:
         del self._open[key]
         return alias.target
 
-    def union(self, options: list[Shape], name: str | None = None) -> Shape:
-        nested = (
-            option.given if type(option) is Union and not option.caveat else (option,) for option in options
-        )
-        flat = tuple(dict.fromkeys(part for parts in nested for part in parts))
+    def union(self, options: list[Shape], name: str | None = None, later: abc.Sequence[Shape] = ()) -> Shape:
+        """One flat union. The `later` options, and those of nested unions, come after all the others."""
         name = name or " | ".join(dict.fromkeys(option.name for option in options))
-        return flat[0] if len(flat) == 1 else self.once(("union", *flat), lambda: Union(flat, name))
+        flat: list[Shape] = []
+        last = list(later)
+        for option in options:
+            if type(option) is Union and not option.caveat:
+                flat += option.first
+                last += option.later
+            else:
+                flat.append(option)
+        flat = list(dict.fromkeys(flat))
+        last = [option for option in dict.fromkeys(last) if option not in flat]
+        if len(flat) == 1 and not last:
+            return flat[0]
+        return self.once(("union", *flat, "later", *last), lambda: Union(flat, name, later=last))
 
     def _variable(self, variable: Any, scope: Scope) -> Shape:
         """One type for every use of a type variable, since inputs that share a variable must agree."""
@@ -200,7 +237,7 @@ class Annotations:
 
     def _unstated(self) -> Shape:
         self.notes["items of no stated type are ints"] = None
-        return _SCALARS[int]
+        return self.shape(int, {})
 
     def _anything(self) -> Shape:
         def make() -> Shape:
@@ -212,12 +249,14 @@ class Annotations:
         return self.once(Any, make)
 
     def _of_class(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
+        self.notes |= dict.fromkeys(notes_on(cls))
         if cls in _STAND_INS:
             options = [self._cached(stand_in, arguments) for stand_in in _STAND_INS[cls]]
             name = getattr(cls, "__name__", cls)
             self.notes[f"{name} is {' or '.join(one.__name__ for one in _STAND_INS[cls])}"] = None
             return self.union(options)
         if cls in _SCALARS:
+            self._exact.add(cls)
             return _SCALARS[cls]
         if cls in (abc.Iterable, abc.Iterator):
             self.notes["an iterable is a list or an iterator over one"] = None
@@ -227,6 +266,7 @@ class Annotations:
             return OneOf(cls.__qualname__, *_members(cls))
         load_models(cls.__module__)
         if cls in FACTORIES:
+            self._exact.add(cls)
             if not arguments and hasattr(cls, "__class_getitem__"):
                 is_mapping = issubclass(cls, dict) and cls.__name__ != "Counter"
                 key = self.shape(str, {})
@@ -245,6 +285,24 @@ def _aliased(hint: Any) -> Any:
     return getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None) or hint.type
 
 
+def _is_unpacked(hint: Any) -> bool:
+    return typing.get_origin(hint) is typing.Unpack or getattr(hint, "__unpacked__", False) is True
+
+
+def _unpacked_items(hint: Any) -> tuple[Any, ...]:
+    """The arguments of `*tuple[...]` or of `Unpack[tuple[...]]`."""
+    return typing.get_args(typing.get_args(hint)[0] if typing.get_origin(hint) is typing.Unpack else hint)
+
+
+def _spliced(hints: tuple[Any, ...]) -> list[Any]:
+    """A tuple's items, with each unpacked tuple of fixed length written out."""
+    found = []
+    for hint in hints:
+        items = _unpacked_items(hint) if _is_unpacked(hint) else ()
+        found += _spliced(items) if items and ... not in items else [hint]
+    return found
+
+
 def _members(cls: Any) -> tuple[list[Any], str | None]:
     """The values of an enum, with a caveat if some combinations of flags are left out."""
     members = list(cls)
@@ -253,5 +311,15 @@ def _members(cls: Any) -> tuple[list[Any], str | None]:
     flags = [cls(0)]
     for member in members[:_MAX_FLAGS]:
         flags += [flag | member for flag in flags]
-    left_out = members[_MAX_FLAGS:]
-    return flags + left_out, f"not every combination of {cls.__name__} was tried" if left_out else None
+    flags += members[_MAX_FLAGS:] + list(cls.__members__.values())
+    # A member of several bits is not listed, and its bits need no names of their own.
+    mask = functools.reduce(operator.or_, (flag.value for flag in flags if flag.value > 0), 0)
+    if mask.bit_count() > _MAX_FLAGS:
+        return list(dict.fromkeys(flags)), f"not every combination of {cls.__name__} was tried"
+    values = [0]
+    for bit in range(mask.bit_length()):
+        values += [value | 1 << bit for value in values if mask >> bit & 1]
+    for value in values:
+        with contextlib.suppress(ValueError):
+            flags.append(cls(value))
+    return list(dict.fromkeys(flags)), None

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from svm.languages.python.values.base import TERM_TYPES, force
 from svm.languages.python.values.instances import Instance
-from svm.languages.python.values.shapes import Entries, Lazy, Place, Shape
+from svm.languages.python.values.shapes import Entries, Lazy, Pairs, Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -60,6 +60,12 @@ class OneOf(Shape):
         self.classes = tuple(dict.fromkeys(map(type, options)))
         self._labels = [f"$ {'is' if _is_singleton(one) else '=='} {_constant_text(one)}" for one in options]
         self._compares_plainly = caveat is None and all(map(_has_plain_equality, self.classes))
+
+    def admits(self, host: Any) -> bool:
+        return super().admits(host) and (self.caveat is not None or host in self.options)
+
+    def matches(self, other: OneOf, assumed: Pairs) -> bool:
+        return all(map(other.admits, self.options)) and all(map(self.admits, other.options))
 
     def tag(self, place: Place) -> Value:
         return place.choice("which", self._labels) if len(self.options) > 1 else 0
@@ -122,13 +128,20 @@ class Union(Shape):
     """A value of one of several shapes. An unknown tag picks the option, by its position in `options`.
 
     The simplest option comes first, and so is the default: that is how recursive inputs end. State files hold
-    tags, so that order must never change.
+    tags, so that order must never change: options that an earlier release lacked are `later`, and come last.
     """
 
-    def __init__(self, options: Sequence[Shape], name: str | None = None, caveat: str | None = None) -> None:
-        self.given, self.caveat = tuple(options), caveat
-        self.name = name or " | ".join(option.name for option in options)
-        self.classes = tuple(cls for option in options for cls in option.classes)
+    def __init__(
+        self,
+        options: Sequence[Shape],
+        name: str | None = None,
+        caveat: str | None = None,
+        later: Sequence[Shape] = (),
+    ) -> None:
+        self.first, self.later, self.caveat = tuple(options), tuple(later), caveat
+        self.given = (*options, *later)
+        self.name = name or " | ".join(option.name for option in self.given)
+        self.classes = tuple(cls for option in self.given for cls in option.classes)
 
     @cached_property
     def options(self) -> list[Shape]:
@@ -136,10 +149,20 @@ class Union(Shape):
             fitting = (depth for depth in range(_MAX_NESTING) if option.fits(depth))
             return -1 if option is NONE else next(fitting, _MAX_NESTING)
 
-        return sorted(self.given, key=nesting)
+        return [*sorted(self.first, key=nesting), *sorted(self.later, key=nesting)]
+
+    def admits(self, host: Any) -> bool:
+        return self.caveat is not None or any(option.admits(host) for option in self.given)
+
+    def matches(self, other: Union, assumed: Pairs) -> bool:
+        return all(
+            any(option.is_same_type(match, assumed) for match in theirs.given)
+            for ours, theirs in ((self, other), (other, self))
+            for option in ours.given
+        )
 
     def fits(self, depth: int) -> bool:
-        return any(option.fits(depth) for option in self.given)
+        return any(option.fits(depth) for option in self.first or self.later)
 
     def tag(self, place: Place) -> Value:
         if len(self.options) == 2 and self.options[0] is NONE:
@@ -181,7 +204,10 @@ class Union(Shape):
 
     def entries(self, place: Place, host: Any) -> Entries:
         cls = host.cls if isinstance(host, Instance) else type(host)
-        for position, option in enumerate(self.options):
+        # An option of this very class is preferred to one that only allows it, as a date allows a datetime.
+        for position, option in sorted(
+            enumerate(self.options), key=lambda pair: pair[1].classes[:1] != (cls,)
+        ):
             if cls in option.classes and (not isinstance(option, OneOf) or host in option.options):
                 yield self.tag(place), position
                 yield from option.entries(self._option(place, position)[1], host)
@@ -210,6 +236,14 @@ class FixedTuple(Shape):
     def items(self) -> Sequence[Shape]:
         return self._items()
 
+    def parts(self) -> tuple[Shape, ...]:
+        return tuple(self.items)
+
+    def admits(self, host: Any) -> bool:
+        if not super().admits(host) or len(host) != len(self.items):
+            return False
+        return all(item.admits(part) for item, part in zip(self.items, host, strict=True))
+
     def _parts(self, place: Place) -> list[tuple[Shape, Place]]:
         names = getattr(self.classes[0], "_fields", None)
         return [
@@ -232,11 +266,57 @@ class FixedTuple(Shape):
                 yield from item.entries(inner, part)
 
 
+class ShortTuple(Shape):
+    """Any number of items between fixed ones. Up to `most` are tried, and the longest marks its path."""
+
+    classes = (tuple,)
+
+    def __init__(self, before: Sequence[Shape], item: Shape, after: Sequence[Shape], most: int = 3) -> None:
+        names = [*(one.name for one in before), f"*tuple[{item.name}, ...]", *(one.name for one in after)]
+        self.name = f"tuple[{', '.join(names)}]"
+        self._after = len(after)
+        self._lengths = [[*before, *[item] * count, *after] for count in range(most + 1)]
+
+    def parts(self) -> tuple[Shape, ...]:
+        return tuple(self._lengths[1])
+
+    def _tag(self, place: Place) -> Value:
+        return place.choice("count", [f"len($) == {len(items)}" for items in self._lengths])
+
+    def _items(self, place: Place, count: int) -> list[tuple[Shape, Place]]:
+        """Items of different shapes need different names, so the last ones are counted from the end."""
+        items = self._lengths[count]
+        indices = [*range(len(items) - self._after), *range(-self._after, 0)]
+        return [(item, place.within(f"$[{index}]")) for item, index in zip(items, indices, strict=True)]
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        count = _pick(svm, self._tag(place), len(self._lengths))
+        if count == len(self._lengths) - 1:
+            svm.mark(f"{place.name} was tried with few items only")
+        return tuple(item.value(inner) for item, inner in self._items(place, count))
+
+    def example(self, view: View, place: Place) -> Any:
+        return tuple(view.input(*part) for part in self._items(place, view.evaluate(self._tag(place))))
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        for count, items in enumerate(self._lengths):
+            if isinstance(host, tuple) and len(host) == len(items):
+                yield self._tag(place), count
+                for (item, inner), part in zip(self._items(place, count), host, strict=True):
+                    yield from item.entries(inner, part)
+
+
 class Unknown(Shape):
     """A type with no model. A path that only passes the value around is still exact."""
 
     def __init__(self, name: str, reason: str) -> None:
         self.name, self.reason = name, reason
+
+    def admits(self, host: Any) -> bool:
+        return True
+
+    def matches(self, other: Unknown, assumed: Pairs) -> bool:
+        return self.name == other.name
 
     def identical(self, place: Place, other: Value) -> Value:
         return None

@@ -10,6 +10,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from svm.languages.python.host.graph import Stub
+from svm.languages.python.inputs.defaults import declared_shape, is_omitted
 from svm.languages.python.runtime.calls import Pending, call, perform
 from svm.languages.python.runtime.iteration import walked
 from svm.languages.python.runtime.protocols import same_item
@@ -18,7 +19,7 @@ from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.values.base import MISSING, force, is_plain
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.running_program import python_of
-from svm.languages.python.values.shapes import Entries, Lazy, Place, Shape
+from svm.languages.python.values.shapes import Entries, Lazy, Pairs, Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.memory import SlotFamily
 from svm.machine.signals import Detour
@@ -37,6 +38,8 @@ class Member(NamedTuple):
     shape: Shape
     default: Any = MISSING
     by_position: bool = False
+    takes_either: bool = False
+    """Whether it goes by name, but could go by position."""
 
 
 def _routine_of(svm: SVM, function: Any) -> Routine:
@@ -63,11 +66,18 @@ class Composite(Shape):
             self._fitting[depth] = depth > 0 and all(member.shape.fits(depth - 1) for member in self.members)
         return self._fitting[depth]
 
+    def parts(self) -> tuple[Shape, ...]:
+        return tuple(member.shape for member in self.members)
+
+    def matches(self, other: Composite, assumed: Pairs) -> bool:
+        return self.cls is other.cls and super().matches(other, assumed)
+
+    def _declared(self) -> dict[str, Shape]:
+        return {member.name: declared_shape(member.shape) for member in self.members}
+
     def clashes_with(self, other: Shape) -> bool:
-        theirs = (
-            {member.name: member.shape for member in other.members} if isinstance(other, Composite) else {}
-        )
-        return any(theirs.get(member.name, member.shape) is not member.shape for member in self.members)
+        theirs = other._declared() if isinstance(other, Composite) else {}
+        return any(theirs.get(name, shape) is not shape for name, shape in self._declared().items())
 
     def values(self, place: Place) -> dict[str, Value]:
         return {member.name: member.shape.value(place.field(member.name)) for member in self.members}
@@ -81,7 +91,7 @@ class Composite(Shape):
             given = {**dict(zip(names, host.args, strict=False)), **host.kwargs, **(host.fields or {})}
         else:
             given = getattr(host, "__dict__", {})
-        for name, shape, default, _ in self.members:
+        for name, shape, default, *_ in self.members:
             if given.get(name, default) is not MISSING:
                 yield from shape.entries(place.field(name), given.get(name, default))
 
@@ -97,6 +107,9 @@ class Bare(Composite):
         # A field may lead back to this very object.
         view.keep(self, place, instance)
         instance.fields = self.examples(view, place)
+        for name, shape, *_ in self.members:
+            if is_omitted(shape, instance.fields[name]) and hasattr(self.cls, name):
+                del instance.fields[name]
         return instance
 
 
@@ -110,14 +123,18 @@ class Constructed(Composite):
         self._specimen = specimen
         self.is_transparent = only_stores_arguments(cls)
 
-    def _arguments(self, given: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        by_position = [member.name for member in self.members if member.by_position]
-        return tuple(given.pop(name) for name in by_position), given
+    def count_by_position(self, holds: Callable[[Value], bool], place: Place) -> int:
+        """How many arguments go by position. `holds` tells whether a condition does."""
+        return sum(member.by_position for member in self.members)
+
+    def _arguments(self, given: dict[str, Any], count: int) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        return tuple(given.pop(member.name) for member in self.members[:count]), given
 
     def create(self, svm: SVM, place: Place) -> Value:
         if self.is_transparent and len(self.members) == len(dataclasses.fields(self.cls)):
             return svm.create_object(self.cls, self.values(place))
-        creation = Pending(self.cls, *self._arguments(self.values(place)))
+        count = self.count_by_position(lambda condition: svm.decide(condition, "input"), place)
+        creation = Pending(self.cls, *self._arguments(self.values(place), count))
         raise Detour(
             _routine_of(svm, _construct).function, (Lazy(self, place), creation, svm.checkpoint.allocated)
         )
@@ -133,11 +150,11 @@ class Constructed(Composite):
         is_unused = type(view.resolve(Lazy(self, place))) is Lazy
         if is_unused and not self.is_transparent and (specimen := self._specimen(self)) is not None:
             return specimen
-        given = self.examples(view, place)
-        for name, _, default, by_position in self.members:
-            if not by_position and is_plain(default) and repr(given[name]) == repr(default):
+        given, count = self.examples(view, place), self.count_by_position(view.evaluate, place)
+        for name, shape, default, *_ in self.members[count:]:
+            if is_omitted(shape, given[name]) or (is_plain(default) and repr(given[name]) == repr(default)):
                 del given[name]
-        return Instance(self.cls, *self._arguments(given))
+        return Instance(self.cls, *self._arguments(given, count))
 
 
 def only_stores_arguments(cls: Any) -> bool:
@@ -218,6 +235,9 @@ class OneShot(Shape):
         self.name = items.name.replace("list", "Iterator", 1)
         self.classes = (type(iter([])),)
 
+    def parts(self) -> tuple[Shape, ...]:
+        return (self.items,)
+
     def clashes_with(self, other: Shape) -> bool:
         return other is not self.items
 
@@ -236,6 +256,9 @@ class Answering(Shape):
 
     def create(self, svm: SVM, place: Place) -> Value:
         return Closure(_routine_of(svm, _stub), (), {"_input": Lazy(self, place)}, ())
+
+    def parts(self) -> tuple[Shape, ...]:
+        return (self.result,)
 
     def answer_at(self, place: Place, count: int) -> Place:
         return place.within(f"$()#{count + 1}")

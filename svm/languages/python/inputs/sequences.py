@@ -107,6 +107,12 @@ class _SequenceShape(Shape):
         self.classes, self.mutable = (cls,), cls is list
         self.name = f"list[{item.name}]" if cls is list else f"tuple[{item.name}, ...]"
 
+    def parts(self) -> tuple[Shape, ...]:
+        return (self.item,)
+
+    def admits(self, host: Any) -> bool:
+        return super().admits(host) and all(map(self.item.admits, host))
+
     def create(self, svm: SVM, place: Place) -> Value:
         seq = Items(self.item, place).whole()
         return svm.allocate(list, seq) if self.mutable else LongTuple(seq)

@@ -7,6 +7,8 @@ import dataclasses
 import enum
 import functools
 import inspect
+import re
+import sys
 import typing
 from collections.abc import Callable
 from types import FunctionType
@@ -17,11 +19,14 @@ from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.signatures import annotations_of, signature_of
 from svm.languages.python.inputs.annotations import Annotations, Bindings, Scope
 from svm.languages.python.inputs.basic import NONE, FixedTuple, Unknown
+from svm.languages.python.inputs.defaults import default_of_field, or_default
+from svm.languages.python.inputs.exceptions import OwnException, PlainException
+from svm.languages.python.inputs.hierarchy import Hierarchy, bases_as_written, package_of, type_arguments
+from svm.languages.python.inputs.narrowing import omission
 from svm.languages.python.inputs.objects import Bare, Constructed, Keyed, Member, only_stores_arguments
 from svm.languages.python.inputs.reading import type_of_example
-from svm.languages.python.runtime.calls import is_plain_exception
 from svm.languages.python.runtime.routines import mangle
-from svm.languages.python.values.base import MISSING
+from svm.languages.python.values.base import MISSING, is_plain
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Shape
 from svm.options import Options
@@ -29,48 +34,39 @@ from svm.options import Options
 _WRAPPABLE = (str, bytes, int, list, dict, set)
 _EMPTY = inspect.Parameter.empty
 _IMMUTABLE_TYPE = 1 << 8
+_LATE_CONSTRUCTORS = (
+    "the constructors of inputs read no global that the function changes, since one may run only when its"
+    " object is first used"
+)
 
 
 class Types(Annotations):
-    """The shapes of one program's inputs, those of its own classes included.
-
-    An input of a class is a union of its imported subclasses. They are listed breadth first, in the order of
-    their definition; state files rely on that order.
-    """
+    """The shapes of one program's inputs. An input of a class is a union of its imported subclasses."""
 
     def __init__(self, loaded: Loaded, options: Options, specimen: Callable[[Shape], Any]) -> None:
         super().__init__(loaded)
         self.options, self.specimen = options, specimen
+        self.hierarchy = Hierarchy(loaded)
         self.left_out: dict[str, None] = {}
         """Parameters that are used, but were given only their default."""
         self.hints: dict[str, Any] = {}
         """Types for constructors' parameters, by `Class.name`, from `--type` or an example."""
 
     def leave_out(self, function: Any, parameter: inspect.Parameter, owner: str = "") -> None:
-        """Notes that a parameter is never passed, unless the function does not use it."""
-        name, definition = owner + parameter.name, find_definition(function, self.loaded.world.text_of)
+        """Notes that a parameter is never passed, unless a function is given that does not use it."""
+        name = owner + parameter.name
+        definition = function and find_definition(function, self.loaded.world.text_of)
         nodes = ast.walk(definition.node) if definition else None
         if nodes is None or any(isinstance(node, ast.Name) and node.id == parameter.name for node in nodes):
             reason = f"{name} was tried only with its default; give it a type with --type {name}=TYPE"
             self.left_out[f"{name} was tried only empty" if parameter.default is _EMPTY else reason] = None
 
     def scope_of(self, cls: type) -> Scope:
-        return getattr(self.loaded.world.module(cls.__module__), "__dict__", {})
+        return self.hierarchy.scope_of(cls)
 
-    def subclasses(self, cls: type) -> list[type]:
-        """The class and its imported subclasses that can have instances."""
-        packages = (self.loaded.package, cls.__module__.partition(".")[0])
-        found = [cls]
-        for base in found:
-            children: list[type] = type.__subclasses__(base)
-            for subclass in children:
-                outermost = self.scope_of(subclass).get(subclass.__qualname__.partition(".")[0])
-                is_current = outermost is subclass or (
-                    "." in subclass.__qualname__ and isinstance(outermost, type)
-                )
-                if subclass not in found and is_current and subclass.__module__.partition(".")[0] in packages:
-                    found.append(subclass)
-        return [one for one in found if _can_be_made(one)]
+    def note_omitted(self, cls: type, tried: list[type]) -> None:
+        if omitted := self.hierarchy.omitted(cls, tried):
+            self.notes[omission(cls, omitted)] = None
 
     def _implementers(self, protocol: type) -> list[type]:
         needed = [name for name in (*vars(protocol), *annotations_of(protocol)) if name[0] != "_"]
@@ -83,16 +79,19 @@ class Types(Annotations):
             cls
             for cls in classes
             if needed
-            and cls in self.subclasses(cls)
+            and cls in self.hierarchy.subclasses(cls)
             and all(hasattr(cls, n) or n in _declared(cls) for n in needed)
         ]
 
     def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
         if typing.is_typeddict(cls) or (issubclass(cls, dict) and hasattr(cls, "__required_keys__")):
+            self.notes["a TypedDict input has no key beyond those that its own class declares"] = None
             return Keyed(cls, lambda: self._keys(cls))
-        classes = self.subclasses(cls)
+        classes = self.hierarchy.subclasses(cls)
         if vars(cls).get("_is_protocol"):
             classes = list(dict.fromkeys([*classes, *self._implementers(cls)]))
+        candidates = list(dict.fromkeys([*classes, *self.hierarchy.strays(cls)]))
+        self.note_omitted(cls, candidates)
         variables = getattr(cls, "__parameters__", ())
         wanted = tuple(zip(variables, arguments, strict=False))
         if wanted:  # A subclass of `Box[str]` is no `Box[int]`.
@@ -101,15 +100,29 @@ class Types(Annotations):
                 for one in classes
                 if wanted == tuple(dict(self._inherited(one, wanted)).items())[: len(wanted)]
             ]
-        if not classes:
+        options = [
+            self.exactly(one, arguments if getattr(one, "__parameters__", ()) == variables else ())
+            for one in classes
+        ]
+        others = [self._as_subtype(one, cls, arguments) for one in candidates if one not in classes]
+        later = [shape for shape in others if shape is not None]
+        if not options and not later:
             return Unknown(cls.__qualname__, f"no imported class implements {cls.__qualname__}")
-        return self.union(
-            [
-                self.exactly(one, arguments if getattr(one, "__parameters__", ()) == variables else ())
-                for one in classes
-            ],
-            cls.__qualname__,
-        )
+        return self.union(options, cls.__qualname__, later)
+
+    def _as_subtype(self, cls: type, ancestor: type, arguments: tuple[Shape, ...]) -> Shape | None:
+        """The instances of a class that are an `ancestor[arguments]`; `None` if none is."""
+        bound: dict[Any, Shape] = {}
+        for hint, wanted in zip(type_arguments(cls, ancestor), arguments, strict=False):
+            if isinstance(hint, typing.TypeVar):
+                bound[hint] = wanted
+            elif getattr(hint, "__parameters__", ()):
+                self.notes[omission(ancestor, [cls])] = None
+                return None
+            elif hint is not Any and not self.shape(hint, self.scope_of(cls)).is_same_type(wanted):
+                return None
+        variables = getattr(cls, "__parameters__", ())
+        return self.exactly(cls, tuple(bound.get(one) or self.shape(one, {}) for one in variables))
 
     def exactly(self, cls: type, arguments: tuple[Shape, ...] = ()) -> Shape:
         """The shape of the instances of this very class, without its subclasses."""
@@ -127,25 +140,40 @@ class Types(Annotations):
             )
 
         if issubclass(cls, tuple) and "_fields" in vars(cls):
-            return FixedTuple(
-                cls, cls.__qualname__, lambda: [self._field(cls, name, bindings) for name in cls._fields]
-            )
+            return FixedTuple(cls, cls.__qualname__, lambda: self._tuple_fields(cls, bindings))
         is_native = _has_native_base(cls)
         wrapped = _wrapped_builtin(cls)
         if wrapped is not None and constructor is None:
             content = functools.partial(self.shape, wrapped, self.scope_of(cls), bindings)
             return Constructed(cls, lambda: [Member("value", content(), by_position=True)], self.specimen)
-        if is_native and constructor is None and not issubclass(cls, BaseException):
+        if issubclass(cls, BaseException):
+            self.notes["an exception input was never raised, so it has no traceback, cause or context"] = None
+            if constructor is None:
+                return PlainException(cls, self._anything, self.specimen)
+            return OwnException(cls, parameters, self.specimen)
+        if is_native and constructor is None:
             return Unknown(cls.__qualname__, f"inputs of type {cls.__qualname__} are not modelled")
         is_record = constructor is None and any(not hasattr(cls, name) for name in _declared(cls))
         may_be_cyclic = self.options.alias == "all" and only_stores_arguments(cls)
+        if is_record:
+            self.notes[
+                f"every annotated field of {cls.__qualname__} is set, though it has no constructor"
+            ] = None
         if not is_native and (is_record or may_be_cyclic or self.options.objects == "any"):
             return Bare(cls, lambda: self._fields(cls, parameters(), bindings))
+        if constructor is None and _declared(cls):
+            self.notes[f"the fields of {cls.__qualname__} have the values that its class gives them"] = None
         return Constructed(cls, parameters, self.specimen)
+
+    def _tuple_fields(self, cls: Any, bindings: Bindings) -> list[Shape]:
+        defaults = {name: value for name, value in cls._field_defaults.items() if is_plain(value)}
+        return [
+            or_default(self._field(cls, name, bindings), defaults.get(name, _EMPTY)) for name in cls._fields
+        ]
 
     def _inherited(self, cls: type, bindings: Bindings) -> Bindings:
         """The bindings, with those that generic bases are given, as in `class Names(Box[str])`."""
-        for base in _bases(cls):
+        for base in bases_as_written(cls):
             variables = getattr(typing.get_origin(base), "__parameters__", ())
             for variable, hint in zip(variables, typing.get_args(base), strict=False):
                 if hint is not variable:
@@ -164,12 +192,18 @@ class Types(Annotations):
     def _keys(self, cls: Any) -> list[Member]:
         members = []
         for name, hint in annotations_of(cls).items():
-            text = getattr(hint, "__forward_arg__", "").removeprefix("typing.")
-            optional = text.startswith("NotRequired[") or (
-                name not in cls.__required_keys__ and not text.startswith("Required[")
+            # `typing` does not see what wraps a key's type if the annotation is text.
+            words = re.findall(r"(\w+)\s*\[", getattr(hint, "__forward_arg__", ""))
+            optional = "NotRequired" in words or (
+                name not in cls.__required_keys__ and "Required" not in words
             )
             members.append(Member(name, self.shape(hint, self.scope_of(cls)), None if optional else MISSING))
         return members
+
+    def or_default(self, shape: Shape, default: Any) -> Shape:
+        """The shape with its default, unless that is a marker which a framework replaces before any call."""
+        is_marker = package_of(type(default)) not in (self.loaded.package, *sys.stdlib_module_names)
+        return shape if is_marker else or_default(shape, default)
 
     def parameter(self, parameter: inspect.Parameter, scope: Scope, bindings: Bindings = ()) -> Shape | None:
         """A parameter's shape by its annotation, else by its default; `None` if neither tells."""
@@ -182,11 +216,17 @@ class Types(Annotations):
         return self.shape(type_of_example(default), scope, bindings)
 
     def _parameters(self, cls: type, constructor: FunctionType | None, bindings: Bindings) -> list[Member]:
-        members, bindings = [], self._inherited(cls, bindings)
-        for parameter in list(signature_of(constructor).parameters.values())[1:] if constructor else ():
+        members: list[Member] = []
+        bindings = self._inherited(cls, bindings)
+        if constructor is not None and not only_stores_arguments(cls):
+            self.notes[_LATE_CONSTRUCTORS] = None
+        declared = list(signature_of(constructor).parameters.values())[1:] if constructor else []
+        for position, parameter in enumerate(declared):
             name, default = parameter.name, parameter.default
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-                self.leave_out(constructor, parameter, f"{cls.__name__}.")
+                # An exception keeps what it is given in `args`, even if its constructor ignores that.
+                is_kept = issubclass(cls, BaseException) and parameter.kind is parameter.VAR_POSITIONAL
+                self.leave_out(None if is_kept else constructor, parameter, f"{cls.__name__}.")
                 continue
             assert constructor is not None
             is_generated = constructor.__code__.co_filename.startswith("<") and name in _declared(cls)
@@ -201,14 +241,28 @@ class Types(Annotations):
             if (shape is None or isinstance(shape, Unknown)) and default is not _EMPTY:
                 self.leave_out(constructor, parameter, f"{cls.__name__}.")
                 continue
-            default = MISSING if default is _EMPTY else default
-            by_position = parameter.kind is parameter.POSITIONAL_ONLY
-            members.append(Member(name, shape or self._field(cls, name, bindings), default, by_position))
+            shape = shape or self._field(cls, name, bindings)
+            field = getattr(cls, "__dataclass_fields__", {}).get(name) if is_generated else None
+            if f"{cls.__name__}.{name}" not in self.hints:
+                shape = self.or_default(shape, default if field is None else default_of_field(field))
+            members.append(
+                Member(
+                    name,
+                    shape,
+                    MISSING if default is _EMPTY else default,
+                    by_position=parameter.kind is parameter.POSITIONAL_ONLY,
+                    takes_either=parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+                    and len(members) == position,
+                )
+            )
         return members
 
     def _fields(self, cls: type, parameters: list[Member], bindings: Bindings) -> list[Member]:
         """The declared fields, and those that a constructor assigns."""
-        fields = {name: self._field(cls, name, bindings) for name in _declared(cls)}
+        fields = {
+            name: self.or_default(self._field(cls, name, bindings), _class_default(cls, name))
+            for name in _declared(cls)
+        }
         given = {member.name: member.shape for member in parameters}
         for base in cls.__mro__:
             initializer = vars(base).get("__init__")
@@ -257,9 +311,10 @@ class Types(Annotations):
             self.learn_from(part)
 
 
-def _bases(cls: type) -> list[Any]:
-    """The bases of the class and of all its ancestors, as they were written."""
-    return [base for owner in cls.__mro__ for base in vars(owner).get("__orig_bases__", owner.__bases__)]
+def _class_default(cls: type, name: str) -> Any:
+    """What an instance that lacks the field reads instead."""
+    value = inspect.getattr_static(cls, name, _EMPTY)
+    return _EMPTY if hasattr(type(value), "__get__") else value
 
 
 def _has_native_base(cls: type) -> bool:
@@ -268,15 +323,9 @@ def _has_native_base(cls: type) -> bool:
 
 def _wrapped_builtin(cls: type) -> object:
     """The built-in base whose value an instance holds, such as `list[int]`; `None` if there is none."""
-    return next((base for base in _bases(cls) if (typing.get_origin(base) or base) in _WRAPPABLE), None)
-
-
-def _can_be_made(cls: Any) -> bool:
-    if issubclass(cls, enum.Enum):
-        return bool(cls.__members__)
-    if issubclass(cls, BaseException):
-        return is_plain_exception(cls)
-    return not (inspect.isabstract(cls) or vars(cls).get("_is_protocol") or typing.is_typeddict(cls))
+    return next(
+        (base for base in bases_as_written(cls) if (typing.get_origin(base) or base) in _WRAPPABLE), None
+    )
 
 
 def _constructor(cls: Any) -> FunctionType | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import date, datetime, timedelta
+from enum import Enum
 from types import FunctionType, MethodType, WrapperDescriptorType
 from typing import Any
 
@@ -54,7 +56,7 @@ SIGNS = {
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 _NO_OPINION = {vars(object)[f"__{name}__"] for name in ("eq", "lt", "le", "gt", "ge")}
 _SEQUENCES = (str, bytes, list, tuple, bytearray)
-_WITHOUT_IDENTITY = (int, float, complex, str, bytes, tuple, frozenset, range)
+_WITHOUT_IDENTITY = (int, float, complex, str, bytes, tuple, frozenset, range, date, datetime, timedelta)
 
 
 def call_special(svm: SVM, value: Value, name: str, *args: Value, lacking: str = "") -> ValueOrCall:
@@ -209,7 +211,12 @@ def identical(svm: SVM, left: Value, right: Value) -> Value:
     if type(left) is Ref and cls is not frozenset:
         rely_on_identity(svm)
         return left == right
-    if cls not in _WITHOUT_IDENTITY or (left is right and type(left) is not Term):
+    is_value = (
+        cls in _WITHOUT_IDENTITY
+        or (issubclass(cls, tuple) and not isinstance(left, Enum))
+        or cls.__name__ == "Decimal"
+    )
+    if not is_value or (left is right and type(left) is not Term):
         return left is right
     same = equal(svm, left, right)
     if same is not False:

@@ -143,6 +143,14 @@ class TableShape(Shape):
         self.classes = (cls,)
         self.mutable = cls is not frozenset
 
+    def parts(self) -> tuple[Shape, ...]:
+        return (self.keys,) if self.values is None else (self.keys, self.values)
+
+    def admits(self, host: Any) -> bool:
+        if not super().admits(host) or not all(map(self.keys.admits, host)):
+            return False
+        return self.values is None or all(map(self.values.admits, host.values()))
+
     def create(self, svm: SVM, place: Place) -> Value:
         table = Table(TableInput(self.keys, self.values, place).open(svm))
         table.factory = self.factory

@@ -8,7 +8,7 @@ import inspect
 import json
 import typing
 from collections.abc import Callable, Iterable
-from types import FunctionType, GenericAlias
+from types import FunctionType, GenericAlias, MethodType
 from typing import Any, NamedTuple, TypeVar
 
 from svm.errors import InputError, suggestion
@@ -16,10 +16,12 @@ from svm.languages.python.host.decorators import parameters_of, written_function
 from svm.languages.python.host.discovery import find
 from svm.languages.python.host.witness import Drive, How, source_text
 from svm.languages.python.inputs.annotations import Scope
-from svm.languages.python.inputs.basic import Unknown
+from svm.languages.python.inputs.basic import OneOf, Unknown
 from svm.languages.python.inputs.graphs import values_of
 from svm.languages.python.inputs.reading import Reader, parse_expression, type_of_example
 from svm.languages.python.inputs.subclasses import Types
+from svm.languages.python.target import receivers
+from svm.languages.python.values.base import is_plain
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
 from svm.terms.model import Model
@@ -92,28 +94,24 @@ class Callee:
     def __init__(self, types: Types, qualname: str) -> None:
         self.types, self.qualname = types, qualname
         self.owner, stored = find(types.loaded, qualname)
-        self.how: How = "call"
+        self.how: How
         self.callable = stored
-        receivers = 0
-        if isinstance(stored, type):
-            cls: Any = stored
-            stored, receivers = cls.__new__ if cls.__init__ is object.__init__ else cls.__init__, 1
-        elif self.owner is not None and qualname.endswith((".__init__", ".__new__", ".__post_init__")):
-            self.how, self.callable, receivers = "new", self.owner, 1
-            stored = self.owner.__new__ if qualname.endswith("__new__") else self.owner.__init__  # type: ignore[misc]
-        elif isinstance(stored, classmethod | staticmethod):
-            self.callable, receivers = stored.__get__(None, self.owner), isinstance(stored, classmethod)
-            stored = stored.__func__
-        elif isinstance(stored, property | functools.cached_property):
-            self.how, self.callable = "get", stored.fget if isinstance(stored, property) else stored.func
-            stored = self.callable
-        elif self.owner is not None:
-            self.how = "method"
+        self.path = qualname
+        """The dotted name by which a witness reaches what it calls."""
+        self._classes: Shape | None = None
+        stored, hidden = self._choose_call(stored)
         self.function = written_function(stored, qualname.rpartition(".")[2])
         self.is_wrapped = self.function is not stored
         if not isinstance(self.function, FunctionType):
             raise InputError(f"{qualname} has no Python source")
-        self.parameters = parameters_of(stored, self.function)[receivers:]
+        self.parameters = parameters_of(stored, self.function)[hidden:]
+        if self.how == "method" and not callable(stored):
+            # It is the program's own descriptor. With no argument to take, it is one like `property`.
+            is_read = len(self.parameters) == 1
+            self.how = "get" if is_read else "method"
+            self.callable = MethodType(
+                receivers.read_descriptor if is_read else receivers.call_descriptor, stored
+            )
         self.drive: Drive | None = None
         if inspect.iscoroutinefunction(stored) or inspect.iscoroutinefunction(self.function):
             self.drive = "await"
@@ -132,6 +130,51 @@ class Callee:
         types.hints |= self._hints
         self.inputs = self._inputs()
 
+    def _choose_call(self, stored: Any) -> tuple[Any, int]:
+        """Sets how the call is made. Gives the function that gets it, and how many arguments Python adds."""
+        owner: Any = self.owner
+        name, self.how = self.qualname.rpartition(".")[2], "call"
+        if isinstance(stored, type):
+            cls: Any = stored
+            return cls.__new__ if cls.__init__ is object.__init__ else cls.__init__, 1
+        if owner is not None and name in ("__init__", "__new__", "__post_init__"):
+            self.how, self.callable = "new", owner
+            if len(self.types.hierarchy.subclasses(owner)) > 1:
+                self.types.notes[
+                    f"the object being made is of the class {owner.__qualname__}, not of a subclass"
+                ] = None
+            return owner.__new__ if name == "__new__" else owner.__init__, 1
+        if isinstance(stored, classmethod) and owner is not None:
+            self._classes = receivers.classes(self.types, owner, name)
+            if self._classes is not None:
+                self.how, self.callable = "class", stored.__func__
+                return stored.__func__, 0
+        if isinstance(stored, classmethod | staticmethod):
+            self.callable = stored.__get__(None, owner)
+            return stored.__func__, isinstance(stored, classmethod)
+        if isinstance(stored, property | functools.cached_property):
+            self.how, self.callable = "get", stored.fget if isinstance(stored, property) else stored.func
+        elif command := receivers.command_callback(stored):
+            self.path, self.callable = self.path + command[0], command[1]
+        elif owner is not None:
+            self.how = "method"
+        return self.callable, 0
+
+    def assumptions(self) -> list[str]:
+        """What is assumed of the call, beyond the values of its inputs."""
+        notes = []
+        if self.is_wrapped and _count_positional(self.inputs) > (self.how in ("method", "get", "class")):
+            notes.append("its decorator gets the arguments by position where it can, never by keyword")
+        if self.drive in ("list", "async list"):
+            notes.append(
+                "the generator is run to its end, and never sent a value, thrown into or closed early"
+            )
+        elif inspect.isgeneratorfunction(self.function) or inspect.isasyncgenfunction(self.function):
+            notes.append("the generator runs only as far as its decorator takes it, and is not resumed after")
+        elif self.drive == "await":
+            notes.append("the coroutine is never cancelled")
+        return notes
+
     def _bound(self, node: ast.AST, source: str) -> dict[str, Any]:
         """An example call's values by parameter."""
         if not isinstance(node, ast.Call):
@@ -144,6 +187,8 @@ class Callee:
         ):
             given.insert(0, node.func.value)
         args = [self.reader.value(arg) for arg in given]
+        if self.how == "class":
+            args.insert(0, self.owner)
         keywords = {keyword.arg or "": self.reader.value(keyword.value) for keyword in node.keywords}
         try:
             return dict(inspect.Signature(self.parameters).bind(*args, **keywords).arguments)
@@ -214,11 +259,21 @@ class Callee:
     def _inputs(self) -> list[Input]:
         inputs: list[Input] = []
         untyped = []
+        star = next((one for one in self.parameters if one.kind is _Parameter.VAR_POSITIONAL), None)
+        has_star = star is not None and not _is_left_out(star, self._shape(star))
         for position, parameter in enumerate(self.parameters):
             name, kind = parameter.name, parameter.kind
             shape = self._shape(parameter)
             if name in self._hints and isinstance(shape, Unknown):
                 raise InputError(f"--type {name}: {shape.reason}")
+            if has_star and _is_left_out(parameter, shape) and _count_positional([parameter]):
+                # The items of `*args` come after it, so its default has to be spelled out.
+                self.types.leave_out(self.function, parameter)
+                shape = (
+                    OneOf(repr(parameter.default), [parameter.default])
+                    if is_plain(parameter.default)
+                    else shape
+                )
             if _is_left_out(parameter, shape):
                 self.types.leave_out(self.function, parameter)
             elif shape is None:
@@ -230,8 +285,9 @@ class Callee:
                 inputs.append(Input(name, shape, kind))
         if untyped:
             raise UntypedError(self.qualname, tuple(untyped))
-        if _count_positional(inputs) < _count_positional(self.parameters):
+        if star is not None and _count_positional(inputs) < _count_positional(self.parameters):
             # The items of `*args` would take the places of the parameters that are not passed by position.
+            self.types.leave_out(self.function, star)
             return [one for one in inputs if one.kind is not _Parameter.VAR_POSITIONAL]
         return inputs
 
@@ -268,7 +324,9 @@ class Callee:
 
     def _as_receiver(self, parameter: inspect.Parameter) -> Shape | None:
         is_first = parameter is self.parameters[0] and parameter.kind is not _Parameter.VAR_POSITIONAL
-        return self._receiver() if is_first and self.how in ("method", "get") else None
+        if not is_first or self.owner is None or self.how not in ("method", "get", "class"):
+            return None
+        return self._classes or receivers.instances(self.types, self.owner, self.qualname.rpartition(".")[2])
 
     def _as_compared_object(self, parameter: inspect.Parameter) -> Shape | None:
         """The method's own class for the operand of a comparison, and any value too if it is declared so."""
@@ -299,19 +357,9 @@ class Callee:
             if parameter.annotation is parameter.empty:
                 return None
             return types.shape(_collected(parameter, parameter.annotation), scope)
-        if not self.owner:
-            return types.parameter(parameter, scope)
-        bindings = ((typing.Self, types.shape(self.owner, scope)),)
-        return types.parameter(parameter, {**vars(self.owner), **scope}, bindings)
-
-    def _receiver(self) -> Shape:
-        """The classes whose instances run this very method."""
-        assert self.owner is not None
-        name, types = self.qualname.rpartition(".")[2], self.types
-        if hasattr(self.owner, "__members__") and self.owner.__members__:
-            return types.shape(self.owner, {})
-        classes, stored = types.subclasses(self.owner), inspect.getattr_static(self.owner, name, None)
-        classes = [cls for cls in classes if inspect.getattr_static(cls, name, None) is stored] or classes
-        if not classes:
-            raise InputError(f"{self.qualname}: no imported class implements {self.owner.__qualname__}")
-        return types.union([types.exactly(cls) for cls in classes], self.owner.__qualname__)
+        if self.owner:
+            bindings = ((typing.Self, types.shape(self.owner, scope)),)
+            shape = types.parameter(parameter, {**vars(self.owner), **scope}, bindings)
+        else:
+            shape = types.parameter(parameter, scope)
+        return shape and types.or_default(shape, parameter.default)

@@ -23,6 +23,7 @@ from svm.languages.python.host.rendering import Unwritable
 from svm.languages.python.host.runner import script_of
 from svm.languages.python.host.witness import make_witness
 from svm.languages.python.inputs.basic import Union
+from svm.languages.python.inputs.defaults import declared_shape, is_omitted
 from svm.languages.python.inputs.objects import Constructed
 from svm.languages.python.inputs.reading import parse_expression
 from svm.languages.python.lowering.intrinsics import call_positional, unsupported
@@ -37,7 +38,7 @@ from svm.languages.python.values.base import force
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.memory import Memory
-from svm.machine.program import Program
+from svm.machine.program import Program, Witness
 from svm.machine.state import TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, entry_frame, initial_state
@@ -94,8 +95,9 @@ def build_entry(callee: Callee, span: Span) -> Function:
             code.call(compile_expression(shape.name, (), scope, False), into=inputs[name])
             continue
         code.move(inputs[name], code.constant(shape.value(Place(name))))
-        if _is_made_first(shape, callee.types.loaded.package) or (
-            options.lazy == "fork" and isinstance(shape, Union)
+        declared = declared_shape(shape)
+        if _is_made_first(declared, callee.types.loaded.package) or (
+            options.lazy == "fork" and isinstance(declared, Union)
         ):
             code.apply(Intrinsic(force), inputs[name], into=inputs[name])
     broken = Handler(Label(), code.register())
@@ -134,7 +136,7 @@ def _is_made_first(shape: Shape, package: str) -> bool:
     That holds for the program's own small constructors. Other arguments wait until they are used: a large
     constructor has more paths than most targets.
     """
-    options = shape.given if isinstance(shape, Union) else (shape,)
+    options = shape.first if isinstance(shape, Union) else (shape,)
     own = [
         one
         for one in options
@@ -142,6 +144,37 @@ def _is_made_first(shape: Shape, package: str) -> bool:
     ]
     return any(not one.is_transparent for one in own) and all(
         len(one.members) <= _MAX_EAGER_PARAMETERS for one in own
+    )
+
+
+def witness_of(callee: Callee, values: dict[str, Any], draws: Sequence[tuple[str, Any]]) -> Witness:
+    """The call that the harness makes with these values, as someone would write it."""
+    kinds, how = inspect.Parameter, callee.how
+    inputs, values = list(callee.inputs), dict(values)
+    if how == "class" and values[inputs[0].name] is callee.owner:
+        how = "call"
+        del values[inputs.pop(0).name]
+    star = next((name for name, _, kind in inputs if kind is kinds.VAR_POSITIONAL), None)
+    positional: list[str] = []
+    keywords: list[str] = []
+    has_gap = False
+    for name, shape, kind in inputs:
+        can_go_by_name = kind is kinds.POSITIONAL_OR_KEYWORD and not (star and values[star])
+        if is_omitted(shape, values[name]) and (can_go_by_name or kind is kinds.KEYWORD_ONLY):
+            has_gap = True
+            del values[name]
+        elif name != star:
+            (keywords if has_gap or kind is kinds.KEYWORD_ONLY else positional).append(name)
+    return make_witness(
+        callee.types.loaded,
+        callee.path,
+        values,
+        positional=positional,
+        keywords=keywords,
+        star=star,
+        how=how,
+        drive=callee.drive,
+        draws=draws,
     )
 
 

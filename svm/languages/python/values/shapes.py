@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _ARGUMENT = re.compile(r"\w+|cast\(.*, \w+\)")
 Entries: TypeAlias = Iterator[tuple[Term, Any]]
+Pairs: TypeAlias = "frozenset[tuple[Shape, Shape]]"
 Factory = TypeVar("Factory", bound=Callable[..., Any])
 
 
@@ -94,6 +95,32 @@ class Shape:
         """The inverse of `example`: atoms with the values that make the input equal `host`."""
         return iter(())
 
+    def admits(self, host: Any) -> bool:
+        """Whether a host value is of this type."""
+        return type(host) in self.classes
+
+    def parts(self) -> tuple[Shape, ...]:
+        """The shapes that this one is made of."""
+        return ()
+
+    def resolved(self) -> Shape:
+        """The shape that this one is only a name for."""
+        return self
+
+    def is_same_type(self, other: Shape, assumed: Pairs = frozenset()) -> bool:
+        """Whether two shapes are one type, however it was spelled. `assumed` ends the walk over a cycle."""
+        ours, theirs = self.resolved(), other.resolved()
+        if ours is theirs or (ours, theirs) in assumed:
+            return True
+        return type(ours) is type(theirs) and ours.matches(theirs, assumed | {(ours, theirs)})
+
+    def matches(self, other: Any, assumed: Pairs) -> bool:
+        """`is_same_type`, for a shape of this same class."""
+        if self.classes != other.classes or len(self.parts()) != len(other.parts()):
+            return False
+        pairs = zip(self.parts(), other.parts(), strict=True)
+        return all(ours.is_same_type(theirs, assumed) for ours, theirs in pairs)
+
     def fits(self, depth: int) -> bool:
         """Whether some value nests objects no deeper than this."""
         return True
@@ -119,10 +146,10 @@ MADE_AT: SlotFamily[tuple[Shape, str], tuple[tuple[Value, ...], ...]] = SlotFami
 """By the name of a place with holes, such as `xs[{0}]`: the indices at which an input was forced."""
 FIRST_NAMED: SlotFamily[Ref, Lazy | None] = SlotFamily("first input of an object", None, is_memo=True)
 """The input that an object was made for. Other inputs may have turned out to be the same object."""
-_SHAREABLE: SlotFamily[Shape, tuple[tuple[Place, Ref], ...]] = SlotFamily(
+_SHAREABLE: SlotFamily[tuple[type, ...], tuple[tuple[Lazy, Ref], ...]] = SlotFamily(
     "shareable inputs", (), is_memo=True
 )
-"""The objects made so far that a later input of this shape may be."""
+"""By a shape's classes: the objects made so far that a later input may be."""
 
 
 class Lazy(Deferred):
@@ -151,8 +178,12 @@ class Lazy(Deferred):
 
     def _shared(self, svm: SVM) -> Value:
         """An earlier input that this one is, if the path says so."""
-        for count, (earlier, value) in enumerate(svm.get(_SHAREABLE[self.shape])):
-            other = fill(earlier.name, [SYNTAX.text(index) for index in earlier.indices])
+        made = svm.get(_SHAREABLE[self.shape.classes])
+        alike = [(earlier, value) for earlier, value in made if earlier.shape.is_same_type(self.shape)]
+        # State files number these, and those of this very shape come first there.
+        alike.sort(key=lambda pair: pair[0].shape is not self.shape)
+        for count, (earlier, value) in enumerate(alike):
+            other = fill(earlier.place.name, [SYNTAX.text(index) for index in earlier.place.indices])
             tag = self.place.choice(f"shared{count}", [f"$ is not {other}", f"$ is {other}"])
             if not svm.decide(eq(tag, 0), "input"):
                 return value
@@ -176,7 +207,8 @@ class Lazy(Deferred):
         svm.set(MADE[self.shape, self.place], (value,))
         if self._may_alias(svm) and type(value) is Ref and svm.get(FIRST_NAMED[value]) is None:
             svm.set(FIRST_NAMED[value], self)
-            svm.set(_SHAREABLE[self.shape], (*svm.get(_SHAREABLE[self.shape]), (self.place, value)))
+            shareable = _SHAREABLE[self.shape.classes]
+            svm.set(shareable, (*svm.get(shareable), (self, value)))
         if indices:
             made_at = MADE_AT[self.shape, name]
             svm.set(made_at, (*svm.get(made_at), indices))

@@ -51,7 +51,8 @@ class View:
         """An input's host value as it was at entry."""
         if shape.mutable and type(made := self.resolve(Lazy(shape, place))) is Ref:
             first = self.memory.get(FIRST_NAMED[made])  # Inputs that are one object go by one name.
-            place = first.place if first is not None and first.shape is shape else place
+            if first is not None and first.shape.is_same_type(shape):
+                shape, place = first.shape, first.place
         key = (shape, place.name, *map(self.evaluate, place.indices))
         if key not in self._objects:
             self._objects[key] = shape.example(self, place)

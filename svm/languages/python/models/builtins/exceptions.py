@@ -38,7 +38,9 @@ def _initialize(svm: SVM, error: Ref, /, *args: Value, **keywords: Value) -> Non
 def _argument(svm: SVM, error: Ref, name: str, position: int, at_least: int = 1) -> Value:
     """An attribute that stands for `args[position]`, unless it was set or there are too few arguments."""
     fields = fields_of(svm.memory, error)
-    return fields.get(name, fields["args"][position] if len(fields["args"]) >= at_least else None)
+    if name in fields:
+        return fields[name]
+    return fields["args"][position] if len(fields["args"]) >= at_least else None
 
 
 for _cls, _name, _position, _count in (

@@ -11,12 +11,13 @@ from typing import Any
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.tables.repr_guard import Printing
-from svm.languages.python.values.base import Viewable, adopts, force
-from svm.languages.python.values.shapes import FACTORIES, Entries, Place, Shape, shape_of
+from svm.languages.python.values.base import Viewable, adopts
+from svm.languages.python.values.shapes import FACTORIES, Entries, Lazy, Place, Shape, shape_of
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
+from svm.terms import integers
 from svm.terms.references import Ref
-from svm.terms.term import Value
+from svm.terms.term import BOOL, INT, Role, Term, Value
 
 
 class _Deque(Viewable):
@@ -29,7 +30,8 @@ class _Deque(Viewable):
         return host
 
     def describe(self, view: View, cls: type) -> str:
-        limit = "" if self.limit is None else f", maxlen={view.describe(self.limit)}"
+        known = view.resolve(self.limit, under_model=False)
+        limit = "" if known is None or type(known) is Lazy else f", maxlen={view.describe(known)}"
         return f"{cls.__name__}({view.describe(self.items)}{limit})"
 
     def children(self, view: View) -> list[tuple[str, Value]]:
@@ -41,6 +43,37 @@ def _adopt(svm: SVM, host: deque[Any]) -> _Deque:
     return _Deque(svm.allocate(list, Seq.of(deque.__iter__(host))), host.maxlen)
 
 
+class _LimitShape(Shape):
+    """The `maxlen` of the deque at a place. It is chosen only when it matters."""
+
+    name, classes = "int | None", (int, type(None))
+
+    def _atoms(self, place: Place) -> tuple[Term, Term]:
+        is_bounded = place.within("($.maxlen is not None)").atom(BOOL, role=Role.SHAPE)
+        return is_bounded, place.field("maxlen").atom(INT, 0, sys.maxsize)
+
+    def identical(self, place: Place, other: Value) -> Value:
+        return None
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        is_bounded, limit = self._atoms(place)
+        if not svm.decide(is_bounded, "input"):
+            return None
+        svm.assume(integers.le(place.length(), limit), "input")
+        return limit
+
+    def example(self, view: View, place: Place) -> Any:
+        is_bounded, limit = map(view.evaluate, self._atoms(place))
+        return max(limit, view.evaluate(place.length())) if is_bounded else None
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        if host is not None:
+            yield from zip(self._atoms(place), (True, host), strict=True)
+
+
+_LIMIT = _LimitShape()
+
+
 class _DequeShape(Shape):
     classes, mutable = (deque,), True
 
@@ -48,14 +81,18 @@ class _DequeShape(Shape):
         self.name = f"deque[{items.name}]"
         self.listed = FACTORIES[list](list, items)
 
+    def parts(self) -> tuple[Shape, ...]:
+        return (self.listed,)
+
     def create(self, svm: SVM, place: Place) -> Value:
-        return svm.allocate(deque, _Deque(force(svm, self.listed.value(place))))
+        return svm.allocate(deque, _Deque(self.listed.create(svm, place), _LIMIT.value(place)))
 
     def example(self, view: View, place: Place) -> Any:
-        return deque(view.input(self.listed, place))
+        return deque(view.input(self.listed, place), view.input(_LIMIT, place))
 
     def entries(self, place: Place, host: Any) -> Entries:
-        return self.listed.entries(place, list(host))
+        yield from self.listed.entries(place, list(host))
+        yield from _LIMIT.entries(place, getattr(host, "maxlen", None))
 
 
 shape_of(deque)(lambda cls, items: _DequeShape(items))

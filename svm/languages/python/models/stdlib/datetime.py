@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import calendar
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 from svm.languages.python.models.stdlib.fallbacks import model_or_host, model_text
@@ -35,7 +35,7 @@ from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.integers import add, ge, le, neg, weighted_sum
 from svm.terms.logic import and_, iff, not_
-from svm.terms.term import INT, Term, Value
+from svm.terms.term import BOOL, INT, Role, Term, Value
 
 _MOMENTS = (date, datetime)
 _PRESENT_YEARS = (2000, 2200)
@@ -224,7 +224,13 @@ _reading(methods(timedelta, "__abs__"), lambda svm, self: _duration(svm, 0, inte
 
 def _zone_part(host: Any) -> Callable[[SVM, Value], Value]:
     read = getattr(host, "__get__" if hasattr(host, "__set__") else "__call__")
-    return lambda svm, self: None if type(self) is Moment else call_on_host(svm, read, (self,), {})
+
+    def part(svm: SVM, self: Value) -> Value:
+        if type(self) is _Aware and host is datetime.tzinfo:
+            return self.zone
+        return None if type(self) is Moment else call_on_host(svm, read, (self,), {})
+
+    return part
 
 
 for _host in methods(datetime, "tzinfo", "utcoffset", "dst", "tzname"):
@@ -273,8 +279,10 @@ def _from_ordinal(svm: SVM, cls: Any, days: Value, /) -> ValueOrCall:
 
 
 class _MomentShape(Shape):
+    """A `date` and no subclass, or a naive `datetime`."""
+
     def __init__(self, cls: type) -> None:
-        self.name, self.classes = "date" if cls is date else "datetime (naive)", (cls,)
+        self.name, self.classes = cls.__name__, (cls,)
 
     def _atoms(self, place: Place) -> list[Term]:
         first = {"year": 2000}
@@ -294,6 +302,89 @@ class _MomentShape(Shape):
 
     def entries(self, place: Place, host: Any) -> Entries:
         return zip(self._atoms(place), [getattr(host, name) for name in _names(self.classes[0])], strict=True)
+
+
+class _ZoneShape(Shape):
+    """The time zone of the datetime at a place. A path that looks into it tries one fixed offset."""
+
+    name, classes = "timezone", (timezone,)
+
+    def _offset(self, place: Place) -> Term:
+        return place.within("$.utcoffset().total_seconds()").atom(INT, -86_399, 86_399, default=0)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        reason = f"{place.name} was tried with one time zone only; a proof needs {place.name}.tzinfo is None"
+        svm.mark(reason)
+        return timezone(timedelta(seconds=svm.settle(self._offset(place), reason)))
+
+    def example(self, view: View, place: Place) -> Any:
+        return timezone(timedelta(seconds=view.evaluate(self._offset(place))))
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        yield self._offset(place), int(host.utcoffset().total_seconds())
+
+
+_ZONE = _ZoneShape()
+
+
+class _Aware(Moment):
+    """An input with a time zone. Its fields can be read; anything else goes to the host."""
+
+    def __init__(self, naive: Moment, zone: Value) -> None:
+        super().__init__(datetime, naive.days, naive.rest, naive.fields, naive.clock)
+        self.zone = zone
+
+    def concrete(self, view: View, cls: Any) -> Any:
+        return super().concrete(view, cls).replace(tzinfo=view.concrete(self.zone))
+
+    def describe(self, view: View, cls: Any) -> str:
+        return f"{super().describe(view, cls).removesuffix(')')}, tzinfo=…)"
+
+
+class _AwareShape(_MomentShape):
+    def create(self, svm: SVM, place: Place) -> Value:
+        return _Aware(super().create(svm, place), _ZONE.value(place))
+
+    def example(self, view: View, place: Place) -> Any:
+        return super().example(view, place).replace(tzinfo=view.input(_ZONE, place))
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        yield from super().entries(place, host)
+        yield from _ZONE.entries(place, host)
+
+
+class _Widened(Shape):
+    """The usual kind of date or datetime, or if a flag is set, a rarer one that has the same fields."""
+
+    def __init__(self, usual: Shape, rare: Shape, flag: str, is_rare: Callable[[Any], bool]) -> None:
+        self.name, self.classes = usual.name, tuple(dict.fromkeys(usual.classes + rare.classes))
+        self._usual, self._rare, self._flag, self._is_rare = usual, rare, flag, is_rare
+
+    def _atom(self, place: Place) -> Term:
+        return place.within(self._flag).atom(BOOL, role=Role.SHAPE)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        return (self._rare if svm.decide(self._atom(place), "input") else self._usual).create(svm, place)
+
+    def example(self, view: View, place: Place) -> Any:
+        return (self._rare if view.evaluate(self._atom(place)) else self._usual).example(view, place)
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        if isinstance(host, self.classes):
+            yield self._atom(place), self._is_rare(host)
+            yield from (self._rare if self._is_rare(host) else self._usual).entries(place, host)
+
+
+@shape_of(date)
+def _date_shape(cls: type) -> Shape:
+    flag = "isinstance($, datetime)"
+    return _Widened(_MomentShape(date), _MomentShape(datetime), flag, lambda host: isinstance(host, datetime))
+
+
+@shape_of(datetime)
+def _datetime_shape(cls: type) -> Shape:
+    flag = "($.tzinfo is not None)"
+    return _Widened(_MomentShape(cls), _AwareShape(cls), flag, lambda host: host.utcoffset() is not None)
 
 
 class _DurationShape(Shape):
@@ -332,5 +423,4 @@ def _present(name: str) -> Callable[..., Value]:
 
 for _name in ("now", "utcnow", "today"):
     model(methods(_MOMENTS, _name))(_present(_name))
-shape_of(*_MOMENTS)(_MomentShape)
 shape_of(timedelta)(lambda cls: _DurationShape())
