@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from attrs import evolve
+
 from serialization.scalar_codec import decode_scalar, encode_scalar
 from svm.engine.saved import SavedChoice, SavedState, Snapshot
 from svm.jsonio import Json
@@ -56,7 +58,7 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
 def decode(data: Json, location: str) -> SavedState:
     program, witness, outcome, position = data["program"], data["witness"], data["outcome"], data["position"]
     events = position.get("events")
-    return SavedState(
+    saved = SavedState(
         language=program["language"].string(),
         target=Target(location, program.get("entry").optional_string()),
         source_hash=program["hash"].string(),
@@ -79,6 +81,14 @@ def decode(data: Json, location: str) -> SavedState:
         result=outcome.get("result").optional_string(),
         snapshot=_decode_snapshot(data.get("snapshot", {})),
     )
+    return _without_new_choices(saved)
+
+
+def _without_new_choices(saved: SavedState) -> SavedState:
+    """A Solidity state that never chose what its arguments share must not meet that choice in a replay."""
+    if saved.language != "solidity" or any(".shares#" in choice.condition for choice in saved.trail):
+        return saved
+    return evolve(saved, options=evolve(saved.options, alias="none"))
 
 
 def _count(data: Json) -> int:

@@ -8,17 +8,19 @@ from functools import partial
 
 from svm.errors import InputError, suggestion
 from svm.ir.function import Function
-from svm.ir.instructions import Handler, Label
+from svm.ir.instructions import Handler, Label, Register
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.casts import assign, natural, value_as
+from svm.languages.solidity.lowering.dirt import DIRTY
 from svm.languages.solidity.lowering.emitter import Emitter
 from svm.languages.solidity.lowering.linker import Linker
 from svm.languages.solidity.lowering.meanings import Local
-from svm.languages.solidity.runtime import objects, world
+from svm.languages.solidity.runtime import objects, sharing, world
 from svm.languages.solidity.runtime.contents import unknown
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.runtime.typed import typed, untyped
 from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.semantics.declarations import Declarations
 from svm.languages.solidity.semantics.project import Scope
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_expression
@@ -30,13 +32,22 @@ from svm.terms.term import Value
 
 def takes_no_ether(node: n.Function, scope: Scope) -> bool:
     """Whether ether that is sent to the function is refused before its body starts."""
-    is_entry = bool(node.attributes & {"public", "external"}) or node.kind != "function"
     in_library = scope.contract is not None and scope.contract.kind == "library"
-    return is_entry and not in_library and "payable" not in node.attributes
+    return node.is_entry and not in_library and "payable" not in node.attributes
 
 
 def parameter_names(node: n.Function) -> list[str]:
     return [parameter.name or f"arg{position}" for position, parameter in enumerate(node.parameters)]
+
+
+def shareable(project: Declarations, node: n.Function, options: Options) -> list[str]:
+    """The parameters that may share an object. A message copies what it carries, but not what is stored."""
+    if options.alias == "none":
+        return []
+    locations = [t.STORAGE] if node.is_entry else [t.STORAGE, t.MEMORY]
+    fixed = dict(options.args)
+    pairs = zip(parameter_names(node), project.function_type(node).parameters, strict=True)
+    return [name for name, type_ in pairs if t.location_of(type_) in locations and name not in fixed]
 
 
 @contextmanager
@@ -63,6 +74,7 @@ def entry_function(linker: Linker, node: n.Function, scope: Scope, options: Opti
             Place(Root.unknown(name, type_)) if t.location_of(type_) == t.STORAGE else unknown(type_, name)
         )
         e.run(objects.in_memory)(e.code.constant(value), into=parameters[name].register)
+    _share(e, {name: parameters[name] for name in shareable(linker.project, node, options)})
     conditions = list(options.assume)
     with e.code.protected(Handler(ruled_out, e.code.register())):
         for name, text in options.args:
@@ -78,11 +90,26 @@ def entry_function(linker: Linker, node: n.Function, scope: Scope, options: Opti
         for text in conditions:
             with _blaming(text):
                 e.run(SVM.assume)(value_as(e, parse_expression(text, "--assume"), t.BOOL))
+    if not node.is_entry:  # Its caller may leave dirty bits in any argument.
+        for parameter in node.parameters:
+            linker.origins[parameter].add(DIRTY)
     e.code.return_from_harness(e.code.call(linker.function(node, is_target=True), *registers))
     e.code.place(ruled_out)
     e.run(SVM.drop)(e.code.constant("an assumption reverts"))
     body = e.code.finish()
     return Function("<entry>", node.span, lambda: body, hidden=True)
+
+
+def _share(e: Emitter, parameters: dict[str, Local]) -> None:
+    """Lets each argument be a part of what comes before it. So wholes are settled before their parts."""
+    earlier: list[tuple[Root, Register]] = []
+    if any(t.location_of(local.type) == t.STORAGE for local in parameters.values()):
+        earlier += [(root, e.code.constant(Place(root))) for root in e.linker.state_roots()]
+    for name, local in sorted(parameters.items(), key=lambda pair: -sharing.breadth(pair[1].type)):
+        own, location = Root.unknown(name, local.type), t.location_of(local.type)
+        owners = {root: register for root, register in earlier if t.location_of(root.type) == location}
+        e.run(sharing.choose, own, list(owners))(local.register, *owners.values(), into=local.register)
+        earlier.append((own, local.register))
 
 
 def _note_arguments(parameters: list[tuple[str, t.Type]], svm: SVM, *values: Value) -> None:

@@ -11,6 +11,7 @@ from svm.languages.solidity.harness import (
     entry_function,
     expression_function,
     parameter_names,
+    shareable,
     takes_no_ether,
 )
 from svm.languages.solidity.lowering.emitter import Declared
@@ -22,6 +23,7 @@ from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.declarations import Declarations
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_expression
+from svm.languages.solidity.testing import FALSE_PROPERTY, test_of
 from svm.languages.solidity.witness import make_witness
 from svm.machine.program import Program, Witness
 from svm.machine.state import Ending, ExecutionState, Frame, Outcome, SymbolicExecutionState
@@ -54,7 +56,8 @@ class SolidityProgram(Program):
         self._scope = (
             project.scope_of[contract]._replace(contract=contract) if contract else project.scope_of[node]
         )
-        self._linker = Linker(project, contract, node)
+        self._test = test_of(project, contract, node)
+        self._linker = Linker(project, contract, node, self._test.returned if self._test else None)
         self.function = self._linker.function(node, is_target=True)
         self.entry = entry_function(self._linker, node, self._scope, options)
         self.display = SolidityDisplay(project, self._scope.contract, self._linker.state_roots)
@@ -68,13 +71,19 @@ class SolidityProgram(Program):
         if value.is_panic:
             code = value.arguments[0]
             ending, kind, message = "failed", f"{code:#04x}", PANIC_CAUSES.get(code, "Panic")
+        elif value is FALSE_PROPERTY:
+            ending, kind, message = "failed", value.keyword, "the property is false"
         elif value.error in ("", "Error"):
             kind, message = value.keyword, "".join(arguments)
         else:
             kind, message = value.error, f"{value.error}({', '.join(arguments)})" if arguments else ""
         if kind in self.options.fail_on:
             ending = "failed"
-        return Outcome("raised" if kind in self.options.allow else ending, kind, message, svm.span, value)
+        if kind in self.options.allow:
+            ending = "raised"
+        elif self._test:
+            self._test.reverted(svm, ending)
+        return Outcome(ending, kind, message, svm.span, value)
 
     def first_model(self) -> Model:
         """The number and boolean literals of `--like`."""
@@ -119,10 +128,21 @@ class SolidityProgram(Program):
         notes = [
             f"the call starts from {start} sender and block; {value}",
             "lengths, block numbers and timestamps are below 2**64",
+            "storage past the end of an array is zero",
         ]
-        if any(isinstance(type_, t.Reference) for type_ in parameters):
+        if shareable(self._project, self._node, self.options):
+            notes.append(
+                "an argument may be a state variable, an argument or a part of one; no parts are shared"
+            )
+        elif any(isinstance(type_, t.Reference) for type_ in parameters):
             notes.append("arguments share no objects")
-        notes.append("gas and the EVM's stack limit are ignored; operands are evaluated as without via-IR")
+        compiler = self._project.compiler
+        order = "with" if compiler.via_ir else "without"
+        notes.append(f"gas and the EVM's stack limit are ignored; operands are evaluated as {order} via-IR")
+        if not compiler.fits_all:
+            notes.append("no compiler fits all the pragmas, so those of imported files are ignored")
+        if not compiler.checks_arithmetic:
+            notes.append("arithmetic wraps, since the compiler is older than 0.8")
         return [*notes, *self.options.assume]
 
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:

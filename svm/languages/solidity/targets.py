@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from svm.errors import InputError, suggestion
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.program import SolidityProgram
 from svm.languages.solidity.semantics.declarations import Declarations
+from svm.languages.solidity.semantics.foundry import profile_for
 from svm.languages.solidity.syntax import nodes as n
 from svm.machine.program import Program
 from svm.options import Options, Target
@@ -57,51 +58,67 @@ def _choices(project: Declarations, contract: n.Contract | None) -> Iterator[_Ch
     return (choice._replace(is_overloaded=counts[choice.plain_name] > 1) for choice in found.values())
 
 
-def _select(project: Declarations, target: Target) -> list[_Choice]:
-    contracts = [member for member in project.main.source.members if isinstance(member, n.Contract)]
-    choices = [choice for owner in (None, *contracts) for choice in _choices(project, owner)]
-    own = [choice for choice in choices if project.scope_of[choice.node].contract is choice.contract]
-    if target.function is None:
-        return own
-    wanted = target.function.replace(" ", "")
-    for found in (
-        [choice for choice in choices if wanted in (choice.plain_name, choice.signature)],
-        [choice for choice in choices if choice.contract and choice.contract.name == wanted],
-        [choice for choice in own if wanted in (choice.node.name, choice.signature.partition(".")[2])],
-        [choice for choice in choices if wanted == choice.node.name],
-    ):
-        if found:
-            return found
-    hint = suggestion(wanted, [choice.name for choice in choices])
-    raise InputError(f"{target.location}: there is no function {target.function} with a body{hint}")
+class _Catalogue:
+    """A project, with the functions of its main file under each name that selects them."""
+
+    def __init__(self, location: str) -> None:
+        project = self.project = Declarations(Path(location))
+        self.stamp = _stamp(location, project)
+        contracts = [member for member in project.main.source.members if isinstance(member, n.Contract)]
+        self._choices = [choice for owner in (None, *contracts) for choice in _choices(project, owner)]
+        self._own = [one for one in self._choices if project.scope_of[one.node].contract is one.contract]
+        self._indexes = [
+            _index(self._choices, lambda one: {one.plain_name, one.signature}),
+            _index(self._choices, lambda one: {one.contract.name} if one.contract else set()),
+            _index(self._own, lambda one: {one.node.name, one.signature.partition(".")[2]}),
+            _index(self._choices, lambda one: {one.node.name}),
+        ]
+
+    def select(self, target: Target) -> list[_Choice]:
+        if target.function is None:
+            return self._own
+        wanted = target.function.replace(" ", "")
+        for index in self._indexes:
+            if wanted in index:
+                return index[wanted]
+        hint = suggestion(wanted, [choice.name for choice in self._choices])
+        raise InputError(f"{target.location}: there is no function {target.function} with a body{hint}")
 
 
-_last: tuple[object, Declarations] | None = None
+def _index(choices: list[_Choice], names: Callable[[_Choice], set[str]]) -> dict[str, list[_Choice]]:
+    index: dict[str, list[_Choice]] = {}
+    for choice in choices:
+        for name in names(choice):
+            index.setdefault(name, []).append(choice)
+    return index
 
 
-def _project(location: str) -> Declarations:
-    """The project of a file. Its functions are often loaded in turn, so the last is kept until it changes."""
+_last: _Catalogue | None = None
+
+
+def _catalogue(location: str) -> _Catalogue:
+    """A file's functions are often loaded in turn, so the last catalogue is kept until its files change."""
     global _last
-    if _last is None or _last[0] != _stamp(location, _last[1]):
-        project = Declarations(Path(location))
-        _last = _stamp(location, project), project
-    return _last[1]
+    if _last is None or _last.stamp != _stamp(location, _last.project):
+        _last = _Catalogue(location)
+    return _last
 
 
 def _stamp(location: str, project: Declarations) -> object:
     try:
-        return location, os.path.realpath(location), [Path(file).read_bytes() for file in project.units]
+        contents = [Path(file).read_bytes() for file in project.units]
     except OSError:
         return object()
+    return location, os.path.realpath(location), contents, profile_for(Path(location))
 
 
 def functions(target: Target) -> list[Target]:
-    return [Target(target.location, choice.name) for choice in _select(_project(target.location), target)]
+    return [Target(target.location, choice.name) for choice in _catalogue(target.location).select(target)]
 
 
 def load(target: Target, options: Options) -> Program:
-    project = _project(target.location)
-    choices = _select(project, target)
+    catalogue = _catalogue(target.location)
+    project, choices = catalogue.project, catalogue.select(target)
     if len(choices) != 1:
         names = [choice.name for choice in choices]
         listing = ", ".join([*names[:_LISTED], "…"] if len(names) > _LISTED else names) or "it has none"

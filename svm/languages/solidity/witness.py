@@ -7,6 +7,7 @@ from typing import Any
 
 from svm.languages.solidity.examples import Example, example, key_type, place_text, word_text
 from svm.languages.solidity.runtime import storage, world
+from svm.languages.solidity.runtime.sharing import SHARED
 from svm.languages.solidity.runtime.storage import Place
 from svm.languages.solidity.semantics import types as t
 from svm.machine.memory import Slot, slot
@@ -30,8 +31,12 @@ def make_witness(callee: str, state: ExecutionState, model: Model, starts_empty:
     is_whole = all(found.is_whole for found in (arguments | context).values())
     if state.marks or not is_whole:
         inputs |= {name: text for name, text in _unknowns(state, model, is_whole) if name not in inputs}
-    call = f"{callee}({', '.join(inputs.get(name, name) for name, _, _ in given)})"
-    setup = [f"{name} = {text}" for name, text in inputs.items() if name not in arguments]
+    shared = {name: _evaluated(place, model) for name, place in state.memory.get(SHARED).items()}
+    inputs |= {name: place_text(place) for name, place in shared.items()}
+    # An argument that another one shares is set up first, and passed by its name.
+    inline = (arguments.keys() | shared.keys()) - {place.root.name for place in shared.values()}
+    call = f"{callee}({', '.join(inputs[name] if name in inline else name for name, _, _ in given)})"
+    setup = [f"{name} = {text}" for name, text in inputs.items() if name not in inline]
     graph = {"inputs": {name: found.json for name, found in arguments.items()}, "state": entries}
     return Witness(inputs, None if setup else call, (*setup, call) if setup else (), graph)
 
@@ -53,7 +58,11 @@ def _context(
 
 def _places_read(state: ExecutionState, model: Model) -> list[Place]:
     places = storage.touched(state.memory, reads_only=True)
-    return list(dict.fromkeys(Place(place.root, tuple(map(model.evaluate, place.steps))) for place in places))
+    return list(dict.fromkeys(_evaluated(place, model) for place in places))
+
+
+def _evaluated(place: Place, model: Model) -> Place:
+    return Place(place.root, tuple(map(model.evaluate, place.steps)))
 
 
 def _name(place: Place) -> str:

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from svm.ir.function import Body, Function
 from svm.ir.instructions import Label, Register
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering import statements
 from svm.languages.solidity.lowering.casts import natural
+from svm.languages.solidity.lowering.dirt import DIRTY
 from svm.languages.solidity.lowering.emitter import Emitter, lowers
 from svm.languages.solidity.lowering.meanings import Local, Operand
-from svm.languages.solidity.runtime import abi, addressed, objects, storage, yul
+from svm.languages.solidity.runtime import abi, addressed, objects, sharing, storage, yul
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
 from svm.machine.svm import SVM
+from svm.terms import bits
 from svm.terms import integers as z
-from svm.terms.term import Value
+from svm.terms.logic import ite
+from svm.terms.term import INT, Value
+
+if TYPE_CHECKING:
+    from svm.languages.solidity.lowering.linker import Linker
 
 
 @lowers(n.Assembly)
@@ -29,6 +36,7 @@ def _assembly(e: Emitter, node: n.Assembly) -> None:
         if local and isinstance(t.plain(local.type), t.Word | t.Bool) and local.type != t.UINT:
             assembler.raw[local] = e.code.register()
             e.code.move(assembler.raw[local], e.pure(partial(abi.to_word, local.type), local.register))
+    assembler.outermost = node.body.statements
     assembler.statement(node.body)
 
 
@@ -38,6 +46,10 @@ class _Assembler:
         self.functions = functions
         self.raw: dict[Local, Register] = {}
         """All 256 bits of a narrower Solidity local: assembly sees the bits that its type ignores."""
+        self.outermost: list[n.Node] = []
+        """The statements that are sure to have run before those that follow them."""
+        self.assigned: set[Local] = set()
+        """The locals whose raw word is exact, because such a statement has set it."""
         self.exit: Label | None = None
 
     def statement(self, node: n.Node) -> None:
@@ -114,8 +126,12 @@ class _Assembler:
             name, _, suffix = target.name.partition(".")
             local = e.declare(name, t.UINT) if node.declares else e.local(name)
             if local and suffix == "slot" and t.location_of(local.type) == t.STORAGE:
+                e.run(sharing.doubt_if_pointed_at, local.type)()
                 e.run(storage.at_slot, local.type)(value, into=local.register)
             elif local in self.raw and not suffix:
+                local.origin.add(DIRTY)
+                if node in self.outermost:
+                    self.assigned.add(local)
                 e.code.move(self.raw[local], value)
                 e.run(_cleaned, local.type)(value, into=local.register)
             elif local and local.type == t.UINT and not suffix:
@@ -124,7 +140,7 @@ class _Assembler:
                 raise Unsupported(f"assigning to `{target.name}` in assembly is not modelled")
 
     def _test(self, node: n.Node) -> Register:
-        return self.e.pure(z.ne, self._value(node), self.e.code.constant(0))
+        return self.e.pure(z.ne, self._operand("iszero", [node], 0), self.e.code.constant(0))
 
     def _value(self, node: n.Node) -> Register:
         values = self._values(node)
@@ -151,7 +167,7 @@ class _Assembler:
         declaration, function = self.functions.get(name, (None, None))
         if operation is None and (declaration is None or len(declaration.parameters) != len(arguments)):
             raise Unsupported(f"`{name}` in assembly is not modelled")
-        registers = [self._value(argument) for argument in reversed(arguments)][::-1]
+        registers = [self._operand(name, arguments, k) for k in reversed(range(len(arguments)))][::-1]
         if declaration and function:
             results = e.unpack((t.UINT,) * len(declaration.returns), e.code.call(function, *registers))
             return [
@@ -160,12 +176,22 @@ class _Assembler:
         assert operation is not None
         return [e.run(operation, may_fail=name == "revert")(*registers)]
 
+    def _operand(self, operation: str, arguments: list[n.Node], position: int) -> Register:
+        node = arguments[position]
+        local = self.e.local(node.name) if isinstance(node, n.Identifier) else None
+        if local in self.raw and _ignores_dirt(operation, arguments, position, t.plain(local.type)):
+            return self.raw[local]
+        return self._value(node)
+
     def _variable(self, node: n.Identifier) -> Register:
         e = self.e
         name, _, suffix = node.name.partition(".")
         local = e.local(name)
         if local in self.raw and not suffix:
-            return self.raw[local]
+            is_whole = getattr(t.plain(local.type), "bits", 0) == 256
+            if is_whole or local in self.assigned:
+                return self.raw[local]
+            return e.run(_as_left_by_solc, e.linker, name, local)(self.raw[local])
         if local and suffix == "length" and isinstance(local.type, t.Array):
             return e.run(objects.length, local.type)(local.register)
         if local and not suffix and isinstance(local.type, t.Array) and local.type.length is None:
@@ -181,6 +207,47 @@ class _Assembler:
             if operand.type == t.UINT
             else e.pure(partial(abi.to_word, operand.type), operand.register)
         )
+
+
+def _ignores_dirt(operation: str, arguments: list[n.Node], position: int, type_: t.Type) -> bool:
+    """Whether the operation's result is the same whatever dirty bits that argument has."""
+    if not isinstance(type_, t.Word):
+        return operation == "iszero"
+    if len(arguments) != 2:
+        return False
+    other = arguments[1 - position]
+    if not isinstance(other, n.Number):
+        return False
+    number = int(other.value)
+    match operation, position:
+        case "and", _:
+            seen = number
+        case "shl", 1:
+            seen = t.UINT.high >> min(number, 256)
+        case "shr", 1:
+            seen = t.UINT.high << min(number, 256)
+        case "signextend", 1:
+            seen = 256 ** min(number + 1, 32) - 1
+        case "byte", 1 if number < 32:
+            seen = 0xFF << 8 * (31 - number)
+        case _:
+            return False
+    unused = t.UINT.high >> type_.bits if isinstance(type_, t.FixedBytes) else t.UINT.high << type_.bits
+    return not seen & unused & t.UINT.high
+
+
+def _as_left_by_solc(linker: Linker, name: str, local: Local, svm: SVM, raw: Value) -> Value:
+    """A narrow local's word, with unknown bits where solc may not have cleaned it."""
+    if not linker.may_be_dirty(local.origin):
+        return raw
+    svm.mark(f"assembly reads `{name}`, whose unused bits may be dirty")
+    type_ = t.plain(local.type)
+    if not isinstance(type_, t.Word):
+        return ite(z.eq(raw, 0), 0, svm.fresh(f"{name}.word", INT, 1, t.UINT.high))
+    dirt = svm.fresh(f"{name}.dirt", INT, 0, t.UINT.high >> type_.bits)
+    if isinstance(type_, t.FixedBytes):
+        return z.add(abi.to_word(type_, abi.from_word(type_, raw)), dirt)
+    return bits.wrap(z.add(raw, z.mul(dirt, 1 << type_.bits)), 256, False)
 
 
 def _cleaned(type_: t.Type, svm: SVM, raw: Value) -> Value:

@@ -11,7 +11,7 @@ from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.casts import convert, for_storage, natural, value_as
 from svm.languages.solidity.lowering.emitter import Emitter
 from svm.languages.solidity.lowering.meanings import NOTHING, Callee, Meaning, Operand, Part, TypeInfo
-from svm.languages.solidity.runtime import abi, arithmetic, hashing, objects, reverts, world
+from svm.languages.solidity.runtime import abi, arithmetic, hashing, objects, pointers, reverts, world
 from svm.languages.solidity.runtime.reverts import Reverted
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
@@ -88,16 +88,20 @@ def _type(site: Site, name: n.Node) -> TypeInfo:
 def _rewrap(site: Site, argument: n.Node) -> Operand:
     wrapped, plain = site.receiver.type, t.plain(site.receiver.type)
     source, target = (plain, wrapped) if site.name == "wrap" else (wrapped, plain)
-    return Operand(target, value_as(site.e, argument, source))
+    return convert(site.e, site.e.value(argument), source)._replace(type=target)
 
 
 @_builtin("addmod mulmod", 3)
 def _modular(site: Site, *arguments: n.Node) -> Operand:
     e = site.e
-    modulus = value_as(e, arguments[2], t.UINT)
-    # A modulus of zero is refused first.
-    e.run(arithmetic.remainder, t.UINT, True, may_fail=True)(modulus, modulus)
-    right, left = (value_as(e, argument, t.UINT) for argument in arguments[1::-1])
+    refuse_zero = e.run(arithmetic.remainder, t.UINT, True, may_fail=True)
+    if e.project.compiler.via_ir:
+        left, right, modulus = (value_as(e, argument, t.UINT) for argument in arguments)
+        refuse_zero(modulus, modulus)
+    else:
+        modulus = value_as(e, arguments[2], t.UINT)
+        refuse_zero(modulus, modulus)
+        right, left = (value_as(e, argument, t.UINT) for argument in arguments[1::-1])
     return Operand(
         t.UINT, e.pure(z.mod, e.pure(z.add if site.name == "addmod" else z.mul, left, right), modulus)
     )
@@ -108,6 +112,15 @@ def _hash(site: Site, data: n.Node) -> Operand:
     operand = for_storage(site.e, site.e.value(data), t.BYTES)
     type_ = t.FixedBytes(hashing.DIGEST_BITS[site.name])
     return Operand(type_, site.e.run(hashing.digest, site.name)(operand.register))
+
+
+@_builtin("erc7201", 1)
+def _namespace_slot(site: Site, name: n.Node) -> Operand:
+    e = site.e
+    inner = e.run(hashing.digest, "keccak256")(for_storage(e, e.value(name), t.STRING).register)
+    before = e.run(arithmetic.subtract, t.UINT, False)(inner, e.code.constant(1))
+    outer = e.run(hashing.digest, "keccak256")(_encoded(e, abi.encode, [Operand(t.UINT, before)]).register)
+    return Operand(t.UINT, e.pure(bits.band, outer, e.code.constant(t.UINT.high - 0xFF)))
 
 
 @_builtin("ecrecover", 4)
@@ -140,7 +153,7 @@ def _push(site: Site, item: n.Node | None = None) -> Meaning:
     assert isinstance(array.type, t.Array)
     element = t.located(array.type.element, t.STORAGE)
     if item is None:
-        return Part(element, array.register, e.run(objects.grow)(array.register))
+        return Part(element, array.register, e.run(pointers.lengthen)(array.register))
     e.run(objects.push)(array.register, for_storage(e, e.value(item), element).register)
     return NOTHING
 
@@ -212,4 +225,8 @@ def _decode(site: Site, data: n.Node, names: n.Node) -> Operand:
     e = site.e
     listed = names.items if isinstance(names, n.Tuple) else [names]
     types = tuple(e.project.type_named(name, e.context.scope) for name in listed if name)
-    return e.unpack(types, e.run(abi.decode, types)(for_storage(e, e.value(data), t.BYTES).register))
+    encoded = for_storage(e, e.value(data), t.BYTES).register
+    is_whole_words = all(isinstance(type_, t.Word) and type_.bits == 256 for type_ in types)
+    if not is_whole_words and not e.project.compiler.validates_decoding(e.context.scope.unit.source):
+        e.mark("ABI coder v1 accepts data that symdb's `abi.decode` refuses")
+    return e.unpack(types, e.run(abi.decode, types, may_fail=True)(encoded))

@@ -8,6 +8,7 @@ from svm.ir.instructions import Register
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.builtins import BUILTINS, Site, make_error
 from svm.languages.solidity.lowering.casts import cast, convert, value_as
+from svm.languages.solidity.lowering.dirt import DIRTY
 from svm.languages.solidity.lowering.emitter import Emitter, Guard, Reorder, lowers
 from svm.languages.solidity.lowering.meanings import (
     NOTHING,
@@ -17,7 +18,7 @@ from svm.languages.solidity.lowering.meanings import (
     Operand,
     TypeName,
 )
-from svm.languages.solidity.runtime import objects, world
+from svm.languages.solidity.runtime import allocation, objects, world
 from svm.languages.solidity.runtime.getters import call_getter
 from svm.languages.solidity.runtime.storage import Place
 from svm.languages.solidity.semantics import types as t
@@ -41,7 +42,7 @@ def _call(e: Emitter, node: n.Call) -> Meaning:
             raise Unsupported("sending ether to `this` is not modelled")
         declaration, operands = _resolve(e, meaning, node.arguments)
         # An internal call evaluates its arguments before the expression that names the function.
-        order.finish(swap=meaning.dispatch == "attached")
+        order.finish(swap=meaning.dispatch == "attached" and not e.project.compiler.via_ir)
         return _call_declared(e, meaning, declaration, operands, e.guards.get(node))
     order.finish(swap=False)
     match meaning:
@@ -79,14 +80,18 @@ def _construct(e: Emitter, struct: t.Struct, arguments: n.Arguments) -> Operand:
     nodes = in_order(arguments, list(struct.members))
     if nodes is None:
         raise Unsupported(f"the arguments do not fit the members of `{struct}`")
-    registers = [value_as(e, *pair) for pair in zip(nodes, struct.members.values(), strict=True)]
-    return Operand(struct, e.run(objects.build, struct)(*registers))
+    types = dict(zip(nodes, struct.members.values(), strict=True))
+    order = arguments.values if e.project.compiler.via_ir else nodes
+    registers = {node: value_as(e, node, types[node]) for node in order}
+    return Operand(struct, e.run(objects.build, struct)(*(registers[node] for node in nodes)))
 
 
 def _new(e: Emitter, node: n.New, arguments: list[n.Node], guard: Guard | None) -> Operand:
     type_ = e.project.type_named(node.type, e.context.scope)
     if isinstance(type_, t.Array) and len(arguments) == 1:
         size = value_as(e, arguments[0], t.UINT)
+        if e.project.compiler.via_ir:
+            e.run(allocation.reserve, type_, may_fail=True)(size)
         return Operand(type_, e.run(objects.allocate_array, type_, may_fail=True)(size))
     for argument in arguments:
         e.value(argument)
@@ -111,7 +116,8 @@ def _resolve(
     name = getattr(callee.candidates[0], "name", "") if callee.candidates else ""
     if not fitting:
         raise Unsupported(f"no `{name}` takes these {len(arguments.values)} arguments")
-    values = {node: e.value(node) for node in _evaluation_order(*fitting[0])}
+    order = arguments.values if project.compiler.via_ir else _evaluation_order(*fitting[0])
+    values = {node: e.value(node) for node in order}
     for candidate, nodes in fitting:
         operands = [*bound, *(values[node] for node in nodes)]
         pairs = zip(operands, project.function_type(candidate).parameters, strict=True)
@@ -123,7 +129,7 @@ def _resolve(
 
 
 def _evaluation_order(declaration: n.Function | n.Variable, nodes: list[n.Node]) -> list[n.Node]:
-    """The arguments in the order of evaluation. An event's indexed ones come first, from right to left."""
+    """The default generator's order. An event's indexed arguments come first, from right to left."""
     if not isinstance(declaration, n.Function) or declaration.kind != "event":
         return nodes
     indexed = [node for node, p in zip(nodes, declaration.parameters, strict=True) if p.location == "indexed"]
@@ -154,7 +160,7 @@ def _call_declared(
         return _call_unknown(e, name, type_, guard)
     if e.linker.is_delegated(function, e.context.scope):
         return _call_apart(e, function, operands, guard, enters=False)
-    return e.unpack(type_.returns, e.code.call(e.linker.function(function), *(o.register for o in operands)))
+    return e.call(function, operands)
 
 
 def _call_self(
@@ -212,4 +218,5 @@ def _call_value(e: Emitter, function: Operand, arguments: list[n.Node], guard: G
     registers = [value_as(e, *pair) for pair in zip(arguments, type_.parameters, strict=True)]
     if type_.is_external:
         return _call_unknown(e, "external function", type_, guard)
-    return e.unpack(type_.returns, e.run(e.linker.call_value, may_fail=True)(function.register, *registers))
+    result = e.run(e.linker.call_value, may_fail=True)(function.register, *registers)
+    return e.unpack(type_.returns, result, [DIRTY] * len(type_.returns))

@@ -6,6 +6,7 @@ from functools import partial
 
 from svm.ir.instructions import Register
 from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.lowering.dirt import CLEAN, DIRTY, Origin
 from svm.languages.solidity.lowering.emitter import Emitter
 from svm.languages.solidity.lowering.meanings import Local, Meaning, Operand, Part, StateVariable
 from svm.languages.solidity.runtime import arithmetic, byte_strings, objects
@@ -41,12 +42,24 @@ def convert(e: Emitter, operand: Operand, target: t.Type) -> Operand:
             content = e.code.constant(byte_strings.literal(text))
             return Operand(t.located(target, t.MEMORY), e.run(objects.in_memory)(content))
         case t.Word() as given, t.Word() as word:
-            return Operand(target, _convert_word(e, register, given, word))
+            return Operand(
+                target, _convert_word(e, register, given, word), origin=_origin(operand, given, word)
+            )
         case t.Reference(), t.Reference() if converts(source, target, e.project):
             return Operand(target, e.run(objects.copy)(register))
         case t.Function(), t.Function():
             return Operand(target, register)
     raise Unsupported(f"cannot convert {source} to {target}")
+
+
+def _origin(operand: Operand, source: t.Word, target: t.Word) -> Origin:
+    """solc cleans a value to widen it, to check it, or by shifting it to the other end of the word."""
+    if isinstance(target, t.Enum):
+        return CLEAN
+    if not (target.low <= source.low and source.high <= target.high):
+        return DIRTY
+    changes_ends = isinstance(source, t.FixedBytes) != isinstance(target, t.FixedBytes)
+    return CLEAN if target.bits > source.bits or changes_ends else operand.origin
 
 
 def _convert_word(e: Emitter, register: Register, source: t.Word, target: t.Word) -> Register:
@@ -84,7 +97,7 @@ def assign(e: Emitter, slot: Meaning, operand: Operand) -> Operand:
     copies = t.location_of(slot.type) == t.STORAGE and not isinstance(slot, Local)
     stored = (for_storage if copies else convert)(e, operand, slot.type)
     if isinstance(slot, Local):
-        e.code.move(slot.register, stored.register)
+        e.store(slot, stored)
     elif isinstance(slot, Part):
         e.run(objects.store)(slot.handle, slot.step, stored.register)
     else:

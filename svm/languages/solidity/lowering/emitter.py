@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
@@ -13,6 +13,7 @@ from svm.ir.builder import Builder
 from svm.ir.instructions import Handler, Intrinsic, Label, Register
 from svm.ir.source import Span
 from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.lowering.dirt import CLEAN, Origin
 from svm.languages.solidity.lowering.meanings import (
     Callee,
     Local,
@@ -104,10 +105,6 @@ class Context:
     placeholder: Callable[[n.Node], None] | None = None
     """Emits what `_` does."""
 
-    @staticmethod
-    def of(scope: Scope) -> Context:
-        return Context(scope, scope.unit.checks_arithmetic)
-
 
 class Emitter:
     """Holds the code, the locals and the context of the one function that is being lowered.
@@ -120,13 +117,20 @@ class Emitter:
         self.linker = linker
         self.project = linker.project
         self.code = Code([f"#{position}" for position in range(parameters)], span)
-        self.context = Context.of(scope)
+        self.context = self.context_of(scope)
         self.declared: list[Declared] = []
         self.guards: dict[n.Node, Guard] = {}
         self.constants: list[n.Variable] = []
         """The constants being inlined. Their code is placed where they are used."""
         self.is_placeless = False
         """Whether the code comes from no file."""
+
+    def context_of(self, scope: Scope) -> Context:
+        return Context(scope, self.project.compiler.checks_arithmetic)
+
+    def mark(self, reason: str) -> None:
+        """Emits an instruction that makes the path approximate."""
+        self.run(SVM.mark)(self.code.constant(reason))
 
     def at(self, node: n.Node) -> AbstractContextManager[None]:
         return self.code.at(self.code.span if self.constants or self.is_placeless else node.span)
@@ -183,29 +187,45 @@ class Emitter:
         return self.code.apply(Intrinsic(function, pure=True), *registers)
 
     def constant(self, type_: t.Type, value: Any) -> Operand:
-        return Operand(type_, self.code.constant(value))
+        return Operand(type_, self.code.constant(value), origin=CLEAN)
 
-    def unpack(self, types: tuple[t.Type, ...], register: Register) -> Operand:
-        """A call's results: nothing, one value, or a Python tuple of them."""
+    def unpack(
+        self, types: tuple[t.Type, ...], register: Register, origins: Sequence[Origin] | None = None
+    ) -> Operand:
+        """A call's results: nothing, one value, or a Python tuple of them. A message gives clean ones."""
+        origins = origins or [CLEAN] * len(types)
         if len(types) == 1:
-            return Operand(types[0], register)
+            return Operand(types[0], register, origin=origins[0])
         items = [self.pure(_item, register, self.code.constant(position)) for position in range(len(types))]
-        return Operand.of([Operand(*pair) for pair in zip(types, items, strict=True)])
+        parts = zip(types, items, origins, strict=True)
+        return Operand.of([Operand(type_, item, origin=origin) for type_, item, origin in parts])
+
+    def call(self, function: n.Function, operands: list[Operand]) -> Operand:
+        """An internal call, which passes words as they are."""
+        origins = self.linker.origins
+        for parameter, operand in zip(function.parameters, operands, strict=True):
+            origins[parameter].add(operand.origin)
+        result = self.code.call(self.linker.function(function), *(operand.register for operand in operands))
+        types = self.project.function_type(function).returns
+        return self.unpack(types, result, [origins[variable] for variable in function.returns])
+
+    def store(self, local: Local, operand: Operand) -> None:
+        local.origin.add(operand.origin)
+        self.code.move(local.register, operand.register)
 
     def load(self, meaning: Meaning) -> Operand:
         match meaning:
             case Operand():
                 return meaning
-            case Local(type_, register):
+            case Local(type_, register, origin):
                 # A copy, because the rest of the expression may assign to the variable.
                 self.code.move(copy := self.code.temporary(), register)
-                return Operand(type_, copy)
+                return Operand(type_, copy, origin=origin)
             case Part(type_, handle, step):
-                return Operand(type_, self.run(objects.load, type_)(handle, step))
+                return Operand(type_, self.run(objects.load, type_)(handle, step), origin=CLEAN)
             case StateVariable(type_, place):
-                return Operand(
-                    type_, place if isinstance(type_, t.Reference) else self.run(storage.read)(place)
-                )
+                register = place if isinstance(type_, t.Reference) else self.run(storage.read)(place)
+                return Operand(type_, register, origin=CLEAN)
             case Callee():
                 return self.constant(*self.linker.function_value(meaning, self.context.scope))
         raise Unsupported("a value is needed here")
@@ -215,8 +235,10 @@ class Emitter:
     def type_of(self, variable: n.Variable) -> t.Type:
         return self.project.variable_type(variable, self.context.scope)
 
-    def declare(self, name: str, type_: t.Type, register: Register | None = None) -> Local:
-        local = Local(type_, self.code.register() if register is None else register)
+    def declare(
+        self, name: str, type_: t.Type, register: Register | None = None, origin: Origin | None = None
+    ) -> Local:
+        local = Local(type_, self.code.register() if register is None else register, origin or Origin())
         self.code.variables[f"{name}#{local.register}"] = local.register
         if name:
             self.context.blocks[-1][name] = local

@@ -9,7 +9,8 @@ from svm.errors import suggestion
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.builtins import BUILTINS, NAMESPACES
 from svm.languages.solidity.lowering.casts import convert, for_storage, natural, value_as
-from svm.languages.solidity.lowering.emitter import Context, Emitter, lowers
+from svm.languages.solidity.lowering.dirt import CLEAN
+from svm.languages.solidity.lowering.emitter import Emitter, lowers
 from svm.languages.solidity.lowering.meanings import (
     Builtin,
     Callee,
@@ -71,14 +72,18 @@ def _identifier(e: Emitter, node: n.Identifier) -> Meaning:
         return local
     if name in t.ELEMENTARY:
         return TypeName(t.ELEMENTARY[name])
-    if found := e.project.lookup(name, scope):
+    if found := e.project.visible(name, scope):
         return declared(e, found, is_qualified=False)
     if name == "this":
-        return Operand(t.Address(160, scope.contract), e.run(world.environment, "address(this)")())
+        return Operand(
+            t.Address(160, scope.contract), e.run(world.environment, "address(this)")(), origin=CLEAN
+        )
     if name == "now":
         return _builtin_member(e, "block", "timestamp")
     if name in BUILTINS or name in NAMESPACES:
         return Builtin(name)
+    if found := e.project.lookup(name, scope):
+        return declared(e, found, is_qualified=False)
     known = [*(name for block in e.context.blocks for name in block), *e.project.visible_names(scope)]
     raise Unsupported(f"`{name}` is not declared{suggestion(name, known)}")
 
@@ -102,7 +107,10 @@ def _constant(e: Emitter, variable: n.Variable) -> Operand:
     if variable in e.constants or variable.value is None:
         raise Unsupported(f"the constant `{variable.name}` has no value of its own")
     e.constants.append(variable)
-    with e.inside(Context.of(e.project.scope_of[variable])):
+    context = e.context_of(e.project.scope_of[variable])
+    if "constant" in variable.attributes:  # solc pastes the expression in, so `unchecked` reaches it.
+        context.checked = e.context.checked
+    with e.inside(context):
         operand = convert(e, e.value(variable.value), e.type_of(variable))
     e.constants.pop()
     return operand
@@ -179,7 +187,7 @@ def _member(e: Emitter, node: n.Member) -> Meaning:
 def _builtin_member(e: Emitter, namespace: str, name: str) -> Meaning:
     qualified, contract = f"{namespace}.{name}", e.context.scope.contract
     if qualified in world.ENVIRONMENT:
-        return Operand(world.ENVIRONMENT[qualified].type, e.run(world.environment, qualified)())
+        return Operand(world.ENVIRONMENT[qualified].type, e.run(world.environment, qualified)(), origin=CLEAN)
     if namespace == "super" and contract and (found := e.project.members(contract, name)):
         return Callee([node for node in found if isinstance(node, n.Function)], "super")
     if qualified in BUILTINS:

@@ -12,7 +12,7 @@ from svm.languages.solidity.lowering.calls import in_order
 from svm.languages.solidity.lowering.casts import assign, default
 from svm.languages.solidity.lowering.emitter import Context, Emitter
 from svm.languages.solidity.lowering.meanings import Local, Operand, StateVariable
-from svm.languages.solidity.lowering.statements import bind
+from svm.languages.solidity.lowering.statements import bind, is_placeholder
 from svm.languages.solidity.runtime import world
 from svm.languages.solidity.runtime.storage import Place
 from svm.languages.solidity.runtime.typed import typed
@@ -26,9 +26,9 @@ def lower_function(e: Emitter, node: n.Function, is_target: bool) -> None:
     for register, (parameter, parameter_type) in enumerate(
         zip(node.parameters, type_.parameters, strict=True)
     ):
-        e.declare(parameter.name, parameter_type, register)
+        e.declare(parameter.name, parameter_type, register, e.linker.origins[parameter])
     for result, result_type in zip(node.returns, type_.returns, strict=True):
-        local = e.declare(result.name, result_type)
+        local = e.declare(result.name, result_type, origin=e.linker.origins[result])
         e.context.results.append(local)
         e.code.move(local.register, default(e, result_type).register)
     leave = partial(_return, e, e.context.results, is_target)
@@ -48,6 +48,8 @@ def _return(e: Emitter, results: list[Local], is_target: bool) -> None:
         value = registers[0]
     else:
         value = e.pure(lambda *values: values, *registers) if results else e.code.constant(None)
+    if is_target and e.linker.on_return:
+        e.run(e.linker.on_return, may_fail=True)(value)
     if is_target and results:
         type_ = results[0].type if len(results) == 1 else t.Tuple(tuple(result.type for result in results))
         with e.code.at(e.code.span._replace(end_line=0)):
@@ -87,18 +89,31 @@ def _modifier(
     modifier = e.linker.modifier(invocation.target, outer.scope)
     assert modifier.body is not None
     body = modifier.body
+    if e.project.compiler.via_ir and _shares_variables(invocation, body):
+        e.mark(f"via-IR gives each `_` of `{modifier.name}` its own parameters and results")
     operands = _arguments(e, invocation.arguments, modifier)
 
     def placeholder(statement: n.Node) -> None:
         with e.inside(outer):
             _with_modifiers(e, node, modifiers[1:], leave if statement is body.statements[-1] else None)
 
-    context = Context.of(e.project.scope_of[modifier])
+    context = e.context_of(e.project.scope_of[modifier])
     context.leave, context.placeholder = leave or partial(e.code.jump, done), placeholder
     with e.inside(context), e.block():
         for parameter, operand in zip(modifier.parameters, operands, strict=True):
             bind(e, [parameter], operand)
         e.statement(body)
+
+
+def _shares_variables(invocation: n.Invocation, body: n.Block) -> bool:
+    """Whether a modifier may run `_` twice, or its arguments may assign to the function's variables."""
+    placeholders = [part for part in n.walk(body) if is_placeholder(part)]
+    loops = [part for part in n.walk(body) if isinstance(part, n.Loop)]
+    repeats = len(placeholders) > 1 or any(is_placeholder(part) for loop in loops for part in n.walk(loop))
+    return repeats or any(
+        isinstance(part, n.Assignment) or (isinstance(part, n.Unary) and part.operator in ("++", "--"))
+        for part in n.walk(invocation)
+    )
 
 
 def _arguments(e: Emitter, arguments: n.Arguments | None, callee: n.Function) -> list[Operand]:
@@ -112,33 +127,43 @@ def _construct_bases(e: Emitter, node: n.Function) -> None:
     """Lowers all that runs before a constructor's own body.
 
     That is the initial values, then the bases' arguments from the most derived on, then their bodies in
-    reverse.
+    reverse. Via-IR gives each contract its initial values just before its body instead.
     """
     project, contract = e.project, e.context.scope.contract
     assert contract is not None
-    for variable in project.state_variables(contract):
-        if variable.value is not None and not e.linker.is_constant(variable):
-            with e.inside(Context.of(project.scope_of[variable])):
-                e.statement(variable, partial(_initialize, e))
+    if not project.compiler.via_ir:
+        for base in reversed(project.lineage(contract)):
+            _initialize_all(e, base)
     given: dict[n.Contract, tuple[n.Arguments, Context]] = {}
-    bodies: list[tuple[n.Function, Context]] = []
+    bodies: dict[n.Contract, tuple[n.Function, Context]] = {}
     for base in project.lineage(contract):
         constructor = next((m for m in base.members if getattr(m, "kind", "") == "constructor"), None)
         context = (
-            e.context if base is contract else Context.of(project.scope_of[base]._replace(contract=base))
+            e.context if base is contract else e.context_of(project.scope_of[base]._replace(contract=base))
         )
         if isinstance(constructor, n.Function) and base is not contract:
             operands = _base_arguments(e, base, constructor, given.get(base))
             with e.inside(context):
                 for parameter, operand in zip(constructor.parameters, operands, strict=True):
                     bind(e, [parameter], operand)
-            bodies.append((constructor, context))
+            bodies[base] = constructor, context
         for invocation in (*base.bases, *getattr(constructor, "modifiers", ())):
             if invocation.arguments and (named := _names_contract(e, invocation, base)):
                 given[named] = invocation.arguments, context
-    for constructor, context in reversed(bodies):
-        with e.inside(context):
-            _with_modifiers(e, constructor, _modifiers(e, constructor), None)
+    for base in reversed(project.lineage(contract)):
+        if project.compiler.via_ir:
+            _initialize_all(e, base)
+        if base in bodies:
+            constructor, context = bodies[base]
+            with e.inside(context):
+                _with_modifiers(e, constructor, _modifiers(e, constructor), None)
+
+
+def _initialize_all(e: Emitter, contract: n.Contract) -> None:
+    for member in contract.members:
+        if isinstance(member, n.Variable) and member.value is not None and not e.linker.is_constant(member):
+            with e.inside(e.context_of(e.project.scope_of[member])):
+                e.statement(member, partial(_initialize, e))
 
 
 def _initialize(e: Emitter, variable: n.Variable) -> None:

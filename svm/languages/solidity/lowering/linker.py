@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+from collections import defaultdict
+from collections.abc import Callable
 
 from svm.ir.function import Body, Function
 from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.lowering.dirt import DIRTY, Origin
 from svm.languages.solidity.lowering.emitter import Emitter
 from svm.languages.solidity.lowering.functions import lower_function
 from svm.languages.solidity.lowering.meanings import Callee
@@ -31,13 +34,24 @@ class Linker:
     Virtual calls are resolved along this contract's lineage, so lowered code serves no other contract.
     """
 
-    def __init__(self, project: Declarations, contract: n.Contract | None, target: n.Function) -> None:
+    def __init__(
+        self,
+        project: Declarations,
+        contract: n.Contract | None,
+        target: n.Function,
+        on_return: Callable[[SVM, Value], None] | None,
+    ) -> None:
         self.project = project
+        self.on_return = on_return
+        """Runs when the target returns, and gets its result."""
+        self.origins: defaultdict[n.Variable, Origin] = defaultdict(Origin)
+        """The origin of each function's parameters and results."""
         self.lineage = project.lineage(contract) if contract else []
         self.state_variables = project.state_variables(contract) if contract else []
         self.scopes: dict[Function, Scope] = {}
         self._target = target
         self._functions: dict[tuple[n.Function, bool], Function] = {}
+        self._unlowered: list[Function] = []
         self._roots: dict[n.Variable, Root] = {}
         self._values: dict[int, n.Function] = {}
 
@@ -55,7 +69,15 @@ class Linker:
             lowered: Function = Function(name, node.span, lower)
             self._functions[node, is_target] = lowered
             self.scopes[lowered] = scope
+            self._unlowered.append(lowered)
         return self._functions[node, is_target]
+
+    def may_be_dirty(self, origin: Origin) -> bool:
+        """All that the target can call is lowered first, so that the answer is the same on every path."""
+        while self._unlowered:
+            with contextlib.suppress(Unsupported):  # Calling such a function cuts the path.
+                _ = self._unlowered.pop().body
+        return origin.may_be_dirty()
 
     # State
 
@@ -77,12 +99,27 @@ class Linker:
         if variable not in self._roots:
             scope = self.project.scope_of[variable]
             type_, name = self.project.variable_type(variable, scope), variable.name
-            rivals = [*self._target.parameters, *self.state_variables]
-            if scope.contract and any(other.name == name and other is not variable for other in rivals):
-                name = f"{scope.contract.name}.{name}"
+            if scope.contract:
+                name = self._root_name(variable, scope.contract)
             is_new = self._target.kind == "constructor"
             self._roots[variable] = Root(name, type_, zero(type_)) if is_new else Root.unknown(name, type_)
         return self._roots[variable]
+
+    def _root_name(self, variable: n.Variable, owner: n.Contract) -> str:
+        """A name that no parameter and no other state variable has, since unknowns go by their names."""
+        declared = self.project.declarations(self.lineage[0], variable.name) if self.lineage else []
+        namesakes = [
+            other
+            for other in declared
+            if isinstance(other, n.Variable) and "constant" not in other.attributes
+        ]
+        rivals = [*self._target.parameters, *namesakes]
+        if not any(other.name == variable.name and other is not variable for other in rivals):
+            return variable.name
+        # Bases from two files may have one name too.
+        owners = [base for base in self.lineage if base.name == owner.name]
+        primes = "'" * owners.index(owner) if owner in owners else ""
+        return f"{owner.name}{primes}.{variable.name}"
 
     def state_roots(self) -> tuple[Root, ...]:
         roots = []
@@ -152,6 +189,9 @@ class Linker:
         file = [unit.span.file for unit in self.project.units.values()].index(function.span.file)
         number = (file << 48) + (function.span.line << 24) + function.span.column
         self._values[number] = function
+        self.function(function)  # What it passes to other functions counts for `may_be_dirty`.
+        for parameter in function.parameters:
+            self.origins[parameter].add(DIRTY)
         return type_, number
 
     def call_value(self, svm: SVM, number: Value, *arguments: Value) -> Invoke:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, TypeAlias
 
 from svm.ir.instructions import Register
+from svm.languages.solidity.lowering.dirt import DIRTY, Origin
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
 
@@ -17,6 +18,7 @@ class Operand(NamedTuple):
     type: t.Type
     register: Register = NO_REGISTER
     items: tuple[Operand, ...] = ()
+    origin: Origin = DIRTY
 
     @staticmethod
     def of(items: list[Operand]) -> Operand:
@@ -31,6 +33,7 @@ NOTHING = Operand(t.NOTHING)
 class Local(NamedTuple):
     type: t.Type
     register: Register
+    origin: Origin
 
 
 class Part(NamedTuple):

@@ -1,4 +1,4 @@
-"""Operators and assignments, in the order that solc's default code generator evaluates them."""
+"""Operators and assignments, in the order that solc evaluates them."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from typing import Any
 from svm.ir.instructions import Label
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.casts import assign, convert, default, natural, value_as
+from svm.languages.solidity.lowering.dirt import CLEAN, DIRTY, Origin
 from svm.languages.solidity.lowering.emitter import Emitter, Reorder, lowers
 from svm.languages.solidity.lowering.meanings import NOTHING, Local, Meaning, Operand, Part, StateVariable
-from svm.languages.solidity.runtime import arithmetic, objects
+from svm.languages.solidity.runtime import arithmetic, pointers
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.conversions import common_type, natural_type
 from svm.languages.solidity.semantics.literals import fold, whole
@@ -50,8 +51,8 @@ def _binary(e: Emitter, node: n.Binary) -> Operand:
     right = e.value(node.right)
     order.split()
     left = e.value(node.left)
-    # A user-defined operator is a call, and takes its arguments from left to right.
-    order.finish(swap=isinstance(left.type, t.UserValue))
+    # A user-defined operator is a call, and takes its arguments from left to right. Via-IR does so for all.
+    order.finish(swap=isinstance(left.type, t.UserValue) or e.project.compiler.via_ir)
     return combine(e, left, node.operator, right)
 
 
@@ -69,18 +70,23 @@ def combine(e: Emitter, left: Operand, symbol: str, right: Operand) -> Operand:
         if not isinstance(left.type, t.Integer | t.FixedBytes) or not isinstance(right.type, t.Integer):
             raise Unsupported(f"`{symbol}` does not apply to {left.type} and {right.type}")
         emit = e.run(_TYPED_BY_LEFT[symbol], left.type, e.context.checked, may_fail=symbol == "**")
-        return Operand(left.type, emit(left.register, right.register))
+        is_clean = (
+            e.context.checked if symbol == "**" else symbol == ">>" and isinstance(left.type, t.Integer)
+        )
+        return Operand(left.type, emit(left.register, right.register), origin=CLEAN if is_clean else DIRTY)
     type_ = _shared_type(e, left.type, right.type)
-    pair = [convert(e, operand, type_).register for operand in (left, right)]
+    left, right = convert(e, left, type_), convert(e, right, type_)
+    pair = left.register, right.register
     if type_ == t.BOOL and symbol in ("==", "!="):
         same = e.pure(iff, *pair)
-        return Operand(t.BOOL, same if symbol == "==" else e.pure(not_, same))
+        return Operand(t.BOOL, same if symbol == "==" else e.pure(not_, same), origin=CLEAN)
     if symbol in _COMPARISONS and isinstance(type_, t.Word | t.Function):
-        return Operand(t.BOOL, e.pure(_COMPARISONS[symbol][0], *pair))
+        return Operand(t.BOOL, e.pure(_COMPARISONS[symbol][0], *pair), origin=CLEAN)
     if symbol in _BITWISE and isinstance(type_, t.Integer | t.FixedBytes):
-        return Operand(type_, e.pure(_BITWISE[symbol], *pair))
+        return Operand(type_, e.pure(_BITWISE[symbol], *pair), origin=Origin(left.origin, right.origin))
     if symbol in _ARITHMETIC and isinstance(type_, t.Integer):
-        return Operand(type_, e.run(_ARITHMETIC[symbol], type_, e.context.checked, may_fail=True)(*pair))
+        result = e.run(_ARITHMETIC[symbol], type_, e.context.checked, may_fail=True)(*pair)
+        return Operand(type_, result, origin=CLEAN if e.context.checked else DIRTY)
     raise Unsupported(f"`{symbol}` does not apply to {type_}")
 
 
@@ -102,24 +108,22 @@ def _user_operator(e: Emitter, symbol: str, operands: list[Operand]) -> Operand:
         for path, defined in directive.attached:
             for function in project.resolve(path, project.scope_of[directive]) if defined == symbol else ():
                 if isinstance(function, n.Function) and project.function_type(function).parameters == types:
-                    result = e.code.call(
-                        e.linker.function(function), *(operand.register for operand in operands)
-                    )
-                    return e.unpack(project.function_type(function).returns, result)
+                    return e.call(function, operands)
     raise Unsupported(f"`{symbol}` is not defined for {types[0]}")
 
 
 def _short_circuit(e: Emitter, node: n.Binary) -> Operand:
     result, evaluate, done = e.code.temporary(), Label(), Label()
-    left = value_as(e, node.left, t.BOOL)
+    left = convert(e, e.value(node.left), t.BOOL)
     e.code.move(result, e.code.constant(node.operator == "||"))
     if_true, if_false = (evaluate, done) if node.operator == "&&" else (done, evaluate)
     with e.at(node.left):
-        e.code.branch(left, if_true, if_false)
+        e.code.branch(left.register, if_true, if_false)
     e.code.place(evaluate)
-    e.code.move(result, value_as(e, node.right, t.BOOL))
+    right = convert(e, e.value(node.right), t.BOOL)
+    e.code.move(result, right.register)
     e.code.place(done)
-    return Operand(t.BOOL, result)
+    return Operand(t.BOOL, result, origin=Origin(left.origin, right.origin))
 
 
 @lowers(n.Conditional)
@@ -134,11 +138,12 @@ def _conditional(e: Emitter, node: n.Conditional) -> Operand:
     # Each side is converted only now, because the type depends on both.
     type_ = _shared_type(e, natural_type(operands[0].type), natural_type(operands[1].type))
     types = type_.items if isinstance(type_, t.Tuple) else (type_,)
-    results = [Operand(item, code.temporary()) for item in types]
+    results = [Operand(item, code.temporary(), origin=Origin()) for item in types]
     for operand, end in zip(operands, ends, strict=True):
         code.place(end)
         converted = convert(e, operand, type_)
         for result, item in zip(results, converted.items or [converted], strict=False):
+            result.origin.add(item.origin)
             code.move(result.register, item.register)
         code.jump(done)
     code.place(done)
@@ -158,7 +163,7 @@ def _unary(e: Emitter, node: n.Unary) -> Operand:
     operand = e.value(node.operand)
     match symbol, operand.type:
         case "!", t.Bool():
-            return Operand(t.BOOL, e.pure(not_, operand.register))
+            return Operand(t.BOOL, e.pure(not_, operand.register), origin=CLEAN)
         case "-", t.Rational(value):
             return Operand(t.Rational(-value))
         case "~", t.Rational(value):
@@ -177,7 +182,7 @@ def _delete(e: Emitter, target: n.Node) -> Operand:
     if not isinstance(slot, Local | Part | StateVariable):
         raise Unsupported("this cannot be deleted")
     if t.location_of(slot.type) == t.STORAGE:
-        e.run(objects.clear)(e.load(slot).register)
+        e.run(pointers.clear)(e.load(slot).register)
     else:
         assign(e, slot, default(e, slot.type))
     return NOTHING

@@ -27,14 +27,14 @@ def _block(e: Emitter, node: n.Block) -> None:
     e.context.checked = checked
 
 
-def _is_placeholder(node: n.Node) -> bool:
+def is_placeholder(node: n.Node) -> bool:
     expression = node.expression if isinstance(node, n.ExpressionStatement) else None
     return isinstance(expression, n.Identifier) and expression.name == "_"
 
 
 @lowers(n.ExpressionStatement)
 def _expression(e: Emitter, node: n.ExpressionStatement) -> None:
-    if e.context.placeholder and _is_placeholder(node):
+    if e.context.placeholder and is_placeholder(node):
         e.context.placeholder(node)
     else:
         e.meaning(node.expression)
@@ -47,7 +47,7 @@ def bind(e: Emitter, variables: list[n.Variable | None] | list[n.Variable], valu
     for variable, item in zip(variables, items, strict=True):
         if variable is not None:
             converted = convert(e, item, e.type_of(variable))
-            e.code.move(e.declare(variable.name, e.type_of(variable)).register, converted.register)
+            e.store(e.declare(variable.name, e.type_of(variable)), converted)
 
 
 @lowers(n.Declaration)

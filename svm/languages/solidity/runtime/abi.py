@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.runtime import allocation
 from svm.languages.solidity.runtime.arithmetic import between, byte_of, resize_bytes
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, word
-from svm.languages.solidity.runtime.contents import LENGTH, MAX_LENGTH, Content, Settle, Step, Window, Zero
+from svm.languages.solidity.runtime.contents import LENGTH, Content, Settle, Step, Window, Zero
 from svm.languages.solidity.runtime.objects import detached, in_memory
-from svm.languages.solidity.runtime.reverts import TOO_MUCH_MEMORY, panic_unless, revert_unless
+from svm.languages.solidity.runtime.reverts import Reverted, revert_unless
 from svm.languages.solidity.semantics import types as t
+from svm.machine.signals import Throw
 from svm.machine.svm import SVM
 from svm.terms import bits
 from svm.terms import integers as z
@@ -177,11 +179,8 @@ def _decode(svm: SVM, type_: t.Type, data: Content, start: Value) -> Value:
 
 
 def _decode_items(svm: SVM, type_: t.Array, data: Content, offset: Value) -> Content:
-    revert_unless(svm, z.le(z.add(offset, 32), data.length()))
-    size, start, stride = word(data, offset, 32, svm.known), z.add(offset, 32), _head_size(type_.element)
-    panic_unless(svm, z.le(size, MAX_LENGTH), TOO_MUCH_MEMORY)
-    revert_unless(svm, z.le(z.add(start, z.mul(size, stride)), data.length()))
-    count = svm.pin(size)
+    start, stride = z.add(offset, 32), _head_size(type_.element)
+    count = svm.pin(_decode_length(svm, type_, data, offset, stride))
     if count > _MOST_ITEMS:
         raise Unsupported(f"decoding an array of more than {_MOST_ITEMS} items is not modelled")
     content = Zero(type_).set(LENGTH, count)
@@ -191,8 +190,16 @@ def _decode_items(svm: SVM, type_: t.Array, data: Content, offset: Value) -> Con
 
 
 def _decode_bytes(svm: SVM, data: Content, offset: Value) -> Content:
-    revert_unless(svm, z.le(z.add(offset, 32), data.length()))
-    size, start = word(data, offset, 32, svm.known), z.add(offset, 32)
-    panic_unless(svm, z.le(size, MAX_LENGTH), TOO_MUCH_MEMORY)
-    revert_unless(svm, z.le(z.add(start, size), data.length()))
-    return Window(data, start, size)
+    return Window(data, z.add(offset, 32), _decode_length(svm, t.BYTES, data, offset, 1))
+
+
+def _decode_length(svm: SVM, type_: t.Array, data: Content, offset: Value, stride: int) -> Value:
+    """The length at `offset`. solc allocates the array before it checks that the data holds its items."""
+    start = z.add(offset, 32)
+    revert_unless(svm, z.le(start, data.length()))
+    size = word(data, offset, 32, svm.known)
+    allocation.panic_if_too_long(type_, svm, size)
+    if not svm.decide(z.le(z.add(start, z.mul(size, stride)), data.length()), "check"):
+        allocation.doubt_if_nearly_too_long(type_, svm, size)
+        raise Throw(Reverted())
+    return size

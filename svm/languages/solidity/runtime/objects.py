@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from svm.languages.solidity.runtime import storage
+from svm.languages.solidity.runtime import pointers
 from svm.languages.solidity.runtime.arithmetic import resize_bytes
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, word
 from svm.languages.solidity.runtime.contents import (
@@ -15,7 +15,6 @@ from svm.languages.solidity.runtime.contents import (
     Step,
     Window,
     Zero,
-    part_type,
     snapshot,
     zero,
 )
@@ -44,7 +43,7 @@ def in_memory(svm: SVM, value: Value) -> Value:
 
 def detached(svm: SVM, value: Value) -> Value:
     """The content behind a handle; any other value as it is."""
-    return storage.read(svm, value) if type(value) is Place else snapshot(svm.memory, value)
+    return pointers.read(svm, value) if type(value) is Place else snapshot(svm.memory, value)
 
 
 def copy(svm: SVM, value: Value) -> Value:
@@ -73,7 +72,7 @@ def load(type_: t.Type, svm: SVM, handle: Handle, step: Step) -> Value:
     """A part of type `type_`."""
     is_reference = isinstance(type_, t.Reference)
     if isinstance(handle, Place):
-        return handle.then(step) if is_reference else storage.read(svm, handle.then(step))
+        return handle.then(step) if is_reference else pointers.read(svm, handle.then(step))
     content = svm.load(handle)
     if not is_reference:
         return content.get(step, svm.known)
@@ -95,7 +94,7 @@ def store(svm: SVM, handle: Handle, step: Step, value: Value) -> None:
 def assign(svm: SVM, place: Place, value: Value) -> None:
     """Writes to storage, which always copies."""
     value = detached(svm, value)
-    storage.write(svm, place, _converted(value, place.types()[-1]) if isinstance(value, Content) else value)
+    pointers.write(svm, place, _converted(value, place.types()[-1]) if isinstance(value, Content) else value)
 
 
 def _converted(content: Content, target: t.Type) -> Content:
@@ -123,57 +122,15 @@ def checked_index(type_: t.Array, svm: SVM, handle: Handle, index: Value) -> Val
     return svm.known(index)
 
 
-def clear(svm: SVM, place: Place) -> None:
-    """`delete`, which cannot reach into mappings."""
-    type_ = place.types()[-1]
-    if not _holds_mapping(type_):
-        storage.write(svm, place, zero(type_))
-    else:
-        storage.write(svm, place, _Cleared(storage.peek(svm.memory, place, svm.known)))
-
-
-def _holds_mapping(type_: t.Type, within: tuple[t.Type, ...] = ()) -> bool:
-    if isinstance(type_, t.Struct) and type_ not in within:
-        return any(_holds_mapping(member, (*within, type_)) for member in type_.members.values())
-    return isinstance(type_, t.Mapping) or (
-        isinstance(type_, t.Array) and _holds_mapping(type_.element, within)
-    )
-
-
-class _Cleared(Content):
-    """Zero everywhere, except that mappings keep their entries."""
-
-    def __init__(self, before: Content) -> None:
-        super().__init__(before.type)
-        self._before = before
-
-    def get(self, step: Step, settle: object = None) -> Value:
-        if isinstance(self.type, t.Mapping):
-            return self._before.get(step)
-        part = part_type(self.type, step)
-        return _Cleared(self._before.get(step)) if _holds_mapping(part) else zero(part)
-
-
-def grow(svm: SVM, array: Place) -> Value:
-    """`push()`: adds a zero item, and gives its index."""
-    index = storage.read(svm, array.then(LENGTH))
-    storage.write(svm, array.then(LENGTH), z.add(index, 1))
-    clear(svm, array.then(index))
-    return index
-
-
 def push(svm: SVM, array: Place, value: Value) -> None:
     value = detached(svm, value)
-    index = storage.read(svm, array.then(LENGTH))
-    storage.write(svm, array.then(LENGTH), z.add(index, 1))
-    assign(svm, array.then(index), value)
+    assign(svm, array.then(pointers.lengthen(svm, array, is_overwritten=True)), value)
 
 
 def pop(svm: SVM, array: Place) -> None:
-    size = storage.read(svm, array.then(LENGTH))
+    size = pointers.read(svm, array.then(LENGTH))
     panic_unless(svm, z.gt(size, 0), EMPTY_POP)
-    clear(svm, array.then(z.sub(size, 1)))
-    storage.write(svm, array.then(LENGTH), z.sub(size, 1))
+    pointers.shorten(svm, array, z.sub(size, 1))
 
 
 def slice_of(svm: SVM, handle: Handle, start: Value, stop: Value) -> Value:

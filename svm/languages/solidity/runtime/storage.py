@@ -19,6 +19,10 @@ WRITES: Slot[Writes] = slot("storage writes", HashTrieMap())
 """The whole content of each root that the path has written to."""
 _TOUCHED: Slot[HashTrieMap[Place, tuple[int, bool]]] = slot("storage touched", HashTrieMap())
 """Each place that the path has used: its turn, and whether its value at entry matters."""
+SHRUNK: Slot[frozenset[Root]] = slot("roots that may have shrunk", frozenset())
+"""The roots into which a pointer may dangle."""
+STRAYS: Slot[tuple[Place, ...]] = slot("items past the end", ())
+"""The items past the end of their array that the path has used."""
 _HASHED_ROOTS: Slot[dict[int, Root]] = slot("roots at hashed slots", {})
 _FIRST_HASHED_SLOT = 2**64
 

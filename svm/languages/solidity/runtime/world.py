@@ -120,10 +120,11 @@ class Caller(NamedTuple):
 
     message: dict[str, Value]
     writes: storage.Writes
+    strays: tuple[Place, ...]
 
 
 def save_caller(svm: SVM) -> Caller:
-    return Caller(svm.get(MESSAGE), svm.get(storage.WRITES))
+    return Caller(svm.get(MESSAGE), svm.get(storage.WRITES), svm.get(storage.STRAYS))
 
 
 def enter_self(selector: int, svm: SVM) -> None:
@@ -138,3 +139,4 @@ def leave_self(svm: SVM, caller: Caller) -> None:
 def roll_back(svm: SVM, caller: Caller) -> None:
     leave_self(svm, caller)
     storage.restore(svm, caller.writes)
+    svm.set(storage.STRAYS, caller.strays)

@@ -98,9 +98,10 @@ class Declarations(Project):
         """The first override of `function` along `lineage` that has a body."""
         for contract in lineage:
             for member in self._declared[contract].get(function.name, ()):
-                is_candidate = isinstance(member, n.Function) and member.body and member.kind == function.kind
+                if not isinstance(member, n.Function) or "private" in member.attributes:
+                    continue
+                is_candidate = member.body and member.kind == function.kind
                 if is_candidate and self.overload_key(member) == self.overload_key(function):
-                    assert isinstance(member, n.Function)
                     return member
         return None
 

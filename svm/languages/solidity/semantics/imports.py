@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import functools
 import os
-import tomllib
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from svm.errors import InputError
 from svm.files import read_text
+from svm.languages.solidity.semantics.foundry import profile_in
 from svm.languages.solidity.syntax import nodes as n
+
+_SIGNS_OF_A_PROJECT = ("foundry.toml", "remappings.txt", ".gitmodules")
 
 
 class _Remapping(NamedTuple):
@@ -24,6 +27,7 @@ class ImportResolver:
     def __init__(self, entry: Path) -> None:
         self._entry = Path(os.path.abspath(entry))
         self._remappings = functools.cache(_read_remappings)
+        self._dependencies = functools.cache(_dependencies)
 
     def resolve(self, statement: n.Import) -> Path:
         importer = Path(os.path.abspath(statement.span.file))
@@ -42,17 +46,42 @@ class ImportResolver:
         # The project's settings come before those of the dependency that holds the importer.
         roots = list(dict.fromkeys([*self._entry.parents, *importer.parents]))
         for root in roots:
-            for context, prefix, target in self._remappings(root):
-                if name.startswith(prefix) and str(importer).startswith(
-                    str(root / context) if context else ""
-                ):
-                    yield root / (target + name.removeprefix(prefix))
+            yield from self._remapped(root, name, importer)
         package, _, rest = name.partition("/")
         for root in roots:
             yield root / name
             yield root / "node_modules" / name
-            for sources in ("src", "contracts", ""):
-                yield root / "lib" / package / sources / rest
+            for libraries in profile_in(root).libraries:
+                yield from _in_package(root / libraries / package, rest)
+        # Foundry also offers a project what its dependencies remap, and what they depend on.
+        for root in roots:
+            for dependency in self._dependencies(root):
+                yield from self._remapped(dependency, name, importer)
+                if dependency.name == package:
+                    yield from _in_package(dependency, rest)
+
+    def _remapped(self, root: Path, name: str, importer: Path) -> Iterator[Path]:
+        for context, prefix, target in self._remappings(root):
+            if name.startswith(prefix) and str(importer).startswith(str(root / context) if context else ""):
+                yield root / (target + name.removeprefix(prefix))
+
+
+def _in_package(package: Path, name: str) -> Iterator[Path]:
+    for sources in (profile_in(package).sources, "contracts", ""):
+        yield package / sources / name
+
+
+def _dependencies(root: Path) -> list[Path]:
+    """The folders of a project's dependencies and of theirs, the nearest first."""
+    found = {os.path.realpath(root): root}
+    pending = deque([root] if any(os.path.exists(root / sign) for sign in _SIGNS_OF_A_PROJECT) else [])
+    while pending:
+        project = pending.popleft()
+        for libraries in profile_in(project).libraries:
+            for folder in sorted((project / libraries).glob("*/")):
+                if found.setdefault(os.path.realpath(folder), folder) is folder:
+                    pending.append(folder)
+    return list(found.values())[1:]
 
 
 def _read_remappings(root: Path) -> list[_Remapping]:
@@ -60,8 +89,7 @@ def _read_remappings(root: Path) -> list[_Remapping]:
     lines: list[str] = []
     if os.path.isfile(listing := root / "remappings.txt"):
         lines += read_text(listing).splitlines()
-    if os.path.isfile(settings := root / "foundry.toml"):
-        lines += _foundry_remappings(settings)
+    lines += profile_in(root).remappings
     found = []
     for line in lines:
         left, equals, target = line.strip().partition("=")
@@ -70,13 +98,3 @@ def _read_remappings(root: Path) -> list[_Remapping]:
             slash = "/" if prefix.endswith("/") and target and not target.endswith("/") else ""
             found.append(_Remapping(context, prefix, target.strip() + slash))
     return sorted(found, key=lambda remapping: (-len(remapping.context), -len(remapping.prefix)))
-
-
-def _foundry_remappings(path: Path) -> list[str]:
-    try:
-        section: object = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}") from None
-    for key in ("profile", "default", "remappings"):
-        section = section.get(key) if isinstance(section, dict) else None
-    return [line for line in section if isinstance(line, str)] if isinstance(section, list) else []

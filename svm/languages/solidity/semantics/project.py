@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +12,8 @@ from attrs import define, field
 
 from svm.errors import InputError
 from svm.files import read_text
+from svm.languages.solidity.semantics.compiler import choose_compiler
+from svm.languages.solidity.semantics.foundry import profile_for
 from svm.languages.solidity.semantics.imports import ImportResolver
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_source
@@ -25,18 +26,6 @@ class Unit(n.Node):
     text: str
     source: n.Source
     imports: list[tuple[n.Import, Unit]] = field(factory=list)
-
-    @property
-    def checks_arithmetic(self) -> bool:
-        """Whether the version pragma allows 0.8, the first release that checks arithmetic."""
-        for pragma in self.source.pragmas:
-            limits = re.findall(r"(>=|<=|[<>^~=]?)\s*0\.(\d+)(?:\.(\d+))?", pragma)
-            caps = [
-                (int(minor), int(patch or 0)) < (8, op == "<") for op, minor, patch in limits if ">" not in op
-            ]
-            if "solidity" in pragma and caps and all(caps):
-                return False
-        return True
 
 
 class Scope(NamedTuple):
@@ -51,7 +40,9 @@ class Project:
         self.units: dict[str, Unit] = {}
         self.scope_of: dict[n.Node, Scope] = {}
         self._declared: dict[n.Node, dict[str, list[n.Node]]] = {}
+        self._directives: dict[n.Node, list[n.Using]] = {}
         self._lineages: dict[n.Contract, list[n.Contract] | None] = {}
+        self._state_variables: dict[n.Contract, list[n.Variable]] = {}
         self.main = self._load(path)
         resolver, pending = ImportResolver(path), [self.main]
         while pending:
@@ -63,6 +54,7 @@ class Project:
                     if imported is None:
                         pending.append(imported := self._load(file))
                     unit.imports.append((statement, imported))
+        self.compiler = choose_compiler([unit.source for unit in self.units.values()], profile_for(path))
 
     def _load(self, path: Path) -> Unit:
         text = read_text(path)
@@ -73,6 +65,7 @@ class Project:
 
     def _declare(self, owner: n.Node, members: list[n.Node], scope: Scope) -> None:
         names = self._declared[owner] = defaultdict(list)
+        self._directives[owner] = [member for member in members if isinstance(member, n.Using)]
         for member in members:
             self.scope_of[member] = scope
             if name := getattr(member, "name", None):
@@ -80,15 +73,30 @@ class Project:
             if isinstance(member, n.Contract):
                 self._declare(member, member.members, Scope(scope.unit, member))
 
+    def visible(self, name: str, scope: Scope) -> list[n.Node]:
+        """Every declaration that `name` may mean to solc in `scope`; several where it is overloaded."""
+        inherited = self._inherited(scope.contract, name) if scope.contract else []
+        return [m for m in inherited if not _has(m, "external")] or self.members(scope.unit, name)
+
     def lookup(self, name: str, scope: Scope) -> list[n.Node]:
-        """Every declaration that `name` may mean in `scope`; several where it is overloaded."""
-        inherited = self.members(scope.contract, name) if scope.contract else []
-        return inherited or self.members(scope.unit, name)
+        """What is visible, or else what a base keeps private, since a user's expression may name that too."""
+        return self.visible(name, scope) or (self.members(scope.contract, name) if scope.contract else [])
+
+    def declarations(self, contract: n.Contract, name: str) -> list[n.Node]:
+        """All that a contract and its bases declare under a name, the most derived first."""
+        return [member for base in self.lineage(contract) for member in self._declared[base].get(name, ())]
+
+    def _inherited(self, contract: n.Contract, name: str) -> list[n.Node]:
+        return [
+            member
+            for member in self.declarations(contract, name)
+            if not _has(member, "private") or self.scope_of[member].contract is contract
+        ]
 
     def members(self, owner: n.Node, name: str) -> list[n.Node]:
         """What `owner.name` may mean, the most derived first."""
         if isinstance(owner, n.Contract):
-            return [member for base in self.lineage(owner) for member in self._declared[base].get(name, ())]
+            return self._inherited(owner, name) or self.declarations(owner, name)
         if isinstance(owner, Unit):
             return list(dict.fromkeys(self._exported(owner, name)))
         return []
@@ -150,23 +158,29 @@ class Project:
 
     def state_variables(self, contract: n.Contract) -> list[n.Variable]:
         """The state variables and immutables, in the order of declaration, bases first."""
-        return [
-            member
-            for base in reversed(self.lineage(contract))
-            for member in base.members
-            if isinstance(member, n.Variable) and "constant" not in member.attributes
-        ]
+        if contract not in self._state_variables:
+            self._state_variables[contract] = [
+                member
+                for base in reversed(self.lineage(contract))
+                for member in base.members
+                if isinstance(member, n.Variable) and "constant" not in member.attributes
+            ]
+        return self._state_variables[contract]
 
     def directives(self, scope: Scope) -> Iterator[n.Using]:
         """The `using` directives in force in `scope`."""
-        if scope.contract:
-            # Inherited directives were in force before 0.7; they can only add to what resolves.
-            for base in self.lineage(scope.contract):
-                yield from (member for member in base.members if isinstance(member, n.Using))
+        lineage = self.lineage(scope.contract) if scope.contract else []
+        for contract in lineage[:1]:
+            yield from self._directives[contract]
         for unit in self.units.values():
-            for member in unit.source.members:
-                if isinstance(member, n.Using) and (member.is_global or unit is scope.unit):
-                    yield member
+            yield from (one for one in self._directives[unit] if one.is_global or unit is scope.unit)
+        # Those of the bases were in force before 0.7. They come last, so they hide nothing since then.
+        for base in lineage[1:]:
+            yield from self._directives[base]
+
+
+def _has(member: n.Node, attribute: str) -> bool:
+    return isinstance(member, n.Function | n.Variable) and attribute in member.attributes
 
 
 def _merge(orders: list[list[n.Contract]]) -> Iterator[n.Contract]:

@@ -278,6 +278,11 @@ class Function(Node):
     modifiers: list[Invocation] = attrs.Factory(list)
     body: Block | None = None
 
+    @property
+    def is_entry(self) -> bool:
+        """Whether a message can call it."""
+        return bool(self.attributes & {"public", "external"}) or self.kind != "function"
+
 
 @define(eq=False)
 class Struct(Node):

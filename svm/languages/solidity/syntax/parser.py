@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import sys
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +64,8 @@ def _parser() -> lark.Lark:
     folder = platformdirs.user_cache_path("symdb")
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
+    # Installations share the folder, and would keep replacing each other's tables under one name.
+    version = f"{zlib.crc32(grammar.encode()):08x}-lark{lark.__version__}-{sys.implementation.cache_tag}"
     # Lark rebuilds tables that are stale or damaged, and goes on if it cannot write them.
     return lark.Lark(
         grammar,
@@ -69,5 +73,5 @@ def _parser() -> lark.Lark:
         start=["source", "lone_expression"],
         keep_all_tokens=True,
         transformer=Builder(),
-        cache=str(folder / "solidity.tables"),
+        cache=str(folder / f"solidity-{version}.tables"),
     )

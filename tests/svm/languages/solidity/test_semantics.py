@@ -66,6 +66,18 @@ MAX = 2**256 - 1
         ("Assembly.choose a=4", "11"),
         ("Assembly.panics code=18", "0x12"),
         ("Assembly.panics code=1", "revert"),
+        ("Scopes.inherited", "(100, 100)"),
+        ("Scopes.fileLevel", "(3, 4, 5)"),
+        ("Scopes.builtIn", "2"),
+        ("Scopes.typeNamedError", "2"),
+        ("Scopes.pasted", "0"),
+        ("Scopes.pastedChecked", "0x11"),
+        ("Scopes.namespace", "0x183a6125c38840424c4a85fa12bab2ab606c4b6d0e7cc73c0c06ba5300eab500"),
+        ("Scopes.commented", "1"),
+        ("Words.decodedItems n=2**60", "0x41"),
+        ("Words.decodedItems n=2**58", "revert"),
+        ("Words.decodedBytes n=2**64-1", "0x41"),
+        ("Words.decodedBytes n=2**63", "revert"),
     ],
 )
 def test_a_call_ends_as_on_the_evm(call, expected):
@@ -74,7 +86,25 @@ def test_a_call_ends_as_on_the_evm(call, expected):
     assert endings(api.load(f"{PROGRAMS}/{function.split('.')[0]}.sol::{function}", args=pins)) == [expected]
 
 
-@pytest.mark.parametrize("name", ["Arithmetic", "Data", "Calls", "Assembly", "Order"])
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        ("popped", "(3, 0)"),
+        ("deleted", "3"),
+        ("replaced", "3"),
+        ("overwritten", "1"),
+        ("poppedAgain", "0"),
+        ("row", "3"),
+        ("deep", "3"),
+        ("midway", "1"),
+    ],
+)
+def test_a_new_item_holds_what_a_dangling_pointer_wrote(function, expected):
+    program = api.load(f"{PROGRAMS}/Dangling.sol::{function}", args={"v": "3"})
+    assert set(endings(program)) == {expected, "require"}
+
+
+@pytest.mark.parametrize("name", ["Arithmetic", "Data", "Calls", "Assembly", "Order", "Dangling"])
 def test_every_path_is_explored_exactly(name):
     for target in api.functions(f"{PROGRAMS}/{name}.sol::{name}"):
         assert api.paths(api.load(target), PATIENT).complete, target

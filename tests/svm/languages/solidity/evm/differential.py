@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import time
 from pathlib import Path
 
@@ -164,6 +165,16 @@ def subjects(path, compiled):
 @pytest.mark.parametrize("name", [path.name for path in WRITTEN if path.name != "Owned.sol"])
 def test_written_contracts(name, files, compiled):
     found = list(subjects(files[name], compiled))
+    assert found
+    for subject in found:
+        subject.check(seconds=2)
+
+
+@pytest.mark.parametrize("name", ["Order.sol", "Scopes.sol", "Words.sol"])
+def test_written_contracts_via_ir(name, files, tmp_path):
+    (tmp_path / "foundry.toml").write_text("[profile.default]\nvia_ir = true")
+    path = Path(shutil.copy(files[name], tmp_path))
+    found = list(subjects(path, oracle.compile_all([path], via_ir=True)))
     assert found
     for subject in found:
         subject.check(seconds=2)

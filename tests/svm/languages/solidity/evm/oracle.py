@@ -17,13 +17,13 @@ def hashed(data):
     return keccak.new(data=data, digest_bits=256).digest()
 
 
-def compile_all(paths):
+def compile_all(paths, via_ir=False):
     """solc's standard output for files that import only each other."""
     wanted = {"": ["ast"], "*": ["abi", "storageLayout", "evm.deployedBytecode.object"]}
     request = {
         "language": "Solidity",
         "sources": {path.name: {"content": path.read_text()} for path in paths},
-        "settings": {"evmVersion": "cancun", "outputSelection": {"*": wanted}},
+        "settings": {"evmVersion": "cancun", "viaIR": via_ir, "outputSelection": {"*": wanted}},
     }
     run = subprocess.run(
         ["node", "-e", _SCRIPT, SOLC], input=json.dumps(request), text=True, capture_output=True
