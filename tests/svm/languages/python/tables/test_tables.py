@@ -106,7 +106,7 @@ def test_every_path_over_inputs_is_real(tmp_path, body):
         ("a: int, b: int", "assert {x % 2 for x in {a, b}} and len([x for x in {a, b}])", "verified"),
         ("d: dict[str, int]", "({'a': 1} | d)['a']", "verified"),
         ("a: int", "n = Name(a); s = {n}; n.n += 1; assert n in s", "failed"),
-        ("q: deque[int]", "q.append(1); q.popleft()", "verified"),
+        ("q: deque[int]", "q.append(1); q.maxlen == 0 or q.popleft()", "verified"),
         ("n: Counter[str]", "assert n['x'] != 4", "failed"),
     ],
 )
