@@ -63,7 +63,7 @@ class PathRanges:
     """The target's variables, the globals and `result`, as the path ends."""
     versions: tuple[Bounded, ...]
     unbound: frozenset[str] = frozenset()
-    """The target's variables that have no value as the path ends."""
+    """The target's variables, and `result`, where they have no value or `None` as the path ends."""
 
     def to_json(self) -> dict[str, Any]:
         ranges = {variable.name: variable.to_json() for variable in self.final}
@@ -125,9 +125,13 @@ class _Path:
             frames = list(state.frame.visible())
             self.final = numeric_variables(program, state, frames[-1] if frames else None)
             if frames:
-                self._unbound -= {name for name, _ in program.variables(state, frames[-1])}
+                self._unbound -= {
+                    name for name, value in program.variables(state, frames[-1]) if value is not None
+                }
         if outcome.ending == "returned":
             self.final.update(numbers_in(program, state, [("result", outcome.value)]))
+            if outcome.value is None:
+                self._unbound |= {"result"}
 
     def trace(self, temporaries: bool) -> None:
         """A loop's line keeps its first versions and its last."""
@@ -249,11 +253,12 @@ def _union(paths: tuple[PathRanges, ...], complete: bool) -> tuple[Bounded, ...]
             by_name[variable.name].append(variable)
     merged = []
     for name, parts in by_name.items():
+        if len(parts) + sum(name in path.unbound for path in returning) < len(returning):
+            # Where a path lacks the name as an integer, it may be a float or an input that was never used.
+            merged.append(Bounded(name, Range(None, None)))
+            continue
         whole = union([part.range for part in parts])
         lowest = next((part.lo_inputs for part in parts if part.range.lo == whole.lo), None)
         highest = next((part.hi_inputs for part in parts if part.range.hi == whole.hi), None)
-        # On a path that lacks the name as a number, it may be a float or an input that was never looked at.
-        accounted_for = len(parts) + sum(name in path.unbound for path in returning)
-        is_exact = whole.exact and complete and accounted_for >= len(returning)
-        merged.append(Bounded(name, whole._replace(exact=is_exact), None, lowest, highest))
+        merged.append(Bounded(name, whole._replace(exact=whole.exact and complete), None, lowest, highest))
     return tuple(merged)

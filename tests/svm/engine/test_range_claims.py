@@ -25,9 +25,9 @@ ACCOUNT = "from dataclasses import dataclass\n@dataclass\nclass Acct:\n bal: int
         ("TOTAL = 100\ndef f(reset: bool):\n global TOTAL\n if reset: TOTAL = 0", "TOTAL"),
     ],
 )
-def test_a_union_is_not_exact_if_a_path_holds_the_name_as_something_else(tmp_path, source, name):
+def test_a_union_is_unbounded_if_a_path_holds_the_name_as_something_else(tmp_path, source, name):
     (found,) = [each for each in api.ranges(oracle.load(tmp_path, source)).union if each.name == name]
-    assert not found.range.exact
+    assert (found.range.lo, found.range.hi, found.range.exact) == (None, None, False)
 
 
 def test_a_variable_that_a_path_never_binds_leaves_the_union_exact(tmp_path):
