@@ -21,6 +21,7 @@ from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState
 from svm.machine.traverser import Lines, Traverser, initial_state
 from svm.solver.chain import Solver
+from svm.terms.model import Key, RecordingModel
 
 REPLAY_SECONDS = 30.0
 
@@ -39,22 +40,40 @@ def steps(
     trail, deadline = saved.trail, time.monotonic() + seconds
     traverser = Traverser(program, solver, lines=Lines.STOP, keep_dead=True)
     state: ExecutionState = initial_state(program, saved.model())
+    # A later release may fork where the saved trail did not, and a fork starts the count of events anew.
+    added_forks = lost_events = 0
+    keys = {key for key, _ in saved.values}
     while isinstance(state, SymbolicExecutionState):
         if time.monotonic() > deadline:
             late = Outcome.cut("steps", f"the replay took more than {seconds:g} s", state.span)
             yield Step(state, [state.ended(late)])
             return
-        depth = state.depth
+        depth = state.depth - added_forks
         successors = traverser.traverse(state, pin_first=trail[depth].pinned if depth < len(trail) else None)
         if saved.events is not None and depth >= len(trail):
-            if depth > len(trail) or _arrived(state, successors[0], saved.events, saved.line, saved.column):
+            if depth > len(trail) or _arrived(
+                state, successors[0], saved.events - lost_events, saved.line, saved.column
+            ):
                 return
         elif depth < len(trail) and (text := (choice := trail[depth]).assumption) is not None:
             with suppress(InputError):  # The program has changed, and `first_difference` will say so.
-                if _arrived(state, successors[0], choice.events, choice.line, choice.column):
+                if _arrived(state, successors[0], choice.events - lost_events, choice.line, choice.column):
                     successors = [assume(program, solver, state, text)]
+        if successors[0].trail is not state.trail:
+            is_added = _is_on_new_unknowns(program, saved, keys, successors[0])
+            added_forks += is_added
+            lost_events = lost_events + state.events if is_added else 0
         yield Step(state, successors)
         state = successors[0]
+
+
+def _is_on_new_unknowns(program: Program, saved: SavedState, keys: set[Key], state: ExecutionState) -> bool:
+    """Whether the last choice of an unchanged program is one that the release which saved it did not have."""
+    if state.trail is None or state.trail.assumption is not None:
+        return False
+    recording = RecordingModel(state.path.model)
+    recording.evaluate(state.trail.condition)
+    return keys.isdisjoint(recording.seen) and source_hash(program) == saved.source_hash
 
 
 def _arrived(state: ExecutionState, following: ExecutionState, events: int, line: int, column: int) -> bool:

@@ -2,15 +2,22 @@
 
 import re
 from collections import deque
+from contextlib import closing
 from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 
 from svm import api
+from svm.engine.capture import capture
+from svm.engine.replay import restore
 from svm.languages.python.values.shapes import Place
 from svm.languages.python.values.views import View
-from svm.machine.traverser import initial_state
+from svm.machine import walks
+from svm.machine.traverser import Lines, Traverser, initial_state
+from svm.solver.chain import Solver
+from svm.terms.model import Model
 from tests.svm.languages.python import oracle
 
 WRONG = Path(__file__).parents[4] / "data" / "faults" / "wrong_inputs.py"
@@ -182,3 +189,16 @@ def test_a_wrapped_function_is_called_as_its_users_call_it(tmp_path, name, calls
     result = oracle.check(tmp_path, DESCRIPTORS, name)
     assert [failure.call for failure in result.failures] == calls
     assert result.verdict == ("failed" if calls else "verified")
+
+
+def test_a_state_that_was_saved_without_a_fork_keeps_its_position(tmp_path):
+    source = "def f(d: deque[int], n: int):\n a = 1\n d.append(a)\n if n > 0:\n  a = 2\n return a"
+    program = oracle.load(tmp_path, IMPORTS + source)
+    with closing(Solver()) as solver:
+        traverser = Traverser(program, solver, lines=Lines.STOP)
+        states = walks.follow(traverser, initial_state(program, Model()))
+        saved = capture(program, solver, next(state for state in states if state.span.line == 8))
+        assert "maxlen" in saved.trail[0].condition
+        values = tuple((key, value) for key, value in saved.values if "maxlen" not in str(key[0]))
+        restored = restore(program, solver, evolve(saved, trail=saved.trail[1:], values=values))
+    assert restored.span.line == 8
