@@ -63,6 +63,16 @@ def test_our_own_libraries_are_not_the_projects():
     assert ran.status == 2 and "No module named 'attrs'" in ran.err and ".venv/bin/python" in ran.err
 
 
+def test_a_library_that_imports_when_it_is_looked_at_and_stays_with_its_project():
+    site = environment("a/.venv", 0)
+    lazy = "def __getattr__(name):\n    import sleepy.late\n    return getattr(sleepy.late, name)"
+    write(site / "sleepy/__init__.py", lazy)
+    write(site / "sleepy/late.py", "LIMIT = 6")
+    for folder in "ab":
+        write(f"{folder}/m.py", "import sleepy\nL = sleepy\ndef f(n: int): return 1 // (n - L.LIMIT)")
+    assert calls(".", "--jobs", 1) == ["f(6)"]
+
+
 def test_editable_installs():
     site = environment(".venv", 0)
     write("by_path/svm/__init__.py", "A = 3")

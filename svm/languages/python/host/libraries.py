@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import BuiltinImporter, FrozenImporter, PathFinder
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -35,6 +36,7 @@ class Libraries:
     @contextmanager
     def in_place(self) -> Iterator[None]:
         """Import as the environment's interpreter would. Its `.pth` files run code, so guard this."""
+        recall_lent_modules()
         our_modules = _take_modules()
         our_search = sys.path, sys.meta_path, sys.path_hooks
         sys.modules.update(self.modules)
@@ -48,6 +50,36 @@ class Libraries:
             sys.path, sys.meta_path, sys.path_hooks = our_search
             self.modules = _take_modules()
             sys.modules.update(our_modules)
+            self._lend()
+
+    def _lend(self) -> None:
+        """Leave in place the libraries that we have no namesake of.
+
+        Even reading an attribute of a library's object can make it import another of its modules.
+        """
+        packages = {name.partition(".")[0] for name in self.modules}
+        _lent.update({name: self for name in packages if name not in sys.modules and not _is_ours(name)})
+        sys.modules.update(
+            {name: each for name, each in self.modules.items() if name.partition(".")[0] in _lent}
+        )
+
+
+_lent: dict[str, Libraries] = {}
+"""The top-level modules that are in `sys.modules` though they belong to an environment, and their owner."""
+
+
+def recall_lent_modules() -> None:
+    """Take an environment's libraries out of `sys.modules`, where another project would find them."""
+    if _lent:
+        for name in list(sys.modules):
+            if owner := _lent.get(name.partition(".")[0]):
+                owner.modules[name] = sys.modules.pop(name)
+        _lent.clear()
+
+
+@cache
+def _is_ours(package: str) -> bool:
+    return find_spec(package) is not None
 
 
 @cache

@@ -16,7 +16,7 @@ from svm.environments import Environment
 from svm.languages.python.host.files import is_library, library_folders, read_source, source_text, stamp
 from svm.languages.python.host.guard import Analysed, Refused, guarded, tell_refusals_to
 from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
-from svm.languages.python.host.libraries import is_standard, libraries_of
+from svm.languages.python.host.libraries import is_standard, libraries_of, recall_lent_modules
 from svm.languages.python.host.outside import OutsideValues
 from svm.starting import HOME, PACKAGES
 
@@ -112,7 +112,9 @@ class World:
         """The imported module that this name means to the analysed code."""
         if name in self.modules or (name.partition(".")[0] in self._own and not self._is_active):
             return self.modules.get(name)
-        if self._libraries and not self._is_active and not is_standard(name):
+        if not self._libraries:
+            recall_lent_modules()
+        elif not self._is_active and not is_standard(name):
             return self._libraries.modules.get(name)
         return sys.modules.get(name)
 
@@ -173,6 +175,8 @@ class World:
             undo.enter_context(guarded())
             if self._libraries:
                 undo.enter_context(self._libraries.in_place())
+            else:
+                recall_lent_modules()
             undo.enter_context(self._modules_swapped())
             yield
 

@@ -158,6 +158,8 @@ class OutsideValues:
 
 
 def _known_source(value: object) -> Source | None:
+    if type(value) is ModuleType:  # Asking a module for an attribute may run its `__getattr__`.
+        return None
     owner = getattr(value, "__self__", None) if type(value).__module__ == "builtins" else None
     if isinstance(owner, type) and owner.__module__ == "datetime":
         return Source("the clock") if getattr(value, "__name__", "") in _CLOCK_METHODS else None
