@@ -49,7 +49,7 @@ def has_namesake(names: Collection[str], roots: Sequence[str]) -> bool:
 def _top_level_modules(root: str) -> list[tuple[str, str]]:
     """The name and the folder of each module or package below the root that is in no package."""
     files = map(Path, islice(source_files(root), _MAX_FILES_SEARCHED))
-    modules = [file.parent if file.stem == "__init__" else file for file in files]
+    modules = [file.parent if file.stem == "__init__" else file for file in files if not file.is_symlink()]
     return [
         (each.stem, str(each.parent)) for each in modules if not os.path.exists(each.parent / "__init__.py")
     ]
