@@ -122,7 +122,7 @@ def _place(file: str, line: int) -> dict[str, Any]:
 def junit(results: Sequence[CheckResult], skipped: Sequence[Skipped], strict: bool) -> str:
     """JUnit XML with a case for each function. What is undecided is skipped, or with `strict` an error."""
     root = ElementTree.Element("testsuites")
-    suite = _element(root, "testsuite", name="symdb", tests=str(len(results) + len(skipped)))
+    suite = _element(root, "testsuite", name="symdb")
     undecided = "error" if strict else "skipped"
     for result in results:
         file = Target.parse(result.target).location
@@ -136,6 +136,10 @@ def junit(results: Sequence[CheckResult], skipped: Sequence[Skipped], strict: bo
             _element(case, undecided, message=result.reason or "unknown")
     for file, reason in skipped:
         _element(_element(suite, "testcase", classname=file, name="(load)"), undecided, message=reason)
+    if interrupt.pressed.is_set():
+        case = _element(suite, "testcase", classname="symdb", name="(run)")
+        _element(case, "error", message="interrupted, so some functions were not checked")
+    suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
     suite.set("time", f"{sum(result.cpu_seconds for result in results):.3f}")

@@ -310,7 +310,7 @@ class Callee:
     def _scope(self) -> Scope:
         """The names that the function's annotations may use."""
         scope, own = vars(self.types.loaded.module), self.function.__globals__
-        return scope if own is scope else scope | own
+        return scope if own is scope else {**scope, **own}
 
     def _from_arg_option(self, parameter: inspect.Parameter) -> Shape | None:
         return self._pinned.get(parameter.name)

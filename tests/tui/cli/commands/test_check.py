@@ -6,6 +6,7 @@ import pytest
 
 from svm.batch import limits
 from tests.tui.cli.running import SAMPLES, branches, symdb, write
+from tui.cli import ci_formats
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -145,6 +146,12 @@ def test_sarif_as_github_takes_it(project, monkeypatch):
     assert finding["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "lib/m.py"
     write("../lib/m.py", f"import os\n{source}")
     assert report()[1]["partialFingerprints"] == finding["partialFingerprints"]
+
+
+def test_junit_of_an_interrupted_run_is_not_clean(monkeypatch):
+    monkeypatch.setattr(ci_formats.interrupt.pressed, "is_set", lambda: True)
+    suite = ElementTree.fromstring(ci_formats.junit([], [], strict=False))[0]
+    assert (suite.get("tests"), suite.get("errors")) == ("1", "1")
 
 
 def test_junit_is_well_formed_whatever_the_message():
