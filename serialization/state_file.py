@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from attrs import evolve
 
 from serialization.state_codec import FORMAT_VERSION, decode, encode
 from svm import loading
+from svm.engine.renaming import load_with_todays_names
 from svm.engine.saved import SavedState
 from svm.errors import InputError
 from svm.files import MAX_FILE_BYTES, write_text
@@ -17,6 +19,7 @@ from svm.jsonio import Json, dump_json, read_json
 from svm.machine.program import HEAP_KEY, Program
 from svm.options import Target
 
+_LONGEST_INDENTED = 2**18
 _EMPTY_HEAP: dict[str, Any] = {
     "global-variables": {},
     "expected-objects": [],
@@ -31,13 +34,21 @@ class ForeignState(InputError):
 
 def save(path: str | os.PathLike[str], saved: SavedState, overwrite: bool = False) -> None:
     """Writes all of a state file, or none of it. A taken path raises `AlreadyExists`."""
+    write_text(path, text_for(path, saved), overwrite=overwrite)
+
+
+def text_for(path: str | os.PathLike[str], saved: SavedState) -> str:
+    """The text of a state file that is to be at `path`."""
     graph = dict(saved.witness.graph)
     heap = _EMPTY_HEAP | graph.pop(HEAP_KEY, {})
     saved = evolve(saved, witness=evolve(saved.witness, graph=graph))
-    text = dump_json(heap | {"symdb": encode(saved, _place(saved.target.location, path))})
+    data = heap | {"symdb": encode(saved, _place(saved.target.location, path))}
+    text = dump_json(data, compact=True) + "\n"
+    if len(text) <= _LONGEST_INDENTED:
+        text = dump_json(data)
     if len(text) > MAX_FILE_BYTES:
         raise InputError(f"{path}: the state is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
-    write_text(path, text, overwrite=overwrite)
+    return text
 
 
 def load(path: str | os.PathLike[str], program: str | None = None) -> SavedState:
@@ -66,7 +77,7 @@ def load_program(saved: SavedState, name: str = "the state") -> Program:
         trouble = "is not a regular file" if os.path.exists(location) else "is missing"
         raise InputError(f"{name}: its program {location} {trouble}; say where it is with --program")
     try:
-        program = loading.load(saved.target, saved.options)
+        program = load_with_todays_names(saved, partial(loading.load, saved.target))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     if program.language != saved.language:

@@ -6,8 +6,9 @@ import codecs
 import contextlib
 import errno
 import os
+import sys
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 from svm.errors import InputError
 
@@ -86,6 +87,23 @@ class AlreadyExists(InputError):
     """The path is taken, and the caller did not ask to overwrite it."""
 
 
+class Write(NamedTuple):
+    """A file to write, as data, so that a confined process can have its parent do it."""
+
+    path: str
+    text: str
+    overwrite: bool = False
+    makes_folder: bool = False
+
+    def perform(self) -> None:
+        if self.makes_folder and (folder := os.path.dirname(self.path)):
+            try:
+                os.makedirs(folder, exist_ok=True)
+            except (OSError, ValueError) as error:
+                raise InputError(f"{folder}: {getattr(error, 'strerror', None) or error}") from None
+        write_text(self.path, self.text, overwrite=self.overwrite)
+
+
 def _write_atomically(name: str, data: bytes, overwrite: bool) -> None:
     # Replacing a link would cut it loose from the file it stands for.
     path = Path(os.path.realpath(name))
@@ -95,10 +113,9 @@ def _write_atomically(name: str, data: bytes, overwrite: bool) -> None:
         raise OSError(errno.EINVAL, "is not a regular file")
     draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
-        with open(draft, "xb") as out:
-            out.write(data)
-            out.flush()
-            os.fsync(out.fileno())
+        if not _write_unnamed(draft, data):
+            with open(draft, "xb") as out:
+                _write_through(out, data)
         if overwrite:
             with contextlib.suppress(OSError):
                 os.chmod(draft, path.stat().st_mode & 0o777)
@@ -115,6 +132,29 @@ def _write_atomically(name: str, data: bytes, overwrite: bool) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def _write_unnamed(draft: Path, data: bytes) -> bool:
+    """Write a file that gets its name only once it is whole, so that a kill leaves no part of it behind.
+
+    False means that the system has no such files, or that the write failed.
+    """
+    if sys.platform != "linux":
+        return False
+    try:
+        with open(os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb") as out:
+            _write_through(out, data)
+            # The path is absolute, so the descriptor only makes Python use the call that follows links.
+            os.link(f"/proc/self/fd/{out.fileno()}", draft, src_dir_fd=out.fileno())
+    except OSError:
+        return False
+    return True
+
+
+def _write_through(out: IO[bytes], data: bytes) -> None:
+    out.write(data)
+    out.flush()
+    os.fsync(out.fileno())
 
 
 def _claim(draft: Path, path: Path) -> None:

@@ -14,7 +14,7 @@ from svm.debugger.session import Session, handlers
 from svm.debugger.views import Answer
 from svm.engine.report import has_witness
 from svm.errors import InputError
-from svm.files import write_text
+from svm.files import Write
 from svm.machine.state import TerminalExecutionState
 from svm.search.tree import Node
 from svm.terms.logic import and_
@@ -111,5 +111,5 @@ def export(session: Session, format: TreeFormat, path: str = "", overwrite: bool
     text = "\n".join(lines) + "\n"
     if not path:
         return Answer(f"The tree as {'Mermaid' if format == 'mermaid' else 'DOT'}", text=text)
-    write_text(path, text, overwrite=overwrite)
+    session.write(Write(path, text, overwrite))
     return Answer(f"Wrote {path}")

@@ -10,7 +10,6 @@ from svm.debugger.labels import ending, label, plural
 from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import END, Point, spans
 from svm.debugger.views import Answer
-from svm.engine.engine import resident_mebibytes
 from svm.engine.scenarios.reach import check_line
 from svm.errors import InputError
 from svm.machine.lines import starts_line
@@ -19,7 +18,6 @@ from svm.search.selectors import PathSelector, RoundRobin
 from svm.search.strategies import directed, make_selector
 from svm.search.tree import Node
 
-MAX_MEBIBYTES = 4096
 _EFFORT_STEP = 8
 
 
@@ -40,13 +38,10 @@ def _summary(session: Session) -> Answer:
 
 
 def _turns(session: Session) -> Iterator[None]:
-    """Endless turns of a long loop, which gives way to the user and stops before memory runs out."""
+    """Endless turns of a long loop, which gives way to the user."""
     while True:
-        if resident_mebibytes() > MAX_MEBIBYTES:
-            raise InputError(f"stopped, since the tree has outgrown {MAX_MEBIBYTES} MiB; save what you need")
-        for _ in range(1_000):
-            session.solver.attend()
-            yield
+        session.solver.attend()
+        yield
 
 
 @handlers.of(commands.poll)

@@ -12,13 +12,15 @@ from svm.debugger.idle_work import shrink_example
 from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
 from svm.engine import replay
-from svm.engine.capture import capture
-from svm.engine.report import has_witness, report_path
+from svm.engine.capture import capture, sketch
+from svm.engine.renaming import with_todays_names
+from svm.engine.report import PathReport, has_witness, outcome_of, report_path
 from svm.engine.saved import SavedState
 from svm.errors import InputError
 from svm.machine.lines import starts_line
 from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState
 from svm.search.tree import Node, lines_run, status_of
+from svm.terms.term import Value
 
 _REPLAY_LENGTHS = 3
 _NEW_CHOICES = 10_000
@@ -36,12 +38,36 @@ def saved_state(session: Session, point: Point, note: str = "") -> SavedState:
     return evolve(saved, source_hash=session.source_hash)
 
 
-def selected_path(session: Session) -> SavedState | None:
-    """The furthest state of the selected path that has an input."""
-    node = session.route.node
-    point: Point | None = Point.last(node)
+def sketched_state(session: Session, point: Point) -> SavedState:
+    """The state at a point, with only what a replay needs. It asks no solver and makes no real run."""
+    state, findings = session.timeline.state(point), session.findings(point)
+    if not has_witness(state):
+        raise InputError("no known input reaches this state, so it cannot be saved")
+
+    def text(condition: Value) -> str:
+        session.solver.attend()
+        return session.text(condition)
+
+    outcome = outcome_of(state)
+    report = findings.report or PathReport(
+        outcome=outcome.ending if outcome else "open",
+        kind=outcome and outcome.kind,
+        line=(outcome or state).span.line,
+    )
+    saved = sketch(session.program, state, findings.model, report, text)
+    return evolve(saved, source_hash=session.source_hash)
+
+
+def end_of_selected_path(session: Session) -> Point | None:
+    """The furthest point of the selected path that has an input."""
+    point: Point | None = Point.last(session.route.node)
     while point is not None and not has_witness(session.timeline.state(point)):
         point = point.previous()
+    return point
+
+
+def selected_path(session: Session) -> SavedState | None:
+    point = end_of_selected_path(session)
     return point and saved_state(session, point)
 
 
@@ -125,6 +151,7 @@ def _choice(state: ExecutionState) -> tuple[object, ...]:
 
 def open_state(session: Session, saved: SavedState) -> str:
     """Select a saved state. Gives its note, and how it differs if the program has changed."""
+    saved = with_todays_names(session.program, saved)
     point, state = graft(session, saved)
     session.go(point)
     unchanged = saved.source_hash == session.source_hash and status_of(state) == saved.outcome

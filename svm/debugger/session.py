@@ -20,6 +20,7 @@ from svm.engine.ranges import Range
 from svm.engine.report import PathReport, outcome_of
 from svm.engine.saved import source_hash
 from svm.errors import InputError
+from svm.files import Write
 from svm.ir.function import Function
 from svm.ir.source import Span
 from svm.machine.lines import statement_span
@@ -114,6 +115,8 @@ class Session:
         self.unreachable: set[tuple[str, int]] = set()
         self.efforts: dict[Node, int] = {}
         self.searched = ""
+        self.write: Callable[[Write], None] = Write.perform
+        """What writes this session's files. A confined process has its parent do that."""
         self._sources: dict[str, str] = {}
         self._texts: dict[Term, str] = {}
         self._findings: OrderedDict[ExecutionState, Findings] = OrderedDict()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from itertools import islice
 
 from attrs import evolve
@@ -20,10 +21,13 @@ from svm.terms.term import Value
 _MAX_OBJECTS = 200
 _MAX_CHILDREN = 100
 _MAX_LINES = 2_000
+_MAX_DEFAULTS = 2_000
+# The lines are only for people to read, so a long path must not lose its save to them.
+_TRACING_SECONDS = 1.0
 
 
-def saved_choice(program: Program, choice: Choice) -> SavedChoice:
-    span, text = choice.span, program.display.syntax.text(choice.condition)
+def _saved_choice(choice: Choice, text: str) -> SavedChoice:
+    span = choice.span
     return SavedChoice(
         span.line, span.column, choice.side, text, choice.pinned, choice.assumption, choice.events
     )
@@ -43,21 +47,35 @@ def capture(
         raise InputError("no known input reaches this state, so it cannot be saved")
     model = model or small_model(solver, state)
     report = report or report_path(program, state, model)
+    saved = evolve(sketch(program, state, model, report, program.display.syntax.text), note=note)
+    traced = state
+    if state.visits is None and report.kind != "steps":  # A batch run records no lines.
+        traced = restore(program, solver, saved, _TRACING_SECONDS)
+    return evolve(saved, snapshot=snapshot(program, evolve(state, visits=traced.visits), model))
+
+
+def sketch(
+    program: Program, state: ExecutionState, model: Model, report: PathReport, text: Callable[[Value], str]
+) -> SavedState:
+    """All that a replay needs, with no snapshot. It runs nothing. `text` prints a condition."""
     recording = RecordingModel(model)
     witness = program.witness(state, recording)
     for constraint in state.path.constraints():
         recording.evaluate(constraint.term)
+    values = recording.seen
+    if len(values) > _MAX_DEFAULTS:  # An unknown that is not listed replays with its default.
+        values = {key: value for key, value in values.items() if key in model.entries}
+    choices = state.trail.trail() if state.trail else ()
     outcome = outcome_of(state)
     span = state.span if outcome is None else outcome.span
-    saved = SavedState(
+    return SavedState(
         language=program.language,
         target=program.target,
         source_hash=source_hash(program),
         options=program.options,
-        note=note,
         witness=witness,
-        values=tuple(recording.seen.items()),
-        trail=tuple(saved_choice(program, choice) for choice in (state.trail.trail() if state.trail else ())),
+        values=tuple(values.items()),
+        trail=tuple(_saved_choice(choice, text(choice.condition)) for choice in choices),
         events=state.events if outcome is None else None,
         line=report.line,
         column=span.column,
@@ -66,10 +84,6 @@ def capture(
         message=report.message,
         result=report.result,
     )
-    traced = state
-    if state.visits is None and report.kind != "steps":  # A batch run records no lines.
-        traced = restore(program, solver, saved)
-    return evolve(saved, snapshot=snapshot(program, evolve(state, visits=traced.visits), model))
 
 
 def snapshot(program: Program, state: ExecutionState, model: Model) -> Snapshot:

@@ -14,8 +14,10 @@ from typing import Any, Literal, NamedTuple
 from attrs import evolve, frozen
 
 from svm.engine.expressions import assume
-from svm.engine.report import PathReport, report_path
-from svm.engine.saved import SavedState, source_hash
+from svm.engine.matching import unmatched_inputs
+from svm.engine.renaming import with_todays_names
+from svm.engine.report import PathReport, outcome_of, report_path
+from svm.engine.saved import SavedState, inputs_of, source_hash
 from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState
@@ -24,6 +26,8 @@ from svm.solver.chain import Solver
 from svm.terms.model import Key, RecordingModel
 
 REPLAY_SECONDS = 30.0
+_REPEATS = 40
+_REPEAT_SECONDS = 1.5
 
 
 class Step(NamedTuple):
@@ -120,43 +124,89 @@ class ReplayResult:
     outcome: str
     detail: str
     path: PathReport
+    inconclusive: bool = False
+    """The run did not have all the saved inputs, or does not show how they end now. `detail` says why."""
 
     def to_json(self) -> dict[str, Any]:
         return {
             "status": self.status,
             "outcome": self.outcome,
             "detail": self.detail,
+            "inconclusive": self.inconclusive,
             "path": self.path.to_json(),
         }
 
 
 def compare(program: Program, saved: SavedState, state: ExecutionState) -> ReplayResult:
-    """How a restored state differs from the saved one. A real run has the last word."""
-    report = report_path(program, state, state.path.model)
-    run = report.run
-    if run is not None and run.ending != report.outcome and not report.outcome == saved.outcome == "cut":
-        report = evolve(report, outcome=run.ending, kind=run.kind, message=run.message, result=run.result)
+    """How a restored state differs from the saved one, given with today's names. A real run decides."""
+    report = _report(program, saved, state)
     now = " ".join(filter(None, (report.outcome, report.kind, report.result, f"at line {report.line}")))
     edited = source_hash(program) != saved.source_hash
-    difference = first_difference(program, saved, state) if edited else None
     same_end = (report.outcome, report.kind) == (saved.outcome, saved.kind)
+    # The hash covers only the target's own file, so another end may still come from an edit.
+    is_in_question = edited or not same_end or report.result != saved.result
+    doubts = unmatched_inputs(program, saved, state) if is_in_question else []
+    difference = first_difference(program, saved, state) if edited and not doubts else None
+    if not same_end and report.outcome != "failed":
+        doubts += _doubts_on_the_end(state, report, edited)
     same_end = same_end and not (edited and report.result != saved.result)
     if same_end:
         summary = f"still {now}" if report.outcome == "failed" else now
-    elif saved.outcome == "failed" and report.outcome in ("returned", "raised"):
+    elif saved.outcome == "failed" and report.outcome in ("returned", "raised") and not doubts:
         summary = f"the failure is gone: {now}"
     else:
         summary = f"now {now}; it was {' '.join(filter(None, (saved.outcome, saved.kind, saved.result)))}"
+    made_up = _new_inputs(program, saved, state, report) if edited and not doubts else []
     return ReplayResult(
-        status="same" if same_end and not difference else "changed",
+        status="same" if same_end and not difference and not doubts else "changed",
         outcome=report.outcome,
-        detail="; ".join(filter(None, (summary, difference))),
+        detail="; ".join(filter(None, (summary, *doubts, *made_up, difference))),
         path=report,
+        inconclusive=bool(doubts),
     )
 
 
+def _report(program: Program, saved: SavedState, state: ExecutionState) -> PathReport:
+    """Where the VM was not exact, a failure may depend on chance, so it gets several runs to show itself."""
+    report = report_path(program, state, state.path.model)
+    if saved.outcome == "failed" and report.run is not None and (report.marks or not report.confirmed):
+        deadline = time.monotonic() + _REPEAT_SECONDS
+        for _ in range(_REPEATS):
+            if (report.run and report.run.ending in ("failed", "cut")) or time.monotonic() > deadline:
+                break
+            report = report_path(program, state, state.path.model)
+    run = report.run
+    if run is not None and run.ending != report.outcome and not report.outcome == saved.outcome == "cut":
+        report = evolve(report, outcome=run.ending, kind=run.kind, message=run.message, result=run.result)
+    return report
+
+
+def _doubts_on_the_end(state: ExecutionState, report: PathReport, edited: bool) -> list[str]:
+    """Why a run that did not fail does not show that the saved inputs end well."""
+    predicted = outcome_of(state)
+    if report.outcome in ("cut", "dead", "dropped"):
+        return [f"the path did not end: {report.message or report.outcome}"]
+    if predicted is None:
+        return []
+    if predicted.ending == "cut":
+        return [
+            f"only real runs got to the end, and they may depend on what was not saved: {predicted.message}"
+        ]
+    if predicted.ending == "failed":
+        return [f"the real run did not repeat the predicted {predicted.kind}"]
+    if report.marks and not edited:
+        return [f"the source is unchanged, and the path is not exact: {report.marks[0]}"]
+    return []
+
+
+def _new_inputs(program: Program, saved: SavedState, state: ExecutionState, report: PathReport) -> list[str]:
+    names = inputs_of(program.witness(state, state.path.model)) if inputs_of(saved.witness) else {}
+    new = [name for name in names if name not in inputs_of(saved.witness)]
+    return [f"{name} is new, and was given {report.inputs.get(name)}" for name in new]
+
+
 def replay(program: Program, saved: SavedState, seconds: float = REPLAY_SECONDS) -> ReplayResult:
-    solver = Solver()
+    saved, solver = with_todays_names(program, saved), Solver()
     try:
         return compare(program, saved, restore(program, solver, saved, seconds))
     finally:

@@ -114,6 +114,12 @@ def _fits(unknown: Symbol, value: Any) -> bool:
     return (unknown.lo is None or unknown.lo <= value) and (unknown.hi is None or value <= unknown.hi)
 
 
+def inputs_of(witness: Witness) -> dict[str, Any]:
+    """A witness's arguments as its graph has them, in the order of the parameters."""
+    inputs = witness.graph.get("inputs")
+    return inputs if isinstance(inputs, dict) else {}
+
+
 def source_hash(program: Program) -> str:
     """Of the text, so that line ends and encodings do not count."""
     text = program.display.source(program.function.span.file)

@@ -3,69 +3,14 @@
 from __future__ import annotations
 
 import itertools
-import os
-import queue
-import signal
-import subprocess
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 
-from svm.batch import framing
 from svm.debugger import commands
 from svm.debugger.command_types import Invocation, Trait
 from svm.debugger.views import Answer, View
-from svm.starting import module_command
-from tui.backend.protocol import Problem, Request, Restart, Update
-
-
-class _Child:
-    """An engine's process. `receive` gets each of its messages, and then `None` once it has ended."""
-
-    def __init__(self, receive: Callable[[_Child, Update | Restart | None], None]) -> None:
-        self.process = subprocess.Popen(
-            module_command("tui.backend"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if os.environ.get("SYMDB_DEBUG") else subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        self.pending: dict[int, Request] = {}
-        self._outbox: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
-        threading.Thread(target=self._write, daemon=True).start()
-        threading.Thread(target=self._read, args=(receive,), daemon=True).start()
-
-    def send(self, request: Request) -> None:
-        self.pending[request.number] = request
-        self._outbox.put(request)
-
-    def _write(self) -> None:
-        assert self.process.stdin is not None
-        with suppress(OSError), self.process.stdin as pipe:
-            while (request := self._outbox.get()) is not None:
-                framing.send(pipe.fileno(), request)
-
-    def _read(self, receive: Callable[[_Child, Update | Restart | None], None]) -> None:
-        assert self.process.stdout is not None
-        with self.process.stdout as pipe:
-            replies = framing.Reader[Update | Restart](pipe.fileno())
-            while True:
-                try:
-                    message = replies.receive()
-                except (EOFError, OSError):
-                    break
-                receive(self, message)
-        self.process.wait()
-        self._outbox.put(None)
-        receive(self, None)
-
-    def kill(self) -> None:
-        """End the process, and the concrete runners that it started."""
-        if self.process.returncode is None:
-            with suppress(OSError):
-                if hasattr(os, "killpg"):
-                    os.killpg(self.process.pid, signal.SIGKILL)
-                self.process.kill()
+from tui.backend.child import Child
+from tui.backend.protocol import MAX_MEBIBYTES, Problem, Request, Restart, Update
 
 
 class Client:
@@ -73,28 +18,36 @@ class Client:
 
     Every command ends in exactly one update, even if its process dies. While a successor is loading, later
     commands are held, and then go to whichever process is kept.
+    A process that dies is replaced by one that replays its latest checkpoint.
     `on_update` is called on another thread, one update at a time; it must not block.
     """
 
-    def __init__(self, on_update: Callable[[Update], object] = lambda update: None) -> None:
+    def __init__(
+        self, on_update: Callable[[Update], object] = lambda update: None, max_memory: int = MAX_MEBIBYTES
+    ) -> None:
+        self._max_memory = max_memory
         self.on_update = on_update
         self.view: View | None = None
         """The latest view."""
         self._numbers = itertools.count(1)
         self._changed = threading.Condition()
         self._awaited: dict[int, Update | None] = {}
-        self._opened: Request | None = None
+        self._reopening: Invocation | None = None
+        """What brings back the session of the process that died last."""
+        self._may_revive = False
+        """Each command allows one revival, so that a session that kills its process cannot loop."""
         self._resize: Invocation | None = None
         """The latest `resize`, which each new process is told too."""
         self._held: list[Request] = []
-        self._successor: _Child | None = None
-        self._child: _Child | None = _Child(self._receive)
+        self._successor: Child | None = None
+        self._child: Child | None = Child(self._receive, max_memory)
         self._closed = False
 
     def send(self, invocation: Invocation) -> int:
         """Queue a command, and give the `request` number of the update that will end it."""
         with self._changed:
             request = Request(next(self._numbers), invocation)
+            self._may_revive = True
             if not self._closed:
                 self._route(request)
             return request.number
@@ -127,7 +80,7 @@ class Client:
             self._child = self._successor = None
         for child in children:
             child.kill()
-            child.process.wait()
+            child.wait()
 
     def __enter__(self) -> Client:
         return self
@@ -143,14 +96,28 @@ class Client:
         if self._successor is not None:
             self._held.append(request)
             return
-        if self._child is None:
+        if self._child is not None:
+            self._child.send(request)
+        elif self._reopening is None:
             self._child = self._start()
-            if request.command is commands.reload and self._opened:
-                request = self._opened._replace(number=request.number)
-        self._child.send(request)
+            self._child.send(request)
+        elif request.command is commands.pause:
+            self._deliver(Update(request.number, request.command))
+        elif request.command is commands.reload:
+            self._succeed(Request(request.number, self._reopening))
+        elif request.command is commands.open:
+            self._succeed(request)
+        else:
+            self._held.append(request)
+            self._succeed(Request(next(self._numbers), self._reopening))
 
-    def _start(self) -> _Child:
-        child = _Child(self._receive)
+    def _succeed(self, request: Request) -> None:
+        """Run a request in a new process, which becomes the engine if that goes well."""
+        self._successor = self._start()
+        self._successor.send(request)
+
+    def _start(self) -> Child:
+        child = Child(self._receive, self._max_memory)
         if self._resize:
             child.send(Request(0, self._resize))
             child.pending.clear()
@@ -163,32 +130,36 @@ class Client:
             child.kill()
             self._lose(child, Problem("Stopped while loading the program"))
 
-    def _receive(self, child: _Child, message: Update | Restart | None) -> None:
+    def _receive(self, child: Child, message: Update | Restart | None) -> None:
         with self._changed:
             if child is not self._child and child is not self._successor:
                 return
             if message is None:
-                text = (
-                    f"The engine's process ended (status {child.process.returncode}); reload to start again"
-                )
-                self._lose(child, Problem(text, fatal=child is self._child))
+                self._bury(child)
             elif isinstance(message, Restart):
                 self._restart(child, message.request)
             else:
                 self._accept(child, message)
 
-    def _restart(self, child: _Child, request: Request) -> None:
+    def _bury(self, child: Child) -> None:
+        was_the_engine = child is self._child
+        text = f"The engine's process ended (status {child.process.returncode}); reload to start again"
+        self._lose(child, Problem(text, fatal=was_the_engine))
+        if was_the_engine and self._may_revive and self._reopening and not (self._child or self._successor):
+            self._may_revive = False
+            self._succeed(Request(next(self._numbers), self._reopening))
+
+    def _restart(self, child: Child, request: Request) -> None:
         original = child.pending.pop(request.number)
         if self._successor is not None:
             self._held.append(original)
             return
-        self._successor = self._start()
-        self._successor.send(request)
+        self._succeed(request)
 
-    def _accept(self, child: _Child, update: Update) -> None:
+    def _accept(self, child: Child, update: Update) -> None:
         request = child.pending.pop(update.request, None)
         if request and request.command.has(Trait.OPENS) and not update.problem:
-            self._opened = request
+            child.reopening = child.reopening or request.invocation
         if child is not self._successor:
             self._deliver(update)
         elif request:
@@ -202,23 +173,29 @@ class Client:
             if retired is not self._child:
                 retired.kill()
             self._deliver(update)
-            self._release()
+            self._release(update.problem)
 
-    def _lose(self, child: _Child, problem: Problem) -> None:
+    def _lose(self, child: Child, problem: Problem) -> None:
         if child is self._successor:
             self._successor = None
         else:
-            self._child = None
+            self._child, self._reopening = None, child.reopening or self._reopening
         for request in list(child.pending.values()):
             self._deliver(Update(request.number, request.command, problem=problem))
         if not child.pending:
             self._deliver(Update(problem=problem))
-        self._release()
+        self._release(problem)
 
-    def _release(self) -> None:
+    def _release(self, problem: Problem | None) -> None:
+        """Pass the held commands on. If the session could not be brought back, they share that problem."""
+        if self._successor is not None:
+            return
         held, self._held = self._held, []
         for request in held:
-            self._route(request)
+            if problem and self._child is None and self._reopening:
+                self._deliver(Update(request.number, request.command, problem=problem))
+            else:
+                self._route(request)
 
     def _deliver(self, update: Update) -> None:
         if update.command is commands.reopen:

@@ -17,7 +17,7 @@ from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer, Item
 from svm.engine.report import has_witness
 from svm.errors import InputError
-from svm.files import STATE_SUFFIX
+from svm.files import STATE_SUFFIX, Write
 from svm.options import Target
 
 
@@ -76,10 +76,19 @@ def suggest_path(session: Session) -> Answer:
     return Answer("A free name", text=_free_name(session, session.cursor, ""))
 
 
-def _save(session: Session, point: Point, path: str, note: str, overwrite: bool = False) -> None:
+def _save(
+    session: Session,
+    point: Point,
+    path: str,
+    note: str,
+    *,
+    overwrite: bool = False,
+    makes_folder: bool = False,
+) -> None:
     from serialization import state_file
 
-    state_file.save(path, saved_state(session, point, note), overwrite)
+    text = state_file.text_for(path, saved_state(session, point, note))
+    session.write(Write(path, text, overwrite, makes_folder))
     if point in session.bookmarks:
         session.bookmarks[point].note, session.bookmarks[point].saved = note, True
 
@@ -88,7 +97,7 @@ def _save(session: Session, point: Point, path: str, note: str, overwrite: bool 
 def save(session: Session, path: str, note: str = "", overwrite: bool = False) -> Answer:
     if not path.strip():
         raise InputError("name a file to save to")
-    _save(session, session.cursor, path, note, overwrite)
+    _save(session, session.cursor, path, note, overwrite=overwrite)
     return Answer(f"Saved {path}")
 
 
@@ -97,10 +106,6 @@ def save_bookmarks(session: Session, folder: str) -> Answer:
     unsaved = [(point, bookmark) for point, bookmark in session.bookmarks.items() if not bookmark.saved]
     if not unsaved:
         return Answer("Every bookmark is saved already" if session.bookmarks else "No bookmarks")
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{folder}: {getattr(error, 'strerror', None) or error}") from None
     for point, bookmark in unsaved:
-        _save(session, point, _free_name(session, point, folder), bookmark.note)
+        _save(session, point, _free_name(session, point, folder), bookmark.note, makes_folder=True)
     return Answer(f"Saved {plural(len(unsaved), 'bookmark')} in {folder}")

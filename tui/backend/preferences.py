@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import platformdirs
 
 from svm.debugger.session import Session
 from svm.errors import InputError
-from svm.files import write_text
+from svm.files import Write
 from svm.jsonio import dump_json, read_json
 from svm.options import Target
 
@@ -65,7 +66,7 @@ def read(target: Target) -> Preferences:
         return Preferences()
 
 
-def write(target: Target, preferences: Preferences) -> None:
+def write(target: Target, preferences: Preferences, perform: Callable[[Write], None] = Write.perform) -> None:
     """Store preferences. They are a convenience, so a folder that cannot be written stops nothing."""
     places = [
         {"file": absolute(file), "line": line, "condition": condition}
@@ -73,5 +74,4 @@ def write(target: Target, preferences: Preferences) -> None:
     ]
     data = {"version": VERSION, "target": _name(target), **preferences._asdict(), "breakpoints": places}
     with suppress(InputError, OSError):
-        _path(target).parent.mkdir(parents=True, exist_ok=True)
-        write_text(_path(target), dump_json(data), overwrite=True)
+        perform(Write(str(_path(target)), dump_json(data), overwrite=True, makes_folder=True))

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from svm.debugger.command_types import Command, Invocation
 from svm.debugger.views import Answer, View
+from svm.errors import InputError
+
+MAX_MEBIBYTES = 2048
+"""The engine's memory cap, unless the user gives another."""
 
 
 class Problem(NamedTuple):
@@ -17,7 +21,7 @@ class Problem(NamedTuple):
     exists: bool = False
     """The file is there already: ask, and send again with `overwrite`."""
     fatal: bool = False
-    """The engine's process has ended; `open`, `load` or `reload` starts another."""
+    """The engine's process has ended; the client starts another."""
 
 
 class Activity(NamedTuple):
@@ -58,3 +62,15 @@ class Restart(NamedTuple):
     """The engine's word that a request needs a fresh process, which replaces it if the request succeeds."""
 
     request: Request
+
+
+class Checkpoint(NamedTuple):
+    """The engine's word on how to bring its session back, should its process die."""
+
+    reopening: Invocation
+
+
+class Written(NamedTuple):
+    """The client's answer to a `Write`, for which the engine waits."""
+
+    error: InputError | None

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import gc
 import os
+import queue
 import signal
 import sys
 import threading
@@ -17,20 +18,29 @@ from contextlib import suppress
 from typing import NoReturn
 
 from svm.batch import framing
+from svm.batch.lifeline import die_when_closed
+from svm.batch.limits import cap_memory
+from svm.confinement.process import declare_disposable
 from svm.debugger import build_view, commands
 from svm.debugger.command_types import Command, Trait
 from svm.debugger.idle_work import refinements
 from svm.debugger.pausing import Paused
 from svm.debugger.views import Answer
+from svm.engine.engine import Budget, resident_mebibytes
 from svm.errors import InputError, internal_error
-from svm.files import AlreadyExists
-from tui.backend.protocol import Activity, Problem, Request, Restart, Update
+from svm.files import AlreadyExists, Write
+from tui.backend.checkpoints import Checkpoints
+from tui.backend.protocol import Activity, Checkpoint, Problem, Request, Restart, Update, Written
 from tui.backend.workspace import NeedsRestart, Workspace
 
 _FRAME_SECONDS = 0.1
 _IDLE_SECONDS = 0.04
 _WATCH_SECONDS = 0.004
 _SLOW_SECONDS = 0.3
+
+
+class _OverMemory(Paused):
+    """Ends a long command, since the process has outgrown its cap."""
 
 
 class Server:
@@ -40,9 +50,12 @@ class Server:
     solver and report that a command is still running; `_sending` keeps their messages apart.
     """
 
-    def __init__(self, requests: int, replies: int) -> None:
-        self._requests, self._replies = framing.Reader[Request](requests), replies
-        self._workspace = Workspace(self._attend)
+    def __init__(self, requests: int, replies: int, max_memory: int) -> None:
+        self._requests, self._replies = framing.Reader[Request | Written](requests), replies
+        self._workspace = Workspace(self._attend, self._write)
+        self._max_memory = max_memory
+        self._checkpoints = Checkpoints(self._send)
+        self._written: queue.SimpleQueue[Written] = queue.SimpleQueue()
         self._inbox: deque[Request] = deque()
         self._arrived = threading.Event()
         self._busy = threading.Event()
@@ -64,10 +77,14 @@ class Server:
                 self._arrived.wait()
 
     def _run(self, request: Request) -> None:
+        if request.command.has(Trait.OPEN_ENDED):
+            self._checkpoint()
         self._running = request, time.monotonic()
         self._next_frame = self._running[1] + _FRAME_SECONDS / 2
         try:
             reply = self._perform(request)
+        except _OverMemory:
+            reply = Update(request.number, request.command, problem=self._memory_problem())
         except Paused:
             ended = any(each.command.has(Trait.ENDS_RUN) for each in list(self._inbox))
             if request.command.has(Trait.RESUMABLE) and not ended:
@@ -87,10 +104,32 @@ class Server:
             return update._replace(
                 problem=Problem(str(error), error.untyped, isinstance(error, AlreadyExists))
             )
+        except MemoryError:
+            return update._replace(problem=self._memory_problem())
         except Exception as error:
             return update._replace(problem=Problem(internal_error(error)))
+        if request.command.has(Trait.WRITES):
+            self._checkpoint()
         theme = self._workspace.theme if request.command.has(Trait.OPENS) else None
         return update._replace(answer=answer, theme=theme)
+
+    def _memory_problem(self) -> Problem:
+        return Problem(
+            f"Stopped at the memory cap of {self._max_memory} MiB (--max-memory);"
+            " a reload keeps the path and bookmarks, and frees the rest"
+        )
+
+    def _checkpoint(self) -> None:
+        """Send a checkpoint without giving way. A fault here shows when the idle one meets it too."""
+        if session := self._workspace.session:
+            with suppress(Exception), session.solver.hurried(_SLOW_SECONDS):
+                self._checkpoints.update(session, self._workspace.theme)
+
+    def _write(self, write: Write) -> None:
+        """Have the client write a file, since this process is confined."""
+        self._send(write)
+        if error := self._written.get().error:
+            raise error
 
     def _reply(self, reply: Update | Restart) -> None:
         session = self._workspace.session
@@ -105,7 +144,7 @@ class Server:
         """Whether an update needs no view: of several moves in a row, only the last is drawn."""
         return update.command is commands.move and self._next() is commands.move
 
-    def _send(self, reply: Update | Restart) -> None:
+    def _send(self, reply: Update | Restart | Checkpoint | Write) -> None:
         with self._sending:
             if isinstance(reply, Update):
                 reply = reply._replace(activity=self._activity())
@@ -158,6 +197,10 @@ class Server:
             self._next_frame = max(self._next_frame, time.monotonic() + _FRAME_SECONDS)
         start = time.monotonic()
         if self._running and start >= self._next_frame:
+            command = self._running[0].command
+            can_stop = command.has(Trait.PAUSABLE) or command.has(Trait.YIELDING)
+            if can_stop and resident_mebibytes() > self._max_memory:
+                raise _OverMemory
             self._reply(Update())
             # The tree only grows, and collecting it again would stall for longer each time.
             gc.freeze()
@@ -171,6 +214,7 @@ class Server:
             return
         drawn, stale = 0.0, False
         try:
+            self._checkpoints.update(session, self._workspace.theme)
             for _ in refinements(session):
                 stale = time.monotonic() - drawn < _FRAME_SECONDS
                 if not stale:
@@ -188,6 +232,9 @@ class Server:
         with suppress(EOFError, OSError):
             while True:
                 request = self._requests.receive()
+                if isinstance(request, Written):
+                    self._written.put(request)
+                    continue
                 session = self._workspace.session
                 if request.command is commands.skip_query and session:
                     session.solver.skip()
@@ -215,12 +262,17 @@ class Server:
 
 def _exit() -> NoReturn:
     """End this process and its concrete runners, since the client has gone."""
-    if hasattr(os, "killpg") and os.getpgrp() == os.getpid():
-        os.killpg(0, signal.SIGKILL)
+    with suppress(OSError):  # The guard may refuse, and then the lifeline ends them.
+        os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(0)
 
 
 def main() -> NoReturn:
+    lifeline, private_folder, max_memory = int(sys.argv[1]), sys.argv[2], int(sys.argv[3])
+    del sys.argv[1:]  # The user's module may read its arguments as it is imported.
+    die_when_closed(lifeline)
+    declare_disposable(private_folder)
+    cap_memory(Budget(max_memory=max_memory))
     requests, replies = os.dup(0), os.dup(1)
     null = os.open(os.devnull, os.O_RDWR)
     # What the analysed program reads or prints must not touch the pipes.
@@ -228,4 +280,4 @@ def main() -> NoReturn:
         os.dup2(null, descriptor)
     # By default a request would wait 5 ms each time its thread needs the interpreter.
     sys.setswitchinterval(0.001)
-    Server(requests, replies).serve()
+    Server(requests, replies, max_memory).serve()

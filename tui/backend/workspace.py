@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import partial
 
 from svm.batch.targets import require_present
 from svm.debugger import commands, dispatch, saving
@@ -13,12 +13,14 @@ from svm.debugger.labels import plural
 from svm.debugger.session import Bookmark, Session
 from svm.debugger.views import Answer
 from svm.engine import replay
-from svm.engine.saved import SavedState
+from svm.engine.renaming import load_with_todays_names, with_todays_names
 from svm.errors import InputError
+from svm.files import Write
 from svm.loading import load
 from svm.machine.program import Program
 from svm.options import Options, Target
 from tui.backend import files, preferences
+from tui.backend.carried import Carried, reopening
 from tui.backend.preferences import Preferences
 
 own_handlers = Handlers["Workspace"]()
@@ -35,28 +37,16 @@ class NeedsRestart(Exception):
         self.invocation = invocation
 
 
-class _Carried(NamedTuple):
-    """What a reload hands to the next process."""
-
-    target: Target
-    options: Options
-    strategy: str
-    seed: int
-    path: SavedState | None
-    bookmarks: list[tuple[SavedState, Bookmark]]
-    preferences: Preferences
-
-
 class Workspace:
     """Carries out every command, and stores the user's preferences whenever one changes them.
 
     `session` is replaced only once its successor is ready, so a command that fails loses nothing.
     """
 
-    def __init__(self, attend: Callable[[], None]) -> None:
+    def __init__(self, attend: Callable[[], None], write: Callable[[Write], None] = Write.perform) -> None:
         self.session: Session | None = None
         self.theme: str | None = None
-        self._attend = attend
+        self._attend, self._write = attend, write
         self._used = False
         self._rows = 40
         self._stored = Preferences()
@@ -67,7 +57,7 @@ class Workspace:
         else:
             answer = dispatch.perform(self._current(), invocation)
         if self.session and (wanted := Preferences.of(self.session, self.theme)) != self._stored:
-            preferences.write(self.session.program.target, wanted)
+            preferences.write(self.session.program.target, wanted, self._write)
             self._stored = wanted
         return answer
 
@@ -84,6 +74,7 @@ class Workspace:
 
     def _start(self, program: Program, strategy: str | None = None, seed: int = 0) -> Session:
         session = dispatch.start(program, strategy, seed, self._attend)
+        session.write = self._write
         session.outline.resize(self._rows)
         stored = preferences.read(program.target)
         stored.apply(session)
@@ -143,35 +134,31 @@ class Workspace:
     @own_handlers.of(commands.reload)
     def _reload(self) -> None:
         session = self._current()
-        program, explorer = session.program, session.explorer
-        carried = _Carried(
-            program.target,
-            program.options,
-            explorer.strategy,
-            explorer.seed,
-            saving.selected_path(session),
-            [(saving.saved_state(session, point), kept) for point, kept in list(session.bookmarks.items())],
-            Preferences.of(session, self.theme),
+        path, marked = saving.selected_path(session), list(session.bookmarks.items())
+        bookmarks = [(saving.saved_state(session, point), bookmark) for point, bookmark in marked]
+        raise NeedsRestart(
+            reopening("Reloaded", session, path, bookmarks, Preferences.of(session, self.theme))
         )
-        # It goes as bytes, so that the client passes it on without importing the engine.
-        raise NeedsRestart(commands.reopen(pickle.dumps(carried)))
 
     @own_handlers.of(commands.reopen)
     def _reopen(self, packed: bytes) -> Answer:
         self._claim(commands.reopen(packed))
-        carried: _Carried = pickle.loads(packed)
+        carried: Carried = pickle.loads(packed)
         require_present(carried.target.location)
-        session = self._start(load(carried.target, carried.options), carried.strategy, carried.seed)
+        path, loader = carried.path, partial(load, carried.target)
+        program = load_with_todays_names(path, loader) if path else loader(carried.options)
+        session = self._start(program, carried.strategy, carried.seed)
         carried.preferences.apply(session)
         for saved, bookmark in carried.bookmarks:
-            session.bookmarks[saving.graft(session, saved)[0]] = bookmark
+            session.bookmarks[saving.graft(session, with_todays_names(program, saved))[0]] = bookmark
         detail = "there was no path to replay"
-        if carried.path is not None:
-            point, state = saving.graft(session, carried.path)
+        if path is not None:
+            path = with_todays_names(program, path)
+            point, state = saving.graft(session, path)
             session.go(point)
-            detail = replay.compare(session.program, carried.path, state).detail
+            detail = replay.compare(session.program, path, state).detail
         self.session = session
-        return Answer(f"Reloaded: {detail}")
+        return Answer(f"{carried.title}: {detail}")
 
     @own_handlers.of(commands.resize)
     def _resize(self, rows: int) -> None:

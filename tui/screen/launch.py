@@ -4,10 +4,20 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 
+import platformdirs
+
+from svm.debugger import commands
 from svm.errors import InputError
 from svm.options import Options
+from tui.backend.client import Client
+from tui.backend.protocol import MAX_MEBIBYTES
+from tui.screen.endings import Endings
 from tui.screen.link import Link, Startup, is_state_file
+from tui.text import printable
+
+_RESCUE_SECONDS = 2
 
 
 def launch(
@@ -17,11 +27,13 @@ def launch(
     strategy: str | None = None,
     seed: int = 0,
     program: str | None = None,
+    max_memory: int = MAX_MEBIBYTES,
 ) -> None:
     """Debug targets or state files until the user quits. Raises `InputError` if they cannot be opened."""
     if len(set(map(is_state_file, targets))) > 1:
         raise InputError("give either state files or targets, not both")
-    link = Link(Startup(targets or ["."], options, strategy, seed, program))
+    endings = Endings()
+    link = Link(Startup(targets or ["."], options, strategy, seed, program, max_memory))
     with link.client:
         # Textual reads these as it is imported. Its own values add 16 ms to a frame and 100 ms to Escape.
         os.environ.setdefault("TEXTUAL_FPS", "240")
@@ -32,8 +44,35 @@ def launch(
         from tui.screen.app import DebuggerApp
 
         app = DebuggerApp(link)
-        refusal = app.run()
+        rescued: list[str] = []
+
+        def leave() -> None:
+            rescued.extend(_rescue_bookmarks(link.client))
+            with suppress(RuntimeError):  # The app has ended already.
+                app.call_from_thread(app.exit)
+
+        with endings.watched(leave):
+            refusal = app.run()
+    if endings.signal_number is not None:
+        with suppress(OSError):
+            sys.stderr.writelines(f"symdb: {printable(line)}\n" for line in rescued)
+        raise SystemExit(128 + endings.signal_number)
     if refusal:
         raise InputError(refusal)
     if app.return_code:
         raise SystemExit(app.return_code)
+
+
+def _rescue_bookmarks(client: Client) -> list[str]:
+    """Save the unsaved bookmarks in the user's state folder, and give the lines that say how that went."""
+    if client.view is None or not client.view.unsaved_bookmarks:
+        return []
+    folder = platformdirs.user_state_path("symdb") / "rescued"
+    client.send(commands.pause())
+    try:
+        update = client.call(commands.save_bookmarks(str(folder)), _RESCUE_SECONDS)
+    except TimeoutError:
+        return ["the bookmarks could not be saved: the engine did not answer"]
+    if update.problem:
+        return [f"the bookmarks could not be saved: {update.problem.message}"]
+    return [update.answer.title] if update.answer else []

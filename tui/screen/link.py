@@ -10,7 +10,7 @@ from svm.debugger import commands
 from svm.debugger.command_types import Invocation
 from svm.options import Options
 from tui.backend.client import Client
-from tui.backend.protocol import Update
+from tui.backend.protocol import MAX_MEBIBYTES, Update
 
 
 class Startup(NamedTuple):
@@ -21,6 +21,7 @@ class Startup(NamedTuple):
     strategy: str | None = None
     seed: int = 0
     program: str | None = None
+    max_memory: int = MAX_MEBIBYTES
 
     def first_invocation(self) -> Invocation:
         first = self.targets[0]
@@ -44,7 +45,7 @@ class Link:
         self.early: list[Update] = []
         self._receiver: Callable[[Update], object] = self.early.append
         self._lock = threading.Lock()
-        self.client = Client(self._receive)
+        self.client = Client(self._receive, startup.max_memory)
         first = startup.first_invocation()
         self.first_command, self.first_request = first.command, self.client.send(first)
 

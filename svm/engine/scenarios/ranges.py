@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from attrs import evolve, frozen
 
 from svm.engine.audit import Claim, audit, new_ending
-from svm.engine.engine import Budget, Engine
+from svm.engine.engine import INTERRUPTED, Budget, Engine
 from svm.engine.ranges import Range, cheap_range, end_input, exact_range, numbers_in, numeric_variables, union
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
 from svm.engine.versions import Version, states_along, versions
@@ -22,12 +22,13 @@ from svm.machine.auditing import Trial, Watch
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState
 from svm.solver.chain import Solver
+from svm.terms.model import Model
 from svm.terms.term import Value
 
 DEFAULT_MAX_PATHS = 200
 _VERSIONS_PER_PLACE = 4
 _EFFORTS = (1, 8)
-_TRACING_GRACE = 1.0  # It is worth these seconds, since versions with cheap bounds beat none.
+_TRACING_GRACE = 0.5  # It is worth these seconds, since versions with cheap bounds beat none.
 
 
 class Bounded(NamedTuple):
@@ -118,6 +119,7 @@ class _Path:
         self._unbound = frozenset(program.function.body.variables)
         self._ranges: dict[Value, Range | None] = {}
         self._efforts: dict[Value, int] = {}
+        self._inputs: dict[Model | None, dict[str, str] | None] = {}
         outcome = outcome_of(state)
         assert outcome is not None
         self.ending = outcome.ending
@@ -151,12 +153,21 @@ class _Path:
                 and solver.limits.seconds_left > 0
             ):
                 self._efforts[value] = solver.limits.effort
-                self._ranges[value] = exact_range(solver, self.state, value)
+                found = self._ranges[value] = exact_range(solver, self.state, value)
+                if found is not None:  # Writing the inputs can cost more than solving, so it is timed too.
+                    self._end_inputs(found)
+
+    def _end_inputs(self, found: Range) -> list[dict[str, str] | None]:
+        models = (found.lo_model, found.hi_model)
+        for model in models:
+            if model not in self._inputs:
+                self._inputs[model] = end_input(self.program, self.state, model)
+        return [self._inputs[model] for model in models]
 
     def bounded(self, name: str, value: Value, span: Span | None = None) -> Bounded:
         found = self._ranges.get(value) or cheap_range(self.state, value)
         assert found is not None
-        ends = (end_input(self.program, self.state, model) for model in (found.lo_model, found.hi_model))
+        ends = self._end_inputs(found)
         return Bounded(name, found._replace(lo_model=None, hi_model=None), span, *ends)
 
     def result(self, solver: Solver, shrinks: bool) -> PathRanges:
@@ -191,9 +202,15 @@ def ranges(
             raise InputError(f"{program.target}: the assumptions leave no path at all")
         every = [_Path(program, state) for state in sorted(ends, key=_source_order)]
         paths = [path for path in every if path.ending in outcomes]
-        with engine.solver.limited(deadline=deadline):
-            _work_out(paths, engine.solver, deadline, temporaries)
-        results = tuple(path.result(engine.solver, time.monotonic() < deadline + 1) for path in paths)
+        try:
+            if engine.exhausted != INTERRUPTED:
+                with engine.solver.limited(deadline=deadline):
+                    _work_out(paths, engine.solver, deadline, temporaries)
+            shrinks_until = 0.0 if engine.exhausted == INTERRUPTED else deadline + 1
+            results = tuple(path.result(engine.solver, time.monotonic() < shrinks_until) for path in paths)
+        except KeyboardInterrupt:  # The bounds that are settled stay, and the rest are cheap.
+            engine.exhausted = INTERRUPTED if time.monotonic() < deadline else budget.out_of_time
+            results = tuple(path.result(engine.solver, shrinks=False) for path in paths)
         objection = None if engine.doubt() else _objection(engine, every, results)
     finally:
         engine.solver.close()

@@ -13,6 +13,7 @@ from svm.environments import VARIABLE
 from svm.errors import InputError
 from svm.files import STATE_SUFFIX
 from svm.options import Options, Target
+from tui.backend.protocol import MAX_MEBIBYTES
 from tui.cli.options import PLACE, program_option, program_options, seed_option, strategy_option
 
 DEMO = Target(str(Path(__file__).parents[1] / "demo" / "checkout.py"), "points_rate")
@@ -25,6 +26,13 @@ DEMO = Target(str(Path(__file__).parents[1] / "demo" / "checkout.py"), "points_r
 @program_options
 @strategy_option
 @seed_option
+@click.option(
+    "--max-memory",
+    type=click.IntRange(1, 2**30),
+    default=MAX_MEBIBYTES,
+    metavar="MIB",
+    help=f"Stop a run when the engine holds this much ({MAX_MEBIBYTES}).",
+)
 def command(
     targets: tuple[str, ...],
     demo: bool,
@@ -32,6 +40,7 @@ def command(
     options: Options,
     strategy: str | None,
     seed: int,
+    max_memory: int,
 ) -> None:
     """Step through every path of a function, or open saved states.
 
@@ -53,4 +62,4 @@ def command(
         raise InputError(f"the debugger needs a terminal; without one, use {instead}")
     from tui.screen.launch import launch
 
-    launch(list(targets), options, strategy=strategy, seed=seed, program=program)
+    launch(list(targets), options, strategy=strategy, seed=seed, program=program, max_memory=max_memory)
