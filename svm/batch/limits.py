@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import resource
+import time
 from contextlib import suppress
 
 from svm.engine.engine import Budget
 
+SAVE_SECONDS = 60.0
 _LEAST_LOAD_SECONDS = 10.0
 # A failure that is found at the last moment still has to be shrunk and run for real.
 _GRACE_SECONDS = 3.0
@@ -20,6 +22,11 @@ def load_seconds(budget: Budget) -> float:
 
 def run_seconds(budget: Budget) -> float:
     return budget.timeout + _GRACE_SECONDS
+
+
+def seconds_until(deadline: float) -> float:
+    """What a worker is allowed for work that is to end by a deadline, which is by `time.monotonic`."""
+    return max(deadline - time.monotonic(), 0) + _GRACE_SECONDS
 
 
 def cap_memory(budget: Budget) -> None:

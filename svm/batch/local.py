@@ -11,7 +11,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Any, Literal
 
-from svm.batch import framing, worker
+from svm.batch import framing, interrupt, worker
 from svm.batch.jobs import Event, EventKind, Job, Request
 from svm.confinement import folder as private
 from svm.errors import InputError
@@ -143,8 +143,8 @@ class LocalExecutor:
         return process
 
     def _fork(self, pipes: tuple[int, int, int], private_folder: str, first: Job) -> int:
-        # The worker unblocks the signal once it has a handler.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        # The worker unblocks the signals once it has its own handlers.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, interrupt.SIGNALS)
         try:
             pid = os.fork()
             if pid == 0:

@@ -8,9 +8,10 @@ from typing import Any
 from attrs import evolve
 
 from svm.batch.jobs import Channel
+from svm.batch.limits import SAVE_SECONDS, seconds_until
 from svm.batch.single import LOADED, analyse_with_channel
 from svm.engine.engine import Budget, Engine
-from svm.engine.report import PathReport
+from svm.engine.report import PathReport, outcome_of
 from svm.engine.saved import SavedState
 from svm.engine.scenarios.paths import Paths, PathsResult
 from svm.machine.program import Program
@@ -23,7 +24,12 @@ class _SentPaths(Paths):
 
     def visit(self, state: ExecutionState) -> bool:
         known = len(self.reports)
+        is_saving = self.save and outcome_of(state) is not None
+        if is_saving:  # A large state can outlast the grace.
+            self.channel.allow(SAVE_SECONDS)
         done = super().visit(state)
+        if is_saving:
+            self.channel.allow(seconds_until(self.engine.deadline))
         if len(self.reports) > known:
             self.channel.note((self.reports[-1], self.saved.pop() if self.save else None))
         return done

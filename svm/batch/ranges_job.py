@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
+from svm.batch import interrupt
 from svm.batch.single import analyse, in_worker
 from svm.engine.engine import Budget
 from svm.engine.scenarios.ranges import RangesResult, ranges
 from svm.errors import InputError
 from svm.loading import functions
 from svm.machine.program import Program
-from svm.options import Options
+from svm.options import Options, Target
 
 _LISTING_SECONDS = 15
 
@@ -43,4 +45,11 @@ def ranges_in_workers(
     if not targets:
         raise InputError(f"{target}: it has no functions")
     for function in targets:
-        yield analyse(str(function), options, budget, work)
+        yield analyse(str(function), options, budget, work, partial(_unanswered, function))
+        if interrupt.pressed.is_set():
+            return
+
+
+def _unanswered(function: Target, reason: str) -> FunctionRanges:
+    result = RangesResult(complete=False, reason=reason, cpu_seconds=0.0, paths=(), union=())
+    return FunctionRanges(function.function or function.location, result, {})

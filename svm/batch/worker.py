@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import gc
 import math
 import os
@@ -14,8 +13,9 @@ import traceback
 from contextlib import suppress
 from typing import NoReturn
 
-from svm.batch import framing
+from svm.batch import framing, interrupt
 from svm.batch.jobs import Job, Request
+from svm.batch.lifeline import die_when_closed
 from svm.confinement.process import declare_disposable
 from svm.engine.engine import resident_mebibytes
 from svm.errors import InputError, internal_error
@@ -38,7 +38,7 @@ class _Worker:
         self._send("note", value)
 
     def allow(self, seconds: float) -> None:
-        self._size_once_loaded = resident_mebibytes()
+        self._size_once_loaded = min(self._size_once_loaded, resident_mebibytes())
         self._send("allow", seconds)
 
     def asked_to_share(self) -> bool:
@@ -51,8 +51,9 @@ class _Worker:
 
     def serve(self, job: Job | Request | None) -> NoReturn:
         """Run jobs until the parent goes. A request that comes after its job has ended is dropped."""
-        signal.signal(signal.SIGINT, self._interrupt)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+        for number in interrupt.SIGNALS:
+            signal.signal(number, self._interrupt if number == signal.SIGINT else signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, interrupt.SIGNALS)
         growth = 0.0  # This leaves out imports, which a new worker would only repeat.
         while True:
             if isinstance(job, Job):
@@ -118,7 +119,7 @@ def serve(
         # In its own group, Ctrl-C comes only through the parent, and a kill takes the real runs along.
         with suppress(OSError):
             os.setpgid(0, 0)
-        _die_with_parent(lifeline)
+        die_when_closed(lifeline)
         _silence()
         declare_disposable(private_folder)
         gc.freeze()
@@ -127,14 +128,6 @@ def serve(
         _Worker(commands, replies).serve(first)
     finally:
         os._exit(1)
-
-
-def _die_with_parent(lifeline: int) -> None:
-    """Have Linux send SIGIO when the pipe's other end closes, which ends even a process stuck in C."""
-    with suppress(OSError):
-        signal.signal(signal.SIGIO, signal.SIG_DFL)
-        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
-        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _silence() -> None:

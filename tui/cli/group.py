@@ -12,9 +12,9 @@ from svm.batch import interrupt
 from svm.errors import InputError, internal_error, suggestion
 from tui.cli.commands import COMMANDS, COMPLETE_VARIABLE
 from tui.cli.config import defaults_for
-from tui.cli.output import warn
+from tui.cli.output import buffer_stdout, warn
 from tui.cli.python_option import add_python_option
-from tui.cli.status import BAD_INPUT, INTERRUPTED
+from tui.cli.status import BAD_INPUT
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
@@ -73,6 +73,17 @@ def _with_command(arguments: list[str]) -> list[str]:
 
 def dispatch(arguments: list[str]) -> int:
     interrupt.pressed.clear()
+    buffer_stdout()
+    with interrupt.immediate():
+        try:
+            status = _invoke(arguments)
+        except KeyboardInterrupt:
+            if not interrupt.pressed.is_set():
+                raise
+    return 128 + interrupt.cause if interrupt.pressed.is_set() else status
+
+
+def _invoke(arguments: list[str]) -> int:
     status = BAD_INPUT
     try:
         if instruction := os.environ.get(COMPLETE_VARIABLE):
@@ -95,4 +106,4 @@ def dispatch(arguments: list[str]) -> int:
         warn(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
     except Exception as error:
         warn(internal_error(error))
-    return INTERRUPTED if interrupt.pressed.is_set() else status
+    return status

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
+import signal
 import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from svm.batch import interrupt
 from tui.text import printable
 
 if TYPE_CHECKING:
@@ -27,6 +30,18 @@ COLOURS = {
 }
 _LABEL_WIDTH = 10
 _CONDITIONS_SHOWN = 20
+_CHARACTERS_SHOWN = 2_000
+
+
+def buffer_stdout() -> None:
+    """Undo `PYTHONUNBUFFERED`, under which Python silently drops the rest of a write that is cut short."""
+    stream = sys.stdout
+    if (
+        isinstance(stream, io.TextIOWrapper)
+        and isinstance(stream.buffer, io.FileIO)
+        and stream is sys.__stdout__
+    ):
+        sys.stdout = open(stream.fileno(), "w", encoding=stream.encoding, errors=stream.errors, closefd=False)  # noqa: SIM115
 
 
 def say(text: str = "", label: str = "") -> None:
@@ -84,10 +99,16 @@ def path_details(path: PathReport) -> list[str]:
         "saved": [path.state_file] if path.state_file else (),
     }
     return [
-        f"{'' if index else label:<9}{line}"
+        f"{'' if index else label:<9}{_abridged(line)}"
         for label, texts in rows.items()
         for index, line in enumerate(line for text in texts for line in text.split("\n"))
     ]
+
+
+def _abridged(line: str) -> str:
+    if len(line) <= _CHARACTERS_SHOWN:
+        return line
+    return f"{line[: _CHARACTERS_SHOWN // 10]}... ({len(line):,} characters; --json has them all)"
 
 
 def say_path(path: PathReport) -> None:
@@ -118,9 +139,17 @@ class Progress:
         if self._enabled and text != self._shown:
             self._shown = text
             # With wrapping off, a line of any width stays one row.
-            click.echo(f"\r\x1b[K\x1b[?7l{printable(text)}\x1b[?7h", err=True, nl=False)
+            self._draw(f"\x1b[?7l{printable(text)}\x1b[?7h")
 
     def clear(self) -> None:
         if self._shown:
             self._shown = ""
-            click.echo("\r\x1b[K", err=True, nl=False)
+            self._draw("")
+
+    def _draw(self, text: str) -> None:
+        try:
+            click.echo(f"\r\x1b[K{text}", err=True, nl=False)
+        except OSError:  # The terminal has gone, and a parent such as make does not pass its SIGHUP on.
+            self._enabled = False
+            if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+                interrupt.press(signal.SIGHUP)

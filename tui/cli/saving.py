@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from attrs import evolve
 
+from svm.batch import interrupt
 from svm.errors import InputError
 from svm.files import STATE_SUFFIX, AlreadyExists
-from tui.cli.output import warn
+from tui.cli.output import headline, warn
 
 if TYPE_CHECKING:
     from svm.engine.report import PathReport
@@ -33,6 +35,23 @@ class StateFolder:
         self._folder = folder
         self._numbers: Counter[str] = Counter()
         self.failed = False
+
+    def add_failures(
+        self, failures: Sequence[PathReport], states: Sequence[SavedState]
+    ) -> tuple[PathReport, ...]:
+        """Save each failure's state. One has none if its worker was stopped while it made that."""
+        left, reports = list(states), []
+        for failure in failures:
+            if left and (left[0].kind, left[0].line) == (failure.kind, failure.line):
+                reports.append(self.add(failure, left.pop(0)))
+                continue
+            self.failed = True
+            why = (
+                "it was interrupted" if interrupt.pressed.is_set() else "its worker ran out of time or memory"
+            )
+            warn(f"the state of {headline(failure)} was not saved: {why}")
+            reports.append(failure)
+        return tuple(reports)
 
     def add(self, path: PathReport, saved: SavedState | None) -> PathReport:
         """Save a state, and give its report with `state_file` set. A failed write is only reported."""

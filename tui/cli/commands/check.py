@@ -22,10 +22,9 @@ from tui.cli import verdicts
 from tui.cli.options import PLACE, Word, budget_options, json_option, program_options, stats_option
 from tui.cli.output import Progress, say_json, say_stats, warn
 from tui.cli.saving import StateFolder
-from tui.cli.status import BAD_INPUT
+from tui.cli.status import BAD_INPUT, UNDECIDED
 
 _SOME_FAILED = 1
-_SOME_UNKNOWN = 3
 
 
 @click.command()
@@ -60,21 +59,26 @@ def command(
     """Give each function a verdict: failed (with inputs), verified, or unknown (with the reason).
 
     A target is FILE::FUNCTION, or a file, module or folder for every function in it.
-    Exits with 1 if a function failed.
+    Exits with 1 if a function failed, and with 3 if none was checked.
     """
     style = "json" if as_json else style
     wanted = sources(targets)
     report = _Report(StateFolder(save) if save else None, live=style == "text")
     settings = Settings(options=options, budget=budget, find_all=find_all, save=bool(save))
-    with closing(_executor(jobs, scheduler, wanted)) as executor, interrupt.deferred():
-        report.gather(Campaign(wanted, executor, settings, report.progress.show))
-    report.print(style, stats, strict)
+    executor = _executor(jobs, scheduler, wanted)
+    with interrupt.deferred():
+        with closing(executor):
+            report.gather(Campaign(wanted, executor, settings, report.progress.show))
+        report.print(style, stats, strict)
     if report.bad_input or (report.folder and report.folder.failed):
         return BAD_INPUT
     found = {result.verdict for result in report.results}
     if "failed" in found:
         return _SOME_FAILED
-    return _SOME_UNKNOWN if strict and ("unknown" in found or report.skipped) else 0
+    if not report.results and not interrupt.pressed.is_set():
+        warn("no function was checked")
+        return UNDECIDED
+    return UNDECIDED if strict and ("unknown" in found or report.skipped) else 0
 
 
 def _executor(jobs: int, scheduler: str | None, wanted: Sequence[Source]) -> Executor:
@@ -120,8 +124,8 @@ class _Report:
             verdicts.say_skipped(skipped)
 
     def _add(self, result: CheckResult, alone: bool) -> None:
-        if self.folder is not None and result.saved:
-            result = evolve(result, failures=tuple(map(self.folder.add, result.failures, result.saved)))
+        if self.folder is not None:
+            result = evolve(result, failures=self.folder.add_failures(result.failures, result.saved))
         self.results.append(evolve(result, saved=()))
         if self._live:
             verdicts.say_result(result, with_assumptions=alone)
@@ -150,5 +154,9 @@ class _Report:
 
             if style == "sarif":
                 say_json(ci_formats.sarif(results, skipped))
+            elif interrupt.pressed.is_set():
+                # Whatever is undecided counts as an error, so that the report cannot pass for a whole one.
+                rest = Skipped("symdb", f"interrupted after {len(results)} of {self._planned} functions")
+                click.echo(ci_formats.junit(results, [*skipped, rest], strict=True))
             else:
                 click.echo(ci_formats.junit(results, skipped, strict))

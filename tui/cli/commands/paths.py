@@ -7,6 +7,7 @@ from collections import Counter
 import click
 from attrs import evolve
 
+from svm.batch import interrupt
 from svm.batch.paths_job import list_paths
 from svm.engine.engine import Budget
 from svm.options import Options
@@ -29,9 +30,10 @@ def command(
 ) -> int:
     """List every path of a function: its outcome, condition, inputs and result."""
     folder = StateFolder(save) if save else None
-    result = list_paths(target, options, budget, bool(save), confirm)
-    if folder:
-        result = evolve(result, paths=tuple(map(folder.add, result.paths, result.saved)))
+    with interrupt.deferred():
+        result = list_paths(target, options, budget, bool(save), confirm)
+        if folder:
+            result = evolve(result, paths=tuple(map(folder.add, result.paths, result.saved)))
     if as_json:
         say_json(result.to_json() | ({"stats": result.stats} if stats else {}))
     else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -46,7 +47,10 @@ def command(
     """Show the bounds of each integer variable, path by path, and their union."""
     reports = ranges_in_workers(target, options, budget, raised=reverts, dead=dead, temporaries=temporaries)
     if as_json:
-        say_json(_json(list(reports)))
+        found: list[FunctionRanges] = []
+        with suppress(KeyboardInterrupt):
+            found.extend(reports)
+        say_json(_json(found))
         return 0
     for report in reports:
         _say_report(report, inputs)

@@ -6,6 +6,7 @@ import os
 
 import click
 
+from svm.batch import interrupt
 from svm.batch.targets import require_present
 from svm.batch.tests_job import export_in_workers
 from svm.engine.engine import Budget
@@ -45,6 +46,10 @@ def command(
         warn(f"{function}: {note}")
     if not exported.tests:
         raise InputError(f"{target}: no path ended in a way that a test could repeat")
+    if output and interrupt.pressed.is_set() and os.path.exists(output):
+        raise InputError(
+            f"{output}: left as it was, since the run was interrupted before it had all the tests"
+        )
     if output:
         os.makedirs(folder, exist_ok=True)
         write_text(output, exported.text, overwrite=True)

@@ -7,16 +7,17 @@ from typing import Any
 from attrs import frozen
 
 from svm.engine.engine import Budget, Engine
-from svm.engine.report import small_model
+from svm.engine.report import outcome_of, small_model
 from svm.engine.scenarios.covering import Covering, small_cover
 from svm.languages.python.export.recording import Record, Recorder
 from svm.languages.python.host import runner
 from svm.languages.python.host.draws import CALENDAR_SOURCES
 from svm.languages.python.program import PythonProgram
-from svm.machine.state import ExecutionState, TerminalExecutionState
+from svm.machine.state import ExecutionState, Outcome, TerminalExecutionState
 from svm.terms.term import TooLargeError
 
 _MAX_CALL = 5_000
+_MAX_FAILING_CALL = 100_000
 
 
 @frozen
@@ -35,16 +36,28 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
     """A few cases that cover every branch reached, and why there may be more branches."""
     engine, cases = Engine(program, budget, trace=True), list[Case]()
 
+    left_out: dict[str, None] = {}
+
+    def leave_out(state: ExecutionState, why: str) -> bool:
+        """Note why a failure has no test, since that must not go unsaid."""
+        if failure := _failure_of(state):
+            left_out[f"{failure.kind} at line {failure.span.line} may have no test, since {why}"] = None
+        return False
+
     def keep(state: ExecutionState) -> bool:
         try:
             witness = program.witness(state, small_model(engine.solver, state))
         except TooLargeError:
-            return False
-        if witness.graph.get("placeholders") or len(witness.call or "".join(witness.setup)) > _MAX_CALL:
-            return False
+            return leave_out(state, "its input is too large")
+        if witness.graph.get("placeholders"):
+            return leave_out(state, "its input cannot be written")
+        if len(witness.call or "".join(witness.setup)) > (
+            _MAX_FAILING_CALL if _failure_of(state) else _MAX_CALL
+        ):
+            return leave_out(state, "its input is too long")
         draws = witness.graph.get("draws", ())
         if any(draw["source"] in CALENDAR_SOURCES for draw in draws):
-            return False  # A test cannot set the date.
+            return leave_out(state, "a test cannot set the date")
         run = runner.run(program.loaded, witness, program.options, Recorder(program.loaded, witness.graph))
         if run.ending != "cut" and not (run.kind == "RecursionError" and program.options.max_call_depth):
             is_exact = (
@@ -66,4 +79,10 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
     reached = [{*case.record["jumps"], (case.ending, case.kind, case.line)} for case in cases]
     chosen = [cases[position] for position in small_cover(reached)]
     order = ("returned", "raised", "failed")
-    return sorted(chosen, key=lambda case: order.index(case.ending)), engine.doubt()
+    doubt = "; ".join(filter(None, (engine.doubt(), *left_out)))
+    return sorted(chosen, key=lambda case: order.index(case.ending)), doubt or None
+
+
+def _failure_of(state: ExecutionState) -> Outcome | None:
+    outcome = outcome_of(state)
+    return outcome if outcome and outcome.ending == "failed" else None

@@ -6,11 +6,13 @@ import builtins
 import keyword
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 
 from svm.languages.python.host.graph import Node, children
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.values.item_text import tuple_text
 
+_LONG_RUN = 100
 _MAX_NESTING = 12
 
 
@@ -161,7 +163,7 @@ class Renderer:
     def _object(self, node: Node, depth: int) -> str:
         match node["_"]:
             case "list":
-                return f"[{self._listed(node['items'], depth)}]"
+                return self._list(node["items"], depth)
             case "dict":
                 pairs = [
                     f"{self._value(key, depth + 1)}: {self._value(item, depth + 1)}"
@@ -182,6 +184,23 @@ class Renderer:
             case "function":
                 return self._function(node["returns"], depth)
         raise Unwritable(f"no source text builds a {node.get('type', node['_'])}")
+
+    def _list(self, items: list[Node], depth: int) -> str:
+        """A list, in which a long run of one number, text or `None` is written as a product."""
+        parts: list[str] = []
+        pending: list[Node] = []
+        for item, group in groupby(items):
+            run = list(group)
+            if len(run) < _LONG_RUN or item["_"] not in ("int", "bool", "str", "none"):
+                pending += run
+                continue
+            if pending:
+                parts.append(f"[{self._listed(pending, depth)}]")
+            parts.append(f"[{self._listed([item], depth)}] * {len(run)}")
+            pending = []
+        if pending or not parts:
+            parts.append(f"[{self._listed(pending, depth)}]")
+        return " + ".join(parts)
 
     def _function(self, returns: list[Node], depth: int) -> str:
         if all(item == returns[0] and item["_"] not in ("ref", "tuple") for item in returns):

@@ -39,7 +39,7 @@ def test_a_failure_is_replayed_until_it_is_mended(state):
 
 def test_a_parameter_whose_type_has_changed(state):
     write("shop.py", "def share(total: float, people: bool):\n    return total if people else -total\n")
-    assert replayed(state) == (0, "changed", "returned")
+    assert replayed(state) == (3, "changed", "returned")
 
 
 def test_a_state_moves_with_its_program(state, monkeypatch):
@@ -128,7 +128,7 @@ def test_a_state_that_names_another_function_has_no_effect(state, program, argum
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-    assert ran.status in (0, 2), ran.out
+    assert ran.status in (0, 2, 3), ran.out
     assert Path("precious").read_text() == "kept" and not os.path.exists("made")
 
 
