@@ -185,6 +185,7 @@ class PythonProgram(Program):
             *self.types.assumptions(),
             *self.callee.assumptions(),
             *self.options.assume,
+            "standard output can encode any text, even a lone surrogate",
             "globals are as the import left them and are no input, and caches start empty",
             "Python's recursion and digit limits and memory are ignored; sizes fit in a machine word",
         ]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import importlib
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
+from itertools import takewhile
 from types import CodeType, ModuleType
 
 from svm.confinement import folder, process
@@ -81,6 +83,8 @@ class World:
         self.modules: dict[str, ModuleType] = {}
         self.files: dict[str, str] = {}
         """Modules that must come from a given file, which the usual search might not find."""
+        self.fatal_warnings: set[type[Warning] | tuple[type[Warning], ...]] = set()
+        """The categories for which an import added an "error" filter, though filters are not kept."""
         self._libraries = libraries_of(environment) if environment else None
         named = _named_folders()
         self.folders = tuple(dict.fromkeys((*roots, *named)))
@@ -136,6 +140,7 @@ class World:
             process.take_refusals()
             self.outside.watch_environment(undo)
             tell_refusals_to(self.outside.note_refusal, undo)
+            newest = warnings.filters[0]
             try:
                 module = importlib.import_module(name)
             except Exception as error:
@@ -143,6 +148,8 @@ class World:
                 if not isinstance(error, Refused) and (refusals := process.take_refusals()):
                     raise Refused(refusals[-1]).with_traceback(error.__traceback__) from None
                 raise
+            added = takewhile(lambda entry: entry is not newest, warnings.filters)
+            self.fatal_warnings.update(entry[2] for entry in added if entry[0] == "error")
         if refusals := process.take_refusals():
             self.outside.note_kernel_refusal(
                 refusals[0], [file for file in self._stamps if file not in earlier]

@@ -12,8 +12,9 @@ from typing import Any
 from svm.ir.instructions import Label, Register
 from svm.languages.python.host.definitions import FunctionNode
 from svm.languages.python.lowering import intrinsics
+from svm.languages.python.lowering.annotations import lower_annotations
 from svm.languages.python.lowering.names import Names
-from svm.languages.python.lowering.scopes import generator_function
+from svm.languages.python.lowering.scopes import annotations_of, generator_function
 from svm.languages.python.runtime import attributes, generators, iteration, protocols
 from svm.languages.python.values.base import DONE
 from svm.terms.logic import not_
@@ -244,7 +245,9 @@ class Expressions(Names):
             for parameter, default in zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
             if default is not None
         ]
-        return self.closure(node, defaults, self.pack(*keywords))
+        return self.closure(
+            node, defaults, self.pack(*keywords), lower_annotations(self, annotations_of(node))
+        )
 
     value_Lambda = function
 
@@ -366,11 +369,14 @@ class Expressions(Names):
     def _suspend(self, value: Register) -> None:
         if self.awaits_cleanup:
             self.run(generators.note_cleanup, self.constant(1))
+        handled = self.run(intrinsics.handled) if self.is_handling else None
         # This jump is never taken. It shows analyses of the flow that the frame goes on after its return.
         self.unless(self.constant(True), resumed := Label())
         self.run(generators.suspend, self.resumption)
         self.code.return_(value)
         self.code.place(resumed)
+        if handled is not None:
+            self.run(intrinsics.handle, handled)
         if self.awaits_cleanup:
             self.run(generators.note_cleanup, self.constant(-1))
 

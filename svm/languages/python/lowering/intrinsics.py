@@ -15,7 +15,7 @@ from svm.ir.function import UNSET
 from svm.ir.instructions import Intrinsic
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime
-from svm.languages.python.runtime import protocols
+from svm.languages.python.runtime import generators, protocols
 from svm.languages.python.runtime.attributes import Super, get_attribute
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended, iterator
@@ -23,10 +23,26 @@ from svm.languages.python.runtime.outside_reads import note_global
 from svm.languages.python.runtime.protocols import has_special, special
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive, primitive
 from svm.languages.python.runtime.routines import Closure, Routine
-from svm.languages.python.sequences.lists import new_list
+from svm.languages.python.sequences.lists import fixed_items, new_list
 from svm.languages.python.values import ints
-from svm.languages.python.values.base import DONE, MISSING, force, is_a, set_field, type_of
-from svm.languages.python.values.exceptions import HANDLING, host_call, host_error_fields, throw, throw_object
+from svm.languages.python.values.base import (
+    DONE,
+    MISSING,
+    fields_of,
+    force,
+    is_a,
+    set_field,
+    set_fields,
+    type_of,
+)
+from svm.languages.python.values.exceptions import (
+    HANDLING,
+    host_call,
+    host_error_fields,
+    throw,
+    throw_object,
+    with_wording_noted,
+)
 from svm.languages.python.values.host_attributes import WRITTEN, lookup, write, writes_to
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.summarising import AT_LOOP_HEAD, is_summarising
@@ -145,8 +161,10 @@ def keyword_pairs(mapping: Any) -> Any:
     return pairs
 
 
-def make_function(svm: SVM, routine: Routine, defaults: Any, keywords: Any, *cells: Value) -> Closure:
-    return Closure(routine, defaults, dict(keywords), cells)
+def make_function(
+    svm: SVM, routine: Routine, defaults: Any, keywords: Any, annotations: Any, *cells: Value
+) -> Closure:
+    return Closure(routine, defaults, dict(keywords), cells, dict(annotations))
 
 
 def make_super(svm: SVM, after: Value, receiver: Value) -> Super:
@@ -163,7 +181,18 @@ def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], mem
         for _, member in members
     ):
         svm.hand_over(f"the local class {qualname} has a descriptor")
+    # The host's `ABCMeta` cannot see what this path has written to a function.
+    functions = [getattr(member, "fget", getattr(member, "__func__", member)) for _, member in members]
+    if any("__isabstractmethod__" in writes_to(svm, function) for function in functions):
+        svm.hand_over(f"the local class {qualname} has an abstract method")
+    if "__del__" in dict(members):
+        svm.hand_over(f"the local class {qualname} has a __del__")
     namespace = {"__module__": module, "__qualname__": qualname, **dict(members)}
+    if is_a(slots := force(svm, namespace.get("__slots__")), (list, dict, set)):
+        names = fixed_items(svm, slots) if is_a(slots, list) else None
+        if names is None:
+            svm.hand_over(f"the __slots__ of the local class {qualname} are not modelled")
+        namespace["__slots__"] = tuple(names)
     cls: type = host_call(svm, type, qualname.rpartition(".")[2], bases, namespace)
     svm.store(cell, cls)
     return cls
@@ -237,6 +266,8 @@ def make_slice(svm: SVM, *parts: Value) -> slice:
 
 def raise_(svm: SVM, error: Value, cause: Value) -> None:
     error = _thrown(svm, error, "exceptions")
+    if svm.function.hidden and error.type.__module__ == "builtins":
+        set_fields(svm, error, with_wording_noted(error.type, fields_of(svm.memory, error)))
     if cause is not MISSING:
         cause = force(svm, cause)
         set_field(svm, error, "__cause__", None if cause is None else _thrown(svm, cause, "exception causes"))
@@ -262,6 +293,10 @@ def raise_again(svm: SVM) -> None:
     if svm.get(HANDLING) is None:
         throw(svm, RuntimeError, "No active exception to reraise")
     raise Throw(svm.get(HANDLING))
+
+
+def handled(svm: SVM) -> Value:
+    return svm.get(HANDLING)
 
 
 def handle(svm: SVM, error: Ref | None) -> Value:
@@ -297,7 +332,7 @@ def context_method(svm: SVM, manager: Value, name: str) -> ValueOrCall:
 
 @primitive
 def _is_coroutine(svm: SVM, value: Value) -> bool:
-    return type_of(value) in (CoroutineType, GeneratorType)
+    return type_of(value) in (CoroutineType, GeneratorType) and not generators.is_stand_in(svm, value)
 
 
 _iterator = lazy_primitive(iterator)

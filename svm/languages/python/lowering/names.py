@@ -43,6 +43,8 @@ class Names:
         """What the class body that is being lowered has bound so far."""
         self.awaits_cleanup = False
         """Whether closing a generator that is suspended here would run the program's code."""
+        self.is_handling = False
+        """Whether this code runs while the frame handles an exception."""
         self.assigned = {code.variables[name] for name in routine.parameters}
         """Registers that surely hold a value here, so that reading them needs no check."""
         for name in sorted(self.scope.bound):
@@ -152,7 +154,9 @@ class Names:
         else:
             self.assigned.add(self.code.apply(operation, *args, into=variable.register))
 
-    def closure(self, node: FunctionNode, defaults: Register, keywords: Register) -> Register:
+    def closure(
+        self, node: FunctionNode, defaults: Register, keywords: Register, annotations: Register
+    ) -> Register:
         """Make an inner function, with the cells that it shares."""
         inner = Scope(node, self.class_name)
         free = sorted(name for name in inner.free if name in self.variables and self.variables[name].is_cell)
@@ -171,7 +175,9 @@ class Names:
             makes=makes,
         )
         cells = [self.variables[name].register for name in free]
-        return self.run(intrinsics.make_function, self.constant(routine), defaults, keywords, *cells)
+        return self.run(
+            intrinsics.make_function, self.constant(routine), defaults, keywords, annotations, *cells
+        )
 
 
 def _pack(*items: Any) -> tuple[Any, ...]:

@@ -10,6 +10,7 @@ from svm.ir.instructions import Label, Register
 from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.expressions import Expressions
 from svm.languages.python.runtime import protocols
+from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.registry import interpreted, primitive
 from svm.languages.python.values.base import MISSING, type_of
 from svm.machine.svm import SVM
@@ -71,18 +72,19 @@ class Patterns(Expressions):
         if isinstance(pattern, ast.MatchClass):
             cls = self.value(pattern.cls)
             self.unless(self.truth(self.call(isinstance, subject, cls)), otherwise)
+            wanted = self.constant(len(parts)), self.constant(tuple(pattern.kwd_attrs))
             values = [
-                present(self.call(_positional, subject, cls, self.constant(at))) for at in range(len(parts))
+                present(self.call(_attribute, subject, cls, *wanted, self.constant(at)))
+                for at in range(len(parts) + len(pattern.kwd_attrs))
             ]
-            for name in pattern.kwd_attrs:
-                values.append(
-                    present(self.call(getattr, subject, self.constant(name), self.constant(MISSING)))
-                )
             return list(zip([*parts, *pattern.kwd_patterns], values, strict=True))
         kind = _MAPPING if isinstance(pattern, ast.MatchMapping) else _SEQUENCE
         self.unless(self.call(_has_flag, subject, self.constant(kind)), otherwise)
         if kind == _MAPPING:
             keys = [self.value(key) for key in pattern.keys]
+            # The compiler has already refused equal literals.
+            if len(keys) > 1 and any(isinstance(key, ast.Attribute) for key in pattern.keys):
+                self.call(_check_distinct, self.pack(*keys))
             getter = self.attribute(subject, "get")
             values = [
                 present(self.run(intrinsics.call_positional, getter, key, self.constant(MISSING)))
@@ -122,13 +124,30 @@ def _has_flag(svm: SVM, subject: Value, flag: int) -> bool:
 
 
 @interpreted
-def _positional(subject: Any, cls: Any, position: int) -> Any:
-    names = getattr(cls, "__match_args__", None)
-    if names is None and position == 0 and cls.__flags__ & _MATCHES_SELF:
-        return subject
-    if names is None or position >= len(names):
+def _attribute(subject: Any, cls: Any, count: int, keywords: tuple[str, ...], position: int) -> Any:
+    """The subject of one subpattern of a class pattern, which has `count` positional ones."""
+    names = getattr(cls, "__match_args__", MISSING) if count else ()
+    if names is MISSING:
+        if count > 1 or not cls.__flags__ & _MATCHES_SELF:
+            raise TypeError(f"{cls.__name__}() accepts fewer positional sub-patterns")
+        return getattr(subject, keywords[position - 1], MISSING) if position else subject
+    if type(names) is not tuple:
+        raise TypeError(f"{cls.__name__}.__match_args__ must be a tuple (got {type(names).__name__})")
+    if count > len(names):
         raise TypeError(f"{cls.__name__}() accepts fewer positional sub-patterns")
+    names = names[:count] + keywords
+    if type(names[position]) is not str:
+        raise TypeError(f"__match_args__ elements must be strings (got {type(names[position]).__name__})")
+    if names[position] in names[:position]:
+        raise TypeError(f"{cls.__name__}() got multiple sub-patterns for attribute {names[position]!r}")
     return getattr(subject, names[position], MISSING)
+
+
+@interpreted
+def _check_distinct(keys: tuple[Any, ...]) -> None:
+    # Whether CPython gets as far as its ValueError depends on the subject.
+    if len(set(keys)) < len(keys):
+        give_up("a mapping pattern with equal keys")
 
 
 @interpreted

@@ -57,7 +57,8 @@ class Scope:
                 self._note(self.bound, getattr(node, "name", None))
                 self.captured |= Scope(node, self.class_name).free
                 defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-                return [*getattr(node, "decorator_list", ()), *defaults]
+                annotations = [annotation for _, annotation in annotations_of(node)]
+                return [*getattr(node, "decorator_list", ()), *defaults, *annotations]
             case ast.ClassDef(name):
                 self._note(self.bound, name)
                 self._note(self.captured, *[part.id for part in ast.walk(node) if isinstance(part, ast.Name)])
@@ -85,6 +86,15 @@ class Scope:
             case ast.Yield() | ast.YieldFrom():
                 self.yields = True
         return list(ast.iter_child_nodes(node))
+
+
+def annotations_of(node: FunctionNode) -> list[tuple[str, ast.expr]]:
+    """The annotated parameters, and then the result, with their annotations."""
+    given = node.args
+    parameters = (*given.args, *given.posonlyargs, given.vararg, *given.kwonlyargs, given.kwarg)
+    found = [(part.arg, part.annotation) for part in parameters if part and part.annotation]
+    result = getattr(node, "returns", None)
+    return found if result is None else [*found, ("return", result)]
 
 
 def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef | ast.AsyncFunctionDef:

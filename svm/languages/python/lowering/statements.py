@@ -5,18 +5,21 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from svm.ir.function import UNSET, Body
 from svm.ir.instructions import Handler, Label, Register
 from svm.ir.source import Span
 from svm.languages.python.lowering import intrinsics
+from svm.languages.python.lowering.annotations import lower_annotations
 from svm.languages.python.lowering.expressions import OPERATORS
 from svm.languages.python.lowering.names import Variable
 from svm.languages.python.lowering.patterns import Patterns
 from svm.languages.python.runtime import attributes, generators, protocols
 from svm.languages.python.runtime.routines import Routine
 from svm.languages.python.values.base import MISSING, type_of
+from svm.languages.python.values.exceptions import TRACEBACK
 
 _SIMPLE_MEMBERS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Assign, ast.AnnAssign, ast.Pass, ast.Expr)
 
@@ -196,6 +199,13 @@ class Statements(Patterns):
         self.variables = {**self.variables, "__class__": Variable(cell, True, False)}
         self.members, self.class_name, self.qualname = members, node.name, f"{self.qualname}.{node.name}"
         self.block(node.body)
+        annotated = [
+            (member.target.id, member.annotation)
+            for member in node.body
+            if isinstance(member, ast.AnnAssign) and isinstance(member.target, ast.Name)
+        ]
+        if annotated:
+            self.store("__annotations__", self.compute(dict, lower_annotations(self, annotated)))
         names = self.constant(self.qualname), self.constant(self.routine.globals.get("__name__"))
         self.variables, self.members, self.class_name, self.qualname = outer
         pairs = self.pack(*[self.pack(self.constant(name), value) for name, value in members.items()])
@@ -351,8 +361,14 @@ class Statements(Patterns):
     @contextmanager
     def _handling(self, error: Register) -> Iterator[None]:
         outer = self.run(intrinsics.handle, error)
-        with self._finally(lambda: self.run(intrinsics.handle, outer)):
+        if self.routine.makes and not self.is_handling:
+            restore = partial(self.run, generators.stop_handling, self.resumption)
+        else:
+            restore = partial(self.run, intrinsics.handle, outer)
+        was_handling, self.is_handling = self.is_handling, True
+        with self._finally(restore):
             yield
+        self.is_handling = was_handling
 
     def do_Try(self, node: ast.Try) -> None:
         def on_error(error: Register) -> None:
@@ -419,7 +435,8 @@ class Statements(Patterns):
 
         def on_error(error: Register) -> None:
             with self._handling(error):
-                suppressed = self.truth(invoke(leave, self.compute(type_of, error), error, none))
+                details = self.compute(type_of, error), error, self.constant(TRACEBACK)
+                suppressed = self.truth(invoke(leave, *details))
             self.code.branch(suppressed, following := Label(), escapes := Label())
             self.code.place(escapes)
             self.code.raise_(error)

@@ -47,6 +47,7 @@ MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
     "_operator": ("stdlib.operator",),
     "_stat": ("stdlib.stat",),
     "_struct": ("stdlib.struct",),
+    "traceback": ("stdlib.traceback",),
     "zlib": ("stdlib.zlib",),
     "nt": ("stdlib.os_path",),
     "posix": ("stdlib.os_path",),

@@ -9,6 +9,8 @@ from collections.abc import Iterator, MutableMapping
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
+    FunctionType,
+    GeneratorType,
     GetSetDescriptorType,
     MemberDescriptorType,
     ModuleType,
@@ -16,6 +18,7 @@ from types import (
 )
 from typing import Any, NoReturn
 
+from svm.languages.python.runtime import exception_fields, generators
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
 from svm.languages.python.runtime.outside_reads import OUTSIDE_HOLDERS, note_attribute
 from svm.languages.python.runtime.registry import (
@@ -49,15 +52,18 @@ _ENUM_FIELDS = {id(vars(enum.Enum)[name]): f"_{name}_" for name in ("name", "val
 _SHADOWABLE = frozenset({*UNBOUND, *SCALARS, type(MISSING)})
 """Classes of class attributes that an instance's own attribute takes precedence over."""
 _IMMUTABLE_TYPE = 1 << 8
-_FUNCTION_LABELS = (
-    "__name__",
-    "__qualname__",
-    "__doc__",
-    "__module__",
-    "__annotations__",
-    "__annotate__",
-    "__type_params__",
-)
+_LABELS: dict[str, type] = {
+    "__name__": str,
+    "__qualname__": str,
+    "__doc__": object,
+    "__module__": object,
+    "__annotations__": dict,
+    "__annotate__": object,
+    "__type_params__": tuple,
+}
+"""The attributes of functions and classes that may be assigned, with the class that the value must have."""
+_OF_GENERATORS_ONLY = frozenset(dir(GeneratorType)) - frozenset(dir(zip))
+_OF_SOME_ITERATORS = ("__length_hint__", "__setstate__", "__copy__")
 
 
 class Super(Symbolic):
@@ -76,6 +82,8 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
         value = force(svm, value)
         if type(value) is Super:
             return _inherited(svm, value, name)
+    if type(value) is Ref and value.type is GeneratorType and generators.is_stand_in(svm, value):
+        _check_iterator_has(svm, name)
     members = members_of(svm, type_of(value))
     if members["__getattr__"] is not MISSING:
         return call(svm, _with_fallback, (value, name))
@@ -88,6 +96,14 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
         if own is not MISSING and type(own) is not Lazy:
             return own
     return get_plainly(svm, value, name)
+
+
+def _check_iterator_has(svm: SVM, name: str) -> None:
+    """A generator stands in for a built-in iterator, which has other attributes."""
+    if name in _OF_GENERATORS_ONLY:
+        throw(svm, AttributeError, f"'iterator' object has no attribute {name!r}")
+    if name in _OF_SOME_ITERATORS:
+        svm.hand_over(f"{name} of a built-in iterator is not modelled")
 
 
 def _get(svm: SVM, value: Value, name: str) -> ValueOrCall:
@@ -165,6 +181,8 @@ def _bind(svm: SVM, found: Value, receiver: Value, owner: type) -> ValueOrCall:
     if kind is staticmethod:
         return found.__func__
     if kind is classmethod:
+        if isinstance(found.__func__, property):
+            svm.hand_over("a property inside a classmethod is not modelled")
         return Bound(found.__func__, owner)
     if kind is ClassMethodDescriptorType:
         return Bound(found, owner) if find_model(found) else found.__get__(None, owner)
@@ -201,18 +219,26 @@ def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> ValueOrCall:
     name = descriptor.__name__
     if name == "__dict__" and not issubclass(type(receiver), type):
         return _attributes_of(svm, receiver)
+    getter: Value = receiver.fget if type(receiver) is property else None
+    if type(getter) is Closure and name.startswith("__"):
+        svm.hand_over(f"{name} of a property that was made on this path is not modelled")
+    if _is_exception_field(descriptor):
+        return exception_fields.read(svm, force(svm, receiver), name)
     stored = fields_of(svm.memory, receiver) if type(receiver) is Ref else writes_to(svm, receiver)
     if stored.get(name, MISSING) is not MISSING:
         return stored[name]
     if _is_host(receiver) and name not in stored:
         return host_call(svm, descriptor.__get__, receiver)
-    if is_a(receiver, BaseException) and descriptor.__objclass__.__module__ == "builtins":
-        return False if name == "__suppress_context__" else None
     if type(receiver) is Closure and receiver.label(name) is not MISSING:
         return receiver.label(name)
     if type(receiver) is Closure or (name not in stored and not _is_slot(descriptor)):
         svm.hand_over(f"{type_name(receiver)}.{name} is not modelled")
     _no_attribute(svm, receiver, name)
+
+
+def _is_exception_field(descriptor: Any) -> bool:
+    owner = descriptor.__objclass__
+    return issubclass(owner, BaseException) and owner.__module__ == "builtins"
 
 
 def _attributes_of(svm: SVM, value: Value) -> ValueOrCall:
@@ -272,8 +298,10 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall
     if type(found) is _TUPLE_FIELD:
         throw(svm, AttributeError, f"can't {'delete' if deleting else 'set'} attribute")
     if type(found) in STORED:
-        writable = _is_slot(found) or issubclass(cls, BaseException) or name in _FUNCTION_LABELS
-        if not writable or name in ("__class__", "__dict__"):
+        if _is_exception_field(found) and name != "__dict__":
+            exception_fields.write(svm, target, name, value)
+            return None
+        if not (_is_slot(found) or _is_label(svm, target, name, value)) or name in ("__class__", "__dict__"):
             svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
     else:
         hook = lookup(svm, type_of(force(svm, found)), "__delete__" if deleting else "__set__")
@@ -284,6 +312,18 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall
         _no_attribute(svm, target, name)
     store(svm, target, name, value)
     return None
+
+
+def _is_label(svm: SVM, target: Value, name: str, value: Value) -> bool:
+    """Whether this assignment only gives a function or a class a new name, or the like."""
+    is_own_class = is_a(target, type) and not target.__flags__ & _IMMUTABLE_TYPE
+    if (
+        name not in _LABELS
+        or value is MISSING
+        or not (is_own_class or is_a(target, (FunctionType, property)))
+    ):
+        return False
+    return is_a(force(svm, value), _LABELS[name])
 
 
 def _check_takes_attributes(svm: SVM, target: Value, name: str) -> None:
@@ -386,6 +426,9 @@ class Attributes(MutableMapping[str, Any]):
     def __iter__(self) -> Iterator[str]:
         names: tuple[str, ...] = _present_names(self._owner)
         return iter(names)
+
+    def __reversed__(self) -> Iterator[str]:
+        return reversed(self.copy())
 
     def __len__(self) -> int:
         return len(_present_names(self._owner))

@@ -17,6 +17,8 @@ from typing import Any, NamedTuple
 
 from svm.languages.python.host.purity import is_pure, name_of
 from svm.languages.python.runtime import generators
+from svm.languages.python.runtime.acceptance import stands_in
+from svm.languages.python.runtime.exception_fields import new_exception
 from svm.languages.python.runtime.foreign import run_on_host
 from svm.languages.python.runtime.registry import (
     Primitive,
@@ -40,6 +42,7 @@ UNBOUND = frozenset({FunctionType, Closure, MethodDescriptorType, WrapperDescrip
 """Class attributes that take the receiver as their first argument."""
 
 _TYPE_CALL = vars(type)["__call__"]
+_NO_INSTANCES = 1 << 7
 _NUMBERS = frozenset({int, float})
 
 
@@ -75,6 +78,8 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
     if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
         _check_receiver(svm, function, args)
     implementation = find_model(function)
+    if implementation is not None and not stands_in(function, implementation, len(args), kwargs):
+        return _foreign(svm, function, args, kwargs)
     if type(implementation) is Primitive:
         return _run(svm, implementation, function, args, kwargs)
     if implementation is not None:
@@ -186,12 +191,15 @@ def call_method(
     if kind is staticmethod or kind is classmethod:
         return call(svm, method.__func__, args if kind is staticmethod else (owner, *args), kwargs)
     if lookup(svm, type_of(method), "__get__") is MISSING:
-        return call(svm, method, args, kwargs)
+        # The frame makes a `__call__` that leads back to itself a recursion of the VM's, not of the host's.
+        return call(svm, _performed, (Pending(method, args, kwargs),))
     return call(svm, _call_descriptor, (method, receiver, owner, Pending(None, args, kwargs)))
 
 
 def construct(svm: SVM, cls: type, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     """What `type.__call__` does."""
+    if cls.__flags__ & _NO_INSTANCES:
+        throw(svm, TypeError, f"cannot create {cls.__name__!r} instances")
     new, init = lookup(svm, cls, "__new__"), lookup(svm, cls, "__init__")
     if new is object.__new__:
         if init is object.__init__ and (args or kwargs):
@@ -217,21 +225,6 @@ def is_plain_exception(cls: Any) -> bool:
     return issubclass(cls, BaseException) and not issubclass(cls, special)
 
 
-def new_exception(svm: SVM, cls: type, args: Sequence[Value]) -> Ref:
-    fields = {"args": tuple(args)}
-    if (
-        issubclass(cls, OSError)
-        and len(args) > 1
-        and type(lookup(svm, cls, "__init__")) is WrapperDescriptorType
-    ):
-        # The error number picks a subclass.
-        if cls is OSError and is_a(code := force(svm, args[0]), int):
-            cls = type(OSError(svm.settle(code, "an OSError was made with one error number only"), ""))
-        if len(args) > 2:
-            fields = {"args": tuple(args[:2]), "filename": args[2]}
-    return svm.create_object(cls, fields)
-
-
 def allocate(svm: SVM, cls: type) -> Value:
     """What `object.__new__` does."""
     if abstract := getattr(cls, "__abstractmethods__", None):
@@ -244,6 +237,12 @@ def allocate(svm: SVM, cls: type) -> Value:
 
 
 # Primitives
+
+
+@lazy_primitive
+def give_up(svm: SVM, what: str) -> None:
+    """Lets interpreted code leave what it does not handle to a real run."""
+    svm.hand_over(f"{what} is not modelled")
 
 
 @lazy_primitive
@@ -267,6 +266,11 @@ def _initialize(svm: SVM, instance: Value, arguments: Pending) -> ValueOrCall:
 @interpreted
 def _call_descriptor(method: Any, receiver: Any, owner: type, arguments: Pending) -> Any:
     return perform(arguments, type(method).__get__(method, receiver, owner))
+
+
+@interpreted
+def _performed(pending: Pending) -> Any:
+    return perform(pending)
 
 
 @interpreted

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from types import CoroutineType, GeneratorType
+from types import CoroutineType, FunctionType, GeneratorType
 from typing import NamedTuple
 
 from svm.ir.function import Function
 from svm.languages.python.runtime.registry import ValueOrCall
-from svm.languages.python.runtime.routines import Routine
-from svm.languages.python.values.base import DONE, Viewable, is_a
+from svm.languages.python.runtime.routines import Closure, Routine
+from svm.languages.python.values.base import DONE, Sentinel, Viewable, is_a
 from svm.languages.python.values.exceptions import HANDLING, throw, throw_object
 from svm.languages.python.values.views import View
 from svm.machine.memory import Slot, slot
@@ -20,6 +20,8 @@ from svm.terms.term import Value
 
 KINDS = (GeneratorType, CoroutineType)
 _RUNNING, _BROKEN = -1, -2
+MAY_GO_ON = Sentinel("may go on")
+"""What a stand-in returns at its end, if the real iterator would take more when it is asked again."""
 _UNFINISHED = "a generator was left inside `with` or `try`, and its cleanup was not run"
 _AWAITING_CLEANUP: Slot[int] = slot("generators awaiting cleanup", 0)
 
@@ -39,7 +41,7 @@ class Suspended(Viewable):
     """A generator's heap content: its frame between two runs.
 
     With no registers, it is finished (`pc` is 0), `_RUNNING`, or `_BROKEN`: a stand-in for a C iterator that
-    has raised an exception.
+    has raised an exception, or has ended though the real one might go on.
     """
 
     __slots__ = ("function", "pc", "registers")
@@ -57,14 +59,21 @@ def create(svm: SVM, routine: Routine, args: Sequence[Value]) -> Ref:
     return svm.allocate(routine.makes, Suspended(routine.function, (*args, None)))
 
 
+def is_stand_in(svm: SVM, value: Value) -> bool:
+    """Whether the value is a generator of ours, which the program must take for a built-in iterator."""
+    return type(value) is Ref and value.type is GeneratorType and svm.load(value).function.hidden
+
+
 def resume(
     svm: SVM, generator: Ref, sent: Value = None, thrown: Ref | None = None, quiet: bool = False
 ) -> ValueOrCall:
     """Runs a generator up to its next item. `Resumption` explains the arguments."""
     state: Suspended = svm.load(generator)
     if state.pc == _BROKEN:
-        svm.hand_over("going on with a built-in iterator after its exception is not modelled")
+        svm.hand_over("going on with a built-in iterator after its exception or its end is not modelled")
     if state.pc < 0:
+        if is_stand_in(svm, generator):
+            svm.hand_over("using a built-in iterator from inside its own step is not modelled")
         throw(svm, ValueError, f"{generator.type.__name__} already executing")
     if state.registers is None or (thrown is not None and state.pc == 0):
         svm.store(generator, Suspended(state.function, None))
@@ -90,6 +99,11 @@ def suspend(svm: SVM, resumption: Resumption) -> None:
         svm.set(HANDLING, resumption.handling)
 
 
+def stop_handling(svm: SVM, resumption: Resumption) -> None:
+    """Outside its own handlers, a generator sees the exception of whoever resumed it last."""
+    svm.set(HANDLING, resumption.handling)
+
+
 def note_cleanup(svm: SVM, change: int) -> None:
     """Counts the generators that are suspended inside `with` or `try`.
 
@@ -109,20 +123,35 @@ def received(svm: SVM, resumption: Resumption) -> Value:
 
 
 def finish(svm: SVM, resumption: Resumption, result: Value) -> Value:
-    svm.store(resumption.generator, Suspended(svm.function, None))
-    if resumption.quiet:
+    may_go_on = result is MAY_GO_ON or (is_stand_in(svm, resumption.generator) and _has_lively_source(svm))
+    svm.store(resumption.generator, Suspended(svm.function, None, _BROKEN if may_go_on else 0))
+    # A proof by induction may have made the flag an unknown.
+    if svm.decide(resumption.quiet):
         return DONE
-    stop = svm.create_object(StopIteration, {"args": () if result is None else (result,)})
+    stop = svm.create_object(StopIteration, {"args": () if result is None or may_go_on else (result,)})
     throw_object(svm, stop)
+
+
+def _has_lively_source(svm: SVM) -> bool:
+    """Whether the running stand-in reads an iterator that may give more after its end."""
+    for argument in svm.registers[: len(svm.function.meta.parameters)]:
+        for source in argument if type(argument) is tuple else (argument,):
+            if is_stand_in(svm, source) and svm.load(source).pc == _BROKEN:
+                return True
+            if type(source) is Ref and isinstance(
+                getattr(source.type, "__next__", None), FunctionType | Closure
+            ):
+                return True
+    return False
 
 
 def abort(svm: SVM, resumption: Resumption, error: Ref) -> Value:
     """Lets an exception leave the frame. A hidden one stands for a C iterator, which could go on after."""
     stands_in = svm.function.hidden and resumption.generator.type is GeneratorType
-    ends = is_a(error, (StopIteration, GeneratorExit)) or not stands_in
+    ends = is_a(error, GeneratorExit) or not stands_in
     svm.store(resumption.generator, Suspended(svm.function, None, 0 if ends else _BROKEN))
     if is_a(error, StopIteration) and stands_in:
-        if resumption.quiet:
+        if svm.decide(resumption.quiet):
             return DONE
     elif is_a(error, StopIteration):
         message = f"{resumption.generator.type.__name__} raised StopIteration"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call, call_method
+from svm.languages.python.runtime.protocols import has_special, special
 from svm.languages.python.runtime.registry import F, ValueOrCall, interpreted, lazy_primitive, methods, model
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.values.base import DONE, MISSING, as_int, force, type_of
@@ -54,7 +55,9 @@ def begin(svm: SVM, iterable: Value) -> ValueOrCall:
         return call(svm, _by_index, (iterable,))
     if method is MISSING or method is None:
         throw(svm, TypeError, f"{type_name(iterable)!r} object is not iterable")
-    return call_method(svm, method, iterable, ())
+    if hasattr(method, "__objclass__"):
+        return call_method(svm, method, iterable, ())
+    return call(svm, _own_iterator, (iterable,))
 
 
 def begin_call(svm: SVM, function: Value, *args: Value) -> ValueOrCall:
@@ -157,6 +160,14 @@ def appended(svm: SVM, items: tuple[Value, ...], item: Value) -> tuple[Value, ..
 def walked(walk: Any) -> Iterator[Any]:
     for item in walk:  # noqa: UP028 (`yield from` would ask for this very iterator)
         yield item
+
+
+@interpreted
+def _own_iterator(iterable: Any) -> Any:
+    result = special(iterable, "__iter__")
+    if not has_special(result, "__next__"):
+        raise TypeError(f"iter() returned non-iterator of type {type(result).__name__!r}")
+    return result
 
 
 @interpreted

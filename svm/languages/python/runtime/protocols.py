@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from datetime import date, datetime, timedelta
 from enum import Enum
 from types import FunctionType, MethodType, WrapperDescriptorType
 from typing import Any
 
-from svm.languages.python.runtime.calls import call, call_method
+from svm.languages.python.runtime.calls import call, call_method, give_up
 from svm.languages.python.runtime.registry import (
     Primitive,
     ValueOrCall,
@@ -20,7 +21,7 @@ from svm.languages.python.runtime.routines import Bound
 from svm.languages.python.strings.text import Text
 from svm.languages.python.values import ints, nans
 from svm.languages.python.values.base import MISSING, SCALARS, as_int, force, is_a, type_of
-from svm.languages.python.values.exceptions import host_call, throw, type_name
+from svm.languages.python.values.exceptions import TRACEBACK, host_call, throw, type_name
 from svm.languages.python.values.host_attributes import lookup
 from svm.languages.python.values.shapes import Lazy
 from svm.languages.python.values.summarising import IDENTITIES_LOST, rely_on_identity
@@ -66,6 +67,13 @@ def call_special(svm: SVM, value: Value, name: str, *args: Value, lacking: str =
     if method is MISSING or method is None:
         throw(svm, TypeError, (lacking or f"'{{}}' object does not support {name}").format(type_name(value)))
     return call_method(svm, method, value, args)
+
+
+def convert(svm: SVM, value: Value, name: str, cls: type) -> ValueOrCall:
+    """Calls a special method such as `__int__`, and checks the class of what the program's own gives."""
+    if _runs_at_once(lookup(svm, type_of(value), name)):
+        return call_special(svm, value, name)
+    return call(svm, converted, (value, name, cls))
 
 
 def _runs_at_once(method: Any) -> bool:
@@ -133,7 +141,7 @@ def binary(svm: SVM, name: str, left: Value, right: Value, in_place: bool = Fals
         repeats = (
             name in ("add", "mul") and _is_sequence_slot(attempts[0][0]) and not _is_sequence_slot(reflected)
         )
-        overrides = issubclass(theirs, ours) and reflected is not lookup(svm, ours, f"__r{name}__")
+        overrides = ours in theirs.__mro__ and reflected is not lookup(svm, ours, f"__r{name}__")
         attempts.insert(0 if repeats or overrides else 1, (reflected, right, left))
     if in_place:
         attempts.insert(0, (lookup(svm, ours, f"__i{name}__"), left, right))
@@ -160,7 +168,7 @@ def compare(svm: SVM, name: str, left: Value, right: Value) -> ValueOrCall:
         (_comparer(svm, ours, name), left, right),
         (_comparer(svm, theirs, _MIRRORED[name]), right, left),
     ]
-    if theirs is not ours and issubclass(theirs, ours):
+    if theirs is not ours and ours in theirs.__mro__:
         attempts.reverse()
     return _attempt(svm, attempts, name, left, right)
 
@@ -196,6 +204,8 @@ def _attempt(svm: SVM, attempts: Any, name: str, left: Value, right: Value) -> V
 def identical(svm: SVM, left: Value, right: Value) -> Value:
     """`is`, as a bool or a boolean term."""
     if left is right and type(left) is not Term:
+        if left is TRACEBACK:
+            svm.mark("whether two tracebacks are the same is not modelled")
         return True
     for one, other in ((left, right), (right, left)):
         if type(one) is Lazy and (same := one.shape.identical(one.place, other)) is not None:
@@ -300,6 +310,12 @@ to_index = primitive(index)
 is_same_item = lazy_primitive(same_item)
 
 
+@primitive
+def _is_too_long(svm: SVM, size: Value) -> bool:
+    """Only a known size is judged, since the report assumes that sizes fit in a machine word."""
+    return type(size) is int and size > sys.maxsize
+
+
 _attempt_rest = lazy_primitive(_attempt)
 
 
@@ -320,6 +336,17 @@ def _own_truth(value: Any) -> Any:
 
 
 @interpreted
+def converted(value: Any, method: str, cls: type) -> Any:
+    """The result of a special method that must return exactly a `cls`."""
+    result = special(value, method)
+    if type(result) is not cls:
+        if isinstance(result, cls):
+            give_up(f"a subclass of {cls.__name__} as the result of {method}")
+        raise TypeError(f"{method} returned non-{cls.__name__} (type {type(result).__name__})")
+    return result
+
+
+@interpreted
 def _has_items(value: Any) -> bool:
     return len(value) > 0
 
@@ -329,6 +356,8 @@ def _own_length(value: Any) -> Any:
     size = to_index(special(value, "__len__"))
     if size < 0:
         raise ValueError("__len__() should return >= 0")
+    if _is_too_long(size):
+        raise OverflowError("cannot fit 'int' into an index-sized integer")
     return size
 
 

@@ -91,8 +91,9 @@ class Closure(Symbolic):
         defaults: tuple[Value, ...],
         keywords: dict[str, Value],
         cells: tuple[Value, ...],
+        annotations: dict[str, Value] | None = None,
     ) -> None:
-        self.routine = routine
+        self.routine, self._annotations = routine, annotations or {}
         self.__defaults__, self.__kwdefaults__, self.__closure__ = defaults, keywords, cells
 
     def label(self, name: str) -> Value:
@@ -104,7 +105,7 @@ class Closure(Symbolic):
             "__module__": self.routine.globals.get("__name__"),
             "__doc__": None if isinstance(node, ast.Lambda) else ast.get_docstring(node, clean=False),
             "__defaults__": self.__defaults__ or None,
-            "__annotations__": {},
+            "__annotations__": self._annotations,
             "__annotate__": None,
             "__type_params__": (),
         }.get(name, MISSING)

@@ -8,7 +8,7 @@ from typing import Any
 from svm.languages.python.runtime.iteration import ADVANCERS
 from svm.languages.python.runtime.registry import methods, model
 from svm.languages.python.tables.inputs import TableInput
-from svm.languages.python.tables.order import observe_order
+from svm.languages.python.tables.order import end_of_members, observe_order
 from svm.languages.python.tables.table import Entry, Table, host_table
 from svm.languages.python.values.base import DONE, Viewable, adopts, force
 from svm.languages.python.values.exceptions import throw
@@ -98,8 +98,11 @@ def _advance(svm: SVM, iterator: Ref, in_loop: bool = True) -> Value:
     if cursor.anywhere is None:
         moved = Cursor(cursor.owner, cursor.pick, cursor.count, cursor.version, position, cursor.slots)
         svm.store(iterator, moved)
-    if slot is not None and not issubclass(cursor.owner.type, dict):
-        observe_order(svm, table, may_reduce=in_loop)
+    if not issubclass(cursor.owner.type, dict):
+        if slot is None:
+            end_of_members(svm, table)
+        else:
+            observe_order(svm, table, may_reduce=in_loop, is_first=cursor.position <= 0)
     return DONE if slot is None else cursor.pick(svm, table.entry(svm, slot))
 
 

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 import ast
+import datetime
+import enum
 from functools import lru_cache
 from typing import Any
 
 from svm.ir.source import Span
+from svm.languages.python.runtime.registry import lazy_primitive, primitive
+from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.tables.table import Table
+from svm.languages.python.values.base import force, is_a, type_of
+from svm.languages.python.values.set_order import IN_OUR_ORDER, OBSERVED, end_reduction
+from svm.languages.python.values.shapes import Lazy
 from svm.machine.state import Frame
 from svm.machine.svm import SVM
 from svm.terms import integers
+from svm.terms.term import Value
 
 _REDUCERS = frozenset({"sum", "min", "max", "extreme", "sorted", "all", "any", "collect", "discard_all"})
 """The interpreted functions whose result is the same in any order, unless they are given a `key`."""
+_JUDGING = frozenset({"sum", "min", "max", "extreme", "sorted"})
+"""The reducers for which that holds only of some values: not of floats, say, or of values that tie."""
+_TOTALLY_ORDERED = frozenset({int, bool, str, bytes, datetime.date, datetime.timedelta})
 _REDUCING_CALLS = frozenset({"sum", "min", "max", "sorted", "all", "any", "len", "set", "frozenset"})
 _TOTAL_CALLS = frozenset(
     {"abs", "bool", "get", "isinstance", "len", "range", "str"}
@@ -31,38 +42,104 @@ def in_likely_order(svm: SVM, table: Table) -> list[int] | None:
     return [slots[key] for key in set(iter(slots))] if all(type(key) is int for key in slots) else None
 
 
-def observe_order(svm: SVM, table: Table, may_reduce: bool = True) -> None:
-    """Marks the path if it can tell the order of this set's members."""
+def observe_order(svm: SVM, table: Table, may_reduce: bool = True, is_first: bool = True) -> None:
+    """Marks the path if it can tell the order of this set's members, one of which it takes."""
     if svm.known(integers.le(table.count, 1)) is True:
         return
     # An input's members come in every order on some path; the set's own come in one order only.
-    if may_reduce and _is_being_reduced(svm.frame(), in_one_order=table.entries.length > 0):
-        return
-    if svm.decide(integers.gt(table.count, 1)):
-        svm.mark("the order of a set's members was observed")
+    in_one_order = table.entries.length > 0
+    reducer = _reducer(svm.frame(), in_one_order) if may_reduce else None
+    # Members of different classes may tie, or fail in different ways.
+    if reducer is not None and not (is_first and len(member_kinds(svm, table)) > 1):
+        if in_one_order and reducer not in ("all", "any"):
+            svm.set(IN_OUR_ORDER, True)
+    elif svm.decide(integers.gt(table.count, 1)):
+        svm.mark(OBSERVED)
 
 
-def _is_being_reduced(top: Frame, in_one_order: bool) -> bool:
-    """Whether the members go, through generator expressions alone, to something that forgets their order."""
+def end_of_members(svm: SVM, table: Table) -> None:
+    """Leaves `IN_OUR_ORDER` set only for a reducer that has yet to judge the values that it was given."""
+    if table.entries.length > 0 and svm.known(integers.le(table.count, 1)) is not True:
+        if _reducer(svm.frame(), in_one_order=True) in _JUDGING:
+            svm.set(IN_OUR_ORDER, True)
+        else:
+            end_reduction(svm)
+
+
+def member_kinds(svm: SVM, table: Table) -> set[Any]:
+    """The classes of the members that the path put in. A tuple's is the tuple of its items' classes."""
+    return {_kind(svm, entry.key) for entry in table.entries.at_hand() or () if entry is not None}
+
+
+def _kind(svm: SVM, value: Value) -> Any:
+    return tuple(_kind(svm, item) for item in value) if type(value) is tuple else type_of(force(svm, value))
+
+
+def _is_totally_ordered(kind: Any) -> bool:
+    if type(kind) is tuple:
+        return all(map(_is_totally_ordered, kind))
+    return kind in _TOTALLY_ORDERED or issubclass(kind, enum.IntEnum | enum.StrEnum)
+
+
+def _never_tie(svm: SVM, *values: Value) -> bool:
+    """Whether any two of the values are in order, or else cannot be told apart."""
+    kinds = {_kind(svm, value) for value in values}
+    return len(kinds) <= 1 and all(map(_is_totally_ordered, kinds))
+
+
+@lazy_primitive
+def never_tie(svm: SVM, one: Value, other: Value) -> bool:
+    # An inner reduction clears the note, so this cannot wait for it. Nothing is forced, to keep the forks.
+    values = [part for value in (one, other) for part in (value if type(value) is tuple else (value,))]
+    is_settled = all(type(part) not in (Lazy, tuple, list, dict, set) for part in values)
+    return (is_settled or svm.get(IN_OUR_ORDER)) and _never_tie(svm, one, other)
+
+
+@primitive
+def note_ranked(svm: SVM, are_ranked: Value) -> None:
+    if end_reduction(svm) and not svm.decide(are_ranked):
+        svm.mark(OBSERVED)
+
+
+@primitive
+def note_sorted(svm: SVM, items: Value) -> None:
+    if end_reduction(svm) and not _never_tie(svm, *fixed_items(svm, items) or ()):
+        svm.mark(OBSERVED)
+
+
+@lazy_primitive
+def note_summed(svm: SVM, total: Value) -> None:
+    """Only a sum of integers is the same in any order."""
+    if end_reduction(svm) and not is_a(force(svm, total), int):
+        svm.mark(OBSERVED)
+
+
+def _reducer(top: Frame, in_one_order: bool) -> str | None:
+    """What the members go to, through generator expressions alone, if that forgets their order."""
     is_in_call = False
     passed: list[Any] = []
     for frame in top.stack():
-        function, name = frame.function, frame.function.name.rpartition(".")[2]
+        function, name = frame.function, frame.function.name.rpartition(".")[2].strip("_")
         if name == "<genexpr>" and not is_in_call:
             if in_one_order and not function.hidden:
                 passed.append(function.meta.definition.node)
             continue
         if not function.hidden:
-            node = None if is_in_call else _unordered_comprehension(function.meta.definition.node, frame.span)
-            return node is not None and (not in_one_order or all(map(_is_pure, (*passed, node))))
+            found = (
+                None if is_in_call else _unordered_comprehension(function.meta.definition.node, frame.span)
+            )
+            if found is None or (in_one_order and not all(map(_is_pure, (*passed, found[0])))):
+                return None
+            return found[1]
         if getattr(function.meta, "makes", None):
-            return False
-        if name.strip("_") in _REDUCERS:
+            return None
+        if name in _REDUCERS:
             key = function.body.variables.get("key")
-            is_harmless = _is_total if name.strip("_") in ("all", "any") else _is_pure
-            return (key is None or frame.registers[key] is None) and all(map(is_harmless, passed))
+            is_harmless = _is_total if name in ("all", "any") else _is_pure
+            has_key = key is not None and frame.registers[key] is not None
+            return name if not has_key and all(map(is_harmless, passed)) else None
         is_in_call = True
-    return False
+    return None
 
 
 def _per_member(comprehension: Any) -> list[ast.AST]:
@@ -100,17 +177,19 @@ def _is_total(comprehension: ast.AST) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _unordered_comprehension(function: ast.AST, span: Span) -> ast.AST | None:
-    """The innermost comprehension around the span, if it makes a set, or a list that is only reduced."""
+def _unordered_comprehension(function: ast.AST, span: Span) -> tuple[ast.AST, str] | None:
+    """The innermost comprehension around the span, and its reducer, if it makes a set or a reduced list."""
     innermost: Any = None
-    reduced = []
+    reduced: dict[ast.AST, str] = {}
     for node in ast.walk(function):  # Outer nodes come first.
         match node:
             case ast.Call(ast.Name(name), [argument], []) if name in _REDUCING_CALLS:
-                reduced.append(argument)
+                reduced[argument] = name
             case ast.ListComp() | ast.SetComp() | ast.DictComp():
                 start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
                 if start <= (span.line, span.column) and (span.end_line, span.end_column) <= end:
                     innermost = node
+    if isinstance(innermost, ast.SetComp):
+        return innermost, "set"
     is_reduced = isinstance(innermost, ast.ListComp) and innermost in reduced
-    return innermost if is_reduced or isinstance(innermost, ast.SetComp) else None
+    return (innermost, reduced[innermost]) if is_reduced else None

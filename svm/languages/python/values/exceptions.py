@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import MemberDescriptorType, TracebackType
 from typing import Any, NamedTuple, NoReturn
 
 from svm.ir.source import Span
-from svm.languages.python.values.base import fields_of, set_fields, type_of
+from svm.languages.python.values.base import Symbolic, fields_of, set_field, set_fields, type_of
 from svm.languages.python.values.running_program import python_of
+from svm.languages.python.values.set_order import note_exception
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
@@ -15,9 +17,20 @@ from svm.terms.references import Ref
 from svm.terms.term import TooLargeError, Value
 
 ORIGIN = "<origin>"
+WORDED = "<worded>"
+"""The `args` of an error whose message a model wrote, and so may not be CPython's to the letter."""
+_CARRY_VALUES = (KeyError, StopIteration, SystemExit)
 HANDLING: Slot[Ref | None] = slot("handling", None)
 """The exception whose handler is running."""
-_HOST_FIELDS = ("errno", "strerror", "filename", "encoding", "object", "start", "end", "reason", "name")
+
+
+class _Traceback(Symbolic):
+    __slots__ = ()
+    type = TracebackType
+
+
+TRACEBACK = _Traceback()
+"""The traceback of every raised exception. It has no frames, so reading an attribute hands the path over."""
 
 
 class Origin(NamedTuple):
@@ -29,18 +42,41 @@ class Origin(NamedTuple):
 
 def throw(svm: SVM, cls: type[BaseException], *args: Value) -> NoReturn:
     """Raise `cls(*args)` as an operation or a built-in would."""
-    throw_object(svm, svm.create_object(cls, {"args": args}))
+    throw_object(svm, svm.create_object(cls, with_wording_noted(cls, {"args": args})))
+
+
+def with_wording_noted(cls: type, fields: dict[str, Value]) -> dict[str, Value]:
+    """The fields of an error that a model made."""
+    args = fields["args"]
+    if type(args) is not tuple or ORIGIN in fields or issubclass(cls, _CARRY_VALUES):
+        return fields
+    return {**fields, WORDED: args} if len(args) == 1 and type_of(args[0]) is str else fields
 
 
 def throw_object(svm: SVM, error: Ref, statement: bool = False) -> NoReturn:
     fields = dict(fields_of(svm.memory, error))
+    fields.pop("__traceback__", None)
+    note_exception(svm)
     handling = svm.get(HANDLING)
     if handling is not None and handling != error:
         fields["__context__"] = handling
+        _break_cycle(svm, handling, error)
     if ORIGIN not in fields:
         fields[ORIGIN] = _origin(svm, statement)
     set_fields(svm, error, fields)
     raise Throw(error)
+
+
+def _break_cycle(svm: SVM, link: Value, error: Ref) -> None:
+    """Takes the error out of the chain of contexts that it is about to head."""
+    seen = set()
+    while type(link) is Ref and link not in seen:
+        seen.add(link)
+        following = fields_of(svm.memory, link).get("__context__")
+        if type(following) is Ref and following == error:
+            set_field(svm, link, "__context__", None)
+            return
+        link = following
 
 
 def _origin(svm: SVM, statement: bool) -> Origin:
@@ -52,7 +88,13 @@ def _origin(svm: SVM, statement: bool) -> Origin:
 
 
 def host_error_fields(error: BaseException) -> dict[str, Value]:
-    known = {name: getattr(error, name) for name in _HOST_FIELDS if hasattr(type(error), name)}
+    """The attributes of a real exception, without the chain of those that led to it."""
+    known = {
+        name: getattr(error, name, None)
+        for cls in type(error).__mro__
+        for name, member in vars(cls).items()
+        if type(member) is MemberDescriptorType and not name.startswith("__") and name != "obj"
+    }
     return {**known, **vars(error), "args": error.args}
 
 

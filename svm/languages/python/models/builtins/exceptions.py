@@ -6,64 +6,93 @@ import builtins
 import sys
 from typing import Any
 
-from svm.languages.python.runtime.calls import is_plain_exception
-from svm.languages.python.runtime.registry import interpreted_model, methods, model
-from svm.languages.python.values.base import adopts, fields_of, is_a, set_fields
-from svm.languages.python.values.exceptions import HANDLING, host_error_fields, throw
+from svm.languages.python.runtime import exception_fields
+from svm.languages.python.runtime.calls import give_up, is_plain_exception
+from svm.languages.python.runtime.registry import interpreted_model, methods, model, primitive
+from svm.languages.python.strings.messages import worded_by_host
+from svm.languages.python.values.base import adopts, is_a, type_of
+from svm.languages.python.values.exceptions import HANDLING, TRACEBACK, host_error_fields, throw
 from svm.machine.memory import Record
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _CLASSES = [cls for cls in vars(builtins).values() if isinstance(cls, type) and is_plain_exception(cls)]
+_KEYWORDS = {ImportError: ("name", "path"), AttributeError: ("name", "obj"), NameError: ("name",)}
 
 
 @adopts(BaseException)
 def _adopt(svm: SVM, error: BaseException) -> Record:
-    return Record(type(error), host_error_fields(error))
+    fields = host_error_fields(error)
+    for name in ("__cause__", "__context__", "__suppress_context__"):
+        if (value := getattr(error, name)) is not None and value is not False:
+            fields[name] = value
+    if error.__traceback__ is not None:
+        fields["__traceback__"] = TRACEBACK
+    return Record(type(error), fields)
 
 
 @model(methods(_CLASSES, "__new__"), forced=1)
 def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
-    return svm.create_object(cls, {"args": args})
+    if not (isinstance(cls, type) and is_plain_exception(cls)):
+        svm.hand_over("an exception's __new__ is not modelled for this class")
+    return exception_fields.new_exception(svm, cls, args)
 
 
 @model(methods(_CLASSES, "__init__"), forced=1)
 def _initialize(svm: SVM, error: Ref, /, *args: Value, **keywords: Value) -> None:
-    if keywords and not is_a(error, (ImportError, AttributeError, NameError)):
+    allowed = next((names for cls, names in _KEYWORDS.items() if is_a(error, cls)), ())
+    if keywords and not allowed:
         throw(svm, TypeError, f"{error.type.__name__}() takes no keyword arguments")
-    set_fields(svm, error, {**fields_of(svm.memory, error), "args": args, **keywords})
+    if not keywords.keys() <= set(allowed):
+        svm.hand_over(f"{error.type.__name__} is not modelled with these keywords")
+    exception_fields.initialize(svm, error, args, dict.fromkeys(allowed) | keywords)
 
 
-def _argument(svm: SVM, error: Ref, name: str, position: int, at_least: int = 1) -> Value:
-    """An attribute that stands for `args[position]`, unless it was set or there are too few arguments."""
-    fields = fields_of(svm.memory, error)
-    if name in fields:
-        return fields[name]
-    return fields["args"][position] if len(fields["args"]) >= at_least else None
-
-
-for _cls, _name, _position, _count in (
-    (StopIteration, "value", 0, 1),
-    (SystemExit, "code", 0, 1),
-    (ImportError, "msg", 0, 1),
-    (OSError, "errno", 0, 2),
-    (OSError, "strerror", 1, 2),
-    (SyntaxError, "msg", 0, 1),
-):
-    model(methods(_cls, _name))(
-        lambda svm, error, _at=(_name, _position, _count): _argument(svm, error, *_at)
-    )
-
-
-@interpreted_model(methods(_CLASSES, "__str__"), methods((UnicodeDecodeError, UnicodeEncodeError), "__str__"))
+@interpreted_model(methods(_CLASSES, "__str__"))
 def _str(error: Any, /) -> str:
     args = error.args
-    if len(args) == 1:
-        return repr(args[0]) if isinstance(error, KeyError) else str(args[0])
-    if len(args) == 2 and isinstance(error, OSError):
-        return f"[Errno {args[0]}] {args[1]}"
-    return str(args) if args else ""
+    return str(args[0]) if len(args) == 1 else str(args) if args else ""
+
+
+@interpreted_model(methods(KeyError, "__str__"))
+def _key_error_str(error: Any, /) -> str:
+    return repr(error.args[0]) if len(error.args) == 1 else _str(error)
+
+
+@interpreted_model(methods(ImportError, "__str__"))
+def _import_error_str(error: Any, /) -> str:
+    return error.msg if type(error.msg) is str else _str(error)
+
+
+@interpreted_model(methods(OSError, "__str__"))
+def _os_error_str(error: Any, /) -> str:
+    if error.filename is not None:
+        second = "" if error.filename2 is None else f" -> {error.filename2!r}"
+        return f"[Errno {error.errno}] {error.strerror}: {error.filename!r}{second}"
+    if len(error.args) < 2 and (error.errno is None or error.strerror is None):
+        return _str(error)
+    return f"[Errno {error.errno}] {error.strerror}"
+
+
+@interpreted_model(methods(SyntaxError, "__str__"))
+def _syntax_error_str(error: Any, /) -> str:
+    if error.filename is not None or error.lineno is not None:
+        give_up("the text of a SyntaxError that has a place")
+    return str(error.msg)
+
+
+@interpreted_model(methods((UnicodeDecodeError, UnicodeEncodeError), "__str__"))
+def _unicode_error_str(error: Any, /) -> Any:
+    cls = UnicodeDecodeError if isinstance(error, UnicodeDecodeError) else UnicodeEncodeError
+    return _unicode_message(cls, error.encoding, error.object, error.start, error.end, error.reason)
+
+
+@primitive
+def _unicode_message(svm: SVM, cls: type, *parts: Value) -> Value:
+    if list(map(type_of, parts)) != [str, bytes if cls is UnicodeDecodeError else str, int, int, str]:
+        svm.hand_over(f"the text of a {cls.__name__} with such attributes is not modelled")
+    return worded_by_host(lambda *given: str(cls(*given)), parts, f"str({cls.__name__}(…))")
 
 
 @interpreted_model(BaseException.__repr__)
@@ -74,12 +103,19 @@ def _repr(error: Any, /) -> str:
 
 @interpreted_model(BaseException.with_traceback)
 def _with_traceback(error: Any, traceback: Any, /) -> Any:
+    error.__traceback__ = traceback
     return error
 
 
 @interpreted_model(BaseException.add_note)
 def _add_note(error: Any, note: Any, /) -> None:
-    error.__notes__ = [*getattr(error, "__notes__", ()), note]
+    if not isinstance(note, str):
+        raise TypeError(f"note must be a str, not {type(note).__name__!r}")
+    if not hasattr(error, "__notes__"):
+        error.__notes__ = []
+    if not isinstance(error.__notes__, list):
+        raise TypeError("Cannot add note: __notes__ is not a list")
+    list.append(error.__notes__, note)
 
 
 @model(sys.exception)
@@ -90,9 +126,11 @@ def _current(svm: SVM) -> Value:
 @interpreted_model(sys.exc_info)
 def _info() -> Any:
     error = sys.exception()
-    return (None if error is None else type(error)), error, None
+    return (None, None, None) if error is None else (type(error), error, error.__traceback__)
 
 
 @interpreted_model(sys.exit)
 def _exit(status: Any = None, /) -> None:
+    if isinstance(status, tuple):
+        raise SystemExit(*status)
     raise SystemExit() if status is None else SystemExit(status)

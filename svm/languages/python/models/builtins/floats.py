@@ -8,7 +8,7 @@ from functools import partial
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.operations import number, to_float, to_integer
 from svm.languages.python.runtime.foreign import sample
-from svm.languages.python.runtime.protocols import call_special, index
+from svm.languages.python.runtime.protocols import convert, index
 from svm.languages.python.runtime.registry import ValueOrCall, methods, model
 from svm.languages.python.strings import parsing, text
 from svm.languages.python.values.base import MISSING, as_int, type_of
@@ -104,10 +104,8 @@ def _round(svm: SVM, self: Value, digits: Value = None, /) -> Value:
 
 @model(float, pure=True)
 def _convert(svm: SVM, value: Value = 0.0, /) -> ValueOrCall:
-    if number(value) is not None:
-        return to_float(svm, number(value))
     if lookup(svm, type_of(value), "__float__") is not MISSING:
-        return call_special(svm, value, "__float__")
+        return convert(svm, value, "__float__", float)
     if text.kind_of(value) is not None:
         return parsing.to_float(svm, value)
     if lookup(svm, type_of(value), "__index__") is MISSING:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from types import AsyncGeneratorType
+import sys
+from types import AsyncGeneratorType, TracebackType
 from typing import Any
 
 from svm.languages.python.runtime import generators
@@ -22,6 +23,8 @@ from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
+_CLOSE_RETURNS = sys.version_info >= (3, 13)
+
 
 def _own(svm: SVM, generator: Value) -> Ref:
     if type(generator) is not Ref:
@@ -36,12 +39,21 @@ def _itself(svm: SVM, generator: Value) -> Value:
 
 @model(methods(generators.KINDS, "__await__"))
 def _awaiting(svm: SVM, coroutine: Value) -> ValueOrCall:
-    return call(svm, _relay, (coroutine,))
+    return call(svm, _Relay, (coroutine,))
 
 
 @interpreted
-def _relay(coroutine: Any) -> Any:
-    return (yield from coroutine)
+class _Relay:
+    """What a coroutine's `__await__` gives."""
+
+    def __init__(self, coroutine: Any) -> None:
+        self.send, self.throw, self.close = coroutine.send, coroutine.throw, coroutine.close
+
+    def __iter__(self) -> Any:
+        return self
+
+    def __next__(self) -> Any:
+        return self.send(None)
 
 
 @model(methods(generators.KINDS, "__next__", "send"), forced=1)
@@ -51,13 +63,19 @@ def _send(svm: SVM, generator: Value, value: Value = None, /) -> ValueOrCall:
 
 @interpreted_model(methods(generators.KINDS, "throw"))
 def _throw(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
+    if traceback is not None and type(traceback) is not TracebackType:
+        raise TypeError("throw() third argument must be a traceback object")
     return _throw_into(generator, _instance(error, value))
 
 
 @interpreted
 def _instance(error: Any, value: Any) -> Any:
     if not isinstance(error, type):
+        if value is not None:
+            raise TypeError("instance exception may not have a separate value")
         return error
+    if isinstance(value, tuple):
+        return error(*value)
     return value if isinstance(value, error) else error() if value is None else error(value)
 
 
@@ -69,11 +87,13 @@ def _throw_into(svm: SVM, generator: Value, error: Value) -> ValueOrCall:
 
 
 @interpreted_model(methods(generators.KINDS, "close"))
-def _close(generator: Any, /) -> None:
+def _close(generator: Any, /) -> Any:
     try:
         _throw_into(generator, GeneratorExit())
-    except (GeneratorExit, StopIteration):
-        return
+    except GeneratorExit:
+        return None
+    except StopIteration as stop:
+        return stop.value if _CLOSE_RETURNS else None
     raise RuntimeError("generator ignored GeneratorExit")
 
 

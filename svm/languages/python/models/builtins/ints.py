@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from svm.languages.python.runtime.protocols import binary, call_special, index, truth
+from svm.languages.python.runtime.protocols import binary, call_special, convert, index, truth
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, methods, model, primitive
 from svm.languages.python.strings import parsing, text
 from svm.languages.python.values import ints
@@ -98,15 +98,19 @@ def _round_int(svm: SVM, value: Value, digits: Value = None) -> Value:
 
 @model(int, pure=True)
 def _int(svm: SVM, value: Value = 0, /, base: Value = MISSING) -> ValueOrCall:
+    if base is not MISSING and type_of(value) is memoryview:
+        throw(svm, TypeError, "int() can't convert non-string with explicit base")
     if text.kind_of(value) is not None and (
         base is not MISSING or lookup(svm, type_of(value), "__int__") is MISSING
     ):
         return parsing.to_int(svm, value, 10 if base is MISSING else index(svm, base))
     if base is not MISSING:
         throw(svm, TypeError, "int() can't convert non-string with explicit base")
-    for name in ("__int__", "__index__", "__trunc__"):
+    for name in ("__int__", "__index__"):
         if lookup(svm, type_of(value), name) is not MISSING:
-            return call_special(svm, value, name)
+            return convert(svm, value, name, int)
+    if lookup(svm, type_of(value), "__trunc__") is not MISSING:
+        svm.hand_over("int() through __trunc__, which Python 3.14 dropped, is not modelled")
     kinds = "a string, a bytes-like object or a real number"
     throw(svm, TypeError, f"int() argument must be {kinds}, not {type_name(value)!r}")
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import itertools
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 from svm.languages.python.runtime import iteration
 from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.generators import MAY_GO_ON
 from svm.languages.python.runtime.iteration import appended, start_walk, take_step
 from svm.languages.python.runtime.protocols import call_special, has_special, length, special, to_index
 from svm.languages.python.runtime.registry import (
@@ -20,7 +21,9 @@ from svm.languages.python.runtime.registry import (
     model,
     primitive,
 )
+from svm.languages.python.tables.order import never_tie, note_ranked, note_sorted, note_summed
 from svm.languages.python.values.base import DONE, MISSING, type_of
+from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import lookup, write, writes_to
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -31,7 +34,11 @@ model(len)(length)
 
 @model(iter, forced=1)
 def _iter(svm: SVM, source: Value, sentinel: Value = MISSING, /) -> ValueOrCall:
-    return iteration.iterator(svm, source) if sentinel is MISSING else call(svm, _until, (source, sentinel))
+    if sentinel is MISSING:
+        return iteration.iterator(svm, source)
+    if lookup(svm, type_of(source), "__call__") is MISSING:
+        throw(svm, TypeError, "iter(v, w): v must be callable")
+    return call(svm, _until, (source, sentinel))
 
 
 @interpreted
@@ -105,6 +112,7 @@ def _sum(iterable: Any, /, start: Any = 0) -> Any:
         start = start + item
         if _IS_COMPENSATED and type(start) is float:
             _note_rounding()
+    note_summed(start)
     return start
 
 
@@ -123,15 +131,19 @@ def _extreme_int(svm: SVM, best: Value, item: Value, greatest: bool) -> Value:
 def _extreme(name: str, args: tuple[Any, ...], key: Any, default: Any) -> Any:
     if not args or (len(args) > 1 and default is not MISSING):
         raise TypeError(f"{name} expected one iterable, or several arguments and no default")
-    greatest, best, best_rank = name == "max", MISSING, None
+    greatest, best, best_rank, are_ranked = name == "max", MISSING, None, True
     for item in args[0] if len(args) == 1 else args:
         rank = item if key is None else key(item)
         if best is MISSING:
             best, best_rank = item, rank
         elif key is None and (merged := _extreme_int(best, item, greatest)) is not None:
             best = best_rank = merged
-        elif rank > best_rank if greatest else rank < best_rank:
-            best, best_rank = item, rank
+        else:
+            are_ranked = are_ranked and never_tie(best_rank, rank)
+            if rank > best_rank if greatest else rank < best_rank:
+                best, best_rank = item, rank
+    if len(args) == 1:
+        note_ranked(are_ranked)
     if best is not MISSING:
         return best
     if default is MISSING:
@@ -152,6 +164,7 @@ def _max(*args: Any, key: Any = None, default: Any = MISSING) -> Any:
 @interpreted_model(sorted)
 def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
     items = list(iterable)
+    note_sorted(items)
     items.sort(key=key, reverse=reverse)
     return items
 
@@ -182,7 +195,7 @@ def _zip(*iterables: Any, strict: Any = False) -> Iterator[Any]:
 
 
 @interpreted
-def _zipped(walks: Any, strict: Any) -> Iterator[Any]:
+def _zipped(walks: Any, strict: Any) -> Generator[Any, None, Any]:
     position = 0
     while walks:
         items: Any = ()
@@ -191,10 +204,17 @@ def _zipped(walks: Any, strict: Any) -> Iterator[Any]:
             if item is DONE:
                 if strict:
                     _check_ends(walks, len(items), position)
-                return
+                # Each further call would take, and lose, an item of the iterators before this one.
+                return MAY_GO_ON if _has_iterator(walks, len(items)) else None
             items = appended(items, item)
         yield items
         position += 1
+    return None
+
+
+@primitive
+def _has_iterator(svm: SVM, walks: Any, count: int) -> bool:
+    return any(type(walk) is not iteration.Walk for walk in walks[:count])
 
 
 @interpreted

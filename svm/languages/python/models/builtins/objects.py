@@ -9,9 +9,9 @@ import typing
 from types import FunctionType, MethodType
 from typing import Any
 
-from svm.languages.python.runtime import attributes, calls, protocols
+from svm.languages.python.runtime import attributes, calls, generators, protocols
 from svm.languages.python.runtime.attributes import Attributes, own_names
-from svm.languages.python.runtime.calls import Pending, call, call_method
+from svm.languages.python.runtime.calls import Pending, call
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -20,6 +20,7 @@ from svm.languages.python.runtime.registry import (
     methods,
     model,
     model_code,
+    primitive,
 )
 from svm.languages.python.runtime.routines import Bound
 from svm.languages.python.strings import text
@@ -30,12 +31,13 @@ from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
-from svm.terms.logic import ite
+from svm.terms.logic import and_, ite
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _NO_NAME = "…"
 _SOME_ITERATOR: type = type(iter([]))
+_OWN_CLASS = vars(object)["__class__"]
 _HOST_CHECKS = ("builtins", "abc", "typing", "typing_extensions", "enum")
 
 
@@ -53,7 +55,7 @@ def _type(svm: SVM, value: Value, /) -> Value:
 def _apparent_class(svm: SVM, value: Value) -> Any:
     """The class that the program sees: hidden generators stand for C iterators, `Attributes` for a dict."""
     cls = type_of(value)
-    if cls is types.GeneratorType and type(value) is Ref and svm.load(value).function.hidden:
+    if generators.is_stand_in(svm, value):
         return _SOME_ITERATOR
     return dict if cls is Attributes and not svm.function.hidden else cls
 
@@ -68,14 +70,26 @@ def _instantiate(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Val
 
 @model(object.__new__, forced=1)
 def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
-    if (args or keywords) and lookup(svm, cls, "__new__") is not object.__new__:
+    if (args or keywords) and (
+        lookup(svm, cls, "__new__") is not object.__new__ or lookup(svm, cls, "__init__") is object.__init__
+    ):
         throw(svm, TypeError, "object.__new__() takes exactly one argument (the type to instantiate)")
+    if not isinstance(cls, type) or any(map(_has_built_in_new, cls.__mro__[:-1])):
+        svm.hand_over("object.__new__ is not modelled for a built-in class, or a subclass of one")
     return calls.allocate(svm, cls)
+
+
+def _has_built_in_new(cls: type) -> bool:
+    return type(vars(cls).get("__new__")) is types.BuiltinFunctionType
 
 
 @model(object.__init__, forced=1)
 def _initialize(svm: SVM, value: Value, /, *args: Value, **keywords: Value) -> None:
-    if (args or keywords) and lookup(svm, type_of(value), "__init__") is not object.__init__:
+    cls = type_of(value)
+    takes_more = (
+        lookup(svm, cls, "__init__") is object.__init__ and lookup(svm, cls, "__new__") is not object.__new__
+    )
+    if (args or keywords) and not takes_more:
         throw(svm, TypeError, "object.__init__() takes exactly one argument (the instance to initialize)")
 
 
@@ -89,14 +103,19 @@ def _options(classes: Any) -> list[Any]:
 @model(isinstance)
 def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
     cls = _apparent_class(svm, value)
+    if lookup(svm, cls, "__class__") is not _OWN_CLASS:
+        svm.hand_over(f"isinstance of a {cls.__name__}, which has a __class__ of its own, is not modelled")
     if type(classes) is type and cls is not _SOME_ITERATOR:
         return classes in cls.__mro__
     options = _options(classes)
     if cls is _SOME_ITERATOR and any(map(_is_built_in_iterator, options)):
         svm.hand_over("the class of a built-in iterator is not modelled")
     for position, option in enumerate(options):
+        _check_is_no_imitation(svm, option)
         if not isinstance(option, type) and type(option).__module__ != "typing":
             throw(svm, TypeError, "isinstance() arg 2 must be a type, a tuple of types, or a union")
+        if option is Any:
+            throw(svm, TypeError, "typing.Any cannot be used with isinstance()")
         check = lookup(svm, type(option), "__instancecheck__")
         if (
             getattr(option, "_is_protocol", False)
@@ -110,6 +129,16 @@ def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
             if host_call(svm, issubclass, cls, option):
                 return True
     return False
+
+
+def _check_is_no_imitation(svm: SVM, cls: Value) -> None:
+    """An object of the program's may pass for a class, through `__bases__` or checks of its own."""
+    if not isinstance(cls, type) and type_of(cls).__module__ not in (
+        *_HOST_CHECKS,
+        "types",
+        "collections.abc",
+    ):
+        svm.hand_over(f"a {type_name(cls)} in the place of a class is not modelled")
 
 
 def _is_built_in_iterator(cls: Any) -> bool:
@@ -134,7 +163,9 @@ def _passes(check: Any, cls: Any, value: Any, others: tuple[Any, ...]) -> bool:
 
 @model(issubclass)
 def _issubclass(svm: SVM, cls: Value, classes: Value, /) -> Value:
+    _check_is_no_imitation(svm, cls)
     for option in _options(classes):
+        _check_is_no_imitation(svm, option)
         check = lookup(svm, type(option), "__subclasscheck__")
         if type(check) is FunctionType and check.__module__ not in _HOST_CHECKS:
             svm.hand_over(f"{type(option).__name__}.__subclasscheck__ is not modelled")
@@ -147,12 +178,14 @@ def _dispatch(dispatch: Any, svm: SVM, cls: type) -> Value:
 
 
 @interpreted_model(typing.NewType.__call__)
-def _as_new_type(*args: Any) -> Any:
-    return args[-1]
+def _as_new_type(value: Any, /) -> Any:
+    return value
 
 
 @model(super)
 def _super(svm: SVM, after: Value, receiver: Value, /) -> Value:
+    if not isinstance(after, type) or receiver is None:
+        svm.hand_over("super() is not modelled for these arguments")
     if not (is_a(receiver, after) or (isinstance(receiver, type) and issubclass(receiver, after))):
         throw(svm, TypeError, "super(type, obj): obj must be an instance or subtype of type")
     return attributes.Super(after, receiver)
@@ -263,6 +296,10 @@ def _bind(svm: SVM, function: Value, receiver: Value, owner: Value = None, /) ->
 
 @model(MethodType)
 def _method(svm: SVM, function: Value, receiver: Value, /) -> Value:
+    if not _callable(svm, function):
+        throw(svm, TypeError, "first argument must be callable")
+    if receiver is None:
+        throw(svm, TypeError, "instance must not be None")
     return Bound(function, receiver)
 
 
@@ -324,17 +361,36 @@ def _hash(svm: SVM, value: Value, /) -> ValueOrCall:
     if method is None:
         throw(svm, TypeError, f"unhashable type: {type_name(value)!r}")
     if not isinstance(method, types.WrapperDescriptorType):
-        return call_method(svm, method, value, ())
+        return call(svm, _own_hash, (value,))
     if (number := as_int(value)) is not None:
-        rest = integers.mod(integers.absolute(number), sys.hash_info.modulus)
-        signed = ite(integers.lt(number, 0), integers.neg(rest), rest)
-        return ite(integers.eq(signed, -1), -2, signed)
+        return _hash_of_int(number)
     svm.mark("the result of id() or hash() differs from run to run")
     if is_a(value, tuple):
         return call(svm, _hash_items, (value,))
     if is_plain(value):
         return hash(value)
     return _id(svm, value) if type(value) is Ref else 0
+
+
+@interpreted
+def _own_hash(value: Any) -> Any:
+    result = protocols.special(value, "__hash__")
+    if not isinstance(result, int):
+        raise TypeError("__hash__ method should return an integer")
+    return _fitted_hash(result)
+
+
+@primitive
+def _fitted_hash(svm: SVM, result: Value) -> Value:
+    number = as_int(result)
+    fits = and_(integers.ge(number, -sys.maxsize - 1), integers.le(number, sys.maxsize))
+    return ite(and_(fits, integers.ne(number, -1)), number, _hash_of_int(number))
+
+
+def _hash_of_int(number: Value) -> Value:
+    rest = integers.mod(integers.absolute(number), sys.hash_info.modulus)
+    signed = ite(integers.lt(number, 0), integers.neg(rest), rest)
+    return ite(integers.eq(signed, -1), -2, signed)
 
 
 @interpreted

@@ -5,28 +5,44 @@ from __future__ import annotations
 import sys
 from typing import Any
 
+from svm.languages.python.host.isolation import is_standard_stream
 from svm.languages.python.runtime.registry import interpreted_model, primitive
+from svm.languages.python.values.host_attributes import writes_to
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 
 @primitive
 def _is_terminal(svm: SVM, file: Value) -> bool:
-    return file is None or any(
-        file is stream for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__)
-    )
+    return is_standard_stream(file) and not writes_to(svm, file)
+
+
+@primitive
+def _drop(svm: SVM, shown: Value) -> None:
+    check_printable(svm, shown)
+
+
+def check_printable(svm: SVM, shown: Value) -> None:
+    """A stream may refuse a lone surrogate. For unknown text, the report assumes that it does not."""
+    if type(shown) is str and any(0xD800 <= code < 0xE000 for code in map(ord, shown)):
+        svm.hand_over("writing a lone surrogate to a standard stream is not modelled")
 
 
 @interpreted_model(print)
 def _print(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flush: Any = False) -> None:
+    if file is None:
+        file = sys.stdout
+        if file is None:
+            return
     if sep is not None and not isinstance(sep, str):
         raise TypeError(f"sep must be None or a string, not {type(sep).__name__}")
     if end is not None and not isinstance(end, str):
         raise TypeError(f"end must be None or a string, not {type(end).__name__}")
-    texts = [str(value) for value in values]
-    if not _is_terminal(file):
-        for position, shown in enumerate(texts):
-            if position:
-                file.write(" " if sep is None else sep)
-            file.write(shown)
-        file.write("\n" if end is None else end)
+    write = _drop if _is_terminal(file) else file.write
+    for position, value in enumerate(values):
+        if position:
+            write(" " if sep is None else sep)
+        write(str(value))
+    write("\n" if end is None else end)
+    if flush and write is not _drop:
+        file.flush()

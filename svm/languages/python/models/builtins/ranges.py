@@ -13,7 +13,7 @@ from svm.languages.python.runtime.iteration import steps
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.ranges import Range, as_range
-from svm.languages.python.values.base import DONE, MISSING, as_int, is_a
+from svm.languages.python.values.base import DONE, MISSING, as_int, is_a, type_of
 from svm.languages.python.values.exceptions import host_call, throw
 from svm.machine.svm import SVM
 from svm.terms.integers import (
@@ -111,7 +111,8 @@ def _holds(source: Range, number: Value) -> Value:
 
 @model(methods(range, "__contains__"), pure=True)
 def _contains(svm: SVM, value: Value, item: Value) -> ValueOrCall:
-    number = as_int(item)
+    # A subclass of int may have an `__eq__` of its own.
+    number = as_int(item) if type_of(item) in (int, bool) or type_of(item).__eq__ is int.__eq__ else None
     if number is None and (item is None or is_a(item, (str, bytes, tuple))):
         return False
     return call(svm, _is_among, (value, item)) if number is None else _holds(as_range(value), number)

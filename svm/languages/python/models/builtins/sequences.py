@@ -26,6 +26,7 @@ from svm.languages.python.strings import search, text
 from svm.languages.python.strings.characters import characters
 from svm.languages.python.values.base import DONE, MISSING, as_int, force, is_a, type_of
 from svm.languages.python.values.exceptions import throw, type_name
+from svm.languages.python.values.host_attributes import lookup
 from svm.languages.python.values.syntax import SYNTAX
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -345,6 +346,8 @@ def _recast(svm: SVM, cls: type, value: Value) -> Value:
 
 @model(tuple.__new__)
 def _new_tuple(svm: SVM, cls: type, iterable: Value = (), /, **keywords: Value) -> ValueOrCall:
+    if keywords and lookup(svm, cls, "__init__") is object.__init__:
+        throw(svm, TypeError, "tuple() takes no keyword arguments")
     return call(svm, _subclassed_tuple, (cls, iterable))
 
 

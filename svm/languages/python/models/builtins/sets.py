@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import collections.abc
+import itertools
+import numbers
 from collections.abc import Callable
 from typing import Any
 
@@ -17,7 +19,7 @@ from svm.languages.python.runtime.registry import (
 )
 from svm.languages.python.tables.access import TableShape, iterate, iterators, table_of
 from svm.languages.python.tables.keys import hashable
-from svm.languages.python.tables.order import in_likely_order, observe_order
+from svm.languages.python.tables.order import in_likely_order, member_kinds, observe_order
 from svm.languages.python.tables.table import Entry, Table
 from svm.languages.python.values.base import is_a
 from svm.languages.python.values.exceptions import throw
@@ -186,7 +188,24 @@ def _kept(svm: SVM, ours: Table, keeps: Callable[[Value], Value]) -> list[Entry]
 
 def _intersection(svm: SVM, ours: Table, theirs: Table) -> Table:
     listed, asked = (theirs, ours) if ours.input is not None and theirs.input is None else (ours, theirs)
-    return ours.refilled(_kept(svm, listed, lambda key: asked.holds(svm, key)))
+    kept = _kept(svm, listed, lambda key: asked.holds(svm, key))
+    kinds = itertools.product(_kinds(svm, ours), _kinds(svm, theirs))
+    if kept and any(_may_be_equal(one, other) for one, other in kinds if one != other):
+        svm.mark("which of two equal members an intersection keeps is not modelled")
+    return ours.refilled(kept)
+
+
+def _kinds(svm: SVM, table: Table) -> set[Any]:
+    return {*member_kinds(svm, table), *(table.input.keys.classes if table.input else ())}
+
+
+def _may_be_equal(one: Any, other: Any) -> bool:
+    """Whether members of these kinds may be equal, as 1 and 1.0 are."""
+    if type(one) is tuple or type(other) is tuple:
+        are_alike = type(one) is type(other) and len(one) == len(other)
+        return are_alike and all(map(_may_be_equal, one, other))
+    families = (numbers.Number, str, bytes, one, other)
+    return any(issubclass(one, family) and issubclass(other, family) for family in families)
 
 
 def _difference(svm: SVM, ours: Table, theirs: Table) -> Table:

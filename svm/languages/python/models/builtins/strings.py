@@ -174,14 +174,15 @@ def byte_items(svm: SVM, source: Value, message: str) -> Seq | None:
 
 def make_bytes(svm: SVM, cls: type, source: Value, encoding: Value, errors: Value) -> ValueOrCall:
     """What `bytes` makes of its arguments. `cls` is bytes or bytearray, whose messages differ."""
-    if kind_of(source) is str:
+    converts = cls is bytes and type_of(source) is not bytes and hasattr(type_of(source), "__bytes__")
+    if kind_of(source) is str and not (converts and encoding is MISSING):
         if encoding is MISSING:
             throw(svm, TypeError, "string argument without an encoding")
         return call(svm, str.encode, (source, encoding, "strict" if errors is MISSING else errors))
     if encoding is not MISSING or errors is not MISSING:
         throw(svm, TypeError, f"{'errors' if encoding is MISSING else 'encoding'} without a string argument")
-    if cls is bytes and type_of(source) is not bytes and hasattr(type_of(source), "__bytes__"):
-        return protocols.call_special(svm, source, "__bytes__")
+    if converts:
+        return protocols.convert(svm, source, "__bytes__", bytes)
     if (count := as_int(source)) is not None:
         if svm.decide(integers.lt(count, 0), "check"):
             throw(svm, ValueError, "negative count")

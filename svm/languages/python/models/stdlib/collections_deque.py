@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.tables.repr_guard import Printing
@@ -195,15 +196,37 @@ _interpreted_method("__setitem__")(
 _interpreted_method("__delitem__")(lambda self, index: _changed(self).__delitem__(_position(self, index)))
 _interpreted_method("__len__")(lambda self: len(_items(self)))
 _interpreted_method("__bool__")(lambda self: len(_items(self)) > 0)
-_interpreted_method("__contains__")(lambda self, item: item in _items(self))
-_interpreted_method("count")(lambda self, item, /: _items(self).count(item))
-_interpreted_method("index")(lambda self, *args: _items(self).index(*args))
-_interpreted_method("remove")(lambda self, item, /: _changed(self).remove(item))
+_interpreted_method("__contains__")(lambda self, item: _search(self, list.__contains__, item))
+_interpreted_method("count")(lambda self, item, /: _search(self, list.count, item))
+_interpreted_method("index")(lambda self, *args: _search(self, list.index, *args))
 _interpreted_method("reverse")(lambda self: _changed(self).reverse())
 _interpreted_method("clear")(lambda self: _changed(self).clear())
-_interpreted_method("copy", "__copy__")(lambda self: type(self)(self, self.maxlen))
 _interpreted_method("__iter__")(lambda self: _watched(self, _items(self), _changes(self)))
 _interpreted_method("__reversed__")(lambda self: _watched(self, _items(self)[::-1], _changes(self)))
+
+
+@interpreted
+def _search(self: Any, method: Any, *args: Any) -> Any:
+    changes = _changes(self)
+    try:
+        return method(_items(self), *args)
+    finally:
+        if _changes(self) != changes:
+            give_up("changing a deque while it is searched")
+
+
+@_interpreted_method("remove")
+def _remove(self: Any, item: Any, /) -> None:
+    _search(self, list.remove, item)
+    _changed(self)
+
+
+@_interpreted_method("copy", "__copy__")
+def _copy(self: Any) -> Any:
+    copied = type(self)(self) if self.maxlen is None else type(self)(self, self.maxlen)
+    if not isinstance(copied, deque):
+        raise TypeError(f"{type(self).__name__}() must return a deque, not {type(copied).__name__}")
+    return copied
 
 
 @interpreted

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import copy
+import copyreg
 import enum
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
@@ -28,6 +29,7 @@ _PICKLING = (
     "__getnewargs__",
     "__getnewargs_ex__",
     "__new__",
+    "__getattribute__",
 )
 _MAPPINGS = (dict, collections.OrderedDict, collections.defaultdict, collections.Counter)
 _COPIES: SlotFamily[tuple[Ref, Ref | int], tuple[Value, Value]] = SlotFamily("copies", (MISSING, None))
@@ -45,6 +47,8 @@ def _is_atomic(svm: SVM, value: Value) -> bool:
 def _state(svm: SVM, value: Value) -> Value:
     """An ordinary instance's attributes, as pairs."""
     bases = type_of(value).__mro__[:-1]
+    if type_of(value) in copyreg.dispatch_table:
+        svm.hand_over(f"copying a {type_of(value).__name__} through copyreg is not modelled")
     has_slots = type(value) is not Ref and any(vars(base).get("__slots__") for base in bases)
     if has_slots or any(is_native(base) or not vars(base).keys().isdisjoint(_PICKLING) for base in bases):
         svm.hand_over(f"copying a {type_of(value).__name__} is not modelled")
@@ -52,6 +56,14 @@ def _state(svm: SVM, value: Value) -> Value:
         fields_of(svm.memory, value) if type(value) is Ref else {**host_dict(value), **writes_to(svm, value)}
     )
     return tuple((name, field) for name, field in fields.items() if field is not MISSING)
+
+
+@primitive
+def _with_no_attributes(svm: SVM, container: Ref) -> Ref:
+    """The container, whose `copy` method would leave out any attributes that it has been given."""
+    if any(name[0] != "<" for name in fields_of(svm.memory, container)):
+        svm.hand_over(f"copying a {container.type.__name__} that has attributes is not modelled")
+    return container
 
 
 _put = primitive(set_field)
@@ -72,7 +84,7 @@ def _copy(x: Any) -> Any:
     if _is_atomic(x) or type(x) is frozenset or (isinstance(x, tuple) and not hasattr(x, "__dict__")):
         return x
     if type(x) in (list, set, bytearray, *_MAPPINGS):
-        return x.copy()
+        return _with_no_attributes(x).copy()
     if has_special(x, "__copy__"):
         return x.__copy__()
     state, result = _state(x), object.__new__(type(x))
@@ -98,7 +110,7 @@ def _deep_copy(x: Any, memo: Any = None) -> Any:
     if isinstance(x, tuple) and hasattr(cls, "_make"):
         return cls._make([_deep_copy(item, memo) for item in x])
     if cls in (list, collections.deque, *_MAPPINGS):
-        result = _recall(memo, x, x.copy())
+        result = _recall(memo, x, _with_no_attributes(x).copy())
         result.clear()
         for item in x:
             if isinstance(x, dict):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import calendar
 from collections.abc import Callable
 from datetime import date, datetime, timedelta, timezone
-from typing import Any
+from typing import Any, NoReturn
 
 from svm.languages.python.models.stdlib.fallbacks import model_or_host, model_text
 from svm.languages.python.models.stdlib.random_time import draw
@@ -25,10 +25,11 @@ from svm.languages.python.numbers.calendar import (
 )
 from svm.languages.python.runtime.calls import call, call_on_host
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model
+from svm.languages.python.strings.messages import worded_by_host
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import SCALARS, as_int, type_of
 from svm.languages.python.values.draws import DRAWS
-from svm.languages.python.values.exceptions import throw
+from svm.languages.python.values.exceptions import throw, throw_object
 from svm.languages.python.values.shapes import Entries, Place, Shape, shape_of
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
@@ -66,16 +67,30 @@ def _numbers(names: Any, args: tuple[Value, ...], kwargs: dict[str, Value]) -> d
     return numbers if is_whole else None
 
 
+def _refuse(svm: SVM, cls: type, parts: dict[str, Value], caption: str) -> NoReturn:
+    """Raises the constructor's ValueError, in the words of the real one."""
+
+    def word(*numbers: int) -> str:
+        try:
+            cls(**dict(zip(parts, numbers, strict=True)))
+        except ValueError as error:
+            return str(error)
+        return caption
+
+    message = worded_by_host(word, tuple(parts.values()), caption)
+    throw_object(svm, svm.create_object(ValueError, {"args": (message,)}))
+
+
 def _built(svm: SVM, cls: type, parts: dict[str, Value]) -> Value:
     if not svm.decide(and_(*[_within(value, -(2**31), 2**31 - 1) for value in parts.values()]), "check"):
         throw(svm, OverflowError, "signed integer is out of range")
     for name, value in parts.items():
         lo, hi = _LIMITS[name]
         if not svm.decide(_within(value, lo, hi), "check"):
-            throw(svm, ValueError, f"{name} must be in {lo}..{hi}")
+            _refuse(svm, cls, parts, f"{name} must be in {lo}..{hi}")
     fields = tuple(svm.known(parts[name]) for name in DATE_LIMITS)
     if not svm.decide(le(fields[2], days_in_month(*fields[:2])), "check"):
-        throw(svm, ValueError, "day is out of range for month")
+        _refuse(svm, cls, parts, "day is out of range for month")
     return Moment.of(cls, fields, tuple(parts.get(name, 0) for name in CLOCK_UNITS))
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import bisect
 import heapq
 from collections.abc import Callable
 from typing import Any
 
-from svm.languages.python.models.stdlib.pure_python import model_by_twin
+from svm.languages.python.models.stdlib.pure_python import model_by_twin, twin_of
+from svm.languages.python.runtime.calls import give_up
+from svm.languages.python.runtime.protocols import to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model
 
 _ON_LISTS = ("heappush", "heappop", "heapify", "heapreplace", "heappushpop")
@@ -27,4 +30,20 @@ def _on_a_list(name: str, twin: Callable[..., Any]) -> Callable[..., Any]:
 _twin = model_by_twin("heapq", *_ON_LISTS)
 for _name in _ON_LISTS:
     interpreted_model(getattr(heapq, _name))(_on_a_list(_name, _twin[_name]))
-model_by_twin("bisect")
+
+
+def _within_bounds(twin: Callable[..., Any]) -> Callable[..., Any]:
+    @interpreted
+    def checked(a: Any, x: Any, lo: Any = 0, hi: Any = None, *, key: Any = None) -> Any:
+        if isinstance(a, dict):
+            give_up("bisecting a dict")
+        lo = to_index(lo)
+        # The C code takes -1 for "no bound".
+        return twin(a, x, lo, None if hi is None or to_index(hi) == -1 else to_index(hi), key=key)
+
+    return checked
+
+
+_twin = twin_of("bisect")
+for _name in ("bisect_left", "bisect_right", "insort_left", "insort_right"):
+    interpreted_model(getattr(bisect, _name))(_within_bounds(_twin[_name]))

@@ -184,7 +184,7 @@ def _flush(stream: Any, /) -> None:
 
 @interpreted_model(methods(_ALL, "readlines"))
 def _read_lines(stream: Any, hint: Any = -1, /) -> Any:
-    lines, total = [], 0
+    lines, total, hint = [], 0, None if hint is None else to_index(hint)
     for line in stream:
         lines.append(line)
         total += len(line)

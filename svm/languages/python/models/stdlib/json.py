@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 import importlib
+import re
 from functools import partial
+from json import JSONDecodeError
+from types import FunctionType
 from typing import Any
 
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    methods,
+    model,
+    primitive,
+)
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
 from svm.languages.python.strings.reprs import escaped, literal
-from svm.languages.python.values.exceptions import throw, type_name
+from svm.languages.python.values.base import is_plain
+from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.machine.svm import SVM
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import Value
@@ -19,8 +31,44 @@ _native, _decoder, _encoder, _scanner = (
     vars(importlib.import_module(name)) for name in ("_json", "json.decoder", "json.encoder", "json.scanner")
 )
 
-interpreted_model(_native["scanstring"])(_decoder["py_scanstring"])
-interpreted_model(_native["make_scanner"])(_scanner["py_make_scanner"])
+
+def _with_globals(function: Any, **replaced: Any) -> Any:
+    """A twin with the helpers replaced that accept more than the C code does."""
+    return FunctionType(function.__code__, {**function.__globals__, **replaced}, None, function.__defaults__)
+
+
+@interpreted
+def _four_hex_digits(string: str, position: int) -> int:
+    digits = string[position + 1 : position + 5]
+    if len(digits) < 4 or not all(digit in "0123456789abcdefABCDEF" for digit in digits):
+        raise JSONDecodeError("Invalid \\uXXXX escape", string, position)
+    return int(digits, 16)
+
+
+_scan_in_python = _with_globals(_decoder["py_scanstring"], _decode_uXXXX=_four_hex_digits)
+_make_scanner = _with_globals(
+    _scanner["py_make_scanner"], NUMBER_RE=re.compile(_scanner["NUMBER_RE"].pattern, re.ASCII)
+)
+interpreted_model(_native["make_scanner"])(_make_scanner)
+
+
+@model(_native["scanstring"])
+def _scan_string(svm: SVM, /, *args: Value) -> ValueOrCall:
+    return host_call(svm, _native["scanstring"], *args) if is_plain(args) else call(svm, _scan_unknown, args)
+
+
+@interpreted
+def _scan_unknown(string: str, end: int, strict: bool = True) -> Any:
+    try:
+        return _scan_in_python(string, end, strict)
+    except JSONDecodeError:
+        _note_other_words()
+        raise
+
+
+@primitive
+def _note_other_words(svm: SVM) -> None:
+    svm.mark("json's C code words and places an error inside a string differently")
 
 
 def _quote(host: Any, kept: RangeSet, svm: SVM, value: Value, /) -> Value:
@@ -51,7 +99,7 @@ class _Context:
 
     parse_object = staticmethod(_decoder["JSONObject"])
     parse_array = staticmethod(_decoder["JSONArray"])
-    parse_string = staticmethod(_decoder["py_scanstring"])
+    parse_string = staticmethod(_native["scanstring"])
 
     def __init__(self, scanner: Any) -> None:
         self.memo: dict[str, str] = {}
@@ -69,7 +117,7 @@ class _Context:
 
 @interpreted_model(methods(_native["make_scanner"], "__call__"))
 def _scan(scanner: Any, string: str, idx: int) -> Any:
-    return _scanner["py_make_scanner"](_Context(scanner))(string, idx)
+    return _make_scanner(_Context(scanner))(string, idx)
 
 
 @interpreted_model(_native["make_encoder"])

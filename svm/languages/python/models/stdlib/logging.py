@@ -1,26 +1,128 @@
-"""`logging`. It catches whatever goes wrong in a handler, so a well-formed call changes no outcome."""
+"""`logging`. A record that only reaches the terminal or a file is dropped, once its text has been made.
+
+A record that a handler, filter or formatter of the program's would see is left to a real run.
+"""
 
 from __future__ import annotations
 
+import io
 import logging
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from types import NoneType
+from typing import Any
 
-from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.host.isolation import is_standard_stream
+from svm.languages.python.runtime.attributes import own_attribute
+from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.foreign import sample
+from svm.languages.python.runtime.protocols import index
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, model
+from svm.languages.python.sequences.lists import fixed_items
+from svm.languages.python.strings import text
 from svm.languages.python.tables.access import table_of
-from svm.languages.python.values.base import force, is_a
+from svm.languages.python.values.base import ADOPTED, MISSING, SCALARS, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw
+from svm.languages.python.values.host_attributes import writes_to
+from svm.languages.python.values.shapes import Lazy
+from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
+from svm.terms import integers
+from svm.terms.logic import and_
+from svm.terms.references import Ref
 from svm.terms.term import Value
 
-_LEVELS = ("debug", "info", "warning", "error", "exception", "critical")
-_KEYWORDS = frozenset({"msg", "exc_info", "extra", "stack_info", "stacklevel"})
+_LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40, "exception": 40, "critical": 50}
+_KEYWORDS = frozenset({"exc_info", "extra", "stack_info", "stacklevel"})
 _RESERVED = ("message", "asctime", *vars(logging.makeLogRecord({})))
+_WRITERS = {
+    "logging": ("StreamHandler", "FileHandler", "_StderrHandler"),
+    "logging.handlers": ("RotatingFileHandler", "TimedRotatingFileHandler", "WatchedFileHandler"),
+}
+"""By module: the handlers that write a record's text, and catch whatever goes wrong in that."""
+_CONFIGURED: SlotFamily[str, bool] = SlotFamily("loggers that were given a handler", False, is_memo=True)
 
 
-@model([getattr(logging, level) for level in _LEVELS], forced=0)
-def _log(svm: SVM, *args: Value, **keywords: Value) -> None:
-    """Checks a call. Whether a faulty one raises depends on the level, so CPython is left to tell."""
-    if not keywords.keys() <= _KEYWORDS or bool(args) == ("msg" in keywords):
+def _setting(svm: SVM, owner: Value, name: str) -> Value:
+    value = own_attribute(svm, owner, name)
+    if value is MISSING:
+        svm.hand_over(f"a {type_of(owner).__name__} with no `{name}` is not modelled")
+    return force(svm, value)
+
+
+def _listed(svm: SVM, owner: Value, name: str) -> Sequence[Value]:
+    """The handlers or filters. A list that the path has not touched is read as it is, with no copy."""
+    held = own_attribute(svm, owner, name)
+    if type(held) is list and svm.get(ADOPTED[id(held)]) is None:
+        return held
+    items = fixed_items(svm, _setting(svm, owner, name))
+    if items is None:
+        svm.hand_over(f"a logger with unknown {name} is not modelled")
+    return [force(svm, item) for item in items]
+
+
+def _is_enabled(svm: SVM, logger: Value, level: Value) -> Value:
+    if _setting(svm, logger, "disabled") is not False:
+        return False
+    while svm.decide(integers.eq(least := index(svm, _setting(svm, logger, "level")), 0)):
+        if (logger := _setting(svm, logger, "parent")) is None:
+            break
+    disabled_up_to = index(svm, _setting(svm, logging.Logger.manager, "_disable"))
+    return and_(integers.gt(level, disabled_up_to), integers.ge(level, least))
+
+
+def _handlers(svm: SVM, logger: Value) -> Iterator[Value]:
+    while logger is not None:
+        yield from _listed(svm, logger, "handlers")
+        if logger is logging.root and svm.get(_CONFIGURED["root"]):
+            yield None
+        logger = _setting(svm, logger, "parent") if _setting(svm, logger, "propagate") else None
+
+
+def _is_patched(svm: SVM, owner: Value) -> bool:
+    """Whether an object has filters, or a method of its class has been replaced."""
+    methods = ("_log", "makeRecord", "handle", "emit", "format")
+    is_patched = any(own_attribute(svm, owner, name) is not MISSING for name in methods)
+    return is_patched or bool(_listed(svm, owner, "filters") or writes_to(svm, type_of(owner)))
+
+
+def _only_writes(svm: SVM, handler: Value) -> bool:
+    """Whether the program cannot tell that this handler took a record, except by the making of its text."""
+    cls = type_of(handler)
+    if cls.__module__ == "_pytest.logging":  # These are there only while symdb runs inside pytest.
+        return True
+    if cls.__name__ not in _WRITERS.get(cls.__module__, ()) or _is_patched(svm, handler):
+        return False
+    stream = own_attribute(svm, handler, "stream")
+    is_outside = stream in (None, MISSING) or type(stream) is io.TextIOWrapper or is_standard_stream(stream)
+    return is_outside and type_of(_setting(svm, handler, "formatter")) in (NoneType, logging.Formatter)
+
+
+def _times_written(svm: SVM, logger: Value, level: Value) -> int:
+    is_standard = type_of(logger) in (logging.Logger, logging.RootLogger) and not writes_to(svm, logging)
+    if not is_standard or _is_patched(svm, logger) or logging.getLogRecordFactory() is not logging.LogRecord:
+        svm.hand_over("a logger with filters, or with code of the program's, is not modelled")
+    count = 0
+    for handler in list(_handlers(svm, logger)) or [logging.lastResort]:
+        if handler is None:
+            count += 1
+        elif type_of(handler) is not logging.NullHandler and svm.decide(
+            integers.ge(level, index(svm, _setting(svm, handler, "level")))
+        ):
+            if not _only_writes(svm, handler):
+                svm.hand_over(f"logging to this {type_of(handler).__name__} is not modelled")
+            count += 1
+    return count
+
+
+def _check_keywords(svm: SVM, keywords: dict[str, Value]) -> None:
+    """Whether a faulty call raises depends on the level, so CPython is left to tell."""
+    if not keywords.keys() <= _KEYWORDS or not is_a(force(svm, keywords.get("stacklevel", 1)), int):
         svm.hand_over("a logging call with these arguments is not modelled")
+    for name in ("exc_info", "stack_info"):
+        if not is_a(force(svm, keywords.get(name)), (NoneType, int, BaseException, tuple)):
+            svm.hand_over(f"a logging call with this `{name}` is not modelled")
     extra = force(svm, keywords.get("extra"))
     if extra is not None and (
         not is_a(extra, dict) or any(svm.decide(table_of(svm, extra).holds(svm, key)) for key in _RESERVED)
@@ -28,28 +130,93 @@ def _log(svm: SVM, *args: Value, **keywords: Value) -> None:
         svm.hand_over("a logging call's `extra` may overwrite an attribute of its record")
 
 
-@model(logging.log, forced=1)
-def _log_at(svm: SVM, level: Value, *args: Value, **keywords: Value) -> None:
-    if not is_a(force(svm, level), int):
+def _is_scalar(value: Value) -> bool:
+    classes = value.shape.classes if type(value) is Lazy else (type_of(value),)
+    return bool(classes) and all(cls in SCALARS for cls in classes)
+
+
+def _log(
+    svm: SVM, logger: Value, /, level: Value, msg: Value, *args: Value, **keywords: Value
+) -> ValueOrCall:
+    logger, level = force(svm, logger), force(svm, level)
+    if not is_a(level, int):
         throw(svm, TypeError, "level must be an integer")
-    _log(svm, *args, **keywords)
+    _check_keywords(svm, keywords)
+    if not svm.decide(_is_enabled(svm, logger, index(svm, level))):
+        return None
+    count, exc_info = _times_written(svm, logger, index(svm, level)), keywords.get("exc_info")
+    if not count or (exc_info is None and all(map(_is_scalar, (msg, *args)))):
+        return None
+    return call(svm, _make_text, (count, msg, args, exc_info))
 
 
-@model(methods(logging.Logger, *_LEVELS), forced=0)
-def _log_to(svm: SVM, logger: Value, *args: Value, **keywords: Value) -> None:
-    _log(svm, *args, **keywords)
+@interpreted
+def _make_text(count: int, msg: Any, args: Any, exc_info: Any) -> None:
+    """Does what `count` handlers would, since that runs the `__str__` and `__repr__` of the program."""
+    if len(args) == 1 and isinstance(args[0], Mapping) and args[0]:
+        args = args[0]
+    for _ in range(count):
+        try:
+            str(msg) % args if args else str(msg)
+            if exc_info:
+                _show_exception(exc_info)
+                exc_info = None
+        except Exception:
+            try:  # noqa: SIM105 (`suppress` would show frames of its own)
+                f"{msg!r}{args}"
+            except Exception:
+                pass
 
 
-@model(logging.Logger.log, forced=0)
-def _log_to_at(svm: SVM, logger: Value, level: Value, *args: Value, **keywords: Value) -> None:
-    _log_at(svm, level, *args, **keywords)
+@interpreted
+def _show_exception(exc_info: Any) -> None:
+    error = exc_info[1] if isinstance(exc_info, tuple) else exc_info
+    if not isinstance(error, BaseException):
+        error = sys.exception()
+    while error is not None:
+        str(error)
+        error = error.__cause__ if error.__suppress_context__ else error.__context__
+
+
+def _log_at(
+    name: str, svm: SVM, logger: Value, /, msg: Value, *args: Value, **keywords: Value
+) -> ValueOrCall:
+    if name == "exception":
+        keywords = {"exc_info": True, **keywords}
+    return _log(svm, logger, _LEVELS[name], msg, *args, **keywords)
+
+
+def _root(svm: SVM) -> Value:
+    """The root logger, which the module's functions give a handler if it has none."""
+    if not _listed(svm, logging.root, "handlers"):
+        svm.set(_CONFIGURED["root"], True)
+    return logging.root
+
+
+def _log_to_root_at(name: str, svm: SVM, /, msg: Value, *args: Value, **keywords: Value) -> ValueOrCall:
+    return _log_at(name, svm, _root(svm), msg, *args, **keywords)
+
+
+@model(logging.log, forced=0)
+def _log_to_root(svm: SVM, /, level: Value, msg: Value, *args: Value, **keywords: Value) -> ValueOrCall:
+    return _log(svm, _root(svm), level, msg, *args, **keywords)
+
+
+model(logging.Logger.log, forced=0)(_log)
+for _name in _LEVELS:
+    model(getattr(logging.Logger, _name), forced=0)(partial(_log_at, _name))
+    model(getattr(logging, _name), forced=0)(partial(_log_to_root_at, _name))
 
 
 @model(logging.getLogger)
 def _logger(svm: SVM, name: Value = None) -> Value:
-    return host_call(svm, logging.getLogger, name if type(name) is str else None)
+    reason = "a logger's name was fixed to one value"
+    name = text.settle(svm, name, reason) if is_a(name, str) else sample(svm, name, reason)
+    if not is_plain(name):
+        svm.hand_over("a logger with such a name is not modelled")
+    return host_call(svm, logging.getLogger, name)
 
 
 @model(logging.Logger.isEnabledFor)
-def _is_enabled(svm: SVM, logger: logging.Logger, level: Value) -> Value:
-    return host_call(svm, logger.isEnabledFor, svm.pin(level))
+def _is_enabled_for(svm: SVM, logger: Ref, level: Value) -> Value:
+    return _is_enabled(svm, logger, index(svm, level))

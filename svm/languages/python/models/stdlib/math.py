@@ -260,6 +260,7 @@ def _product(items: Any, /, *, start: Any = 1) -> Any:
 @interpreted_model(math.isclose)
 def _is_close(a: Any, b: Any, *, rel_tol: Any = 1e-09, abs_tol: Any = 0.0) -> Any:
     a, b = math.ldexp(a, 0), math.ldexp(b, 0)
+    rel_tol, abs_tol = math.ldexp(rel_tol, 0), math.ldexp(abs_tol, 0)
     if rel_tol < 0 or abs_tol < 0:
         raise ValueError("tolerances must be non-negative")
     if a == b:

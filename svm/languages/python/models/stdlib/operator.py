@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from svm.languages.python.models.stdlib.pure_python import model_by_twin
-from svm.languages.python.runtime.protocols import has_special, special, to_index
+from svm.languages.python.runtime.protocols import converted, has_special, to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.values.base import fields_of
 from svm.machine.svm import SVM
@@ -19,7 +19,9 @@ model_by_twin("operator", "index", "length_hint")
 
 @interpreted_model(operator.index)
 def _index(value: Any, /) -> Any:
-    return to_index(special(value, "__index__") if has_special(value, "__index__") else value)
+    if isinstance(value, int) or not has_special(value, "__index__"):
+        return to_index(value)
+    return converted(value, "__index__", int)
 
 
 @interpreted_model(operator.length_hint)

@@ -10,7 +10,7 @@ from operator import or_
 from typing import Any
 
 from svm.languages.python.runtime import protocols
-from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -68,9 +68,12 @@ def _compile(svm: SVM, pattern: Value, flags: Value) -> Value:
         pattern = text.settle(svm, pattern, _PATTERN, "(*\\")
     elif type(pattern) is not re.Pattern:
         throw(svm, TypeError, "first argument must be string or compiled pattern")
+    flags = svm.pin(protocols.index(svm, flags))
+    if flags & re.DEBUG:
+        svm.mark("what re.DEBUG prints is not modelled")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return host_call(svm, re.compile, pattern, svm.pin(protocols.index(svm, flags)) & ~int(re.DEBUG))
+        return host_call(svm, re.compile, pattern, flags & ~int(re.DEBUG))
 
 
 def _subject(svm: SVM, pattern: re.Pattern[Any], value: Value) -> Value:
@@ -180,7 +183,9 @@ def _find_all(pattern: Any, /, string: Any, *limits: Any) -> Any:
 
 @interpreted_model(methods(re.Pattern, "split"))
 def _split(pattern: Any, /, string: Any, maxsplit: int = 0) -> Any:
-    pieces, position, count = [], 0, 0
+    if type(string) not in (str, bytes) and isinstance(string, (str, bytes)):
+        give_up("splitting an instance of a subclass of str or bytes")
+    pieces, position, count, maxsplit = [], 0, 0, protocols.to_index(maxsplit)
     matches = pattern.finditer(string)
     while (maxsplit == 0 or count < maxsplit) and (found := next(matches, None)) is not None:
         pieces.append(string[position : found.start()])
@@ -269,6 +274,8 @@ def _substituted(pattern: Any, repl: Any, subject: Any, count: int) -> Any:
 def _span(svm: SVM, found: Any, group: Value = 0, /) -> tuple[int, int]:
     number = found.re.groupindex.get(text.pin(svm, group)) if text.kind_of(group) is str else as_int(group)
     if number is None or not svm.decide(call(svm, range.__contains__, (range(found.re.groups + 1), number))):
+        if number is None and hasattr(type_of(group), "__index__"):
+            svm.hand_over("a group that is named through __index__ is not modelled")
         throw(svm, IndexError, "no such group")
     number = svm.pin(number)
     if not isinstance(found, Match):

@@ -5,13 +5,19 @@ from __future__ import annotations
 import _thread
 import io
 import warnings
+from types import FunctionType
 from typing import Any
 
 from svm.languages.python.host.isolation import is_standard_stream
+from svm.languages.python.models.builtins.printing import check_printable
+from svm.languages.python.runtime.protocols import index
 from svm.languages.python.runtime.registry import methods, model
+from svm.languages.python.runtime.routines import Closure
 from svm.languages.python.strings import text
-from svm.languages.python.values.base import force, is_a
+from svm.languages.python.values.base import force, is_a, type_of
 from svm.languages.python.values.exceptions import throw, type_name
+from svm.languages.python.values.host_attributes import lookup, writes_to
+from svm.languages.python.values.running_program import python_of
 from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms.term import Value
@@ -21,13 +27,22 @@ _TIMES_HELD: SlotFamily[Value, int] = SlotFamily("locks", 0)
 
 
 @model(warnings.warn, forced=0)
-def _warn(
-    svm: SVM, message: Value, category: Any = None, stacklevel: Any = 1, source: Any = None, **_: Any
-) -> None:
+def _warn(svm: SVM, message: Value, category: Any = None, stacklevel: Any = 1, source: Any = None) -> None:
     category = force(svm, category)
     is_class = issubclass(type(category), type) and issubclass(category, Warning)
     if not (category is None or is_class or is_a(force(svm, message), Warning)):
         throw(svm, TypeError, f"category must be a Warning subclass, not {type_name(category)!r}")
+    index(svm, stacklevel)
+    message = force(svm, message)
+    cls = type_of(message) if is_a(message, Warning) else category or UserWarning
+    methods = [lookup(svm, cls, name) for name in ("__new__", "__init__", "__str__")]
+    if not is_a(message, (str, Warning)) or any(
+        type(m) in (FunctionType, Closure, staticmethod) for m in methods
+    ):
+        svm.hand_over("a warning that runs code of the program's is not modelled")
+    is_fatal = issubclass(cls, tuple(python_of(svm).loaded.world.fatal_warnings))
+    if is_fatal or writes_to(svm, warnings):
+        svm.hand_over("a warning that the program may turn into an error, or record, is not modelled")
 
 
 def _check_standard(svm: SVM, stream: Value) -> None:
@@ -40,6 +55,7 @@ def _write(svm: SVM, stream: Value, data: Value, /) -> Value:
     _check_standard(svm, stream)
     if not is_a(data, str):
         throw(svm, TypeError, f"write() argument must be str, not {type_name(data)}")
+    check_printable(svm, data)
     return text.length(svm, data)
 
 
