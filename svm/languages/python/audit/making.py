@@ -87,7 +87,11 @@ class Maker:
         return self.instance(self._chance.choice(self._subclasses(hint)), depth + 1)
 
     def _container(self, cls: Any, arguments: tuple[Any, ...], depth: int) -> Any:
-        if not arguments:
+        is_starred = any(
+            typing.get_origin(item) is typing.Unpack or getattr(item, "__unpacked__", False)
+            for item in arguments
+        )
+        if not arguments or is_starred:
             raise NotMade
         if cls is tuple and ... not in arguments:
             return tuple(self.value(item, depth) for item in arguments)

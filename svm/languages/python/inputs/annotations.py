@@ -150,7 +150,7 @@ class Annotations:
         cls, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
         is_callable = cls in (abc.Callable, types.FunctionType, types.BuiltinFunctionType)
         self.notes |= dict.fromkeys(notes_on(abc.Callable if is_callable else cls))
-        if _is_unpacked(hint):
+        if is_unpacked(hint):
             return Unknown(repr(hint), f"inputs of type {hint!r} are not modelled")
         if cls is type:
             return self._class_objects(arguments, scope, bindings)
@@ -182,7 +182,7 @@ class Annotations:
         self._exact.add(tuple)
         hints = _spliced(typing.get_args(hint))
         items = [self.shape(item, scope, bindings) for item in hints]
-        starred = [at for at, item in enumerate(hints) if _is_unpacked(item)]
+        starred = [at for at, item in enumerate(hints) if is_unpacked(item)]
         if not starred:
             return self._fixed_tuple(tuple(items))
         at, repeated = starred[0], _unpacked_items(hints[starred[0]])
@@ -285,7 +285,7 @@ def _aliased(hint: Any) -> Any:
     return getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None) or hint.type
 
 
-def _is_unpacked(hint: Any) -> bool:
+def is_unpacked(hint: Any) -> bool:
     return typing.get_origin(hint) is typing.Unpack or getattr(hint, "__unpacked__", False) is True
 
 
@@ -298,7 +298,7 @@ def _spliced(hints: tuple[Any, ...]) -> list[Any]:
     """A tuple's items, with each unpacked tuple of fixed length written out."""
     found = []
     for hint in hints:
-        items = _unpacked_items(hint) if _is_unpacked(hint) else ()
+        items = _unpacked_items(hint) if is_unpacked(hint) else ()
         found += _spliced(items) if items and ... not in items else [hint]
     return found
 

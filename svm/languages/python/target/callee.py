@@ -15,7 +15,7 @@ from svm.errors import InputError, suggestion
 from svm.languages.python.host.decorators import parameters_of, written_function
 from svm.languages.python.host.discovery import find
 from svm.languages.python.host.witness import Drive, How, source_text
-from svm.languages.python.inputs.annotations import Scope
+from svm.languages.python.inputs.annotations import Scope, is_unpacked
 from svm.languages.python.inputs.basic import OneOf, Unknown
 from svm.languages.python.inputs.graphs import values_of
 from svm.languages.python.inputs.reading import Reader, parse_expression, type_of_example
@@ -38,7 +38,9 @@ def _is_operator(qualname: str) -> bool:
 
 def _collected(parameter: inspect.Parameter, hint: object) -> object:
     """The type of a parameter whose arguments have this type: `*args` collects them in a tuple."""
-    return GenericAlias(tuple, (hint, ...)) if parameter.kind is _Parameter.VAR_POSITIONAL else hint
+    if parameter.kind is not _Parameter.VAR_POSITIONAL:
+        return hint
+    return GenericAlias(tuple, (hint,) if is_unpacked(hint) else (hint, ...))
 
 
 def _is_left_out(parameter: inspect.Parameter, shape: Shape | None) -> bool:

@@ -103,6 +103,7 @@ def test_entries_are_the_inverse_of_example(tmp_path, parameter, value):
         ("def f(d: datetime): return d < datetime(2020, 1, 1)", {"assume": ["d.tzinfo is None"]}),
         ("def f(d: datetime): return [0][d.hour // 24]", {}),
         ("def f(e: KeyError | OSError): return isinstance(e, LookupError)", {}),
+        ("def f(*args: *tuple[int, str]): return args[1] + 'a'", {}),
         ("def f(x: float = 0): return x > 1", {}),
         ("def f(a: deque[int], b: list[int]):\n n = len(b)\n a.clear()\n assert len(b) == n", {}),
         ("def f(a: list[int], b: list[str]): assert a is not b", {}),
