@@ -23,8 +23,8 @@ from svm.terms.term import TooLargeError
 _SHARE = 0.2
 _LEAST_SECONDS = 0.05
 _MOST_SECONDS = 1.0
-# How the audit's time is divided. Running witnesses is far cheaper than making them.
-_MAKING_WITNESSES, _RUNNING_WITNESSES, _MAKING_UP, _PREDICTING = 0.2, 0.2, 0.5, 0.1
+# These are shares of the audit's time. The rest is for starting a process.
+_MAKING_WITNESSES, _RUNNING, _PREDICTING = 0.2, 0.55, 0.05
 _LEAST_WITNESSES = 8
 _MOST_SUSPECTS = 4
 _MODELS_NAMED = 4
@@ -79,12 +79,11 @@ class _Audit:
     def objections(self, makes_up_inputs: bool) -> Iterator[Objection]:
         engine, auditor, watch = self._engine, self._auditor, self._claim.watch
         states, witnesses = self._witnesses()
-        given = auditor.run_given(witnesses, watch, _RUNNING_WITNESSES * self._seconds)
-        made_up = []
-        if makes_up_inputs and witnesses:
-            made_up = auditor.run_made_up(witnesses, watch, _MAKING_UP * self._seconds, engine.budget.seed)
-        yield from self._refutations([*given.values(), *made_up])
-        yield from self._disagreements((states[position], trial) for position, trial in given.items())
+        seed = engine.budget.seed if makes_up_inputs and witnesses else None
+        trials = auditor.run_batch(witnesses, watch, _RUNNING * self._seconds, seed)
+        yield from self._refutations(list(trials.values()))
+        yield from self._disagreements((state, trials[at]) for at, state in enumerate(states) if at in trials)
+        made_up = [trial for position, trial in trials.items() if position >= len(states)]
         yield from self._disagreements(self._predictions(made_up))
 
     def _witnesses(self) -> tuple[list[ExecutionState], list[Witness]]:

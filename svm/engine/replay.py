@@ -188,7 +188,8 @@ def _doubts_on_the_end(state: ExecutionState, report: PathReport, edited: bool) 
         return [f"the path did not end: {report.message or report.outcome}"]
     if predicted is None:
         return []
-    if predicted.ending == "cut":
+    # After an edit, real runs that all end well are the best evidence that such a function can have.
+    if predicted.ending == "cut" and not edited:
         return [
             f"only real runs got to the end, and they may depend on what was not saved: {predicted.message}"
         ]

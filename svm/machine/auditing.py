@@ -41,11 +41,13 @@ class Trial(NamedTuple):
 class Auditor(Protocol):
     """Makes many real runs cheaply. Those of one call may see each other's changes to globals."""
 
-    def run_given(self, witnesses: Sequence[Witness], watch: Watch, seconds: float) -> dict[int, Trial]:
-        """The trials that ended within about that much CPU time, by the position of their witness."""
+    def run_batch(
+        self, witnesses: Sequence[Witness], watch: Watch, seconds: float, seed: int | None
+    ) -> dict[int, Trial]:
+        """The trials that end within about that much CPU time, by position.
 
-    def run_made_up(self, like: Sequence[Witness], watch: Watch, seconds: float, seed: int) -> list[Trial]:
-        """Trials of boundary and random inputs that meet the assumptions. `like` fills in for other types."""
+        The witnesses come first. With a seed, boundary and random inputs that meet the assumptions follow.
+        """
 
     def run_alone(self, witness: Witness, watch: Watch) -> Trial:
         """One trial from freshly imported state, which is the only kind that counts as evidence."""

@@ -31,9 +31,9 @@ from svm.options import Options
 from svm.solver.chain import Solver
 from svm.terms.model import Model
 
-_CALLS_A_SECOND = 6_000
-_SECONDS_FOR_A_MADE_UP_CALL = 0.02
-_MOST_REPEATS = 40
+_CALLS_A_SECOND = 4_000
+_LEAST_SECONDS_FOR_A_CALL = 0.02
+_SHARE_FOR_A_CALL = 0.2
 _MOST_POLLS = 200
 # CPython's words for the limits that every report says it ignores: digits, memory and a machine word.
 _IGNORED_LIMIT = re.compile(
@@ -51,36 +51,23 @@ class PythonAuditor:
         if callee.drive in ("await", "async list"):
             importlib.import_module("asyncio")  # Each child would spend its time on importing it.
 
-    def run_given(self, witnesses: Sequence[Witness], watch: Watch, seconds: float) -> dict[int, Trial]:
+    def run_batch(
+        self, witnesses: Sequence[Witness], watch: Watch, seconds: float, seed: int | None
+    ) -> dict[int, Trial]:
+        given = [witness.graph for witness in witnesses]
+        assume = self._program.options.assume
+
         def runs(first: int, refusals: list[str]) -> Iterator[Any]:
-            for witness in witnesses[first:]:
-                yield self._observed(witness.graph, watch, (), refusals)
+            for graph in given[first:]:
+                yield graph, self._observed(graph, watch, (), refusals)
+            if seed is not None:
+                numbers = range(max(first - len(given), 0), int(seconds * _CALLS_A_SECOND))
+                for made_up in MadeUpCalls(self._callee, given, seed).distinct(numbers):
+                    yield made_up, made_up and self._observed(made_up, watch, assume, refusals)
 
-        answers = in_batches(self._loaded.world, runs, seconds, seconds_each=seconds)
-        return {at: _trial(witnesses[at].graph, run) for at, run in answers.items() if run is not None}
-
-    def run_made_up(self, like: Sequence[Witness], watch: Watch, seconds: float, seed: int) -> list[Trial]:
-        def runs(first: int, refusals: list[str]) -> Iterator[Any]:
-            calls = MadeUpCalls(self._callee, [witness.graph for witness in like], seed)
-            seen: set[str] = set()
-            repeats = 0
-            for number in range(first, int(seconds * _CALLS_A_SECOND)):
-                try:
-                    graph = calls.graph(number)
-                except InputError:  # A witness holds a value that no source text builds.
-                    return
-                text = str(graph)
-                repeats = repeats + 1 if text in seen else 0
-                if repeats > _MOST_REPEATS:
-                    return
-                seen.add(text)
-                run = (
-                    None if repeats else self._observed(graph, watch, self._program.options.assume, refusals)
-                )
-                yield run and (graph, run)
-
-        answers = in_batches(self._loaded.world, runs, seconds, seconds_each=_SECONDS_FOR_A_MADE_UP_CALL)
-        return [_trial(*answer) for answer in answers.values() if answer is not None]
+        seconds_each = max(_LEAST_SECONDS_FOR_A_CALL, _SHARE_FOR_A_CALL * seconds)
+        answers = in_batches(self._loaded.world, runs, seconds, seconds_each=seconds_each)
+        return {position: _trial(graph, run) for position, (graph, run) in answers.items() if run is not None}
 
     def _observed(
         self, graph: Node, watch: Watch, assume: tuple[str, ...], refusals: list[str]

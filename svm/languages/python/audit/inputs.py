@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import GenericAlias
 from typing import Any
 
+from svm.errors import InputError
 from svm.languages.python.audit.making import Maker, NotMade
 from svm.languages.python.audit.scalars import Scalars
 from svm.languages.python.host.graph import GraphBuilder, Items, Node, Stub
@@ -15,6 +16,7 @@ from svm.languages.python.target.callee import Callee, Input, Pinned
 from svm.languages.python.values.instances import Instance
 
 _SMALL_AT_FIRST = 24
+_MOST_REPEATS = 40
 
 
 class MadeUpCalls:
@@ -28,6 +30,22 @@ class MadeUpCalls:
         self._scalars = Scalars(callee.function)
         self._maker = Maker(callee.types.loaded, self._scalars, callee.types.hints)
         self._parameters = {parameter.name: parameter for parameter in callee.parameters}
+
+    def distinct(self, numbers: range) -> Iterator[Node | None]:
+        """The graph for each number, or `None` for a repeat. It ends early once nothing new comes."""
+        seen: set[str] = set()
+        repeats = 0
+        for number in numbers:
+            try:
+                graph = self.graph(number)
+            except InputError:  # A witness holds a value that no source text builds.
+                return
+            text = str(graph)
+            repeats = repeats + 1 if text in seen else 0
+            if repeats > _MOST_REPEATS:
+                return
+            seen.add(text)
+            yield None if repeats else graph
 
     def graph(self, number: int) -> Node:
         scalars = self._scalars
