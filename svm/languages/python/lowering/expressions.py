@@ -16,6 +16,7 @@ from svm.languages.python.lowering.annotations import lower_annotations
 from svm.languages.python.lowering.names import Names
 from svm.languages.python.lowering.scopes import annotations_of, generator_function
 from svm.languages.python.runtime import attributes, generators, iteration, protocols
+from svm.languages.python.runtime.unpacking import unpack
 from svm.languages.python.values.base import DONE
 from svm.terms.logic import not_
 
@@ -426,7 +427,7 @@ class Expressions(Names):
                 case ast.Tuple(parts) | ast.List(parts):
                     star = next((at for at, part in enumerate(parts) if isinstance(part, ast.Starred)), None)
                     counts = (len(parts), None) if star is None else (star, len(parts) - star - 1)
-                    items = self.run(iteration.unpack, value, *map(self.constant, counts), may_fail=True)
+                    items = self.run(unpack, value, *map(self.constant, counts), may_fail=True)
                     for position, part in enumerate(parts):
                         self.assign(part, self.compute(operator.itemgetter(position), items))
 

@@ -109,19 +109,6 @@ def spread(svm: SVM, iterable: Value) -> ValueOrCall:
     return call(svm, _gather, (iterable,)) if items is None else tuple(items)
 
 
-def unpack(svm: SVM, iterable: Value, before: int, after: int | None) -> ValueOrCall:
-    """A host tuple for `before` targets, or with `after` for those, a starred one and `after` more."""
-    if type(iterable) is tuple and after is None and len(iterable) == before:
-        return iterable
-    iterable = force(svm, iterable)
-    cls = type_of(iterable)
-    if lookup(svm, cls, "__iter__") is MISSING and lookup(svm, cls, "__getitem__") is MISSING:
-        throw(svm, TypeError, f"cannot unpack non-iterable {cls.__name__} object")
-    if after is None:
-        return call(svm, _unpack_exactly, (iterable, before))
-    return call(svm, _unpack_starred, (iterable, before, after))
-
-
 def steps(*classes: type) -> Callable[[F], F]:
     """Lets `for` walk these classes by position: `step(svm, value, position)` gives an item or `DONE`.
 
@@ -195,33 +182,4 @@ def _gather(iterable: Any) -> Any:
     items: Any = ()
     for item in iterable:
         items = appended(items, item)
-    return items
-
-
-@interpreted
-def _unpack_exactly(iterable: Any, count: int) -> Any:
-    items: Any = ()
-    found = 0
-    for item in iterable:
-        if found == count:
-            raise ValueError(f"too many values to unpack (expected {count})")
-        items = appended(items, item)
-        found += 1
-    if found < count:
-        raise ValueError(f"not enough values to unpack (expected {count}, got {found})")
-    return items
-
-
-@interpreted
-def _unpack_starred(iterable: Any, before: int, after: int) -> Any:
-    found = list(iterable)
-    size = len(found)
-    if size < before + after:
-        raise ValueError(f"not enough values to unpack (expected at least {before + after}, got {size})")
-    items: Any = ()
-    for position in range(before):
-        items = appended(items, found[position])
-    items = appended(items, found[before : size - after])
-    for position in range(after):
-        items = appended(items, found[size - after + position])
     return items
