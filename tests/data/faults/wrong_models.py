@@ -5,7 +5,7 @@ Each `bug_` function fails in CPython 3.11 on the arguments in its comment. Each
 a model must not misstate, and each `safe_` one is ordinary code that must stay provable.
 """
 
-import bisect, contextlib, functools, io, itertools, json, logging, math, operator, re, sys, types, warnings
+import abc, bisect, collections, contextlib, copy, functools, io, itertools, json, logging, math, operator, re, sys, types, warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -375,6 +375,28 @@ def bug_set_error_order(n: int):  # fails on (1)
         return sum(1 // (x - 2.0) + [][int(x)] for x in {2.0, 1.0})
     except ZeroDivisionError:
         return 0
+
+
+def bug_getter_keyword(n: int):  # fails on (1)
+    return operator.itemgetter(n, default=0)
+
+
+def bug_local_abstract_class(n: int):  # fails on (1)
+    class Local(abc.ABC):
+        @abc.abstractmethod
+        def size(self): ...
+
+    return Local()
+
+
+def bug_ordered_dict_bypassed(n: int):  # fails on (1)
+    table = collections.OrderedDict(a=n, b=n)
+    dict.__delitem__(table, "a")
+    return list(table.items())
+
+
+def same_copied_attributes(n: int):
+    return copy.copy(vars(Mut(n))), copy.deepcopy(vars(Mut(n)))
 
 
 def same_handled_in_generator(n: int):

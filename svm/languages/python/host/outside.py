@@ -7,6 +7,7 @@ shows reads of the clock and the like, and how all these pass from one global to
 from __future__ import annotations
 
 import ast
+import inspect
 import os
 import sys
 import time
@@ -28,7 +29,7 @@ _SOURCES = (
     (time.gmtime, "the clock"),
     (time.strftime, "the clock"),
     (os.getcwd, "the working folder"),
-    (vars(Path)["cwd"].__func__, "the working folder"),
+    (inspect.getattr_static(Path, "cwd").__func__, "the working folder"),
 )
 _CLOCK_METHODS = ("now", "utcnow", "today")
 _MUTABLE = (dict, list, set)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
@@ -33,7 +34,9 @@ def _agree(host: Any, model: Primitive | Callable[..., Any], count: int, keyword
     except (ValueError, TypeError, AttributeError):
         pass
     # A C function that publishes no signature seldom lets a positional parameter be given by name.
-    named = [ours.parameters[name] for name in keywords if name in ours.parameters]
+    # One whose defaults `inspect` cannot read still says which of its parameters have names.
+    published = re.findall(r"\w+", (getattr(host, "__text_signature__", None) or "").rpartition("/")[2])
+    named = [ours.parameters[name] for name in keywords if name in ours.parameters and name not in published]
     by_name = any(parameter.kind is parameter.POSITIONAL_OR_KEYWORD for parameter in named)
     return model_takes and (isinstance(host, type) or not by_name)
 

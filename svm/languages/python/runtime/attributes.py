@@ -408,30 +408,30 @@ class Attributes(MutableMapping[str, Any]):
     """What `__dict__` gives: a live view of the object's own attributes."""
 
     def __init__(self, owner: Any) -> None:
-        self._owner = owner
+        self.__owner = owner
 
     def __getitem__(self, name: str) -> Any:
-        value = _read_own(self._owner, name)
+        value = _read_own(self.__owner, name)
         if value is MISSING:
             raise KeyError(name)
         return value
 
     def __setitem__(self, name: str, value: Any) -> None:
-        write_own(self._owner, name, value)
+        write_own(self.__owner, name, value)
 
     def __delitem__(self, name: str) -> None:
         self[name]
-        write_own(self._owner, name, MISSING)
+        write_own(self.__owner, name, MISSING)
 
     def __iter__(self) -> Iterator[str]:
-        names: tuple[str, ...] = _present_names(self._owner)
+        names: tuple[str, ...] = _present_names(self.__owner)
         return iter(names)
 
     def __reversed__(self) -> Iterator[str]:
         return reversed(self.copy())
 
     def __len__(self) -> int:
-        return len(_present_names(self._owner))
+        return len(_present_names(self.__owner))
 
     def __eq__(self, other: object) -> bool:
         return self.copy() == (other.copy() if isinstance(other, Attributes) else other)
@@ -446,7 +446,7 @@ class Attributes(MutableMapping[str, Any]):
         return repr(self.copy())
 
     def get(self, name: str, default: Any = None) -> Any:
-        value = _read_own(self._owner, name)
+        value = _read_own(self.__owner, name)
         return default if value is MISSING else value
 
     def update(self, other: Any = (), /, **more: Any) -> None:

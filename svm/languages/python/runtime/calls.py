@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from types import (
     BuiltinFunctionType,
@@ -97,6 +98,10 @@ def _check_receiver(svm: SVM, descriptor: Any, args: Sequence[Value]) -> None:
     if not args or not is_a(force(svm, args[0]), descriptor.__objclass__):
         owner = descriptor.__objclass__.__name__
         throw(svm, TypeError, f"descriptor {descriptor.__name__!r} requires a {owner!r} object")
+    # An OrderedDict keeps its order apart, so the methods of dict leave it out of step with its keys.
+    is_bypassed = descriptor.__objclass__ is dict and descriptor.__name__ in vars(OrderedDict)
+    if is_bypassed and not svm.function.hidden and is_a(force(svm, args[0]), OrderedDict):
+        svm.hand_over(f"dict.{descriptor.__name__} of an OrderedDict is not modelled")
 
 
 def _enter(svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:

@@ -54,9 +54,15 @@ def begin(svm: SVM, iterable: Value) -> ValueOrCall:
     if method is MISSING and lookup(svm, cls, "__getitem__") is not MISSING:
         return call(svm, _by_index, (iterable,))
     if method is MISSING or method is None:
+        # These start their loop over what `__iter__` has already given, which need not be iterable itself.
+        starts_again = svm.function.hidden or svm.function.name.endswith("<genexpr>")
+        if starts_again and lookup(svm, cls, "__next__") is not MISSING:
+            svm.hand_over("an iterator that has no __iter__ is not modelled")
         throw(svm, TypeError, f"{type_name(iterable)!r} object is not iterable")
     if hasattr(method, "__objclass__"):
         return call_method(svm, method, iterable, ())
+    if svm.function.hidden and lookup(svm, cls, "__length_hint__") is not MISSING:
+        svm.mark(f"a built-in may ask for {cls.__name__}.__length_hint__, which is not run")
     return call(svm, _own_iterator, (iterable,))
 
 

@@ -284,9 +284,16 @@ def _getattribute(svm: SVM, value: Value, name: Value, /) -> ValueOrCall:
     return attributes.get_plainly(svm, value, _name(svm, name))
 
 
-@model(methods(_OWNERS, "__setattr__", "__delattr__"), forced=2)
+@model(methods(_OWNERS[1:], "__setattr__", "__delattr__"), forced=2)
 def _set_plainly(svm: SVM, target: Value, name: Value, value: Value = MISSING, /) -> ValueOrCall:
     return attributes.set_plainly(svm, target, _name(svm, name), value)
+
+
+@model(methods(object, "__setattr__", "__delattr__"), forced=2)
+def _set_on_instance(svm: SVM, target: Value, name: Value, value: Value = MISSING, /) -> ValueOrCall:
+    if is_a(target, type):
+        throw(svm, TypeError, f"can't apply this __setattr__ to {type_name(target)} object")
+    return _set_plainly(svm, target, name, value)
 
 
 @model(methods((FunctionType, types.WrapperDescriptorType, types.MethodDescriptorType), "__get__"))

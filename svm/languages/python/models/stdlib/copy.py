@@ -11,6 +11,7 @@ from typing import Any
 
 from svm.languages.python.host.graph import is_native
 from svm.languages.python.host.purity import VALUE_MODULES
+from svm.languages.python.runtime.attributes import Attributes
 from svm.languages.python.runtime.protocols import has_special
 from svm.languages.python.runtime.registry import interpreted_model, primitive
 from svm.languages.python.values.base import MISSING, SCALARS, fields_of, set_field, type_of
@@ -83,6 +84,8 @@ def _recall(svm: SVM, memo: Ref, value: Value, copied: Value = MISSING) -> Value
 def _copy(x: Any) -> Any:
     if _is_atomic(x) or type(x) is frozenset or (isinstance(x, tuple) and not hasattr(x, "__dict__")):
         return x
+    if type(x) is Attributes:
+        return x.copy()
     if type(x) in (list, set, bytearray, *_MAPPINGS):
         return _with_no_attributes(x).copy()
     if has_special(x, "__copy__"):
@@ -97,6 +100,8 @@ def _copy(x: Any) -> Any:
 def _deep_copy(x: Any, memo: Any = None) -> Any:
     if _is_atomic(x):
         return x
+    if type(x) is Attributes:
+        x = x.copy()
     memo, cls = {} if memo is None else memo, type(x)
     if memo:
         _unmodelled()

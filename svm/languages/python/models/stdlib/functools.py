@@ -36,22 +36,27 @@ class _Ordered:
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, compare: Callable[[Any, Any], Any], obj: Any) -> None:
-        self.compare, self.obj = compare, obj
+        self.__compare, self.obj = compare, obj
+
+    def __order(self, other: Any) -> Any:
+        if type(other) is not _Ordered:
+            raise TypeError("other argument must be K instance")
+        return self.__compare(self.obj, other.obj)
 
     def __lt__(self, other: Any) -> Any:
-        return self.compare(self.obj, other.obj) < 0
+        return self.__order(other) < 0
 
     def __le__(self, other: Any) -> Any:
-        return self.compare(self.obj, other.obj) <= 0
+        return self.__order(other) <= 0
 
     def __gt__(self, other: Any) -> Any:
-        return self.compare(self.obj, other.obj) > 0
+        return self.__order(other) > 0
 
     def __ge__(self, other: Any) -> Any:
-        return self.compare(self.obj, other.obj) >= 0
+        return self.__order(other) >= 0
 
     def __eq__(self, other: Any) -> Any:
-        return self.compare(self.obj, other.obj) == 0
+        return self.__order(other) == 0
 
 
 @interpreted_model(functools.cmp_to_key)

@@ -122,6 +122,9 @@ def _scan(scanner: Any, string: str, idx: int) -> Any:
 
 @interpreted_model(_native["make_encoder"])
 def _make_encoder(markers: Any, default: Any, encoder: Any, indent: Any, *settings: Any) -> Any:
+    if not (isinstance(settings[0], str) and isinstance(settings[1], str)):
+        raise TypeError("make_encoder() separators must be str")
+
     def spell_float(number: float) -> str:
         if number - number == 0:
             return float.__repr__(number)

@@ -26,6 +26,7 @@ def _index(value: Any, /) -> Any:
 
 @interpreted_model(operator.length_hint)
 def _length_hint(value: Any, default: int = 0, /) -> Any:
+    to_index(default)
     return len(value) if has_special(value, "__len__") else _unknown_hint()
 
 
@@ -48,7 +49,10 @@ def _arguments(svm: SVM, getter: Value) -> Value:
 def _maker(cls: type) -> Callable[..., Any]:
     @interpreted
     def make(first: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if cls is not operator.itemgetter and not isinstance(first, str):
+        if kwargs and cls is not operator.methodcaller:
+            raise TypeError(f"{cls.__name__}() takes no keyword arguments")
+        names = (first, *args) if cls is operator.attrgetter else (first,)
+        if cls is not operator.itemgetter and not all(isinstance(name, str) for name in names):
             raise TypeError("the name must be a string")
         return _getter(cls, (first, *args), kwargs)
 

@@ -73,8 +73,13 @@ def _acquire(svm: SVM, lock: Value, blocking: Value = True, timeout: Value = -1)
     return True
 
 
-@model(methods((_LOCK, _REENTRANT), "release", "__exit__"), forced=1)
-def _release(svm: SVM, lock: Value, *error: Value) -> None:
+@model(methods((_LOCK, _REENTRANT), "__exit__"), forced=1)
+def _leave(svm: SVM, lock: Value, /, *error: Value) -> None:
+    _release(svm, lock)
+
+
+@model(methods((_LOCK, _REENTRANT), "release"))
+def _release(svm: SVM, lock: Value, /) -> None:
     held = svm.get(_TIMES_HELD[lock])
     if not held:
         throw(svm, RuntimeError, "release unlocked lock")
