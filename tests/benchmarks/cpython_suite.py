@@ -11,6 +11,7 @@ import multiprocessing
 import resource
 import sys
 import tempfile
+import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -61,7 +62,8 @@ def run():
     getattr(case, case._testMethodName)()
 """
 _STEPS_IN_A_POLL = 5000
-_SECONDS = 1.0  # One step can be a long call of a C function.
+_SECONDS = 1.0  # This is CPU time. One step can be a long call of a C function.
+_BACKSTOP_SECONDS = 8.0
 _MEMORY = 2 << 30
 
 
@@ -69,8 +71,12 @@ def in_vm(program, solver, steps):
     """How the test ends in the VM, and for a failure its words."""
     states = walks.follow(Traverser(program, solver), initial_state(program, program.first_model()))
     try:
-        with time_limit(_SECONDS):
-            *_, end = itertools.islice(states, steps // _STEPS_IN_A_POLL)
+        with time_limit(_BACKSTOP_SECONDS):
+            deadline = time.process_time() + _SECONDS
+            for state in itertools.islice(states, steps // _STEPS_IN_A_POLL):
+                end = state
+                if time.process_time() > deadline:
+                    break
     except (OutOfTime, MemoryError):
         return "too long", ""
     except KeyboardInterrupt:
@@ -91,42 +97,41 @@ def in_vm(program, solver, steps):
 
 def passes_for_real(program):
     try:
-        with program.loaded.world.active(), time_limit(5 * _SECONDS):
+        with program.loaded.world.active(), time_limit(_BACKSTOP_SECONDS):
             program.loaded.module.run()
     except BaseException:
         return False
     return True
 
 
-def measure(folder, name, steps):
+def measure(folder, name, steps, scratch):
     """Counts one module's tests by how they end. It has a process of its own, which they may spoil."""
     resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
     sys.path.insert(0, str(folder.parent))
     counts, failing, solver = Counter(), [], Solver()
-    with tempfile.TemporaryDirectory() as scratch:
-        driver = Path(scratch, "driver.py")
-        driver.write_text(DRIVER.format(package=folder.name, module=MODULES[name]), encoding="utf-8")
-        try:
-            program = api.load(f"{driver}::run")
-        except InputError as error:
-            print(f"{name} is left out: {error}", flush=True)
-            return counts
-        module = program.loaded.module
-        # Failures are placed in the test's own file, as they would be in the user's package.
-        object.__setattr__(program.loaded, "places", (f"{folder}/",))
-        for case in module.CASES:
-            module.case = case
-            ending, words = in_vm(program, solver, steps)
-            if ending == "differ":
-                failing.append((module.case, words))
-            else:
-                counts[ending] += 1
-        for module.case, words in failing:
-            if passes_for_real(program):
-                counts["differ"] += 1
-                print(f"{module.case.id().removeprefix(folder.name + '.')}: {words}", flush=True)
-            else:
-                counts["fail or are skipped in CPython too"] += 1
+    driver = Path(scratch, "driver.py")
+    driver.write_text(DRIVER.format(package=folder.name, module=MODULES[name]), encoding="utf-8")
+    try:
+        program = api.load(f"{driver}::run")
+    except InputError as error:
+        print(f"{name} is left out: {error}", flush=True)
+        return counts
+    module = program.loaded.module
+    # Failures are placed in the test's own file, as they would be in the user's package.
+    object.__setattr__(program.loaded, "places", (f"{folder}/",))
+    for case in module.CASES:
+        module.case = case
+        ending, words = in_vm(program, solver, steps)
+        if ending == "differ":
+            failing.append((module.case, words))
+        else:
+            counts[ending] += 1
+    for module.case, words in failing:
+        if passes_for_real(program):
+            counts["differ"] += 1
+            print(f"{module.case.id().removeprefix(folder.name + '.')}: {words}", flush=True)
+        else:
+            counts["fail or are skipped in CPython too"] += 1
     return counts
 
 
@@ -140,8 +145,11 @@ def main():
         parser.error(f"{arguments.folder} is not CPython's test package")
     steps, totals = max(arguments.steps, _STEPS_IN_A_POLL), Counter()
     for name in arguments.only:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-            totals += pool.submit(measure, arguments.folder.resolve(), name, steps).result()
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool,
+        ):
+            totals += pool.submit(measure, arguments.folder.resolve(), name, steps, scratch).result()
     print(f"{totals.total()} tests: " + ", ".join(f"{count} {name}" for name, count in totals.most_common()))
     return 1 if totals["differ"] or totals["crash symdb"] or not totals else 0
 

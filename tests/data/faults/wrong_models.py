@@ -399,6 +399,10 @@ def same_copied_attributes(n: int):
     return copy.copy(vars(Mut(n))), copy.deepcopy(vars(Mut(n)))
 
 
+def same_common_key(n: int):
+    return list({1: n}.keys() & {1.0})
+
+
 def same_handled_in_generator(n: int):
     def steps():
         try:

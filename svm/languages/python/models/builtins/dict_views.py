@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
+from svm.languages.python.models.builtins.sets import note_common_members
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -150,9 +151,17 @@ for _name, _holds in {
 }.items():
     interpreted_model(methods((KEYS, ITEMS), f"__{_name}__"))(_comparison(interpreted(_holds)))
 
+
+@primitive
+def _common(svm: SVM, view: Value, members: Ref) -> Ref:
+    if type(view) is _Window:
+        note_common_members(svm, table_of(svm, view.mapping), table_of(svm, members))
+    return members
+
+
 for _name, _operation in {
-    "and": lambda self, other: {item for item in other if item in self},
-    "rand": lambda self, other: {item for item in other if item in self},
+    "and": lambda self, other: _common(self, {item for item in other if item in self}),
+    "rand": lambda self, other: _common(self, {item for item in other if item in self}),
     "or": lambda self, other: set(self).union(other),
     "ror": lambda self, other: set(other).union(self),
     "sub": lambda self, other: set(self).difference(other),

@@ -189,10 +189,16 @@ def _kept(svm: SVM, ours: Table, keeps: Callable[[Value], Value]) -> list[Entry]
 def _intersection(svm: SVM, ours: Table, theirs: Table) -> Table:
     listed, asked = (theirs, ours) if ours.input is not None and theirs.input is None else (ours, theirs)
     kept = _kept(svm, listed, lambda key: asked.holds(svm, key))
-    kinds = itertools.product(_kinds(svm, ours), _kinds(svm, theirs))
-    if kept and any(_may_be_equal(one, other) for one, other in kinds if one != other):
-        svm.mark("which of two equal members an intersection keeps is not modelled")
+    if kept:
+        note_common_members(svm, ours, theirs)
     return ours.refilled(kept)
+
+
+def note_common_members(svm: SVM, ours: Table, theirs: Table) -> None:
+    """Marks the path if it could tell from which side an intersection took a member."""
+    kinds = itertools.product(_kinds(svm, ours), _kinds(svm, theirs))
+    if any(_may_be_equal(one, other) for one, other in kinds if one != other):
+        svm.mark("which of two equal members an intersection keeps is not modelled")
 
 
 def _kinds(svm: SVM, table: Table) -> set[Any]:

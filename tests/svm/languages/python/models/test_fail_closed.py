@@ -36,6 +36,14 @@ def test_everyday_cases_are_mended_and_not_just_marked(name):
     assert is_exact(program, [0] * len(program.callee.inputs))
 
 
+@pytest.mark.parametrize(
+    ("name", "text"), [("bug_log_str_effect", "self.xs.sort()"), ("bug_exit_traceback", "self.rollbak()")]
+)
+def test_code_that_only_a_model_calls_is_reachable(name, text):
+    line = next(number for number, source in enumerate(SOURCE.splitlines(), 1) if text in source)
+    assert api.reach(api.load(f"{FILE}::{name}"), line, budget=api.Budget(timeout=10)).verdict == "reachable"
+
+
 def test_a_warning_that_the_import_made_an_error_is_not_dropped():
     assert not is_exact(api.load(f"{FILE}::marked_fatal_on_import"), [0])
 
