@@ -133,11 +133,8 @@ def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
 
 def _check_is_no_imitation(svm: SVM, cls: Value) -> None:
     """An object of the program's may pass for a class, through `__bases__` or checks of its own."""
-    if not isinstance(cls, type) and type_of(cls).__module__ not in (
-        *_HOST_CHECKS,
-        "types",
-        "collections.abc",
-    ):
+    known = ("builtins",) if type(cls) is Ref else (*_HOST_CHECKS, "types", "collections.abc")
+    if not isinstance(cls, type) and type_of(cls).__module__ not in known:
         svm.hand_over(f"a {type_name(cls)} in the place of a class is not modelled")
 
 
