@@ -556,3 +556,29 @@ Trial = make_plan()
 
 def bug_factory_made(p: Plan):  #! bug_factory_made(Trial())
     return 1 // p.months()
+
+
+class Ordered(TypedDict):
+    a: int
+    b: int
+
+
+def bug_typeddict_order(d: Ordered):  #! bug_typeddict_order({"b": 1, "a": 1})
+    assert next(iter(d)) == "a"
+
+
+def bug_alias_overlapping(a: list[int], b: list[int | None]):  #! bug_alias_overlapping(*[[]] * 2)
+    assert a is not b
+
+
+class Untyped:
+    def __init__(self, v=0):
+        self.v = v
+
+
+def bug_untyped_default(u: Untyped):  #! bug_untyped_default(Untyped(None))
+    assert u.v is not None
+
+
+def bug_exception_notes(e: ValueError):  #! bug_exception_notes((e := ValueError(), e.add_note("x"))[0])
+    assert not hasattr(e, "__notes__")

@@ -75,12 +75,16 @@ class PythonAuditor:
         """Run one call in this process, which is a child. `None` if it tells nothing."""
         refusals.clear()
         watcher = Watcher(self._callee, self._conditions, watch, assume)
+        scope = vars(self._loaded.module)
+        as_imported = dict(scope)
         try:
             run = runner.execute(
                 self._loaded, runner.script_of(self._loaded, graph), self._program.options, watcher
             )
         except (OutsideAssumptions, Unwritable, RecursionError, MemoryError):
             return None
+        finally:
+            scope.update(as_imported)  # What one run assigns to a global would hide a failure of the next.
         return None if refusals else run
 
     def run_alone(self, witness: Witness, watch: Watch) -> Trial:

@@ -85,7 +85,9 @@ class Types(Annotations):
 
     def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
         if typing.is_typeddict(cls) or (issubclass(cls, dict) and hasattr(cls, "__required_keys__")):
-            self.notes["a TypedDict input has no key beyond those that its own class declares"] = None
+            self.notes["a TypedDict input has no key beyond those that its class declares, in that order"] = (
+                None
+            )
             return Keyed(cls, lambda: self._keys(cls))
         classes = self.hierarchy.subclasses(cls)
         if vars(cls).get("_is_protocol"):
@@ -147,7 +149,9 @@ class Types(Annotations):
             content = functools.partial(self.shape, wrapped, self.scope_of(cls), bindings)
             return Constructed(cls, lambda: [Member("value", content(), by_position=True)], self.specimen)
         if issubclass(cls, BaseException):
-            self.notes["an exception input was never raised, so it has no traceback, cause or context"] = None
+            self.notes[
+                "an exception input was never raised, so it has no traceback, cause, context or notes"
+            ] = None
             if constructor is None:
                 return PlainException(cls, self._anything, self.specimen)
             return OwnException(cls, parameters, self.specimen)
@@ -241,6 +245,10 @@ class Types(Annotations):
             if (shape is None or isinstance(shape, Unknown)) and default is not _EMPTY:
                 self.leave_out(constructor, parameter, f"{cls.__name__}.")
                 continue
+            if shape is not None and parameter.annotation is _EMPTY and not is_generated:
+                self.notes[f"{cls.__name__}'s parameter {name}, which has no annotation, is {shape.name}"] = (
+                    None
+                )
             shape = shape or self._field(cls, name, bindings)
             field = getattr(cls, "__dataclass_fields__", {}).get(name) if is_generated else None
             if f"{cls.__name__}.{name}" not in self.hints:

@@ -57,6 +57,16 @@ def _count_positional(parameters: Iterable[inspect.Parameter | Input]) -> int:
     )
 
 
+def _could_be_one_object(inputs: Iterable[Input]) -> bool:
+    """Whether two inputs have different shapes for one mutable class, as `list[int]` and `list[Any]` do."""
+    shapes_by_class: dict[type, set[Shape]] = {}
+    for _, shape, _ in inputs:
+        for option in getattr(shape, "given", (shape,)):
+            for cls in option.classes if option.mutable else ():
+                shapes_by_class.setdefault(cls, set()).add(option)
+    return any(len(shapes) > 1 for shapes in shapes_by_class.values())
+
+
 class UntypedError(InputError):
     def __init__(self, function: str, parameters: tuple[str, ...]) -> None:
         names, verb = ", ".join(parameters), "has" if len(parameters) == 1 else "have"
@@ -165,6 +175,8 @@ class Callee:
     def assumptions(self) -> list[str]:
         """What is assumed of the call, beyond the values of its inputs."""
         notes = []
+        if self.types.options.alias != "none" and _could_be_one_object(self.inputs):
+            notes.append("arguments of different types are never the same object, even where one fits both")
         if self.is_wrapped and _count_positional(self.inputs) > (self.how in ("method", "get", "class")):
             notes.append("its decorator gets the arguments by position where it can, never by keyword")
         if self.drive in ("list", "async list"):
