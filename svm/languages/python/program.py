@@ -187,7 +187,8 @@ class PythonProgram(Program):
             *self.options.assume,
             "standard output can encode any text, even a lone surrogate",
             "globals are as the import left them and are no input, and caches start empty",
-            "Python's recursion and digit limits and memory are ignored; sizes and indices fit a machine word",
+            "Python's recursion and digit limits and memory are ignored;"
+            " sizes and indices fit in a machine word",
         ]
 
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
