@@ -5,7 +5,6 @@ from __future__ import annotations
 import _thread
 import collections
 import enum
-from collections.abc import Iterator, MutableMapping
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -20,6 +19,7 @@ from typing import Any, NoReturn
 
 from svm.languages.python.runtime import exception_fields, generators
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
+from svm.languages.python.runtime.dict_likes import DictLike
 from svm.languages.python.runtime.outside_reads import OUTSIDE_HOLDERS, note_attribute
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -253,8 +253,15 @@ def _inherited(svm: SVM, proxy: Super, name: str) -> ValueOrCall:
     receiver = proxy.receiver
     on_class = issubclass(type(receiver), type) and issubclass(receiver, proxy.after)
     cls = receiver if on_class else type_of(receiver)
+    if name == "__class__":
+        return super
     found = lookup(svm, cls, name, proxy.after)
     if found is MISSING:
+        own = {"__thisclass__": proxy.after, "__self__": receiver, "__self_class__": cls}
+        if name in own:
+            return own[name]
+        if name in vars(super):
+            svm.hand_over(f"super.{name} is not modelled")
         _no_attribute(svm, proxy, name)
     return _bind(svm, found, MISSING if on_class else receiver, cls)
 
@@ -289,7 +296,8 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall
     cls = type_of(target)
     found, deleting = lookup(svm, cls, name), value is MISSING
     given = () if deleting else (value,)
-    if isinstance(found, property):
+    hook_name = "__delete__" if deleting else "__set__"
+    if isinstance(found, property) and lookup(svm, type(found), hook_name) is vars(property)[hook_name]:
         accessor = found.fdel if deleting else found.fset
         if accessor is None:
             lacks = "deleter" if deleting else "setter"
@@ -304,14 +312,22 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall
         if not (_is_slot(found) or _is_label(svm, target, name, value)) or name in ("__class__", "__dict__"):
             svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
     else:
-        hook = lookup(svm, type_of(force(svm, found)), "__delete__" if deleting else "__set__")
-        if hook is not MISSING:
-            return call(svm, hook, (found, target, *given))
+        if (hook := _write_hook(svm, found, hook_name)) is not MISSING:
+            return call_method(svm, hook, force(svm, found), (target, *given))
         _check_takes_attributes(svm, target, name)
     if deleting and own_attribute(svm, target, name) is MISSING:
         _no_attribute(svm, target, name)
     store(svm, target, name, value)
     return None
+
+
+def _write_hook(svm: SVM, found: Value, name: str) -> Value:
+    """A class attribute's `__set__` or `__delete__`. Having either makes it answer for both."""
+    cls = type_of(force(svm, found))
+    hooks = {hook: lookup(svm, cls, hook) for hook in ("__set__", "__delete__")}
+    if hooks[name] is MISSING and any(hook is not MISSING for hook in hooks.values()):
+        throw(svm, AttributeError, name)
+    return hooks[name]
 
 
 def _is_label(svm: SVM, target: Value, name: str, value: Value) -> bool:
@@ -362,8 +378,19 @@ def _dict_entry(svm: SVM, owner: Value, name: Value) -> Value:
     owner, name = force(svm, owner), force(svm, name)
     if type(name) is not str:
         svm.hand_over("a key of __dict__ is no concrete string")
-    is_stored_apart = type(lookup(svm, type_of(owner), name)) in STORED
-    return MISSING if is_stored_apart or name[:1] == "<" else own_attribute(svm, owner, name)
+    check_not_reserved(svm, name)
+    return MISSING if _is_stored_apart(svm, owner, name) else own_attribute(svm, owner, name)
+
+
+def _is_stored_apart(svm: SVM, owner: Value, name: str) -> bool:
+    """Whether the name is a slot's, or the like. The VM keeps those among the entries of `__dict__`."""
+    return type(lookup(svm, type_of(owner), name)) in STORED
+
+
+def check_not_reserved(svm: SVM, name: str) -> None:
+    """Models keep their own data in fields whose names start with `<`."""
+    if name.startswith("<"):
+        svm.hand_over("an attribute whose name starts with '<' is not modelled")
 
 
 # Primitives
@@ -388,7 +415,10 @@ _read_own = lazy_primitive(_dict_entry)
 @lazy_primitive
 def write_own(svm: SVM, owner: Value, name: Value, value: Value) -> None:
     _dict_entry(svm, owner, name)
-    store(svm, force(svm, owner), force(svm, name), value)
+    owner, name = force(svm, owner), force(svm, name)
+    if _is_stored_apart(svm, owner, name):
+        svm.hand_over(f"a key of __dict__ that is also the slot {name!r} is not modelled")
+    store(svm, owner, name, value)
 
 
 # Interpreted code
@@ -404,54 +434,23 @@ def _with_fallback(value: Any, name: str) -> Any:
 
 
 @interpreted
-class Attributes(MutableMapping[str, Any]):
+class Attributes(DictLike):
     """What `__dict__` gives: a live view of the object's own attributes."""
 
     def __init__(self, owner: Any) -> None:
-        self.__owner = owner
+        self._viewed = owner
 
-    def __getitem__(self, name: str) -> Any:
-        value = _read_own(self.__owner, name)
-        if value is MISSING:
-            raise KeyError(name)
-        return value
+    def _names(self) -> tuple[str, ...]:
+        names: tuple[str, ...] = _present_names(self._viewed)
+        return names
 
-    def __setitem__(self, name: str, value: Any) -> None:
-        write_own(self.__owner, name, value)
-
-    def __delitem__(self, name: str) -> None:
-        self[name]
-        write_own(self.__owner, name, MISSING)
-
-    def __iter__(self) -> Iterator[str]:
-        names: tuple[str, ...] = _present_names(self.__owner)
-        return iter(names)
-
-    def __reversed__(self) -> Iterator[str]:
-        return reversed(self.copy())
-
-    def __len__(self) -> int:
-        return len(_present_names(self.__owner))
-
-    def __eq__(self, other: object) -> bool:
-        return self.copy() == (other.copy() if isinstance(other, Attributes) else other)
-
-    def __or__(self, other: Any) -> Any:
-        return self.copy() | dict(other)
-
-    def __ror__(self, other: Any) -> Any:
-        return other | self.copy()
-
-    def __repr__(self) -> str:
-        return repr(self.copy())
-
-    def get(self, name: str, default: Any = None) -> Any:
-        value = _read_own(self.__owner, name)
+    def get(self, name: str, default: Any = None, /) -> Any:
+        value = _read_own(self._viewed, name)
         return default if value is MISSING else value
 
-    def update(self, other: Any = (), /, **more: Any) -> None:
-        for name, value in dict(other, **more).items():
-            self[name] = value
+    def __setitem__(self, name: str, value: Any, /) -> None:
+        write_own(self._viewed, name, value)
 
-    def copy(self) -> dict[str, Any]:
-        return {name: self[name] for name in self}
+    def __delitem__(self, name: str, /) -> None:
+        self[name]
+        write_own(self._viewed, name, MISSING)

@@ -9,6 +9,7 @@ from types import FunctionType, MethodType, WrapperDescriptorType
 from typing import Any
 
 from svm.languages.python.runtime.calls import call, call_method, give_up
+from svm.languages.python.runtime.dict_likes import DictLike
 from svm.languages.python.runtime.registry import (
     Primitive,
     ValueOrCall,
@@ -20,7 +21,7 @@ from svm.languages.python.runtime.registry import (
 from svm.languages.python.runtime.routines import Bound
 from svm.languages.python.strings.text import Text
 from svm.languages.python.values import ints, nans
-from svm.languages.python.values.base import MISSING, SCALARS, as_int, force, is_a, type_of
+from svm.languages.python.values.base import MISSING, SCALARS, as_int, fields_of, force, is_a, type_of
 from svm.languages.python.values.exceptions import TRACEBACK, host_call, throw, type_name
 from svm.languages.python.values.host_attributes import lookup
 from svm.languages.python.values.shapes import Lazy
@@ -218,6 +219,9 @@ def identical(svm: SVM, left: Value, right: Value) -> Value:
         return False
     if cls is bool:
         return iff(left, right)
+    if type(left) is Ref and issubclass(cls, DictLike):
+        # Each read of `__dict__` makes a new view, and all views of one object stand for one dict.
+        return identical(svm, *(fields_of(svm.memory, view)["_viewed"] for view in (left, right)))
     if type(left) is Ref and cls is not frozenset:
         rely_on_identity(svm)
         return left == right

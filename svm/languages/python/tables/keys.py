@@ -66,12 +66,43 @@ def hashable(svm: SVM, key: Value) -> Value:
     if issubclass(type(key), tuple):
         items = [hashable(svm, item) for item in tuple.__iter__(key)]
         return key if all(map(operator.is_, items, tuple.__iter__(key))) else tuple.__new__(cls, items)
-    parts = _compared_fields(svm, key)
+    parts = _hashed_fields(svm, key)
     if parts is None and hasattr(cls, "__attrs_attrs__") and cls.__hash__ is not object.__hash__:
         parts = tuple(attributes.own_attribute(svm, key, one.name) for one in cls.__attrs_attrs__ if one.eq)
     for part in parts or ():
         hashable(svm, part)
     return key
+
+
+def _hashed_fields(svm: SVM, key: Value) -> tuple[Value, ...] | None:
+    """The fields that a dataclass's generated `__hash__` uses. It marks the path if `__eq__` ignores one."""
+    cls = type_of(key)
+    if not (hasattr(cls, "__dataclass_fields__") and _is_generated(cls.__hash__)):
+        return None
+    fields = _fields_behind(cls, "__hash__")
+    names = [field.name for field in fields if (field.compare if field.hash is None else field.hash)]
+    compared = [field.name for field in _fields_behind(cls, "__eq__") if field.compare]
+    if cls.__eq__ is not object.__eq__ and not (_is_generated(cls.__eq__) and set(names) <= set(compared)):
+        svm.mark(_OWN_HASH)
+    return tuple(attributes.own_attribute(svm, key, name) for name in names)
+
+
+def _fields_behind(cls: type, method: str) -> tuple[dataclasses.Field[Any], ...]:
+    """The fields of the class that defines the method."""
+    owner = next(base for base in cls.__mro__ if method in vars(base))
+    return dataclasses.fields(owner) if dataclasses.is_dataclass(owner) else ()
+
+
+def note_search_by_equality(svm: SVM, key: Value) -> None:
+    """For a model that compares with `==` where CPython looks a key up: a hash might tell them apart."""
+    key = force(svm, key)
+    cls = type_of(key)
+    if cls.__hash__ is None or cls.__module__ in _BY_VALUE:
+        return
+    if (hasattr(cls.__eq__, "__code__") and not _is_generated(cls.__eq__)) or _has_own_hash(cls):
+        svm.mark(_OWN_HASH)
+    for part in tuple.__iter__(key) if issubclass(type(key), tuple) else _hashed_fields(svm, key) or ():
+        note_search_by_equality(svm, part)
 
 
 def _compared_fields(svm: SVM, key: Value) -> tuple[Value, ...] | None:
@@ -81,8 +112,7 @@ def _compared_fields(svm: SVM, key: Value) -> tuple[Value, ...] | None:
         hasattr(cls, "__dataclass_fields__") and _is_generated(cls.__eq__) and _is_generated(cls.__hash__)
     ):
         return None
-    owner = next(base for base in cls.__mro__ if "__eq__" in vars(base))
-    names = [field.name for field in dataclasses.fields(owner) if field.compare]
+    names = [field.name for field in _fields_behind(cls, "__eq__") if field.compare]
     values = tuple(attributes.own_attribute(svm, key, name) for name in names)
     return None if any(value is MISSING for value in values) else values
 

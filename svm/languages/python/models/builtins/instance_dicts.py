@@ -6,7 +6,7 @@ import functools
 from types import SimpleNamespace
 from typing import Any
 
-from svm.languages.python.runtime.attributes import Attributes, write_own
+from svm.languages.python.runtime.attributes import Attributes, check_not_reserved, write_own
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, methods, model
 from svm.languages.python.values.running_program import python_of
@@ -45,6 +45,8 @@ def _cached(descriptor: Any, instance: Any, owner: Any = None) -> Any:
 
 @model(SimpleNamespace, forced=0)
 def _namespace(svm: SVM, /, **fields: Value) -> Value:
+    for name in fields:
+        check_not_reserved(svm, name)
     return svm.create_object(SimpleNamespace, fields)
 
 

@@ -65,18 +65,29 @@ def _next_or(source: Any, default: Any) -> Any:
         return default
 
 
-@model(aiter)
-def _aiter(svm: SVM, source: Value, /) -> ValueOrCall:
-    return call_special(svm, source, "__aiter__", lacking="'{}' object is not an async iterable")
+@interpreted_model(aiter)
+def _aiter(source: Any, /) -> Any:
+    if not has_special(source, "__aiter__"):
+        raise TypeError(f"'{type(source).__name__}' object is not an async iterable")
+    result = special(source, "__aiter__")
+    if not has_special(result, "__anext__"):
+        raise TypeError(f"aiter() returned not an async iterator of type '{type(result).__name__}'")
+    return result
 
 
 @interpreted_model(anext)
-async def _anext(source: Any, default: Any = MISSING, /) -> Any:
+def _anext(source: Any, default: Any = MISSING, /) -> Any:
+    if not has_special(source, "__anext__"):
+        raise TypeError(f"'{type(source).__name__}' object is not an async iterator")
+    step = special(source, "__anext__")
+    return step if default is MISSING else _awaited_or(step, default)
+
+
+@interpreted
+async def _awaited_or(step: Any, default: Any) -> Any:
     try:
-        return await special(source, "__anext__")
+        return await step
     except StopAsyncIteration:
-        if default is MISSING:
-            raise
         return default
 
 

@@ -122,7 +122,7 @@ def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
             and option not in cls.__mro__
             and option._is_runtime_protocol
         ):
-            return call(svm, _conforms, (value, _protocol_members(option), tuple(options[position + 1 :])))
+            return _check_protocol(svm, value, option, tuple(options[position + 1 :]))
         if type(check) is FunctionType and check.__module__ not in _HOST_CHECKS:
             return call(svm, _passes, (check, option, value, tuple(options[position + 1 :])))
         with python_of(svm).loaded.world.active():
@@ -148,9 +148,24 @@ def _protocol_members(protocol: Any) -> tuple[str, ...]:
     return tuple(sorted(vars(typing)["_get_protocol_attrs"](protocol) if names is None else names))
 
 
+def _check_protocol(svm: SVM, value: Value, protocol: Any, others: tuple[Any, ...]) -> ValueOrCall:
+    members = tuple((name, callable(getattr(protocol, name, None))) for name in _protocol_members(protocol))
+    if all(is_method for _, is_method in members):
+        # The class alone may settle it, whatever the instance holds.
+        with python_of(svm).loaded.world.active():
+            if host_call(svm, issubclass, _apparent_class(svm, value), protocol):
+                return True
+    return call(svm, _conforms, (value, members, others))
+
+
 @interpreted
-def _conforms(value: Any, members: tuple[str, ...], others: tuple[Any, ...]) -> bool:
-    return all(hasattr(value, name) for name in members) or isinstance(value, others)
+def _conforms(value: Any, members: tuple[tuple[str, bool], ...], others: tuple[Any, ...]) -> bool:
+    for name, is_method in members:
+        found = getattr(value, name, MISSING)
+        # Setting a method to `None` says that the object does not have it.
+        if found is MISSING or (is_method and found is None):
+            return isinstance(value, others)
+    return True
 
 
 @interpreted
@@ -211,6 +226,7 @@ def _name(svm: SVM, name: Value) -> str:
     if not is_a(name, str):
         throw(svm, TypeError, f"attribute name must be string, not {type_name(name)!r}")
     settled: str = text.settle(svm, name, "an attribute's name was fixed to one value")
+    attributes.check_not_reserved(svm, settled)
     return settled
 
 
@@ -295,6 +311,10 @@ def _set_on_instance(svm: SVM, target: Value, name: Value, value: Value = MISSIN
 
 @model(methods((FunctionType, types.WrapperDescriptorType, types.MethodDescriptorType), "__get__"))
 def _bind(svm: SVM, function: Value, receiver: Value, owner: Value = None, /) -> Value:
+    if receiver is None and owner is None:
+        throw(svm, TypeError, "__get__(None, None) is invalid")
+    if receiver is not None and not is_a(receiver, getattr(function, "__objclass__", object)):
+        svm.hand_over("binding a built-in method to an object of another class is not modelled")
     return function if receiver is None else Bound(function, receiver)
 
 

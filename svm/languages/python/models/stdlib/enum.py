@@ -15,6 +15,7 @@ from svm.languages.python.runtime.registry import (
     model,
     primitive,
 )
+from svm.languages.python.tables.keys import note_search_by_equality
 from svm.languages.python.values.base import as_int
 from svm.languages.python.values.exceptions import host_call
 from svm.machine.svm import SVM
@@ -40,6 +41,8 @@ def _count(cls: Any) -> int:
 def _call(svm: SVM, cls: Any, value: Value, /) -> ValueOrCall:
     if issubclass(cls, enum.Flag) and as_int(value) is not None and not isinstance(value, cls):
         return host_call(svm, cls, svm.pin(as_int(value)))
+    for key in (value, *(member._value_ for member in cls._member_map_.values())):
+        note_search_by_equality(svm, key)
     return call(svm, _by_value, (cls, value))
 
 

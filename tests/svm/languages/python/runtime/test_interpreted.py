@@ -164,7 +164,7 @@ WIDENED = """
     walked _own_iterator _by_index _next_or_done _gather
 
     _until _next_or _anext _any _all _sum _extreme _min _max _sorted _enumerate _counted _walks _zip _zipped
-    _check_ends _map _filter _reversed _backward
+    _check_ends _map _filter _reversed _backward _aiter _awaited_or
 
     _extend_by_running _extended _remove _reversed _backward _set_gathered
 
