@@ -40,6 +40,9 @@ class DictLike(MutableMapping[str, Any]):
             raise KeyError(name)
         return value
 
+    def __contains__(self, name: Any, /) -> bool:
+        return self.get(name, MISSING) is not MISSING
+
     def __eq__(self, other: object, /) -> bool:
         return self.copy() == (other.copy() if isinstance(other, DictLike) else other)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import functools
 import sys
 import types
@@ -155,6 +156,8 @@ def _check_protocol(svm: SVM, value: Value, protocol: Any, others: tuple[Any, ..
         with python_of(svm).loaded.world.active():
             if host_call(svm, issubclass, _apparent_class(svm, value), protocol):
                 return True
+    elif vars(abc)["_get_dump"](protocol)[0]:
+        svm.hand_over("a protocol with data members and registered classes is not modelled")
     return call(svm, _conforms, (value, members, others))
 
 
@@ -292,9 +295,16 @@ def _delete_by_name(svm: SVM, target: Value, name: Value) -> ValueOrCall:
 _OWNERS = (object, type, BaseException, types.ModuleType, types.SimpleNamespace)
 
 
-@model(methods((*_OWNERS, dict, list, tuple, set, str), "__getattribute__"))
+@model(methods((*_OWNERS[1:], dict, list, tuple, set, str), "__getattribute__"))
 def _getattribute(svm: SVM, value: Value, name: Value, /) -> ValueOrCall:
     return attributes.get_plainly(svm, value, _name(svm, name))
+
+
+@model(methods(object, "__getattribute__"))
+def _get_from_instance(svm: SVM, value: Value, name: Value, /) -> ValueOrCall:
+    if is_a(value, type):
+        svm.hand_over("object.__getattribute__ of a class is not modelled")
+    return _getattribute(svm, value, name)
 
 
 @model(methods(_OWNERS[1:], "__setattr__", "__delattr__"), forced=2)
