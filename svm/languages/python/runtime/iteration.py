@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call, call_method
+from svm.languages.python.runtime.length_hints import has_own_hint, reserve_room
 from svm.languages.python.runtime.protocols import has_special, special
 from svm.languages.python.runtime.registry import F, ValueOrCall, interpreted, lazy_primitive, methods, model
 from svm.languages.python.sequences.lists import fixed_items
@@ -112,7 +113,16 @@ def spread(svm: SVM, iterable: Value) -> ValueOrCall:
     """All the items, as a host tuple."""
     iterable = force(svm, iterable)
     items = fixed_items(svm, iterable) if type_of(iterable) in (list, tuple) else None
-    return call(svm, _gather, (iterable,)) if items is None else tuple(items)
+    if items is not None:
+        return tuple(items)
+    return call(svm, _gather_hinted if has_own_hint(svm, iterable) else _gather, (iterable,))
+
+
+@interpreted
+def _gather_hinted(iterable: Any) -> Any:
+    walk = start_walk(iterable)
+    reserve_room(iterable)
+    return _gather(walk)
 
 
 def steps(*classes: type) -> Callable[[F], F]:

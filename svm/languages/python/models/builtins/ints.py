@@ -22,8 +22,6 @@ _LOGIC = {"and": and_, "or": or_, "xor": lambda left, right: not_(iff(left, righ
 
 
 def _operate(name: str, reflected: bool, svm: SVM, left: Value, right: Value) -> Value:
-    if name in _LOGIC and sort_of(left) is BOOL and sort_of(right) is BOOL:
-        return _LOGIC[name](left, right)
     left, right = as_int(left), as_int(right)
     if right is None:
         return NotImplemented
@@ -32,9 +30,20 @@ def _operate(name: str, reflected: bool, svm: SVM, left: Value, right: Value) ->
     return ints.OPERATORS[name](svm, *((right, left) if reflected else (left, right)))
 
 
+def _operate_on_bool(name: str, reflected: bool, svm: SVM, left: Value, right: Value) -> Value:
+    """Only the methods of bool keep two bools a bool; those of int give an int."""
+    if sort_of(left) is BOOL and sort_of(right) is BOOL:
+        return _LOGIC[name](left, right)
+    return _operate(name, reflected, svm, left, right)
+
+
+for _name in _LOGIC:
+    model(methods(bool, f"__{_name}__"))(functools.partial(_operate_on_bool, _name, False))
+    model(methods(bool, f"__r{_name}__"))(functools.partial(_operate_on_bool, _name, True))
+
 for _name in (*ints.OPERATORS, *ints.COMPARISONS):
-    model(methods((int, bool), f"__{_name}__"))(functools.partial(_operate, _name, False))
-    model(methods((int, bool), f"__r{_name}__"))(functools.partial(_operate, _name, True))
+    model(methods(int, f"__{_name}__"))(functools.partial(_operate, _name, False))
+    model(methods(int, f"__r{_name}__"))(functools.partial(_operate, _name, True))
 
 _UNARY: dict[tuple[str, ...], Any] = {
     ("__neg__",): integers.neg,

@@ -268,7 +268,11 @@ def _is_sequence(svm: SVM, value: Value) -> bool:
 def _backward(sequence: Any, position: int) -> Iterator[Any]:
     while position > 0:
         position -= 1
-        yield sequence[position]
+        try:
+            item = sequence[position]
+        except (IndexError, StopIteration):
+            return
+        yield item
 
 
 @model(methods(itertools.count, "__iter__"))

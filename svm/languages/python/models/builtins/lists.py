@@ -13,6 +13,8 @@ from svm.languages.python.models.builtins.sequences import (
 )
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.iteration import start_walk
+from svm.languages.python.runtime.length_hints import has_own_hint, reserve_room
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -76,7 +78,8 @@ _append = lazy_primitive(append)
 def _extend(svm: SVM, target: Ref, iterable: Value, /) -> ValueOrCall:
     seq = items_without_running(svm, iterable)
     if seq is None:
-        return call(svm, _extend_by_running, (target, iterable))
+        is_hinted = has_own_hint(svm, iterable) and not (type(iterable) is Ref and iterable == target)
+        return call(svm, _extend_hinted if is_hinted else _extend_by_running, (target, iterable))
     svm.store(target, svm.load(target).concat(seq))
     return None
 
@@ -89,6 +92,14 @@ def _is_itself(svm: SVM, target: Ref, iterable: Value) -> bool:
 @interpreted
 def _extend_by_running(target: Any, iterable: Any) -> None:
     for item in list.copy(target) if _is_itself(target, iterable) else iterable:
+        _append(target, item)
+
+
+@interpreted
+def _extend_hinted(target: Any, iterable: Any) -> None:
+    walk = start_walk(iterable)
+    reserve_room(iterable)
+    for item in walk:
         _append(target, item)
 
 

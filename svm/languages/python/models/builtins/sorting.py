@@ -10,12 +10,12 @@ from svm.languages.python.runtime.registry import interpreted, interpreted_model
 from svm.languages.python.sequences.segments import scalar_sort
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.values.base import is_plain
-from svm.languages.python.values.exceptions import host_call
+from svm.languages.python.values.exceptions import host_call, throw
 from svm.machine.svm import SVM
 from svm.terms import integers
-from svm.terms.logic import ite
+from svm.terms.logic import and_, ite
 from svm.terms.references import Ref
-from svm.terms.term import INT, Value
+from svm.terms.term import BOOL, INT, Value
 
 _MAX_NETWORK = 12
 _MERGES_FROM = 64  # CPython sorts shorter lists by insertion alone.
@@ -60,12 +60,20 @@ def _sorted_at_once(svm: SVM, keys: Ref, items: Ref) -> bool:
     return True
 
 
-_as_index = primitive(protocols.index)
+@primitive
+def _as_flag(svm: SVM, value: Value) -> Value:
+    """Before 3.12, `reverse` must fit a C int. From then on, only its truth counts."""
+    if sys.version_info >= (3, 12) or scalar_sort(value) is BOOL:
+        return value
+    number = protocols.index(svm, value)
+    if not svm.decide(and_(integers.ge(number, -(2**31)), integers.lt(number, 2**31)), "check"):
+        throw(svm, OverflowError, "Python int too large to convert to C int")
+    return number
 
 
 @interpreted_model(methods(list, "sort"))
 def _sort(target: Any, /, *, key: Any = None, reverse: Any = False) -> None:
-    backward = bool(_as_index(reverse))
+    backward = bool(_as_flag(reverse))
     items = _taken(target)
     try:
         keys = items.copy() if key is None else [key(item) for item in items]

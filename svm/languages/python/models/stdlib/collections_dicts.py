@@ -160,7 +160,10 @@ def _move(svm: SVM, self: Ref, key: Value, last: Value) -> None:
 def _equal(self: Any, other: Any) -> Any:
     if not isinstance(other, dict):
         return NotImplemented
-    return dict.__eq__(self, other) and (not isinstance(other, OrderedDict) or list(self) == list(other))
+    if not isinstance(other, OrderedDict):
+        return dict.__eq__(self, other)
+    # The order is the stored one, whatever a subclass's `__iter__` gives.
+    return dict.__eq__(self, other) and list(OrderedDict.__iter__(self)) == list(OrderedDict.__iter__(other))
 
 
 interpreted_model(methods(OrderedDict, "__ne__"))(

@@ -67,6 +67,18 @@ def _with_no_attributes(svm: SVM, container: Ref) -> Ref:
     return container
 
 
+@primitive
+def _is_rebuilt_as_it_is(svm: SVM, items: Value) -> bool:
+    """Whether copying an instance of a subclass of tuple runs none of the program's code."""
+    for base in type_of(items).__mro__:
+        hooks = vars(base).keys() & {*_PICKLING, "__iter__"}
+        if "_fields" in vars(base):
+            hooks -= {"__new__", "__getnewargs__"}  # `namedtuple` wrote these two.
+        if hooks and not is_native(base):
+            return False
+    return type_of(items) not in copyreg.dispatch_table
+
+
 _put = primitive(set_field)
 
 
@@ -82,14 +94,16 @@ def _recall(svm: SVM, memo: Ref, value: Value, copied: Value = MISSING) -> Value
 
 @interpreted_model(copy.copy)
 def _copy(x: Any) -> Any:
-    if _is_atomic(x) or type(x) is frozenset or (isinstance(x, tuple) and not hasattr(x, "__dict__")):
+    if _is_atomic(x) or type(x) in (frozenset, tuple):
         return x
     if type(x) is Attributes:
         return x.copy()
     if type(x) in (list, set, bytearray, *_MAPPINGS):
         return _with_no_attributes(x).copy()
     if has_special(x, "__copy__"):
-        return x.__copy__()
+        return type(x).__copy__(x)
+    if isinstance(x, tuple) and not hasattr(x, "__dict__") and _is_rebuilt_as_it_is(x):
+        return x
     state, result = _state(x), object.__new__(type(x))
     for name, field in state:
         _put(result, name, field)
@@ -112,7 +126,7 @@ def _deep_copy(x: Any, memo: Any = None) -> Any:
         return _recall(memo, x, x.__deepcopy__(memo))
     if cls in (tuple, set, frozenset, bytearray):
         return _recall(memo, x, cls(_deep_copy(item, memo) for item in x))
-    if isinstance(x, tuple) and hasattr(cls, "_make"):
+    if isinstance(x, tuple) and hasattr(cls, "_make") and _is_rebuilt_as_it_is(x):
         return cls._make([_deep_copy(item, memo) for item in x])
     if cls in (list, collections.deque, *_MAPPINGS):
         result = _recall(memo, x, _with_no_attributes(x).copy())

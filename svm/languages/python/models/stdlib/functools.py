@@ -31,16 +31,21 @@ interpreted_model(functools.reduce)(_twin["reduce"])
 
 @interpreted
 class _Ordered:
-    """What a function from `cmp_to_key` gives."""
+    """What `cmp_to_key` gives, with no object yet, and what calling that gives."""
 
     __hash__ = None  # type: ignore[assignment]
 
-    def __init__(self, compare: Callable[[Any, Any], Any], obj: Any) -> None:
-        self.__compare, self.obj = compare, obj
+    def __init__(self, compare: Callable[[Any, Any], Any], obj: Any, is_bare: bool) -> None:
+        self.__compare, self.obj, self.__is_bare = compare, obj, is_bare
+
+    def __call__(self, obj: Any) -> _Ordered:
+        return _Ordered(self.__compare, obj, False)
 
     def __order(self, other: Any) -> Any:
         if type(other) is not _Ordered:
             raise TypeError("other argument must be K instance")
+        if self.__is_bare or other.__is_bare:
+            raise AttributeError("object")
         return self.__compare(self.obj, other.obj)
 
     def __lt__(self, other: Any) -> Any:
@@ -58,10 +63,13 @@ class _Ordered:
     def __eq__(self, other: Any) -> Any:
         return self.__order(other) == 0
 
+    def __ne__(self, other: Any) -> Any:
+        return self.__order(other) != 0
+
 
 @interpreted_model(functools.cmp_to_key)
 def _to_key(mycmp: Any) -> Any:
-    return lambda obj: _Ordered(mycmp, obj)
+    return _Ordered(mycmp, None, True)
 
 
 @lazy_primitive

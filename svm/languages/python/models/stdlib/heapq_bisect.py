@@ -10,16 +10,35 @@ from typing import Any
 from svm.languages.python.models.stdlib.pure_python import model_by_twin, twin_of
 from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.protocols import to_index
-from svm.languages.python.runtime.registry import interpreted, interpreted_model
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, primitive
+from svm.languages.python.values.base import fields_of, type_of
+from svm.languages.python.values.host_attributes import lookup
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
 
 _ON_LISTS = ("heappush", "heappop", "heapify", "heapreplace", "heappushpop")
+_USED_BY_TWIN = ("append", "pop", "__getitem__", "__setitem__", "__len__", "__bool__", "__getattribute__")
+
+
+@primitive
+def _has_overrides(svm: SVM, heap: Value) -> bool:
+    """Whether the twin would run a subclass's code, where C goes straight to the items."""
+    fields = fields_of(svm.memory, heap) if type(heap) is Ref else getattr(heap, "__dict__", {})
+    return any(
+        name in fields or lookup(svm, type_of(heap), name) is not lookup(svm, list, name)
+        for name in _USED_BY_TWIN
+    )
 
 
 def _on_a_list(name: str, twin: Callable[..., Any]) -> Callable[..., Any]:
     @interpreted
     def checked(heap: Any, /, *args: Any) -> Any:
-        if not isinstance(heap, list):
-            raise TypeError(f"{name}() argument must be list, not {type(heap).__name__}")
+        if type(heap) is not list:
+            if not isinstance(heap, list):
+                raise TypeError(f"{name}() argument must be list, not {type(heap).__name__}")
+            if _has_overrides(heap):
+                give_up("a heap that overrides the methods of list")
         if name in ("heappop", "heapreplace") and not heap:
             raise IndexError("index out of range")
         return twin(heap, *args)

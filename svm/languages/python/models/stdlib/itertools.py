@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
+from svm.languages.python.runtime.protocols import to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods
 from svm.languages.python.values.base import DONE, MISSING
 
@@ -37,7 +38,10 @@ def _counted(value: Any, step: Any) -> Items:
 def _count(start: Any = 0, step: Any = 1) -> Items:
     if not all(hasattr(value, "__float__") or isinstance(value, complex) for value in (start, step)):
         raise TypeError("a number is required")
-    return _counted(int(start) if type(start) is bool and step == 1 else start, step)
+    if type(start) is not int and isinstance(start, int) and isinstance(step, int) and to_index(step) == 1:
+        # C counts by ones in a machine word, which forgets the class of the start.
+        start = to_index(start)
+    return _counted(start, step)
 
 
 @interpreted_model(itertools.repeat)

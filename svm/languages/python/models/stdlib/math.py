@@ -238,9 +238,15 @@ def _lcm(*values: Any) -> Any:
 
 def _counting(host: Callable[..., int]) -> Callable[..., Value]:
     def run(svm: SVM, *args: Value) -> ValueOrCall:
-        for position, arg in enumerate(args):
-            if as_int(arg) is not None and svm.decide(integers.lt(as_int(arg), 0), "check"):
-                return call_on_host(svm, host, [-1 if at == position else 1 for at in range(len(args))], {})
+        if host is math.perm and len(args) == 2 and args[1] is None:
+            args = args[:1]
+        numbers = [as_int(arg) for arg in args]
+        # Every argument's type is checked before any sign is.
+        if all(value is not None for value in numbers):
+            for position, value in enumerate(numbers):
+                if svm.decide(integers.lt(value, 0), "check"):
+                    sample = [-1 if at == position else 1 for at in range(len(args))]
+                    return call_on_host(svm, host, sample, {})
         return call_on_host(svm, host, args, {})
 
     return run

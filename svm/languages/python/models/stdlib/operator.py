@@ -27,7 +27,10 @@ def _index(value: Any, /) -> Any:
 @interpreted_model(operator.length_hint)
 def _length_hint(value: Any, default: int = 0, /) -> Any:
     to_index(default)
-    return len(value) if has_special(value, "__len__") else _unknown_hint()
+    try:
+        return len(value)
+    except TypeError:
+        return _unknown_hint()
 
 
 _unknown_hint = primitive(lambda svm: svm.hand_over("an iterator's length hint is not modelled"))

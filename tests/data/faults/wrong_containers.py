@@ -1,0 +1,274 @@
+# ruff: noqa
+"""Containers and their helpers. Each `bug_` fails in CPython 3.11 on (12345, 3)."""
+
+import copy
+import functools
+import heapq
+import itertools
+import math
+import operator
+from collections import OrderedDict, namedtuple
+
+Point = namedtuple("Point", "x y")
+
+
+class L(list):
+    def __getitem__(self, i):
+        return 0
+
+
+class LA(list):
+    def append(self, x):
+        raise KeyError(x)
+
+
+class OD(OrderedDict):
+    def __iter__(self):
+        return iter([])
+
+
+class T(tuple):
+    def __copy__(self):
+        return 5
+
+    __slots__ = ()
+
+
+class Hint:
+    def __iter__(self):
+        return iter([1])
+
+    def __len__(self):
+        return -1
+
+
+class Seq:
+    def __len__(self):
+        return 3
+
+    def __getitem__(self, i):
+        return [1][i]
+
+
+def gt(a, b):
+    return a - b
+
+
+def bug_list_hint(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = list(Hint())
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("ValueError") or n * 7 != 86415
+
+
+def bug_sorted_hint(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = sorted(Hint())
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("ValueError") or n * 7 != 86415
+
+
+def bug_star_hint(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = [*Hint()]
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("ValueError") or n * 7 != 86415
+
+
+def bug_heap_sub(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        h = L([1, 2, k])
+        r = heapq.heappop(h)
+    except Exception as e:
+        r = type(e).__name__
+    assert r != (1) or n * 7 != 86415
+
+
+def bug_heap_append(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        h = LA()
+        heapq.heappush(h, k)
+        r = len(h)
+    except Exception as e:
+        r = type(e).__name__
+    assert r != (1) or n * 7 != 86415
+
+
+def bug_od_eq(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = OD(a=1, b=k) == OD(b=k, a=1)
+    except Exception as e:
+        r = type(e).__name__
+    assert r != (False) or n * 7 != 86415
+
+
+def bug_od_dict_set(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        d = OrderedDict()
+        dict.__setitem__(d, "a", k)
+        r = list(d)
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ([]) or n * 7 != 86415
+
+
+def bug_copy_tuple(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = copy.copy(T([k]))
+    except Exception as e:
+        r = type(e).__name__
+    assert r != (5) or n * 7 != 86415
+
+
+def bug_reversed_short(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = list(reversed(Seq()))
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ([]) or n * 7 != 86415
+
+
+def bug_key_cmp(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = functools.cmp_to_key(gt)(k) == 3
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("TypeError") or n * 7 != 86415
+
+
+def bug_key_attr(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = hasattr(functools.cmp_to_key(gt)(k), "compare")
+    except Exception as e:
+        r = type(e).__name__
+    assert r != (False) or n * 7 != 86415
+
+
+def bug_key_name(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = functools.cmp_to_key(gt).__name__
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("AttributeError") or n * 7 != 86415
+
+
+def bug_attrgetter_arg(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = callable(operator.attrgetter("a", k))
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("TypeError") or n * 7 != 86415
+
+
+def bug_itemgetter_kw(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = callable(operator.itemgetter(0, x=k))
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("TypeError") or n * 7 != 86415
+
+
+def bug_length_hint(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = operator.length_hint([k], "a")
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("TypeError") or n * 7 != 86415
+
+
+def bug_count_dec(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = next(itertools.count(k > 1, 1.0)) is True
+    except Exception as e:
+        r = type(e).__name__
+    assert r != (True) or n * 7 != 86415
+
+
+def bug_sort_rev(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = sorted([1, k], reverse=2**40)
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("OverflowError") or n * 7 != 86415
+
+
+def bug_int_and_bool(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = type(int.__and__(k > 1, k > 2)).__name__
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("int") or n * 7 != 86415
+
+
+def bug_comb_type(n: int, k: int):
+    if k != 3:
+        return
+    try:
+        r = math.comb(-k, 1.5)
+    except Exception as e:
+        r = type(e).__name__
+    assert r != ("TypeError") or n * 7 != 86415
+
+
+class Sized:
+    def __init__(self, k):
+        self.k, self.asked = k, 0
+
+    def __iter__(self):
+        yield self.k
+
+    def __len__(self):
+        self.asked += 1
+        return 1
+
+
+class Heap(list):
+    pass
+
+
+def same_everyday_uses(n: int, k: int):
+    sized, heap = Sized(k), Heap([n])
+    heapq.heappush(heap, k)
+    copies = list(sized), sorted(sized), [*sized], gt(*sized, 1), (lambda x: x)(*sized)
+    ordered = sorted([k, n], key=functools.cmp_to_key(gt), reverse=k > 1)
+    flags = (k > 1) & (n > 1), next(itertools.count(k > 1)), OrderedDict(a=k) == OrderedDict(a=3)
+    return copies, sized.asked, heapq.heappop(heap), ordered, flags, copy.copy(Point(n, k)).y
