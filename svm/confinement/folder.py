@@ -18,8 +18,8 @@ def new_name() -> str:
     return os.path.join(os.path.realpath(tempfile.gettempdir()), f"symdb-{os.urandom(8).hex()}")
 
 
-def use(name: str) -> None:
-    """Have this process keep its private folder under that name, and not where its parent does."""
+def use(name: str | None) -> None:
+    """Have this process keep a private folder apart from its parent's. Given no name, it picks its own."""
     global _folder
     _folder = name
 

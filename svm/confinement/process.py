@@ -27,7 +27,7 @@ def declare_disposable(private_folder: str | None = None) -> None:
     """
     global _is_disposable
     _is_disposable = True
-    folder.use(private_folder or folder.new_name())
+    folder.use(private_folder)
 
 
 def confine_if_disposable() -> None:

@@ -109,6 +109,8 @@ class Traverser:
             return [ConcreteExecutionState(**asdict(svm.freeze(), recurse=False), reason=signal.reason)]
         except (TooLargeError, MemoryError) as error:
             outcome = Outcome.cut("limit", str(error) or "out of memory", svm.span)
+        except RecursionError:
+            outcome = Outcome.cut("unsupported", "a value is nested too deeply, or holds itself", svm.span)
         except InputError as error:
             if svm.depth == 0 and svm.trail is None:
                 raise  # The harness has not even reached the target, so the fault is in what the user asked.

@@ -272,3 +272,40 @@ def same_everyday_uses(n: int, k: int):
     ordered = sorted([k, n], key=functools.cmp_to_key(gt), reverse=k > 1)
     flags = (k > 1) & (n > 1), next(itertools.count(k > 1)), OrderedDict(a=k) == OrderedDict(a=3)
     return copies, sized.asked, heapq.heappop(heap), ordered, flags, copy.copy(Point(n, k)).y
+
+
+class Forwarding:
+    def __init__(self):
+        self.held = {}
+
+    def __getattr__(self, name):
+        return self.held[name]
+
+
+class Sealed:
+    __slots__ = ("size",)
+
+    def __init__(self):
+        object.__setattr__(self, "size", 1)
+
+    def __setattr__(self, name, value):
+        raise TypeError(name)
+
+
+def bug_copy_forwarding(n: int, k: int):
+    copy.copy(Forwarding())
+
+
+def bug_deepcopy_forwarding(n: int, k: int):
+    copy.deepcopy(Forwarding())
+
+
+def bug_copy_sealed(n: int, k: int):
+    copy.copy(Sealed())
+
+
+def bug_equal_cycles(n: int, k: int):
+    one, other = [], []
+    one.append(one)
+    other.append(other)
+    return one == other

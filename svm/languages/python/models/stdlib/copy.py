@@ -31,7 +31,9 @@ _PICKLING = (
     "__getnewargs_ex__",
     "__new__",
     "__getattribute__",
+    "__getattr__",
 )
+"""What the real copy may run. It looks its hooks up on the instance, and on the copy while that is empty."""
 _MAPPINGS = (dict, collections.OrderedDict, collections.defaultdict, collections.Counter)
 _COPIES: SlotFamily[tuple[Ref, Ref | int], tuple[Value, Value]] = SlotFamily("copies", (MISSING, None))
 """By a memo and an object or its id: the copy, and the object, which keeps that id its own."""
@@ -50,8 +52,12 @@ def _state(svm: SVM, value: Value) -> Value:
     bases = type_of(value).__mro__[:-1]
     if type_of(value) in copyreg.dispatch_table:
         svm.hand_over(f"copying a {type_of(value).__name__} through copyreg is not modelled")
-    has_slots = type(value) is not Ref and any(vars(base).get("__slots__") for base in bases)
-    if has_slots or any(is_native(base) or not vars(base).keys().isdisjoint(_PICKLING) for base in bases):
+    has_slots = any(vars(base).get("__slots__") for base in bases)
+    # Slots are filled through `setattr`, and those of a host object are not among its fields.
+    is_set_plainly = type(value) is Ref and not any("__setattr__" in vars(base) for base in bases)
+    if (has_slots and not is_set_plainly) or any(
+        is_native(base) or not vars(base).keys().isdisjoint(_PICKLING) for base in bases
+    ):
         svm.hand_over(f"copying a {type_of(value).__name__} is not modelled")
     fields = (
         fields_of(svm.memory, value) if type(value) is Ref else {**host_dict(value), **writes_to(svm, value)}

@@ -11,7 +11,16 @@ from tests.svm.languages.python import oracle
 
 FILE = Path(__file__).parents[4] / "data" / "faults" / "wrong_containers.py"
 NAMES = re.findall(r"def ((?:bug|same)_\w+)", FILE.read_text(encoding="utf-8"))
-MAY_LEAVE_THE_MODEL = {"bug_heap_sub", "bug_heap_append", "bug_od_dict_set", "bug_comb_type"}
+MAY_LEAVE_THE_MODEL = {
+    "bug_heap_sub",
+    "bug_heap_append",
+    "bug_od_dict_set",
+    "bug_comb_type",
+    "bug_copy_forwarding",
+    "bug_deepcopy_forwarding",
+    "bug_copy_sealed",
+    "bug_equal_cycles",
+}
 
 
 @pytest.mark.parametrize("name", NAMES)
