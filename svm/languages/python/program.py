@@ -41,7 +41,9 @@ from svm.terms.term import TooLargeError, Value
 
 _ALIASING = {
     "none": "no two inputs are the same object",
-    "args": "two arguments of one type may be the same object, but their parts are never shared, even within one",
+    "args": (
+        "two arguments of one type may be the same object, but their parts are never shared, even within one"
+    ),
     "all": "any two inputs of one type may be the same object",
 }
 
