@@ -309,3 +309,13 @@ def bug_equal_cycles(n: int, k: int):
     one.append(one)
     other.append(other)
     return one == other
+
+
+def same_sets_leave_an_iterator_early(n: int, k: int):
+    left = []
+    for name in ("isdisjoint", "issuperset", "issubset", "intersection", "intersection_update"):
+        for members in ({n}, {n, k}, {7}, set()):
+            items = iter([n, 2, k, 5])
+            answer = getattr(members, name)(items)
+            left.append((len(answer) if name == "intersection" else answer, len(members), list(items)))
+    return left

@@ -259,7 +259,7 @@ class Annotations:
             self._exact.add(cls)
             return _SCALARS[cls]
         if cls in (abc.Iterable, abc.Iterator):
-            self.notes["an iterable is a list or an iterator over one"] = None
+            self.notes["an iterable is a list or an iterator over one, never a generator"] = None
             items = self._cached(list, arguments[:1])
             return self.union([items, OneShot(items)]) if cls is abc.Iterable else OneShot(items)
         if issubclass(cls, enum.Enum) and cls.__members__:

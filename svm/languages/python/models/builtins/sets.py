@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections.abc
 import itertools
 import numbers
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -227,6 +228,26 @@ def _symmetric_difference(svm: SVM, ours: Table, theirs: Table) -> Table:
     return _union(svm, _difference(svm, ours, theirs), _difference(svm, theirs, ours))
 
 
+_SUBSET_STOPS_EARLY = sys.version_info >= (3, 12)
+
+
+@interpreted
+def _is_stored(iterable: Any) -> bool:
+    """Whether nobody can tell how far this is walked. CPython stops walking once it has its answer."""
+    return isinstance(iterable, SETS) or type(iterable) in (list, tuple, str, bytes, range, dict)
+
+
+@interpreted
+def _common_members(members: Any, iterable: Any) -> Any:
+    common = set()
+    for item in iterable:
+        if frozenset((item,)) <= frozenset(members):
+            common.add(item)
+            if len(common) >= len(members):
+                break
+    return common
+
+
 def _model_operation(
     combine: Combine, operator: str, name: str, updating: str, one_by_one: Any = None
 ) -> None:
@@ -249,11 +270,14 @@ def _model_operation(
     )
     model(methods(set, f"__i{operator}__"))(in_place)
     apply, copy = primitive(in_place), primitive(_copy)
+    stops_early = combine is _intersection
 
     @interpreted
     def update(self: Any, *others: Any) -> None:
         for other in others:
-            if isinstance(other, SETS) or one_by_one is None:
+            if stops_early and not _is_stored(other):
+                apply(self, _common_members(self, other))
+            elif isinstance(other, SETS) or one_by_one is None:
                 apply(self, frozenset(other))
             else:
                 # The iterable may be reading this very set.
@@ -305,6 +329,23 @@ for _name, _holds in {
 }.items():
     model(methods(SETS, f"__{_name}__"))(_comparison(_holds))
 
-interpreted_model(methods(SETS, "issubset"))(lambda self, other: frozenset(self) <= frozenset(other))
-interpreted_model(methods(SETS, "issuperset"))(lambda self, other: frozenset(self) >= frozenset(other))
-interpreted_model(methods(SETS, "isdisjoint"))(lambda self, other: not frozenset(self) & frozenset(other))
+
+@interpreted_model(methods(SETS, "issubset"))
+def _is_subset(self: Any, other: Any, /) -> Any:
+    if _SUBSET_STOPS_EARLY and not _is_stored(other):
+        other = _common_members(self, other)
+    return frozenset(self) <= frozenset(other)
+
+
+@interpreted_model(methods(SETS, "issuperset"))
+def _is_superset(self: Any, other: Any, /) -> Any:
+    if _is_stored(other):
+        return frozenset(self) >= frozenset(other)
+    return all(frozenset((item,)) <= frozenset(self) for item in other)
+
+
+@interpreted_model(methods(SETS, "isdisjoint"))
+def _is_disjoint(self: Any, other: Any, /) -> Any:
+    if _is_stored(other):
+        return not frozenset(self) & frozenset(other)
+    return not any(frozenset((item,)) <= frozenset(self) for item in other)
