@@ -91,8 +91,8 @@ class _Audit:
         deadline = time.process_time() + _MAKING_WITNESSES * self._seconds
         states: list[ExecutionState] = []
         witnesses: list[Witness] = []
-        # Paths are still open only after a proof by induction, which cannot tell whether they end.
-        unended = [] if self._engine.finished else self._engine.sample.deepest()
+        # Paths are still open only after a proof by induction, which may have come before any run took them.
+        unended = [] if self._engine.finished else self._engine.sample.unended()
         for state in [*unended, *self._engine.sample.states()] or [initial_state(program)]:
             if len(states) >= len(unended) + _LEAST_WITNESSES and time.process_time() > deadline:
                 break

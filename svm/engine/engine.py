@@ -220,6 +220,9 @@ class Engine:
     def _poll(self) -> ExecutionState | None:
         """The next state, unless it is an undecided side: that is held back for a retry."""
         state = self.analyzer.poll_state()
+        sides = self.analyzer.successors
+        if len(sides) == 2 and type(sides[1]) is SymbolicExecutionState:
+            self.sample.add_side(sides[1])
         if type(state) is TerminalExecutionState and state.refused and state.outcome.ending == "cut":
             self._undecided.append((state, _EFFORT_STEP))
             return None

@@ -11,6 +11,7 @@ _SIZE = 512
 DEEP = 8
 """An open state with more calls active than this may be recursing for ever."""
 _DEEPEST_KEPT = 16
+_SIDES_KEPT = 32
 
 
 class Sample:
@@ -20,6 +21,7 @@ class Sample:
         self._first_at: dict[Span, TerminalExecutionState] = {}
         self._rest: list[TerminalExecutionState] = []
         self._deep_by_model: dict[int, ExecutionState] = {}
+        self._side_at: dict[Span, ExecutionState] = {}
         self._seen = 0
         self._stride = 1
 
@@ -33,13 +35,22 @@ class Sample:
                 self._stride *= 2
         self._seen += 1
 
+    def add_side(self, state: ExecutionState) -> None:
+        """Note the side of a fork that its parent's model did not take. The first at each place is kept."""
+        if state.trail is not None and len(self._side_at) < _SIDES_KEPT:
+            self._side_at.setdefault(state.trail.span, state)
+
+    def unended(self) -> list[ExecutionState]:
+        """States whose models lead where a search that stops early may not have gone."""
+        return [*self._deepest(), *self._side_at.values()]
+
     def add_deep(self, state: ExecutionState) -> None:
         """Note an open state. An input whose recursion never ends stays the model of ever deeper ones."""
         self._deep_by_model[id(state.path.model)] = state
         if len(self._deep_by_model) == _SIZE:
-            self._deep_by_model = {id(each.path.model): each for each in self.deepest()}
+            self._deep_by_model = {id(each.path.model): each for each in self._deepest()}
 
-    def deepest(self) -> list[ExecutionState]:
+    def _deepest(self) -> list[ExecutionState]:
         return heapq.nlargest(
             _DEEPEST_KEPT, self._deep_by_model.values(), key=lambda state: state.frame.depth
         )

@@ -319,3 +319,31 @@ def same_sets_leave_an_iterator_early(n: int, k: int):
             answer = getattr(members, name)(items)
             left.append((len(answer) if name == "intersection" else answer, len(members), list(items)))
     return left
+
+
+class Reflecting:
+    def __iter__(self):
+        return iter([1])
+
+    def __index__(self):
+        return 2
+
+    def __radd__(self, other):
+        return "added"
+
+    def __rmul__(self, other):
+        return "multiplied"
+
+
+def same_in_place_after_the_reflected_method(n: int, k: int):
+    from collections import deque
+
+    seen = []
+    for make in (list, deque, Heap):
+        for operand, factor in ((Reflecting(), Reflecting()), ((n,), k)):
+            summed = first = make([n])
+            summed += operand
+            repeated = second = [n] if make is deque else make([n])
+            repeated *= factor
+            seen.append((summed is first, len(first), repeated is second, len(second)))
+    return seen

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import deque
 from datetime import date, datetime, timedelta
 from enum import Enum
 from types import FunctionType, MethodType, WrapperDescriptorType
@@ -57,7 +58,7 @@ SIGNS = {
 }
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 _NO_OPINION = {vars(object)[f"__{name}__"] for name in ("eq", "lt", "le", "gt", "ge")}
-_SEQUENCES = (str, bytes, list, tuple, bytearray)
+_SEQUENCES = (str, bytes, list, tuple, bytearray, deque)
 _WITHOUT_IDENTITY = (int, float, complex, str, bytes, tuple, frozenset, range, date, datetime, timedelta)
 
 
@@ -145,7 +146,12 @@ def binary(svm: SVM, name: str, left: Value, right: Value, in_place: bool = Fals
         overrides = ours in theirs.__mro__ and reflected is not lookup(svm, ours, f"__r{name}__")
         attempts.insert(0 if repeats or overrides else 1, (reflected, right, left))
     if in_place:
-        attempts.insert(0, (lookup(svm, ours, f"__i{name}__"), left, right))
+        method = lookup(svm, ours, f"__i{name}__")
+        # So are its += and *=, but CPython gives a subclass the inherited += as a number method.
+        waits = _is_sequence_slot(method) and (name == "mul" or ours in _SEQUENCES)
+        is_reflected_first = attempts[0][1] is right and not _is_sequence_slot(attempts[0][0])
+        position = 1 if waits and theirs is not ours and is_reflected_first else 0
+        attempts.insert(position, (method, left, right))
     return _attempt(svm, attempts, name, left, right)
 
 

@@ -40,6 +40,17 @@ def test_made_up_inputs_find_what_no_witness_shows(tmp_path, rarely_wrong_abs):
     assert int(failure.inputs["n"]) < 0
 
 
+def test_after_induction_a_branch_whose_path_never_ended_is_run_too(tmp_path, rarely_wrong_abs):
+    source = """
+    def f(k: int):
+        if k * 7 + 3 == -864197520:
+            for _ in range(60_000): pass
+            assert abs(k) == k
+    """
+    (failure,) = oracle.check(tmp_path, source, timeout=3).failures
+    assert failure.call == "f(-123456789)"
+
+
 def test_made_up_inputs_keep_to_assume_arg_and_alias(tmp_path, rarely_wrong_abs):
     source = "def f(n: int): assert abs(n) == n\ndef g(a: list[int], b: list[int]): assert a is not b"
     assert oracle.check(tmp_path, source, assume=("n >= 0",)).verdict == "verified"
