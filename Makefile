@@ -38,14 +38,20 @@ build/evm/node_modules/solc:
 
 # BUGS and MINEPUMP name folders; docs/benchmarks.md says which.
 BUGS ?= tests/data/python
-bench: $(READY) .venv-crosshair/bin/crosshair
+bench: $(READY) .venv-crosshair/bin/crosshair .venv-atheris/.installed
 	$(BIN)/python tests/benchmarks/speed.py --crosshair .venv-crosshair/bin/python --bugs "$(BUGS)" \
 		$(if $(MINEPUMP),--minepump "$(MINEPUMP)")
 	$(BIN)/python tests/benchmarks/growth.py
+	$(BIN)/python tests/benchmarks/parsers.py --atheris .venv-atheris/bin/python
 
 .venv-crosshair/bin/crosshair:
 	$(PYTHON) -m venv .venv-crosshair
 	.venv-crosshair/bin/pip install --quiet --disable-pip-version-check crosshair-tool
+
+.venv-atheris/.installed:
+	$(PYTHON) -m venv .venv-atheris
+	.venv-atheris/bin/pip install --quiet --disable-pip-version-check atheris
+	touch $@
 
 lint: $(READY)
 	$(BIN)/ruff check .
