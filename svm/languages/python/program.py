@@ -188,7 +188,8 @@ class PythonProgram(Program):
             *self.callee.assumptions(),
             *self.options.assume,
             "standard output can encode any text, even a lone surrogate",
-            "globals are as the import left them and are no input, and caches start empty",
+            "globals are as the import left them and are no input, and caches start empty,"
+            " even if the import filled them",
             "Python's recursion and digit limits and memory are ignored;"
             " sizes and indices fit in a machine word",
         ]

@@ -347,3 +347,56 @@ def same_in_place_after_the_reflected_method(n: int, k: int):
             repeated *= factor
             seen.append((summed is first, len(first), repeated is second, len(second)))
     return seen
+
+
+def same_lone_star_is_spread_after_the_keywords(n: int, k: int):
+    def collect(*items, last):
+        return items, last
+
+    items = [n, k, 7]
+    return collect(*items, last=items.pop()), collect(0, *items, last=items.pop())
+
+
+def bug_bytearray_added_to_itself(n: int, k: int):
+    empty, data = bytearray(), bytearray([k])
+    empty += empty
+    data.extend(data)
+    data += data
+
+
+def same_dict_of_an_object_has_only_a_dicts_names(n: int, k: int):
+    return [hasattr(vars(Reflecting()), name) for name in ("_names", "_viewed", "_walk", "__len__")]
+
+
+def bug_sort_changed_and_restored(n: int, k: int):
+    items = [n, k]
+    items.sort(key=lambda item: (items.append(item), items.pop()))
+
+
+def bug_tee_read_by_its_source(n: int, k: int):
+    turns = [n]
+    first, second = itertools.tee(iter(lambda: next(second) if turns and turns.pop() else k, None))
+    next(first)
+
+
+def bug_bytearray_resized_in_its_join(n: int, k: int):
+    separator = bytearray([k])
+    separator.join(separator.clear() or b"a" for _ in range(k))
+
+
+def bug_hash_of_a_local_class(n: int, k: int):
+    class Key:
+        def __hash__(self):
+            return n // (k - 3)
+
+    return {Key(): n}
+
+
+def same_repeated_deque_of_a_subclass(n: int, k: int):
+    from collections import deque
+
+    class Tagged(deque):
+        def __init__(self, items=(), maxlen=None):
+            super().__init__([*items, 0], maxlen)
+
+    return list(Tagged([n]) * k), list(deque([n, k], 3) * 2), list(deque([n]) * -1)

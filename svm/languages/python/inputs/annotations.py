@@ -269,8 +269,10 @@ class Annotations:
             self._exact.add(cls)
             if not arguments and hasattr(cls, "__class_getitem__"):
                 is_mapping = issubclass(cls, dict) and cls.__name__ != "Counter"
-                key = self.shape(str, {})
-                arguments = (key, self._unstated()) if is_mapping else (self._unstated(),)
+                arguments = (self._unstated(),)
+                if is_mapping:
+                    self.notes["keys of no stated type are strs"] = None
+                    arguments = (self.shape(str, {}), *arguments)
             return FACTORIES[cls](cls, *arguments)
         if samples := _SAMPLES.get(f"{cls.__module__.partition('.')[0]}.{cls.__name__}"):
             caveat = f"an input of type {cls.__name__} was tried with a few values only"

@@ -207,7 +207,10 @@ class Types(Annotations):
     def or_default(self, shape: Shape, default: Any) -> Shape:
         """The shape with its default, unless that is a marker which a framework replaces before any call."""
         is_marker = package_of(type(default)) not in (self.loaded.package, *sys.stdlib_module_names)
-        return shape if is_marker else or_default(shape, default)
+        if not is_marker:
+            return or_default(shape, default)
+        self.notes[f"a default of the class {type(default).__name__} is replaced before any call"] = None
+        return shape
 
     def parameter(self, parameter: inspect.Parameter, scope: Scope, bindings: Bindings = ()) -> Shape | None:
         """A parameter's shape by its annotation, else by its default; `None` if neither tells."""

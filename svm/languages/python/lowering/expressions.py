@@ -216,7 +216,10 @@ class Expressions(Names):
             )
         if not node.keywords and not _has_star(node.args):
             return self.run(intrinsics.call_positional, function, *map(self.value, node.args))
-        args, pairs = self._items(node.args), self.constant(())
+        # CPython spreads a lone `*items` only as it makes the call, when the keywords may have changed them.
+        lone = node.args[0] if len(node.args) == 1 and isinstance(node.args[0], ast.Starred) else None
+        args = self._items(node.args) if lone is None else self.value(lone.value)
+        pairs = self.constant(())
         for keyword in node.keywords:
             value = self.value(keyword.value)
             if keyword.arg is None:
@@ -224,6 +227,8 @@ class Expressions(Names):
             else:
                 more = self.pack(self.pack(self.constant(keyword.arg), value))
             pairs = self.compute(operator.add, pairs, more)
+        if lone is not None:
+            args = self.run(iteration.spread, args)
         return self.run(intrinsics.call_with_keywords, function, args, pairs)
 
     def _items(self, nodes: Sequence[ast.expr]) -> Register:

@@ -185,6 +185,8 @@ def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], mem
     functions = [getattr(member, "fget", getattr(member, "__func__", member)) for _, member in members]
     if any("__isabstractmethod__" in writes_to(svm, function) for function in functions):
         svm.hand_over(f"the local class {qualname} has an abstract method")
+    if any(type(getattr(member, "__func__", None)) is property for _, member in members):
+        svm.hand_over(f"the local class {qualname} has a property inside a classmethod")
     if "__del__" in dict(members):
         svm.hand_over(f"the local class {qualname} has a __del__")
     namespace = {"__module__": module, "__qualname__": qualname, **dict(members)}

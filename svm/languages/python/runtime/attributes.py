@@ -82,8 +82,11 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
         value = force(svm, value)
         if type(value) is Super:
             return _inherited(svm, value, name)
-    if type(value) is Ref and value.type is GeneratorType and generators.is_stand_in(svm, value):
-        _check_iterator_has(svm, name)
+    if type(value) is Ref:
+        if value.type is GeneratorType and generators.is_stand_in(svm, value):
+            _check_iterator_has(svm, name)
+        elif value.type is Attributes:
+            _check_dict_has(svm, name)
     members = members_of(svm, type_of(value))
     if members["__getattr__"] is not MISSING:
         return call(svm, _with_fallback, (value, name))
@@ -104,6 +107,13 @@ def _check_iterator_has(svm: SVM, name: str) -> None:
         throw(svm, AttributeError, f"'iterator' object has no attribute {name!r}")
     if name in _OF_SOME_ITERATORS:
         svm.hand_over(f"{name} of a built-in iterator is not modelled")
+
+
+def _check_dict_has(svm: SVM, name: str) -> None:
+    """`Attributes` stands in for a dict, so only its own methods may see its other names."""
+    is_own_method = svm.function.hidden and svm.function.name.startswith(("Attributes.", "DictLike."))
+    if not (is_own_method or hasattr(dict, name)):
+        throw(svm, AttributeError, f"'dict' object has no attribute {name!r}")
 
 
 def _get(svm: SVM, value: Value, name: str) -> ValueOrCall:

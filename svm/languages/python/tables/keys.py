@@ -9,6 +9,7 @@ from typing import Any
 
 from svm.languages.python.runtime import attributes, calls, protocols
 from svm.languages.python.runtime.registry import interpreted, lazy_primitive
+from svm.languages.python.runtime.routines import Closure
 from svm.languages.python.values import nans
 from svm.languages.python.values.base import MISSING, force, type_of
 from svm.languages.python.values.exceptions import throw, type_name
@@ -99,7 +100,8 @@ def note_search_by_equality(svm: SVM, key: Value) -> None:
     cls = type_of(key)
     if cls.__hash__ is None or cls.__module__ in _BY_VALUE:
         return
-    if (hasattr(cls.__eq__, "__code__") and not _is_generated(cls.__eq__)) or _has_own_hash(cls):
+    is_written = type(cls.__eq__) is Closure or hasattr(cls.__eq__, "__code__")
+    if (is_written and not _is_generated(cls.__eq__)) or _has_own_hash(cls):
         svm.mark(_OWN_HASH)
     for part in tuple.__iter__(key) if issubclass(type(key), tuple) else _hashed_fields(svm, key) or ():
         note_search_by_equality(svm, part)
@@ -146,6 +148,8 @@ def same_key(svm: SVM, stored: Value, key: Value) -> Value:
 
 def _has_own_hash(cls: Any) -> bool:
     """Whether the program wrote the hash, or it is of fields that can change while the key is in a table."""
+    if type(cls.__hash__) is Closure:
+        return True
     code = getattr(cls.__hash__, "__code__", None)
     if code is None or cls.__hash__ is enum.Enum.__hash__ or cls.__module__ in _BY_VALUE:
         return False

@@ -56,6 +56,9 @@ def _insert(svm: SVM, target: Ref, index: Value, item: Value, /) -> None:
 def _add(svm: SVM, target: Ref, other: Value, /) -> Value:
     if text.kind_of(other) is not bytes:
         throw(svm, TypeError, f"can't concat {type_name(other)} to {type_name(target)}")
+    is_itself = type(other) is Ref and other.address == target.address
+    if is_itself and svm.decide(integers.gt(svm.load(target).length, 0)):
+        throw(svm, BufferError, "Existing exports of data: object cannot be re-sized")
     lists.resize(svm, target, svm.load(target).concat(text.codes(svm, other)))
     return target
 

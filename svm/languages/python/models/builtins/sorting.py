@@ -8,7 +8,7 @@ from typing import Any
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.sequences.segments import scalar_sort
-from svm.languages.python.sequences.seq import EMPTY, Seq
+from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.values.base import is_plain
 from svm.languages.python.values.exceptions import host_call, throw
 from svm.machine.svm import SVM
@@ -20,19 +20,22 @@ from svm.terms.term import BOOL, INT, Value
 _MAX_NETWORK = 12
 _MERGES_FROM = 64  # CPython sorts shorter lists by insertion alone.
 _FALLS_THROUGH_TIES = sys.version_info >= (3, 13)
+_BEING_SORTED = Seq((), 0)
 
 
 @primitive
 def _taken(svm: SVM, target: Ref) -> Value:
     """The items in a new list. The list looks empty while it is sorted, as in CPython."""
     items = svm.load(target).items(svm)
-    svm.store(target, EMPTY)
+    svm.store(target, _BEING_SORTED)
     return svm.allocate(list, Seq.of(items))
 
 
 @primitive
 def _put_back(svm: SVM, target: Ref, items: Ref) -> bool:
-    untouched = svm.load(target) is EMPTY
+    untouched = svm.load(target) is _BEING_SORTED
+    if not untouched and not svm.load(target).segments:
+        svm.hand_over("a list that is changed and emptied again during its sort is not modelled")
     svm.store(target, svm.load(items))
     return untouched
 

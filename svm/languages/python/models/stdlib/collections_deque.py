@@ -269,7 +269,12 @@ def _add(self: Any, other: Any) -> Any:
 
 @_interpreted_method("__mul__", "__rmul__")
 def _repeat(self: Any, count: Any) -> Any:
-    return type(self)(_items(self) * count, self.maxlen) if isinstance(count, int) else NotImplemented
+    if not isinstance(count, int):
+        return NotImplemented
+    repeated = deque.copy(self)
+    items = _items(repeated) * count
+    deque.clear(repeated)
+    return _add_in_place(repeated, items)
 
 
 def _comparison(holds: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:

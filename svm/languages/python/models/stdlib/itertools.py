@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
+from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.protocols import to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods
 from svm.languages.python.values.base import DONE, MISSING
@@ -165,11 +166,16 @@ def _zip_longest(*sources: Any, fillvalue: Any = None) -> Items:
 
 
 @interpreted
-def _shared(source: Items, seen: list[Any]) -> Items:
+def _shared(source: Items, seen: list[Any], readers: list[int]) -> Items:
     position = 0
     while True:
         if position == len(seen):
-            if (item := next(source, DONE)) is DONE:
+            if readers:
+                give_up("a tee whose source reads it, or has raised,")
+            readers.append(position)
+            item = next(source, DONE)
+            readers.pop()
+            if item is DONE:
                 return
             seen.append(item)
         yield seen[position]
@@ -181,8 +187,9 @@ def _tee(iterable: Any, count: int = 2, /) -> Any:
     if count < 0:
         raise ValueError("n must be >= 0")
     seen: list[Any] = []
+    readers: list[int] = []
     source = iter(iterable if count else ())
-    return tuple([_shared(source, seen) for _ in range(count)])
+    return tuple([_shared(source, seen, readers) for _ in range(count)])
 
 
 @interpreted

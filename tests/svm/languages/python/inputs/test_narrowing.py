@@ -139,6 +139,17 @@ def test_an_assumption_is_printed_only_where_it_bears(tmp_path):
     assert not any(words in printed for words in ASSUMED)
 
 
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def f(table: dict): return len(table)", "keys of no stated type are strs"),
+        ("import attrs\ndef f(n: int = attrs.Factory(int)): return n + 1", "class Factory is replaced"),
+    ],
+)
+def test_an_input_that_is_left_out_is_named(tmp_path, source, words):
+    assert words in " ".join(oracle.check(tmp_path, source).assumptions)
+
+
 def test_a_line_behind_an_exceptions_arguments_is_reached(tmp_path):
     program = oracle.load(tmp_path, "def f(e: ValueError):\n if e.args:\n  return 1\n return 0")
     assert api.reach(program, 3).verdict == "reachable"
