@@ -74,6 +74,10 @@ class Fork(Signal):
         """The value that `SVM.pin` is trying, if it asked."""
 
 
+class Moved(Signal):
+    """The `SVM` has changed its own registers and `pc`, so the running instruction is given up."""
+
+
 class DeadSide(Signal):
     """A branch has one feasible side, and the Traverser was asked to show the other."""
 

@@ -6,7 +6,7 @@ import enum
 import itertools
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from attrs import asdict, evolve
 
@@ -16,7 +16,7 @@ from svm.machine.compiler import CALL, LINE, compiled
 from svm.machine.memory import EMPTY_MEMORY
 from svm.machine.probes import Probes
 from svm.machine.program import Program
-from svm.machine.signals import DeadSide, Detour, Fork, HandOver, Invoke, Signal, Stop, Throw
+from svm.machine.signals import DeadSide, Detour, Fork, HandOver, Invoke, Moved, Signal, Stop, Throw
 from svm.machine.state import (
     Choice,
     ConcreteExecutionState,
@@ -73,6 +73,7 @@ class Traverser:
     With `keep_dead` it also stops at a branch with one feasible side, and gives the other as a dead leaf.
     Past `deadline`, by `time.monotonic`, it gives a state back sooner than `QUANTUM` steps.
     `probes` learn which lines of their function ran, unless the states record lines themselves.
+    `machine` makes each `SVM`. A subclass may answer conditions in another way than by forking.
     """
 
     def __init__(
@@ -85,6 +86,7 @@ class Traverser:
         max_steps: int | None = None,
         deadline: float = math.inf,
         probes: Probes | None = None,
+        machine: Callable[..., SVM] = SVM,
     ) -> None:
         self.program = program
         self.solver = solver
@@ -93,16 +95,19 @@ class Traverser:
         self.max_steps = max_steps or MAX_STEPS
         self.deadline = deadline
         self.probes = probes if lines is Lines.IGNORE else None
+        self.machine = machine
 
     def traverse(self, state: SymbolicExecutionState, pin_first: Value = None) -> list[ExecutionState]:
         """`pin_first` is the value that an earlier run of this state pinned, if its fork is to repeat."""
-        svm = SVM(self.program, self.solver, state, keeps_dead=self.keep_dead, pin_first=pin_first)
+        svm = self.machine(self.program, self.solver, state, keeps_dead=self.keep_dead, pin_first=pin_first)
         try:
             outcome = self._run(svm)
         except Fork as fork:
             return _both_sides(svm, fork)
         except DeadSide as dead:
             return _live_and_dead_side(svm, dead)
+        except Moved:
+            outcome = None
         except Stop as stop:
             outcome = stop.outcome
         except HandOver as signal:
