@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: bench run test test-evm test-install test-lowest test-verdicts lint
+.PHONY: bench bench-bugs run test test-evm test-install test-lowest test-verdicts lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
@@ -43,6 +43,11 @@ bench: $(READY) .venv-crosshair/bin/crosshair .venv-atheris/.installed
 		$(if $(MINEPUMP),--minepump "$(MINEPUMP)")
 	$(BIN)/python tests/benchmarks/growth.py
 	$(BIN)/python tests/benchmarks/parsers.py --atheris .venv-atheris/bin/python
+
+# Installs the broken and the fixed release of each package under SHIPPED.
+SHIPPED ?= build/shipped
+bench-bugs: $(READY)
+	$(BIN)/python tests/benchmarks/shipped_bugs.py "$(SHIPPED)"
 
 .venv-crosshair/bin/crosshair:
 	$(PYTHON) -m venv .venv-crosshair
