@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import leave_if_overridden
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.protocols import special
@@ -198,6 +199,10 @@ def _format_builtin(svm: SVM, value: Value, spec: Value, /) -> ValueOrCall:
     spec = _specification(svm, spec, "__format__() argument")
     if not spec:
         return str_(svm, value)
+    if is_a(value, int) and type_of(value) is not bool:
+        if spec[-1] in "eEfFgG%":
+            leave_if_overridden(svm, value, int, "__float__")
+        value = as_int(value)
     if type(value) is Term:
         if value.sort is FLOAT:
             return padding.format_float(svm, value, spec)

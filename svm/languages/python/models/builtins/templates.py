@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import importlib
+import operator
 import re
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import leave_if_overridden, to_machine_int
+from svm.languages.python.numbers import operations
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
 from svm.languages.python.strings.padding import check_code
-from svm.languages.python.values.base import as_int, is_plain, type_of
+from svm.languages.python.values.base import as_int, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.machine.svm import SVM
 from svm.terms.integers import eq
@@ -54,7 +57,10 @@ def _percent_character(svm: SVM, value: Value) -> Value:
 
 
 @primitive
-def _check_number(svm: SVM, value: Value, style: str) -> None:
+def _number_operand(svm: SVM, value: Value, style: str) -> Value:
+    """The value to convert. C reads a number of the wanted class as it is, whatever its subclass defines."""
+    if is_a(value, int if style in "diuoxX" else float):
+        return operations.number(value)
     accepted = ["__index__"]
     if style not in "oxX":
         accepted.append("__int__" if style in "diu" else "__float__")
@@ -63,12 +69,14 @@ def _check_number(svm: SVM, value: Value, style: str) -> None:
             throw(svm, TypeError, f"must be real number, not {type_name(value)}")
         wanted = "an integer" if style in "oxX" else "a real number"
         throw(svm, TypeError, f"%{style} format: {wanted} is required, not {type_name(value)}")
+    return value
 
 
 @primitive
 def _bytes_operand(svm: SVM, value: Value, style: str) -> Value:
     if style == "c" or text.kind_of(value) is not bytes:
         svm.hand_over(f"%{style} in bytes is not modelled for a {type_name(value)}")
+    leave_if_overridden(svm, value, bytes, "__bytes__")
     return value
 
 
@@ -94,13 +102,13 @@ def _percent_field(value: Any, flags: str, width: int, precision: int | None, st
 
 @interpreted
 def _percent_number(value: Any, flags: str, width: int, precision: int | None, style: str) -> str:
-    _check_number(value, style)
+    value = _number_operand(value, style)
     sign = "+" if "+" in flags else " " if " " in flags else ""
     options = sign + ("#" if "#" in flags else "")
     if style not in "diuoxX":
         number, ending = float(value), f".{6 if precision is None else precision}{style}"
     else:
-        number, ending = int(value), "d" if style in "diu" else style
+        number, ending = (int(value), "d") if style in "diu" else (operator.index(value), style)
         if precision:
             lead = (1 if sign or number < 0 else 0) + (2 if "#" in flags and ending != "d" else 0)
             if "0" not in flags or "-" in flags or precision + lead >= width:
@@ -118,11 +126,11 @@ def _take(pending: list[Any]) -> Any:
 
 
 @interpreted
-def _take_size(pending: list[Any]) -> int:
+def _take_size(pending: list[Any]) -> Any:
     size = _take(pending)
     if not isinstance(size, int):
         raise TypeError("* wants int")
-    return size
+    return to_machine_int(size)
 
 
 @interpreted
@@ -146,7 +154,7 @@ def _percent(template: Any, values: Any, /) -> Any:
         return result
     binary = isinstance(template, bytes)
     fields, ending = _percent_fields(template)
-    pending = list(values) if isinstance(values, tuple) else [values]
+    pending = list(tuple.__iter__(values)) if isinstance(values, tuple) else [values]
     is_mapping = hasattr(type(values), "__getitem__") and not isinstance(
         values, (tuple, bytes if binary else str)
     )

@@ -1,0 +1,26 @@
+"""With no audit, the models agree with CPython on unusual operands and states, or say that they may not."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from svm import api
+from tests.svm.languages.python import oracle
+
+FOLDER = Path(__file__).parents[4] / "data" / "faults"
+CASES = [
+    f"{file}::{name}"
+    for file in ("wrong_operands.py",)
+    for name in re.findall(r"def ((?:left|same)_\w+)", (FOLDER / file).read_text(encoding="utf-8"))
+]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_an_exact_path_agrees_with_cpython(case):
+    program, args = api.load(str(FOLDER / case)), [3]
+    predicted = oracle.predicted(program, args)
+    if predicted[0] == "cut" or oracle.follow(program, args).marks:
+        assert "::left_" in case, predicted
+    else:
+        assert predicted == oracle.actual(program, args)
