@@ -96,7 +96,7 @@ class MadeUpCalls:
     def _value(self, one: Input) -> Any:
         hint, default = self._hint(one), self._parameters[one.name].default
         if one.name in self._callee.types.hints:
-            if one.kind is inspect.Parameter.VAR_POSITIONAL:
+            if one.kind in (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD):
                 raise NotMade
             return self._maker.value(hint)
         if self._is_receiver(one) and one.shape.classes:

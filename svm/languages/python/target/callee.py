@@ -38,6 +38,8 @@ def _is_operator(qualname: str) -> bool:
 
 def _collected(parameter: inspect.Parameter, hint: object) -> object:
     """The type of a parameter whose arguments have this type: `*args` collects them in a tuple."""
+    if parameter.kind is _Parameter.VAR_KEYWORD:
+        return GenericAlias(dict, (str, hint))
     if parameter.kind is not _Parameter.VAR_POSITIONAL:
         return hint
     return GenericAlias(tuple, (hint,) if is_unpacked(hint) else (hint, ...))
@@ -46,7 +48,7 @@ def _collected(parameter: inspect.Parameter, hint: object) -> object:
 def _is_left_out(parameter: inspect.Parameter, shape: Shape | None) -> bool:
     """Whether the call passes nothing for a parameter, since it need not and no input can be made."""
     if parameter.kind is _Parameter.VAR_KEYWORD:
-        return True
+        return shape is None
     is_optional = parameter.kind is _Parameter.VAR_POSITIONAL or parameter.default is not parameter.empty
     return is_optional and (shape is None or isinstance(shape, Unknown))
 
@@ -137,6 +139,7 @@ class Callee:
         )
         self._hints = self._given("--type", types.options.types, self.reader.type)
         self._pinned = self._given("--arg", types.options.args, self._pin) | self._concrete_inputs()
+        self._check_pinned_keywords()
         self._examples = [self.example] if self.example else self._doctests()
         types.learn_from(self._examples)
         types.hints |= self._hints
@@ -249,6 +252,22 @@ class Callee:
     def _pin(self, text: str) -> Pinned:
         return Pinned(text, self.reader.value(parse_expression(text)))
 
+    @property
+    def keyword_names(self) -> list[str]:
+        """The keywords that go to a parameter of their own, and so never reach `**kwargs`."""
+        kinds = (_Parameter.POSITIONAL_OR_KEYWORD, _Parameter.KEYWORD_ONLY)
+        return [parameter.name for parameter in self.parameters if parameter.kind in kinds]
+
+    def _check_pinned_keywords(self) -> None:
+        for parameter in self.parameters:
+            if parameter.kind is not _Parameter.VAR_KEYWORD or parameter.name not in self._pinned:
+                continue
+            name, given = parameter.name, self._pinned[parameter.name].host
+            if not isinstance(given, dict) or not all(isinstance(key, str) for key in given):
+                raise InputError(f"--arg {name}: **{name} takes a dict whose keys are strings")
+            if taken := given.keys() & self.keyword_names:
+                raise InputError(f"--arg {name}: {min(taken)} is a parameter of its own")
+
     def _concrete_inputs(self) -> dict[str, Pinned]:
         text, loaded = self.types.options.concrete, self.types.loaded
         if text is None:
@@ -307,6 +326,8 @@ class Callee:
 
     def _shape(self, parameter: inspect.Parameter) -> Shape | None:
         """A parameter's shape, from the first source that has one; `None` if it has no type."""
+        if parameter.kind is _Parameter.VAR_KEYWORD:
+            return self._from_arg_option(parameter) or self._from_type_option(parameter)
         sources = (
             self._from_arg_option,
             self._from_type_option,
@@ -330,11 +351,12 @@ class Callee:
         return self._pinned.get(parameter.name)
 
     def _from_type_option(self, parameter: inspect.Parameter) -> Shape | None:
-        """The type from `--type`. For `*args`, that is the type of each item unless it is a tuple."""
+        """The type from `--type`. For `*args` or `**kwargs`, that of each item unless it fits the whole."""
         if parameter.name not in self._hints:
             return None
         hint = self._hints[parameter.name]
-        is_whole = (typing.get_origin(hint) or hint) is tuple
+        whole = dict if parameter.kind is _Parameter.VAR_KEYWORD else tuple
+        is_whole = (typing.get_origin(hint) or hint) is whole or (whole is dict and typing.is_typeddict(hint))
         return self.types.shape(hint if is_whole else _collected(parameter, hint), self._scope())
 
     def _as_receiver(self, parameter: inspect.Parameter) -> Shape | None:

@@ -26,15 +26,16 @@ from svm.languages.python.inputs.basic import Union
 from svm.languages.python.inputs.defaults import declared_shape, is_omitted
 from svm.languages.python.inputs.objects import Constructed
 from svm.languages.python.inputs.reading import parse_expression
-from svm.languages.python.lowering.intrinsics import call_positional, unsupported
+from svm.languages.python.lowering.intrinsics import call_positional, keyword_pairs, unsupported
 from svm.languages.python.lowering.scopes import Scope
 from svm.languages.python.lowering.statements import lower
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import spread
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Routine
+from svm.languages.python.strings.text import equal, settle
 from svm.languages.python.target.callee import Callee, Concrete, Pinned
-from svm.languages.python.values.base import force
+from svm.languages.python.values.base import force, is_a
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.memory import Memory
@@ -44,6 +45,7 @@ from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, entry_frame, initial_state
 from svm.machine.walks import explore
 from svm.solver.chain import Solver
+from svm.terms.logic import not_
 from svm.terms.model import Model
 from svm.terms.term import TooLargeError, Value
 
@@ -155,6 +157,7 @@ def witness_of(callee: Callee, values: dict[str, Any], draws: Sequence[tuple[str
         how = "call"
         del values[inputs.pop(0).name]
     star = next((name for name, _, kind in inputs if kind is kinds.VAR_POSITIONAL), None)
+    double_star = next((name for name, _, kind in inputs if kind is kinds.VAR_KEYWORD), None)
     positional: list[str] = []
     keywords: list[str] = []
     has_gap = False
@@ -163,7 +166,7 @@ def witness_of(callee: Callee, values: dict[str, Any], draws: Sequence[tuple[str
         if is_omitted(shape, values[name]) and (can_go_by_name or kind is kinds.KEYWORD_ONLY):
             has_gap = True
             del values[name]
-        elif name != star:
+        elif name not in (star, double_star):
             (keywords if has_gap or kind is kinds.KEYWORD_ONLY else positional).append(name)
     return make_witness(
         callee.types.loaded,
@@ -172,6 +175,7 @@ def witness_of(callee: Callee, values: dict[str, Any], draws: Sequence[tuple[str
         positional=positional,
         keywords=keywords,
         star=star,
+        double_star=double_star,
         how=how,
         drive=callee.drive,
         draws=draws,
@@ -187,17 +191,33 @@ def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Re
         for name, kind, value in zip(inputs, kinds, values, strict=True):
             if kind is inspect.Parameter.KEYWORD_ONLY:
                 keywords[name] = value
+            elif kind is inspect.Parameter.VAR_KEYWORD:
+                keywords |= {_keyword(svm, callee, key): item for key, item in value}
             else:
                 args += value if kind is inspect.Parameter.VAR_POSITIONAL else [value]
         return call(svm, callee.callable, args, keywords)
 
-    registers = [
-        code.apply(Intrinsic(spread), register) if kind is inspect.Parameter.VAR_POSITIONAL else register
-        for register, kind in zip(inputs.values(), kinds, strict=True)
-    ]
+    registers = []
+    for register, kind in zip(inputs.values(), kinds, strict=True):
+        if kind is inspect.Parameter.VAR_POSITIONAL:
+            register = code.apply(Intrinsic(spread), register)
+        elif kind is inspect.Parameter.VAR_KEYWORD:
+            register = code.apply(Intrinsic(call_positional), code.constant(keyword_pairs), register)
+        registers.append(register)
     result = code.apply(Intrinsic(run), *registers)
     driver = {"list": list, "await": run_coroutine, "async list": _run_generator, None: None}[callee.drive]
     return code.apply(Intrinsic(call_positional), code.constant(driver), result) if driver else result
+
+
+def _keyword(svm: SVM, callee: Callee, key: Value) -> str:
+    """A key of `**kwargs` as the name of an argument, which cannot stay unknown."""
+    key = force(svm, key)
+    if not is_a(key, str):
+        svm.drop("a keyword is no string")
+    for name in callee.keyword_names:
+        svm.assume(not_(equal(svm, key, name)), "input")
+    settled: str = settle(svm, key, "a key of **kwargs was tried with one name only")
+    return settled
 
 
 @interpreted
