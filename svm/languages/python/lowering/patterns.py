@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import ast
 import operator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from svm.ir.instructions import Label, Register
 from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.expressions import Expressions
 from svm.languages.python.runtime import protocols
-from svm.languages.python.runtime.calls import give_up
-from svm.languages.python.runtime.registry import interpreted, primitive
-from svm.languages.python.values.base import MISSING, type_of
+from svm.languages.python.runtime.calls import call, give_up
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted, primitive
+from svm.languages.python.values.base import MISSING, force, type_of
+from svm.languages.python.values.host_attributes import lookup
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
@@ -61,7 +63,7 @@ class Patterns(Expressions):
 
     def _parts(
         self, pattern: Any, subject: Register, otherwise: Label, captures: dict[str, Register]
-    ) -> list[tuple[ast.pattern, Register]]:
+    ) -> Iterable[tuple[ast.pattern, Register]]:
         """Checks a compound pattern's form, and gives its subpatterns with their subjects."""
 
         def present(value: Register) -> Register:
@@ -81,6 +83,8 @@ class Patterns(Expressions):
         kind = _MAPPING if isinstance(pattern, ast.MatchMapping) else _SEQUENCE
         self.unless(self.call(_has_flag, subject, self.constant(kind)), otherwise)
         if kind == _MAPPING:
+            if parts:
+                self.unless(self.call(_is_large_enough, subject, self.constant(len(parts))), otherwise)
             keys = [self.value(key) for key in pattern.keys]
             # The compiler has already refused equal literals.
             if len(keys) > 1 and any(isinstance(key, ast.Attribute) for key in pattern.keys):
@@ -97,25 +101,60 @@ class Patterns(Expressions):
 
     def _sequence(
         self, parts: list[Any], subject: Register, otherwise: Label
-    ) -> list[tuple[ast.pattern, Register]]:
+    ) -> Iterator[tuple[ast.pattern, Register]]:
+        """Gives the parts one by one, since an item is read only if those before it have matched."""
         star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), len(parts))
-        starred, size = star < len(parts), self.run(protocols.length, subject)
+        starred = star < len(parts)
+        if starred and len(parts) == 1:
+            if parts[0].name:
+                yield parts[0], self.call(list, subject)
+            return
+        size = self.run(protocols.length, subject)
         fits = self.code.apply(
             intrinsics.operator("ge" if starred else "eq"), size, self.constant(len(parts) - starred)
         )
         self.unless(fits, otherwise)
-        found = []
-        for at, part in enumerate(parts):
+        wanted = [(at, part) for at, part in enumerate(parts) if not _is_wildcard(part)]
+        # CPython reads by index only where there is a `*_`, and otherwise unpacks the subject.
+        if wanted and not (starred and _is_wildcard(parts[star])):
+            subject = self.run(_as_unpacked, subject, size)
+        for at, part in wanted:
             position = self.constant(at)
             if at >= star:
                 position = self.code.apply(
                     intrinsics.operator("sub"), size, self.constant(len(parts) - at - (at == star))
                 )
-            if at != star:
-                found.append((part, self.run(protocols.get_item, subject, position)))
-            elif part.name:
-                found.append((part, self.call(_middle, subject, self.constant(at), position)))
-        return found
+            if at == star:
+                yield part, self.call(_middle, subject, self.constant(at), position)
+            else:
+                yield part, self.run(protocols.get_item, subject, position)
+
+
+def _is_wildcard(pattern: ast.pattern) -> bool:
+    return isinstance(pattern, ast.MatchAs | ast.MatchStar) and pattern.name is None
+
+
+def _as_unpacked(svm: SVM, subject: Value, size: Value) -> ValueOrCall:
+    """A sequence whose indices give what iterating over the subject gives."""
+    cls = type_of(force(svm, subject))
+    methods = [lookup(svm, cls, name) for name in ("__iter__", "__getitem__", "__len__")]
+    if all(hasattr(method, "__objclass__") for method in methods):
+        return subject
+    return call(svm, _iterated, (subject, size))
+
+
+@interpreted
+def _iterated(subject: Any, size: int) -> list[Any]:
+    items = [item for item in subject]  # noqa: C416 (`list` would ask for the length again)
+    if len(items) != size:
+        give_up("matching a sequence whose length is not the number of its items")
+    return items
+
+
+@interpreted
+def _is_large_enough(mapping: Any, count: int) -> bool:
+    # The keys of a plain dict settle this too, with fewer forks.
+    return type(mapping) is dict or len(mapping) >= count
 
 
 @primitive

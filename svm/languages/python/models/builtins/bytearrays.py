@@ -149,7 +149,7 @@ class Window(Symbolic):
 @model(memoryview)
 def _view(svm: SVM, object: Value) -> Value:
     if type(object) is Window:
-        return object
+        return Window(object.owner, object.start, object.length)
     if not is_a(object, (bytes, bytearray)):
         svm.hand_over(f"a memoryview of a {type_name(object)} is not modelled")
     if is_a(object, bytearray):

@@ -123,8 +123,16 @@ def _repr(self: Any) -> str:
     return f"{type(self).__name__}({list(self)!r})"
 
 
+@interpreted
+def _has_items(self: Any, other: Any) -> bool:
+    """Whether it shows which side CPython walks and which it asks, since an item may not be hashable."""
+    return isinstance(self, ITEMS) or isinstance(other, ITEMS)
+
+
 @interpreted_model(methods((KEYS, ITEMS), "isdisjoint"))
 def _is_disjoint(self: Any, other: Any) -> bool:
+    if _has_items(self, other) and type(other) in (set, frozenset, KEYS, ITEMS) and len(other) > len(self):
+        self, other = other, self
     return not any(item in self for item in other)
 
 
@@ -159,15 +167,31 @@ def _common(svm: SVM, view: Value, members: Ref) -> Ref:
     return members
 
 
+@interpreted_model(methods((KEYS, ITEMS), "__and__", "__rand__"))
+def _intersection(self: Any, other: Any) -> Any:
+    if _has_items(self, other):
+        if type(other) is set and len(self) <= len(other):
+            return other.intersection(self)
+        if isinstance(other, (KEYS, ITEMS)) and len(other) > len(self):
+            self, other = other, self
+    return _common(self, {item for item in other if item in self})
+
+
+@interpreted
+def _in_only_one(left: Any, right: Any) -> Any:
+    if isinstance(left, ITEMS) and isinstance(right, ITEMS):
+        # The items that both have are never hashed.
+        return {item for item in right if item not in left} | {item for item in left if item not in right}
+    return set(left).symmetric_difference(right)
+
+
 for _name, _operation in {
-    "and": lambda self, other: _common(self, {item for item in other if item in self}),
-    "rand": lambda self, other: _common(self, {item for item in other if item in self}),
     "or": lambda self, other: set(self).union(other),
     "ror": lambda self, other: set(other).union(self),
     "sub": lambda self, other: set(self).difference(other),
     "rsub": lambda self, other: set(other).difference(self),
-    "xor": lambda self, other: set(self).symmetric_difference(other),
-    "rxor": lambda self, other: set(other).symmetric_difference(self),
+    "xor": _in_only_one,
+    "rxor": lambda self, other: _in_only_one(other, self),
 }.items():
     interpreted_model(methods((KEYS, ITEMS), f"__{_name}__"))(_operation)
 

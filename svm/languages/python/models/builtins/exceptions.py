@@ -70,7 +70,10 @@ def _os_error_str(error: Any, /) -> str:
     if error.filename is not None:
         second = "" if error.filename2 is None else f" -> {error.filename2!r}"
         return f"[Errno {error.errno}] {error.strerror}: {error.filename!r}{second}"
-    if len(error.args) < 2 and (error.errno is None or error.strerror is None):
+    if error.errno is None or error.strerror is None:
+        # C tells a field that was never set from one that holds `None`.
+        if len(error.args) > 1:
+            give_up("the text of an OSError that has two arguments, but no number or no message,")
         return _str(error)
     return f"[Errno {error.errno}] {error.strerror}"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import leave_if_overridden
 from svm.languages.python.runtime.protocols import binary, call_special, convert, index, truth
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, methods, model, primitive
 from svm.languages.python.strings import parsing, text
@@ -164,6 +165,8 @@ def _pow(svm: SVM, base: Value, exp: Value, mod: Value = None) -> ValueOrCall:
     numbers = [as_int(part) for part in (base, exp, mod)]
     if any(number is None for number in numbers):
         svm.hand_over("pow with a modulus is modelled only for ints")
+    leave_if_overridden(svm, base, int, "__pow__")
+    leave_if_overridden(svm, exp, int, "__rpow__")
     base, exp, mod = numbers
     if svm.decide(integers.eq(mod, 0), "check"):
         throw(svm, ValueError, "pow() 3rd argument cannot be 0")

@@ -44,7 +44,7 @@ def _iter(svm: SVM, source: Value, sentinel: Value = MISSING, /) -> ValueOrCall:
 @interpreted
 def _until(function: Any, sentinel: Any) -> Iterator[Any]:
     try:
-        while (value := function()) is not sentinel and not value == sentinel:  # noqa: SIM201 (it asks `==`)
+        while (value := function()) is not sentinel and not sentinel == value:  # noqa: SIM201 (it asks `==`)
             yield value
     except StopIteration:
         return
@@ -202,7 +202,7 @@ def _walks(iterables: tuple[Any, ...]) -> Any:
 
 @interpreted_model(zip)
 def _zip(*iterables: Any, strict: Any = False) -> Iterator[Any]:
-    return _zipped(_walks(iterables), strict)
+    return _zipped(_walks(iterables), bool(strict))
 
 
 @interpreted

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import machine_int
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
@@ -58,7 +59,7 @@ def repeat_count(svm: SVM, count: Value) -> Value:
     if number is None:
         slices.refuse_index_method(svm, count)
         throw(svm, TypeError, f"can't multiply sequence by non-int of type {type_name(count)!r}")
-    negative = svm.known(integers.lt(number, 0))
+    negative = svm.known(integers.lt(machine_int(svm, number), 0))
     if negative is True:
         return 0
     return svm.known(number) if negative is False else integers.maximum(number, 0)

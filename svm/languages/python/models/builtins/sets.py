@@ -232,9 +232,14 @@ _SUBSET_STOPS_EARLY = sys.version_info >= (3, 12)
 
 
 @interpreted
-def _is_stored(iterable: Any) -> bool:
-    """Whether nobody can tell how far this is walked. CPython stops walking once it has its answer."""
-    return isinstance(iterable, SETS) or type(iterable) in (list, tuple, str, bytes, range, dict)
+def _all_at_once(iterable: Any) -> Any:
+    """The items as a set, or `None` if it may show that CPython stops walking once it has its answer."""
+    if not (isinstance(iterable, SETS) or type(iterable) in (list, tuple, str, bytes, range, dict)):
+        return None
+    try:
+        return frozenset(iterable)
+    except TypeError:
+        return None
 
 
 @interpreted
@@ -275,8 +280,9 @@ def _model_operation(
     @interpreted
     def update(self: Any, *others: Any) -> None:
         for other in others:
-            if stops_early and not _is_stored(other):
-                apply(self, _common_members(self, other))
+            if stops_early:
+                members = _all_at_once(other)
+                apply(self, _common_members(self, other) if members is None else members)
             elif isinstance(other, SETS) or one_by_one is None:
                 apply(self, frozenset(other))
             else:
@@ -332,20 +338,21 @@ for _name, _holds in {
 
 @interpreted_model(methods(SETS, "issubset"))
 def _is_subset(self: Any, other: Any, /) -> Any:
-    if _SUBSET_STOPS_EARLY and not _is_stored(other):
-        other = _common_members(self, other)
+    if _SUBSET_STOPS_EARLY:
+        members = _all_at_once(other)
+        other = _common_members(self, other) if members is None else members
     return frozenset(self) <= frozenset(other)
 
 
 @interpreted_model(methods(SETS, "issuperset"))
 def _is_superset(self: Any, other: Any, /) -> Any:
-    if _is_stored(other):
-        return frozenset(self) >= frozenset(other)
+    if (members := _all_at_once(other)) is not None:
+        return frozenset(self) >= members
     return all(frozenset((item,)) <= frozenset(self) for item in other)
 
 
 @interpreted_model(methods(SETS, "isdisjoint"))
 def _is_disjoint(self: Any, other: Any, /) -> Any:
-    if _is_stored(other):
-        return not frozenset(self) & frozenset(other)
+    if (members := _all_at_once(other)) is not None:
+        return not frozenset(self) & members
     return not any(frozenset((item,)) <= frozenset(self) for item in other)

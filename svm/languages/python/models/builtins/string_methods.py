@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import c_int, machine_int
 from svm.languages.python.models.builtins.strings import TEXTS, like, needle_of
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.foreign import host_values
@@ -241,7 +242,7 @@ def _separator(svm: SVM, value: Value) -> Seq:
 
 @_method("split", "rsplit")
 def _split(svm: SVM, name: str, value: Value, sep: Value = None, maxsplit: Value = -1) -> Value:
-    last = name == "rsplit"
+    last, maxsplit = name == "rsplit", machine_int(svm, maxsplit)
     is_simple = sep is None or (is_plain(sep) and len(sep) == 1)
     if is_simple and type(maxsplit) is int and maxsplit < 0:
         return pieces_of(svm, type_of(value), codes(svm, value), sep)
@@ -274,6 +275,7 @@ def _partition(svm: SVM, name: str, value: Value, separator: Value) -> Value:
 
 @_method("replace")
 def _replace(svm: SVM, name: str, value: Value, old: Value, new: Value, count: Value = -1) -> Value:
+    count = machine_int(svm, count)
     if is_plain((old, new, count)) and len(old) == 1 and count < 0:
         return splitting.Replaced(value, old, new)
 
@@ -289,6 +291,7 @@ def _replace(svm: SVM, name: str, value: Value, old: Value, new: Value, count: V
 
 @_method("ljust", "rjust", "center")
 def _justify(svm: SVM, name: str, value: Value, width: Value, *fill: Value) -> Value:
+    width = machine_int(svm, width)
     filler = codes(svm, fill[0]) if fill else reprs.literal(" ")
     if not svm.decide(eq(filler.length, 1), "check"):
         host_call(svm, getattr(type_of(value)(), name), 0, type_of(value)())
@@ -306,6 +309,8 @@ def _justify(svm: SVM, name: str, value: Value, width: Value, *fill: Value) -> V
 
 @_method("zfill")
 def _zero_fill(svm: SVM, name: str, value: Value, width: Value) -> Value:
+    width = machine_int(svm, width)
+
     def compute(svm: SVM) -> Seq:
         seq, sign = codes(svm, value), EMPTY
         if svm.decide(or_(*[search.starts_with(svm, seq, reprs.literal(mark)) for mark in "+-"])):
@@ -317,6 +322,8 @@ def _zero_fill(svm: SVM, name: str, value: Value, width: Value) -> Value:
 
 @_method("expandtabs")
 def _expand_tabs(svm: SVM, name: str, value: Value, tabsize: Value = 8) -> Value:
+    tabsize = c_int(svm, tabsize)
+
     def compute(svm: SVM) -> Seq:
         done, rest, column = EMPTY, codes(svm, value), 0
         while parts := search.cut_at(svm, rest, reprs.literal("\t")):

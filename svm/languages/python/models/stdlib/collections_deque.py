@@ -5,10 +5,13 @@ from __future__ import annotations
 import operator
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import check_inherits, to_machine_int
 from svm.languages.python.runtime.calls import give_up
+from svm.languages.python.runtime.generators import MAY_GO_ON
+from svm.languages.python.runtime.protocols import to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.tables.repr_guard import Printing
@@ -99,6 +102,7 @@ class _DequeShape(Shape):
 shape_of(deque)(lambda cls, items: _DequeShape(items))
 _items = primitive(lambda svm, self: svm.load(self).items)
 _changes = primitive(lambda svm, self: svm.load(self).changes)
+_limit = primitive(lambda svm, self: svm.load(self).limit)
 model(methods(deque, "maxlen"))(lambda svm, self: svm.load(self).limit)
 
 
@@ -117,7 +121,8 @@ def _changed(svm: SVM, self: Ref) -> Value:
 
 @primitive
 def _limit_to(svm: SVM, self: Ref, limit: Value) -> None:
-    svm.store(self, _Deque(svm.allocate(list, EMPTY), limit, svm.load(self).changes + 1))
+    old = svm.load(self)
+    svm.store(self, _Deque(old.items, limit, old.changes))
 
 
 def _interpreted_method(*names: str) -> Callable[[Any], Any]:
@@ -126,10 +131,12 @@ def _interpreted_method(*names: str) -> Callable[[Any], Any]:
 
 @_interpreted_method("__init__")
 def _initialize(self: Any, iterable: Any = (), maxlen: Any = None) -> None:
-    if maxlen is not None and operator.index(maxlen) < 0:
+    maxlen = None if maxlen is None else to_index(maxlen)
+    if maxlen is not None and maxlen < 0:
         raise ValueError("maxlen must be non-negative")
     if maxlen is not None and maxlen > sys.maxsize:
         raise OverflowError("Python int too large to convert to C ssize_t")
+    _clear(self)
     _limit_to(self, maxlen)
     _extend(self, iterable)
 
@@ -138,7 +145,7 @@ def _initialize(self: Any, iterable: Any = (), maxlen: Any = None) -> None:
 def _append(self: Any, item: Any, /) -> None:
     items = _changed(self)
     items.append(item)
-    if self.maxlen is not None and len(items) > self.maxlen:
+    if _limit(self) is not None and len(items) > _limit(self):
         del items[0]
 
 
@@ -146,24 +153,35 @@ def _append(self: Any, item: Any, /) -> None:
 def _append_left(self: Any, item: Any, /) -> None:
     items = _changed(self)
     items.insert(0, item)
-    if self.maxlen is not None and len(items) > self.maxlen:
+    if _limit(self) is not None and len(items) > _limit(self):
         items.pop()
 
 
 @_interpreted_method("extend")
 def _extend(self: Any, source: Any, /) -> None:
-    if self.maxlen is None and type(source) in (list, tuple, deque):
+    if _limit(self) is None and type(source) in (list, tuple, deque):
         if source:
             _changed(self).extend(_items(source) if type(source) is deque else source)
         return
-    for item in list(source) if source is self else source:
-        _append(self, item)
+    _add_each(self, source, _append)
 
 
 @_interpreted_method("extendleft")
 def _extend_left(self: Any, source: Any, /) -> None:
+    _add_each(self, source, _append_left)
+
+
+@interpreted
+def _add_each(self: Any, source: Any, add: Callable[[Any, Any], None]) -> None:
     for item in list(source) if source is self else source:
-        _append_left(self, item)
+        if _limit(self) != 0:
+            add(self, item)
+
+
+@_interpreted_method("clear")
+def _clear(self: Any) -> None:
+    if _items(self):
+        _changed(self).clear()
 
 
 def _taker(position: int) -> Callable[[Any], Any]:
@@ -184,6 +202,7 @@ _interpreted_method("popleft")(_taker(0))
 def _position(self: Any, index: Any) -> Any:
     if not hasattr(index, "__index__"):
         raise TypeError(f"sequence index must be integer, not {type(index).__name__!r}")
+    index = operator.index(index)
     if not -len(_items(self)) <= index < len(_items(self)):
         raise IndexError("deque index out of range")
     return index
@@ -193,16 +212,14 @@ _interpreted_method("__getitem__")(lambda self, index: _items(self)[_position(se
 _interpreted_method("__setitem__")(
     lambda self, index, item: _items(self).__setitem__(_position(self, index), item)
 )
-_interpreted_method("__delitem__")(lambda self, index: _changed(self).__delitem__(_position(self, index)))
 _interpreted_method("__len__")(lambda self: len(_items(self)))
 _interpreted_method("__bool__")(lambda self: len(_items(self)) > 0)
 _interpreted_method("__contains__")(lambda self, item: _search(self, list.__contains__, item))
 _interpreted_method("count")(lambda self, item, /: _search(self, list.count, item))
 _interpreted_method("index")(lambda self, *args: _search(self, list.index, *args))
 _interpreted_method("reverse")(lambda self: _changed(self).reverse())
-_interpreted_method("clear")(lambda self: _changed(self).clear())
 _interpreted_method("__iter__")(lambda self: _watched(self, _items(self), _changes(self)))
-_interpreted_method("__reversed__")(lambda self: _watched(self, _items(self)[::-1], _changes(self)))
+_interpreted_method("__reversed__")(lambda self: _backward(self, len(_items(self)), _changes(self)))
 
 
 @interpreted
@@ -215,6 +232,12 @@ def _search(self: Any, method: Any, *args: Any) -> Any:
             give_up("changing a deque while it is searched")
 
 
+@_interpreted_method("__delitem__")
+def _delete(self: Any, index: Any) -> None:
+    position = _position(self, index)
+    del _changed(self)[position]
+
+
 @_interpreted_method("remove")
 def _remove(self: Any, item: Any, /) -> None:
     _search(self, list.remove, item)
@@ -223,32 +246,44 @@ def _remove(self: Any, item: Any, /) -> None:
 
 @_interpreted_method("copy", "__copy__")
 def _copy(self: Any) -> Any:
-    copied = type(self)(self) if self.maxlen is None else type(self)(self, self.maxlen)
+    copied = type(self)(self) if _limit(self) is None else type(self)(self, _limit(self))
     if not isinstance(copied, deque):
         raise TypeError(f"{type(self).__name__}() must return a deque, not {type(copied).__name__}")
     return copied
 
 
 @interpreted
-def _watched(self: Any, items: Any, changes: int) -> Iterator[Any]:
+def _watched(self: Any, items: Any, changes: int) -> Generator[Any, None, Any]:
     for item in items:
         if _changes(self) != changes:
             break
         yield item
     if _changes(self) != changes:
         raise RuntimeError("deque mutated during iteration")
+    # Even at its end, the real iterator raises once the deque has changed.
+    return MAY_GO_ON
+
+
+@interpreted
+def _backward(self: Any, count: int, changes: int) -> Iterator[Any]:
+    for position in range(count - 1, -1, -1):
+        if _changes(self) != changes:
+            raise RuntimeError("deque mutated during iteration")
+        yield _items(self)[position]
 
 
 @_interpreted_method("insert")
 def _insert(self: Any, index: Any, item: Any, /) -> None:
-    if self.maxlen is not None and len(_items(self)) == self.maxlen:
+    index = to_machine_int(index)
+    if _limit(self) is not None and len(_items(self)) == _limit(self):
         raise IndexError("deque already at its maximum size")
     _changed(self).insert(index, item)
 
 
 @_interpreted_method("rotate")
 def _rotate(self: Any, steps: Any = 1, /) -> None:
-    if not -sys.maxsize - 1 <= operator.index(steps) <= sys.maxsize:
+    steps = operator.index(steps)
+    if not -sys.maxsize - 1 <= steps <= sys.maxsize:
         raise OverflowError("Python int too large to convert to C ssize_t")
     if len(_items(self)) > 1:
         items = _changed(self)
@@ -272,7 +307,7 @@ def _repeat(self: Any, count: Any) -> Any:
     if not isinstance(count, int):
         return NotImplemented
     repeated = deque.copy(self)
-    items = _items(repeated) * count
+    items = _items(repeated) * to_index(count)
     deque.clear(repeated)
     return _add_in_place(repeated, items)
 
@@ -280,6 +315,8 @@ def _repeat(self: Any, count: Any) -> Any:
 def _comparison(holds: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     @interpreted
     def compare(self: Any, other: Any) -> Any:
+        check_inherits(self, deque, "__iter__")
+        check_inherits(other, deque, "__iter__")
         return holds(_items(self), _items(other)) if isinstance(other, deque) else NotImplemented
 
     return compare
@@ -291,6 +328,7 @@ for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
 
 @_interpreted_method("__repr__")
 def _repr(self: Any) -> str:
+    check_inherits(self, deque, "__iter__")
     with Printing(self) as is_nested:
-        limit = "" if self.maxlen is None else f", maxlen={self.maxlen}"
+        limit = "" if _limit(self) is None else f", maxlen={_limit(self)}"
         return "[...]" if is_nested else f"{type(self).__name__}({_items(self)!r}{limit})"

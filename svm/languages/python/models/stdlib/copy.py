@@ -10,10 +10,10 @@ from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 from svm.languages.python.host.graph import is_native
-from svm.languages.python.host.purity import VALUE_MODULES
-from svm.languages.python.runtime.attributes import Attributes
+from svm.languages.python.runtime.attributes import Attributes, own_names
+from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.protocols import has_special
-from svm.languages.python.runtime.registry import interpreted_model, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, primitive
 from svm.languages.python.values.base import MISSING, SCALARS, fields_of, set_field, type_of
 from svm.languages.python.values.host_attributes import host_dict, writes_to
 from svm.languages.python.values.summarising import rely_on_identity
@@ -43,7 +43,8 @@ _COPIES: SlotFamily[tuple[Ref, Ref | int], tuple[Value, Value]] = SlotFamily("co
 def _is_atomic(svm: SVM, value: Value) -> bool:
     cls = type_of(value)
     is_named = issubclass(cls, type | FunctionType | BuiltinFunctionType | enum.Enum)
-    return cls in SCALARS or is_named or (is_native(cls) and cls.__module__ in VALUE_MODULES)
+    is_value = cls.__module__ in ("datetime", "time") or cls.__name__ in ("Decimal", "Pattern", "Match")
+    return cls in SCALARS or is_named or (is_native(cls) and is_value)
 
 
 @primitive
@@ -62,6 +63,8 @@ def _state(svm: SVM, value: Value) -> Value:
     fields = (
         fields_of(svm.memory, value) if type(value) is Ref else {**host_dict(value), **writes_to(svm, value)}
     )
+    if not fields.keys().isdisjoint((*_PICKLING, "__deepcopy__")):
+        svm.hand_over("copying an object that holds a hook among its own attributes is not modelled")
     return tuple((name, field) for name, field in fields.items() if field is not MISSING)
 
 
@@ -82,7 +85,8 @@ def _is_rebuilt_as_it_is(svm: SVM, items: Value) -> bool:
             hooks -= {"__new__", "__getnewargs__"}  # `namedtuple` wrote these two.
         if hooks and not is_native(base):
             return False
-    return type_of(items) not in copyreg.dispatch_table
+    has_attributes = any(name[0] != "<" for name in own_names(svm, items))
+    return not has_attributes and type_of(items) not in copyreg.dispatch_table
 
 
 _put = primitive(set_field)
@@ -116,15 +120,28 @@ def _copy(x: Any) -> Any:
     return result
 
 
+@interpreted
+class _Memo(dict[int, Any]):
+    """The memo of a deep copy. The real one is filled by id, so the program may only pass this one on."""
+
+    def _used(self, *args: Any) -> Any:
+        give_up("using the memo of a deep copy")
+
+    __getattribute__ = __getitem__ = __setitem__ = __delitem__ = __contains__ = _used
+    __len__ = __iter__ = __reversed__ = __eq__ = __ne__ = __or__ = __ror__ = __ior__ = __repr__ = _used
+
+
 @interpreted_model(copy.deepcopy)
 def _deep_copy(x: Any, memo: Any = None) -> Any:
     if _is_atomic(x):
         return x
     if type(x) is Attributes:
         x = x.copy()
-    memo, cls = {} if memo is None else memo, type(x)
-    if memo:
-        _unmodelled()
+    if type(memo) is not _Memo:
+        if memo is not None:
+            give_up("a deep copy with a memo of the program's own")
+        memo = _Memo()
+    cls = type(x)
     result = _recall(memo, x)
     if result is not MISSING:
         return result
@@ -133,7 +150,7 @@ def _deep_copy(x: Any, memo: Any = None) -> Any:
     if cls in (tuple, set, frozenset, bytearray):
         return _recall(memo, x, cls(_deep_copy(item, memo) for item in x))
     if isinstance(x, tuple) and hasattr(cls, "_make") and _is_rebuilt_as_it_is(x):
-        return cls._make([_deep_copy(item, memo) for item in x])
+        return tuple.__new__(cls, [_deep_copy(item, memo) for item in x])
     if cls in (list, collections.deque, *_MAPPINGS):
         result = _recall(memo, x, _with_no_attributes(x).copy())
         result.clear()
@@ -147,6 +164,3 @@ def _deep_copy(x: Any, memo: Any = None) -> Any:
     for name, field in state:
         _put(result, name, _deep_copy(field, memo))
     return result
-
-
-_unmodelled = primitive(lambda svm: svm.hand_over("a deep copy with a filled memo is not modelled"))

@@ -433,7 +433,7 @@ def _present(name: str) -> Callable[..., Value]:
         svm.assume(_within(now.fields[0], *_PRESENT_YEARS), "input")
         return draw(svm, source, now)
 
-    return read
+    return read if name == "now" else lambda svm, cls, /: read(svm, cls)
 
 
 for _name in ("now", "utcnow", "today"):

@@ -156,7 +156,7 @@ def _rounded(number: Fixed, places: int, rounding: Any) -> Value:
 
 @model_or_host(methods(Decimal, "quantize"))
 def _quantize(svm: SVM, self: Value, exp: Value, rounding: Value = None, context: Value = None) -> Value:
-    rounding = rounding or decimal.getcontext().rounding
+    rounding = decimal.getcontext().rounding if rounding is None else rounding
     is_plain = type(self) is Fixed and type(exp) is Decimal and exp.is_finite() and context is None
     places = -exp.as_tuple().exponent if is_plain and rounding in _ROUNDINGS else -1
     count = _rounded(self, places, rounding) if 0 <= places < _MAX_PLACES else None

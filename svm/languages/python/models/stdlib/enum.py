@@ -37,21 +37,30 @@ def _count(cls: Any) -> int:
     return len(_members(cls))
 
 
+def _entries(cls: Any) -> tuple[tuple[Any, Any], ...]:
+    """Each value that finds a member. The class's table may hold aliases, and lacks what has no hash."""
+    table = cls._value2member_map_
+    listed = set(map(id, table.values()))
+    others = [(member._value_, member) for member in cls._member_map_.values() if id(member) not in listed]
+    return (*table.items(), *others)
+
+
 @model(enum.EnumType.__call__)
 def _call(svm: SVM, cls: Any, value: Value, /) -> ValueOrCall:
     if issubclass(cls, enum.Flag) and as_int(value) is not None and not isinstance(value, cls):
         return host_call(svm, cls, svm.pin(as_int(value)))
-    for key in (value, *(member._value_ for member in cls._member_map_.values())):
+    entries = _entries(cls)
+    for key in (value, *(key for key, _ in entries)):
         note_search_by_equality(svm, key)
-    return call(svm, _by_value, (cls, value))
+    return call(svm, _by_value, (cls, value, entries))
 
 
 @interpreted
-def _by_value(cls: Any, value: Any) -> Any:
+def _by_value(cls: Any, value: Any, entries: Any) -> Any:
     if type(value) is cls:
         return value
-    for member in _members(cls):
-        if member._value_ == value:
+    for key, member in entries:
+        if key == value:
             return member
     found = cls._missing_(value)
     if found is None:

@@ -15,7 +15,8 @@ from svm.languages.python.runtime.registry import (
     primitive,
 )
 from svm.languages.python.tables.table import Table
-from svm.languages.python.values.base import Sentinel
+from svm.languages.python.values.base import Sentinel, fields_of, is_a, type_of
+from svm.languages.python.values.host_attributes import writes_to
 from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -77,11 +78,25 @@ def _new_partial(svm: SVM, cls: type, function: Value, args: Value, keywords: Va
     return svm.create_object(cls, {"func": function, "args": args, "keywords": keywords})
 
 
+@primitive
+def _is_flattened(svm: SVM, function: Value) -> bool:
+    """Whether a new partial takes this one's function and arguments, which would lose any attributes."""
+    if not is_a(function, functools.partial):
+        return False
+    if type_of(function) is not functools.partial:
+        svm.hand_over("a partial of an instance of a subclass of partial is not modelled")
+    if type(function) is Ref:
+        return fields_of(svm.memory, function).keys() == {"func", "args", "keywords"}
+    # Reading `__dict__` would make one, and even an empty one counts.
+    *_, attributes = function.__reduce__()[2]
+    return attributes is None and not writes_to(svm, function)
+
+
 @interpreted_model(methods(functools.partial, "__new__"))
 def _partial(cls: type, function: Any, /, *args: Any, **keywords: Any) -> Any:
     if not callable(function):
         raise TypeError("the first argument must be callable")
-    if type(function) is functools.partial:
+    if _is_flattened(function):
         return _new_partial(cls, function.func, (*function.args, *args), {**function.keywords, **keywords})
     return _new_partial(cls, function, args, keywords)
 

@@ -7,6 +7,7 @@ import heapq
 from collections.abc import Callable
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import to_machine_int
 from svm.languages.python.models.stdlib.pure_python import model_by_twin, twin_of
 from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.protocols import to_index
@@ -56,9 +57,9 @@ def _within_bounds(twin: Callable[..., Any]) -> Callable[..., Any]:
     def checked(a: Any, x: Any, lo: Any = 0, hi: Any = None, *, key: Any = None) -> Any:
         if isinstance(a, dict):
             give_up("bisecting a dict")
-        lo = to_index(lo)
+        lo = to_machine_int(lo)
         # The C code takes -1 for "no bound".
-        return twin(a, x, lo, None if hi is None or to_index(hi) == -1 else to_index(hi), key=key)
+        return twin(a, x, lo, None if hi is None or to_machine_int(hi) == -1 else to_index(hi), key=key)
 
     return checked
 

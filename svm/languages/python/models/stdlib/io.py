@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from typing import Any
 
-from svm.languages.python.runtime.protocols import to_index
+from svm.languages.python.models.builtins.operands import check_inherits, to_c_int, to_machine_int
 from svm.languages.python.runtime.registry import interpreted_model, methods, model, primitive
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import fields_of, is_a, set_fields
@@ -86,6 +86,8 @@ def _tell(stream: Any, /) -> Any:
 
 @interpreted_model(methods(_BOTH, "write"))
 def _write(stream: Any, data: Any, /) -> int:
+    if isinstance(stream, io.BytesIO):
+        load(stream)  # Only this class looks whether it is closed before it looks at the data.
     data = accepted(stream, data)
     content, position = load(stream)
     if position is None:
@@ -98,8 +100,9 @@ def _write(stream: Any, data: Any, /) -> int:
 
 @interpreted_model(methods(_BOTH, "read", "read1"))
 def _read(stream: Any, size: Any = -1, /) -> Any:
+    size = -1 if size is None else to_machine_int(size)
     content, start = load(stream)[0], _tell(stream)
-    data = content[start:] if size is None or to_index(size) < 0 else content[start : start + size]
+    data = content[start:] if size < 0 else content[start : start + size]
     store(stream, content, start + len(data))
     return data
 
@@ -114,7 +117,8 @@ def _read_line(stream: Any, size: Any = -1, /) -> Any:
 
 @interpreted_model(methods(_BOTH, "__next__"))
 def _next(stream: Any, /) -> Any:
-    line = stream.readline()
+    # BytesIO calls its own methods, where StringIO calls those of a subclass.
+    line = _read_line(stream) if isinstance(stream, io.BytesIO) else stream.readline()
     if not line:
         raise StopIteration
     return line
@@ -122,7 +126,8 @@ def _next(stream: Any, /) -> Any:
 
 @interpreted_model(methods(_BOTH, "seek"))
 def _seek(stream: Any, offset: Any, whence: Any = 0, /) -> Any:
-    content, offset = load(stream)[0], to_index(offset)
+    offset, whence = to_machine_int(offset), to_c_int(whence)
+    content = load(stream)[0]
     if whence not in (0, 1, 2):
         raise ValueError(f"invalid whence ({whence}, should be 0, 1 or 2)")
     if offset < 0 and whence == 0:
@@ -137,7 +142,7 @@ def _seek(stream: Any, offset: Any, whence: Any = 0, /) -> Any:
 @interpreted_model(methods(_BOTH, "truncate"))
 def _truncate(stream: Any, size: Any = None, /) -> Any:
     position = _tell(stream)
-    size = position if size is None else to_index(size)
+    size = position if size is None else to_machine_int(size)
     if size < 0:
         raise ValueError(f"negative size value {size}")
     store(stream, load(stream)[0][:size], position)
@@ -165,10 +170,13 @@ _BASE = io.StringIO.__mro__[-2]
 _ALL = (_BASE, *_BOTH)
 
 
-@interpreted_model(methods(_ALL, "__enter__", "__iter__"))
+@interpreted_model(methods(_BASE, "__enter__", "__iter__"))
 def _itself(stream: Any, /) -> Any:
     _check_open(stream)
     return stream
+
+
+model(methods(io.BytesIO, "__iter__"))(lambda svm, stream, /: stream)
 
 
 @interpreted_model(methods(_BASE, "__exit__"))
@@ -184,7 +192,8 @@ def _flush(stream: Any, /) -> None:
 
 @interpreted_model(methods(_ALL, "readlines"))
 def _read_lines(stream: Any, hint: Any = -1, /) -> Any:
-    lines, total, hint = [], 0, None if hint is None else to_index(hint)
+    lines, total, hint = [], 0, None if hint is None else to_machine_int(hint)
+    check_inherits(stream, io.BytesIO, "__iter__", "__next__")
     for line in stream:
         lines.append(line)
         total += len(line)
@@ -197,4 +206,7 @@ def _read_lines(stream: Any, hint: Any = -1, /) -> Any:
 def _write_lines(stream: Any, lines: Any, /) -> None:
     _check_open(stream)
     for line in lines:
-        stream.write(line)
+        if isinstance(stream, io.BytesIO):
+            _write(stream, line)
+        else:
+            stream.write(line)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
+from svm.languages.python.models.builtins.operands import to_machine_int
 from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.protocols import to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods
@@ -31,8 +32,10 @@ interpreted_model(methods(itertools.chain, "from_iterable"))(lambda cls, sources
 @interpreted
 def _counted(value: Any, step: Any) -> Items:
     while True:
+        # C adds before it gives the value, so an error in adding comes first.
+        following = value + step
         yield value
-        value = value + step
+        value = following
 
 
 @interpreted_model(itertools.count)
@@ -47,7 +50,7 @@ def _count(start: Any = 0, step: Any = 1) -> Items:
 
 @interpreted_model(itertools.repeat)
 def _repeat(object: Any, times: Any = MISSING) -> Items:
-    return (object for _ in (_counted(0, 0) if times is MISSING else range(times)))
+    return (object for _ in (_counted(0, 0) if times is MISSING else range(to_machine_int(times))))
 
 
 @interpreted
@@ -137,11 +140,12 @@ def _sliced(source: Items, wanted: int, stop: int | None, step: int) -> Items:
 def _slice(source: Any, first: Any, second: Any = MISSING, step: Any = None, /) -> Items:
     start, stop = (None, first) if second is MISSING else (first, second)
     for value, least in ((stop, 0), (start, 0), (step, 1)):
-        if value is not None and not (isinstance(value, int) and least <= value <= sys.maxsize):
+        if value is not None and not (isinstance(value, int) and least <= to_index(value) <= sys.maxsize):
             raise ValueError(
                 f"Arguments for islice() must be None or an integer: {least} <= x <= sys.maxsize."
             )
-    return _sliced(iter(source), 0 if start is None else start, stop, 1 if step is None else step)
+    start, step = 0 if start is None else to_index(start), 1 if step is None else to_index(step)
+    return _sliced(iter(source), start, None if stop is None else to_index(stop), step)
 
 
 @interpreted
@@ -184,6 +188,7 @@ def _shared(source: Items, seen: list[Any], readers: list[int]) -> Items:
 
 @interpreted_model(itertools.tee)
 def _tee(iterable: Any, count: int = 2, /) -> Any:
+    count = to_machine_int(count)
     if count < 0:
         raise ValueError("n must be >= 0")
     seen: list[Any] = []
@@ -237,6 +242,7 @@ def _crossed(pools: list[Any], chosen: tuple[Any, ...]) -> Items:
 
 @interpreted_model(itertools.product)
 def _product(*sources: Any, repeat: int = 1) -> Items:
+    repeat = to_machine_int(repeat)
     if repeat < 0:
         raise ValueError("repeat argument cannot be negative")
     return _crossed([tuple(source) for _ in range(min(repeat, 1)) for source in sources] * repeat, ())
@@ -255,7 +261,7 @@ def _selector(may_follow: Any, repeats: bool = False, needs_size: bool = True) -
     @interpreted
     def select(iterable: Any, r: Any = None) -> Items:
         pool = tuple(iterable)
-        size = len(pool) if r is None and not needs_size else operator.index(r)
+        size = len(pool) if r is None and not needs_size else to_machine_int(operator.index(r))
         if size < 0:
             raise ValueError("r must be non-negative")
         return _selections(pool, size, may_follow, ()) if repeats or size <= len(pool) else _chained(())
@@ -293,9 +299,10 @@ def _batches(source: Items, size: int, strict: bool) -> Items:
 
 @interpreted
 def _batched(iterable: Any, n: int, *, strict: bool = False) -> Items:
+    n = to_machine_int(n)
     if n < 1:
         raise ValueError("n must be at least one")
-    return _batches(iter(iterable), n, strict)
+    return _batches(iter(iterable), n, bool(strict))
 
 
 if sys.version_info >= (3, 12):

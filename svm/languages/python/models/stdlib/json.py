@@ -9,6 +9,7 @@ from json import JSONDecodeError
 from types import FunctionType
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import leave_if_overridden
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -34,7 +35,9 @@ _native, _decoder, _encoder, _scanner = (
 
 def _with_globals(function: Any, **replaced: Any) -> Any:
     """A twin with the helpers replaced that accept more than the C code does."""
-    return FunctionType(function.__code__, {**function.__globals__, **replaced}, None, function.__defaults__)
+    # Some versions bind a built-in as the default of a parameter, for speed.
+    defaults = [replaced.get(getattr(value, "__name__", ""), value) for value in function.__defaults__ or ()]
+    return FunctionType(function.__code__, {**function.__globals__, **replaced}, None, tuple(defaults))
 
 
 @interpreted
@@ -120,6 +123,17 @@ def _scan(scanner: Any, string: str, idx: int) -> Any:
     return _make_scanner(_Context(scanner))(string, idx)
 
 
+@primitive
+def _is_instance(svm: SVM, value: Value, classes: Value) -> ValueOrCall:
+    """The twin's first look at each value. It goes on to ask for a container's truth, which C never does."""
+    for container in (list, tuple, dict):
+        leave_if_overridden(svm, value, container, "__bool__", "__len__")
+    return call(svm, isinstance, (value, classes))
+
+
+_make_iterencode = _with_globals(_encoder["_make_iterencode"], isinstance=_is_instance)
+
+
 @interpreted_model(_native["make_encoder"])
 def _make_encoder(markers: Any, default: Any, encoder: Any, indent: Any, *settings: Any) -> Any:
     if not (isinstance(settings[0], str) and isinstance(settings[1], str)):
@@ -132,4 +146,4 @@ def _make_encoder(markers: Any, default: Any, encoder: Any, indent: Any, *settin
             raise ValueError("Out of range float values are not JSON compliant")
         return "NaN" if number != number else "Infinity" if number > 0 else "-Infinity"
 
-    return _encoder["_make_iterencode"](markers, default, encoder, indent, spell_float, *settings[:-1], True)
+    return _make_iterencode(markers, default, encoder, indent, spell_float, *settings[:-1], True)

@@ -6,11 +6,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import leave_if_overridden
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.comparing import is_finite
 from svm.languages.python.numbers.operations import compare, is_inf, is_nan, number, real, total
 from svm.languages.python.runtime.calls import call_on_host
-from svm.languages.python.runtime.protocols import call_special, index
+from svm.languages.python.runtime.protocols import call_special, index, to_index
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, model, primitive
 from svm.languages.python.values.base import MISSING, as_int, type_of
 from svm.languages.python.values.exceptions import throw, type_name
@@ -27,12 +28,17 @@ _HUGE = math.nextafter(_INF, 0)
 _BELOW_ONE = math.nextafter(1, 0)
 
 
+def _real(svm: SVM, value: Value) -> Value:
+    leave_if_overridden(svm, value, int, "__float__")
+    return real(svm, value)
+
+
 def _on_reals(host: Callable[..., Any]) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
     """Models a function of floats; other arguments go to the host."""
 
     def register(run: Callable[..., Value]) -> Callable[..., Value]:
         def converted(svm: SVM, *args: Value) -> ValueOrCall:
-            reals = [real(svm, arg) for arg in args]
+            reals = [_real(svm, arg) for arg in args]
             for arg, value in zip(args, reals, strict=True):
                 if value is None and not any(
                     hasattr(type_of(arg), name) for name in ("__float__", "__index__")
@@ -181,7 +187,7 @@ def _atan2(svm: SVM, y: Value, x: Value) -> Value:
 
 def _rounding(name: str) -> Callable[..., Value]:
     def run(svm: SVM, value: Value, /) -> ValueOrCall:
-        if as_int(value) is not None:
+        if type_of(value) in (int, bool):
             return as_int(value)
         if lookup(svm, type_of(value), f"__{name}__") is MISSING:
             return call_on_host(svm, getattr(math, name), (value,), {})
@@ -232,7 +238,7 @@ def _lcm(*values: Any) -> Any:
     result = 1
     for value in values:
         divisor = math.gcd(result, value)
-        result = abs(result * value) // divisor if divisor else 0
+        result = abs(result * to_index(value)) // divisor if divisor else 0
     return result
 
 
@@ -279,8 +285,8 @@ def _is_close(a: Any, b: Any, *, rel_tol: Any = 1e-09, abs_tol: Any = 0.0) -> An
 
 @model(math.ldexp, pure=True)
 def _scaled(svm: SVM, value: Value, exponent: Value, /) -> ValueOrCall:
-    if exponent == 0 and number(value) is not None:
-        return real(svm, value)
+    if type(exponent) is int and exponent == 0 and number(value) is not None:
+        return _real(svm, value)
     return call_on_host(svm, math.ldexp, (value, exponent), {})
 
 

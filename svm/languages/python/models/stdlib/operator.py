@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import operator
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import to_machine_int
 from svm.languages.python.models.stdlib.pure_python import model_by_twin
+from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.protocols import converted, has_special, to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.values.base import fields_of
@@ -14,7 +17,24 @@ from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
-model_by_twin("operator", "index", "length_hint")
+_twin = model_by_twin("operator", "index", "length_hint", "concat", "iconcat")
+_SEQUENCES = (str, bytes, bytearray, list, tuple, deque)
+
+
+def _on_sequences(twin: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    @interpreted
+    def concatenate(left: Any, right: Any, /) -> Any:
+        # The twin uses `+`, which C does only as a last resort, and never for a mapping.
+        may_add = has_special(right, "__radd__") and type(right) not in (int, bool, float)
+        if has_special(left, "__getitem__") and (type(left) not in _SEQUENCES or may_add):
+            give_up("concatenating what is no built-in sequence")
+        return twin(left, right)
+
+    return concatenate
+
+
+for _name in ("concat", "iconcat"):
+    interpreted_model(getattr(operator, _name))(_on_sequences(_twin[_name]))
 
 
 @interpreted_model(operator.index)
@@ -26,7 +46,7 @@ def _index(value: Any, /) -> Any:
 
 @interpreted_model(operator.length_hint)
 def _length_hint(value: Any, default: int = 0, /) -> Any:
-    to_index(default)
+    to_machine_int(default)
     try:
         return len(value)
     except TypeError:

@@ -9,8 +9,8 @@ from types import FunctionType
 from typing import Any
 
 from svm.languages.python.host.isolation import is_standard_stream
+from svm.languages.python.models.builtins.operands import machine_int
 from svm.languages.python.models.builtins.printing import check_printable
-from svm.languages.python.runtime.protocols import index
 from svm.languages.python.runtime.registry import methods, model
 from svm.languages.python.runtime.routines import Closure
 from svm.languages.python.strings import text
@@ -20,6 +20,7 @@ from svm.languages.python.values.host_attributes import lookup, writes_to
 from svm.languages.python.values.running_program import python_of
 from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
+from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _LOCK, _REENTRANT = _thread.LockType, _thread.RLock
@@ -32,7 +33,7 @@ def _warn(svm: SVM, message: Value, category: Any = None, stacklevel: Any = 1, s
     is_class = issubclass(type(category), type) and issubclass(category, Warning)
     if not (category is None or is_class or is_a(force(svm, message), Warning)):
         throw(svm, TypeError, f"category must be a Warning subclass, not {type_name(category)!r}")
-    index(svm, stacklevel)
+    machine_int(svm, stacklevel)
     message = force(svm, message)
     cls = type_of(message) if is_a(message, Warning) else category or UserWarning
     methods = [lookup(svm, cls, name) for name in ("__new__", "__init__", "__str__")]
@@ -64,9 +65,17 @@ model(_thread.allocate_lock, _LOCK)(lambda svm: svm.create_object(_LOCK))
 model(_REENTRANT)(lambda svm: svm.create_object(_REENTRANT))
 
 
+def _times_held(svm: SVM, lock: Value) -> int:
+    # Only its `repr` tells whether some thread holds a reentrant lock.
+    kind: Any = _LOCK if is_a(lock, _LOCK) else _REENTRANT
+    if type(lock) is not Ref and kind.__repr__(lock).startswith("<locked"):
+        svm.hand_over("a lock that has been held since the import is not modelled")
+    return svm.get(_TIMES_HELD[lock])
+
+
 @model(methods((_LOCK, _REENTRANT), "acquire", "__enter__"))
 def _acquire(svm: SVM, lock: Value, blocking: Value = True, timeout: Value = -1) -> bool:
-    held = svm.get(_TIMES_HELD[lock])
+    held = _times_held(svm, lock)
     if blocking is not True or timeout != -1 or (held and not is_a(lock, _REENTRANT)):
         svm.hand_over("waiting for a lock is not modelled")
     svm.set(_TIMES_HELD[lock], held + 1)
@@ -80,10 +89,10 @@ def _leave(svm: SVM, lock: Value, /, *error: Value) -> None:
 
 @model(methods((_LOCK, _REENTRANT), "release"))
 def _release(svm: SVM, lock: Value, /) -> None:
-    held = svm.get(_TIMES_HELD[lock])
+    held = _times_held(svm, lock)
     if not held:
         throw(svm, RuntimeError, "release unlocked lock")
     svm.set(_TIMES_HELD[lock], held - 1)
 
 
-model(methods(_LOCK, "locked"))(lambda svm, lock: bool(svm.get(_TIMES_HELD[lock])))
+model(methods(_LOCK, "locked"))(lambda svm, lock: bool(_times_held(svm, lock)))
