@@ -145,3 +145,20 @@ def left_os_error_given_other_args(k: int):
     error = OSError()
     error.args = (k, "a")
     return str(error)
+
+
+def same_annotation_evaluates_the_owner(k: int):
+    Box(k).missing.size: int
+    return None
+
+
+def same_annotation_evaluates_the_index(k: int):
+    {}[1 // (k - 3)]: int
+    return None
+
+
+def same_local_class_keeps_its_docstring(k: int):
+    class Local:
+        "Text."
+
+    return Local.__doc__

@@ -119,6 +119,11 @@ class Statements(Patterns):
     def do_AnnAssign(self, node: ast.AnnAssign) -> None:
         if node.value is not None:
             self.assign(node.target, self.value(node.value))
+        elif not isinstance(node.target, ast.Name):
+            # Nothing is stored, but the parts of the target are still evaluated.
+            self.value(node.target.value)
+            if isinstance(node.target, ast.Subscript):
+                self.value(node.target.slice)
 
     def do_AugAssign(self, node: ast.AugAssign) -> None:
         target, operation = node.target, intrinsics.operator(OPERATORS[type(node.op)], True)
@@ -198,6 +203,8 @@ class Statements(Patterns):
         members: dict[str, Register] = {}
         self.variables = {**self.variables, "__class__": Variable(cell, True, False)}
         self.members, self.class_name, self.qualname = members, node.name, f"{self.qualname}.{node.name}"
+        if (docstring := ast.get_docstring(node, clean=False)) is not None:
+            self.store("__doc__", self.constant(docstring))
         self.block(node.body)
         annotated = [
             (member.target.id, member.annotation)
