@@ -7,6 +7,7 @@ import itertools
 import json
 import math
 import operator
+import re
 import warnings
 from collections import Counter, deque
 from datetime import date
@@ -27,6 +28,11 @@ class Cents(int):
 
     def __pow__(self, exponent, modulus=None):
         return -1
+
+
+class Loose(int):
+    def __eq__(self, other):
+        return True
 
 
 class Percent(float):
@@ -270,3 +276,23 @@ def same_huge_offset_of_a_stream(k: int):
 
 def same_huge_size_to_read(k: int):
     return io.StringIO("ab").read(HUGE)
+
+
+def same_range_searches_with_the_equality_of_a_subclass(k: int):
+    return range(5).count(Loose(9)), range(k).index(Loose(9))
+
+
+def same_huge_index_of_a_list(k: int):
+    return [k].insert(HUGE, 1)
+
+
+def same_huge_position_of_a_search(k: int):
+    return re.compile("a").search(str(k), HUGE) is None
+
+
+def same_subn_with_a_float_as_count(k: int):
+    return re.subn("a", "b", str(k), count=1.0)
+
+
+def left_writable_memoryview_as_a_key(k: int):
+    return len({memoryview(bytearray(k))})

@@ -62,6 +62,8 @@ def hashable(svm: SVM, key: Value) -> Value:
         rely_on_identity(svm)
     if cls.__hash__ is None:
         throw(svm, TypeError, f"unhashable type: '{type_name(key)}'")
+    if cls is memoryview:
+        svm.hand_over("a memoryview as a key is not modelled")
     if _has_own_hash(cls):
         svm.mark(_OWN_HASH)
     if issubclass(type(key), tuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import machine_int
 from svm.languages.python.models.builtins.sequences import (
     items_without_running,
     located,
@@ -125,7 +126,7 @@ def resize(svm: SVM, target: Ref, seq: Seq) -> None:
 @model(methods(list, "insert"), forced=2)
 def insert(svm: SVM, target: Ref, index: Value, item: Value, /) -> None:
     seq = svm.load(target)
-    start = slices.clamped(svm, protocols.index(svm, index), seq.length)
+    start = slices.clamped(svm, machine_int(svm, index), seq.length)
     resize(svm, target, slices.splice(svm, seq, start, 0, Seq.of((item,))))
 
 

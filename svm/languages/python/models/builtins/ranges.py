@@ -109,10 +109,14 @@ def _holds(source: Range, number: Value) -> Value:
     )
 
 
+def _as_member(item: Value) -> Value:
+    """The number that an item equals, else `None`. A subclass of int may have an `__eq__` of its own."""
+    return as_int(item) if type_of(item).__eq__ is int.__eq__ else None
+
+
 @model(methods(range, "__contains__"), pure=True)
 def _contains(svm: SVM, value: Value, item: Value) -> ValueOrCall:
-    # A subclass of int may have an `__eq__` of its own.
-    number = as_int(item) if type_of(item) in (int, bool) or type_of(item).__eq__ is int.__eq__ else None
+    number = _as_member(item)
     if number is None and (item is None or is_a(item, (str, bytes, tuple))):
         return False
     return call(svm, _is_among, (value, item)) if number is None else _holds(as_range(value), number)
@@ -125,7 +129,7 @@ def _is_among(value: range, item: Any) -> bool:
 
 @model(methods(range, "count"), pure=True)
 def _count(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
-    number = as_int(item)
+    number = _as_member(item)
     return (
         call(svm, _listed, ("count", value, item))
         if number is None
@@ -135,7 +139,7 @@ def _count(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
 
 @model(methods(range, "index"), pure=True)
 def _index(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
-    source, number = as_range(value), as_int(item)
+    source, number = as_range(value), _as_member(item)
     if number is None:
         return call(svm, _listed, ("index", value, item))
     if not svm.decide(_holds(source, number), "check"):

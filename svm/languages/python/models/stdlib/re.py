@@ -9,6 +9,7 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import machine_int, to_machine_int
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.registry import (
@@ -96,7 +97,7 @@ _subject_for = primitive(_subject)
 
 
 def _position(svm: SVM, value: Value, length: Value) -> int:
-    index = protocols.index(svm, value)
+    index = machine_int(svm, value)
     return (
         svm.pin(slices.clamped(svm, index, length))
         if svm.decide(protocols.compare(svm, "gt", index, 0))
@@ -185,7 +186,7 @@ def _find_all(pattern: Any, /, string: Any, *limits: Any) -> Any:
 def _split(pattern: Any, /, string: Any, maxsplit: int = 0) -> Any:
     if type(string) not in (str, bytes) and isinstance(string, (str, bytes)):
         give_up("splitting an instance of a subclass of str or bytes")
-    pieces, position, count, maxsplit = [], 0, 0, protocols.to_index(maxsplit)
+    pieces, position, count, maxsplit = [], 0, 0, to_machine_int(maxsplit)
     matches = pattern.finditer(string)
     while (maxsplit == 0 or count < maxsplit) and (found := next(matches, None)) is not None:
         pieces.append(string[position : found.start()])
@@ -231,6 +232,7 @@ def _expand(found: Any, /, template: Any) -> Any:
 
 @interpreted_model(methods(re.Pattern, "subn"))
 def _substitute_and_count(pattern: Any, /, repl: Any, string: Any, count: int = 0) -> Any:
+    count = to_machine_int(count)
     parts = None if callable(repl) else _template_parts(pattern, repl)
     pieces, position, done = [], 0, 0
     matches = pattern.finditer(string)
