@@ -5,6 +5,7 @@ import copy
 import enum
 import functools
 import io
+import itertools
 import struct
 import threading
 from collections import deque, namedtuple
@@ -162,3 +163,45 @@ def same_local_class_keeps_its_docstring(k: int):
         "Text."
 
     return Local.__doc__
+
+
+def left_class_name_with_a_nul(k: int):
+    class Local:
+        pass
+
+    Local.__name__ = "a\0"
+    return None
+
+
+def left_vars_of_a_changed_class(k: int):
+    class Local:
+        pass
+
+    Local.size = k
+    return "size" in vars(Local)
+
+
+def left_class_getitem_assigned_later(k: int):
+    class Local:
+        pass
+
+    Local.__class_getitem__ = classmethod(lambda cls, key: key)
+    return Local[k]
+
+
+def left_descriptor_methods_assigned_later(k: int):
+    class Field:
+        pass
+
+    class Local(Box):
+        pass
+
+    Field.__get__ = lambda *args: 1
+    Field.__set__ = lambda *args: None
+    box = Local(k)
+    Local.value = Field()
+    return box.value
+
+
+def left_chain_has_from_iterable(k: int):
+    return hasattr(itertools.chain([k]), "from_iterable")

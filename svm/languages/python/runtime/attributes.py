@@ -62,8 +62,17 @@ _LABELS: dict[str, type] = {
     "__type_params__": tuple,
 }
 """The attributes of functions and classes that may be assigned, with the class that the value must have."""
+_READ_FROM_HOST_CLASS = frozenset(
+    f"__{name}__"
+    for names in (
+        "get set delete set_name del class_getitem init_subclass subclasshook",
+        "hash index int float len iter next reversed contains getitem",
+    )
+    for name in names.split()
+)
+"""The special methods that some model looks for in the real class, where a path's writes do not show."""
 _OF_GENERATORS_ONLY = frozenset(dir(GeneratorType)) - frozenset(dir(zip))
-_OF_SOME_ITERATORS = ("__length_hint__", "__setstate__", "__copy__")
+_OF_SOME_ITERATORS = ("__length_hint__", "__setstate__", "__copy__", "from_iterable")
 
 
 class Super(Symbolic):
@@ -229,6 +238,8 @@ def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> ValueOrCall:
     name = descriptor.__name__
     if name == "__dict__" and not issubclass(type(receiver), type):
         return _attributes_of(svm, receiver)
+    if name == "__dict__" and writes_to(svm, receiver):
+        svm.hand_over("the __dict__ of a class that this path has changed is not modelled")
     getter: Value = receiver.fget if type(receiver) is property else None
     if type(getter) is Closure and name.startswith("__"):
         svm.hand_over(f"{name} of a property that was made on this path is not modelled")
@@ -349,7 +360,11 @@ def _is_label(svm: SVM, target: Value, name: str, value: Value) -> bool:
         or not (is_own_class or is_a(target, (FunctionType, property)))
     ):
         return False
-    return is_a(force(svm, value), _LABELS[name])
+    value = force(svm, value)
+    if is_own_class and name == "__name__":
+        # CPython refuses a NUL or a lone surrogate.
+        return type(value) is str and value.isprintable()
+    return is_a(value, _LABELS[name])
 
 
 def _check_takes_attributes(svm: SVM, target: Value, name: str) -> None:
@@ -357,6 +372,8 @@ def _check_takes_attributes(svm: SVM, target: Value, name: str) -> None:
     if issubclass(cls, type):
         if target.__flags__ & _IMMUTABLE_TYPE:
             throw(svm, TypeError, f"cannot set {name!r} attribute of immutable type {target.__name__!r}")
+        if name in _READ_FROM_HOST_CLASS:
+            svm.hand_over(f"assigning to {name} of a class is not modelled")
     elif not cls.__dictoffset__ and not issubclass(cls, _thread._local):
         if cls.__module__ != "builtins" and "__slots__" not in vars(cls):
             svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
