@@ -205,3 +205,20 @@ def left_descriptor_methods_assigned_later(k: int):
 
 def left_chain_has_from_iterable(k: int):
     return hasattr(itertools.chain([k]), "from_iterable")
+
+
+def same_stop_iteration_is_the_context_of_its_runtime_error(k: int):
+    def stops():
+        yield next(iter([]))
+
+    try:
+        list(stops())
+    except RuntimeError as error:
+        return error.__suppress_context__, error.__context__ is error.__cause__
+    return None
+
+
+def left_os_error_whose_number_is_cleared(k: int):
+    error = OSError(2, "a")
+    error.args, error.errno = (), None
+    return str(error)

@@ -91,6 +91,9 @@ def write(svm: SVM, error: Ref, name: str, value: Value) -> None:
     if name in _CLASSES_OF:
         value = force(svm, value)
     is_odd = name == "args" and type(value) is not tuple
+    if is_a(error, OSError) and name in ("errno", "strerror", "filename", "filename2"):
+        # The error's text tells `None` from a field that was never set.
+        is_odd = force(svm, value) is None
     if value is MISSING or is_odd or (name in _CLASSES_OF and not is_a(value, _CLASSES_OF[name])):
         svm.hand_over(f"this change to {error.type.__name__}.{name} is not modelled")
     fields = {**fields_of(svm.memory, error)}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from svm.ir.function import Function
 from svm.languages.python.runtime.registry import ValueOrCall
 from svm.languages.python.runtime.routines import Closure, Routine
-from svm.languages.python.values.base import DONE, Sentinel, Viewable, is_a
+from svm.languages.python.values.base import DONE, Sentinel, Viewable, is_a, set_field
 from svm.languages.python.values.exceptions import HANDLING, throw, throw_object
 from svm.languages.python.values.views import View
 from svm.machine.memory import Slot, slot
@@ -155,5 +155,11 @@ def abort(svm: SVM, resumption: Resumption, error: Ref) -> Value:
             return DONE
     elif is_a(error, StopIteration):
         message = f"{resumption.generator.type.__name__} raised StopIteration"
-        throw_object(svm, svm.create_object(RuntimeError, {"args": (message,), "__cause__": error}))
+        fields = {"args": (message,), "__cause__": error, "__suppress_context__": True}
+        replacement = svm.create_object(RuntimeError, fields)
+        try:
+            throw_object(svm, replacement)
+        finally:
+            # Throwing makes the context whatever the caller is handling.
+            set_field(svm, replacement, "__context__", error)
     raise Throw(error)
