@@ -17,8 +17,9 @@ _BY_CLASS: dict[Any, tuple[str, ...]] = {
     abc.Iterator: (_NEVER_SHARED.format("iterator"),),
     abc.Callable: (
         "callable inputs are pure and never raise",
-        "a callable input is a plain function with a __name__; for equal arguments (as 0.0 and -0.0 are) it"
-        " returns one and the same object, which is never an argument or another input",
+        "a callable input is a plain function with a __name__, and no docstring, defaults or annotations;"
+        " for equal arguments (as 0.0 and -0.0 are) it returns one and the same object, which is never an"
+        " argument or another input",
         _NEVER_SHARED.format("callable"),
     ),
     type: ("a class given as an input is one whose instances are inputs, so it is never abstract",),

@@ -16,6 +16,8 @@ from svm.languages.python.runtime.iteration import walked
 from svm.languages.python.runtime.protocols import same_item
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Closure, Routine
+from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.strings import text
 from svm.languages.python.values.base import MISSING, force, is_plain
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.running_program import python_of
@@ -248,6 +250,21 @@ class OneShot(Shape):
         return Instance(iter, (view.input(self.items, place),))
 
 
+def _name_codes(svm: SVM) -> Seq:
+    svm.mark("the name of a callable input was looked at, and only one name was tried")
+    return text.codes(svm, "function")
+
+
+def _name_example(view: Any) -> str:
+    if isinstance(view, View):
+        view.lossy = True
+    return "function"
+
+
+_SOME_NAME = text.deferred(str, _name_codes, _name_example, lambda show: repr("function"))
+"""The name of a callable input. It may be copied or put in a message, but looking at it marks the path."""
+
+
 class Answering(Shape):
     """A pure function that may return anything of its type: equal arguments get the same answer."""
 
@@ -255,7 +272,8 @@ class Answering(Shape):
         self.result, self.name, self.classes = result, f"Callable[..., {result.name}]", (FunctionType,)
 
     def create(self, svm: SVM, place: Place) -> Value:
-        return Closure(_routine_of(svm, _stub), (), {"_input": Lazy(self, place)}, ())
+        labels = {"__name__": _SOME_NAME, "__qualname__": _SOME_NAME, "__module__": _SOME_NAME}
+        return Closure(_routine_of(svm, _stub), (), {"_input": Lazy(self, place)}, (), labels=labels)
 
     def parts(self) -> tuple[Shape, ...]:
         return (self.result,)

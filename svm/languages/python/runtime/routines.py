@@ -92,8 +92,9 @@ class Closure(Symbolic):
         keywords: dict[str, Value],
         cells: tuple[Value, ...],
         annotations: dict[str, Value] | None = None,
+        labels: dict[str, Value] | None = None,
     ) -> None:
-        self.routine, self._annotations = routine, annotations or {}
+        self.routine, self._annotations, self._labels = routine, annotations or {}, labels or {}
         self.__defaults__, self.__kwdefaults__, self.__closure__ = defaults, keywords, cells
 
     def label(self, name: str) -> Value:
@@ -108,6 +109,7 @@ class Closure(Symbolic):
             "__annotations__": self._annotations,
             "__annotate__": None,
             "__type_params__": (),
+            **self._labels,
         }.get(name, MISSING)
 
     def describe(self, view: View, cls: Any) -> str:

@@ -38,6 +38,7 @@ ASSUMED = {
     "no two iterator inputs": ["two_iterators"],
     "no two callable inputs": ["alias_callable"],
     "one and the same object": ["callable_fresh", "callable_zero", "callable_identity"],
+    "a plain function with a __name__": ["callable_name"],
     "no key beyond": ["typeddict_extra"],
     "in that order": ["typeddict_order"],
     "different types are never the same object": ["alias_overlapping"],
@@ -53,7 +54,7 @@ ASSUMED = {
     "only as far as its decorator takes it": ["primed"],
 }
 EXCLUDED_BY = {f"bug_{name}": words for words, names in ASSUMED.items() for name in names}
-UNDECIDED = ("alias_date", "alias_nt", "callable_name", "many_args", "filename", "factory_made")
+UNDECIDED = ("alias_date", "alias_nt", "many_args", "filename", "factory_made")
 
 
 @pytest.mark.parametrize("name", CALLS)
