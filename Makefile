@@ -41,6 +41,7 @@ BUGS ?= tests/data/python
 bench: $(READY) .venv-crosshair/bin/crosshair .venv-atheris/.installed
 	$(BIN)/python tests/benchmarks/speed.py --crosshair .venv-crosshair/bin/python --bugs "$(BUGS)" \
 		$(if $(MINEPUMP),--minepump "$(MINEPUMP)")
+	$(BIN)/python tests/benchmarks/concrete.py
 	$(BIN)/python tests/benchmarks/growth.py
 	$(BIN)/python tests/benchmarks/parsers.py --atheris .venv-atheris/bin/python
 

@@ -7,7 +7,6 @@ import argparse
 import json
 import re
 import resource
-import runpy
 import statistics
 import subprocess
 import sys
@@ -17,13 +16,6 @@ from pathlib import Path
 
 REPEATS = 3
 SYMDB = str(Path(sys.executable).with_name("symdb"))
-LOOP = """
-def loop(seed: int) -> int:
-    total = 0
-    for i in range(1_000_000):
-        total = (total + i * i) % 1_000_003
-    return total + seed
-"""
 SMALL = "def small(a: int, b: int) -> int:\n    total = a + b\n    return total * 2\n"
 
 
@@ -102,29 +94,6 @@ def bugs(crosshair, folder):
     )
 
 
-def concrete_loop(file):
-    file.write_text(LOOP)
-    loop = runpy.run_path(str(file))["loop"]
-
-    def explored():  # `check` would prove this loop by induction, and not run it
-        return output(SYMDB, "paths", f"{file}::loop", "--json", "--timeout", 120)
-
-    def native():
-        start = time.process_time()
-        loop(0)
-        return {"cpu_seconds": time.process_time() - start}
-
-    result, host = median_run(explored), median_run(native)["cpu_seconds"]
-    assert result["complete"], result
-    ours = result["cpu_seconds"]
-    row(
-        "a concrete loop of a million turns",
-        f"{ours:.2f} s",
-        f"CPython {host:.3f} s",
-        f"{ours / host:.0f} times as slow",
-    )
-
-
 def minepump(folder):
     safe = [
         path
@@ -190,7 +159,6 @@ def main():
         throughput(crosshair, file, "insertion sort of 6 ints", "isort", insertion_sort(6), 720)
         if arguments.bugs:
             bugs(crosshair, arguments.bugs)
-        concrete_loop(file)
         if arguments.minepump:
             minepump(arguments.minepump)
         start_to_exit(file)
