@@ -68,7 +68,7 @@ class Builder:
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        """Wrap each statement in one: calls and forks copy the frame, so small frames are fast."""
+        """Wrap each statement in one: forks copy the frame, so small frames are fast."""
         mark = len(self._taken)
         yield
         self._free += self._taken[mark:]
@@ -136,4 +136,5 @@ class Builder:
         self.handler = None
         self.return_(self.constant(fallthrough))
         code, spans, handlers = tuple(self._code), tuple(self._spans), tuple(self._handlers)
-        return Body(code, spans, handlers, tuple(self._registers), self.variables, self._final_call)
+        registers, constants = tuple(self._registers), frozenset(self._constants.values())
+        return Body(code, spans, handlers, registers, self.variables, self._final_call, constants)

@@ -29,6 +29,8 @@ class Body(NamedTuple):
     """The names that a user sees."""
     final_call: int | None = None
     """In a harness: the call of the target. When that returns, the path ends in the target's own frame."""
+    constants: frozenset[Register] = frozenset()
+    """The registers that keep their first value in every frame."""
 
     def successors(self, pc: int) -> list[int]:
         """Where control can go next within the function, handlers included."""

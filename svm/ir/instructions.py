@@ -20,6 +20,26 @@ class Label:
         self.pc = -1
 
 
+class Shortcut:
+    """A common case of an intrinsic, as Python source that the machine may put in its place.
+
+    If the operands are exactly of these `kinds` (`None` is any) and `when` is true, then `value` must do and
+    give just what the intrinsic would. Neither may raise or fork, and `when` changes nothing. Both are format
+    strings, in which `{0}` is the first operand and `{name}` one of `objects`. They may assign to `x` and
+    `y`, and use `svm` unless both operands are ints. No text of a program may get into one.
+    """
+
+    __slots__ = ("kinds", "objects", "value", "when")
+
+    def __init__(
+        self, kinds: tuple[type | None, ...], value: str, when: str = "True", **objects: Any
+    ) -> None:
+        self.kinds = kinds
+        self.value = value
+        self.when = when
+        self.objects = objects
+
+
 class Intrinsic(NamedTuple):
     """An operation that a language supplies: `run(svm, *values)`.
 
@@ -28,12 +48,14 @@ class Intrinsic(NamedTuple):
     """
 
     run: Callable[..., Any]
-    fast: Callable[[Any, Any], Any] | None = None
-    """Tried first when both of two operands are plain ints. It never raises; NotImplemented passes."""
+    shortcuts: tuple[Shortcut, ...] = ()
+    """Hot code tries these in order before `run`. One for two ints comes first."""
     pure: bool = False
     """`run(*values)` takes no `svm`: it neither forks, fails nor touches the heap."""
     may_fail: bool = False
     """A hint for searches that head for failures."""
+    may_call: bool = False
+    """A hint that it often returns an `Invoke`, so that hot code should be quick to take up after it."""
 
 
 class Line(NamedTuple):

@@ -6,11 +6,12 @@ others set neither, which is what makes concrete code fast.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Container
 from typing import TypeAlias
 
-from svm.ir.function import Body, Function
-from svm.ir.instructions import Apply, Branch, Call, Jump, Line, Move, Raise, Return
+from svm.ir.function import Body
+from svm.ir.instructions import Apply, Branch, Call, Jump, Line, Move, Raise, Return, Shortcut
 from svm.machine.signals import DeadSide, Invoke, Throw
 from svm.machine.svm import SVM
 from svm.terms.logic import not_
@@ -24,18 +25,7 @@ CALL, RETURN, LINE = -1, -2, -3
 MAX_SKIPPED = 8  # An empty endless loop is a jump to itself.
 
 
-def compiled(function: Function, trace: bool) -> list[Closure]:
-    """One closure per instruction."""
-    steps: list[Closure] | None = function.compiled[trace]
-    if steps is None:
-        body = function.body
-        every = range(len(body.code))
-        stops = every if trace and not function.hidden else ()
-        steps = function.compiled[trace] = [compile_instruction(body, pc, stops) for pc in every]
-    return steps
-
-
-def _skip(body: Body, pc: int, stops: Container[int]) -> int:
+def first_effective(body: Body, pc: int, stops: Container[int]) -> int:
     """The first instruction from `pc` on that does anything, so that jumps and lines cost no step."""
     for _ in range(MAX_SKIPPED):
         instruction = body.code[pc]
@@ -56,11 +46,11 @@ def compile_instruction(body: Body, pc: int, stops: Container[int]) -> Closure:
     if isinstance(instruction, Raise):
         return _raise(pc, instruction.value)
     if isinstance(instruction, Branch):
-        then, otherwise = (_skip(body, label.pc, stops) for label in instruction[1:3])
+        then, otherwise = (first_effective(body, label.pc, stops) for label in instruction[1:3])
         return _branch(pc, instruction.condition, then, otherwise)
     if isinstance(instruction, Line) and pc in stops:
         return _line(pc)
-    following = _skip(body, instruction.to.pc if isinstance(instruction, Jump) else pc + 1, stops)
+    following = first_effective(body, instruction.to.pc if isinstance(instruction, Jump) else pc + 1, stops)
     if isinstance(instruction, Move):
         return _move(*instruction, following)
     if isinstance(instruction, Call):
@@ -71,7 +61,9 @@ def compile_instruction(body: Body, pc: int, stops: Container[int]) -> Closure:
             if instruction.intrinsic.pure
             else _apply(pc, instruction, following)
         )
-        return _with_fast_path(instruction, following, step) if instruction.intrinsic.fast else step
+        shortcuts = instruction.intrinsic.shortcuts
+        is_on_ints = shortcuts and shortcuts[0].kinds == (int, int)
+        return _ints_first(instruction, following, step) if is_on_ints else step
     return lambda svm, registers: following
 
 
@@ -184,9 +176,19 @@ def _apply(pc: int, instruction: Apply, following: int) -> Closure:
     return step
 
 
-def _with_fast_path(instruction: Apply, following: int, slow: Closure) -> Closure:
-    target, (first, second), fast = instruction.target, instruction.args, instruction.intrinsic.fast
-    assert fast is not None
+@functools.cache
+def _as_function(shortcut: Shortcut) -> Callable[[int, int], Value]:
+    """A shortcut for two ints, which gives `NotImplemented` where it does not hold."""
+    template = f"lambda {{0}}, {{1}}: ({shortcut.value}) if ({shortcut.when}) else NotImplemented"
+    source = template.format("left", "right", **{name: name for name in shortcut.objects})
+    function: Callable[[int, int], Value] = eval(source, dict(shortcut.objects))
+    return function
+
+
+def _ints_first(instruction: Apply, following: int, slow: Closure) -> Closure:
+    """Arithmetic on ints is so common that even a closure takes its shortcut."""
+    target, (first, second) = instruction.target, instruction.args
+    fast = _as_function(instruction.intrinsic.shortcuts[0])
 
     def step(svm: SVM, registers: Registers) -> int:
         left, right = registers[first], registers[second]

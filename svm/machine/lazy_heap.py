@@ -80,7 +80,7 @@ class Column(NamedTuple):
         if type(leaf) is not Ref:
             return reader.memory.get((_NULL_CELLS if leaf is None else _INPUT_CELLS)[self.name])
         # A harness may name an object of the starting heap before the path has made it.
-        record = reader.memory.heap.get(leaf.address)
+        record = reader.memory.load(leaf) if leaf.address <= reader.memory.allocated else None
         return _UNWRITTEN if record is None else record.fields.get(self.name, _UNWRITTEN)
 
 

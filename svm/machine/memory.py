@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from rpds import HashTrieMap
 
@@ -12,6 +12,8 @@ from svm.terms.term import Value
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
+Book: TypeAlias = list[list[Value]]
+_BLANK_BOOK: Book = [[None] * 32] * 32
 
 
 class SlotFamily(Generic[K, T]):
@@ -54,48 +56,81 @@ class Memory:
     The objects have the addresses 1 to `allocated`, in the order that the path made them. Only allocating
     moves that counter, so two paths that made the same objects give them the same addresses. An object's
     content is immutable, and means what its language says.
+
+    The heap is a list of books of pages, and a write copies only the lists that lead to its object. The
+    newest write is kept apart, since the next one is most often to the same object and then copies none.
     """
 
-    __slots__ = ("allocated", "heap", "slots")
+    __slots__ = ("_books", "_newest", "_newest_address", "allocated", "slots")
 
     def __init__(
-        self, heap: HashTrieMap[int, Value], allocated: int, slots: HashTrieMap[Slot[Any], Value]
+        self,
+        books: list[Book],
+        newest_address: int,
+        newest: Value,
+        allocated: int,
+        slots: HashTrieMap[Slot[Any], Value],
     ) -> None:
-        self.heap = heap
+        self._books = books
+        self._newest_address = newest_address
+        self._newest = newest
         self.allocated = allocated
         self.slots = slots
 
+    def at(self, address: int) -> Value:
+        return self.load(Ref(address, None))
+
     def load(self, reference: Ref) -> Value:
-        return self.heap[reference.address]
+        address = reference.address
+        if address == self._newest_address:
+            return self._newest
+        return self._books[address >> 10][address >> 5 & 31][address & 31]
 
     def with_content(self, address: int, content: Value) -> Memory:
-        return Memory(self.heap.insert(address, content), self.allocated, self.slots)
+        books = self._books if address == self._newest_address else self._books_with_newest()
+        return Memory(books, address, content, self.allocated, self.slots)
 
     def with_new_object(self, content: Value) -> Memory:
         """The new object's address is the result's `allocated`."""
         address = self.allocated + 1
-        return Memory(self.heap.insert(address, content), address, self.slots)
+        return Memory(self._books_with_newest(), address, content, address, self.slots)
+
+    def _books_with_newest(self) -> list[Book]:
+        address, books = self._newest_address, self._books.copy()
+        if address >> 10 == len(books):
+            books.append(_BLANK_BOOK)
+        book = books[address >> 10] = books[address >> 10].copy()
+        page = book[address >> 5 & 31] = book[address >> 5 & 31].copy()
+        page[address & 31] = self._newest
+        return books
 
     def get(self, slot: Slot[T]) -> T:
         value: T = self.slots.get(slot, slot.family.default)
         return value
 
     def with_slot(self, slot: Slot[T], value: T) -> Memory:
-        return Memory(self.heap, self.allocated, self.slots.insert(slot, value))
+        return Memory(
+            self._books, self._newest_address, self._newest, self.allocated, self.slots.insert(slot, value)
+        )
 
     def entries_of(self, family: SlotFamily[K, T]) -> Iterator[tuple[K, T]]:
         """The key and value of each of the family's slots that was set, in no fixed order."""
         return ((slot.key, value) for slot, value in self.slots.items() if slot.family is family)
 
 
-EMPTY_MEMORY = Memory(HashTrieMap(), 0, HashTrieMap())
+EMPTY_MEMORY = Memory([], 0, None, 0, HashTrieMap())
 
 
-class Record(NamedTuple):
+class Record:
     """The usual content of an object. `fields` is copied on write, never changed."""
 
-    type: Value
-    fields: dict[str, Value]
+    __slots__ = ("fields", "type")
+
+    def __init__(self, type: Value, fields: dict[str, Value]) -> None:
+        self.type = type
+        self.fields = fields
 
     def set(self, name: str, value: Value) -> Record:
-        return Record(self.type, {**self.fields, name: value})
+        fields = self.fields.copy()
+        fields[name] = value
+        return Record(self.type, fields)

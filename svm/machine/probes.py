@@ -7,12 +7,13 @@ from functools import cached_property
 
 from svm.ir.function import Function
 from svm.ir.instructions import Jump, Line
+from svm.machine.code import Code
 from svm.machine.compiler import MAX_SKIPPED, Closure, Registers, compile_instruction
 from svm.machine.svm import SVM
 
 
 class Probes:
-    """A function's closures, in which each line that has not run yet is a step that notes it.
+    """A function's code, in which each line that has not run yet is a step that notes it.
 
     Other closures skip over lines. So a probe that fires has those that lead to it compiled again.
     """
@@ -26,8 +27,11 @@ class Probes:
         return frozenset(self.function.body.spans[pc].line for pc in self._starts())
 
     @cached_property
-    def steps(self) -> list[Closure]:
-        return [self._compiled(pc) for pc in range(len(self.function.body.code))]
+    def code(self) -> Code:
+        code = Code(self.function.body, self._waiting)
+        for pc in self._waiting:
+            code.closures[pc] = self._compiled(pc)
+        return code
 
     @cached_property
     def _waiting(self) -> set[int]:
@@ -59,7 +63,8 @@ class Probes:
             self.reached.add(self.function.body.spans[pc].line)
             self._waiting.discard(pc)
             for source in (pc, *self._sources[pc]):
-                self.steps[source] = self._compiled(source)
-            return self.steps[pc](svm, registers)
+                self.code.closures[source] = self._compiled(source)
+            self.code.cool()
+            return self.code.closures[pc](svm, registers)
 
         return probe

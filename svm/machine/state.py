@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from attrs import frozen
@@ -27,7 +27,7 @@ class Frame:
         self,
         function: Function,
         pc: int,
-        registers: tuple[Value, ...],
+        registers: Sequence[Value],
         caller: Frame | None,
         depth: int,
         restarts: bool = False,

@@ -56,6 +56,8 @@ class SVM:
         """The memory as the running instruction found it."""
         self.path, self.trail, self.marks = state.path, state.trail, state.marks
         self.steps, self.visits, self.events = state.steps, state.visits, state.events
+        self.fuel = 0
+        """How many more steps may be taken before the Traverser has a look."""
         self.pending_call: Invoke | None = None
         """The call that an instruction has just asked the Traverser to make."""
         self.returned: Value = None
@@ -65,10 +67,32 @@ class SVM:
         """Make a copy of this frame the running one."""
         self.function, self.pc, self.registers = frame.function, frame.pc, list(frame.registers)
         self.caller, self.depth = frame.caller, frame.depth
+        self._unshared = 0
+        """How many of the innermost callers no frozen frame leads to. Their registers need no copying."""
 
-    def frame(self, restarts: bool = False) -> Frame:
-        """The running frame, frozen. `Invoke(f.function, f.registers, pc)` resumes it."""
-        return Frame(self.function, self.pc, tuple(self.registers), self.caller, self.depth, restarts)
+    def push(self, call: Invoke, depth: int, restarts: bool) -> None:
+        """Make a new frame for the call the running one."""
+        function, args = call.function, call.args
+        registers = [*args, *function.body.registers[len(args) :]]
+        self.caller = Frame(self.function, self.pc, self.registers, self.caller, self.depth, restarts)
+        self.function, self.pc, self.registers = function, call.pc, registers
+        self.depth = depth
+        self._unshared += 1
+
+    def pop(self, caller: Frame) -> None:
+        """Go back to `caller`, which is the running frame's."""
+        if not self._unshared:
+            self.enter(caller)
+            return
+        self._unshared -= 1
+        self.function, self.pc = caller.function, caller.pc
+        self.registers = caller.registers  # type: ignore[assignment]  # It is the list that `push` put there.
+        self.caller, self.depth = caller.caller, caller.depth
+
+    def frame(self) -> Frame:
+        """The running frame, frozen. Only through this may its callers be kept beyond an instruction."""
+        self._unshared = 0
+        return Frame(self.function, self.pc, tuple(self.registers), self.caller, self.depth)
 
     def freeze(self) -> SymbolicExecutionState:
         return SymbolicExecutionState(
@@ -228,7 +252,7 @@ class SVM:
         return self.allocate(type, Record(type, fields or {}))
 
     def load(self, reference: Ref) -> Value:
-        return self.memory.heap[reference.address]
+        return self.memory.load(reference)
 
     def store(self, reference: Ref, content: Value) -> None:
         self.memory = self.memory.with_content(reference.address, content)

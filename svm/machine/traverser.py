@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import enum
-import itertools
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from attrs import asdict, evolve
 
 from svm.errors import InputError, internal_error
 from svm.ir.function import Function
-from svm.machine.compiler import CALL, LINE, compiled
+from svm.machine.code import Code, code_of
+from svm.machine.compiler import CALL, RETURN
 from svm.machine.memory import EMPTY_MEMORY
 from svm.machine.probes import Probes
 from svm.machine.program import Program
@@ -39,7 +39,9 @@ MAX_STEPS = 50_000_000
 MAX_CALL_DEPTH = 20_000
 QUANTUM = 5_000
 """Instructions after which a state goes back to the selector, so that a long loop starves nobody."""
-_STEPS_BETWEEN_CLOCK_READS = 250
+_STRETCH = 503
+"""Steps between two looks at the clock and at which function is hot. A prime keeps out of step with loops."""
+_OUT_OF_FUEL = Outcome("cut")
 _DEAD = "no input takes this side"
 
 
@@ -61,6 +63,19 @@ def entry_frame(function: Function, args: Sequence[Value] = ()) -> Frame:
 def initial_state(program: Program, model: Model | None = None) -> SymbolicExecutionState:
     path = PathConstraint.empty(model or program.first_model())
     return SymbolicExecutionState(frame=entry_frame(program.entry), memory=EMPTY_MEMORY, path=path)
+
+
+class _Codes(dict[Function, Code]):
+    """The code that one Traverser runs for each function."""
+
+    def __init__(self, probes: Probes | None, trace: bool) -> None:
+        self._probes, self._trace = probes, trace
+
+    def __missing__(self, function: Function) -> Code:
+        probes = self._probes
+        code = probes.code if probes and function is probes.function else code_of(function, self._trace)
+        self[function] = code
+        return code
 
 
 class Traverser:
@@ -96,6 +111,7 @@ class Traverser:
         self.deadline = deadline
         self.probes = probes if lines is Lines.IGNORE else None
         self.machine = machine
+        self._codes = _Codes(self.probes, trace=lines is not Lines.IGNORE)
 
     def traverse(self, state: SymbolicExecutionState, pin_first: Value = None) -> list[ExecutionState]:
         """`pin_first` is the value that an earlier run of this state pinned, if its fork is to repeat."""
@@ -148,59 +164,57 @@ class Traverser:
         allowed = min(QUANTUM, self.max_steps - svm.steps)
         if allowed <= 0:
             return Outcome.cut("steps", f"the path took more than {self.max_steps} steps", svm.span)
-        step_numbers = itertools.chain.from_iterable(self._stretches(allowed))
-        traces, taken = self.lines is not Lines.IGNORE, 0
-        probes = self.probes
-        try:
-            while True:
-                function, registers, pc = svm.function, svm.registers, svm.pc
-                code = probes.steps if probes and function is probes.function else compiled(function, traces)
-                try:
-                    for taken in step_numbers:  # noqa: B007 (it is read in `finally`)
-                        pc = code[pc](svm, registers)
-                        if pc < 0:
-                            break
-                    else:
-                        svm.pc = pc
-                        return None
-                    if pc == CALL:
-                        assert svm.pending_call is not None
-                        self._call(svm, svm.pending_call, restarts=False)
-                    elif pc == LINE:
-                        _start_line(svm)
-                        if self.lines is Lines.STOP:
-                            return None
-                    elif not _return_to_caller(svm):
-                        return Outcome("returned", span=svm.span, value=svm.returned)
-                except Detour as detour:
-                    svm.roll_back()
-                    self._call(svm, detour.call, restarts=True)
-                except Throw as throw:
-                    if not _unwind(svm, throw.value):
-                        return self.program.uncaught(svm, throw.value)
-        finally:
-            svm.steps += taken
-
-    def _stretches(self, allowed: int) -> Iterator[range]:
-        """The step numbers, with a look at the clock between ranges, since one instruction can take long."""
-        for start in range(1, allowed + 1, _STEPS_BETWEEN_CLOCK_READS):
-            yield range(start, min(start + _STEPS_BETWEEN_CLOCK_READS, allowed + 1))
+        while allowed:
+            stretch = svm.fuel = min(allowed, _STRETCH)
+            try:
+                outcome = self._run_stretch(svm)
+            finally:
+                svm.steps += stretch - svm.fuel
+            if outcome is not _OUT_OF_FUEL:
+                return outcome
+            if self.lines is Lines.IGNORE:
+                self._codes[svm.function].warm(stretch)
             if time.monotonic() > self.deadline:
-                return
+                break
+            allowed -= stretch
+        return None
+
+    def _run_stretch(self, svm: SVM) -> Outcome | None:
+        """Like `_run`, but it may also give `_OUT_OF_FUEL`."""
+        codes = self._codes
+        while svm.fuel:
+            try:
+                event = codes[svm.function].run(svm, svm.registers, svm.pc)
+                if event == CALL:
+                    assert svm.pending_call is not None
+                    self._call(svm, svm.pending_call, restarts=False)
+                elif event == RETURN:
+                    if not _return_to_caller(svm):
+                        return Outcome("returned", span=svm.span, value=svm.returned)
+                elif event >= 0:
+                    svm.pc = event
+                else:
+                    _start_line(svm)
+                    if self.lines is Lines.STOP:
+                        return None
+            except Detour as detour:
+                svm.roll_back()
+                self._call(svm, detour.call, restarts=True)
+            except Throw as throw:
+                if not _unwind(svm, throw.value):
+                    return self.program.uncaught(svm, throw.value)
+        return _OUT_OF_FUEL
 
     def _call(self, svm: SVM, call: Invoke, restarts: bool) -> None:
-        function, args = call.function, call.args
         depth = svm.depth
-        if not function.hidden:
+        if not call.function.hidden:
             limit = self.program.options.max_call_depth
             if limit is not None and depth >= limit:
                 self.program.call_too_deep(svm)
             if depth >= MAX_CALL_DEPTH:
                 svm.cut(f"calls are nested more than {MAX_CALL_DEPTH} deep", "depth")
             depth += 1
-        registers = [*args, *function.body.registers[len(args) :]]
-        svm.caller = svm.frame(restarts)
-        svm.function, svm.pc, svm.registers, svm.depth = function, call.pc, registers, depth
+        svm.push(call, depth, restarts)
 
 
 def _start_line(svm: SVM) -> None:
@@ -215,12 +229,12 @@ def _return_to_caller(svm: SVM) -> bool:
     if caller is None:
         return False
     if caller.restarts:
-        svm.enter(caller)
+        svm.pop(caller)
         return True
     body = caller.function.body
     if caller.pc == body.final_call and svm.depth > 0:
         return False  # The harness would only pass the result on, and users want to see the target's frame.
-    svm.enter(caller)
+    svm.pop(caller)
     svm.registers[body.code[caller.pc].target] = svm.returned  # type: ignore[union-attr]
     svm.pc += 1
     return True

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from collections import defaultdict
 
 from attrs import Factory, define
 
 from svm.ir.builder import Builder
 from svm.ir.function import UNSET, Body
-from svm.ir.instructions import Handler, Intrinsic, Label, Register
+from svm.ir.instructions import Handler, Intrinsic, Label, Register, Shortcut
 from svm.ir.source import Span
 from svm.languages.spec.model import types
 from svm.languages.spec.model.trampoline import Task, run
@@ -20,7 +19,7 @@ from svm.languages.spec.statements.tree import Expr
 from svm.terms import integers
 from svm.terms.references import equal
 
-_EQUAL = Intrinsic(equal, operator.eq, pure=True)
+_EQUAL = Intrinsic(equal, (Shortcut((int, int), "{0} == {1}"),), pure=True)
 
 
 @define(eq=False)

@@ -38,6 +38,14 @@ def fibonacci():
     return a
 
 
+def weighted_sum():
+    total, weights = 0, list(range(1000))
+    for turn in range(TURNS // 1000):
+        for weight in weights:
+            total = (total + weight * turn) % 1_000_003
+    return total
+
+
 def mix(a, b):
     return (a * 31 + b) % MODULUS
 
@@ -148,7 +156,7 @@ def scanning():
 
 
 GROUPS = {
-    "ints": (squares, collatz, crc, fibonacci),
+    "ints": (squares, collatz, crc, fibonacci, weighted_sum),
     "calls": (calls, recursion, builtins, methods, objects),
     "writes": (attributes, appends, list_writes, stack, dict_writes, word_counts),
     "text": (scanning,),

@@ -110,3 +110,18 @@ def test_targets_leave_out_what_the_path_rules_out():
     assert without_null(targets_of(svm, reference)) == [(True, P)]
     svm.assume(lt(X, 1))
     assert targets_of(svm, reference) == [(True, None)]
+
+
+def test_the_heap_agrees_with_a_dict_and_leaves_older_memories_alone():
+    generator, memory, held, kept = random.Random(0), EMPTY_MEMORY, {}, []
+    for turn in range(5000):
+        if not held or generator.random() < 0.5:
+            memory = memory.with_new_object(turn)
+            held[len(held) + 1] = turn
+        else:
+            address = generator.choice([len(held), generator.randint(1, len(held))])
+            memory, held[address] = memory.with_content(address, turn), turn
+        if turn % 250 == 249:
+            kept.append((memory, dict(held)))
+    for memory, held in kept:
+        assert {address: memory.at(address) for address in range(1, memory.allocated + 1)} == held

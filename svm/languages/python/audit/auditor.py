@@ -21,6 +21,7 @@ from svm.languages.python.host.graph import Node
 from svm.languages.python.host.purity import name_of
 from svm.languages.python.host.rendering import Unwritable
 from svm.languages.python.inputs.graphs import values_of
+from svm.languages.python.runtime.calls import run_model
 from svm.languages.python.runtime.registry import find_model
 from svm.languages.python.target.callee import Callee
 from svm.machine.auditing import Trial, Watch
@@ -106,7 +107,9 @@ class PythonAuditor:
 
         # Watching from outside spares every other run the cost of keeping this list.
         def note(frame: FrameType, event: str, result: Any) -> None:
-            if event == "return" and frame.f_code is find_model.__code__ and result is not None:
+            is_found = event == "return" and frame.f_code is find_model.__code__ and result is not None
+            is_run = event == "call" and frame.f_code is run_model.__code__
+            if (is_found or is_run) and frame.f_locals["host"] is not None:
                 found.append(name_of(frame.f_locals["host"]).removeprefix("builtins."))
 
         traverser = Traverser(program, Solver())

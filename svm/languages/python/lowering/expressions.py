@@ -15,7 +15,8 @@ from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.annotations import lower_annotations
 from svm.languages.python.lowering.names import Names
 from svm.languages.python.lowering.scopes import annotations_of, generator_function
-from svm.languages.python.runtime import attributes, generators, iteration, protocols
+from svm.languages.python.runtime import generators, iteration, protocols
+from svm.languages.python.runtime.known_attributes import read_attribute, write_attribute
 from svm.languages.python.runtime.unpacking import unpack
 from svm.languages.python.values.base import DONE
 from svm.terms.logic import not_
@@ -183,7 +184,7 @@ class Expressions(Names):
         return self.attribute(self.value(node.value), self.mangled(node.attr))
 
     def attribute(self, owner: Register, name: str) -> Register:
-        return self.run(attributes.get_attribute, owner, self.constant(name))
+        return self.run(read_attribute, owner, self.constant(name))
 
     def value_Subscript(self, node: ast.Subscript) -> Register:
         return self.run(protocols.get_item, self.value(node.value), self.value(node.slice), may_fail=True)
@@ -355,16 +356,11 @@ class Expressions(Names):
             if as_line:
                 code.line(code.span)
             code.place(first)
-            self.loop_head(summarising, walk)
+            self.run(intrinsics.summarise, summarising, walk)
             item = self.run(iteration.step, walk, position)
         self.unless(self.compute(operator.is_not, item, self.constant(DONE)), end)
         self.assign(target, item)
         return head
-
-    def loop_head(self, summarising: Register, walk: Register) -> None:
-        self.unless(summarising, following := Label())
-        self.run(intrinsics.summarise, walk)
-        self.code.place(following)
 
     # Suspending
 
@@ -420,9 +416,7 @@ class Expressions(Names):
                 case ast.Name(name):
                     self.store(name, value)
                 case ast.Attribute(owner, name):
-                    self.run(
-                        attributes.set_attribute, self.value(owner), self.constant(self.mangled(name)), value
-                    )
+                    self.run(write_attribute, self.value(owner), self.constant(self.mangled(name)), value)
                 case ast.Subscript(container, key):
                     self.run(
                         intrinsics.set_item, self.value(container), self.value(key), value, may_fail=True

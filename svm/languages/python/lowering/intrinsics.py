@@ -7,12 +7,11 @@ import functools
 import importlib.util
 import operator as host_operators
 from abc import ABCMeta
-from collections.abc import Callable
 from types import CellType, CoroutineType, GeneratorType, ModuleType
 from typing import Any
 
 from svm.ir.function import UNSET
-from svm.ir.instructions import Intrinsic
+from svm.ir.instructions import Intrinsic, Shortcut
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime
 from svm.languages.python.runtime import generators, protocols
@@ -54,11 +53,6 @@ from svm.terms.term import Value
 _BUILTINS = vars(builtins)
 
 
-@functools.cache
-def intrinsic(run: Callable[..., Any], may_fail: bool = False) -> Intrinsic:
-    return Intrinsic(run, may_fail=may_fail)
-
-
 _ON_FLOATS = {
     name: getattr(host_operators, name) for name in ("add", "sub", "mul", "truediv", "lt", "le", "gt", "ge")
 }
@@ -80,7 +74,10 @@ def operator(name: str, in_place: bool = False) -> Intrinsic:
             return protocols.compare(svm, name, left, right)
         return protocols.binary(svm, name, left, right, in_place)
 
-    return Intrinsic(run, ints.FAST.get(name), may_fail=name in ("truediv", "floordiv", "mod"))
+    shortcuts = [ints.SHORTCUTS[name]] if name in ints.SHORTCUTS else []
+    if name in ("eq", "ne"):
+        shortcuts.append(Shortcut((str, str), shortcuts[0].value))
+    return Intrinsic(run, tuple(shortcuts), may_fail=name in ("truediv", "floordiv", "mod"))
 
 
 # Variables
@@ -112,10 +109,23 @@ def write_cell(svm: SVM, cell: Value, value: Value) -> None:
     svm.store(force(svm, cell), value)
 
 
-def read_global(svm: SVM, scope: dict[str, Any], name: str) -> Value:
+class Global:
+    """A global name that one function reads. It keeps no value, since an import or a path may change that."""
+
+    __slots__ = ("is_ordinary", "name", "scope")
+
+    def __init__(self, scope: dict[str, Any], name: str) -> None:
+        self.scope = scope
+        self.name = name
+        self.is_ordinary = False
+        """Whether it is known not to come from outside the program, so that a read marks no path."""
+
+
+def read_global(svm: SVM, variable: Global) -> Value:
+    scope, name = variable.scope, variable.name
     value = scope.get(name, MISSING)
-    if value is not MISSING:
-        note_global(svm, scope, name)
+    if value is not MISSING and not variable.is_ordinary:
+        variable.is_ordinary = not note_global(svm, scope, name)
     if svm.get(WRITTEN):
         value = writes_to(svm, scope).get(name, value)
     if value is MISSING:
@@ -205,10 +215,11 @@ def summarising_flag(svm: SVM) -> str:
     return "summarising" if is_summarising(svm) else ""
 
 
-def summarise(svm: SVM, walk: Value) -> None:
-    at_head = svm.get(AT_LOOP_HEAD)
-    assert at_head is not None
-    at_head(svm, walk)
+def summarise(svm: SVM, flag: str, walk: Value) -> None:
+    if flag:
+        at_head = svm.get(AT_LOOP_HEAD)
+        assert at_head is not None
+        at_head(svm, walk)
 
 
 def unsupported(svm: SVM, what: str) -> None:
@@ -218,7 +229,7 @@ def unsupported(svm: SVM, what: str) -> None:
 def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
     world = python_of(svm).loaded.world
     if world.module(name) is None:
-        python_of(svm).classes.members.clear()
+        python_of(svm).classes.forget()
     try:
         return world.import_module(importlib.util.resolve_name(name, package))
     except (Refused, OutOfTime, SystemExit):
@@ -246,6 +257,9 @@ def set_item(svm: SVM, container: Value, key: Value, value: Value) -> ValueOrCal
         if items.run is not None and 0 <= key < items.run.length:
             svm.store(container, items.set(svm, key, value))
             return None
+    if type(container) is Ref and container.type is dict and type(key) in (int, str):
+        svm.store(container, svm.load(container).put(svm, key, value))
+        return None
     lacking = "'{}' object does not support item assignment"
     return protocols.call_special(svm, container, "__setitem__", key, value, lacking=lacking)
 

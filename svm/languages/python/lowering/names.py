@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
@@ -15,7 +16,10 @@ from svm.ir.instructions import Intrinsic, Label, Register
 from svm.languages.python.host.definitions import OWN_FOLDER, Definition, FunctionNode
 from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.scopes import Scope
+from svm.languages.python.lowering.shortcuts import SHORTCUTS
 from svm.languages.python.runtime.routines import Routine, mangle, span_of
+
+_CALLING = (intrinsics.call_positional, intrinsics.call_with_keywords)
 
 
 class Variable(NamedTuple):
@@ -47,6 +51,7 @@ class Names:
         """Whether this code runs while the frame handles an exception."""
         self.assigned = {code.variables[name] for name in routine.parameters}
         """Registers that surely hold a value here, so that reading them needs no check."""
+        self._globals: dict[str, intrinsics.Global] = {}
         for name in sorted(self.scope.bound):
             self.declare(name, code.variable(name))
 
@@ -65,11 +70,11 @@ class Names:
         self, run: Callable[..., Any], *args: Register, into: Register | None = None, may_fail: bool = False
     ) -> Register:
         """Apply host code, as `run(svm, *args)`."""
-        return self.code.apply(intrinsics.intrinsic(run, may_fail), *args, into=into)
+        return self.code.apply(_intrinsic(run, may_fail), *args, into=into)
 
     def compute(self, run: Callable[..., Any], *args: Register, into: Register | None = None) -> Register:
         """Apply a function that needs no `SVM`."""
-        return self.code.apply(Intrinsic(run, pure=True), *args, into=into)
+        return self.code.apply(Intrinsic(run, SHORTCUTS.get(run, ()), pure=True), *args, into=into)
 
     def call(self, function: Any, *args: Register, into: Register | None = None) -> Register:
         """Call a built-in or an interpreted function, whatever the program has bound to its name."""
@@ -130,7 +135,8 @@ class Names:
         scope = self.routine.globals
         if self.file.startswith((OWN_FOLDER, "<generated>")) and (name in scope or hasattr(builtins, name)):
             return self.constant(scope[name] if name in scope else getattr(builtins, name))
-        return self.run(intrinsics.read_global, self.constant(scope), self.constant(name))
+        variable = self._globals.setdefault(name, intrinsics.Global(scope, name))
+        return self.run(intrinsics.read_global, self.constant(variable))
 
     def store(self, name: str, value: Register) -> None:
         name = self.mangled(name)
@@ -178,6 +184,11 @@ class Names:
         return self.run(
             intrinsics.make_function, self.constant(routine), defaults, keywords, annotations, *cells
         )
+
+
+@functools.cache
+def _intrinsic(run: Callable[..., Any], may_fail: bool) -> Intrinsic:
+    return Intrinsic(run, SHORTCUTS.get(run, ()), may_fail=may_fail, may_call=run in _CALLING)
 
 
 def _pack(*items: Any) -> tuple[Any, ...]:

@@ -17,6 +17,7 @@ from svm.languages.python.lowering.expressions import OPERATORS
 from svm.languages.python.lowering.names import Variable
 from svm.languages.python.lowering.patterns import Patterns
 from svm.languages.python.runtime import attributes, generators, protocols
+from svm.languages.python.runtime.known_attributes import write_attribute
 from svm.languages.python.runtime.routines import Routine
 from svm.languages.python.values.base import MISSING, type_of
 from svm.languages.python.values.exceptions import TRACEBACK
@@ -46,6 +47,11 @@ def _runs_on_close(node: ast.stmt) -> bool:
         return isinstance(node, ast.With | ast.AsyncWith)
     caught = [ast.unparse(clause.type) if clause.type else "BaseException" for clause in node.handlers]
     return bool(node.finalbody) or any("GeneratorExit" in text or "BaseException" in text for text in caught)
+
+
+def _pair_up(targets: list[ast.expr], items: list[ast.expr]) -> bool:
+    """Whether each item has a target of its own, as in a swap, so that no tuple need be made."""
+    return len(targets) == len(items) and ast.Starred not in map(type, targets + items)
 
 
 class Statements(Patterns):
@@ -111,6 +117,11 @@ class Statements(Patterns):
                     return self.store_result(
                         name, intrinsics.operator(OPERATORS[type(sign)]), self.value(left), self.value(right)
                     )
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(items)) if _pair_up(targets, items):
+                values = [self.copy(self.value(item)) for item in items]
+                for target, value in zip(targets, values, strict=True):
+                    self.assign(target, value)
+                return
         value = self.value(node.value)
         value = self.copy(value) if len(node.targets) > 1 else value
         for target in node.targets:
@@ -135,9 +146,7 @@ class Statements(Patterns):
             self.store_result(target.id, operation, self.load(target.id), self.value(node.value))
         elif isinstance(target, ast.Attribute):
             owner, name = self.value(target.value), self.mangled(target.attr)
-            self.run(
-                attributes.set_attribute, owner, self.constant(name), updated(self.attribute(owner, name))
-            )
+            self.run(write_attribute, owner, self.constant(name), updated(self.attribute(owner, name)))
         else:
             container, key = self.value(target.value), self.value(target.slice)
             current = self.run(protocols.get_item, container, key, may_fail=True)
@@ -247,7 +256,7 @@ class Statements(Patterns):
         self.code.place(head)
         self._line(node)
         self.code.place(first)
-        self.loop_head(summarising, self.constant(None))
+        self.run(intrinsics.summarise, summarising, self.constant(None))
         self.require(node.test, otherwise)
         self._loop_body(node, head, otherwise, set(self.assigned))
 

@@ -41,6 +41,7 @@ from svm.languages.python.values.base import (
 )
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.host_attributes import host_dict, lookup, members_of, write, writes_to
+from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Lazy
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -96,18 +97,27 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
             _check_iterator_has(svm, name)
         elif value.type is Attributes:
             _check_dict_has(svm, name)
-    members = members_of(svm, type_of(value))
+    cls = type_of(value)
+    members = members_of(svm, cls)
     if members["__getattr__"] is not MISSING:
         return call(svm, _with_fallback, (value, name))
     if type(members["__getattribute__"]) is not WrapperDescriptorType:
         return _get(svm, value, name)
-    if type(value) is Ref and type(found := members[name]) in _SHADOWABLE:
+    if type(found := members[name]) in _SHADOWABLE and _may_remember(svm, cls):
+        python_of(svm).classes.readable[cls, name] = found
+    if type(value) is Ref and type(found) in _SHADOWABLE:
         own = fields_of(svm.memory, value).get(name, MISSING)
         if own is MISSING and type(found) in UNBOUND:
             return Bound(found, value)
         if own is not MISSING and type(own) is not Lazy:
             return own
     return get_plainly(svm, value, name)
+
+
+def _may_remember(svm: SVM, cls: type) -> bool:
+    """Whether what holds of this instance's class holds of all its instances, on all paths."""
+    is_ordinary = type(cls) is type and cls is not GeneratorType and cls is not Attributes
+    return is_ordinary and not python_of(svm).classes.was_written
 
 
 def _check_iterator_has(svm: SVM, name: str) -> None:
@@ -297,6 +307,8 @@ def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCa
         and type(members[name]) in _SHADOWABLE
         and target.type.__dictoffset__
     ):
+        if _may_remember(svm, target.type):
+            python_of(svm).classes.writable.add((target.type, name))
         store(svm, target, name, value)
         return None
     if type(setter) is not WrapperDescriptorType:

@@ -29,9 +29,9 @@ from svm.languages.python.runtime.registry import (
     lazy_primitive,
 )
 from svm.languages.python.runtime.routines import Bound, Closure, Routine, bind
-from svm.languages.python.values.base import MISSING, SETTLED, force, is_a, is_plain, type_of
+from svm.languages.python.values.base import MISSING, SCALARS, SETTLED, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
-from svm.languages.python.values.host_attributes import lookup
+from svm.languages.python.values.host_attributes import lookup, members_of
 from svm.languages.python.values.running_program import python_of
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
@@ -43,6 +43,7 @@ UNBOUND = frozenset({FunctionType, Closure, MethodDescriptorType, WrapperDescrip
 """Class attributes that take the receiver as their first argument."""
 
 _TYPE_CALL = vars(type)["__call__"]
+_BUILT_IN = (BuiltinFunctionType, type)
 _NO_INSTANCES = 1 << 7
 _NUMBERS = frozenset({int, float})
 
@@ -57,16 +58,24 @@ class Pending(NamedTuple):
 
 def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = None) -> ValueOrCall:
     """Calls any value as the program would: by its model if it has one, else by its source."""
-    kind = type(function)
+    kind, routines = type(function), python_of(svm).routines
     if kind is Bound:
         function, args = function.function, (function.receiver, *args)
         kind = type(function)
-    if kind is FunctionType and (routine := python_of(svm).routines.unmodelled.get(function)) is not None:
+    if kind is FunctionType and (routine := routines.unmodelled.get(function)) is not None:
+        if len(args) == routine.arity and not (kwargs or routine.free or routine.makes):
+            return Invoke(routine.function, args)
         return _enter(svm, routine, function, args, kwargs)
     if kind is Closure:
         return _enter(svm, function.routine, function, args, kwargs)
     if kind is Primitive:
-        return _run(svm, function, None, args, kwargs)
+        return run_model(svm, function, None, args, kwargs)
+    is_method = kind is MethodDescriptorType or kind is WrapperDescriptorType
+    if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
+        _check_receiver(svm, function, args)
+    key = (function, len(args)) if not kwargs and (is_method or kind in _BUILT_IN) else None
+    if key is not None and (served := routines.modelled.get(key)) is not None and served[0] is function:
+        return run_model(svm, served[1], function, args, None)
     if (
         (function is min or function is max)
         and len(args) > 1
@@ -75,19 +84,17 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
     ):
         # This is a short cut, since the models of `min` and `max` are loops in the VM.
         return function(args)
-    is_method = kind is MethodDescriptorType or kind is WrapperDescriptorType
-    if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
-        _check_receiver(svm, function, args)
     implementation = find_model(function)
     if implementation is not None and not stands_in(function, implementation, len(args), kwargs):
         return _foreign(svm, function, args, kwargs)
     if type(implementation) is Primitive:
-        return _run(svm, implementation, function, args, kwargs)
+        if key is not None:
+            routines.modelled[key] = function, implementation
+        return run_model(svm, implementation, function, args, kwargs)
     if implementation is not None:
         return call(svm, implementation, args, kwargs)
     if kind is not FunctionType:
         return _call_object(svm, function, args, kwargs)
-    routines = python_of(svm).routines
     if (routine := routines.of(function)) is None:
         return _foreign(svm, function, args, kwargs)
     routines.unmodelled[function] = routine
@@ -112,13 +119,19 @@ def _enter(svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwa
     return generators.create(svm, routine, args) if routine.makes else Invoke(routine.function, args)
 
 
-def _run(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
-    if model.forced is None:
-        args = [arg if type(arg) in SETTLED else force(svm, arg) for arg in args]
-        kwargs = kwargs and {name: force(svm, arg) for name, arg in kwargs.items()}
-    elif model.forced:
-        args = [*[force(svm, arg) for arg in args[: model.forced]], *args[model.forced :]]
-    if model.pure and all(map(is_plain, args)) and not (kwargs and not all(map(is_plain, kwargs.values()))):
+def run_model(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
+    """Runs host code in place of `host`, which is `None` for a primitive of our own."""
+    forced, are_scalars = model.forced, not kwargs
+    for arg in args:
+        if type(arg) not in SCALARS:
+            are_scalars = False
+            if type(arg) not in SETTLED and forced != 0:
+                count = len(args) if forced is None else forced
+                args = [*[force(svm, one) for one in args[:count]], *args[count:]]
+                break
+    if kwargs and forced is None:
+        kwargs = {name: force(svm, arg) for name, arg in kwargs.items()}
+    if model.pure and (are_scalars or all(map(is_plain, (*args, *(kwargs or {}).values())))):
         return host_call(svm, host, *args, **(kwargs or {}))
     try:
         return model.run(svm, *args, **kwargs) if kwargs else model.run(svm, *args)
@@ -146,6 +159,8 @@ def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[st
 
 def _call_object(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     kind = type(function)
+    if kind is type:
+        return construct(svm, function, args, kwargs)
     if kind is MethodType:
         return call(svm, function.__func__, (function.__self__, *args), kwargs)
     if issubclass(kind, BuiltinFunctionType) or kind is MethodWrapperType:
@@ -205,7 +220,8 @@ def construct(svm: SVM, cls: type, args: Sequence[Value], kwargs: Keywords) -> V
     """What `type.__call__` does."""
     if cls.__flags__ & _NO_INSTANCES:
         throw(svm, TypeError, f"cannot create {cls.__name__!r} instances")
-    new, init = lookup(svm, cls, "__new__"), lookup(svm, cls, "__init__")
+    members = members_of(svm, cls)
+    new, init = members["__new__"], members["__init__"]
     if new is object.__new__:
         if init is object.__init__ and (args or kwargs):
             throw(svm, TypeError, f"{cls.__name__}() takes no arguments")

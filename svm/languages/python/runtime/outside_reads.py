@@ -51,11 +51,13 @@ def note_attribute(svm: SVM, holder: Any, name: str) -> None:
         note_global(svm, vars(holder), name)
 
 
-def note_global(svm: SVM, scope: dict[str, Any], name: str) -> None:
+def note_global(svm: SVM, scope: dict[str, Any], name: str) -> bool:
+    """Note a read of a global, and give whether its value came from outside."""
     source = python_of(svm).loaded.world.outside.source_of(scope, name)
     if source is None:
-        return
+        return False
     if source.is_refusal:
         # A real run would start from the same import, and could fail for the refusal's sake alone.
         svm.cut(f"{name} depends on {source.what}", "input")
     svm.mark(f"{name} depends on {source.what}, and only its present value was tried")
+    return True

@@ -9,7 +9,7 @@ from enum import Enum
 from types import FunctionType, MethodType, WrapperDescriptorType
 from typing import Any
 
-from svm.languages.python.runtime.calls import call, call_method, give_up
+from svm.languages.python.runtime.calls import UNBOUND, call, call_method, give_up
 from svm.languages.python.runtime.dict_likes import DictLike
 from svm.languages.python.runtime.registry import (
     Primitive,
@@ -24,7 +24,7 @@ from svm.languages.python.strings.text import Text
 from svm.languages.python.values import ints, nans
 from svm.languages.python.values.base import MISSING, SCALARS, as_int, fields_of, force, is_a, type_of
 from svm.languages.python.values.exceptions import TRACEBACK, host_call, throw, type_name
-from svm.languages.python.values.host_attributes import lookup
+from svm.languages.python.values.host_attributes import lookup, members_of
 from svm.languages.python.values.shapes import Lazy
 from svm.languages.python.values.summarising import IDENTITIES_LOST, rely_on_identity
 from svm.machine.signals import Invoke
@@ -64,8 +64,13 @@ _WITHOUT_IDENTITY = (int, float, complex, str, bytes, tuple, frozenset, range, d
 
 def call_special(svm: SVM, value: Value, name: str, *args: Value, lacking: str = "") -> ValueOrCall:
     """Call a special method. `lacking` is the `TypeError`'s message, with `{}` for the class."""
-    value = force(svm, value)
-    method = lookup(svm, type_of(value), name)
+    if type(value) is Ref:
+        method = members_of(svm, value.type)[name]
+    else:
+        value = force(svm, value)
+        method = lookup(svm, type_of(value), name)
+    if type(method) in UNBOUND:
+        return call(svm, method, (value, *args))
     if method is MISSING or method is None:
         throw(svm, TypeError, (lacking or f"'{{}}' object does not support {name}").format(type_name(value)))
     return call_method(svm, method, value, args)
@@ -112,6 +117,8 @@ def truth(svm: SVM, value: Value) -> ValueOrCall:
 def length(svm: SVM, value: Value) -> ValueOrCall:
     if type(value) in (tuple, str):
         return len(value)
+    if type(value) is Ref and value.type is list:
+        return svm.load(value).length
     value = force(svm, value)
     method = lookup(svm, type_of(value), "__len__")
     if method is MISSING:
@@ -291,8 +298,15 @@ def get_item(svm: SVM, container: Value, key: Value) -> ValueOrCall:
         run = svm.load(container).run
         if run is not None and 0 <= key < run.length:
             return run.at(key)
+    if type(container) is Ref and container.type is dict and type(key) in (int, str):
+        value = svm.load(container).get(svm, key)
+        return throw(svm, KeyError, key) if value is MISSING else value
     container = force(svm, container)
-    if is_a(container, type) and lookup(svm, type(container), "__getitem__") is MISSING:
+    if (
+        type(container) is not Ref
+        and is_a(container, type)
+        and lookup(svm, type(container), "__getitem__") is MISSING
+    ):
         hook = getattr(container, "__class_getitem__", None)
         if type(hook) in (FunctionType, MethodType) and hook.__module__ != "typing":
             return call(svm, hook, (key,))

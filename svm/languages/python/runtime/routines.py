@@ -15,7 +15,7 @@ from svm.ir.source import Span
 from svm.languages.python.host.definitions import OWN_FOLDER, Definition, find_definition, parameter_names
 from svm.languages.python.host.files import source_text
 from svm.languages.python.host.generated_methods import generated_source
-from svm.languages.python.runtime.registry import INTERPRETED
+from svm.languages.python.runtime.registry import INTERPRETED, Primitive
 from svm.languages.python.values.base import MISSING, Symbolic
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import HostClasses
@@ -145,6 +145,8 @@ class Routines:
         self._found: dict[FunctionType, Routine | None] = {}
         self.unmodelled: dict[FunctionType, Routine] = {}
         """The functions that are known to have no model, so that a call need not look for one."""
+        self.modelled: dict[tuple[Any, int], tuple[Any, Primitive]] = {}
+        """By a built-in and a number of arguments: that very built-in, and the model of such a call."""
 
     def of(self, function: FunctionType) -> Routine | None:
         """The function's routine, or `None` if its source cannot be found."""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Show: TypeAlias = Callable[[Value], str]
 """Gives the source text of a term or of any other value, a `Run` or a `Seq` included."""
 
-_COPIED = 64  # A longer run is patched, not copied, on a write.
+_COPIED = 256  # A longer run is patched, not copied, on a write.
 _SCALARS = {int: INT, bool: BOOL, float: FLOAT}
 
 

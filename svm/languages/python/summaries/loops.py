@@ -144,9 +144,8 @@ class _Turn:
         kind = self.kinds.of(value, self.classes.get(location.owner, object))
         if kind is None or kind.form not in ("dict", "set"):
             return kind
-        cursors = (
-            one for one in self.svm.memory.heap.values() if type(one) is Cursor and one.position is not None
-        )
+        contents = map(self.svm.memory.at, range(1, self.svm.memory.allocated + 1))
+        cursors = (one for one in contents if type(one) is Cursor and one.position is not None)
         return None if any(cursor.owner.address == location.owner for cursor in cursors) else kind
 
     def _holding(self, limits: list[Limit]) -> list[Limit]:

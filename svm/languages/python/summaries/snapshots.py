@@ -75,7 +75,7 @@ def snapshot(svm: SVM, size: int) -> Snapshot:
     for depth, frame in enumerate(svm.frame().stack()):
         found.update(_registers("register", depth, frame.function, frame.pc, frame.registers))
     for address in range(1, size + 1):
-        found.update(_object(address, svm.memory.heap[address]))
+        found.update(_object(address, svm.memory.at(address)))
     for owner, writes in svm.get(WRITTEN).items():
         found.update({Location("global", owner, name): value for name, value in writes.values.items()})
     for held_in, content in svm.memory.slots.items():
@@ -139,7 +139,7 @@ def untouched_since_first_look(memory: Memory, known: int) -> bool:
     for start, then in memory.get(FIRST_LOOKS)[known:]:
         for address in range(start + 1, then.allocated + 1):
             fields = EXTRA_FIELDS[address]
-            if memory.heap[address] is not then.heap[address] or memory.get(fields) is not then.get(fields):
+            if memory.at(address) is not then.at(address) or memory.get(fields) is not then.get(fields):
                 return False
     return True
 
@@ -154,7 +154,7 @@ def write_back(svm: SVM, values: Snapshot) -> None:
             host, writes = svm.get(WRITTEN)[owner]
             svm.set(WRITTEN, {**svm.get(WRITTEN), owner: Writes(host, {**writes, part: value})})
         else:
-            svm.memory = svm.memory.with_content(owner, _changed(svm.memory.heap[owner], kind, part, value))
+            svm.memory = svm.memory.with_content(owner, _changed(svm.memory.at(owner), kind, part, value))
     caller = None
     for frame, held_now in zip(frames[:0:-1], registers[:0:-1], strict=True):
         caller = Frame(frame.function, frame.pc, tuple(held_now), caller, frame.depth, frame.restarts)

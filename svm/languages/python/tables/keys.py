@@ -21,7 +21,7 @@ from svm.terms.logic import and_
 from svm.terms.references import Ref
 from svm.terms.term import Term, Value
 
-_SIMPLE = frozenset({int, bool, str, bytes, type(None), range, complex, type})
+SIMPLE_KEYS = frozenset({int, bool, str, bytes, type(None), range, complex, type})
 _BY_VALUE = frozenset({"datetime", "decimal", "fractions", "pathlib", "uuid", "re", "types", "typing"})
 """Modules whose objects are immutable, so that the host may hash and compare them."""
 _DIFFERENT = (), (None,)
@@ -33,7 +33,7 @@ _SAME_KEY: SlotFamily[tuple[_Version, _Version], bool | None] = SlotFamily("same
 def is_indexable(key: Value) -> bool:
     """Whether the host's hash and equality of this value are the program's."""
     kind = type(key)
-    if kind in _SIMPLE:
+    if kind in SIMPLE_KEYS:
         return True
     if kind is float:
         return bool(key == key)
@@ -54,7 +54,7 @@ def is_indexable(key: Value) -> bool:
 
 def hashable(svm: SVM, key: Value) -> Value:
     """The key with all its parts forced; it throws if Python could not hash it."""
-    if type(key) in _SIMPLE:
+    if type(key) in SIMPLE_KEYS:
         return key
     key = force(svm, key)
     cls = type_of(key)

@@ -10,7 +10,7 @@ from rpds import HashTrieMap
 
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.tables.inputs import TableInput
-from svm.languages.python.tables.keys import is_indexable, same_key
+from svm.languages.python.tables.keys import SIMPLE_KEYS, is_indexable, same_key
 from svm.languages.python.values.base import MISSING, Viewable
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
@@ -18,7 +18,7 @@ from svm.terms import integers
 from svm.terms.logic import and_, ite, not_, or_
 from svm.terms.term import BOOL, INT, Term, Value, sort_of
 
-_NOTHING: HashTrieMap[Any, Any] = HashTrieMap()
+_NOTHING: HashTrieMap[Any, int] = HashTrieMap()
 _SHOWN = 50
 
 
@@ -122,6 +122,8 @@ class Table(Viewable):
 
     def find(self, svm: SVM, key: Value) -> int | None:
         """The slot of a hashable key, forking on which it is."""
+        if type(key) in SIMPLE_KEYS and (indexed := self.index.get((key,))) is not None:
+            return indexed
         for condition, slot in self._matches(svm, key):
             if condition is True or svm.decide(condition):
                 return slot
@@ -136,6 +138,8 @@ class Table(Viewable):
 
     def get(self, svm: SVM, key: Value) -> Value:
         """The key's value or `MISSING`. Among numbers the answer is one conditional, not a fork for each."""
+        if type(key) in SIMPLE_KEYS and (indexed := self.index.get((key,))) is not None:
+            return self.entries.get(svm, indexed).value
         matches = self._matches(svm, key)
         if matches and (matches[0][0] is True or svm.decide(or_(*[condition for condition, _ in matches]))):
             return _one_of(svm, [(condition, self.entry(svm, slot).value) for condition, slot in matches])
@@ -226,7 +230,12 @@ class Table(Viewable):
         if slot < 0:
             new.changes = {**self.changes, ~slot: value}
         else:
-            new.entries = self.entries.set(svm, slot, Entry(self.entry(svm, slot).key, value))
+            run = self.entries.run
+            assert run is not None
+            entry = tuple.__new__(
+                Entry, (run.at(slot).key, value, True)
+            )  # This is twice as fast as the call.
+            new.entries = Seq((run.replaced(slot, entry),), run.length)
         return new
 
     def without(self, svm: SVM, slot: int) -> Table:

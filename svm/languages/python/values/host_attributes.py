@@ -39,6 +39,7 @@ def write(svm: SVM, host: Any, name: str, value: Value) -> None:
     """Notes this path's write to a host object. A module goes by its globals, all that its functions have."""
     if isinstance(host, type):
         svm.set(_CLASS_WRITTEN, True)
+        python_of(svm).classes.note_write()
     owner = vars(host) if type(host) is ModuleType else host
     writes = Writes(owner, {**writes_to(svm, owner), name: value})
     svm.set(WRITTEN, {**svm.get(WRITTEN), id(owner): writes})
@@ -58,6 +59,8 @@ class Members(dict[str, Any]):
 
     With an `svm` it sees that path's writes to classes too, and so holds for one instruction only.
     """
+
+    __slots__ = ("_bases", "_classes", "_svm")
 
     def __init__(self, classes: HostClasses, bases: tuple[type, ...], svm: SVM | None = None) -> None:
         self._classes, self._bases, self._svm = classes, bases, svm
@@ -80,20 +83,38 @@ class HostClasses:
     """What one program has looked up in host classes so far."""
 
     def __init__(self) -> None:
-        self.members: dict[int, Members] = {}
-        """By the id of a class. An import may change any class, so clear this after one."""
+        self.members: dict[type | int, Members] = {}
+        """By a class, or by its id if a metaclass might hash it."""
         self.method_owners: dict[FunctionType, type] = {}
         """The class of each method that may have been generated for it, and so have no source."""
+        self.readable: dict[tuple[type, str], Any] = {}
+        """By class and name, where no hook or descriptor is in the way of a read: the class's own member."""
+        self.writable: set[tuple[type, str]] = set()
+        """The classes and names for which an assignment just stores the value in the instance."""
+        self.was_written = False
+        """Whether any path has written to a class. The two above hold on all paths, so they stay empty."""
+
+    def forget(self) -> None:
+        """Call this for an import, which may change any class."""
+        self.members.clear()
+        self.readable.clear()
+        self.writable.clear()
+
+    def note_write(self) -> None:
+        if not self.was_written:
+            self.was_written = True
+            self.forget()
 
 
 def members_of(svm: SVM, cls: type) -> Members:
     """A class's members as this path sees them. Do not keep the result beyond the instruction."""
     classes = python_of(svm).classes
-    if svm.get(_CLASS_WRITTEN):
+    if classes.was_written and svm.get(_CLASS_WRITTEN):
         return Members(classes, cls.__mro__, svm)
-    members = classes.members.get(id(cls))
+    key = cls if type(cls) is type else id(cls)  # The audit hook makes `id` slow.
+    members = classes.members.get(key)
     if members is None:
-        members = classes.members[id(cls)] = Members(classes, cls.__mro__)
+        members = classes.members[key] = Members(classes, cls.__mro__)
     return members
 
 

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from svm.ir.instructions import Shortcut
 from svm.languages.python.values.exceptions import host_call, throw
 from svm.machine.svm import SVM
 from svm.terms import bits, integers
@@ -91,18 +92,16 @@ OPERATORS: dict[str, Callable[[SVM, Value, Value], Value]] = {
     "xor": lambda svm, left, right: bits.bxor(left, right),
 }
 
-_SMALL = 1 << 4096
-FAST: dict[str, Callable[[int, int], Any]] = {
-    **HOST,
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": lambda a, b: a * b if -_SMALL < a < _SMALL and -_SMALL < b < _SMALL else NotImplemented,
-    "floordiv": lambda a, b: a // b if b else NotImplemented,
-    "mod": lambda a, b: a % b if b else NotImplemented,
-    "lshift": lambda a, b: a << b if 0 <= b < 4096 and -_SMALL < a < _SMALL else NotImplemented,
-    "rshift": lambda a, b: a >> b if b >= 0 else NotImplemented,
-    "and": operator.and_,
-    "or": operator.or_,
-    "xor": operator.xor,
+_INTS = (int, int)
+_SIGNS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+_SIGNS |= {"add": "+", "sub": "-", "and": "&", "or": "|", "xor": "^"}
+_SMALL = {"low": -(1 << 4096), "high": 1 << 4096}
+SHORTCUTS = {
+    **{name: Shortcut(_INTS, f"{{0}} {sign} {{1}}") for name, sign in _SIGNS.items()},
+    "mul": Shortcut(_INTS, "{0} * {1}", "{low} < {0} < {high} and {low} < {1} < {high}", **_SMALL),
+    "floordiv": Shortcut(_INTS, "{0} // {1}", "{1}"),
+    "mod": Shortcut(_INTS, "{0} % {1}", "{1}"),
+    "lshift": Shortcut(_INTS, "{0} << {1}", "0 <= {1} < 4096 and {low} < {0} < {high}", **_SMALL),
+    "rshift": Shortcut(_INTS, "{0} >> {1}", "{1} >= 0"),
 }
-"""The operators on two plain ints. None of them raises: `NotImplemented` leaves a case to `OPERATORS`."""
+"""The operators on two plain ints. What could raise or grow too large is left to `OPERATORS`."""

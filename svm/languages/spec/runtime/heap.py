@@ -22,7 +22,7 @@ FREED = Column("freed", lambda leaf: False)
 
 def allocated(svm: SVM) -> list[Ref]:
     """The objects made so far, oldest first."""
-    return [Ref(address, svm.memory.heap[address].type) for address in range(1, svm.memory.allocated + 1)]
+    return [Ref(address, svm.memory.at(address).type) for address in range(1, svm.memory.allocated + 1)]
 
 
 class Heap:

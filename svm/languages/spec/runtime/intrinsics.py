@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NoReturn
 
 from svm.ir.function import UNSET, Function
-from svm.ir.instructions import Intrinsic
+from svm.ir.instructions import Intrinsic, Shortcut
 from svm.ir.source import NOWHERE, Span
 from svm.languages.spec.model import types
 from svm.languages.spec.model.literals import value_of
@@ -33,16 +32,17 @@ EXCEPTION: Slot[Value] = slot("exception", None)
 _THROWN: Slot[tuple[Value, Span]] = slot("thrown", (None, NOWHERE))
 """The exception that was thrown last, and where. A rethrow keeps that place."""
 _CELLS: dict[str, type[Cells]] = {"array": Arrays, "set": Keyed, "map": Keyed, "transform": Transforms}
-_FAST = {
-    "ADD": operator.add,
-    "SUB": operator.sub,
-    "EQ": operator.eq,
-    "NEQ": operator.ne,
-    "LESS": operator.lt,
-    "LEQ": operator.le,
-    "GREATER": operator.gt,
-    "GEQ": operator.ge,
+_SIGNS = {
+    "ADD": "+",
+    "SUB": "-",
+    "EQ": "==",
+    "NEQ": "!=",
+    "LESS": "<",
+    "LEQ": "<=",
+    "GREATER": ">",
+    "GEQ": ">=",
 }
+_ON_INTS = {op: (Shortcut((int, int), f"{{0}} {sign} {{1}}"),) for op, sign in _SIGNS.items()}
 
 
 def cut(reason: str) -> Intrinsic:
@@ -93,8 +93,8 @@ class Runtime:
         if family == "string":
             return Intrinsic(arithmetic.STRINGS[name], pure=True)
         if op.isupper():
-            fast = _FAST.get(op) if operand == types.integer else None
-            return Intrinsic(arithmetic.primitive(op, operand), fast, pure=True)
+            shortcuts = _ON_INTS.get(op, ()) if operand == types.integer else ()
+            return Intrinsic(arithmetic.primitive(op, operand), shortcuts, pure=True)
         if op == "distinct":
             return Intrinsic(arithmetic.distinct, pure=True)
         if op == "diff":

@@ -138,7 +138,11 @@ def _without(svm: SVM, seq: Seq, index: Value) -> Seq:
 
 @model(methods(MUTABLE, "pop"))
 def _pop(svm: SVM, target: Ref, index: Value = -1, /) -> Value:
-    seq, index = svm.load(target), protocols.index(svm, index)
+    seq = svm.load(target)
+    if seq.run is not None and seq.length > 1 and same(index, -1):
+        resize(svm, target, Seq((seq.run.part(0, seq.length - 1),), seq.length - 1))
+        return seq.run.at(seq.length - 1)
+    index = protocols.index(svm, index)
     if svm.decide(integers.eq(seq.length, 0), "check"):
         throw(svm, IndexError, f"pop from empty {_name(target)}")
     index = slices.position(svm, index, seq.length, "pop index out of range")
