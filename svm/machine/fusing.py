@@ -3,18 +3,16 @@
 It takes the same steps as they do, and leaves the same registers and memory after each, so no result depends
 on whether or when a function was fused. For `while i < n: i += 1` the blocks read roughly:
 
-    if pc == 0 and fuel >= 2:
-        fuel -= 2
+    if pc == 0 and fuel >= 3:
+        fuel -= 3
         a0 = r[0]; a1 = r[1]
         if type(a0) is int and type(a1) is int: r[3] = a0 < a1
         else: ...                                   # what the closure does
-        a0 = r[3]
-        if a0 is True: pc = 2
-        elif a0 is False: pc = 4
-        else: pc = closures[1](svm, r); continue
-    if pc == 2 and fuel >= 1:
-        ...
-        pc = 0; continue
+        if r[3] is False: fuel += 1; pc = 4
+        elif r[3] is not True: fuel += 1; pc = closures[1](svm, r); continue
+        else:
+            ...                                     # i += 1
+            pc = 0; continue
 
 The source holds only numbers, our own names and the languages' `Shortcut`s. Whatever comes from the program
 is passed in as an object.
@@ -90,7 +88,9 @@ class _Writer:
             if pc % _LONGEST_BLOCK == 0:
                 yield self._effective(pc)
             if isinstance(instruction, Branch):
-                yield from map(self._effective, (instruction.then.pc, instruction.otherwise.pc))
+                yield self._effective(instruction.otherwise.pc)
+                if instruction.then.pc != pc + 1:
+                    yield self._effective(instruction.then.pc)
             elif isinstance(instruction, Jump):
                 yield self._effective(instruction.to.pc)
             elif isinstance(instruction, Call) or (
@@ -116,14 +116,18 @@ class _Writer:
             steps.append(following)
         yield f"if pc == {start} and fuel >= {len(steps)}:"
         yield f"    fuel -= {len(steps)}"
+        depth = 1
         for taken, pc in enumerate(steps, 1):
-            yield from _indented(self._instruction(pc, start, len(steps) - taken))
+            yield from _indented(self._instruction(pc, start, len(steps) - taken), depth)
+            depth += isinstance(self.body.code[pc], Branch)  # The rest is the branch's true side.
         if following is not None:
-            yield f"    {_jump(start, following)}"
+            yield from _indented([_jump(start, following)], depth)
 
     def _following(self, pc: int) -> int | None:
-        """The next step, unless the instruction picks that itself."""
+        """The next step, if the instruction does not leave the block."""
         instruction = self.body.code[pc]
+        if isinstance(instruction, Branch):
+            return self._effective(instruction.then.pc)
         if isinstance(instruction, Jump):
             return self._effective(instruction.to.pc)
         return self._effective(pc + 1) if isinstance(instruction, Line | Move | Apply) else None
@@ -136,10 +140,13 @@ class _Writer:
         elif isinstance(instruction, Move):
             yield f"r[{instruction.target}] = {self._read(instruction.source)}"
         elif isinstance(instruction, Branch):
-            yield f"a0 = {self._read(instruction.condition)}"
-            yield f"if a0 is True: {_jump(start, self._effective(instruction.then.pc))}"
-            yield f"elif a0 is False: {_jump(start, self._effective(instruction.otherwise.pc))}"
-            yield f"else: pc = closures[{pc}](svm, r); continue"
+            condition, otherwise = (
+                self._read(instruction.condition),
+                self._effective(instruction.otherwise.pc),
+            )
+            yield f"if {condition} is False: fuel += {unspent}; {_jump(start, otherwise)}"
+            yield f"elif {condition} is not True: fuel += {unspent}; pc = closures[{pc}](svm, r); continue"
+            yield "else:"
         elif isinstance(instruction, Return):
             yield f"svm.pc = {pc}; svm.returned = {self._read(instruction.value)}; return {RETURN}"
         elif not isinstance(instruction, Line | Jump):
