@@ -7,6 +7,7 @@ import functools
 import sys
 import types
 import typing
+from contextlib import nullcontext
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -126,7 +127,8 @@ def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
             return _check_protocol(svm, value, option, tuple(options[position + 1 :]))
         if type(check) is FunctionType and check.__module__ not in _HOST_CHECKS:
             return call(svm, _passes, (check, option, value, tuple(options[position + 1 :])))
-        with python_of(svm).loaded.world.active():
+        # A plain class runs none of the program's code to answer, and entering its world is slow.
+        with nullcontext() if type(option) is type else python_of(svm).loaded.world.active():
             if host_call(svm, issubclass, cls, option):
                 return True
     return False
