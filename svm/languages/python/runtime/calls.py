@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from inspect import TPFLAGS_IS_ABSTRACT
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -43,7 +44,8 @@ UNBOUND = frozenset({FunctionType, Closure, MethodDescriptorType, WrapperDescrip
 """Class attributes that take the receiver as their first argument."""
 
 _TYPE_CALL = vars(type)["__call__"]
-_BUILT_IN = (BuiltinFunctionType, type)
+_BUILT_IN = (MethodDescriptorType, BuiltinFunctionType, WrapperDescriptorType, type)
+"""The classes of callables that can be keys, since hashing one runs no code of the program's."""
 _NO_INSTANCES = 1 << 7
 _NUMBERS = frozenset({int, float})
 
@@ -63,8 +65,6 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
         function, args = function.function, (function.receiver, *args)
         kind = type(function)
     if kind is FunctionType and (routine := routines.unmodelled.get(function)) is not None:
-        if len(args) == routine.arity and not (kwargs or routine.free or routine.makes):
-            return Invoke(routine.function, args)
         return _enter(svm, routine, function, args, kwargs)
     if kind is Closure:
         return _enter(svm, function.routine, function, args, kwargs)
@@ -73,27 +73,29 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
     is_method = kind is MethodDescriptorType or kind is WrapperDescriptorType
     if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
         _check_receiver(svm, function, args)
-    key = (function, len(args)) if not kwargs and (is_method or kind in _BUILT_IN) else None
-    if key is not None and (served := routines.modelled.get(key)) is not None and served[0] is function:
-        return run_model(svm, served[1], function, args, None)
-    if (
-        (function is min or function is max)
-        and len(args) > 1
-        and not kwargs
-        and _NUMBERS.issuperset(map(type, args))
-    ):
+    if not kwargs and kind in _BUILT_IN:
+        served = routines.modelled.get((function, len(args)))
+        if served is not None and served[0] is function:
+            return run_model(svm, served[1], function, args, None)
+    return _call_afresh(svm, function, args, kwargs)
+
+
+def _call_afresh(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
+    """Finds out how to make a call, and where it can, remembers that for `call`."""
+    is_extreme = function is min or function is max
+    if is_extreme and len(args) > 1 and not kwargs and _NUMBERS.issuperset(map(type, args)):
         # This is a short cut, since the models of `min` and `max` are loops in the VM.
         return function(args)
-    implementation = find_model(function)
+    implementation, routines = find_model(function), python_of(svm).routines
     if implementation is not None and not stands_in(function, implementation, len(args), kwargs):
         return _foreign(svm, function, args, kwargs)
     if type(implementation) is Primitive:
-        if key is not None:
-            routines.modelled[key] = function, implementation
+        if not kwargs and type(function) in _BUILT_IN:
+            routines.modelled[function, len(args)] = function, implementation
         return run_model(svm, implementation, function, args, kwargs)
     if implementation is not None:
         return call(svm, implementation, args, kwargs)
-    if kind is not FunctionType:
+    if type(function) is not FunctionType:
         return _call_object(svm, function, args, kwargs)
     if (routine := routines.of(function)) is None:
         return _foreign(svm, function, args, kwargs)
@@ -248,11 +250,12 @@ def is_plain_exception(cls: Any) -> bool:
 
 def allocate(svm: SVM, cls: type) -> Value:
     """What `object.__new__` does."""
-    if abstract := getattr(cls, "__abstractmethods__", None):
+    if cls.__flags__ & TPFLAGS_IS_ABSTRACT:
+        abstract = vars(cls)["__abstractmethods__"]
         noun = "methods" if len(abstract) > 1 else "method"
         methods = f"{noun} {', '.join(sorted(abstract))}"
         throw(svm, TypeError, f"Can't instantiate abstract class {cls.__name__} with abstract {methods}")
-    if hasattr(cls, "__del__"):
+    if lookup(svm, cls, "__del__") is not MISSING:
         svm.mark(f"{cls.__name__}.__del__ is not run")
     return svm.create_object(cls)
 
