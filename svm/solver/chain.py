@@ -11,12 +11,16 @@ from svm.solver.last_stage import Z3Stage
 from svm.solver.path import PathConstraint
 from svm.solver.query import Limits, Query, Site, Stage
 from svm.solver.stages.cache import SliceCache
+from svm.solver.stages.cases import by_cases
 from svm.solver.stages.exhaustive import by_exhaustion
 from svm.solver.stages.float_intervals import by_float_intervals
 from svm.solver.stages.guess import by_guessing
 from svm.solver.stages.known import by_facts, by_model
 from svm.solver.stages.repair import by_repair
+from svm.solver.stages.sweep import by_sweep
 from svm.terms.term import Term, TooLargeError, Value
+
+_WORK_OF_A_QUERY = 50
 
 
 class Solver:
@@ -34,8 +38,10 @@ class Solver:
             ("model", by_model),
             ("intervals", by_facts),
             ("repair", by_repair),
+            ("cases", by_cases),
             ("cache", cache.recall),
             ("exhaustion", by_exhaustion),
+            ("sweep", by_sweep),
             ("intervals", by_float_intervals),
             ("guess", by_guessing),
             ("z3", self.z3),
@@ -48,6 +54,11 @@ class Solver:
     @property
     def limits(self) -> Limits:
         return self._limits
+
+    @property
+    def work(self) -> int:
+        """What z3 has been asked, in units of about one fork. Unlike time, it is the same in every run."""
+        return _WORK_OF_A_QUERY * (self.answered["z3"] + self.answered["unknown"])
 
     @contextmanager
     def limited(self, *, deadline: float | None = None, effort: int | None = None) -> Iterator[None]:

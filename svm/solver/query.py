@@ -15,7 +15,7 @@ from svm.terms.term import Term
 
 
 class Limits(NamedTuple):
-    """What z3 may spend. The stages before it are cheap enough to ignore the deadline."""
+    """What z3 and the sweep may spend. The other stages are cheap enough to ignore the deadline."""
 
     deadline: float = math.inf
     """When z3 stops answering, by `time.monotonic`."""

@@ -18,7 +18,7 @@ from svm.terms.term import FLOAT, INT, symbol
 X, Y, Z = (symbol(name, INT)() for name in "xyz")
 DIGIT, F = symbol("digit", INT, 0, 9)(), symbol("f", FLOAT)()
 EMPTY = PathConstraint.empty(Model())
-CYCLE = and_(lt(X, Y), lt(Y, Z), lt(Z, X))
+CYCLE = and_(lt(X, Y), lt(add(Y, Z), X), lt(0, Z))
 ONLY_Z3_SOLVES = and_(
     eq(add(mul(X, 3), mul(Y, 5)), 3 * 181 + 5 * 139), eq(add(mul(X, 7), mul(Y, 2)), 7 * 181 + 2 * 139)
 )
@@ -42,6 +42,7 @@ def path_of(*conditions):
         ("exhaustion", [], eq(mod(mul(DIGIT, DIGIT), 10), 7), False),
         ("intervals", [floats.lt(2.0, F)], floats.lt(floats.mul(F, 3.0), 1.0), False),
         ("guess", [], floats.is_nan(F), True),
+        ("cases", [], and_(lt(X, Y), lt(Y, Z), lt(Z, X)), False),
         ("z3", [], CYCLE, False),
         ("z3", [], ONLY_Z3_SOLVES, True),
     ],
