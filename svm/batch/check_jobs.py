@@ -12,15 +12,11 @@ from attrs import frozen
 from svm.batch.jobs import Channel
 from svm.batch.limits import SAVE_SECONDS, cap_memory, run_seconds, seconds_until
 from svm.engine.engine import Budget, Engine
-from svm.engine.report import PathReport
 from svm.engine.scenarios.check import CheckResult
 from svm.engine.scenarios.split_check import PartCheck
 from svm.engine.scenarios.subtrees import DoesNotFit, Subtrees
 from svm.loading import functions, load
-from svm.machine.program import Program
-from svm.machine.state import ExecutionState
 from svm.options import Options, Target
-from svm.terms.model import Model
 
 
 @frozen(kw_only=True)
@@ -45,30 +41,6 @@ class Shared(NamedTuple):
     seconds: float
 
 
-class _PatientCheck(PartCheck):
-    """Gives the worker more time while it saves a failure, since a large state can outlast the grace."""
-
-    channel: Channel
-
-    def _examine(self, state: ExecutionState, place: tuple[str | None, str, int]) -> None:
-        with self._patiently():
-            super()._examine(state, place)
-
-    def _keep_failure(
-        self, program: Program, state: ExecutionState, model: Model, report: PathReport
-    ) -> None:
-        with self._patiently():
-            super()._keep_failure(program, state, model, report)
-
-    @contextmanager
-    def _patiently(self) -> Iterator[None]:
-        if self.save:
-            self.channel.allow(SAVE_SECONDS)
-        yield
-        if self.save:
-            self.channel.allow(seconds_until(self.engine.deadline))
-
-
 def list_functions(channel: Channel, target: Target, settings: Settings) -> list[Target]:
     cap_memory(settings.budget)
     return functions(target)
@@ -86,18 +58,23 @@ def check_part(
             engine = Engine(program, settings.budget)
         else:
             engine = Engine(program, settings.budget, start=(), deadline=received + shared.seconds)
-        check = _PatientCheck(
+        check = PartCheck(
             engine, shared and shared.subtrees, channel.note, find_all=settings.find_all, save=settings.save
         )
 
-        check.channel = channel
+        @contextmanager
+        def patiently() -> Iterator[None]:
+            """A large state can outlast the grace."""
+            channel.allow(SAVE_SECONDS)
+            yield
+            channel.allow(seconds_until(engine.deadline))
 
-        def on_progress(engine: Engine) -> None:
-            channel.note(Tick(engine.paths, engine.cpu_seconds))
+        def on_progress(_: Engine) -> None:
+            channel.note(Tick(check.paths, engine.cpu_seconds))
             if channel.asked_to_share() and (subtrees := check.share()):
                 channel.note(Shared(subtrees, engine.deadline - time.monotonic()))
 
-        engine.on_progress = on_progress
+        check.saving, engine.on_progress = patiently, on_progress
         try:
             return check.run()
         except DoesNotFit:

@@ -126,8 +126,7 @@ class FunctionRun:
         parts = self.parts.values()
         results = [part.result for part in parts if part.result]
         decided = any(
-            result.proof == "induction" or (result.failures and not self._settings.find_all)
-            for result in results
+            result.covers_all_parts or (result.failures and not self._settings.find_all) for result in results
         )
         explored = len(results) == len(parts) and all(result.verdict == "verified" for result in results)
         if decided or explored or not self.running():

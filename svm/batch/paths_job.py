@@ -11,28 +11,25 @@ from svm.batch.jobs import Channel
 from svm.batch.limits import SAVE_SECONDS, seconds_until
 from svm.batch.single import LOADED, analyse_with_channel
 from svm.engine.engine import Budget, Engine
-from svm.engine.report import PathReport, outcome_of
+from svm.engine.report import PathReport
 from svm.engine.saved import SavedState
 from svm.engine.scenarios.paths import Paths, PathsResult
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState
 from svm.options import Options
+from svm.terms.model import Model
 
 
 class _SentPaths(Paths):
     channel: Channel
 
-    def visit(self, state: ExecutionState) -> bool:
-        known = len(self.reports)
-        is_saving = self.save and outcome_of(state) is not None
-        if is_saving:  # A large state can outlast the grace.
+    def list_path(self, state: ExecutionState, model: Model) -> None:
+        if self.save:  # A large state can outlast the grace.
             self.channel.allow(SAVE_SECONDS)
-        done = super().visit(state)
-        if is_saving:
+        super().list_path(state, model)
+        if self.save:
             self.channel.allow(seconds_until(self.engine.deadline))
-        if len(self.reports) > known:
-            self.channel.note((self.reports[-1], self.saved.pop() if self.save else None))
-        return done
+        self.channel.note((self.reports[-1], self.saved.pop() if self.save else None))
 
 
 def list_paths(target: str, options: Options, budget: Budget, save: bool, confirm_all: bool) -> PathsResult:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import math
 import os
 import time
 from collections import Counter, deque
@@ -13,6 +15,7 @@ from attrs import frozen
 from svm.engine.coverage import Coverage
 from svm.engine.sample import DEEP, Sample
 from svm.errors import InputError
+from svm.ir.source import Span
 from svm.machine.probes import Probes
 from svm.machine.program import Program
 from svm.machine.state import (
@@ -21,6 +24,7 @@ from svm.machine.state import (
     SymbolicExecutionState,
     TerminalExecutionState,
 )
+from svm.machine.svm import SVM
 from svm.machine.traverser import Lines, Traverser
 from svm.search.analyzer import SymbolicAnalyzer
 from svm.search.selectors import PathSelector
@@ -34,7 +38,8 @@ _MAX_EFFORT = 512
 _RETRY_SHARE = 0.25
 _SECONDS_BEFORE_RETRIES = 0.5
 _SHARE_BEFORE_PROVING = 0.1
-_STATES_BEFORE_PROVING = 5_000
+WORK_A_SECOND = 5_000
+"""Where a budget is counted, a poll is one unit of work, and this many stand for a second."""
 INTERRUPTED = "interrupted"
 
 
@@ -49,6 +54,13 @@ class Budget:
     """In MiB, for this process."""
     strategy: str = DEFAULT_STRATEGY
     seed: int = 0
+    max_runs: int | None = None
+    """The most real runs that may guide a check. With 0, none does."""
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether people expect results that repeat, so that turns go by work and not by the clock."""
+        return bool(self.max_paths or self.max_runs)
 
     @property
     def out_of_time(self) -> str:
@@ -65,15 +77,23 @@ class Scenario(Protocol):
         """See a state that was polled. True ends the run."""
 
 
-class _AtMost:
-    """A scenario that also stops once it has seen this many states."""
+class _Turn:
+    """A scenario that also stops once so much work has been done."""
 
-    def __init__(self, scenario: Scenario, count: int) -> None:
-        self._scenario, self._left = scenario, count
+    def __init__(self, scenario: Scenario, solver: Solver, most_work: float) -> None:
+        self._scenario, self._solver, self._most_work = scenario, solver, most_work
+        self._polls, self._solver_work = 0, solver.work
+        self.was_stopped = False
+        """Whether it was the scenario itself that said stop."""
+
+    @property
+    def work(self) -> int:
+        return self._polls + self._solver.work - self._solver_work
 
     def visit(self, state: ExecutionState) -> bool:
-        self._left -= 1
-        return self._scenario.visit(state) or self._left == 0
+        self._polls += 1
+        self.was_stopped = self._scenario.visit(state) or self.was_stopped
+        return self.was_stopped or (self._most_work < math.inf and self.work >= self._most_work)
 
 
 def resident_mebibytes() -> float:
@@ -129,6 +149,15 @@ class Engine:
         self.sample = Sample()
         """Some of the paths that ended, for the audit."""
         self._returns = False
+        self.paths_elsewhere = 0
+        """The paths of other engines, which count against the same budget."""
+        self.has_given_away = False
+        """Whether some of its open states went to another process, so that it covers only a part."""
+        self.real_run_seconds = 0.0
+        self._least_inexact = math.inf
+        self._seconds = 0.0
+        self._is_variant = False
+        self._last_tick = self.started
         self.inexact: Counter[str] = Counter()
         """Why paths were cut or marked."""
         self.exhausted: str | None = None
@@ -139,7 +168,33 @@ class Engine:
 
     @property
     def cpu_seconds(self) -> float:
-        return time.process_time() - self._cpu_start
+        """Since the engine was made, with the real runs that guided it. A variant counts its turns alone."""
+        if self._is_variant:
+            return self._seconds
+        return time.process_time() - self._cpu_start + self.real_run_seconds
+
+    def variant(self, machine: Callable[..., SVM], selector: PathSelector | None = None) -> Engine:
+        """A new search from the entry, on another kind of SVM. It shares solver, deadline and coverage."""
+        selector = selector or make_selector(self.budget.strategy, self.budget.seed)
+        engine = Engine(self.program, self.budget, start=(), solver=self.solver, deadline=self.deadline)
+        engine.traverser, engine._probes, engine.on_progress = self.traverser, self._probes, self.on_progress
+        engine._is_variant = True
+        traverser = copy.copy(self.analyzer.traverser)
+        traverser.machine = machine
+        engine.analyzer = SymbolicAnalyzer(self.program, selector, traverser=traverser)
+        return engine
+
+    def is_unreached(self, span: Span) -> bool:
+        """Whether it is on a line of the target's own body that no path has reached."""
+        probes = self._probes
+        is_own = span.file == self.program.function.span.file and span.line in probes.lines
+        return is_own and span.line not in probes.reached
+
+    def size_covered(self) -> int | None:
+        """The size up to which every input has taken an exact path to its end, if there is one."""
+        unended = [*self.analyzer.unpolled(), *(state for state, _ in self._undecided)]
+        least = min([self._least_inexact, *(state.path.least_size for state in unended)])
+        return int(least) - 1 if 0 < least < math.inf and not self.program.left_out() else None
 
     @property
     def finished(self) -> bool:
@@ -180,16 +235,25 @@ class Engine:
         while self.exhausted and self._undecided:
             self._deliver(scenario, self._undecided.popleft()[0])
 
-    def run_before_proving(self, scenario: Scenario) -> None:
-        """Explore for a while, to see whether that finishes before a prover is asked.
+    def take_turn(self, scenario: Scenario, seconds: float, until: float | None = None) -> tuple[bool, float]:
+        """Run for about so long. Gives whether the scenario said stop, and how long it took.
 
-        With a path budget people expect results that repeat, so then the while is counted in states.
+        Where the budget is counted, so are the seconds, and only `until` goes by the clock.
         """
+        start = time.monotonic()
+        if self.budget.is_counted:
+            turn = _Turn(scenario, self.solver, seconds * WORK_A_SECOND)
+            self.run(turn, until)
+            return turn.was_stopped, turn.work / WORK_A_SECOND
+        turn = _Turn(scenario, self.solver, math.inf)
+        self.run(turn, start + seconds)
+        return turn.was_stopped, time.monotonic() - start
+
+    def run_before_proving(self, scenario: Scenario) -> None:
+        """Explore for a while, to see whether that finishes before a prover or another search is asked."""
         timeout = self.budget.timeout
-        if self.budget.max_paths is None:
-            self.run(scenario, until=self.started + min(_SHARE_BEFORE_PROVING * timeout, 1.0))
-        else:
-            self.run(_AtMost(scenario, _STATES_BEFORE_PROVING), until=self.started + timeout / 2)
+        seconds = 1.0 if self.budget.is_counted else min(_SHARE_BEFORE_PROVING * timeout, 1.0)
+        self.take_turn(scenario, seconds, until=self.started + timeout / 2)
 
     def interrupt(self) -> None:
         """Record a Ctrl-C. Past the deadline, that is also how a step that never ends is stopped."""
@@ -197,24 +261,24 @@ class Engine:
 
     def _search(self, scenario: Scenario, end: float) -> bool:
         """True if it was the scenario that said stop."""
-        tick = time.monotonic() + _TICK_SECONDS
+        before = time.monotonic()
         while not self.finished and not self.exhausted:
             now = time.monotonic()
-            if now >= tick:
-                tick = now + _TICK_SECONDS
-                self._tick()
+            self._seconds, before = self._seconds + now - before, now
+            if now >= self._last_tick + _TICK_SECONDS:
+                self.tick()
             if now >= end:
                 if now >= self.deadline:
                     self.exhausted = self.budget.out_of_time
                 break
-            state = self._retry() if self._undecided and self._is_time_to_retry(now) else self._poll()
+            state = self._retry() if self._undecided and self._is_time_to_retry() else self._poll()
             if state is not None and self._deliver(scenario, state):
                 return True
         return False
 
-    def _is_time_to_retry(self, now: float) -> bool:
-        """While there are open states, hard queries get only a share of the time."""
-        share = _RETRY_SHARE * (now - self.started - _SECONDS_BEFORE_RETRIES)
+    def _is_time_to_retry(self) -> bool:
+        """While there are open states, hard queries get only a share of this engine's time."""
+        share = _RETRY_SHARE * (self._seconds - _SECONDS_BEFORE_RETRIES)
         return not self.analyzer.has_next() or self._retry_seconds < share
 
     def _poll(self) -> ExecutionState | None:
@@ -237,6 +301,11 @@ class Engine:
 
     def _count(self, state: TerminalExecutionState | ConcreteExecutionState) -> None:
         self.inexact.update(state.marks[:1])
+        is_cut = isinstance(state, ConcreteExecutionState) or state.outcome.ending == "cut"
+        if is_cut or state.marks:
+            self._least_inexact = min(self._least_inexact, state.path.least_size)
+        if is_cut and getattr(state, "refused", None) is None:
+            self.sample.add_cut(state)
         if isinstance(state, ConcreteExecutionState):
             self.inexact[f"{state.reason} ({self.line_text(*state.span[:2])})"] += 1
         elif state.outcome.ending in ("dead", "dropped"):
@@ -247,8 +316,8 @@ class Engine:
             self.sample.add(state)
             self._returns |= state.outcome.ending == "returned"
         self.paths += 1
-        if self.paths == self.budget.max_paths and not self.finished:
-            self.exhausted = f"the budget of {self.paths} paths ran out"
+        if self.paths + self.paths_elsewhere == self.budget.max_paths and not self.finished:
+            self.exhausted = f"the budget of {self.budget.max_paths} paths ran out"
 
     def _retry(self) -> ExecutionState | None:
         """Give a side that the solver could not decide more effort. It is returned once we give up."""
@@ -270,7 +339,9 @@ class Engine:
             return state
         return None
 
-    def _tick(self) -> None:
+    def tick(self) -> None:
+        """Look at the memory, and report progress."""
+        self._last_tick = time.monotonic()
         limit = self.budget.max_memory
         if limit is not None and resident_mebibytes() > limit:
             self.exhausted = self.budget.out_of_memory

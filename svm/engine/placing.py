@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
-from svm.machine.auditing import Auditor
+from svm.machine.auditing import Auditor, Trial
+from svm.machine.probes import Probing
 from svm.machine.program import Program, Witness
 from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState
 from svm.machine.traverser import Traverser, initial_state
@@ -28,11 +29,18 @@ def place(program: Program, auditor: Auditor, solver: Solver, witness: Witness) 
     return as_unknowns(program, auditor, solver, witness) or as_concrete(auditor, solver, witness)
 
 
+def place_trial(program: Program, auditor: Auditor, solver: Solver, trial: Trial) -> Placed:
+    # On unknown inputs, endless recursion would add a constraint at each of thousands of levels.
+    if trial.run.kind == "RecursionError":
+        return as_concrete(auditor, solver, trial.witness)
+    return place(program, auditor, solver, trial.witness)
+
+
 def as_unknowns(
     program: Program, auditor: Auditor, solver: Solver, witness: Witness, seconds: float = _SECONDS
 ) -> Placed | None:
     """`None` if the program's unknowns cannot express the values, which only the way back shows."""
-    state = _end_of(program, solver, auditor.model_of(witness), seconds)
+    state = end_of(program, solver, auditor.model_of(witness), seconds)
     try:
         found = program.witness(state, state.path.model)
     except TooLargeError:
@@ -43,15 +51,26 @@ def as_unknowns(
 
 def as_concrete(auditor: Auditor, solver: Solver, witness: Witness) -> Placed:
     program = auditor.pinned_to(witness)
-    return Placed(program, _end_of(program, solver, Model(), _SECONDS))
+    return Placed(program, end_of(program, solver, Model()))
 
 
-def _end_of(program: Program, solver: Solver, model: Model, seconds: float) -> ExecutionState:
-    """The end of the model's path. One that outlasts the time is left to a real run."""
-    deadline = time.monotonic() + seconds
-    traverser = Traverser(program, solver, deadline=deadline)
+def end_of(
+    program: Program,
+    solver: Solver,
+    model: Model,
+    seconds: float = _SECONDS,
+    solver_share: float = 0.3,
+    probes: Probing | None = None,
+) -> ExecutionState:
+    """The end of the model's ordinary path. One that outlasts the time is left to a real run.
+
+    z3 only tells which branches are no forks, so it gets a small share of the time.
+    """
+    start = time.monotonic()
+    deadline = start + seconds
+    traverser = Traverser(program, solver, deadline=deadline, probes=probes)
     state: ExecutionState = initial_state(program, model)
-    with solver.limited(deadline=deadline):
+    with solver.limited(deadline=start + solver_share * seconds):
         while isinstance(state, SymbolicExecutionState):
             if time.monotonic() >= deadline:
                 return state.ended(Outcome.cut("unsupported", "the VM did not finish in time", state.span))

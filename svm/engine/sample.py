@@ -22,6 +22,7 @@ class Sample:
         self._rest: list[TerminalExecutionState] = []
         self._deep_by_model: dict[int, ExecutionState] = {}
         self._side_at: dict[Span, ExecutionState] = {}
+        self._cut_at: dict[Span, ExecutionState] = {}
         self._seen = 0
         self._stride = 1
 
@@ -43,6 +44,15 @@ class Sample:
     def unended(self) -> list[ExecutionState]:
         """States whose models lead where a search that stops early may not have gone."""
         return [*self._deepest(), *self._side_at.values()]
+
+    def add_cut(self, state: ExecutionState) -> None:
+        """Note a path that the VM could not finish, though a real run might."""
+        if len(self._cut_at) < _SIDES_KEPT:
+            self._cut_at.setdefault(state.span, state)
+
+    def firsts(self) -> list[ExecutionState]:
+        """The first state at each ending, cut and side."""
+        return [*self._first_at.values(), *self._cut_at.values(), *self._side_at.values()]
 
     def add_deep(self, state: ExecutionState) -> None:
         """Note an open state. An input whose recursion never ends stays the model of ever deeper ones."""

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
+from typing import Protocol
 
 from svm.ir.function import Function
 from svm.ir.instructions import Jump, Line
 from svm.machine.code import Code
 from svm.machine.compiler import MAX_SKIPPED, Closure, Registers, compile_instruction
 from svm.machine.svm import SVM
+
+
+class Probing(Protocol):
+    def code_for(self, function: Function) -> Code | None:
+        """Code that takes notes as it runs, or `None` for the function's ordinary code."""
 
 
 class Probes:
@@ -25,6 +31,9 @@ class Probes:
     @cached_property
     def lines(self) -> frozenset[int]:
         return frozenset(self.function.body.spans[pc].line for pc in self._starts())
+
+    def code_for(self, function: Function) -> Code | None:
+        return self.code if function is self.function else None
 
     @cached_property
     def code(self) -> Code:

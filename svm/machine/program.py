@@ -17,6 +17,7 @@ from svm.terms.term import Value
 
 if TYPE_CHECKING:
     from svm.machine.auditing import Auditor
+    from svm.machine.guiding import Mutator
     from svm.machine.svm import SVM
     from svm.solver.chain import Solver
 
@@ -109,6 +110,9 @@ class Program(ABC):
     may_only_raise = False
     """Whether a target that never returns can be `verified`, provided that all its lines are reached."""
 
+    can_spell_out = False
+    """Whether its models heed `SVM.spells_out`, and its paths know the least size of their inputs."""
+
     display: Display
     runner: Runner | None = None
     prover: Prover | None = None
@@ -158,6 +162,10 @@ class Program(ABC):
 
     def auditor(self) -> Auditor | None:
         """What asks the real program about a claim, in a language that has a `runner`."""
+        return None
+
+    def mutator(self, seed: int) -> Mutator | None:
+        """What runs the real program on changed inputs, in a language that has an `auditor`."""
         return None
 
     def guard(self) -> str | None:

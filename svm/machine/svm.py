@@ -36,6 +36,9 @@ class SVM:
     the same questions in the same order each time. The path and the marks are not rolled back.
     """
 
+    spells_out = False
+    """Whether a model should fork on each position in a sequence, where it could build one larger term."""
+
     def __init__(
         self,
         program: Program,
@@ -124,10 +127,12 @@ class SVM:
         """The condition's truth on this path, forking if it has both. Implicit checks pass "check"."""
         if type(condition) is not Term:
             return bool(condition)
+        known = self.path.truth(condition)
+        return self.split(condition, origin, pinned) if known is None else known
+
+    def split(self, condition: Term, origin: Origin, pinned: Value) -> bool:
+        """`decide`, for a condition that the facts leave open. Subclasses differ in how they do this."""
         path = self.path
-        known = path.truth(condition)
-        if known is not None:
-            return known
         taken: bool = path.model.evaluate(condition)
         other = self.solver.solve(path, not_(condition) if taken else condition, self)
         if isinstance(other, Unsat):
@@ -197,6 +202,9 @@ class SVM:
             self.mark(reason)
             self.assume(condition, "pin")
         return candidate
+
+    def fix_sizes(self, value: Value) -> None:
+        """Where lengths are spelled out, fork until those in the value are `known`. Here, do nothing."""
 
     def next_number(self, name: str) -> int:
         """1 the first time that this path asks with this name, then 2, and so on."""

@@ -14,7 +14,7 @@ from svm.ir.function import Function
 from svm.machine.code import Code, code_of
 from svm.machine.compiler import CALL, RETURN
 from svm.machine.memory import EMPTY_MEMORY
-from svm.machine.probes import Probes
+from svm.machine.probes import Probing
 from svm.machine.program import Program
 from svm.machine.signals import DeadSide, Detour, Fork, HandOver, Invoke, Moved, Signal, Stop, Throw
 from svm.machine.state import (
@@ -68,12 +68,11 @@ def initial_state(program: Program, model: Model | None = None) -> SymbolicExecu
 class _Codes(dict[Function, Code]):
     """The code that one Traverser runs for each function."""
 
-    def __init__(self, probes: Probes | None, trace: bool) -> None:
+    def __init__(self, probes: Probing | None, trace: bool) -> None:
         self._probes, self._trace = probes, trace
 
     def __missing__(self, function: Function) -> Code:
-        probes = self._probes
-        code = probes.code if probes and function is probes.function else code_of(function, self._trace)
+        code = (self._probes and self._probes.code_for(function)) or code_of(function, self._trace)
         self[function] = code
         return code
 
@@ -87,7 +86,7 @@ class Traverser:
 
     With `keep_dead` it also stops at a branch with one feasible side, and gives the other as a dead leaf.
     Past `deadline`, by `time.monotonic`, it gives a state back sooner than `QUANTUM` steps.
-    `probes` learn which lines of their function ran, unless the states record lines themselves.
+    `probes` learn which lines ran, unless the states record lines themselves.
     `machine` makes each `SVM`. A subclass may answer conditions in another way than by forking.
     """
 
@@ -100,7 +99,7 @@ class Traverser:
         keep_dead: bool = False,
         max_steps: int | None = None,
         deadline: float = math.inf,
-        probes: Probes | None = None,
+        probes: Probing | None = None,
         machine: Callable[..., SVM] = SVM,
     ) -> None:
         self.program = program

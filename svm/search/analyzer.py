@@ -66,6 +66,9 @@ class SymbolicAnalyzer:
     def has_next(self) -> bool:
         return bool(self._ended or self.frontier)
 
+    def unpolled(self) -> list[ExecutionState]:
+        return [*self._ended, *self.frontier]
+
     def poll_state(self) -> ExecutionState:
         """The next state, after its successors have been queued."""
         if self._ended:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import itertools
 import random
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
@@ -177,6 +177,37 @@ class RoundRobin:
     def remove(self, state: State) -> None:
         for selector in self._selectors:
             selector.remove(state)
+
+
+class SmallestFirst:
+    """A fair choice among the states whose inputs may be smallest. The others wait for their size."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self._seed = seed
+        self._by_size: dict[int, Fair] = {}
+        self._counts: Counter[int] = Counter()
+
+    def add(self, state: State) -> None:
+        size = state.path.least_size
+        if size not in self._by_size:
+            self._by_size[size] = Fair(self._seed)
+        self._by_size[size].add(state)
+        self._counts[size] += 1
+
+    def poll(self) -> State:
+        size = min(self._by_size)
+        state = self._by_size[size].poll()
+        self._count_off(size)
+        return state
+
+    def remove(self, state: State) -> None:
+        self._by_size[state.path.least_size].remove(state)
+        self._count_off(state.path.least_size)
+
+    def _count_off(self, size: int) -> None:
+        self._counts[size] -= 1
+        if not self._counts[size]:
+            del self._by_size[size]
 
 
 class Fair:

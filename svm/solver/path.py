@@ -16,7 +16,7 @@ from svm.terms.intervals import Interval
 from svm.terms.logic import AND, ITE, NOT, OR
 from svm.terms.model import Model
 from svm.terms.rangeset import RangeSet
-from svm.terms.term import BOOL, INT, Op, Symbol, Term, Value, atoms_of
+from svm.terms.term import BOOL, INT, Op, Symbol, Term, Value, atoms_of, is_size
 
 Origin: TypeAlias = Literal["branch", "check", "input", "assumption", "user", "pin", "choice", "definition"]
 Fact: TypeAlias = RangeSet | bool
@@ -99,11 +99,13 @@ class PathConstraint:
     - Every asserted subject is indexed under each of its atoms, so a slice misses no fact that bears on it.
     """
 
-    __slots__ = ("_bounds", "_cells", "_chain", "_facts", "_serial", "_users", "model", "size")
+    __slots__ = ("_bounds", "_cells", "_chain", "_facts", "_serial", "_users", "least_size", "model", "size")
 
     model: Model
     size: int
     """How many constraints there are."""
+    least_size: int
+    """No input that takes this path is smaller than this: see `checked_up_to` in docs/search.md."""
     _chain: _Linked[Constraint]
     _facts: HashTrieMap[Term, tuple[Fact, int]]
     """Each subject's fact, with when it was last asserted, or 0 if it is only implied."""
@@ -121,14 +123,20 @@ class PathConstraint:
         path = PathConstraint()
         path.model, path.size, path._chain, path._serial = model, 0, None, 0
         path._facts, path._users, path._cells = HashTrieMap(), HashTrieMap(), HashTrieMap()
-        path._bounds = None
+        path._bounds, path.least_size = None, 0
         return path
 
     def with_model(self, model: Model) -> PathConstraint:
         path = PathConstraint()
         path.model, path.size, path._chain, path._serial = model, self.size, self._chain, self._serial
         path._facts, path._users, path._cells = self._facts, self._users, self._cells
-        path._bounds = None
+        path._bounds, path.least_size = None, self.least_size
+        return path
+
+    def of_size(self, size: int) -> PathConstraint:
+        """The same path, whose inputs have turned out to be at least this large."""
+        path = self.with_model(self.model)
+        path.least_size = max(size, self.least_size)
         return path
 
     def constraints(self, start: int = 0) -> list[Constraint]:
@@ -184,6 +192,8 @@ class PathConstraint:
                 )
             if not fact:
                 raise ContradictionError
+            if is_size(subject):
+                self.least_size = max(self.least_size, fact.edges[0])
         elif known is not None and known is not fact:
             raise ContradictionError
         if asserted:

@@ -279,6 +279,11 @@ def is_atom(value: Value) -> bool:
     return type(value) is Term and type(value.op) is Symbol
 
 
+def is_size(term: Term) -> bool:
+    """Whether it is the length of an input, or of a part of one."""
+    return type(term.op) is Symbol and term.op.role is Role.SIZE
+
+
 def is_ground_atom(term: Term) -> bool:
     """An atom whose arguments are all concrete, such as `x` or `xs[3]`."""
     return term.depth == 1 and type(term.op) is Symbol

@@ -78,6 +78,11 @@ class KeepingCheck(Check):
             self.ended.append(state)
         return super().visit(state)
 
+    def visit_variant(self, state):
+        if not isinstance(state, SymbolicExecutionState) and has_witness(state):
+            self.ended.append(state)
+        return super().visit_variant(state)
+
 
 def lines_reached(target, sources):
     """Each of the sources is an expression for one input."""
@@ -89,7 +94,7 @@ def explore(parameter, budget, channel, program):
     check = KeepingCheck(Engine(program, budget))
     result = check.run()
     channel.allow(WITNESS_SECONDS)
-    witnesses = [] if check.guides is None else list(check.guides.kept)
+    witnesses = list(guides.kept) if (guides := check.portfolio and check.portfolio.guides) else []
     for state in check.ended:
         with suppress(TooLargeError):
             witnesses.append(program.witness(state, state.path.model))
@@ -140,7 +145,7 @@ def compare(targets, seconds, python):
     for target in targets:
         theirs = atheris(python, target, seconds) if python else None
         guided, _ = symdb(target, Budget(timeout=seconds))
-        alone, rate = symdb(target, Budget(timeout=seconds, real_runs=False))
+        alone, rate = symdb(target, Budget(timeout=seconds, max_runs=0))
         rates.append(rate)
         peer = ["", "", ""]
         if python:

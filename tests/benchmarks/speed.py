@@ -4,6 +4,7 @@ python tests/benchmarks/speed.py --crosshair PYTHON [--bugs FOLDER] [--minepump 
 """
 
 import argparse
+import itertools
 import json
 import re
 import resource
@@ -16,27 +17,50 @@ from pathlib import Path
 
 REPEATS = 3
 SYMDB = str(Path(sys.executable).with_name("symdb"))
-SMALL = "def small(a: int, b: int) -> int:\n    total = a + b\n    return total * 2\n"
-
-
-def branches(count):
-    tests = "".join(f"    if x{i} > {i}:\n        total += 1\n" for i in range(count))
-    parameters = ", ".join(f"x{i}: int" for i in range(count))
-    return f"def branches({parameters}) -> int:\n    total = 0\n{tests}    return total\n"
-
-
-def insertion_sort(count):
-    names = [f"x{i}" for i in range(count)]
-    return f"""
-def isort({", ".join(f"{name}: int" for name in names)}) -> list[int]:
-    items = [{", ".join(names)}]
+SORTS = {
+    "insertion": """
     for i in range(1, len(items)):
         j = i
         while j > 0 and items[j - 1] > items[j]:
             items[j - 1], items[j] = items[j], items[j - 1]
             j -= 1
-    return items
-"""
+""",
+    "selection": """
+    for i in range(len(items)):
+        least = i
+        for j in range(i + 1, len(items)):
+            if items[j] < items[least]:
+                least = j
+        items[i], items[least] = items[least], items[i]
+""",
+    "bubble": """
+    for end in range(len(items) - 1, 0, -1):
+        for j in range(end):
+            if items[j] > items[j + 1]:
+                items[j], items[j + 1] = items[j + 1], items[j]
+""",
+    "quick": """
+    def quick(xs):
+        if len(xs) < 2:
+            return xs
+        pivot, *rest = xs
+        return quick([x for x in rest if x < pivot]) + [pivot] + quick([x for x in rest if x >= pivot])
+    items = quick(items)
+""",
+}
+SMALL = "def small(a: int, b: int) -> int:\n    total = a + b\n    return total * 2\n"
+
+
+def branches(count, step="total += 1"):
+    tests = "".join(f"    if x{i} > {i}:\n        {step}\n" for i in range(count))
+    parameters = ", ".join(f"x{i}: int" for i in range(count))
+    return f"def branches({parameters}) -> int:\n    total = 0\n{tests}    return total\n"
+
+
+def sort(body, count):
+    names = [f"x{i}" for i in range(count)]
+    parameters = ", ".join(f"{name}: int" for name in names)
+    return f"def sort({parameters}) -> list[int]:\n    items = [{', '.join(names)}]{body}    return items\n"
 
 
 def output(*command):
@@ -57,22 +81,18 @@ def row(work, ours, peer, ratio):
     print(f"| {work} | {ours} | {peer} | {ratio} |", flush=True)
 
 
-def throughput(crosshair, file, work, name, source, paths):
+def throughput(crosshair, file, work, name, source):
+    """Both tools prove the function, so the ratio is that of their times."""
     file.write_text(source)
-    ours, theirs = (
-        median_run(lambda: symdb(f"{file}::{name}")),
-        median_run(lambda: crosshair(file, name, 120)),
-    )
-    assert (ours["verdict"], ours["paths"], theirs["verdict"]) == ("verified", paths, "verified"), (
-        ours,
-        theirs,
-    )
-    rates = [result["paths"] / result["cpu_seconds"] for result in (ours, theirs)]
+    ours = median_run(lambda: symdb(f"{file}::{name}"))
+    theirs = median_run(lambda: crosshair(file, name, 120))
+    assert (ours["verdict"], theirs["verdict"]) == ("verified", "verified"), (ours, theirs)
+    times = [result["cpu_seconds"] for result in (ours, theirs)]
     row(
-        work,
-        f"{rates[0]:,.0f} paths/s",
-        f"CrossHair {rates[1]:,.0f} paths/s",
-        f"{rates[0] / rates[1]:.1f} times as fast",
+        f"{work}, {ours['paths']:,} paths",
+        f"{ours['paths'] / times[0]:,.0f} paths/s",
+        f"CrossHair {theirs['paths'] / times[1]:,.0f} paths/s",
+        f"{times[1] / times[0]:.1f} times as fast",
     )
 
 
@@ -124,11 +144,13 @@ def start_to_exit(file):
 
 def two_cores(file):
     """By the clock, since the point is to use more CPU time at once."""
-    file.write_text(branches(16))
+    file.write_text(branches(16, "total = [total]"))  # Sides that only count would be merged into one path.
 
     def wall(jobs):
         start = time.perf_counter()
-        result = output(SYMDB, "check", f"{file}::branches", "--json", "--timeout", 120, "--jobs", jobs)
+        result = output(
+            SYMDB, "check", f"{file}::branches", "--json", "--timeout", 120, "--max-runs", 0, "--jobs", jobs
+        )
         assert result["results"][0]["paths"] == 2**16, result
         return time.perf_counter() - start
 
@@ -154,9 +176,9 @@ def main():
     print("| Work | symdb | Peer | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "work.py")
-        throughput(crosshair, file, "10 independent branches, 1,024 paths", "branches", branches(10), 1024)
-        throughput(crosshair, file, "insertion sort of 5 ints", "isort", insertion_sort(5), 120)
-        throughput(crosshair, file, "insertion sort of 6 ints", "isort", insertion_sort(6), 720)
+        throughput(crosshair, file, "10 independent branches", "branches", branches(10))
+        for (kind, body), count in itertools.product(SORTS.items(), (5, 6)):
+            throughput(crosshair, file, f"{kind} sort of {count} ints", "sort", sort(body, count))
         if arguments.bugs:
             bugs(crosshair, arguments.bugs)
         if arguments.minepump:

@@ -101,7 +101,7 @@ strategy_option = _option(
     metavar="NAME",
     help=f"The order of search: {', '.join(STRATEGIES)} or directed:LINE. Join several with commas.",
 )
-seed_option = _option("--seed", type=int, default=0, metavar="N", help="Seeds the random strategies.")
+seed_option = _option("--seed", type=int, default=0, metavar="N", help="Seeds the random choices.")
 
 _PROGRAM_OPTIONS = (
     _option("--assume", multiple=True, metavar="EXPR", help="A precondition, in the program's language."),
@@ -127,6 +127,12 @@ _PROGRAM_OPTIONS = (
 _BUDGET_OPTIONS = (
     timeout_option,
     _option("--max-paths", type=POSITIVE, metavar="N", help="Stop a function after this many paths."),
+    _option(
+        "--max-runs",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Let at most this many real runs guide a check; 0 turns them off.",
+    ),
     _option("--max-steps", type=POSITIVE, metavar="N", help="Cut a path after this many instructions."),
     _option("--max-memory", type=POSITIVE, metavar="MIB", help="Stop a function at this much memory (4096)."),
     strategy_option,

@@ -122,9 +122,11 @@ def say_stats(stats: dict[str, float], cpu_seconds: float) -> None:
     z3_seconds = stats.get("z3_seconds", 0.0)
     say()
     say(f"CPU time: {cpu_seconds:.3f} s, of which z3 {z3_seconds:.3f} s")
+    if "real_runs" in stats:
+        say(f"Real runs as guides: {int(stats['real_runs']):,}")
     say("Questions answered by:")
     for stage, number in sorted(stats.items(), key=lambda item: -item[1]):
-        if not stage.endswith("_seconds"):
+        if not stage.endswith(("_seconds", "_runs")):
             say(f"  {int(number):>10,}  {stage}")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from svm.batch import interrupt
 from svm.batch.discovery import Skipped
 from svm.engine.coverage import lines_text
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check import NO_FAILURE_UP_TO, CheckResult
 from svm.options import Target
 from tui.cli.output import count, detail, headline, path_details, say
 
@@ -76,7 +76,8 @@ def say_summary(results: Sequence[CheckResult], skipped: Sequence[Skipped], plan
 def _causes(reason: str) -> list[str]:
     if "--type" in reason:
         return ["a parameter's type is not known; annotate it, or use --type or --like"]
-    return _PARTICULARS.sub("", reason).split("; ")
+    parts = _PARTICULARS.sub("", reason).split("; ")
+    return [part for part in parts if not part.startswith(NO_FAILURE_UP_TO)]
 
 
 def _say_assumptions(verified: Sequence[CheckResult]) -> None:

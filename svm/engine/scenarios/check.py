@@ -4,28 +4,36 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from attrs import evolve, field, frozen
 
 from svm.engine.audit import Claim, audit
 from svm.engine.coverage import Coverage
-from svm.engine.engine import Budget, Engine
+from svm.engine.engine import INTERRUPTED, Budget, Engine
+from svm.engine.placing import end_of, place_trial
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
 from svm.errors import InputError
-from svm.machine.auditing import Trial
-from svm.machine.program import Program
-from svm.machine.state import ExecutionState, SymbolicExecutionState
+from svm.machine.auditing import Trial, Watch
+from svm.machine.merging import Merger
+from svm.machine.program import ConcreteRun, Program, Witness
+from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import initial_state
 from svm.machine.walks import follow
 from svm.solver.answer import UNSAT
 from svm.terms.model import Model
 
 if TYPE_CHECKING:
+    from svm.engine.portfolio import Portfolio
     from svm.engine.saved import SavedState
 
 _RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
-_INDUCTION_SHARE = 0.4
+# These are shares of the timeout.
+_QUICK_INDUCTION_SHARE, _INDUCTION_SHARE = 0.05, 0.4
+_LONGEST_QUICK_INDUCTION = 0.5
+NO_FAILURE_UP_TO = "no failure for any input up to size"
 _NO_COVERAGE = Coverage(lines=frozenset(), reached=frozenset(), returns=False)
 
 _Place: TypeAlias = tuple[str | None, str, int]
@@ -48,6 +56,10 @@ class CheckResult:
     """Predicted, but approximate or not reproduced by the real run."""
     assumptions: tuple[str, ...] = ()
     proof: Literal["exhaustion", "induction"] | None = None
+    covers_all_parts: bool = False
+    """Whether the proof is of the whole function, even if some of its subtrees were given away."""
+    checked_up_to: int | None = None
+    """With `unknown`: no input up to this size fails. docs/search.md defines the size."""
     coverage: Coverage | None = None
     guard: str | None = None
     """What guarded the process that imported the program, in a language whose code runs for real."""
@@ -61,12 +73,19 @@ class CheckResult:
             "failures": [failure.to_json() for failure in self.failures],
             "possible_failures": [failure.to_json() for failure in self.possible_failures],
             "assumptions": list(self.assumptions),
+            "checked_up_to": self.checked_up_to,
             "coverage": (self.coverage or _NO_COVERAGE).to_json(),
         }
 
     def unless_hollow(self) -> CheckResult:
-        """The result on a whole function, which is `unknown` if its proof says nothing about the body."""
-        if self.verdict != "verified" or self.coverage is None:
+        """The result on a whole function. A proof or a bound that says nothing about the body is dropped."""
+        if self.coverage is None:
+            return self
+        if self.checked_up_to is not None:
+            if self.verdict != "unknown" or self.possible_failures or not self.coverage.reached:
+                return evolve(self, checked_up_to=None)
+            return evolve(self, reason=f"{self.reason}; {NO_FAILURE_UP_TO} {self.checked_up_to}")
+        if self.verdict != "verified":
             return self
         reason = self.coverage.hollowness(by_induction=self.proof == "induction")
         return self if reason is None else evolve(self, verdict="unknown", reason=reason, proof=None)
@@ -82,6 +101,7 @@ class Check:
 
     A failure counts once a real run has shown it, or where the language has none, if its path is exact.
     `verified` needs either a proof or an engine that has no doubt, and then an audit with no objection.
+    `checked_up_to` needs the same of the paths up to its size.
     """
 
     def __init__(self, engine: Engine, find_all: bool = False, save: bool = False) -> None:
@@ -92,36 +112,87 @@ class Check:
         self.possible: dict[_Place, PathReport] = {}
         self.saved: list[SavedState] = []
         self.proved = False
+        self.portfolio: Portfolio | None = None
+        """The other searches, if the engine did not soon finish by itself."""
+        self.saving: Callable[[], AbstractContextManager[object]] = nullcontext
+        """Is entered while a failure is saved, which can take long."""
         self._objection: str | None = None
         self._refusal: str | None = None
         """Why the first real run that could not settle a doubtful path was stopped."""
         self._runs: Counter[_Place] = Counter()
+        self._may_induct = True
+        self._checked_up_to: int | None = None
 
     @property
     def done(self) -> bool:
         return self.proved or (bool(self.failures) and not self.find_all)
 
+    @property
+    def paths(self) -> int:
+        return self.portfolio.paths if self.portfolio else self.engine.paths
+
     def visit(self, state: ExecutionState) -> bool:
+        place = self._doubtful_place(state)
+        if place is not None and self._is_worth_a_run(state, place):
+            self._examine(state, place)
+        elif place is not None:
+            self._note_possible(state, place)
+        return self.done
+
+    def visit_variant(self, state: ExecutionState) -> bool:
+        """A failure of a merging or sizing search is shown as the ordinary path that its witness takes."""
+        place, engine = self._doubtful_place(state), self.engine
+        if place is None or not has_witness(state):
+            return False
+        if self._is_worth_a_run(state, place):
+            model = small_model(engine.solver, state)
+            report = report_path(engine.program, state, model)
+            is_new = report.is_real_failure or place not in self.possible
+            if report.outcome == "failed" and is_new and _place_of(report) not in self.failures:
+                self._examine(end_of(engine.program, engine.solver, model), place, shrinks=False)
+            if _place_of(report) not in self.failures:
+                self._note_possible(state, place)
+        else:
+            self._note_possible(state, place)
+        return self.done
+
+    def _visit_real_failure(self, witness: Witness) -> bool:
+        """One of many runs in one process has failed. It counts if it fails alone."""
+        program, solver = self.engine.program, self.engine.solver
+        auditor = program.auditor()
+        assert auditor is not None
+        trial = auditor.run_alone(witness, Watch())
+        if trial.run.ending == "failed" and _place_of(trial.run) not in self.failures:
+            program, state = place_trial(program, auditor, solver, trial)
+            report = report_path(program, state, state.path.model)
+            if report.is_real_failure:
+                self._keep_failure(program, state, state.path.model, report)
+        return self.done
+
+    def _doubtful_place(self, state: ExecutionState) -> _Place | None:
+        """Where the state ended, if a real run of it might show a failure that is not yet known."""
         outcome = None if type(state) is SymbolicExecutionState else outcome_of(state)
         if outcome is None or not (
             outcome.ending == "failed" or outcome.is_cut("unsupported", "depth") or state.marks
         ):
-            return False
+            return None
         place = (outcome.kind, outcome.span.file, outcome.span.line)
-        self._runs[place] += 1
-        runs, certain = self._runs[place], outcome.ending == "failed" and not state.marks
-        worth_a_run = (
-            runs <= _RUNS_PER_PLACE or runs.bit_count() == 1 or (certain and place not in self.possible)
-        )
-        if has_witness(state) and place not in self.failures and worth_a_run:
-            self._examine(state, place)
-        elif outcome.ending == "failed" and place not in self.failures and place not in self.possible:
-            self.possible[place] = report_path(self.engine.program, state, state.path.model, confirm=False)
-        return self.done
+        return None if place in self.failures else place
 
-    def _examine(self, state: ExecutionState, place: _Place) -> None:
+    def _is_worth_a_run(self, state: ExecutionState, place: _Place) -> bool:
+        self._runs[place] += 1
+        runs, is_certain = self._runs[place], _has_failed(state) and not state.marks
+        return has_witness(state) and (
+            runs <= _RUNS_PER_PLACE or runs.bit_count() == 1 or (is_certain and place not in self.possible)
+        )
+
+    def _note_possible(self, state: ExecutionState, place: _Place) -> None:
+        if _has_failed(state) and place not in self.possible:
+            self.possible[place] = report_path(self.engine.program, state, state.path.model, confirm=False)
+
+    def _examine(self, state: ExecutionState, place: _Place, shrinks: bool = True) -> None:
         program, solver = self.engine.program, self.engine.solver
-        model = small_model(solver, state)
+        model = small_model(solver, state) if shrinks else state.path.model
         report = report_path(program, state, model)
         if not report.is_real_failure and report.outcome == "failed" and model is not state.path.model:
             model = state.path.model
@@ -138,24 +209,41 @@ class Check:
     def _keep_failure(
         self, program: Program, state: ExecutionState, model: Model, report: PathReport
     ) -> None:
-        real = (report.kind, report.file, report.line)
+        real = _place_of(report)
         if real not in self.failures:
             self.failures[real] = report
+            self.possible.pop(real, None)
             if self.save:
                 from svm.engine.capture import capture
 
-                self.saved.append(capture(program, self.engine.solver, state, model=model, report=report))
+                with self.saving():
+                    self.saved.append(capture(program, self.engine.solver, state, model=model, report=report))
+
+    @property
+    def _exhaustive(self) -> Engine:
+        """The engine that a proof by exhaustion would rest on."""
+        return (self.portfolio and self.portfolio.finished_variant()) or self.engine
 
     def _doubt(self) -> str | None:
-        return self._objection or (self.engine.program.left_out() if self.proved else self.engine.doubt())
+        return self._objection or (
+            self.engine.program.left_out() if self.proved else self._exhaustive.doubt()
+        )
 
     def _audit(self, *, makes_up_inputs: bool = True) -> None:
-        """Let the real program object, if the verdict would otherwise be `verified`."""
-        engine = self.engine
-        if self.failures or self.possible or self._doubt() or not (engine.paths or self.proved):
+        """Let the real program object, if the result would otherwise claim something of all inputs."""
+        if self.failures or self.possible or self._objection or self.engine.exhausted == INTERRUPTED:
+            return
+        engine, size = self._exhaustive, None
+        if self._doubt():
+            sizing = self.portfolio.sizing if self.portfolio else None
+            if sizing is None or (size := sizing.size_covered()) is None:
+                return
+            engine = sizing
+        if not (engine.paths or self.proved):
             return
         objection = audit(engine, Claim(_failure_of), makes_up_inputs=makes_up_inputs)
         if objection is None:
+            self._checked_up_to = size
             return
         self._objection = objection.reason
         if objection.report.is_real_failure:
@@ -170,17 +258,15 @@ class Check:
         verdict: Literal["failed", "verified", "unknown"] = "unknown"
         reason = self._doubt()
         if self.failures:
-            first = next(iter(self.failures.values()))
-            verdict, reason = (
-                "failed",
-                self._headline(first),
-            )
+            verdict, reason = "failed", self._headline(next(iter(self.failures.values())))
         elif self.possible:
             first = next(iter(self.possible.values()))
             cause = f"divergence: {first.divergence}" if first.divergence else "; ".join(first.marks)
-            reason = f"possible {self._headline(first)} ({cause})"
+            reason = (
+                f"possible {self._headline(first)} ({cause or 'its ordinary path was not followed in time'})"
+            )
         elif reason is None:
-            if not engine.paths and not self.proved:
+            if not self._exhaustive.paths and not self.proved:
                 raise InputError(f"{program.target}: the assumptions leave no path at all")
             verdict = "verified"
             reason = "proved by induction" if self.proved else "every path was explored, and none fails"
@@ -192,41 +278,69 @@ class Check:
             function=program.target.function or program.function.name,
             verdict=verdict,
             reason=reason,
-            paths=engine.paths,
+            paths=self._exhaustive.paths if verdict == "verified" and not self.proved else self.paths,
             cpu_seconds=engine.cpu_seconds,
             failures=tuple(self.failures.values()),
             possible_failures=tuple(self.possible.values()),
             assumptions=tuple(assumed),
             proof=None if verdict != "verified" else "induction" if self.proved else "exhaustion",
+            covers_all_parts=verdict == "verified" and (self.proved or self._exhaustive is not engine),
+            checked_up_to=self._checked_up_to,
             coverage=engine.coverage(),
             guard=program.guard(),
             saved=tuple(self.saved),
-            stats=statistics(engine),
+            stats=statistics(engine) | (self.portfolio.statistics() if self.portfolio else {}),
         )
 
     def run(self) -> CheckResult:
-        """Explore; if that is not finishing, give a share of the time to a proof by induction."""
-        engine = self.engine
-        timeout = engine.budget.timeout
-        engine.run_before_proving(self)
-        if not (self.done or engine.finished or engine.exhausted or self.failures or self.possible):
-            self._induct(time.monotonic() + _INDUCTION_SHARE * timeout)
-        if not self.done:
-            engine.run(self)
+        self.engine.run_before_proving(self)
+        self._widen()
         self._audit()
         return self.result()
 
-    def _induct(self, deadline: float) -> None:
+    @property
+    def _is_open(self) -> bool:
+        """Whether more searching might change the result."""
+        engine = self.engine
+        is_explored = self._exhaustive.doubt() is None and not (
+            self._exhaustive is engine and engine.has_given_away
+        )
+        return not (self.done or engine.exhausted or is_explored)
+
+    def _widen(self) -> None:
+        """Most proofs by induction are quick, so one comes first. A slow one waits for other searches."""
+        engine, timeout = self.engine, self.engine.budget.timeout
+        self._induct(min(_QUICK_INDUCTION_SHARE * timeout, _LONGEST_QUICK_INDUCTION))
+        if not self._is_open:
+            return
+        from svm.engine.portfolio import Portfolio
+
+        merger = Merger(engine.is_unreached)
+        self.portfolio = Portfolio(engine, self, merger, self._visit_real_failure)
+        self.portfolio.run(while_finding=True)
+        self._induct(_INDUCTION_SHARE * timeout)
+        if self._is_open:
+            self.portfolio.run()
+        if self._is_open or engine.exhausted:
+            engine.run(self)
+
+    def _induct(self, seconds: float) -> None:
+        engine = self.engine
+        has_paths_left = not engine.finished or engine.has_given_away
+        if not (self._may_induct and self._is_open and has_paths_left) or self.failures or self.possible:
+            return
         from svm.engine.induction.clauses import prove
 
-        engine = self.engine
         program, solver = engine.program, engine.solver
-        now, deadline = time.monotonic(), min(deadline, engine.deadline)
+        now = time.monotonic()
+        deadline = min(now + seconds, engine.deadline)
         with solver.limited(deadline=engine.deadline):
             if engine.paths and program.prover and program.prover.prove(solver, (now + deadline) / 2):
                 self.proved = True
                 return
             answer = prove(program, solver, deadline)
+            # Where both provers gave up well within their time, more of it would not help.
+            self._may_induct = time.monotonic() > now + (deadline - now) / 3
             if isinstance(answer, Model):
                 self._try_counterexample(answer)
             else:
@@ -240,6 +354,14 @@ class Check:
                 self.visit(state)
             elif time.monotonic() >= engine.deadline:
                 return
+
+
+def _place_of(ending: PathReport | ConcreteRun) -> _Place:
+    return ending.kind, ending.file, ending.line
+
+
+def _has_failed(state: ExecutionState) -> bool:
+    return isinstance(state, TerminalExecutionState) and state.outcome.ending == "failed"
 
 
 def _failure_of(trial: Trial) -> str | None:

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
 from svm.engine.audit import audit_endings
 from svm.engine.engine import Budget, Engine
-from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
+from svm.engine.placing import end_of
+from svm.engine.report import PathReport, conditions, has_witness, outcome_of, report_path, small_model
 from svm.engine.scenarios.check import statistics
 from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState
+from svm.terms.model import Model
 
 if TYPE_CHECKING:
     from svm.engine.saved import SavedState
+
+_GUIDING_SHARE = 0.7
+_SECONDS_TO_LIST = 1.5
 
 
 @frozen(kw_only=True)
@@ -53,8 +59,12 @@ class Paths:
         outcome = outcome_of(state)
         if outcome is None or outcome.ending in ("dead", "dropped"):
             return False
-        program, solver = self.engine.program, self.engine.solver
-        model = small_model(solver, state)
+        self.list_path(state, small_model(self.engine.solver, state))
+        return False
+
+    def list_path(self, state: ExecutionState, model: Model) -> None:
+        program, solver, outcome = self.engine.program, self.engine.solver, outcome_of(state)
+        assert outcome is not None
         confirm = self.confirm_all or outcome.ending in ("failed", "cut") or bool(state.marks)
         report = report_path(program, state, model, confirm)
         self.reports.append(report)
@@ -64,11 +74,48 @@ class Paths:
             self.saved.append(
                 capture(program, solver, state, model=model, report=report) if has_witness(state) else None
             )
-        return False
+
+    def _guided_ends(self) -> list[ExecutionState]:
+        """Where the VM takes the inputs that real runs have found, if the engine does not soon finish."""
+        engine, program = self.engine, self.engine.program
+        engine.run_before_proving(self)
+        auditor = None if engine.finished or engine.budget.max_paths else program.auditor()
+        if auditor is None:
+            return []
+        from svm.engine.examples import guided_examples
+
+        ends = []
+        for witness in guided_examples(engine, self, _GUIDING_SHARE):
+            if engine.finished or engine.exhausted or time.monotonic() >= engine.deadline:
+                break
+            ends.append(end_of(program, engine.solver, auditor.model_of(witness), solver_share=0))
+        return ends
+
+    def _list_if_new(self, ends: list[ExecutionState]) -> None:
+        """Such a path may have more conditions than when the engine finds it, as z3 has pruned none."""
+        deadline = time.monotonic() + _SECONDS_TO_LIST
+        for state in ends:
+            outcome = outcome_of(state)
+            if time.monotonic() > deadline:
+                return
+            if outcome is None or not has_witness(state):
+                continue
+            where = set(conditions(self.engine.program, state))
+            if not any(
+                report.line == outcome.span.line and where.issuperset(report.where) for report in self.reports
+            ):
+                self.list_path(state, state.path.model)
 
     def run(self) -> PathsResult:
         engine = self.engine
+        try:
+            guided = self._guided_ends()
+        except KeyboardInterrupt:
+            guided = []
+            engine.interrupt()
         engine.run(self)
+        if engine.exhausted == engine.budget.out_of_time:
+            self._list_if_new(guided)
         reason = engine.doubt() or next(
             (f"divergence: {r.divergence}" for r in self.reports if r.divergence), None
         )

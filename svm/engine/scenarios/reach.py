@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from attrs import evolve, field, frozen
 
@@ -20,8 +20,11 @@ from svm.errors import InputError
 from svm.ir.function import Function
 from svm.machine.auditing import Goal, Watch
 from svm.machine.lines import StridingTraverser, statement_span
+from svm.machine.merging import Merger
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, SymbolicExecutionState
+from svm.machine.traverser import initial_state
+from svm.machine.walks import follow
 from svm.search.selectors import RoundRobin
 from svm.search.strategies import DEFAULT_STRATEGY, directed, make_selector
 from svm.solver.answer import UNSAT, Unknown
@@ -31,8 +34,12 @@ from svm.terms.logic import and_
 from svm.terms.model import Model
 from svm.terms.term import Term
 
+if TYPE_CHECKING:
+    from svm.engine.portfolio import Portfolio
+
 _NO_CODE = re.compile(r"\s*(#.*|//.*|/\*.*|\W*(else)?\W*)")
 _PROOF_SHARE = 0.4
+_RETRACING_SECONDS = 1.5
 _MAX_ERRORS = 200  # A name may be unbound on some paths, but an error on so many is the condition's own.
 
 
@@ -129,6 +136,9 @@ class Reach:
         self.found: tuple[ExecutionState, Model, PathReport] | None = None
         self._functions = {program.function}
         self._doubt: str | None = None
+        self._variant_doubt: str | None = None
+        """Why a merging or sizing search that ends is no proof."""
+        self._portfolio: Portfolio | None = None
         self._error: InputError | None = None
         self._errors = self._evaluated = 0
         self._arrived = False
@@ -156,35 +166,57 @@ class Reach:
         return self._arrival is state
 
     def visit(self, state: ExecutionState) -> bool:
+        arrived, doubt = self._at_goal(state)
+        self._doubt = self._doubt or doubt
+        if arrived is not None:
+            self._examine(arrived)
+        return self.found is not None
+
+    def visit_variant(self, state: ExecutionState) -> bool:
+        """An input that a merging or sizing search finds is shown on the ordinary path that it takes."""
+        arrived, doubt = self._at_goal(state)
+        self._variant_doubt = self._variant_doubt or doubt
+        if arrived is not None:
+            self._variant_doubt = "an input may get there, but its ordinary path was not followed in time"
+            if not arrived.marks:
+                self._retrace(small_model(self.engine.solver, arrived))
+        return self.found is not None
+
+    def _retrace(self, model: Model) -> None:
+        """The solver only tells which branches are forks here, so it gets a small part of the time."""
+        engine, start = self.engine, time.monotonic()
+        with engine.solver.limited(deadline=start + _RETRACING_SECONDS / 3):
+            for state in follow(engine.analyzer.traverser, initial_state(engine.program, model)):
+                if (arrived := self._at_goal(state).state) is not None:
+                    self._examine(arrived, shrinks=False)
+                if self.found is not None or time.monotonic() > start + _RETRACING_SECONDS:
+                    return
+
+    def _at_goal(self, state: ExecutionState) -> Satisfied:
+        """The state that has just arrived, if any has, narrowed to inputs that meet the condition."""
         if self.line is None:
             outcome = outcome_of(state)
             arrived = state if outcome is not None and outcome.ending == "returned" else None
         else:
             arrived, self._arrival = self._arrival, None
         self._arrived |= arrived is not None
-        if arrived is not None and self.where:
-            arrived = self._narrow(arrived, self.where)
-        if arrived is not None:
-            self._examine(arrived)
-        return self.found is not None
-
-    def _narrow(self, state: ExecutionState, where: str) -> ExecutionState | None:
+        if arrived is None or not self.where:
+            return Satisfied(arrived)
         try:
-            narrowed, doubt = satisfy(self.engine.program, self.engine.solver, state, where)
+            satisfied = satisfy(self.engine.program, self.engine.solver, arrived, self.where)
         except InputError as error:
             self._error, self._errors = self._error or error, self._errors + 1
             if self._errors >= _MAX_ERRORS and not self._evaluated:
                 raise self._error from None
-            return None
+            return Satisfied(None)
         self._evaluated += 1
-        self._doubt = self._doubt or doubt
-        return narrowed
+        return satisfied
 
-    def _examine(self, state: ExecutionState) -> None:
+    def _examine(self, state: ExecutionState, shrinks: bool = True) -> None:
         if state.marks:  # No real run can tell that it passed a line, or that the condition held.
             self._doubt = f"possibly reachable, on an approximate path ({state.marks[0]})"
             return
-        model = small_model(self.engine.solver, state)
+        model = small_model(self.engine.solver, state) if shrinks else state.path.model
         report = report_path(self.engine.program, state, model)
         if report.confirmed is False or report.divergence or report.marks:
             self._doubt = f"divergence: {report.divergence}" if report.divergence else "; ".join(report.marks)
@@ -195,16 +227,36 @@ class Reach:
         """True if induction proved that no path gets to the line, where exploring would not end."""
         engine = self.engine
         engine.run_before_proving(self)
-        hopeless = self.line is None or self._arrived or engine.finished or engine.exhausted
-        if not hopeless:
+        if self.found is not None or engine.finished or engine.exhausted:
+            return False
+        from svm.engine.portfolio import Portfolio
+
+        merger = Merger(lambda span: span[:2] == (self.file, self.line), keeps_variables=bool(self.where))
+        self._portfolio = portfolio = Portfolio(engine, self, merger)
+        portfolio.run(while_finding=True)
+        if self._is_open and self.line is not None and not self._arrived:
             from svm.engine.induction.clauses import prove
 
             deadline = min(time.monotonic() + proof_seconds, engine.deadline)
             if prove(engine.program, engine.solver, deadline, self._is_goal) is UNSAT:
                 return True
-        if self.found is None:
+        if self._is_open:
+            portfolio.run()
+        if self._is_open:
             engine.run(self)
         return False
+
+    @property
+    def _exhaustive(self) -> Engine:
+        """The engine that a proof by exhaustion would rest on."""
+        variant = (
+            None if self._portfolio is None or self._variant_doubt else self._portfolio.finished_variant()
+        )
+        return variant or self.engine
+
+    @property
+    def _is_open(self) -> bool:
+        return self.found is None and not self._exhaustive.finished
 
     def run(self, save: bool = False, proof_seconds: float | None = None) -> ReachResult:
         """A proof by induction cannot be interrupted; `proof_seconds` limits it."""
@@ -214,11 +266,11 @@ class Reach:
             return self._result(proved, save)
 
     def _result(self, proved: bool, save: bool) -> ReachResult:
-        engine, program = self.engine, self.engine.program
+        engine, program = self._exhaustive, self.engine.program
         result = ReachResult(
             verdict="unknown",
             reason=program.left_out() if proved else self._doubt or engine.doubt(),
-            cpu_seconds=engine.cpu_seconds,
+            cpu_seconds=self.engine.cpu_seconds,
             stats=statistics(engine),
         )
         if self.found is not None:

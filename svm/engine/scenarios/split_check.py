@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -16,9 +15,9 @@ from svm.engine.report import PathReport
 from svm.engine.scenarios.check import Check, CheckResult, statistics
 from svm.engine.scenarios.subtrees import Subtrees, give_away, take_on
 from svm.errors import InputError
+from svm.machine.program import Program
 from svm.machine.state import ExecutionState
-
-_LATE_INDUCTION_SHARE = 0.4
+from svm.terms.model import Model
 
 
 class PartCheck(Check):
@@ -39,50 +38,45 @@ class PartCheck(Check):
         super().__init__(engine, find_all, save)
         self._subtrees = subtrees
         self._on_result = on_result
-        self._is_split = subtrees is not None
-        self._tried_induction = False
 
     def share(self) -> Subtrees | None:
-        given = give_away(self.engine)
-        self._is_split |= given is not None
-        return given
+        return give_away(self.engine)
 
     def visit(self, state: ExecutionState) -> bool:
-        known = len(self.failures)
+        engine = self.engine
         done = super().visit(state)
-        if len(self.failures) > known and not done:
+        # The part that has the root goes on with the other searches, which cover the whole function.
+        if engine.has_given_away and self._subtrees is None and engine.finished and not done:
+            self._audit()
             self._on_result(self.result())
-        return done
+        return self.done
+
+    def _keep_failure(
+        self, program: Program, state: ExecutionState, model: Model, report: PathReport
+    ) -> None:
+        super()._keep_failure(program, state, model, report)
+        if not self.done:
+            self._on_result(self.result())
 
     def run(self) -> CheckResult:
         engine = self.engine
         try:
-            if self._subtrees is not None:
-                take_on(engine, self._subtrees)
-                engine.run(self)
-                self._audit(makes_up_inputs=False)  # The part that has the root does that.
-                return self.result()
-            result = super().run()
-            if not self._is_split or self._tried_induction or result.verdict != "verified":
-                return result
-            # The endless part of the tree may be among those given away.
-            self._on_result(result)
-            self._induct(time.monotonic() + _LATE_INDUCTION_SHARE * engine.budget.timeout)
+            if self._subtrees is None:
+                return super().run()
+            take_on(engine, self._subtrees)
+            engine.run(self)
+            self._audit(makes_up_inputs=False)  # The part that has the root does that.
         except KeyboardInterrupt:
             engine.interrupt()
         except MemoryError:
             engine.exhausted = engine.budget.out_of_memory
         return self.result()
 
-    def _induct(self, deadline: float) -> None:
-        self._tried_induction = True
-        super()._induct(deadline)
-
     def result(self) -> CheckResult:
         try:
             return super().result()
         except InputError:
-            if not self._is_split:
+            if self._subtrees is None and not self.engine.has_given_away:
                 raise
         program = self.engine.program  # The assumptions leave no path in this part, but may in another.
         return CheckResult(
@@ -104,13 +98,14 @@ def _weight(result: CheckResult) -> int:
         return 4
     if result.possible_failures:
         return 3
-    return 2 if result.proof == "induction" else int(result.verdict == "unknown")
+    return 2 if result.covers_all_parts else int(result.verdict == "unknown")
 
 
 def combine(parts: Sequence[CheckResult], find_all: bool) -> CheckResult:
     """`parts` must cover the whole tree: one that never finished stands in as `unknown`."""
     whole = max(parts, key=_weight)
-    paths = sum(part.paths for part in parts)
+    is_proved_apart = whole.covers_all_parts and whole.proof == "exhaustion"
+    paths = whole.paths if is_proved_apart else sum(part.paths for part in parts)
     if whole.proof == "exhaustion" and not paths:
         raise InputError(f"{whole.target}: the assumptions leave no path at all")
     found: dict[object, tuple[PathReport, tuple[Any, ...]]] = {}
@@ -133,6 +128,7 @@ def combine(parts: Sequence[CheckResult], find_all: bool) -> CheckResult:
         whole,
         coverage=functools.reduce(Coverage.joined, coverages) if coverages else None,
         paths=paths,
+        checked_up_to=next((part.checked_up_to for part in parts if part.checked_up_to is not None), None),
         cpu_seconds=sum(part.cpu_seconds for part in parts),
         failures=tuple(failure for failure, _ in found.values()),
         saved=tuple(state for _, saved in found.values() for state in saved),

@@ -56,6 +56,7 @@ def give_away(engine: Engine) -> Subtrees | None:
                 Decision(indices[choice.parent], choice.side, choice.pinned, _fingerprint(choice))
             )
         engine.analyzer.remove(state)
+        engine.has_given_away = True
     return Subtrees(tuple(decisions), frozenset(indices[state.trail] for state in given)) if given else None
 
 

@@ -30,6 +30,7 @@ from svm.languages.python.values.host_attributes import HostClasses
 from svm.languages.python.values.shapes import Lazy, Place
 from svm.languages.python.values.views import View
 from svm.machine.auditing import Auditor
+from svm.machine.guiding import Mutator
 from svm.machine.program import Program, Recipe, Suspicion, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
@@ -82,6 +83,7 @@ class PythonProgram(Program):
 
     language = "python"
     may_only_raise = True
+    can_spell_out = True
     proof_ignores = (
         *Program.proof_ignores,
         "the proof does not consider Python's recursion limit",
@@ -108,6 +110,11 @@ class PythonProgram(Program):
         from svm.languages.python.audit.auditor import PythonAuditor
 
         return PythonAuditor(self, self.callee, partial(PythonProgram, self.target))
+
+    def mutator(self, seed: int) -> Mutator:
+        from svm.languages.python.guides.mutator import PythonMutator
+
+        return PythonMutator(self, self.callee, seed)
 
     def suspicion(self) -> Suspicion | None:
         return suspicion_of(self.callee, self.function.meta.definition.node)

@@ -61,9 +61,9 @@ def write(path, text):
 
 
 def branches(count, ending="assert s >= 0;"):
-    """An OOX program with 2**count paths."""
+    """An OOX program with 2**count paths. Each branch makes an array, so that none is merged."""
     parameters = ", ".join(f"int a{i}" for i in range(count))
-    body = "".join(f"if (a{i} > 0) {{ s := s + {2**i}; }};\n" for i in range(count))
+    body = "".join(f"if (a{i} > 0) {{ s := s + {2**i}; int[] t{i} := new int[1]; }};\n" for i in range(count))
     return f"class Main {{ static void main({parameters}) {{\nint s := 0;\n{body}{ending} }} }}"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import random
 from collections.abc import Iterator, Sequence
 from types import GenericAlias
 from typing import Any
@@ -27,7 +28,7 @@ class MadeUpCalls:
 
     def __init__(self, callee: Callee, like: Sequence[Node], seed: int) -> None:
         self._callee, self._like, self._seed = callee, like, seed
-        self._scalars = Scalars(callee.function)
+        self._scalars = Scalars(callee.function, random.Random())
         self._maker = Maker(callee.types.loaded, self._scalars, callee.types.hints)
         self._parameters = {parameter.name: parameter for parameter in callee.parameters}
 

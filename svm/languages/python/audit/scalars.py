@@ -15,7 +15,7 @@ _FLOATS = (0.0, 1.0, 0.5, 0.1, 1.5, 2.5, 2.675, 1e-7)
 _FAR_FLOATS = (1e16, 1e22, 2.0**53, 2.0**63, sys.float_info.max, 5e-324, math.inf, math.nan)
 _LETTERS = "ab01 "
 # Among these are letters whose case changes their length, digits that `int` refuses, and rare line ends.
-_RARE_LETTERS = "AZz9_-+.,:/\\%{}'\"\n\r\t\0\x1c\x85\xa0éßİǅﬁ²٣\u2028\U0001f600\ud800"
+RARE_LETTERS = "AZz9_-+.,:/\\%{}'\"\n\r\t\0\x1c\x85\xa0éßİǅﬁ²٣\u2028\U0001f600\ud800"
 _DAYS = ((2000, 1, 1), (2024, 2, 29), (2023, 1, 31), (1999, 12, 31), (1, 1, 1), (9999, 12, 31))
 _MOST_CONSTANTS = 200
 
@@ -23,8 +23,8 @@ _MOST_CONSTANTS = 200
 class Scalars:
     """Draws values. While `is_bold` is false they stay small, so that a loop over one ends soon."""
 
-    def __init__(self, function: FunctionType) -> None:
-        self.chance = random.Random()
+    def __init__(self, function: FunctionType, chance: random.Random) -> None:
+        self.chance = chance
         self.is_bold = False
         self._constants: dict[type, list[Any]] = {int: [], float: [], str: [], bytes: []}
         for value in _constants_of(function.__code__, function.__globals__):
@@ -69,7 +69,7 @@ class Scalars:
         return chance.choice((1, -1)) * chance.choice(_FAR_FLOATS if self.is_bold else _FLOATS)
 
     def _text(self) -> str:
-        pieces = [_LETTERS, _RARE_LETTERS] if self.is_bold else [_LETTERS]
+        pieces = [_LETTERS, RARE_LETTERS] if self.is_bold else [_LETTERS]
         if self._constants[str]:
             pieces.append(self._constants[str])  # type: ignore[arg-type]
         return "".join(self.chance.choice(self.chance.choice(pieces)) for _ in range(self.length()))

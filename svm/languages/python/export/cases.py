@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 from attrs import frozen
 
 from svm.engine.engine import Budget, Engine
+from svm.engine.examples import guided_examples
 from svm.engine.report import outcome_of, small_model
 from svm.engine.scenarios.covering import Covering, small_cover
 from svm.languages.python.export.recording import Record, Recorder
 from svm.languages.python.host import runner
 from svm.languages.python.host.draws import CALENDAR_SOURCES
 from svm.languages.python.program import PythonProgram
+from svm.machine.program import Witness
 from svm.machine.state import ExecutionState, Outcome, TerminalExecutionState
 from svm.terms.term import TooLargeError
 
+_GUIDING_SHARE = 0.7
 _MAX_CALL = 5_000
 _MAX_FAILING_CALL = 100_000
 
@@ -58,19 +62,25 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
         draws = witness.graph.get("draws", ())
         if any(draw["source"] in CALENDAR_SOURCES for draw in draws):
             return leave_out(state, "a test cannot set the date")
+        is_whole = isinstance(state, TerminalExecutionState) and state.outcome.ending != "cut"
+        return record(witness, is_exact=is_whole and not state.marks)
+
+    def record(witness: Witness, is_exact: bool) -> bool:
         run = runner.run(program.loaded, witness, program.options, Recorder(program.loaded, witness.graph))
         if run.ending != "cut" and not (run.kind == "RecursionError" and program.options.max_call_depth):
-            is_exact = (
-                isinstance(state, TerminalExecutionState)
-                and state.outcome.ending != "cut"
-                and not state.marks
-            )
             function = program.target.function or ""
             cases.append(Case(function, witness.graph, run.ending, run.kind, run.line, run.details, is_exact))
         return run.ending != "cut" or run.kind == "limit"  # A slow run is not worth trying again.
 
     try:
-        engine.run(Covering(program.loaded.owns, keep))
+        covering = Covering(program.loaded.owns, keep)
+        engine.run_before_proving(covering)
+        # An input that real runs find does not fix what the function draws from the clock or from `random`.
+        if engine.doubt() and not any(case.graph.get("draws") for case in cases):
+            for witness in guided_examples(engine, covering, _GUIDING_SHARE):
+                if time.monotonic() < engine.deadline:
+                    record(witness, is_exact=False)
+        engine.run(covering)
     finally:
         engine.solver.close()
     cases.sort(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -26,6 +27,11 @@ RUN_SECONDS = 2.0
 _MAX_TEXT = 100_000
 _RECURSION_LIMIT = 1000
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
+# CPython's words for the limits that every report says it ignores: digits, memory and a machine word.
+_IGNORED_LIMIT = re.compile(
+    r"Exceeds the limit|index-sized integer|too large to convert to C|too many (digits|items)|is too long"
+    r"|too many decimal digits"
+)
 
 
 @frozen
@@ -97,9 +103,7 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
     scope = dict(vars(loaded.module))
     draws = [(source, eval(text, scope)) for source, text in script.draws]
     call = compile(script.call, "<call>", "eval")
-    depth = sum(1 for _ in traceback.walk_stack(sys._getframe()))
-    sys.setrecursionlimit(depth + _RECURSION_LIMIT + (options.max_call_depth or 0))
-    sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)
+    set_limits(options)
     result = error = None
     with replaying(draws, list(loaded.world.modules.values()) or [loaded.module]):
         try:
@@ -114,17 +118,31 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
                 result = eval(call, scope)
             except MemoryError:
                 raise
-            except BaseException as escaped:
-                error = escaped
+            except BaseException as thrown:
+                error = thrown
             sys.setprofile(None)
     sys.set_int_max_str_digits(0)
     details = observer.details(result, error)
     if error is None:
         return ConcreteRun("returned", result=_safely(repr, result), details=details)
-    return _escaped(loaded, error, options, script.is_small)._replace(details=details)
+    return escaped(loaded, error, options, script.is_small)._replace(details=details)
 
 
-def _escaped(loaded: Loaded, error: BaseException, options: Options, has_small_inputs: bool) -> ConcreteRun:
+def set_limits(options: Options) -> None:
+    """Give a call from the caller's frame the limits that it would have in a fresh interpreter."""
+    depth = sum(1 for _ in traceback.walk_stack(sys._getframe(1)))
+    sys.setrecursionlimit(depth + _RECURSION_LIMIT + (options.max_call_depth or 0))
+    sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)
+
+
+def within_limits(run: ConcreteRun) -> ConcreteRun:
+    """The run, or a cut if it met a limit that verdicts ignore."""
+    is_ignored = run.kind in ("OverflowError", "ValueError") and _IGNORED_LIMIT.search(run.message)
+    return ConcreteRun("cut", "limit", run.message) if is_ignored else run
+
+
+def escaped(loaded: Loaded, error: BaseException, options: Options, has_small_inputs: bool) -> ConcreteRun:
+    """How a run ended that this exception left."""
     entries: list[TracebackType] = []
     entry = error.__traceback__
     while entry is not None:

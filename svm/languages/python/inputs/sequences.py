@@ -60,7 +60,7 @@ class _Code(Shape):
         return place.within(self.pattern).atom(INT, 0, self.highest, default=ord("a"))
 
 
-class _TextShape(Shape):
+class TextShape(Shape):
     def __init__(self, cls: type) -> None:
         self.name, self.classes = cls.__name__, (cls,)
         self.code = _CODE_POINT if cls is str else _BYTE
@@ -92,7 +92,7 @@ class _TextShape(Shape):
 
 
 _CODE_POINT, _BYTE = _Code("ord($)", MAX_CODE), _Code("$", 255)
-_TEXT_SHAPES: dict[type, Shape] = {cls: _TextShape(cls) for cls in (str, bytes, bytearray)}
+_TEXT_SHAPES: dict[type, Shape] = {cls: TextShape(cls) for cls in (str, bytes, bytearray)}
 
 
 @shape_of(*_TEXT_SHAPES)
@@ -101,7 +101,7 @@ def _text_shape(cls: type, *arguments: Shape) -> Shape:
 
 
 @shape_of(list, tuple)
-class _SequenceShape(Shape):
+class SequenceShape(Shape):
     def __init__(self, cls: type, item: Shape) -> None:
         self.item = item
         self.classes, self.mutable = (cls,), cls is list

@@ -63,6 +63,7 @@ def indices(seq: Seq, count: Value = None) -> Indices:
 
 def _unrolled(svm: SVM, over: Indices) -> tuple[Value, list[tuple[int, Value, Value]]] | None:
     """The shift, and each position with its index and the condition that it is in range."""
+    svm.fix_sizes(over.count)
     count, shift = svm.known(over.count), svm.known(over.shift)
     most = svm.bounds(count)[1]
     limits = [svm.bounds(end)[1] for end in (add(shift, count), over.cap) if end is not None]
@@ -181,6 +182,8 @@ def find(
         cases = []
         for position, index, inside in positions[::-1] if last else positions:
             hit = and_(inside, svm.known(holds(index)))
+            if svm.spells_out:
+                hit = svm.decide(hit)
             if hit is not False:
                 cases.append((hit, position))
             if hit is True:

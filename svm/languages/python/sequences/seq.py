@@ -184,6 +184,17 @@ class Seq(Viewable):
             segments.append(segment)
         return Seq.joined(segments)
 
+    def spelled_out(self, svm: SVM) -> Seq:
+        """The same numbers once the lengths of inputs are fixed, with those of an input all at hand."""
+        for segment in self.segments:
+            svm.fix_sizes(segment.length)
+        segments = list(self.tightened(svm).segments)
+        for at, segment in enumerate(segments):
+            if isinstance(segment, Window) and segment.source.is_input and type(segment.length) is int:
+                items = [segment.term(index) for index in range(min(segment.length, _MAX_COUNTED))]
+                segments[at] = Run(items, 0, len(items)) if len(items) == segment.length else segment
+        return Seq.joined(segments)
+
     def narrowed(self, svm: SVM) -> Seq:
         """The same items, ready to be read one by one. It may fork."""
         if self.run is not None:

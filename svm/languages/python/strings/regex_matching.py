@@ -110,6 +110,8 @@ def _successors(
 def accepts(svm: SVM, machine: Automaton, seq: Seq) -> Value:
     """The condition that the automaton accepts the text."""
     seq = seq.narrowed(svm)
+    if svm.spells_out and type(seq.length) is int:
+        return _walk(svm, machine, seq) in machine.accepting
 
     def leaving(moves: dict[int, RangeSet], index: Value) -> Value:
         *tested, (result, _) = sorted(moves.items(), key=lambda move: len(move[1].edges))
@@ -136,6 +138,15 @@ def accepts(svm: SVM, machine: Automaton, seq: Seq) -> Value:
         ),
         machine.accepting,
     )
+
+
+def _walk(svm: SVM, machine: Automaton, seq: Seq) -> int:
+    """The state after a text of known length, with a fork for each move."""
+    state = 0
+    for index in range(seq.length):
+        *tested, (state, _) = machine.moves[state].items()
+        state = next((target for target, members in tested if svm.decide(seq.test(index, members))), state)
+    return state
 
 
 Marks = dict[Any, int]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from svm.languages.python.sequences import captions
-from svm.languages.python.sequences.segments import Show, Valuation, Window, same
+from svm.languages.python.sequences.segments import Run, Show, Valuation, Window, same
 from svm.languages.python.sequences.seq import EMPTY, Seq, sequence_text
 from svm.languages.python.strings import search
 from svm.languages.python.values.base import Symbolic, Viewable, type_of
@@ -92,6 +92,9 @@ class Spelled(Text):
 
     def compute(self, svm: SVM) -> Seq:
         return self.seq
+
+    def length(self, svm: SVM) -> Value:
+        return svm.known(self.seq.length) if svm.spells_out else self.seq.length
 
     def example(self, model: Valuation) -> Any:
         if model.evaluate(self.seq.length) > _MAX_EXAMPLE:
@@ -213,7 +216,7 @@ def plain(svm: SVM, value: Value) -> Value:
 
 def codes(svm: SVM, value: Value) -> Seq:
     """The code points or bytes. Text that was put off is computed now, which may fork."""
-    if type(value) is Spelled:
+    if type(value) is Spelled and (value.seq.run is not None or not svm.spells_out):
         return value.seq
     value = plain(svm, value)
     if not isinstance(value, Text):
@@ -221,6 +224,8 @@ def codes(svm: SVM, value: Value) -> Seq:
     seq = svm.get(_CODES[value])
     if seq is None:
         seq = value.compute(svm)
+        if svm.spells_out:
+            seq = seq.spelled_out(svm)
         svm.set(_CODES[value], seq)
     return seq
 
@@ -324,11 +329,11 @@ def equal(svm: SVM, left: Value, right: Value) -> Value:
 
 
 def _input_code(value: Value) -> Value:
-    """The code of a text that is one character of an input, else `None`."""
+    """The code of a text that is one character of an input, or one that is at hand, else `None`."""
     if type(value) is not Spelled or not same(value.seq.length, 1) or len(value.seq.segments) > 1:
         return None
     only = value.seq.segments[0]
-    return only.term(0) if type(only) is Window and only.source.is_input else None
+    return only.term(0) if type(only) is Run or (type(only) is Window and only.source.is_input) else None
 
 
 def _same_recipe(left: Value, right: Value) -> bool:
@@ -380,7 +385,7 @@ def concat(svm: SVM, kind: type, parts: Iterable[Value]) -> Value:
         return _Joined(kind, flat)
     seq = EMPTY
     for part in flat:
-        seq = seq.concat(codes(svm, part))
+        seq = seq.concat(part.seq if type(part) is Spelled else codes(svm, part))
     return Spelled(kind, seq)
 
 

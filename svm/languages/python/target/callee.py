@@ -140,8 +140,8 @@ class Callee:
         self._hints = self._given("--type", types.options.types, self.reader.type)
         self._pinned = self._given("--arg", types.options.args, self._pin) | self._concrete_inputs()
         self._check_pinned_keywords()
-        self._examples = [self.example] if self.example else self._doctests()
-        types.learn_from(self._examples)
+        self.examples = [self.example] if self.example else self._doctests()
+        types.learn_from(self.examples)
         types.hints |= self._hints
         self.inputs = self._inputs()
 
@@ -376,7 +376,7 @@ class Callee:
 
     def _from_examples(self, parameter: inspect.Parameter) -> Shape | None:
         """The types of the default and of the values in `--like` or the doctests, if no type is stated."""
-        values = [example[parameter.name] for example in self._examples if parameter.name in example]
+        values = [example[parameter.name] for example in self.examples if parameter.name in example]
         if not values or parameter.annotation not in _UNSPECIFIC:
             return None
         if parameter.kind is _Parameter.VAR_POSITIONAL:

@@ -150,6 +150,7 @@ _SHAREABLE: SlotFamily[tuple[type, ...], tuple[tuple[Lazy, Ref], ...]] = SlotFam
     "shareable inputs", (), is_memo=True
 )
 """By a shape's classes: the objects made so far that a later input may be."""
+_NAMES_MADE: SlotFamily[Shape, tuple[str, ...]] = SlotFamily("names of made inputs", (), is_memo=True)
 
 
 class Lazy(Deferred):
@@ -165,10 +166,20 @@ class Lazy(Deferred):
         made = self.made(svm)
         if not made:
             start = svm.memory.allocated
+            if svm.spells_out:
+                self._note_nesting(svm)
             shared = self._shared(svm) if self._may_alias(svm) else None
             made = (self.shape.create(svm, self.place) if shared is None else shared,)
             self.remember(svm, made[0], start)
         return made[0]
+
+    def _note_nesting(self, svm: SVM) -> None:
+        """An input that lies within others of its own type, as the nodes of a list do, adds to the size."""
+        name, names = self.place.name, svm.get(_NAMES_MADE[self.shape])
+        if name not in names:
+            svm.set(_NAMES_MADE[self.shape], (*names, name))
+            if outer := sum(name.startswith((f"{other}.", f"{other}[")) for other in names):
+                svm.path = svm.path.of_size(outer)
 
     def _may_alias(self, svm: SVM) -> bool:
         alias = svm.program.options.alias or "args"

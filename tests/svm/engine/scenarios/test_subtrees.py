@@ -77,7 +77,10 @@ def test_one_verdict_from_the_parts():
     failed = part("failed", failures=(PathReport(outcome="failed", line=3),))
     assert (combine([exact, exact], False).verdict, combine([exact, exact], False).paths) == ("verified", 4)
     assert combine([exact, doubtful], False).verdict == "unknown"
-    assert combine([doubtful, part("verified", proof="induction")], False).verdict == "verified"
+    assert (
+        combine([doubtful, part("verified", proof="induction", covers_all_parts=True)], False).verdict
+        == "verified"
+    )
     assert combine([exact, failed, doubtful, failed], True).failures == failed.failures
     with pytest.raises(api.InputError, match="no path at all"):
         combine([part("verified", proof="exhaustion")] * 2, False)

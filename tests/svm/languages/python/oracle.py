@@ -4,6 +4,7 @@ import contextlib
 import copy
 import io
 import itertools
+import os
 import re
 import textwrap
 
@@ -12,12 +13,15 @@ from svm.engine.report import outcome_of, report_path
 from svm.languages.python.values.instances import host_text
 from svm.languages.python.values.shapes import Place
 from svm.machine import walks
+from svm.machine.sizing import SizingSVM
+from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.terms.model import Model
 
 _numbers = itertools.count()
 _solver = Solver()  # shared, since a z3 context takes megabytes
+MACHINE = SizingSVM if os.environ.get("SYMDB_TEST_SIZING") else SVM
 
 
 def write(folder, source):
@@ -32,7 +36,8 @@ def load(folder, source, function="f", **options):
 
 
 def check(folder, source, function="f", timeout=60, **options):
-    return api.check(load(folder, source, function, **options), api.Budget(timeout=timeout))
+    """No real runs guide it, so that they cannot cover for the VM."""
+    return api.check(load(folder, source, function, **options), api.Budget(timeout=timeout, max_runs=0))
 
 
 def model_of(program, args):
@@ -44,15 +49,16 @@ def model_of(program, args):
     return model
 
 
-def follow(program, args):
+def follow(program, args, machine=MACHINE):
     """The end of the one path that these values take. The inputs stay symbolic all the way."""
-    *_, end = walks.follow(Traverser(program, _solver), initial_state(program, model_of(program, args)))
+    traverser = Traverser(program, _solver, machine=machine)
+    *_, end = walks.follow(traverser, initial_state(program, model_of(program, args)))
     return end
 
 
-def predicted(program, args):
+def predicted(program, args, machine=MACHINE):
     """`("returned", repr)`, `("raised", name)` or `("cut", reason)`."""
-    state = follow(program, args)
+    state = follow(program, args, machine)
     outcome = outcome_of(state)
     if outcome.ending == "returned":
         return "returned", str(program.display.result(state, outcome.value, state.path.model))

@@ -59,7 +59,7 @@ UNDECIDED = ("alias_date", "alias_nt", "many_args", "filename", "factory_made")
 
 @pytest.mark.parametrize("name", CALLS)
 def test_a_failing_call_is_found_or_doubted_or_excluded(name):
-    result = api.check(api.load(f"{WRONG}::{OWNERS.get(name, '')}{name}"), api.Budget(timeout=60))
+    result = api.check(api.load(f"{WRONG}::{OWNERS.get(name, '')}{name}"), api.Budget(timeout=60, max_runs=0))
     if name in EXCLUDED_BY:
         assert any(EXCLUDED_BY[name] in assumption for assumption in result.assumptions)
     else:

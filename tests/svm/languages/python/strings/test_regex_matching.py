@@ -12,7 +12,13 @@ from svm.languages.python.strings.regex_programs import UnsupportedPatternError,
 ATOMS = ("a", "b", "a", ".", "[^a]", r"\w", r"\s", "[a-b]", "K")
 ANCHORS = ("^", "$", r"\b", r"\B", r"\Z", "(?<=a)", "(?<!b)")
 REPEATS = ("*", "+", "?", "*?", "+?", "??", "{2}", "{1,2}", "{0,2}?", "*+", "?+")
-CONCRETE = SimpleNamespace(decide=bool, known=lambda value: value, bounds=lambda value: (value, value))
+CONCRETE = SimpleNamespace(
+    spells_out=False,
+    fix_sizes=id,
+    decide=bool,
+    known=lambda value: value,
+    bounds=lambda value: (value, value),
+)
 
 
 def _pattern(chance, depth):

@@ -1,0 +1,1 @@
+"""Real runs by the thousand, on changed inputs, for `svm.engine.guides`."""
