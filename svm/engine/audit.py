@@ -9,22 +9,25 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from svm.engine.engine import Engine
-from svm.engine.placing import Placed, as_concrete, as_unknowns, place
+from svm.engine.placing import Placed, as_unknowns, end_of, place_trial
 from svm.engine.report import PathReport, report_path
 from svm.machine.auditing import Auditor, Trial, Watch
+from svm.machine.footprints import Footprints
 from svm.machine.program import Witness
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.machine.traverser import initial_state
+from svm.terms.model import Model
 from svm.terms.term import TooLargeError
 
 _SHARE = 0.2
 _LEAST_SECONDS = 0.05
 _MOST_SECONDS = 1.0
 # These are shares of the audit's time. The rest is for starting a process.
-_MAKING_WITNESSES, _RUNNING, _PREDICTING = 0.2, 0.55, 0.05
+_MAKING_WITNESSES, _RUNNING, _PREDICTING, _FOLLOWING = 0.15, 0.5, 0.05, 0.1
+_LEAST_FOLLOWED = 4
 _LEAST_WITNESSES = 8
 _MOST_SUSPECTS = 4
 _MODELS_NAMED = 4
@@ -77,7 +80,11 @@ class _Audit:
         self._seconds = min(max(_SHARE * engine.cpu_seconds, _LEAST_SECONDS), _MOST_SECONDS)
 
     def objections(self, makes_up_inputs: bool) -> Iterator[Objection]:
-        engine, auditor, watch = self._engine, self._auditor, self._claim.watch
+        engine, auditor, watch = (
+            self._engine,
+            self._auditor,
+            self._claim.watch._replace(footprints=True),
+        )
         states, witnesses = self._witnesses()
         seed = engine.budget.seed if makes_up_inputs and witnesses else None
         trials = auditor.run_batch(witnesses, watch, _RUNNING * self._seconds, seed)
@@ -85,6 +92,11 @@ class _Audit:
         yield from self._disagreements((state, trials[at]) for at, state in enumerate(states) if at in trials)
         made_up = [trial for position, trial in trials.items() if position >= len(states)]
         yield from self._disagreements(self._predictions(made_up))
+        yield from self._detours(
+            (states[at].path.model if at < len(states) else auditor.model_of(trial.witness), trial)
+            for at, trial in trials.items()
+            if trial.footprints
+        )
 
     def _witnesses(self) -> tuple[list[ExecutionState], list[Witness]]:
         program = self._engine.program
@@ -111,19 +123,12 @@ class _Audit:
             trial = self._auditor.run_alone(suspect.witness, self._claim.watch)
             refutation = self._refutation(trial)
             if refutation is not None:
-                placed = self._placed(trial)
+                placed = place_trial(self._engine.program, self._auditor, self._engine.solver, trial)
                 report = report_path(*placed, placed.state.path.model)
                 yield Objection(f"a real run of {_call_of(report)} {refutation}", placed, report)
 
     def _refutation(self, trial: Trial) -> str | None:
         return None if trial.run.ending == "cut" else self._claim.refutation(trial)
-
-    def _placed(self, trial: Trial) -> Placed:
-        engine = self._engine
-        # On unknown inputs, endless recursion would add a constraint at each of thousands of levels.
-        if trial.run.kind == "RecursionError":
-            return as_concrete(self._auditor, engine.solver, trial.witness)
-        return place(engine.program, self._auditor, engine.solver, trial.witness)
 
     def _predictions(self, trials: list[Trial]) -> Iterator[tuple[ExecutionState, Trial]]:
         """The VM's end for as many of the trials as there is time for. The later ones are the more varied."""
@@ -144,21 +149,67 @@ class _Audit:
             if self._differs(state, self._auditor.run_alone(program.witness(state, model), Watch())):
                 report = report_path(program, state, model)
                 if report.divergence:
-                    culprits = " or ".join(self._auditor.models_on_path(program, model)[:_MODELS_NAMED])
-                    reason = f"divergence on {_call_of(report)}: {report.divergence}"
-                    reason += f" (suspect symdb's model of {culprits or 'the language itself'})"
-                    yield Objection(reason, Placed(program, state), report)
+                    yield self._divergence(state, report, report.divergence)
+
+    def _divergence(self, state: ExecutionState, report: PathReport, how: str) -> Objection:
+        program = self._engine.program
+        culprits = " or ".join(self._auditor.models_on_path(program, state.path.model)[:_MODELS_NAMED])
+        reason = f"divergence on {_call_of(report)}: {how}"
+        reason += f" (suspect symdb's model of {culprits or 'the language itself'})"
+        return Objection(reason, Placed(program, state), report)
+
+    def _detours(self, trials: Iterable[tuple[Model, Trial]]) -> Iterator[Objection]:
+        """Real runs that end as the VM does, but by another way. What lies on that way was never explored."""
+        engine, program = self._engine, self._engine.program
+        seconds = _FOLLOWING * self._seconds
+        deadline = time.process_time() + seconds
+        for count, (model, trial) in enumerate(trials):
+            if count >= _LEAST_FOLLOWED and time.process_time() > deadline:
+                return
+            ours = Footprints()
+            state = end_of(
+                program, engine.solver, model, seconds + _LEAST_SECONDS, solver_share=0, probes=ours
+            )
+            if not _is_exact_end(state) or not self._detour(state, ours, trial):
+                continue
+            try:
+                witness = program.witness(state, state.path.model)
+            except TooLargeError:
+                continue
+            if how := self._detour(state, ours, self._auditor.run_alone(witness, Watch(footprints=True))):
+                yield self._divergence(state, report_path(program, state, state.path.model), how)
+
+    def _detour(self, state: ExecutionState, ours: Footprints, trial: Trial) -> str | None:
+        if trial.run.ending == "cut":
+            return None
+        if missed := (trial.footprints & ours.possible) - ours.left:
+            return f"the real run works out {self._engine.line_text(*min(missed)[:2])}, and the VM does not"
+        program = self._engine.program
+        for name, value in (
+            program.variables(state, state.frame) if state.frame.function is program.function else ()
+        ):
+            predicted = state.path.model.evaluate(value)
+            if (
+                type(predicted) is int
+                and name != "result"
+                and trial.numbers.get(name, predicted) != predicted
+            ):
+                return f"the real run ends with another value of {name}"
+        return None
 
     def _differs(self, state: ExecutionState, trial: Trial) -> bool:
         run, runner = trial.run, self._engine.program.runner
-        if not isinstance(state, TerminalExecutionState) or runner is None or state.marks:
+        if not _is_exact_end(state) or runner is None or run.ending == "cut":
             return False
         outcome = state.outcome
-        if outcome.ending in ("cut", "dropped") or run.ending == "cut":
-            return False
         if (run.ending, run.kind) != (outcome.ending, outcome.kind):
             return True
         return run.ending == "returned" and not runner.returned_the_same(run, state, state.path.model)
+
+
+def _is_exact_end(state: ExecutionState) -> TypeGuard[TerminalExecutionState]:
+    is_ended = isinstance(state, TerminalExecutionState) and state.outcome.ending not in ("cut", "dropped")
+    return is_ended and not state.marks
 
 
 def _call_of(report: PathReport) -> str:

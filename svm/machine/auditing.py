@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from svm.machine.footprints import Footprint
     from svm.machine.program import ConcreteRun, Program, Witness
     from svm.terms.model import Model
 
@@ -23,6 +24,8 @@ class Watch(NamedTuple):
 
     goal: Goal | None = None
     numbers: bool = False
+    footprints: bool = False
+    """Those of the start of the run. A short run also gives its numbers."""
 
 
 class Trial(NamedTuple):
@@ -36,6 +39,8 @@ class Trial(NamedTuple):
     """Whether it met the watched goal."""
     numbers: dict[str, int]
     """If they were watched: `result` and the target's variables as it returned, where they are integers."""
+    footprints: frozenset[Footprint] = frozenset()
+    """If they were watched. In a batch, only a run that leaves a new one has them."""
 
 
 class Auditor(Protocol):
@@ -46,7 +51,8 @@ class Auditor(Protocol):
     ) -> dict[int, Trial]:
         """The trials that end within about that much CPU time, by position.
 
-        The witnesses come first. With a seed, boundary and random inputs that meet the assumptions follow.
+        The witnesses have the first positions. With a seed, boundary and random inputs that meet the
+        assumptions take turns with them.
         """
 
     def run_alone(self, witness: Witness, watch: Watch) -> Trial:

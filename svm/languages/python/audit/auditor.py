@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import importlib
 import json
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from types import FrameType
 from typing import Any
 
 from attrs import evolve
 
 from svm.errors import InputError
+from svm.ir.source import Span
 from svm.languages.python.audit.inputs import MadeUpCalls
 from svm.languages.python.audit.watching import Conditions, OutsideAssumptions, Watcher
 from svm.languages.python.host import runner
@@ -35,12 +36,8 @@ from svm.terms.model import Model
 _CALLS_A_SECOND = 4_000
 _LEAST_SECONDS_FOR_A_CALL = 0.02
 _SHARE_FOR_A_CALL = 0.2
+_TRACED_ONE_IN = 4
 _MOST_POLLS = 200
-# CPython's words for the limits that every report says it ignores: digits, memory and a machine word.
-_IGNORED_LIMIT = re.compile(
-    r"Exceeds the limit|index-sized integer|too large to convert to C|too many (digits|items)|is too long"
-    r"|too many decimal digits"
-)
 
 
 class PythonAuditor:
@@ -58,17 +55,33 @@ class PythonAuditor:
         given = [witness.graph for witness in witnesses]
         assume = self._program.options.assume
 
-        def runs(first: int, refusals: list[str]) -> Iterator[Any]:
-            for graph in given[first:]:
-                yield graph, self._observed(graph, watch, (), refusals)
+        def made_up() -> Iterator[Node | None]:
             if seed is not None:
-                numbers = range(max(first - len(given), 0), int(seconds * _CALLS_A_SECOND))
-                for made_up in MadeUpCalls(self._callee, given, seed).distinct(numbers):
-                    yield made_up, made_up and self._observed(made_up, watch, assume, refusals)
+                yield from MadeUpCalls(self._callee, given, seed).distinct(
+                    range(int(seconds * _CALLS_A_SECOND))
+                )
+
+        def runs(first: int, refusals: list[str]) -> Iterator[Any]:
+            # They take turns, so that neither kind can use up the time.
+            turns = chain.from_iterable(zip_longest(enumerate(given), enumerate(made_up(), len(given))))
+            seen: set[Span] = set()
+            for position, graph in islice(filter(None, turns), first, None):
+                is_given = position < len(given)
+                # Tracing is slow, so most made-up inputs go without.
+                is_traced = is_given or position % _TRACED_ONE_IN == 0 or watch.goal is not None
+                watched = watch if is_traced else watch._replace(footprints=False)
+                run = graph and self._observed(graph, watched, () if is_given else assume, refusals)
+                if run and run.details:
+                    arrived, numbers, footprints = run.details
+                    run = run._replace(
+                        details=(arrived, numbers, [] if seen.issuperset(footprints) else footprints)
+                    )
+                    seen.update(footprints)
+                yield position, graph, run
 
         seconds_each = max(_LEAST_SECONDS_FOR_A_CALL, _SHARE_FOR_A_CALL * seconds)
-        answers = in_batches(self._loaded.world, runs, seconds, seconds_each=seconds_each)
-        return {position: _trial(graph, run) for position, (graph, run) in answers.items() if run is not None}
+        answers = in_batches(self._loaded.world, runs, seconds, seconds_each=seconds_each).values()
+        return {position: _trial(graph, run) for position, graph, run in answers if run is not None}
 
     def _observed(
         self, graph: Node, watch: Watch, assume: tuple[str, ...], refusals: list[str]
@@ -131,7 +144,11 @@ class PythonAuditor:
 
 def _trial(graph: Node, answer: Sequence[Any]) -> Trial:
     run = ConcreteRun(*answer)
-    arrived, numbers = run.details or (False, {})
-    if run.kind in ("OverflowError", "ValueError") and _IGNORED_LIMIT.search(run.message):
-        run = ConcreteRun("cut", "limit", run.message)
-    return Trial(Witness({}, graph=graph), run, arrived, numbers)
+    arrived, numbers, footprints = run.details or (False, {}, [])
+    return Trial(
+        Witness({}, graph=graph),
+        runner.within_limits(run),
+        arrived,
+        numbers,
+        frozenset(Span(*span) for span in footprints),
+    )

@@ -12,6 +12,7 @@ from attrs import evolve
 
 from svm.errors import InputError
 from svm.ir.function import Function
+from svm.languages.python.audit.footprints import RealFootprints
 from svm.languages.python.host.runner import Observer
 from svm.languages.python.target.callee import Callee
 from svm.languages.python.target.harness import compile_expression
@@ -54,33 +55,51 @@ class Conditions:
 
 
 class Watcher(Observer):
-    """Its details are whether the run met the goal, and the numbers that it ended with."""
+    """Its details are whether the run met the goal, the numbers that it ended with, and its footprints."""
 
     def __init__(self, callee: Callee, conditions: Conditions, watch: Watch, assume: tuple[str, ...]) -> None:
         self._code = callee.function.__code__
         self._conditions, self._watch, self._assume = conditions, watch, assume
         self._arrived = False
         self._variables: dict[str, Any] = {}
+        self._footprints = RealFootprints(callee.types.loaded, self._code) if watch.footprints else None
 
     @contextmanager
     def watching(self, inputs: dict[str, Any]) -> Iterator[None]:
         if not all(self._conditions.holds(text, inputs) for text in self._assume):
             raise OutsideAssumptions
         if self._watch != Watch():
-            sys.settrace(self._trace)
+            sys.settrace(self._on_call)
         try:
             yield
         finally:
             sys.settrace(None)
 
-    def _trace(self, frame: FrameType, event: str, _: Any) -> Any:
+    def _on_call(self, frame: FrameType, event: str, _: Any) -> Any:
+        goal, code = self._watch.goal, frame.f_code
+        if self._footprints is not None and self._footprints.wants(frame):
+            return self._on_step
+        is_in_goal_file = goal is not None and goal.line is not None and code.co_filename == goal.file
+        return self._on_line if is_in_goal_file or code is self._code else None
+
+    def _on_step(self, frame: FrameType, event: str, argument: Any) -> Any:
+        assert self._footprints is not None
+        self._footprints.note(frame, event)
+        if self._footprints.has_enough and self._watch == Watch(footprints=True):
+            sys.settrace(None)
+            self._variables = {}  # They may be those of an inner call.
+            return None
+        if event != "opcode":
+            self._on_line(frame, event, argument)
+        return self._on_step
+
+    def _on_line(self, frame: FrameType, event: str, _: Any) -> Any:
         goal, code = self._watch.goal, frame.f_code
         if event == "return" and code is self._code:
             self._variables = dict(frame.f_locals)  # The outermost call returns last.
-        is_in_goal_file = goal is not None and goal.line is not None and code.co_filename == goal.file
-        if goal is not None and is_in_goal_file and event == "line" and frame.f_lineno == goal.line:
+        if goal is not None and event == "line" and (code.co_filename, frame.f_lineno) == goal[:2]:
             self._note_arrival(dict(frame.f_locals))
-        return self._trace if is_in_goal_file or code is self._code else None
+        return self._on_line
 
     def _note_arrival(self, variables: dict[str, Any]) -> None:
         goal = self._watch.goal
@@ -92,9 +111,10 @@ class Watcher(Observer):
         variables = {} if error is not None else {**self._variables, "result": result}
         if goal is not None and goal.line is None and error is None:
             self._note_arrival(variables)
+        wants_numbers = self._watch.numbers or self._watch.footprints
         numbers = {
             name: value
             for name, value in variables.items()
-            if self._watch.numbers and type(value) is int and value.bit_length() < _LARGEST_BITS
+            if wants_numbers and type(value) is int and value.bit_length() < _LARGEST_BITS
         }
-        return self._arrived, numbers
+        return self._arrived, numbers, sorted(self._footprints.spans()) if self._footprints else []

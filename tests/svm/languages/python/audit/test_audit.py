@@ -98,3 +98,20 @@ def test_endless_recursion_on_a_small_input_is_a_failure_that_replays(tmp_path):
     api.save_state(tmp_path / "deep.state.json", result.saved[0])
     saved = api.load_state(tmp_path / "deep.state.json")
     assert api.replay(api.load(saved.target, saved.options), saved).outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("if math.isqrt(0) == 0:\n  assert n * 7 != 86415", "works out line 4"),
+        ("assert math.isqrt(0) or n * 7 != 86415", "works out line 3"),
+        (
+            "return [g(n) for _ in 'a']\ndef g(n):\n assert math.isqrt(0) or n * 7 != 86415",
+            "works out line 5",
+        ),
+        ("root = math.isqrt(0)\n assert n * 7 != 86415 + root", "another value of root"),
+    ],
+)
+def test_a_real_run_that_ends_alike_by_another_way_is_a_divergence(tmp_path, wrong_isqrt, body, words):
+    result = oracle.check(tmp_path, f"import math\ndef f(n: int):\n {body}")
+    assert result.verdict == "unknown" and words in result.reason and "math.isqrt" in result.reason
