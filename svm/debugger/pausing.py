@@ -53,11 +53,13 @@ class AttentiveSolver(Solver):
         finally:
             self._hurried = outer
 
-    def solve(self, path: PathConstraint, condition: Value, site: Site | None = None) -> Answer:
+    def solve(
+        self, path: PathConstraint, condition: Value, site: Site | None = None, *, can_wait: bool = False
+    ) -> Answer:
         while True:
             self.attend()
             self.z3.stopped = self._skipped = False
-            answer = super().solve(path, condition, site)
+            answer = super().solve(path, condition, site, can_wait=can_wait)
             if not (self.z3.stopped and isinstance(answer, Unknown)) or self._hurried:
                 return answer
             if self._skipped:

@@ -38,6 +38,7 @@ _MAX_EFFORT = 512
 _RETRY_SHARE = 0.25
 _SECONDS_BEFORE_RETRIES = 0.5
 _SHARE_BEFORE_PROVING = 0.1
+_PATIENCE_SHARE, _LEAST_PATIENCE = 0.04, 0.25
 WORK_A_SECOND = 5_000
 """Where a budget is counted, a poll is one unit of work, and this many stand for a second."""
 INTERRUPTED = "interrupted"
@@ -148,11 +149,13 @@ class Engine:
         """How many paths have ended, leaving out dead and dropped ones."""
         self.sample = Sample()
         """Some of the paths that ended, for the audit."""
-        self._returns = False
+        self._returns = self._has_failed = False
         self.paths_elsewhere = 0
         """The paths of other engines, which count against the same budget."""
         self.has_given_away = False
         """Whether some of its open states went to another process, so that it covers only a part."""
+        self.holds_retries = False
+        """Whether hard questions have to wait, since one can take all the time that real runs need."""
         self.real_run_seconds = 0.0
         self._least_inexact = math.inf
         self._seconds = 0.0
@@ -200,6 +203,17 @@ class Engine:
     def finished(self) -> bool:
         return not (self.analyzer.has_next() or self._undecided)
 
+    @property
+    def can_go_on(self) -> bool:
+        return not self.exhausted and (
+            self.analyzer.has_next() or (bool(self._undecided) and not self.holds_retries)
+        )
+
+    @property
+    def may_prove(self) -> bool:
+        """Whether every path so far was exact and none failed."""
+        return not (self.inexact or self._has_failed)
+
     def doubt(self) -> str | None:
         """Why the paths seen may not be all that there are, or not exact. `None` if they are."""
         reasons = [reason for reason, _ in self.inexact.most_common(2)]
@@ -245,15 +259,23 @@ class Engine:
             turn = _Turn(scenario, self.solver, seconds * WORK_A_SECOND)
             self.run(turn, until)
             return turn.was_stopped, turn.work / WORK_A_SECOND
-        turn = _Turn(scenario, self.solver, math.inf)
-        self.run(turn, start + seconds)
+        turn, traverser = _Turn(scenario, self.solver, math.inf), self.analyzer.traverser
+        traverser.deadline = min(start + seconds, self.deadline)
+        if self.holds_retries:
+            self.solver.patience = max(_PATIENCE_SHARE * self.budget.timeout, _LEAST_PATIENCE)
+        try:
+            self.run(turn, start + seconds)
+        finally:
+            traverser.deadline, self.solver.patience = self.deadline, None
         return turn.was_stopped, time.monotonic() - start
 
     def run_before_proving(self, scenario: Scenario) -> None:
         """Explore for a while, to see whether that finishes before a prover or another search is asked."""
         timeout = self.budget.timeout
         seconds = 1.0 if self.budget.is_counted else min(_SHARE_BEFORE_PROVING * timeout, 1.0)
+        self.holds_retries = self.program.runner is not None
         self.take_turn(scenario, seconds, until=self.started + timeout / 2)
+        self.holds_retries = False
 
     def interrupt(self) -> None:
         """Record a Ctrl-C. Past the deadline, that is also how a step that never ends is stopped."""
@@ -262,7 +284,7 @@ class Engine:
     def _search(self, scenario: Scenario, end: float) -> bool:
         """True if it was the scenario that said stop."""
         before = time.monotonic()
-        while not self.finished and not self.exhausted:
+        while self.can_go_on:
             now = time.monotonic()
             self._seconds, before = self._seconds + now - before, now
             if now >= self._last_tick + _TICK_SECONDS:
@@ -279,7 +301,7 @@ class Engine:
     def _is_time_to_retry(self) -> bool:
         """While there are open states, hard queries get only a share of this engine's time."""
         share = _RETRY_SHARE * (self._seconds - _SECONDS_BEFORE_RETRIES)
-        return not self.analyzer.has_next() or self._retry_seconds < share
+        return not self.analyzer.has_next() or (self._retry_seconds < share and not self.holds_retries)
 
     def _poll(self) -> ExecutionState | None:
         """The next state, unless it is an undecided side: that is held back for a retry."""
@@ -315,6 +337,7 @@ class Engine:
         else:
             self.sample.add(state)
             self._returns |= state.outcome.ending == "returned"
+            self._has_failed |= state.outcome.ending == "failed"
         self.paths += 1
         if self.paths + self.paths_elsewhere == self.budget.max_paths and not self.finished:
             self.exhausted = f"the budget of {self.budget.max_paths} paths ran out"

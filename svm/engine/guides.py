@@ -28,6 +28,8 @@ from svm.terms.term import Term, TooLargeError
 
 _RUNS_A_SECOND = 10_000  # Where turns are counted and not timed, this many runs stand for a second.
 _TURNS_A_ROUND = 3  # A round costs a fork, so it is longer than the turn of another search.
+_RUNS_A_ROUND, _LONGEST_ROUND = 1_000, 4
+_LEAST_RUNS = 3_000
 _MOST_STEPS = 30_000
 _STEPS_A_WORK = 100
 _ATTEMPTS_AT_A_SIDE = 3
@@ -38,7 +40,7 @@ _DEEPEST_SIGNATURE = 3
 class Guides(Search):
     """The real runs. Other searches offer it their inputs, and are credited with those that it keeps."""
 
-    weight = 1.0
+    weight, finding_weight = 1.5, 36.0
 
     def __init__(self, engine: Engine, mutator: Mutator, on_failure: Callable[[Witness], bool]) -> None:
         """`on_failure` says whether to stop."""
@@ -58,6 +60,10 @@ class Guides(Search):
     def has_seeds(self) -> bool:
         return bool(self._seeds)
 
+    def is_finding(self, patience: float) -> bool:
+        """A slow function gets a fair number of runs too."""
+        return super().is_finding(patience) or (self.runs < _LEAST_RUNS and super().is_finding(5 * patience))
+
     def offer(self, state: ExecutionState, model: Model, source: Search | None) -> None:
         """Have the next round start with this input."""
         try:
@@ -68,6 +74,9 @@ class Guides(Search):
     def take_turn(self, seconds: float) -> bool:
         engine, budget = self._engine, self._engine.budget
         seconds, left = seconds * _TURNS_A_ROUND, max(engine.deadline - time.monotonic(), 0)
+        if self.runs and not budget.is_counted:
+            # Each round fills the function's caches anew, so a slow function gets longer ones.
+            seconds = min(max(seconds, _RUNS_A_ROUND * self.spent / self.runs), _LONGEST_ROUND * seconds)
         runs = int(seconds * _RUNS_A_SECOND) if budget.is_counted else 1 << 30
         runs = runs if budget.max_runs is None else min(runs, budget.max_runs - self.runs)
         seeds, self._seeds = self._seeds, []

@@ -22,6 +22,7 @@ from svm.search.selectors import SmallestFirst
 _TURN, _PATIENCE = 0.005, 0.05
 _LONGEST_TURN, _MOST_PATIENCE = 0.05, 1.0
 _TURNS_TO_SHOW_WORTH = 4
+_WEIGHT_WITH_NO_PROOF = 0.5
 _MOST_SEEDS = 2_000
 
 
@@ -50,14 +51,15 @@ class _Exploration(Search):
 
     @property
     def has_work(self) -> bool:
-        is_over = self.engine.finished or self.engine.exhausted
-        return not is_over and (self._turns < _TURNS_TO_SHOW_WORTH or self.is_worthwhile())
+        return self.engine.can_go_on and (self._turns < _TURNS_TO_SHOW_WORTH or self.is_worthwhile())
 
     def take_turn(self, seconds: float) -> bool:
         self._turns += 1
         self.engine.paths_elsewhere = self._portfolio.paths - self.engine.paths
         stops, spent = self.engine.take_turn(self, seconds)
         self.spent += spent
+        if not self.engine.may_prove:
+            self.weight = _WEIGHT_WITH_NO_PROOF
         return stops
 
     def visit(self, state: ExecutionState) -> bool:
@@ -87,6 +89,7 @@ class Portfolio:
         )
         self._sides: set[Hashable] = set()
         self._explorations = [_Exploration(self, plain, scenario.visit, 3.0)]
+        self._explorations[0].spent = self._patience  # It has had its start already.
         self._merging = self._sizing = None
         self._has_sizes = False
         if merger is not None and not plain.finished:
@@ -110,7 +113,7 @@ class Portfolio:
         if auditor is None or mutator is None:
             return
         self.guides = Guides(plain, mutator, on_failure)
-        self._searches += [self.guides, Follower(plain, auditor, self.guides)]
+        self._searches = [self.guides, *self._searches, Follower(plain, auditor, self.guides)]
         for state in plain.sample.firsts():
             self.guides.offer(state, state.path.model, None)
 
@@ -152,15 +155,26 @@ class Portfolio:
         It also stops once nothing is being found, if `while_finding` or if no proof is to be hoped for.
         """
         plain = self._plain
+        halfway = (plain.started + plain.deadline) / 2
         try:
             while time.monotonic() < until and self._should_go_on(while_finding):
+                self._hold_retries(time.monotonic() < halfway and self._has_quick_finds())
                 stops = Search.next_turn(self._searches, self._turn, self._patience)
+                self._hold_retries(False)
                 plain.tick()
                 self._share_exhaustion()
                 if stops:
                     return
         except KeyboardInterrupt:
             plain.interrupt()
+
+    def _has_quick_finds(self) -> bool:
+        guides = self.guides
+        return guides is not None and guides.has_work and guides.is_finding(self._patience)
+
+    def _hold_retries(self, holds: bool) -> None:
+        for exploration in self._explorations:
+            exploration.engine.holds_retries = holds
 
     def _should_go_on(self, while_finding: bool) -> bool:
         plain = self._plain
@@ -174,8 +188,6 @@ class Portfolio:
         return any(self._is_promising(search) for search in working)
 
     def _is_promising(self, search: Search) -> bool:
-        if search is self._explorations[0]:
-            return False  # It has had its start already.
         # A merging search takes long over few paths, and finds nothing on the way.
         return search.is_finding(self._patience * (4 if search is self._merging else 1))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -87,6 +88,18 @@ def small_model(solver: Solver, state: ExecutionState) -> Model:
             return shrink(solver, state.path)
     except TooLargeError:
         return state.path.model
+
+
+def failing_model(program: Program, solver: Solver, state: ExecutionState) -> Model:
+    """A shrunk model that keeps to the parameters' defaults where the path allows, as most callers do."""
+    model = small_model(solver, state)
+    terms = [constraint.term for constraint in state.path.constraints()]
+    for usual in program.usual_values():
+        candidate = model.overlaid(usual)
+        with suppress(TooLargeError):
+            if all(map(candidate.evaluate, terms)):
+                model = candidate
+    return model
 
 
 def conditions(program: Program, state: ExecutionState) -> tuple[str, ...]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-_FINDER_WEIGHT = 12.0
-
 
 class Search(ABC):
     """One way to look at a function, which can be taken up and put down."""
 
     weight: float
     """Its share of the time while it finds nothing."""
+    finding_weight = 12.0
 
     def __init__(self) -> None:
         self.spent = 0.0
@@ -44,6 +43,6 @@ class Search(ABC):
         for search in searches:
             search._due = max(search._due, now)  # A search saves up nothing while it has no work.
         stops = chosen.take_turn(seconds)
-        weight = _FINDER_WEIGHT if chosen.is_finding(patience) else chosen.weight
+        weight = chosen.finding_weight if chosen.is_finding(patience) else chosen.weight
         chosen._due += max(chosen.spent - before, seconds / 10) / weight
         return stops

@@ -130,6 +130,10 @@ class Program(ABC):
         """The inputs whose path is explored first."""
         return Model()
 
+    def usual_values(self) -> list[Model]:
+        """For each input that has a default: the unknowns that give it. A failure keeps those that it can."""
+        return []
+
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
         """The names that are in scope in a frame, with their values."""
         values = (

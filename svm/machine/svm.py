@@ -134,7 +134,7 @@ class SVM:
         """`decide`, for a condition that the facts leave open. Subclasses differ in how they do this."""
         path = self.path
         taken: bool = path.model.evaluate(condition)
-        other = self.solver.solve(path, not_(condition) if taken else condition, self)
+        other = self.solver.solve(path, not_(condition) if taken else condition, self, can_wait=True)
         if isinstance(other, Unsat):
             self.path = path.learn(condition if taken else not_(condition))
             return taken

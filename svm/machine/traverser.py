@@ -42,6 +42,8 @@ QUANTUM = 5_000
 _STRETCH = 503
 """Steps between two looks at the clock and at which function is hot. A prime keeps out of step with loops."""
 _OUT_OF_FUEL = Outcome("cut")
+_SHORTEST_STRETCH = 101
+_SLOW_SECONDS = 0.01  # After a stretch that takes so long, the clock is read sooner.
 _DEAD = "no input takes this side"
 
 
@@ -163,8 +165,9 @@ class Traverser:
         allowed = min(QUANTUM, self.max_steps - svm.steps)
         if allowed <= 0:
             return Outcome.cut("steps", f"the path took more than {self.max_steps} steps", svm.span)
+        longest, before = _SHORTEST_STRETCH, time.monotonic()
         while allowed:
-            stretch = svm.fuel = min(allowed, _STRETCH)
+            stretch = svm.fuel = min(allowed, longest)
             try:
                 outcome = self._run_stretch(svm)
             finally:
@@ -173,8 +176,10 @@ class Traverser:
                 return outcome
             if self.lines is Lines.IGNORE:
                 self._codes[svm.function].warm(stretch)
-            if time.monotonic() > self.deadline:
+            now = time.monotonic()
+            if now > self.deadline:
                 break
+            longest, before = _STRETCH if now - before < _SLOW_SECONDS else _SHORTEST_STRETCH, now
             allowed -= stretch
         return None
 

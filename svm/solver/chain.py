@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,6 +50,8 @@ class Solver:
         """In order, each with the name that `--stats` counts its answers under."""
         self.answered: Counter[str] = Counter()
         """How many questions each stage settled, and how many stayed `unknown`."""
+        self.patience: float | None = None
+        """While other searches wait for their turn: the seconds for a question that can wait."""
         self._limits = Limits()
 
     @property
@@ -73,11 +76,19 @@ class Solver:
         finally:
             self._limits = outer
 
-    def solve(self, path: PathConstraint, condition: Value, site: Site | None = None) -> Answer:
-        """A model of the path and the condition, `UNSAT` or `Unknown`."""
+    def solve(
+        self, path: PathConstraint, condition: Value, site: Site | None = None, *, can_wait: bool = False
+    ) -> Answer:
+        """A model of the path and the condition, `UNSAT` or `Unknown`.
+
+        `can_wait` says that an `Unknown` will be asked again, so that `patience` applies.
+        """
         if type(condition) is not Term:
             return path.model if condition else UNSAT
-        query = Query(path, condition, self._limits, site)
+        limits = self._limits
+        if can_wait and self.patience is not None:
+            limits = Limits(min(limits.deadline, time.monotonic() + self.patience), limits.effort)
+        query = Query(path, condition, limits, site)
         try:
             for name, stage in self.stages:
                 answer = stage(query)

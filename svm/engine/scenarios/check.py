@@ -14,7 +14,7 @@ from svm.engine.audit import Claim, audit
 from svm.engine.coverage import Coverage
 from svm.engine.engine import INTERRUPTED, Budget, Engine
 from svm.engine.placing import end_of, place_trial
-from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
+from svm.engine.report import PathReport, failing_model, has_witness, outcome_of, report_path
 from svm.errors import InputError
 from svm.machine.auditing import Trial, Watch
 from svm.machine.merging import Merger
@@ -145,7 +145,7 @@ class Check:
         if place is None or not has_witness(state):
             return False
         if self._is_worth_a_run(state, place):
-            model = small_model(engine.solver, state)
+            model = failing_model(engine.program, engine.solver, state)
             report = report_path(engine.program, state, model)
             is_new = report.is_real_failure or place not in self.possible
             if report.outcome == "failed" and is_new and _place_of(report) not in self.failures:
@@ -192,7 +192,7 @@ class Check:
 
     def _examine(self, state: ExecutionState, place: _Place, shrinks: bool = True) -> None:
         program, solver = self.engine.program, self.engine.solver
-        model = small_model(solver, state) if shrinks else state.path.model
+        model = failing_model(program, solver, state) if shrinks else state.path.model
         report = report_path(program, state, model)
         if not report.is_real_failure and report.outcome == "failed" and model is not state.path.model:
             model = state.path.model

@@ -147,6 +147,9 @@ class PythonProgram(Program):
     def first_model(self) -> Model:
         return self.callee.model_of(self.callee.example)
 
+    def usual_values(self) -> list[Model]:
+        return [self.callee.model_of({name: value}) for name, value in self.callee.defaults().items()]
+
     def compile_expression(self, text: str, frame: Frame, names: Sequence[str], condition: bool) -> Function:
         routine = frame.function.meta
         if isinstance(routine, Routine) and not frame.function.hidden:

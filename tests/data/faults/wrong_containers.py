@@ -400,3 +400,17 @@ def same_repeated_deque_of_a_subclass(n: int, k: int):
             super().__init__([*items, 0], maxlen)
 
     return list(Tagged([n]) * k), list(deque([n, k], 3) * 2), list(deque([n]) * -1)
+
+
+def bug_deepcopy_of_a_factory(n: int, k: int):
+    from collections import defaultdict
+
+    left = [n]
+    copy.deepcopy(defaultdict(functools.partial(list.pop, left)))[k]
+    assert not left
+
+
+def bug_deepcopy_of_one_dict_twice(n: int, k: int):
+    view = vars(Reflecting())
+    first, second = copy.deepcopy([view, view])
+    assert first is not second

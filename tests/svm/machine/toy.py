@@ -38,7 +38,7 @@ class MuteSolver(Solver):
 
     is_mute = True
 
-    def solve(self, path, condition, site=None):
+    def solve(self, path, condition, site=None, can_wait=False):
         if self.is_mute and not path.model.evaluate(condition):
             return Unknown("mute")
         return super().solve(path, condition, site)

@@ -13,7 +13,7 @@ from svm.errors import InputError
 from svm.languages.python.audit.scalars import Scalars
 from svm.languages.python.audit.watching import Conditions
 from svm.languages.python.guides.changing import Changer
-from svm.languages.python.guides.parts import is_of, unshared
+from svm.languages.python.guides.parts import is_of, unshared, without_options
 from svm.languages.python.guides.running import Ending, Runs
 from svm.languages.python.guides.shrinking import shrunk
 from svm.languages.python.guides.tracing import Tracer
@@ -33,6 +33,7 @@ from svm.terms.term import TooLargeError
 
 _SECONDS_TO_SPARE = 0.5
 _CHANGES_IN_A_ROW = 4
+_SHARE_TO_SHORTEN = 0.25
 _MOST_FOREIGN = 300
 _RUNS_BETWEEN_NOTES = 512
 _RUNS_TO_GIVE_UP = 300
@@ -55,8 +56,8 @@ class _Corpus:
         self.boldness = 0.15
         self.is_fine = False
         """Whether the next round traces each instruction. It changes after a round that finds nothing."""
-        self.finely_traced = 0
-        """How many of `own` have all their fine steps among `steps`."""
+        self.traced = {False: 0, True: 0}
+        """By `is_fine`: how many of `own` have all such steps among `steps`."""
 
     def add(self, values: Values, is_own: bool) -> None:
         if is_own or len(self.foreign) < _MOST_FOREIGN:
@@ -77,6 +78,14 @@ class _Find(NamedTuple):
     """Where the input fails."""
     overstays: int = 0
     words: Words | None = None
+
+
+def _with_defaults(callee: Callee, values: Values) -> Values:
+    defaults = callee.defaults()
+    return [
+        defaults[name] if name in defaults else without_options(shape, value)
+        for (name, shape, _), value in zip(callee.inputs, values, strict=True)
+    ]
 
 
 class PythonMutator:
@@ -119,7 +128,8 @@ class PythonMutator:
     def run_round(self, seeds: Sequence[Witness], runs: int, seconds: float) -> Harvest:
         given = [self._values(seed.graph) for seed in seeds]
         if not self._rounds and self._first is not None:
-            given += [self._first, *self._examples(self._first)]
+            usual = _with_defaults(self._callee, self._first)
+            given += [self._first, *self._examples(usual), usual]
         self._rounds += 1
         chance = random.Random(f"{self._seed} {self._rounds}")
 
@@ -151,8 +161,7 @@ class PythonMutator:
         corpus.words = Words(*last.words or corpus.words)
         corpus.boldness /= 2 ** min(last.overstays + (not is_whole), 3)
         seeds = [find.seed for find in finds if find.is_own]
-        if corpus.is_fine:
-            corpus.finely_traced = len(corpus.own)
+        corpus.traced[corpus.is_fine] = len(corpus.own)
         corpus.is_fine = corpus.is_fine if None in seeds else not corpus.is_fine
         return Harvest(
             runs=max(last.runs, 1),
@@ -179,12 +188,20 @@ class _Round:
         self._callee, self._corpus, self._chance = callee, corpus, chance
         self._shapes = [one.shape for one in callee.inputs]
         self._free = [at for at, shape in enumerate(self._shapes) if not isinstance(shape, Pinned)]
+        defaults = callee.defaults()
+        self._defaults = {
+            at: defaults[one.name] for at, one in enumerate(callee.inputs) if one.name in defaults
+        }
+        # Most of a function works on what it must be given, and less on its options or its receiver.
+        is_method = callee.how in ("method", "get")
+        needed = [at for at in self._free if at not in self._defaults and not (is_method and at == 0)]
+        self._draws = self._free + needed * len(self._free)
         self._vocabulary = vocabulary = Vocabulary(chance, corpus.words)
-        self._tracer = Tracer(callee.types.loaded, corpus.is_fine)
+        self._tracer = Tracer(callee.types.loaded, corpus.is_fine, len(corpus.foreign) < _MOST_FOREIGN)
         self._runs = Runs(callee, conditions, self._tracer, refusals)
         self._changer = Changer(Scalars(callee.function, chance), vocabulary)
         self._changer.boldness = corpus.boldness
-        self._told = 0
+        self._told = self._runs_to_shorten = 0
 
     def run(self, seeds: Sequence[Values | None], runs: int, seconds: float) -> Iterator[_Find]:
         clock, corpus = time.monotonic, self._corpus
@@ -194,11 +211,12 @@ class _Round:
         for values in corpus.own:
             self._lend(values)
         with self._runs.timed():
-            for values in corpus.own[corpus.finely_traced :] if corpus.is_fine else ():
+            for values in corpus.own[corpus.traced[corpus.is_fine] :]:
                 self._runs.run(values)
                 yield self._find(steps=[*(self._tracer.own - corpus.steps)])
                 corpus.steps |= self._tracer.own
-            for position, seed in enumerate(seeds):
+            # The last seeds are the most usual, and of two inputs that take a step, the first is kept.
+            for position, seed in reversed(list(enumerate(seeds))):
                 if (
                     seed is not None
                     and self._runs.count < runs
@@ -226,7 +244,7 @@ class _Round:
         # Later inputs have had fewer turns, and lie deeper in the code.
         values = pool[int(len(pool) * chance.random() ** 0.5)]
         for _ in range(min(_CHANGES_IN_A_ROW, runs - self._runs.count)):
-            at, values = self._free[int(chance.random() * len(self._free))], list(values)
+            at, values = self._draws[int(chance.random() * len(self._draws))], list(values)
             try:
                 values[at] = self._changer.changed(self._shapes[at], values[at])
             except Exception:  # The type has no value to draw, or the unknowns drawn do not fit together.
@@ -269,7 +287,11 @@ class _Round:
         def takes_them(candidate: Values) -> bool:
             return self._runs.run(candidate) is not None and steps <= self._tracer.own
 
-        return shrunk(self._shapes, values, takes_them, only_shorter=True)
+        before = self._runs.count
+        if self._runs_to_shorten <= _SHARE_TO_SHORTEN * before:
+            values = shrunk(self._shapes, values, self._defaults, takes_them, only_shorter=True)
+        self._runs_to_shorten += self._runs.count - before
+        return values
 
     def _failure(self, values: Values, ending: Ending) -> list[_Find]:
         runs = self._runs
@@ -277,7 +299,9 @@ class _Round:
         if place is None or place in self._corpus.places:
             return []
         self._corpus.places.add(place)
-        values = shrunk(self._shapes, values, lambda each: runs.place_of_failure(runs.run(each)) == place)
+        values = shrunk(
+            self._shapes, values, self._defaults, lambda each: runs.place_of_failure(runs.run(each)) == place
+        )
         return [self._find(graph=self._graph(values), place=place)]
 
     def _lend(self, values: Values) -> None:

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from svm.languages.python.host.graph import Items, Stub
 from svm.languages.python.inputs.basic import FixedTuple, OneOf, Union
 from svm.languages.python.inputs.defaults import declared_shape
-from svm.languages.python.inputs.objects import Answering, Composite, OneShot
+from svm.languages.python.inputs.objects import Answering, Composite, Constructed, OneShot
 from svm.languages.python.inputs.sequences import SequenceShape
 from svm.languages.python.tables.access import TableShape
 from svm.languages.python.tables.table import host_table
-from svm.languages.python.values.base import SCALARS
+from svm.languages.python.values.base import MISSING, SCALARS
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Shape
 
@@ -96,6 +96,17 @@ def _member_parts(shape: Composite, value: Any) -> Parts | None:
 
     names = [*list(shapes)[: len(args)], *named]
     return Parts([*args, *named.values()], [shapes[name] for name in names], rebuilt)
+
+
+def without_options(shape: Shape, value: Any) -> Any:
+    """The value, but an object is made from only the arguments that its constructor must have."""
+    exact = exact_shape(shape, value)
+    if not (isinstance(exact, Constructed) and isinstance(value, Instance)):
+        return value
+    needed = {member.name for member in exact.members if member.default is MISSING}
+    return Instance(
+        value.cls, value.args, {name: part for name, part in value.kwargs.items() if name in needed}
+    )
 
 
 def made(value: Any) -> Any:

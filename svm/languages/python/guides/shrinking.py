@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from svm.languages.python.guides.parts import exact_shape, parts_of
 from svm.languages.python.inputs.basic import NONE, Scalar, Union
 from svm.languages.python.inputs.defaults import declared_shape
+from svm.languages.python.inputs.objects import Constructed
 from svm.languages.python.inputs.sequences import TextShape
+from svm.languages.python.values.base import MISSING
+from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Shape
 
 _MOST_RUNS, _MOST_RUNS_TO_SHORTEN = 1_000, 24
@@ -19,27 +22,45 @@ _PLAINEST = "a01 "
 def shrunk(
     shapes: Sequence[Shape],
     values: list[Any],
+    defaults: Mapping[int, Any],
     will_do: Callable[[list[Any]], bool],
     only_shorter: bool = False,
 ) -> list[Any]:
-    """Takes the first plainer candidate that will do, for as long as there is one.
+    """Takes the first plainer candidate that will do, for as long as there is one. No value beats a default.
 
     With `only_shorter`, it makes a few attempts to drop items, and leaves the others as they are.
     """
-    candidates = _with_one_plainer(shapes, values, only_shorter)
+    kept = set()
+    for at, default in defaults.items():
+        candidate = [*values[:at], default, *values[at + 1 :]]
+        if values[at] is default or will_do(candidate):
+            values = candidate
+            kept.add(at)
+    candidates = _with_one_plainer(shapes, values, only_shorter, kept)
     for _ in range(_MOST_RUNS_TO_SHORTEN if only_shorter else _MOST_RUNS):
-        candidate = next(candidates, None)
-        if candidate is None:
+        if (plainer := next(candidates, None)) is None:
             break
-        if will_do(candidate):
-            values, candidates = candidate, _with_one_plainer(shapes, candidate, only_shorter)
+        if will_do(plainer):
+            values, candidates = plainer, _with_one_plainer(shapes, plainer, only_shorter, kept)
     return values
 
 
-def _with_one_plainer(shapes: Sequence[Shape], values: list[Any], only_shorter: bool) -> Iterator[list[Any]]:
+def _with_one_plainer(
+    shapes: Sequence[Shape], values: list[Any], only_shorter: bool, kept: Container[int] = ()
+) -> Iterator[list[Any]]:
     for at, (shape, value) in enumerate(zip(shapes, values, strict=True)):
-        for plainer in _plainer(shape, value, only_shorter):
+        for plainer in () if at in kept else _plainer(shape, value, only_shorter):
             yield [*values[:at], plainer, *values[at + 1 :]]
+
+
+def _with_more_defaults(shape: Constructed, value: Instance) -> Iterator[Instance]:
+    for member in shape.members:
+        if member.name in value.kwargs and member.default is not MISSING:
+            yield Instance(
+                value.cls,
+                value.args,
+                {name: part for name, part in value.kwargs.items() if name != member.name},
+            )
 
 
 def _plainer(shape: Shape, value: Any, only_shorter: bool) -> Iterator[Any]:
@@ -48,6 +69,8 @@ def _plainer(shape: Shape, value: Any, only_shorter: bool) -> Iterator[Any]:
         yield None
     if exact is None:
         return
+    if isinstance(exact, Constructed) and isinstance(value, Instance):
+        yield from _with_more_defaults(exact, value)
     if type(exact) is TextShape and type(value) is exact.classes[0]:
         yield from _shorter(value)
         yield from () if only_shorter else _with_plainer_characters(value)

@@ -11,6 +11,7 @@ from svm.languages.python.guides.vocabulary import Vocabulary
 
 LONGEST = 400
 _PLAIN = "aabez0011299AZ  \n" + "".join(map(chr, range(33, 48))) + ":;<=>?@[\\]^_`{|}~\t"
+_AWKWARD = "\n\0 \\é²\ud800\U0001f600"
 _DIGITS = re.compile("[0-9]+")
 _PIECES = re.compile(r"\w+|\s+|.", re.DOTALL)
 _SEPARATORS = "  ,,\t;:.-/=|"
@@ -31,6 +32,9 @@ class TextChanger:
             self._append,
             self._append,
             self._delete,
+            self._cut_short,
+            self._cut_short,
+            self._insert_awkward,
             self._repeat,
             self._add_fields,
             self._cross,
@@ -88,6 +92,14 @@ class TextChanger:
     def _delete(self, text: str) -> str:
         start, stop = self._stretch(text)
         return text[:start] + text[stop:]
+
+    def _cut_short(self, text: str) -> str:
+        """Parsers often forget that the text may end here."""
+        return text[: len(text) - 1 - int(self._random() ** 2 * len(text))]
+
+    def _insert_awkward(self, text: str) -> str:
+        at = self._below(len(text) + 1)
+        return text[:at] + _AWKWARD[self._below(len(_AWKWARD))] + text[at + self._below(2) :]
 
     def _repeat(self, text: str) -> str:
         start, stop = self._stretch(text)

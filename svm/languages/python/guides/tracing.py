@@ -36,7 +36,7 @@ class Tracer:
     is several times as slow.
     """
 
-    def __init__(self, loaded: Loaded, is_fine: bool) -> None:
+    def __init__(self, loaded: Loaded, is_fine: bool, traces_foreign: bool) -> None:
         self.own: set[int] = set()
         self.foreign: set[int] = set()
         self.first_calls: list[FirstCall] = []
@@ -63,8 +63,8 @@ class Tracer:
             found = known.get(id(code))
             if found is None:
                 is_own = loaded.owns(code.co_filename)
-                if not is_own and code.co_filename.startswith(("<", OWN_FOLDER)):
-                    # The first may be made anew in each run, and ours handles a timer at any moment.
+                if not is_own and (not traces_foreign or code.co_filename.startswith(("<", OWN_FOLDER))):
+                    # Code with no file may be made anew in each run, and ours handles a timer at any moment.
                     return None
                 found = known[id(code)] = line_tracer(code), is_own and is_fine, code
                 if is_own:

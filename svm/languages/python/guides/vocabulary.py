@@ -19,6 +19,7 @@ _DEEPEST = 3
 _SAMPLES = 40
 _LONGEST_SAMPLE = 60
 _PRINTABLE = RangeSet.between(32, 126)
+_ENGLISH_WORD = re.compile(r"[a-z]{2,}")
 _LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dwsbS.]|\[.+\][*+?{]|\(\?|\(.*\|.*\)")
 
 
@@ -54,6 +55,9 @@ class Vocabulary:
         scopes = [scope, *(dict(vars(base)) for base in (cls.__mro__ if cls else ()))]
         named = [names[used] for used in code.co_names for names in scopes if used in names]
         self._add_group([*_literals(code), *named], _DEEPEST)
+        if "getattr" in code.co_names:  # A word of the input may pick a method, as in `visit_` + word.
+            methods = [method for names in scopes[1:-1] for method in names if "__" not in method]
+            self._add_group([method.partition("_")[2] for method in methods], 0)
 
     def _add_group(self, values: Iterable[Any], depth: int) -> None:
         words: list[str] = []
@@ -69,6 +73,7 @@ class Vocabulary:
                 self._add_samples(value)
             elif depth and kind in (tuple, list, dict):
                 self._add_group(value, depth - 1)
+                self._add_group(value.values() if kind is dict else (), depth - 1)
             elif depth and kind in (set, frozenset):
                 self._add_group(sorted((item for item in value if type(item) in (int, str)), key=repr), 0)
         if words:
@@ -83,7 +88,7 @@ class Vocabulary:
                 return []
             except (re.error, OverflowError):
                 pass
-        is_prose = len(text.split()) > 2
+        is_prose = len(_ENGLISH_WORD.findall(text)) > 2 and " " in text
         if not text or is_prose:
             return []
         # A longer one is often an alphabet.

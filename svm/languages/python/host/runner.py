@@ -29,8 +29,8 @@ _RECURSION_LIMIT = 1000
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
 # CPython's words for the limits that every report says it ignores: digits, memory and a machine word.
 _IGNORED_LIMIT = re.compile(
-    r"Exceeds the limit|index-sized integer|too large to convert to C|too many (digits|items)|is too long"
-    r"|too many decimal digits"
+    r"Exceeds the limit|index-sized integer|too large to convert to C (?!int)|too many (digits|items)"
+    r"|is too long|too many decimal digits"
 )
 
 

@@ -140,7 +140,9 @@ class Annotations:
         if origin is typing.Union or origin is types.UnionType:
             return self.union([self.shape(option, scope, bindings) for option in arguments])
         if origin is typing.Literal:
-            return self.once(repr(hint), lambda: OneOf(f"Literal{list(arguments)}", arguments))
+            # Members of two enums can print alike, and 1 equals True.
+            key = tuple((type(option), repr(option)) for option in arguments)
+            return self.once((typing.Literal, key), lambda: OneOf(f"Literal{list(arguments)}", arguments))
         if hint is Any or hint is object:
             return self._anything()
         return self._instances_of(hint, scope, bindings)

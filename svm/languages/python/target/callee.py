@@ -17,6 +17,7 @@ from svm.languages.python.host.discovery import find
 from svm.languages.python.host.witness import Drive, How, source_text
 from svm.languages.python.inputs.annotations import Scope, is_unpacked
 from svm.languages.python.inputs.basic import OneOf, Unknown
+from svm.languages.python.inputs.defaults import Defaulted
 from svm.languages.python.inputs.graphs import values_of
 from svm.languages.python.inputs.reading import Reader, parse_expression, type_of_example
 from svm.languages.python.inputs.subclasses import Types
@@ -279,6 +280,15 @@ class Callee:
         if missing := values.keys() - {parameter.name for parameter in self.parameters}:
             raise InputError(f"{self.qualname} has no parameter {min(missing)}, for which an input was saved")
         return {name: Concrete(source_text(loaded, value), value) for name, value in values.items()}
+
+    def defaults(self) -> dict[str, Any]:
+        """The plain default of each input that has one, and that is not pinned or given another type."""
+        declared = {parameter.name: parameter.default for parameter in self.parameters}
+        return {
+            name: declared[name]
+            for name, shape, _ in self.inputs
+            if is_plain(declared[name]) and (shape.admits(declared[name]) or isinstance(shape, Defaulted))
+        }
 
     def model_of(self, values: dict[str, Any]) -> Model:
         """A model that makes the inputs these values, as far as their shapes can express them."""

@@ -136,6 +136,8 @@ def _deep_copy(x: Any, memo: Any = None) -> Any:
     if _is_atomic(x):
         return x
     if type(x) is Attributes:
+        if memo is not None:
+            give_up("a deep copy of something that holds a __dict__")
         x = x.copy()
     if type(memo) is not _Memo:
         if memo is not None:
@@ -152,6 +154,8 @@ def _deep_copy(x: Any, memo: Any = None) -> Any:
     if isinstance(x, tuple) and hasattr(cls, "_make") and _is_rebuilt_as_it_is(x):
         return tuple.__new__(cls, [_deep_copy(item, memo) for item in x])
     if cls in (list, collections.deque, *_MAPPINGS):
+        if cls is collections.defaultdict and not _is_atomic(x.default_factory):
+            give_up("a deep copy of a defaultdict whose factory has state")
         result = _recall(memo, x, _with_no_attributes(x).copy())
         result.clear()
         for item in x:

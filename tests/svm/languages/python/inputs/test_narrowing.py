@@ -151,6 +151,13 @@ def test_an_input_that_is_left_out_is_named(tmp_path, source, words):
     assert words in " ".join(oracle.check(tmp_path, source).assumptions)
 
 
+def test_literals_that_print_alike_are_different_types(tmp_path):
+    enums = "".join(f"class {name}:\n class State(enum.Enum): OPEN = 1\n" for name in ("Door", "Ticket"))
+    head = "def f(a: Literal[Door.State.OPEN], b: Literal[Ticket.State.OPEN], n: int):"
+    source = f"import enum\nfrom typing import Literal\n{enums}{head} assert a is b or n * 7 != 86415"
+    assert oracle.check(tmp_path, source).verdict == "failed"
+
+
 def test_a_line_behind_an_exceptions_arguments_is_reached(tmp_path):
     program = oracle.load(tmp_path, "def f(e: ValueError):\n if e.args:\n  return 1\n return 0")
     assert api.reach(program, 3).verdict == "reachable"

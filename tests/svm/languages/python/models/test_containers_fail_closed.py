@@ -20,6 +20,8 @@ MAY_LEAVE_THE_MODEL = {
     "bug_deepcopy_forwarding",
     "bug_copy_sealed",
     "bug_equal_cycles",
+    "bug_deepcopy_of_a_factory",
+    "bug_deepcopy_of_one_dict_twice",
     "bug_sort_changed_and_restored",
     "bug_tee_read_by_its_source",
     "bug_bytearray_resized_in_its_join",
