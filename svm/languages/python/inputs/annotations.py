@@ -142,7 +142,7 @@ class Annotations:
         if origin is typing.Literal:
             # Members of two enums can print alike, and 1 equals True.
             key = tuple((type(option), repr(option)) for option in arguments)
-            return self.once((typing.Literal, key), lambda: OneOf(f"Literal{list(arguments)}", arguments))
+            return self.once(("Literal", key), lambda: OneOf(f"Literal{list(arguments)}", arguments))
         if hint is Any or hint is object:
             return self._anything()
         return self._instances_of(hint, scope, bindings)
