@@ -65,6 +65,7 @@ def steps(
                     successors = [assume(program, solver, state, text)]
         if successors[0].trail is not state.trail:
             is_added = _is_on_new_unknowns(program, saved, keys, successors[0])
+            is_added = is_added or _is_at_a_new_place(program, saved, depth, successors[0])
             added_forks += is_added
             lost_events = lost_events + state.events if is_added else 0
         yield Step(state, successors)
@@ -78,6 +79,16 @@ def _is_on_new_unknowns(program: Program, saved: SavedState, keys: set[Key], sta
     recording = RecordingModel(state.path.model)
     recording.evaluate(state.trail.condition)
     return keys.isdisjoint(recording.seen) and source_hash(program) == saved.source_hash
+
+
+def _is_at_a_new_place(program: Program, saved: SavedState, depth: int, state: ExecutionState) -> bool:
+    """Whether an unchanged file forks where the saved trail did not, as when a model has become exact."""
+    choice = state.trail
+    if choice is None or choice.assumption is not None or choice.span.file != program.function.span.file:
+        return False
+    expected = [(old.line, old.column) for old in saved.trail[depth : depth + 1]]
+    is_expected = (choice.span.line, choice.span.column) in expected
+    return not is_expected and source_hash(program) == saved.source_hash
 
 
 def _arrived(state: ExecutionState, following: ExecutionState, events: int, line: int, column: int) -> bool:
