@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from svm.terms.term import Bound
@@ -60,22 +61,8 @@ class RangeSet:
             return other
         if other.edges == _ALL:
             return self
-        few, many = (
-            (self.edges, other.edges) if len(self.edges) < len(other.edges) else (other.edges, self.edges)
-        )
-        edges: list[Any] = []
-        for position in range(0, len(few), 2):
-            first = bisect_right(many, few[position])
-            if first % 2:
-                edges.append(few[position])
-            if position + 1 == len(few):
-                edges += many[first:]
-            else:
-                last = bisect_right(many, few[position + 1] - 1)
-                edges += many[first:last]
-                if last % 2:
-                    edges.append(few[position + 1])
-        return RangeSet(tuple(edges))
+        few, many = (self, other) if len(self.edges) < len(other.edges) else (other, self)
+        return _common(few, many) if len(few.edges) < _MANY_EDGES else _remembered_common(few, many)
 
     def __or__(self, other: RangeSet) -> RangeSet:
         return ~(~self & ~other)
@@ -104,5 +91,25 @@ class RangeSet:
         return int(edges[position])
 
 
+def _common(smaller: RangeSet, larger: RangeSet) -> RangeSet:
+    few, many = smaller.edges, larger.edges
+    edges: list[Any] = []
+    for position in range(0, len(few), 2):
+        first = bisect_right(many, few[position])
+        if first % 2:
+            edges.append(few[position])
+        if position + 1 == len(few):
+            edges += many[first:]
+        else:
+            last = bisect_right(many, few[position + 1] - 1)
+            edges += many[first:last]
+            if last % 2:
+                edges.append(few[position + 1])
+    return RangeSet(tuple(edges))
+
+
+# Large sets are classes of characters, and the same few pairs of them meet on every path.
+_remembered_common = lru_cache(1024)(_common)
+_MANY_EDGES = 12
 _ALL = (-math.inf,)
 _INTEGERS = RangeSet(_ALL)

@@ -89,7 +89,8 @@ class _Character(_Regular):
     def __init__(self, svm: SVM, seq: Seq, table: _Conversion, final: Value) -> None:
         super().__init__(seq, table)
         self.final = final
-        two, three = (svm.known(seq.test(0, longer)) for longer in table.longer)
+        settled = svm.decide if svm.spells_out else svm.known
+        two, three = (settled(seq.test(0, longer)) for longer in table.longer)
         self.size = called(ite(three, 3, ite(two, 2, 1)), lambda: f"len({self.describe(SYNTAX.text)})")
 
     def _by_column(self, index: Value, cell: Callable[[int], Value]) -> Value:

@@ -194,8 +194,24 @@ def has_only(svm: SVM, seq: Seq, members: RangeSet) -> Value:
     return not_(has_any(svm, seq, ~members))
 
 
+def _is_spelled_out(svm: SVM, seq: Seq) -> bool:
+    """Whether to fork on each position in turn, so that every question is about one character."""
+    return svm.spells_out and type(seq.length) is int
+
+
+def _cut_at_member_by_position(
+    svm: SVM, seq: Seq, members: RangeSet, last: bool
+) -> tuple[Seq, Seq, Seq] | None:
+    for at in range(seq.length)[:: -1 if last else 1]:
+        if svm.decide(seq.test(at, members)):
+            return seq.part(svm, 0, at), seq.part(svm, at, 1), seq.drop(svm, at + 1)
+    return None
+
+
 def cut_at_member(svm: SVM, seq: Seq, members: RangeSet, last: bool = False) -> tuple[Seq, Seq, Seq] | None:
     """What comes before the first or last member, that member, and the rest. It forks on there being one."""
+    if _is_spelled_out(svm, seq):
+        return _cut_at_member_by_position(svm, seq.narrowed(svm), members, last)
     order = list(enumerate(seq.segments))
     for number, segment in order[::-1] if last else order:
         condition, inner = _has(svm, segment, members)
@@ -289,6 +305,8 @@ def cut_at(svm: SVM, seq: Seq, needle: Seq, last: bool = False) -> tuple[Seq, Se
     if codes is not None and len(codes) == 1:
         parts = cut_at_member(svm, seq, one(codes[0]), last)
         return parts and (parts[0], parts[2])
+    if _is_spelled_out(svm, seq):
+        return _cut_by_position(svm, seq, needle, last)
     if _is_tangled(seq):
         return _cut_by_position(svm, _untangled(svm, seq), needle, last)
     over, spelled = _occurrences(svm, seq, needle)
