@@ -280,6 +280,11 @@ def round_to(svm: SVM, value: Value, digits: int) -> Value:
     return result
 
 
+def as_rounded(value: Term) -> tuple[Term, int] | None:
+    """The float and the number of digits, if `round_to` made the value of them."""
+    return (value.args[0], value.args[1]) if value.op.name == "round" else None
+
+
 def real(svm: SVM, value: Value) -> Value:
     """An argument of a `math` function as a float; `None` if it is no int or float."""
     plain = number(value)

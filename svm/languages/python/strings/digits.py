@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from svm.languages.python.sequences.segments import Run, Show, Source, Valuation, Window
+from svm.languages.python.sequences.segments import Run, Show, Source, Valuation, Window, same
 from svm.languages.python.sequences.seq import Seq
-from svm.terms.integers import add, floordiv, lt, mod
-from svm.terms.logic import ite
+from svm.terms.integers import MOD_BY, add, floordiv, ge, lt, mod, sub
+from svm.terms.logic import ite, or_
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import INT, Term, Value
 from svm.terms.theories import opaque
@@ -33,6 +33,10 @@ def _digit_at(number: int, base: int, index: int) -> int:
 
 _more_digits = opaque("extra_digits", lambda n, base, known: max(_count(abs(n), base) - known, 0), INT, 0)
 _digit = opaque("digit", _digit_at, INT, 0, 15)
+
+
+def _digit_in(number: Value, place: int, base: int = 10) -> Value:
+    return mod(floordiv(number, base**place), base)
 
 
 class Digits(Source):
@@ -71,8 +75,8 @@ class Digits(Source):
         count = _count(max(svm.bounds(self.number)[0] or 0, 0), self.base)
         while not svm.decide(lt(self.number, self.base**count)):
             count += 1
-        powers = (self.base**place for place in range(count - 1, -1, -1))
-        return Run([self._symbol(mod(floordiv(self.number, power), self.base)) for power in powers], 0, count)
+        places = range(count - 1, -1, -1)
+        return Run([self._symbol(_digit_in(self.number, place, self.base)) for place in places], 0, count)
 
     def read(self, svm: SVM, index: Value) -> Value:
         return self.narrowed(svm).read(svm, index)
@@ -91,6 +95,22 @@ def digits(svm: SVM, number: Value, style: str = "d") -> Seq:
         return Seq.of(format(number, style).encode())
     source = Digits(svm, number, style)
     return Seq.view(source, source.size)
+
+
+def last_digits(number: Value, count: int) -> Seq:
+    """The last decimal digits of a number that is not negative, with zeros where it has none."""
+    return Seq.of(add(_digit_in(number, place), 48) for place in range(count - 1, -1, -1))
+
+
+def number_behind(svm: SVM, codes: list[Value]) -> Value:
+    """The value of decimal digits that were all taken from the end of one number, else `None`."""
+    last = sub(codes[-1], 48) if len(codes) > 1 else None
+    if type(last) is not Term or last.op is not MOD_BY:
+        return None
+    number, limit = last.args[0], 10 ** len(codes)
+    if not all(map(same, codes, last_digits(number, len(codes)).at_hand() or ())):
+        return None
+    return mod(number, limit) if svm.can(or_(lt(number, 0), ge(number, limit))) else number
 
 
 def spelled_number(seq: Seq, base: int = 10) -> Term | None:

@@ -1,15 +1,14 @@
-"""Padding, and the format specifications of str, int and float."""
+"""Padding, and the format specifications of text and numbers."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
 
-from svm.languages.python.sequences.segments import same
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.strings import text
 from svm.languages.python.strings.digits import digits
-from svm.languages.python.strings.reprs import FLOAT_TEXT, literal
+from svm.languages.python.strings.reprs import literal
 from svm.languages.python.values.exceptions import host_call, throw
 from svm.languages.python.values.unicode import MAX_CODE
 from svm.machine.svm import SVM
@@ -18,10 +17,11 @@ from svm.terms.logic import and_
 from svm.terms.term import Term, Value
 
 _SPEC = re.compile(
-    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?z?(?P<prefixed>#)?(?P<zero>0)?(?P<width>\d*)"
-    r"(?P<group>[,_])?(?:\.(?P<precision>\d+))?(?P<style>.?)",
+    r"(?:(?P<fill>.)?(?P<align>[<>=^]))?(?P<sign>[-+ ])?(?P<unsigned_zero>z)?(?P<prefixed>#)?"
+    r"(?P<zero>0)?(?P<width>\d*)(?P<group>[,_])?(?:\.(?P<precision>\d+))?(?P<style>.?)",
     re.DOTALL,
 )
+_LOCAL_TEXT = "the text of a number in the locale's style is approximated"
 _FIRST_TOO_LARGE_FOR_FLOAT = 2**1024 - 2**970
 
 
@@ -45,7 +45,7 @@ def _later(value: Value, spec: str, compute: Callable[[SVM], Seq], filled: bool 
     return text.Later(str, compute, format, (value, spec), "format({}, {})", filled)
 
 
-def _fields(svm: SVM, sample: Value, spec: str) -> dict[str, str]:
+def fields_of(svm: SVM, sample: Value, spec: str) -> dict[str, str]:
     host_call(svm, format, sample, spec)
     found = _SPEC.fullmatch(spec)
     if found is None:
@@ -58,7 +58,7 @@ def _fields(svm: SVM, sample: Value, spec: str) -> dict[str, str]:
 def format_text(svm: SVM, value: text.Text, spec: str) -> Value:
     if spec in ("", "s"):
         return value
-    fields = _fields(svm, "", spec)
+    fields = fields_of(svm, "", spec)
 
     def compute(svm: SVM) -> Seq:
         seq = text.codes(svm, value)
@@ -67,11 +67,6 @@ def format_text(svm: SVM, value: text.Text, spec: str) -> Value:
         return pad(svm, seq, int(fields["width"] or 0), literal(fields["fill"]), fields["align"] or "<")
 
     return _later(value, spec, compute, filled=False)
-
-
-def format_float(svm: SVM, value: Term, spec: str) -> Value:
-    host_call(svm, format, 0.0, spec)
-    return _later(value, spec, lambda svm: literal(format(svm.settle(value, FLOAT_TEXT), spec)))
 
 
 def check_code(svm: SVM, number: Value, error: type[Exception], message: str) -> None:
@@ -85,33 +80,35 @@ def check_fits_float(svm: SVM, number: Value) -> None:
 
 
 def format_int(svm: SVM, number: Term, spec: str) -> Value:
-    fields = _fields(svm, 0, spec)
-    style, align = fields["style"] or "d", fields["align"] or ("=" if fields["zero"] else ">")
+    """`format`, in any style that does not first make the number a float."""
+    fields = fields_of(svm, 0, spec)
+    style = fields["style"] or "d"
     if style == "c":
         check_code(svm, number, OverflowError, "%c arg not in range(0x110000)")
-    elif style in "eEfFgG%":
-        check_fits_float(svm, number)
-    if style not in "dbcoxX":
-        return _later(number, spec, lambda svm: literal(format(svm.settle(number, FLOAT_TEXT), spec)))
+    elif style == "n":
+        return _later(number, spec, lambda svm: literal(format(svm.settle(number, _LOCAL_TEXT), spec)))
 
     def compute(svm: SVM) -> Seq:
-        width, negative = int(fields["width"] or 0), svm.decide(lt(number, 0))
-        lead = "-" if negative else fields["sign"].replace("-", "")
-        if fields["prefixed"] and style != "d":
-            lead += f"0{style}"
+        negative = svm.decide(lt(number, 0))
         seq = Seq.of([number]) if style == "c" else digits(svm, neg(number) if negative else number, style)
-        if fields["group"]:
-            least = width - len(lead) if (fields["fill"], align) == ("0", "=") else 0
-            seq = _grouped(
-                seq.narrowed(svm).items(svm), 3 if style == "d" else 4, ord(fields["group"]), least
-            )
-        return (
-            seq
-            if same(width, 0) and not lead
-            else pad(svm, seq, width, literal(fields["fill"]), align, literal(lead))
-        )
+        return lay_out_number(svm, fields, negative, seq)
 
     return _later(number, spec, compute)
+
+
+def lay_out_number(svm: SVM, fields: dict[str, str], negative: bool, whole: Seq, tail: Seq = EMPTY) -> Seq:
+    """A number with its sign, prefix, groups and padding. `tail` is what follows its whole digits."""
+    width, align = int(fields["width"] or 0), fields["align"] or ("=" if fields["zero"] else ">")
+    has_base = fields["style"] in ("b", "o", "x", "X")
+    lead = "-" if negative else fields["sign"].replace("-", "")
+    if fields["prefixed"] and has_base:
+        lead += "0" + fields["style"]
+    if fields["group"]:
+        least = width - len(lead) - tail.length if (fields["fill"], align) == ("0", "=") else 0
+        whole = _grouped(whole.narrowed(svm).items(svm), 4 if has_base else 3, ord(fields["group"]), least)
+    if not width:
+        return literal(lead).concat(whole).concat(tail)
+    return pad(svm, whole.concat(tail), width, literal(fields["fill"]), align, literal(lead))
 
 
 def _grouped(items: list[Value], size: int, separator: int, least: int) -> Seq:

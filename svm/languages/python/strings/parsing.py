@@ -3,34 +3,37 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from string import ascii_lowercase
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from svm.languages.python.sequences import captions, quantified
 from svm.languages.python.sequences.segments import same
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import search, text
-from svm.languages.python.strings.digits import spelled_number
+from svm.languages.python.strings.digits import number_behind, spelled_number
 from svm.languages.python.strings.lookup import Offsets
 from svm.languages.python.strings.regex_matching import accepts, automaton
 from svm.languages.python.strings.reprs import repr_later
 from svm.languages.python.values.exceptions import host_call, throw
-from svm.languages.python.values.syntax import SYNTAX
 from svm.languages.python.values.unicode import ASCII_DIGITS, char_class, one, zeros
 from svm.machine.svm import SVM
-from svm.terms.integers import add, gt, le, mul, neg, sub
+from svm.terms.integers import add, gt, le, lt, member, mul, neg, sub, weighted_sum
 from svm.terms.logic import and_, ite, not_, or_
 from svm.terms.rangeset import RangeSet
-from svm.terms.term import FLOAT, Term, Value
-from svm.terms.theories import opaque
+from svm.terms.term import Term, Value
 
+_BEYOND_ASCII = 128
+_MOST_IN_EXPONENT = 2
 _SPACE = r"[^\S\x1c-\x1f]*"
 _PREFIXES = {16: "xX", 8: "oO", 2: "bB"}  # Hexadecimal comes first, since b is one of its digits.
 _DIGITS = r"\d(?:_?\d)*"
 _WORDS = "(?ai:inf(?:inity)?|nan)"
 _FLOAT = rf"(?:(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][+-]?{_DIGITS})?|{_WORDS})"
+_MARKS = {
+    kind: RangeSet.of(map(ord, characters))
+    for kind, characters in {"point": ".", "minus": "-", "exponent": "eE", "inf": "iI", "nan": "nN"}.items()
+}
 
 
 def _is_number(svm: SVM, seq: Seq, body: str, binary: bool) -> Value:
@@ -39,14 +42,35 @@ def _is_number(svm: SVM, seq: Seq, body: str, binary: bool) -> Value:
     return accepts(svm, machine, seq)
 
 
+class _DigitValues:
+    """What each digit of a base is worth."""
+
+    def __init__(self, values: dict[int, int]) -> None:
+        self._values = values
+        self._in_ascii = Offsets({code: value for code, value in values.items() if code < _BEYOND_ASCII})
+        self._has_other_scripts = max(values) >= _BEYOND_ASCII
+        decimal = [value for value in range(10) if value in values.values()]
+        self.alike = [RangeSet.of(code for code in values if values[code] == value) for value in decimal]
+        """For each value up to nine, its digits in every script."""
+
+    def apply(self, code: Value) -> Value:
+        """A test for each value, and none for each script, leaves the solver only ten kinds of digit."""
+        if type(code) is not Term:
+            return self._values.get(code, code)
+        other: Value = 0
+        for value, members in enumerate(self.alike if self._has_other_scripts else ()):
+            other = ite(member(code, members), value, other)
+        return ite(lt(code, _BEYOND_ASCII), self._in_ascii.apply(code), other)
+
+
 @cache
-def _digit_values(base: int, every_script: bool) -> tuple[RangeSet, Offsets]:
+def _digit_values(base: int, every_script: bool) -> tuple[RangeSet, _DigitValues]:
     values = {
         zero + digit: digit for zero in (zeros() if every_script else [48]) for digit in range(min(base, 10))
     }
     for digit, letter in enumerate(ascii_lowercase[: max(base - 10, 0)], 10):
         values[ord(letter)] = values[ord(letter.upper())] = digit
-    return ASCII_DIGITS if len(values) == 10 == base else RangeSet.of(values), Offsets(values)
+    return ASCII_DIGITS if len(values) == 10 == base else RangeSet.of(values), _DigitValues(values)
 
 
 def _refuse(svm: SVM, message: str, value: Value, limit: int | None = None) -> NoReturn:
@@ -69,6 +93,11 @@ def _spelled(seq: Seq, base: int) -> Value:
     if number is None or prefix is None or not re.fullmatch(" *[+-]?0*", "".join(map(chr, prefix))):
         return None
     return neg(number) if ord("-") in prefix else number
+
+
+def _negative_behind(svm: SVM, codes: list[Value]) -> Value:
+    size = number_behind(svm, codes[1:]) if codes and same(codes[0], ord("-")) else None
+    return None if size is None else neg(size)
 
 
 def _base_by_prefix(svm: SVM, seq: Seq) -> int:
@@ -101,11 +130,7 @@ def _one_digit(svm: SVM, value: text.Text, seq: Seq, base: int) -> Value:
     code = seq.term(0)
     if not svm.can(not_(seq.test(0, ASCII_DIGITS))):
         return sub(code, 48)
-    number = values.apply(code)
-    captions.called(
-        sub(number, code), lambda: f"(int({text.operand_text(value)}, {base}) - {SYNTAX.text(code)})"
-    )
-    return number
+    return captions.called(values.apply(code), lambda: f"int({text.operand_text(value)}, {base})")
 
 
 def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
@@ -142,29 +167,17 @@ def to_int(svm: SVM, value: Value, base: Value = 10) -> Value:
         return f"int({shown(value)}{'' if given == 10 else f', {given}'})"
 
     if is_simple:
+        if base == 10 and (number := number_behind(svm, seq.at_hand() or [])) is not None:
+            return number
         return quantified.fold(svm, quantified.indices(seq), step, "number", call)
+    if base == 10 and (number := _negative_behind(svm, seq.at_hand() or [])) is not None:
+        return number
     size = quantified.fold(svm, quantified.indices(seq), step, "number", lambda: f"abs({call()})")
     return ite(search.has_any(svm, seq, one(ord("-"))), neg(size), size)
 
 
-def _parsed(*codes: int) -> float:
-    try:
-        return float("".join(map(chr, codes)))
-    except (ValueError, OverflowError):
-        return 0.0
-
-
-@cache
-def _float_of(size: int) -> Callable[..., Value]:
-    """The operator that parses this many codes. Each must be made only once, so all are kept."""
-    return opaque(f"float_of_{size}", _parsed, FLOAT)
-
-
-def to_float(svm: SVM, value: Value) -> Value:
-    """`float(value)` for forced text. Which texts are numbers is exact; the solver guesses at the value."""
-    value = text.shallow(svm, value)
-    if not isinstance(value, text.Text):
-        return host_call(svm, float, value)
+def float_literal(svm: SVM, value: text.Text) -> list[Value]:
+    """The codes of a text that `float` accepts. For any other, it raises what `float` does."""
     seq, binary = text.codes(svm, value).narrowed(svm), value.type is bytes
     bare = and_(gt(seq.length, 0), search.has_only(svm, seq, char_class("isdecimal", binary)))
     valid = or_(bare, _is_number(svm, seq, _FLOAT, binary))
@@ -172,6 +185,78 @@ def to_float(svm: SVM, value: Value) -> Value:
         captions.called(valid, lambda: f"is_float_literal({text.operand_text(value)})", True), "check"
     ):
         _refuse(svm, "could not convert string to float: ", value)
-    items = seq.items(svm)
-    number = _float_of(len(items))(*items)
-    return captions.called(number, lambda: f"float({text.operand_text(value)})", type(number) is Term)
+    return seq.items(svm)
+
+
+class DecimalLiteral(NamedTuple):
+    """What a float's literal says: `units * 10**exponent`, or else a `word`, which is inf or nan."""
+
+    is_negative: bool
+    units: Value = 0
+    exponent: int = 0
+    length: int = 0
+    """How many digits the units have."""
+    word: str | None = None
+
+
+@cache
+def _kinds_of_code() -> dict[str, RangeSet]:
+    kinds = {"digit": _digit_values(10, True)[0], **_MARKS}
+    return {**kinds, "ignored": ~reduce(RangeSet.__or__, kinds.values())}
+
+
+def _kind_of_code(svm: SVM, code: Value) -> str | None:
+    """The kind that a code is of. Only where text is spelled out does it fork to tell."""
+    for kind, members in _kinds_of_code().items():
+        is_member = member(code, members)
+        if svm.decide(is_member) if svm.spells_out else svm.known(is_member) is True:
+            return kind
+    return None
+
+
+def _value_of_digits(svm: SVM, codes: list[Value]) -> Value:
+    if (number := number_behind(svm, codes)) is not None:
+        return number
+    is_ascii = svm.known(and_(*[member(code, ASCII_DIGITS) for code in codes]))
+    if svm.spells_out:
+        is_ascii = svm.decide(is_ascii)
+    values = [sub(code, 48) if is_ascii is True else _digit_values(10, True)[1].apply(code) for code in codes]
+    return weighted_sum((10**place, value) for place, value in enumerate(reversed(values)))
+
+
+def _exponent(svm: SVM, codes: list[Value]) -> int | None:
+    """The number after an `e`. That takes a path for each value, so only short ones are spelled out."""
+    kinds = [_kind_of_code(svm, code) for code in codes]
+    found = [code for code, kind in zip(codes, kinds, strict=True) if kind == "digit"]
+    if not svm.spells_out or len(found) > _MOST_IN_EXPONENT:
+        return None
+    size, alike = 0, _digit_values(10, True)[1].alike
+    for code in found:
+        size = size * 10 + next(value for value in range(10) if svm.decide(member(code, alike[value])))
+    return -size if "minus" in kinds else size
+
+
+def read_decimal(svm: SVM, codes: list[Value]) -> DecimalLiteral | None:
+    """The parts of a valid literal; `None` if the path leaves its form or its exponent open."""
+    found: list[Value] = []
+    is_negative, before_point = False, None
+    exponent: int | None = 0
+    for position, code in enumerate(codes):
+        kind = _kind_of_code(svm, code)
+        if kind is None:
+            return None
+        if kind in ("inf", "nan"):
+            return DecimalLiteral(is_negative, word=kind)
+        if kind == "exponent":
+            exponent = _exponent(svm, codes[position + 1 :])
+            break
+        if kind == "digit":
+            found.append(code)
+        elif kind == "point":
+            before_point = len(found)
+        elif kind == "minus":
+            is_negative = True
+    if exponent is None:
+        return None
+    places = 0 if before_point is None else len(found) - before_point
+    return DecimalLiteral(is_negative, _value_of_digits(svm, found), exponent - places, len(found))

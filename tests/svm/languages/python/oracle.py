@@ -16,6 +16,7 @@ from svm.machine import walks
 from svm.machine.sizing import SizingSVM
 from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, initial_state
+from svm.solver.answer import Unknown
 from svm.solver.chain import Solver
 from svm.terms.model import Model
 
@@ -49,16 +50,28 @@ def model_of(program, args):
     return model
 
 
-def follow(program, args, machine=MACHINE):
+def follow(program, args, machine=MACHINE, solver=_solver):
     """The end of the one path that these values take. The inputs stay symbolic all the way."""
-    traverser = Traverser(program, _solver, machine=machine)
+    traverser = Traverser(program, solver, machine=machine)
     *_, end = walks.follow(traverser, initial_state(program, model_of(program, args)))
     return end
 
 
+def assert_exact(program, machine, *args):
+    """The path ends as CPython does, and has no mark. No other side is solved for, so it is quick."""
+    solver = Solver()
+    solver.stages = (*solver.stages[:2], ("unknown", lambda query: Unknown("it was not asked")))
+    state = follow(program, args, machine, solver)
+    assert _ending(program, state) == actual(program, args), args
+    assert not state.marks, (args, state.marks)
+
+
 def predicted(program, args, machine=MACHINE):
     """`("returned", repr)`, `("raised", name)` or `("cut", reason)`."""
-    state = follow(program, args, machine)
+    return _ending(program, follow(program, args, machine))
+
+
+def _ending(program, state):
     outcome = outcome_of(state)
     if outcome.ending == "returned":
         return "returned", str(program.display.result(state, outcome.value, state.path.model))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from svm.languages.python.numbers import operations
+from svm.languages.python.numbers import float_text, operations
 from svm.languages.python.numbers.operations import number, to_float, to_integer
 from svm.languages.python.runtime.foreign import sample
 from svm.languages.python.runtime.protocols import convert, index
 from svm.languages.python.runtime.registry import ValueOrCall, methods, model
-from svm.languages.python.strings import parsing, text
+from svm.languages.python.strings import text
 from svm.languages.python.values.base import MISSING, as_int, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.host_attributes import lookup
@@ -107,7 +107,7 @@ def _convert(svm: SVM, value: Value = 0.0, /) -> ValueOrCall:
     if lookup(svm, type_of(value), "__float__") is not MISSING:
         return convert(svm, value, "__float__", float)
     if text.kind_of(value) is not None:
-        return parsing.to_float(svm, value)
+        return float_text.to_float(svm, value)
     if lookup(svm, type_of(value), "__index__") is MISSING:
         throw(svm, TypeError, f"float() argument must be a string or a real number, not {type_name(value)!r}")
     return to_float(svm, index(svm, value))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from svm.languages.python.models.builtins.operands import leave_if_overridden
+from svm.languages.python.numbers import float_text
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.protocols import special
@@ -30,6 +31,7 @@ from svm.terms.references import Ref
 from svm.terms.term import BOOL, FLOAT, Term, Value
 
 _MAX_DEPTH = 4
+_FLOAT_STYLES = "eEfFgG%"
 _SIMPLE = (int, bool, float, str, bytes, type(None))
 _BEING_PRINTED: Slot[tuple[Ref | None, ...]] = slot("containers being printed", ())
 
@@ -59,7 +61,8 @@ def _is_known(snapshot: Value) -> bool:
 def _repr_of(svm: SVM, snapshot: Value) -> Value:
     if _is_known(snapshot):
         return host_call(svm, repr, text.example(snapshot, svm.path.model))
-    return reprs.repr_later(snapshot)
+    is_float = type(snapshot) is Term and snapshot.sort is FLOAT
+    return float_text.repr_later(snapshot) if is_float else reprs.repr_later(snapshot)
 
 
 @interpreted
@@ -200,15 +203,19 @@ def _format_builtin(svm: SVM, value: Value, spec: Value, /) -> ValueOrCall:
     if not spec:
         return str_(svm, value)
     if is_a(value, int) and type_of(value) is not bool:
-        if spec[-1] in "eEfFgG%":
+        if spec[-1] in _FLOAT_STYLES:
             leave_if_overridden(svm, value, int, "__float__")
         value = as_int(value)
     if type(value) is Term:
         if value.sort is FLOAT:
-            return padding.format_float(svm, value, spec)
+            return float_text.formatted(svm, value, spec)
         if value.sort is BOOL:
             return host_call(svm, format, svm.decide(value), spec)
-        return padding.format_int(svm, as_int(value), spec)
+        if spec[-1] not in _FLOAT_STYLES:
+            return padding.format_int(svm, value, spec)
+        host_call(svm, format, 0, spec)
+        padding.check_fits_float(svm, value)
+        return float_text.formatted(svm, value, spec)
     if kind_of(value) is str:
         value = text.shallow(svm, value)
         return (
