@@ -29,7 +29,7 @@ MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
     "time": ("stdlib.random_time",),
     "unicodedata": ("stdlib.unicodedata",),
     "copy": ("stdlib.copy",),
-    "datetime": ("stdlib.datetime",),
+    "datetime": ("stdlib.datetime", "stdlib.date_formats"),
     "decimal": ("stdlib.decimal",),
     "enum": ("stdlib.enum",),
     "functools": ("stdlib.functools",),

@@ -16,9 +16,15 @@ from svm.languages.python.values.host_attributes import lookup
 from svm.machine.svm import SVM
 from svm.terms import bits, integers
 from svm.terms.logic import and_, iff, ite, not_, or_
-from svm.terms.term import BOOL, Term, Value, sort_of
+from svm.terms.term import BOOL, INT, Term, Value, sort_of
+from svm.terms.theories import opaque
 
 _MAX_COUNTED_BITS = 256
+# Of a number with more bits than that, the solver knows only the least that each answer can be.
+_great_length = opaque(
+    "bit_length", lambda number: max(number.bit_length(), _MAX_COUNTED_BITS + 1), INT, _MAX_COUNTED_BITS + 1
+)
+_great_count = opaque("bit_count", lambda number: max(number.bit_count(), 1), INT, 1)
 _LOGIC = {"and": and_, "or": or_, "xor": lambda left, right: not_(iff(left, right))}
 
 
@@ -68,29 +74,34 @@ for _names, _compute in _UNARY.items():
     model(methods((int, bool), *_names))(functools.partial(_unary, _compute))
 
 
-def _width(svm: SVM, magnitude: Value) -> int:
-    """A number of bits that surely holds the value, forking where the path sets no bound."""
+def _width(svm: SVM, magnitude: Value) -> int | None:
+    """A number of bits that surely holds the value, forking where the path sets no bound.
+
+    `None` stands for more than `_MAX_COUNTED_BITS`.
+    """
     width = 8
     while not svm.decide(integers.lt(magnitude, 1 << width)):
         width *= 2
         if width > _MAX_COUNTED_BITS:
-            svm.cut(f"counting the bits of a number above 2**{_MAX_COUNTED_BITS}", "limit")
+            return None
     return width
 
 
 @model(int.bit_length, pure=True)
 def _bit_length(svm: SVM, value: Value) -> Value:
     magnitude = integers.absolute(as_int(value))
-    places = range(_width(svm, magnitude))
+    if (width := _width(svm, magnitude)) is None:
+        return _great_length(magnitude)
+    places = range(width)
     return integers.weighted_sum((1, integers.from_bool(integers.ge(magnitude, 1 << at))) for at in places)
 
 
 @model(int.bit_count, pure=True)
 def _bit_count(svm: SVM, value: Value) -> Value:
     magnitude = integers.absolute(as_int(value))
-    return integers.weighted_sum(
-        (1, bits.band(bits.shr(magnitude, at), 1)) for at in range(_width(svm, magnitude))
-    )
+    if (width := _width(svm, magnitude)) is None:
+        return _great_count(magnitude)
+    return integers.weighted_sum((1, bits.band(bits.shr(magnitude, at), 1)) for at in range(width))
 
 
 @model(int.__round__)

@@ -1,4 +1,4 @@
-"""`date`, naive `datetime` and `timedelta`. Time zones and formats go to the host with fixed values."""
+"""`date`, naive `datetime` and `timedelta`. Time zones and most formats go to the host with fixed values."""
 
 from __future__ import annotations
 

@@ -26,6 +26,7 @@ from svm.languages.python.values.base import is_plain
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.machine.svm import SVM
 from svm.terms.rangeset import RangeSet
+from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _native, _decoder, _encoder, _scanner = (
@@ -131,7 +132,13 @@ def _is_instance(svm: SVM, value: Value, classes: Value) -> ValueOrCall:
     return call(svm, isinstance, (value, classes))
 
 
-_make_iterencode = _with_globals(_encoder["_make_iterencode"], isinstance=_is_instance)
+@primitive
+def _marker(svm: SVM, value: Value) -> Value:
+    """The encoder's `id`. It only finds cycles with it, so the number itself cannot matter."""
+    return -value.address if type(value) is Ref else id(value)
+
+
+_make_iterencode = _with_globals(_encoder["_make_iterencode"], isinstance=_is_instance, id=_marker)
 
 
 @interpreted_model(_native["make_encoder"])
