@@ -37,7 +37,9 @@ class TextChanger:
             self._insert_awkward,
             self._repeat,
             self._add_fields,
+            self._fill_fields,
             self._cross,
+            self._join,
             self._renumber,
             self._bracket,
         )
@@ -105,10 +107,21 @@ class TextChanger:
         start, stop = self._stretch(text)
         return text[:stop] + text[start:stop] * (1 + int(self._random() ** 4 * 40)) + text[stop:]
 
+    def _separator(self, text: str) -> str:
+        separators = [char for char in text if not char.isalnum()] or [*_SEPARATORS, self._vocabulary.word()]
+        return separators[self._below(len(separators))]
+
+    def _fill_fields(self, text: str) -> str:
+        """Copies one field over some of the others, since what one accepts the others often do."""
+        separator = self._separator(text)
+        fields = text.split(separator)
+        model = fields[self._below(len(fields))] or str(self._below(10))
+        share = self._random() + 0.5
+        return separator.join(model if self._random() < share else field for field in fields)
+
     def _add_fields(self, text: str) -> str:
         """More fields like those that there are, where some character separates them."""
-        separators = [char for char in text if not char.isalnum()] or [*_SEPARATORS, self._vocabulary.word()]
-        separator = "\n" if self._random() < 0.15 else separators[self._below(len(separators))]
+        separator = "\n" if self._random() < 0.15 else self._separator(text)
         fields = text.split(separator)
         for _ in range(1 + int(self._random() ** 2 * 7)):
             draw = self._random()
@@ -125,6 +138,14 @@ class TextChanger:
     def _cross(self, text: str) -> str:
         other = self._other()
         return text[: self._below(len(text) + 1)] + other[self._below(len(other) + 1) :]
+
+    def _join(self, text: str) -> str:
+        """Two whole inputs, as lines or as words, or one inside the other."""
+        other, draw = self._other() if self._random() < 0.7 else text, self._random()
+        if draw < 0.7:
+            return text + ("\n" if draw < 0.55 else " ") + other
+        at = self._below(len(text) + 1)
+        return text[:at] + other + text[at:]
 
     def _renumber(self, text: str) -> str:
         numbers = list(_DIGITS.finditer(text))

@@ -37,17 +37,17 @@ class Tracer:
     """
 
     def __init__(self, loaded: Loaded, is_fine: bool, traces_foreign: bool) -> None:
-        self.own: set[int] = set()
+        self.own: list[int] = []
         self.foreign: set[int] = set()
         self.first_calls: list[FirstCall] = []
         """The functions of the package that have been entered. The list is the caller's to empty."""
         # A code object is slow to hash. Keeping it keeps its id its own.
-        known: dict[int, tuple[Trace, bool, CodeType]] = {}
+        known: dict[int, tuple[Trace | None, bool, CodeType]] = {}
         last = 0
 
         def line_tracer(code: CodeType) -> Trace:
             base = zlib.crc32(ascii((code.co_filename, code.co_qualname, code.co_firstlineno)).encode())
-            add = self.own.add if loaded.owns(code.co_filename) else self.foreign.add
+            add = self.own.append if loaded.owns(code.co_filename) else self.foreign.add
 
             def on_line(frame: FrameType, event: str, _: Any) -> Trace:
                 nonlocal last
@@ -63,10 +63,11 @@ class Tracer:
             found = known.get(id(code))
             if found is None:
                 is_own = loaded.owns(code.co_filename)
-                if not is_own and (not traces_foreign or code.co_filename.startswith(("<", OWN_FOLDER))):
-                    # Code with no file may be made anew in each run, and ours handles a timer at any moment.
-                    return None
-                found = known[id(code)] = line_tracer(code), is_own and is_fine, code
+                if not is_own and code.co_filename.startswith("<"):
+                    return None  # Such code may be made anew in each run.
+                # Our own code handles a timer, at any moment.
+                is_traced = is_own or (traces_foreign and not code.co_filename.startswith(OWN_FOLDER))
+                found = known[id(code)] = line_tracer(code) if is_traced else None, is_own and is_fine, code
                 if is_own:
                     self.first_calls.append(FirstCall(code, frame.f_globals, _receivers_class(frame)))
             if found[1]:
@@ -80,3 +81,7 @@ class Tracer:
             self.foreign.clear()
 
         self.trace, self.reset = trace, reset
+
+    def note_kind(self, error: type) -> None:
+        """One line can raise several kinds of exception, with the same steps."""
+        self.foreign.add(zlib.crc32(ascii(error.__name__).encode()) + sum(self.own[-1:]))

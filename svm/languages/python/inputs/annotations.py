@@ -141,8 +141,8 @@ class Annotations:
             return self.union([self.shape(option, scope, bindings) for option in arguments])
         if origin is typing.Literal:
             # Members of two enums can print alike, and 1 equals True.
-            key = tuple((type(option), repr(option)) for option in arguments)
-            return self.once(("Literal", key), lambda: OneOf(f"Literal{list(arguments)}", arguments))
+            key = tuple((id(type(option)), repr(option)) for option in arguments)
+            return self.once(key, lambda: OneOf(f"Literal{list(arguments)}", arguments))
         if hint is Any or hint is object:
             return self._anything()
         return self._instances_of(hint, scope, bindings)
