@@ -27,5 +27,5 @@ def guided_examples(engine: Engine, scenario: Scenario, share: float) -> list[Wi
         return False
 
     portfolio = Portfolio(engine, _PlainStatesOnly(scenario), on_failure=on_failure)
-    portfolio.run(while_finding=True, until=engine.started + share * engine.budget.timeout)
+    portfolio.scout(until=engine.started + share * engine.budget.timeout)
     return [*failures, *(portfolio.guides.kept if portfolio.guides else ())]

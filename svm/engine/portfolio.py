@@ -18,11 +18,13 @@ from svm.machine.sizing import SizingSVM
 from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
 from svm.search.selectors import SmallestFirst
 
-# These are shares of the timeout.
+# These two are shares of the timeout.
 _TURN, _PATIENCE = 0.005, 0.05
 _LONGEST_TURN, _MOST_PATIENCE = 0.05, 1.0
-_TURNS_TO_SHOW_WORTH = 4
+_SCOUTING_PATIENCE = 0.3
+_TURNS_TO_SHOW_WORTH = 3
 _WEIGHT_WITH_NO_PROOF = 0.5
+_ENDLESS_SIZE = 12
 _MOST_SEEDS = 2_000
 
 
@@ -34,37 +36,76 @@ class Guest(Scenario, Protocol):
 
 
 class _Exploration(Search):
-    """An engine as one of the searches. `is_worthwhile` tells whether it does what the plain one does not."""
+    """An engine as one of the searches."""
 
-    def __init__(
-        self,
-        portfolio: Portfolio,
-        engine: Engine,
-        visit: Callable[[ExecutionState], bool],
-        weight: float,
-        is_worthwhile: Callable[[], bool] = lambda: True,
-    ) -> None:
+    def __init__(self, portfolio: Portfolio, engine: Engine, visit: Callable[[ExecutionState], bool]) -> None:
         super().__init__()
-        self.engine, self.weight, self.is_worthwhile = engine, weight, is_worthwhile
-        self._portfolio, self._visit = portfolio, visit
+        self.engine, self._portfolio, self._visit = engine, portfolio, visit
+        self.largest_size = 0
         self._turns = 0
 
     @property
     def has_work(self) -> bool:
-        return self.engine.can_go_on and (self._turns < _TURNS_TO_SHOW_WORTH or self.is_worthwhile())
+        return self.engine.can_go_on and (self._turns < _TURNS_TO_SHOW_WORTH or self._is_worthwhile())
+
+    def _is_worthwhile(self) -> bool:
+        """Whether it does what the plain search does not."""
+        return True
+
+    def _may_finish(self) -> bool:
+        return self.engine.may_prove
 
     def take_turn(self, seconds: float) -> bool:
         self._turns += 1
         self.engine.paths_elsewhere = self._portfolio.paths - self.engine.paths
         stops, spent = self.engine.take_turn(self, seconds)
         self.spent += spent
-        if not self.engine.may_prove:
+        if not self._may_finish():
             self.weight = _WEIGHT_WITH_NO_PROOF
         return stops
 
     def visit(self, state: ExecutionState) -> bool:
+        self.largest_size = max(self.largest_size, state.path.least_size)
         self._portfolio.notice(state, self)
         return self._visit(state)
+
+
+class _Plain(_Exploration):
+    """It keeps most of the time while it may finish, so that the others cost few proofs."""
+
+    weight = 10.0
+
+    def is_finding(self, patience: float) -> bool:
+        return self.has_found and super().is_finding(patience)  # It has had its start already.
+
+    def _may_finish(self) -> bool:
+        return self.engine.may_prove and self.largest_size < _ENDLESS_SIZE
+
+
+class _Sizing(_Exploration):
+    weight = 2.5
+
+    def _is_worthwhile(self) -> bool:
+        return self.largest_size > 0
+
+
+class _Merging(_Exploration):
+    weight = 2.5
+
+    def __init__(self, portfolio: Portfolio, plain: Engine, scenario: Guest, merger: Merger) -> None:
+        super().__init__(portfolio, plain.variant(partial(MergingSVM, merger)), scenario.visit_variant)
+        self._merger = merger
+
+    @property
+    def _merges_for_each_fork(self) -> float:
+        return self._merger.merges / (1 + self.engine.paths + len(self.engine.analyzer.frontier))
+
+    def _is_worthwhile(self) -> bool:
+        return self._merges_for_each_fork >= 0.5
+
+    def is_finding(self, patience: float) -> bool:
+        """Where it merges nearly everything, it takes long over a few paths and finds nothing on the way."""
+        return super().is_finding(patience * (4 if self._merges_for_each_fork >= 3 else 1))
 
 
 class Portfolio:
@@ -82,27 +123,19 @@ class Portfolio:
         on_failure: Callable[[Witness], bool] | None = None,
     ) -> None:
         self._plain = plain
-        timeout = plain.budget.timeout
-        self._turn, self._patience = (
-            min(_TURN * timeout, _LONGEST_TURN),
-            min(_PATIENCE * timeout, _MOST_PATIENCE),
-        )
+        self._turn = min(_TURN * plain.budget.timeout, _LONGEST_TURN)
+        self._patience = min(_PATIENCE * plain.budget.timeout, _MOST_PATIENCE)
         self._sides: set[Hashable] = set()
-        self._explorations = [_Exploration(self, plain, scenario.visit, 3.0)]
-        self._explorations[0].spent = self._patience  # It has had its start already.
-        self._merging = self._sizing = None
-        self._has_sizes = False
+        self._variants: list[_Exploration] = []
+        self._sizing = None
         if merger is not None and not plain.finished:
-            merging = plain.variant(partial(MergingSVM, merger))
-            self._merging = _Exploration(
-                self, merging, scenario.visit_variant, 3.0, lambda: merger.merges > 0
-            )
-            self._explorations.append(self._merging)
+            self._variants.append(_Merging(self, plain, scenario, merger))
         if plain.program.can_spell_out:
             sizing = plain.variant(SizingSVM, SmallestFirst(plain.budget.seed))
-            self._sizing = _Exploration(self, sizing, scenario.visit_variant, 2.0, lambda: self._has_sizes)
-            self._explorations.append(self._sizing)
-        self._searches: list[Search] = [*self._explorations[1:], self._explorations[0]]
+            self._sizing = _Sizing(self, sizing, scenario.visit_variant)
+            self._variants.append(self._sizing)
+        self._explorations = [*self._variants, _Plain(self, plain, scenario.visit)]
+        self._searches: list[Search] = list(self._explorations)
         self.guides: Guides | None = None
         if on_failure is not None and plain.budget.max_runs != 0:
             self._add_guides(on_failure)
@@ -124,19 +157,18 @@ class Portfolio:
     @property
     def sizing(self) -> Engine | None:
         """The engine that goes by size, if the inputs have any."""
-        return self._sizing.engine if self._sizing is not None and self._has_sizes else None
+        return self._sizing.engine if self._sizing is not None and self._sizing.largest_size else None
 
     def statistics(self) -> dict[str, float]:
         return {} if self.guides is None else {"real_runs": self.guides.runs}
 
     def finished_variant(self) -> Engine | None:
         """An engine other than the plain one that has explored every path, exactly."""
-        variants = (each.engine for each in self._explorations[1:])
-        return next((engine for engine in variants if engine.finished and engine.doubt() is None), None)
+        engines = (variant.engine for variant in self._variants)
+        return next((engine for engine in engines if engine.finished and engine.doubt() is None), None)
 
     def notice(self, state: ExecutionState, source: _Exploration) -> None:
         """Credit a search with a side or an ending that none had met, or offer its input to real runs."""
-        self._has_sizes |= source is self._sizing and state.path.least_size > 0
         if type(state) is not SymbolicExecutionState:
             key: Hashable = state.outcome.span if type(state) is TerminalExecutionState else state.span
         else:
@@ -149,47 +181,43 @@ class Portfolio:
         elif len(self._sides) < _MOST_SEEDS:
             self.guides.offer(state, state.path.model, source)
 
-    def run(self, *, while_finding: bool = False, until: float = math.inf) -> None:
-        """Go on until the scenario or the budget says stop, or an engine has covered everything.
+    def scout(self, until: float = math.inf) -> None:
+        """Let each search go on while it readily finds something. On small code that is soon over."""
+        self._run(_SCOUTING_PATIENCE * self._patience, only_finders=True, until=until)
 
-        It also stops once nothing is being found, if `while_finding` or if no proof is to be hoped for.
-        """
+    def run(self) -> None:
+        """Go on to the end of the budget, or once the plain engine has finished, while finds last."""
+        self._run(self._patience, only_finders=False, until=math.inf)
+
+    def _run(self, patience: float, only_finders: bool, until: float) -> None:
         plain = self._plain
         halfway = (plain.started + plain.deadline) / 2
         try:
-            while time.monotonic() < until and self._should_go_on(while_finding):
-                self._hold_retries(time.monotonic() < halfway and self._has_quick_finds())
-                stops = Search.next_turn(self._searches, self._turn, self._patience)
-                self._hold_retries(False)
+            while time.monotonic() < until and self._is_open():
+                guides = self.guides
+                is_guiding = guides is not None and guides.has_work and guides.is_finding(patience)
+                self._hold_retries(is_guiding and time.monotonic() < halfway)
+                working = [search for search in self._searches if search.has_work]
+                if only_finders or (plain.finished and not plain.has_given_away):
+                    working = [search for search in working if search.is_finding(patience)]
+                if not working or Search.next_turn(self._searches, working, self._turn, patience):
+                    return
                 plain.tick()
                 self._share_exhaustion()
-                if stops:
-                    return
         except KeyboardInterrupt:
             plain.interrupt()
-
-    def _has_quick_finds(self) -> bool:
-        guides = self.guides
-        return guides is not None and guides.has_work and guides.is_finding(self._patience)
+        finally:
+            self._hold_retries(False)
 
     def _hold_retries(self, holds: bool) -> None:
         for exploration in self._explorations:
             exploration.engine.holds_retries = holds
 
-    def _should_go_on(self, while_finding: bool) -> bool:
+    def _is_open(self) -> bool:
         plain = self._plain
         if plain.exhausted or self.finished_variant() is not None or time.monotonic() >= plain.deadline:
             return False
-        if plain.finished and plain.doubt() is None and not plain.has_given_away:
-            return False
-        working = [search for search in self._searches if search.has_work]
-        if not (while_finding or (plain.finished and not plain.has_given_away)):
-            return bool(working)
-        return any(self._is_promising(search) for search in working)
-
-    def _is_promising(self, search: Search) -> bool:
-        # A merging search takes long over few paths, and finds nothing on the way.
-        return search.is_finding(self._patience * (4 if search is self._merging else 1))
+        return plain.has_given_away or plain.doubt() is not None
 
     def _share_exhaustion(self) -> None:
         """The plain engine says why the search ended, whichever engine met the limit."""

@@ -16,6 +16,7 @@ class Search(ABC):
     def __init__(self) -> None:
         self.spent = 0.0
         """Its own seconds. Where a budget is counted, they are reckoned from its work."""
+        self.has_found = False
         self._spent_at_find = 0.0
         self._due = 0.0
 
@@ -28,16 +29,17 @@ class Search(ABC):
         """Work for about so long, and add that to `spent`. True if the scenario said to stop."""
 
     def note_find(self) -> None:
-        self._spent_at_find = self.spent
+        self.has_found, self._spent_at_find = True, self.spent
 
     def is_finding(self, patience: float) -> bool:
         """Finds grow rarer as a search goes on, so it may take as long again as it took for its last one."""
         return self.spent - self._spent_at_find < max(patience, self._spent_at_find)
 
     @staticmethod
-    def next_turn(searches: Sequence[Search], seconds: float, patience: float) -> bool:
-        """Give a turn to the one that is furthest behind its share. True if the scenario said to stop."""
-        working = [search for search in searches if search.has_work]
+    def next_turn(
+        searches: Sequence[Search], working: Sequence[Search], seconds: float, patience: float
+    ) -> bool:
+        """Give a turn to the working one that is furthest behind. True if the scenario said to stop."""
         chosen = min(working, key=lambda search: search._due)
         now, before = chosen._due, chosen.spent
         for search in searches:

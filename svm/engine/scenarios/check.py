@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 
 _RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
 # These are shares of the timeout.
-_QUICK_INDUCTION_SHARE, _INDUCTION_SHARE = 0.05, 0.4
-_LONGEST_QUICK_INDUCTION = 0.5
+_QUICK_INDUCTION_SHARE, _INDUCTION_SHARE = 0.03, 0.4
+_LONGEST_QUICK_INDUCTION = 0.3
 NO_FAILURE_UP_TO = "no failure for any input up to size"
 _NO_COVERAGE = Coverage(lines=frozenset(), reached=frozenset(), returns=False)
 
@@ -317,7 +317,7 @@ class Check:
 
         merger = Merger(engine.is_unreached)
         self.portfolio = Portfolio(engine, self, merger, self._visit_real_failure)
-        self.portfolio.run(while_finding=True)
+        self.portfolio.scout()
         self._induct(_INDUCTION_SHARE * timeout)
         if self._is_open:
             self.portfolio.run()

@@ -233,7 +233,7 @@ class Reach:
 
         merger = Merger(lambda span: span[:2] == (self.file, self.line), keeps_variables=bool(self.where))
         self._portfolio = portfolio = Portfolio(engine, self, merger)
-        portfolio.run(while_finding=True)
+        portfolio.scout()
         if self._is_open and self.line is not None and not self._arrived:
             from svm.engine.induction.clauses import prove
 

@@ -96,11 +96,14 @@ class _Cases:
             if values is None:
                 continue
             gap = next((subject for subject, value in values.items() if value not in domains[subject]), None)
-            broken = next((pair for pair in self._formulas if _truth(pair[0], values) is not pair[1]), None)
+            case = _Case(domains, values)
+            broken = next(
+                (formula for formula, wanted in self._formulas if case.truth(formula) != wanted), None
+            )
             if gap is not None:
                 split: _Test | None = gap, RangeSet.between(values[gap], None)
             elif broken is not None:
-                split = _wanted_test(*broken, domains, values)
+                split = case.mend(broken)
             else:
                 return values
             if split is not None:
@@ -148,27 +151,40 @@ def _lower_to_fit(levels: dict[Term | None, int], limits: list[tuple[Term | None
     return False
 
 
-def _truth(formula: Term, values: _Values) -> bool:
-    if (test := _test_of(formula)) is not None:
-        return values[test[0]] in test[1]
-    if formula.op is NOT:
-        return not _truth(formula.args[0], values)
-    return (all if formula.op is AND else any)(_truth(part, values) for part in formula.args)
+class _Case:
+    """The formulas under one choice of values. They share parts, so each part is looked at once."""
 
+    def __init__(self, domains: _Domains, values: _Values) -> None:
+        self._domains, self._values = domains, values
+        self._truths: dict[Term, bool] = {}
+        self._mends: dict[Term, _Test | None] = {}
 
-def _wanted_test(formula: Term, wanted: bool, domains: _Domains, values: _Values) -> _Test | None:
-    """A test that would help a broken formula and that the domains allow. `None` if nothing can mend it."""
-    if (test := _test_of(formula)) is not None:
-        subject, members = test[0], test[1] if wanted else ~test[1]
-        return (subject, members) if domains[subject] & members else None
-    if formula.op is NOT:
-        return _wanted_test(formula.args[0], not wanted, domains, values)
-    needs_all = (formula.op is AND) is wanted
-    first = None
-    for part in formula.args:
-        if _truth(part, values) is not wanted:
-            found = _wanted_test(part, wanted, domains, values)
-            if (found is None) is needs_all:
-                return found
-            first = first or found
-    return first
+    def truth(self, formula: Term) -> bool:
+        truth = self._truths.get(formula)
+        if truth is None:
+            if (test := _test_of(formula)) is not None:
+                truth = self._values[test[0]] in test[1]
+            elif formula.op is NOT:
+                truth = not self.truth(formula.args[0])
+            else:
+                truth = (all if formula.op is AND else any)(map(self.truth, formula.args))
+            self._truths[formula] = truth
+        return truth
+
+    def mend(self, formula: Term) -> _Test | None:
+        """A test that the domains allow, and that would help to flip the formula. `None` if nothing can."""
+        if formula not in self._mends:
+            self._mends[formula] = self._mend(formula)
+        return self._mends[formula]
+
+    def _mend(self, formula: Term) -> _Test | None:
+        truth = self.truth(formula)
+        if (test := _test_of(formula)) is not None:
+            subject, members = test[0], ~test[1] if truth else test[1]
+            return (subject, members) if self._domains[subject] & members else None
+        culprits = [part for part in formula.args if formula.op is NOT or self.truth(part) is truth]
+        tests = map(self.mend, culprits)
+        if (formula.op is AND) is truth:
+            return next(filter(None, tests), None)  # It is enough to flip one part.
+        found = list(tests)
+        return None if None in found else found[0]

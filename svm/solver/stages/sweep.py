@@ -15,6 +15,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import compress, pairwise, repeat
+from typing import TypeAlias
 
 from svm.solver.answer import UNSAT, Answer, Unsat
 from svm.solver.path import Fact, PathConstraint, as_ranges
@@ -30,6 +31,8 @@ _MAX_TERMS = 5_000
 _MAX_EVALUATIONS = 1_500_000
 
 _Columns = dict[Term, list[Value]]
+_Picks: TypeAlias = "tuple[Value, _Picks] | None"
+"""The latest choice's value, and then the earlier ones, which rows share."""
 
 
 def by_sweep(query: Query) -> Answer | None:
@@ -146,16 +149,16 @@ class _Sweep:
     def run(self, budget: int) -> list[Value] | Unsat | None:
         """A value for each choice that meets the facts, or `UNSAT`. `None` if it takes too much work."""
         columns: _Columns = {}
-        picks: list[tuple[Value, ...]] = [()]
+        picks: list[_Picks] = [None]
+        costs = [sum(1 + len(self._gatherers[term]) for term in fixed) for fixed in self._fixed]
         for level, (choice, values) in enumerate(self._choices.items()):
+            # The rows seldom grow fewer, so what the later choices will cost is known early.
+            if len(picks) * len(values) * sum(costs[level:]) > budget:
+                return None
             columns = {term: column * len(values) for term, column in columns.items()}
             columns[choice] = [value for value in values for _ in picks]
-            picks = [(*earlier, value) for value in values for earlier in picks]
-            budget -= len(picks) * (
-                len(columns) + sum(1 + len(self._gatherers[term]) for term in self._fixed[level])
-            )
-            if budget < 0:
-                return None
+            picks = [(value, earlier) for value in values for earlier in picks]
+            budget -= len(picks) * (len(columns) + costs[level])
             kept = [True] * len(picks)
             for term in self._fixed[level]:
                 self._compute(term, columns, len(picks))
@@ -163,14 +166,14 @@ class _Sweep:
                     kept = list(map(operator.and_, kept, map(_test(self._facts[term]), columns[term])))
             needed = [term for term in columns if self._last_needed[term] > level]
             rows = zip(*(columns[term] for term in needed), strict=True) if needed else [()] * len(picks)
-            distinct: dict[tuple[Value, ...], tuple[Value, ...]] = {}
+            distinct: dict[tuple[Value, ...], _Picks] = {}
             for row, pick in compress(zip(rows, picks, strict=True), kept):
                 distinct.setdefault(row, pick)
             if not distinct:
                 return UNSAT
             columns = dict(zip(needed, map(list, zip(*distinct, strict=True)), strict=True))
             picks = list(distinct.values())
-        return list(picks[0])
+        return _in_order(picks[0])
 
     def _compute(self, term: Term, columns: _Columns, count: int) -> None:
         if term not in columns:
@@ -183,6 +186,14 @@ class _Sweep:
                 columns[gatherer] = [total + factor * value for total, value in pairs]
             else:
                 columns[gatherer] = [gatherer.op.evaluate(*pair) for pair in pairs]
+
+
+def _in_order(picks: _Picks) -> list[Value]:
+    values = []
+    while picks is not None:
+        value, picks = picks
+        values.append(value)
+    return values[::-1]
 
 
 def _test(fact: Fact) -> Callable[[Value], bool]:
