@@ -20,7 +20,7 @@ from svm.machine.signals import Invoke, Moved, Signal
 from svm.machine.svm import SVM
 from svm.solver.path import Constraint, ContradictionError, Origin, PathConstraint
 from svm.terms import intervals
-from svm.terms.integers import SUM, add, member, sub
+from svm.terms.integers import SUM, add, from_bool, member, mul, sub
 from svm.terms.logic import ite, not_
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import BOOL, FLOAT, INT, Term, Value, sort_of
@@ -242,6 +242,8 @@ def _either(condition: Term, one: Value, other: Value) -> Value:
     if sort is INT and type(other) is Term:
         # A count or a total stays one flat sum, which has tight bounds and suits the solver.
         step = sub(one, other)
+        if type(step) is int:
+            return add(other, mul(step, from_bool(condition)))  # Counts on one condition can then cancel.
         if _summands(step) < _summands(one):
             return add(other, ite(condition, step, 0))
     return ite(condition, one, other)

@@ -8,6 +8,7 @@ from itertools import islice
 from svm.solver.answer import Answer
 from svm.solver.path import Claim, Fact, PathConstraint, as_ranges, holds
 from svm.solver.query import Query
+from svm.terms.bits import BAND, MASK
 from svm.terms.integers import FLOORDIV_BY, MOD_BY, SUM
 from svm.terms.logic import AND, ITE, NOT, OR, SAME
 from svm.terms.model import Key, Model
@@ -113,7 +114,11 @@ def _integer_moves(
         for turn in (0, args[1]):
             yield from _toward(path, model, args[0], model.evaluate(args[0]) + goal - current + turn, reach)
     elif op is FLOORDIV_BY:
-        yield from _toward(path, model, args[0], goal * args[1], reach)
+        operand = model.evaluate(args[0])
+        for remainder in dict.fromkeys((0, operand % args[1])):
+            yield from _toward(path, model, args[0], goal * args[1] + remainder, reach)
+    elif (op is MASK or op is BAND) and type(args[1]) is int:
+        yield from _toward(path, model, args[0], model.evaluate(args[0]) - current + goal, reach)
     elif op is ITE:
         side = model.evaluate(args[0])
         active, idle = args[1:] if side else args[:0:-1]
