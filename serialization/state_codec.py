@@ -10,7 +10,7 @@ from serialization.scalar_codec import decode_scalar, encode_scalar
 from svm.engine.saved import SavedChoice, SavedState, Snapshot
 from svm.jsonio import Json
 from svm.machine.program import Witness
-from svm.options import Options, Target
+from svm.options import FIRST_EDITION, LATEST_EDITION, Options, Target
 from svm.terms.model import Key
 
 FORMAT_VERSION = 2
@@ -127,6 +127,8 @@ def _encode_options(options: Options) -> dict[str, Any]:
     }
     if options.concrete is not None:
         data["concrete"] = options.concrete
+    if options.edition != FIRST_EDITION:
+        data["edition"] = options.edition
     return data
 
 
@@ -153,6 +155,7 @@ def _decode_options(data: Json) -> Options:
         allow=tuple(data.get("allow", []).strings()),
         heap=data.get("heap").optional_string(),
         concrete=data.get("concrete").optional_string(),
+        edition=data.get("edition", FIRST_EDITION).integer(FIRST_EDITION, LATEST_EDITION),
     )
 
 

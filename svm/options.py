@@ -32,6 +32,8 @@ Objects: TypeAlias = Literal["constructed", "any"]
 Faults: TypeAlias = Literal["avoid", "report", "store", "ignore"]
 Pairs: TypeAlias = tuple[tuple[str, str], ...]
 
+FIRST_EDITION, LATEST_EDITION = 1, 2
+
 
 def _as_pairs(value: Pairs | Mapping[str, str]) -> Pairs:
     return tuple(value.items()) if isinstance(value, Mapping) else value
@@ -67,6 +69,11 @@ class Options:
     """For Micro-SVM: the JSON of the heap to start from. `None` means the program's own."""
     concrete: str | None = None
     """For Python: the JSON graph of concrete inputs, which take the place of the unknown ones."""
+    edition: int = LATEST_EDITION
+    """For Python: which unknowns the inputs are made of. A state replays in the edition that saved it.
+
+    The first has samples for some types, guesses no type, and takes the outside world as it finds it.
+    """
 
     def __attrs_post_init__(self) -> None:
         _check_word("lazy", self.lazy, get_args(Lazy))

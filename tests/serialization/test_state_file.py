@@ -60,6 +60,7 @@ def test_every_field_and_scalar_survives(saved, tmp_path):
         allow=("B",),
         heap="{}",
         concrete="{}",
+        edition=1,
     )
     assert not asdict(options, recurse=False).items() & asdict(Options(), recurse=False).items(), (
         "set every option here"
