@@ -34,6 +34,7 @@ from svm.languages.python.values.base import MISSING, SCALARS, SETTLED, force, i
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.host_attributes import lookup, members_of
 from svm.languages.python.values.running_program import python_of
+from svm.languages.python.values.set_order import note_effect
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -116,6 +117,8 @@ def _check_receiver(svm: SVM, descriptor: Any, args: Sequence[Value]) -> None:
 def _enter(svm: SVM, routine: Routine, function: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
     if kwargs or len(args) != routine.arity:
         args = bind(svm, routine, function, args, kwargs)
+    if not (routine.function.hidden or routine.makes):
+        note_effect(svm)
     if routine.free:
         args = (*args, *function.__closure__)
     return generators.create(svm, routine, args) if routine.makes else Invoke(routine.function, args)

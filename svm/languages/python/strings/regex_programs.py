@@ -103,6 +103,9 @@ class _Compiler:
             self.character(node, flags)
         elif kind == "SUBPATTERN":
             group, added, removed, body = argument
+            # CPython looks for where a match may start with the outer flags' classes.
+            if added & (re.ASCII | re.UNICODE) & ~flags and "CATEGORY" in repr(body):
+                raise UnsupportedPatternError("a group switches between ASCII and Unicode classes")
             if group:
                 self.emit("save", 2 * group)
             self.sequence(body, _compiler._combine_flags(flags, added, removed))

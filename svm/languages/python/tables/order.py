@@ -27,11 +27,17 @@ _JUDGING = frozenset({"sum", "min", "max", "extreme", "sorted"})
 _TOTALLY_ORDERED = frozenset({int, bool, str, bytes, datetime.date, datetime.timedelta})
 _REDUCING_CALLS = frozenset({"sum", "min", "max", "sorted", "all", "any", "len", "set", "frozenset"})
 _TOTAL_CALLS = frozenset(
-    {"abs", "bool", "get", "isinstance", "len", "range", "str"}
+    {"abs", "bool", "isinstance", "len", "str"}
     | {"lower", "upper", "strip", "startswith", "endswith"}
     | {name for name in dir(str) if name.startswith("is")}
 )
-_PURE_CALLS = _TOTAL_CALLS | _REDUCING_CALLS | {"int", "float", "round", "ord", "chr", "tuple", *dir(str)}
+_PURE_CALLS = (
+    _TOTAL_CALLS
+    | _REDUCING_CALLS
+    | {"get", "range", "int", "float", "round", "ord", "chr", "tuple", *dir(str)}
+)
+_PICKING = (ast.NamedExpr, ast.Subscript, ast.BoolOp, ast.IfExp)
+"""What can give another class, or run other code, for one member than for the next."""
 
 
 def in_likely_order(svm: SVM, table: Table) -> list[int] | None:
@@ -50,11 +56,24 @@ def observe_order(svm: SVM, table: Table, may_reduce: bool = True, is_first: boo
     in_one_order = table.entries.length > 0
     reducer = _reducer(svm.frame(), in_one_order) if may_reduce else None
     # Members of different classes may tie, or fail in different ways.
-    if reducer is not None and not (is_first and len(member_kinds(svm, table)) > 1):
+    if reducer is not None and not (is_first and _may_differ(member_kinds(svm, table), reducer)):
         if in_one_order and reducer not in ("all", "any"):
             svm.set(IN_OUR_ORDER, True)
     elif svm.decide(integers.gt(table.count, 1)):
         svm.mark(OBSERVED)
+
+
+def _may_differ(kinds: set[Any], reducer: str) -> bool:
+    stops_early = reducer in ("all", "any")
+    return len(kinds) > 1 or (stops_early and not all(map(_is_totally_ordered, kinds)))
+
+
+def note_added(svm: SVM, table: Table, member: Value) -> None:
+    """Of two equal members, such as 1 and 1.0, a set keeps the one that comes first."""
+    if svm.get(IN_OUR_ORDER):
+        kinds = member_kinds(svm, table) | {_kind(svm, member)}
+        if len(kinds) > 1 or not all(map(_is_totally_ordered, kinds)):
+            svm.mark(OBSERVED)
 
 
 def end_of_members(svm: SVM, table: Table) -> None:
@@ -154,7 +173,10 @@ def _called(call: ast.Call) -> str:
 
 @lru_cache(maxsize=256)
 def _is_pure(comprehension: ast.AST) -> bool:
-    """Whether, going by its text, one member's turn cannot bear on another's."""
+    """Whether, going by its text, one member's turn cannot bear on another's.
+
+    The text does not show a property, an operator of the program's or a `defaultdict`: see `note_effect`.
+    """
     return not any(
         isinstance(node, ast.NamedExpr) or (isinstance(node, ast.Call) and _called(node) not in _PURE_CALLS)
         for node in _per_member(comprehension)
@@ -163,10 +185,19 @@ def _is_pure(comprehension: ast.AST) -> bool:
 
 @lru_cache(maxsize=256)
 def _is_total(comprehension: ast.AST) -> bool:
-    """Whether, going by its text, stopping at an early member cannot hide a failure at a later one."""
-    for node in _per_member(comprehension):
+    """Whether, going by its text, plain members of one class all fail or all do not.
+
+    Then stopping at an early member cannot hide a failure at a later one.
+    """
+    nodes = _per_member(comprehension)
+    # A generator expression's loop has become a statement, and each `if` in it another.
+    if sum(isinstance(node, ast.comprehension | ast.For | ast.If) for node in nodes) > 1:
+        return False
+    for node in nodes:
         match node:
-            case ast.NamedExpr() | ast.Subscript():
+            case _ if isinstance(node, _PICKING):
+                return False
+            case ast.comprehension(ifs=[_, *_]) | ast.Compare(ops=[_, _, *_]):
                 return False
             case ast.Call() if _called(node) not in _TOTAL_CALLS:
                 return False

@@ -18,6 +18,12 @@ def end_reduction(svm: SVM) -> bool:
     return was_set
 
 
+def note_effect(svm: SVM) -> None:
+    """Something runs that may change the program's objects, and so tell the order."""
+    if svm.get(IN_OUR_ORDER):
+        svm.mark(OBSERVED)
+
+
 def note_exception(svm: SVM) -> None:
     """In another order, another member might have raised first."""
     if end_reduction(svm):

@@ -20,7 +20,7 @@ from svm.languages.python.runtime.registry import (
 )
 from svm.languages.python.tables.access import TableShape, iterate, iterators, table_of
 from svm.languages.python.tables.keys import hashable
-from svm.languages.python.tables.order import in_likely_order, member_kinds, observe_order
+from svm.languages.python.tables.order import in_likely_order, member_kinds, note_added, observe_order
 from svm.languages.python.tables.table import Entry, Table
 from svm.languages.python.values.base import is_a
 from svm.languages.python.values.exceptions import throw
@@ -78,7 +78,9 @@ def _initialize(self: Any, items: Any = (), /) -> None:
 
 @model(methods(set, "add"))
 def _add(svm: SVM, self: Ref, item: Value, /) -> None:
-    svm.store(self, table_of(svm, self).with_member(svm, hashable(svm, item)))
+    table, member = table_of(svm, self), hashable(svm, item)
+    note_added(svm, table, member)
+    svm.store(self, table.with_member(svm, member))
 
 
 _insert = primitive(_add)
@@ -170,6 +172,7 @@ def _repr(self: Any) -> str:
 
 def _union(svm: SVM, ours: Table, theirs: Table) -> Table:
     if theirs.input is not None and ours.input is None:
+        note_common_members(svm, ours, theirs)
         ours, theirs = _following_on(ours, theirs), ours
     for entry in theirs.members(svm):
         ours = ours.with_member(svm, entry.key, entry.guard)
@@ -196,10 +199,10 @@ def _intersection(svm: SVM, ours: Table, theirs: Table) -> Table:
 
 
 def note_common_members(svm: SVM, ours: Table, theirs: Table) -> None:
-    """Marks the path if it could tell from which side an intersection took a member."""
+    """Marks the path if it could tell from which side an intersection or a union took a member."""
     kinds = itertools.product(_kinds(svm, ours), _kinds(svm, theirs))
     if any(_may_be_equal(one, other) for one, other in kinds if one != other):
-        svm.mark("which of two equal members an intersection keeps is not modelled")
+        svm.mark("which of two equal members a set keeps is not modelled")
 
 
 def _kinds(svm: SVM, table: Table) -> set[Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 from svm.languages.python.runtime import protocols
@@ -10,7 +11,7 @@ from svm.languages.python.runtime.registry import interpreted, interpreted_model
 from svm.languages.python.sequences.segments import scalar_sort
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.values.base import is_plain
-from svm.languages.python.values.exceptions import host_call, throw
+from svm.languages.python.values.exceptions import throw
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_, ite
@@ -44,9 +45,11 @@ def _put_back(svm: SVM, target: Ref, items: Ref) -> bool:
 def _sorted_at_once(svm: SVM, keys: Ref, items: Ref) -> bool:
     ranks, values = svm.load(keys).items(svm), svm.load(items).items(svm)
     if all(map(is_plain, ranks)):
-        order = host_call(svm, sorted, range(len(ranks)), key=ranks.__getitem__)
-        svm.store(items, Seq.of(values[index] for index in order))
-        return True
+        # A sort that fails leaves the list partly sorted, which only the long way shows.
+        with suppress(TypeError):
+            order = sorted(range(len(ranks)), key=ranks.__getitem__)
+            svm.store(items, Seq.of(values[index] for index in order))
+            return True
     if len(ranks) >= _MERGES_FROM and any(scalar_sort(rank) is not INT for rank in ranks):
         svm.mark(f"a sort of {_MERGES_FROM} or more keys may compare them in another order than CPython")
     if len(ranks) > _MAX_NETWORK or any(scalar_sort(value) is not INT for value in (*ranks, *values)):

@@ -14,6 +14,7 @@ from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.values.base import MISSING, fields_of
 from svm.languages.python.values.exceptions import throw
+from svm.languages.python.values.set_order import note_effect
 from svm.languages.python.values.shapes import Shape, shape_of
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -59,10 +60,14 @@ def _initialize(self: Any, factory: Any = None, /, *args: Any, **kwargs: Any) ->
     dicts.update_with(self, args, kwargs, dict.__setitem__)
 
 
+_note_effect = primitive(note_effect)
+
+
 @interpreted_model(methods(defaultdict, "__missing__"))
 def _missing(self: Any, key: Any) -> Any:
     if self.default_factory is None:
         raise KeyError(key)
+    _note_effect()
     value = self[key] = self.default_factory()
     return value
 

@@ -32,6 +32,12 @@ def _has_overrides(svm: SVM, heap: Value) -> bool:
     )
 
 
+@primitive
+def _note_disorder(svm: SVM) -> None:
+    """The twin holds one item aside while it compares, where C swaps items."""
+    svm.mark("what a heap holds after a comparison has raised is not modelled")
+
+
 def _on_a_list(name: str, twin: Callable[..., Any]) -> Callable[..., Any]:
     @interpreted
     def checked(heap: Any, /, *args: Any) -> Any:
@@ -42,7 +48,11 @@ def _on_a_list(name: str, twin: Callable[..., Any]) -> Callable[..., Any]:
                 give_up("a heap that overrides the methods of list")
         if name in ("heappop", "heapreplace") and not heap:
             raise IndexError("index out of range")
-        return twin(heap, *args)
+        try:
+            return twin(heap, *args)
+        except BaseException:
+            _note_disorder()
+            raise
 
     return checked
 

@@ -11,7 +11,7 @@ from tests.svm.languages.python import oracle
 FOLDER = Path(__file__).parents[4] / "data" / "faults"
 CASES = [
     f"{file}::{name}"
-    for file in ("wrong_operands.py", "wrong_states.py")
+    for file in ("wrong_operands.py", "wrong_orders.py", "wrong_states.py")
     for name in re.findall(r"def ((?:left|same)_\w+)", (FOLDER / file).read_text(encoding="utf-8"))
 ]
 
@@ -24,3 +24,8 @@ def test_an_exact_path_agrees_with_cpython(case):
         assert "::left_" in case, predicted
     else:
         assert predicted == oracle.actual(program, args)
+
+
+def test_a_union_with_an_input_does_not_choose_between_equal_members(tmp_path):
+    program = oracle.load(tmp_path, "def f(s: set[int]): return repr(min({0.0} | s))")
+    assert oracle.follow(program, [{0}]).marks
