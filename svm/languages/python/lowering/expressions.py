@@ -401,7 +401,12 @@ class Expressions(Names):
         # An asynchronous generator's own suspensions stand for its items, so it cannot also wait.
         if self.routine.makes is AsyncGeneratorType:
             self.run(intrinsics.unsupported, self.constant("waiting inside an asynchronous generator"))
+        is_visible = not self.routine.function.hidden
+        if is_visible:
+            self.run(generators.note_delegate, delegate, self.constant(1))
         self._suspend(value)
+        if is_visible:
+            self.run(generators.note_delegate, delegate, self.constant(-1))
         self.compute(operator.attrgetter("sent"), self.resumption, into=sent)
         self.compute(operator.attrgetter("thrown"), self.resumption, into=thrown)
         self.code.jump(head)

@@ -51,6 +51,13 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _BUILTINS = vars(builtins)
+_NO_HOOK = vars(object)["__init_subclass__"]
+_WRAPPED_BY_TYPE: dict[str, Any] = {
+    "__new__": staticmethod,
+    "__init_subclass__": classmethod,
+    "__class_getitem__": classmethod,
+}
+"""`type` wraps these methods unasked, but only if they are functions of the host's."""
 
 
 _ON_FLOATS = {
@@ -166,8 +173,9 @@ def keyword_pairs(mapping: Any) -> Any:
     if not hasattr(mapping, "keys"):
         raise TypeError(f"argument after ** must be a mapping, not {type(mapping).__name__}")
     pairs: Any = ()
-    for name in mapping.keys():  # noqa: SIM118 (the protocol is `keys`)
-        pairs = appended(pairs, (name, mapping[name]))
+    # As `dict` does, a call skips the methods of a subclass of dict that has no `__iter__` of its own.
+    for pair in dict.items(mapping if type(mapping) is dict else dict(mapping)):
+        pairs = appended(pairs, pair)
     return pairs
 
 
@@ -184,7 +192,7 @@ def make_super(svm: SVM, after: Value, receiver: Value) -> Super:
 def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], members: Any, cell: Ref) -> type:
     """A host class whose members may be the VM's values, so nothing of the host may run on them."""
     plain = all(type(base) in (type, ABCMeta) for base in bases)
-    if not plain or any(type(lookup(svm, base, "__init_subclass__")) is classmethod for base in bases):
+    if not plain or any(lookup(svm, base, "__init_subclass__") is not _NO_HOOK for base in bases):
         svm.hand_over(f"the local class {qualname} has a base with its own rules")
     if any(
         hasattr(type_of(force(svm, member)), "__set_name__") and type(member) is not property
@@ -197,9 +205,13 @@ def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], mem
         svm.hand_over(f"the local class {qualname} has an abstract method")
     if any(type(getattr(member, "__func__", None)) is property for _, member in members):
         svm.hand_over(f"the local class {qualname} has a property inside a classmethod")
-    if "__del__" in dict(members):
-        svm.hand_over(f"the local class {qualname} has a __del__")
     namespace = {"__module__": module, "__qualname__": qualname, **dict(members)}
+    for name in ("__del__", "__subclasshook__"):
+        if name in namespace:
+            svm.hand_over(f"the local class {qualname} has a {name}")
+    for name, wrap in _WRAPPED_BY_TYPE.items():
+        if type(namespace.get(name)) is Closure:
+            namespace[name] = wrap(namespace[name])
     if is_a(slots := force(svm, namespace.get("__slots__")), (list, dict, set)):
         names = fixed_items(svm, slots) if is_a(slots, list) else None
         if names is None:

@@ -13,6 +13,7 @@ from svm.ir.instructions import Handler, Label, Register
 from svm.ir.source import Span
 from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.annotations import lower_annotations
+from svm.languages.python.lowering.closing import runs_on_close
 from svm.languages.python.lowering.expressions import OPERATORS
 from svm.languages.python.lowering.names import Variable
 from svm.languages.python.lowering.patterns import Patterns
@@ -39,14 +40,6 @@ class Cleanup(NamedTuple):
 
 def lower(routine: Routine) -> Body:
     return Statements(routine).whole()
-
-
-def _runs_on_close(node: ast.stmt) -> bool:
-    """Whether the statement has code to run when a generator that is suspended inside it is closed."""
-    if not isinstance(node, ast.Try):
-        return isinstance(node, ast.With | ast.AsyncWith)
-    caught = [ast.unparse(clause.type) if clause.type else "BaseException" for clause in node.handlers]
-    return bool(node.finalbody) or any("GeneratorExit" in text or "BaseException" in text for text in caught)
 
 
 def _pair_up(targets: list[ast.expr], items: list[ast.expr]) -> bool:
@@ -88,7 +81,8 @@ class Statements(Patterns):
                 continue
             lower = getattr(self, f"do_{type(node).__name__}", None)
             outer = self.awaits_cleanup
-            self.awaits_cleanup |= _runs_on_close(node) and not self.routine.function.hidden
+            if self.routine.makes and not self.routine.function.hidden:
+                self.awaits_cleanup |= runs_on_close(node, self.routine.globals, self.variables)
             with self.code.scope():
                 self._line(node)
                 if lower is None:

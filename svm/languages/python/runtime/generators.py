@@ -9,11 +9,23 @@ from typing import NamedTuple
 from svm.ir.function import Function
 from svm.languages.python.runtime.registry import ValueOrCall
 from svm.languages.python.runtime.routines import Closure, Routine
-from svm.languages.python.values.base import DONE, Sentinel, Viewable, is_a, set_field
+from svm.languages.python.values.base import (
+    DONE,
+    MISSING,
+    Sentinel,
+    Viewable,
+    fields_of,
+    is_a,
+    set_field,
+    type_of,
+)
 from svm.languages.python.values.exceptions import HANDLING, throw, throw_object
+from svm.languages.python.values.host_attributes import lookup
+from svm.languages.python.values.set_order import note_effect, note_step
 from svm.languages.python.values.views import View
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
+from svm.machine.state import Frame
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
@@ -42,11 +54,15 @@ class Suspended(Viewable):
 
     With no registers, it is finished (`pc` is 0), `_RUNNING`, or `_BROKEN`: a stand-in for a C iterator that
     has raised an exception, or has ended though the real one might go on.
+    It `is_lent` while another generator is suspended in a `yield from` on it.
     """
 
-    __slots__ = ("function", "pc", "registers")
+    __slots__ = ("function", "is_lent", "pc", "registers")
 
-    def __init__(self, function: Function, registers: Sequence[Value] | None, pc: int = 0) -> None:
+    def __init__(
+        self, function: Function, registers: Sequence[Value] | None, pc: int = 0, is_lent: bool = False
+    ) -> None:
+        self.is_lent = is_lent
         self.function = function
         self.registers = registers
         self.pc = pc
@@ -69,6 +85,11 @@ def resume(
 ) -> ValueOrCall:
     """Runs a generator up to its next item. `Resumption` explains the arguments."""
     state: Suspended = svm.load(generator)
+    note_step(svm, generator)
+    if not (state.function.hidden or state.function.name.endswith("<genexpr>")):
+        note_effect(svm)
+    if state.is_lent:
+        svm.mark("a generator was used after another was left inside `yield from` on it, and may be closed")
     if state.pc == _BROKEN:
         svm.hand_over("going on with a built-in iterator after its exception or its end is not modelled")
     if state.pc < 0:
@@ -115,6 +136,51 @@ def note_cleanup(svm: SVM, change: int) -> None:
     svm.marks = (*others, _UNFINISHED) if waiting > 0 else others
 
 
+def note_delegate(svm: SVM, delegate: Value, change: int) -> None:
+    """Notes that a generator starts (1) or stops (-1) waiting in `yield from` or `await`.
+
+    Dropping it closes the delegate. If that is a generator, this shows only when someone else resumes it.
+    """
+    if type(delegate) is Ref and delegate.type in KINDS:
+        state: Suspended = svm.load(delegate)
+        if not is_stand_in(svm, delegate):
+            svm.store(delegate, Suspended(state.function, state.registers, state.pc, change > 0))
+    elif _may_have_close(svm, delegate):
+        note_cleanup(svm, change)
+
+
+def _may_have_close(svm: SVM, value: Value) -> bool:
+    if type(value) is Ref and "close" in fields_of(svm.memory, value):
+        return True
+    return any(lookup(svm, type_of(value), name) is not MISSING for name in ("close", "__getattr__"))
+
+
+def resumption_of(frame: Frame) -> Resumption | None:
+    """What the frame was resumed with, if it is a generator's."""
+    routine = frame.function.meta
+    if not getattr(routine, "makes", None):
+        return None
+    resumption: Resumption = frame.registers[len(routine.parameters) + len(routine.free)]
+    return resumption
+
+
+def note_dropped_stop(svm: SVM, stop: Ref) -> None:
+    """A `StopIteration` is taken for a plain end."""
+    args = fields_of(svm.memory, stop).get("args", ())
+    if stop.type is not StopIteration or type(args) is not tuple or args:
+        _note_dropped_value(svm)
+
+
+def _note_dropped_value(svm: SVM) -> None:
+    """Most C iterators pass on their source's `StopIteration`, where a stand-in makes a new one."""
+    for frame in svm.caller.stack() if svm.caller else ():
+        if not frame.function.hidden:
+            return
+        resumption = resumption_of(frame)
+        if resumption is not None and resumption.quiet is not True:
+            svm.mark("the value of a StopIteration that passes through a built-in iterator is not modelled")
+
+
 def received(svm: SVM, resumption: Resumption) -> Value:
     """The value of a `yield` expression, once its frame is resumed."""
     if resumption.thrown is not None:
@@ -127,6 +193,8 @@ def finish(svm: SVM, resumption: Resumption, result: Value) -> Value:
     svm.store(resumption.generator, Suspended(svm.function, None, _BROKEN if may_go_on else 0))
     # A proof by induction may have made the flag an unknown.
     if svm.decide(resumption.quiet):
+        if result is not None and not svm.function.hidden:
+            _note_dropped_value(svm)
         return DONE
     stop = svm.create_object(StopIteration, {"args": () if result is None or may_go_on else (result,)})
     throw_object(svm, stop)
@@ -152,6 +220,7 @@ def abort(svm: SVM, resumption: Resumption, error: Ref) -> Value:
     svm.store(resumption.generator, Suspended(svm.function, None, 0 if ends else _BROKEN))
     if is_a(error, StopIteration) and stands_in:
         if svm.decide(resumption.quiet):
+            note_dropped_stop(svm, error)
             return DONE
     elif is_a(error, StopIteration):
         message = f"{resumption.generator.type.__name__} raised StopIteration"

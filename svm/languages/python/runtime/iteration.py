@@ -151,6 +151,9 @@ start_walk = lazy_primitive(begin)
 take_step = lazy_primitive(step)
 
 
+drop_stop = lazy_primitive(generators.note_dropped_stop)
+
+
 @lazy_primitive
 def appended(svm: SVM, items: tuple[Value, ...], item: Value) -> tuple[Value, ...]:
     return (*items, item)
@@ -189,7 +192,8 @@ def _by_index(sequence: Any) -> Iterator[Any]:
 def _next_or_done(source: Any) -> Any:
     try:
         return next(source)
-    except StopIteration:
+    except StopIteration as stop:
+        drop_stop(stop)
         return DONE
 
 

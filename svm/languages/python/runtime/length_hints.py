@@ -56,3 +56,12 @@ def reserve_room(iterable: Any) -> None:
     """Asks for the size, for the sake of what that changes or raises."""
     if _may_not_fit(_hint(iterable)):
         give_up("reserving room for so many items")
+
+
+_has_own_hint = primitive(has_own_hint)
+
+
+@interpreted
+def listed(iterable: Any) -> list[Any]:
+    """The items, for C code that asks only the iterator for its size, where `list` asks the iterable."""
+    return list(iter(iterable) if _has_own_hint(iterable) else iterable)

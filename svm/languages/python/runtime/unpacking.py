@@ -6,6 +6,7 @@ from typing import Any
 
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended
+from svm.languages.python.runtime.length_hints import listed
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted
 from svm.languages.python.values.base import MISSING, force, type_of
 from svm.languages.python.values.exceptions import throw
@@ -43,7 +44,7 @@ def _unpack_exactly(iterable: Any, count: int) -> Any:
 
 @interpreted
 def _unpack_starred(iterable: Any, before: int, after: int) -> Any:
-    found = list(iterable)
+    found = listed(iterable)
     size = len(found)
     if size < before + after:
         raise ValueError(f"not enough values to unpack (expected at least {before + after}, got {size})")

@@ -93,7 +93,7 @@ def _object(address: int, content: Any) -> Iterator[tuple[Location, Value]]:
         for name, value in content.fields.items():
             yield Location("fixed" if name[0] == "<" or name == "args" else "field", address, name), value
     elif type(content) is Suspended:
-        yield Location("fixed", address), (content.pc, content.registers is None)
+        yield Location("fixed", address), (content.pc, content.registers is None, content.is_lent)
         if content.registers is not None and content.pc == 0:
             yield Location("fixed", address, "arguments"), tuple(content.registers)
         elif content.registers is not None:
@@ -165,5 +165,5 @@ def _changed(content: Value, kind: str, part: Any, value: Value) -> Value:
     """An object's content with one of its locations replaced."""
     if kind == "suspended":
         registers = (*content.registers[:part], value, *content.registers[part + 1 :])
-        return Suspended(content.function, registers, content.pc)
+        return Suspended(content.function, registers, content.pc, content.is_lent)
     return content.set(part, value) if kind == "field" else value

@@ -12,6 +12,7 @@ from svm.languages.python.tables.order import end_of_members, observe_order
 from svm.languages.python.tables.table import Entry, Table, host_table
 from svm.languages.python.values.base import DONE, Viewable, adopts, force
 from svm.languages.python.values.exceptions import throw
+from svm.languages.python.values.set_order import note_step
 from svm.languages.python.values.shapes import Entries, Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
@@ -83,6 +84,7 @@ def _advance(svm: SVM, iterator: Ref, in_loop: bool = True) -> Value:
     cursor: Cursor = svm.load(iterator)
     if cursor.position is None:
         return DONE
+    note_step(svm, iterator)
     table: Table = svm.load(cursor.owner)
     if table.version != cursor.version or table.count != cursor.count:
         _changed(svm, cursor, table)
@@ -99,10 +101,11 @@ def _advance(svm: SVM, iterator: Ref, in_loop: bool = True) -> Value:
         moved = Cursor(cursor.owner, cursor.pick, cursor.count, cursor.version, position, cursor.slots)
         svm.store(iterator, moved)
     if not issubclass(cursor.owner.type, dict):
+        is_first = cursor.position == (0 if cursor.slots else table.start)
         if slot is None:
-            end_of_members(svm, table)
+            end_of_members(svm, table, iterator, is_first)
         else:
-            observe_order(svm, table, may_reduce=in_loop, is_first=cursor.position <= 0)
+            observe_order(svm, table, iterator if in_loop else None, is_first)
     return DONE if slot is None else cursor.pick(svm, table.entry(svm, slot))
 
 

@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import datetime
 import enum
 from functools import lru_cache
 from typing import Any
 
 from svm.ir.source import Span
+from svm.languages.python.runtime.generators import resumption_of
 from svm.languages.python.runtime.registry import lazy_primitive, primitive
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.tables.table import Table
 from svm.languages.python.values.base import force, is_a, type_of
-from svm.languages.python.values.set_order import IN_OUR_ORDER, OBSERVED, end_reduction
+from svm.languages.python.values.set_order import (
+    IN_OUR_ORDER,
+    OBSERVED,
+    PASSES,
+    Pass,
+    end_reduction,
+    is_in_our_order,
+)
 from svm.languages.python.values.shapes import Lazy
 from svm.machine.state import Frame
 from svm.machine.svm import SVM
 from svm.terms import integers
+from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _REDUCERS = frozenset({"sum", "min", "max", "extreme", "sorted", "all", "any", "collect", "discard_all"})
@@ -48,19 +58,51 @@ def in_likely_order(svm: SVM, table: Table) -> list[int] | None:
     return [slots[key] for key in set(iter(slots))] if all(type(key) is int for key in slots) else None
 
 
-def observe_order(svm: SVM, table: Table, may_reduce: bool = True, is_first: bool = True) -> None:
-    """Marks the path if it can tell the order of this set's members, one of which it takes."""
+def observe_order(svm: SVM, table: Table, iterator: Ref | None = None, is_first: bool = True) -> None:
+    """Marks the path if it can tell the order of this set's members, one of which it takes.
+
+    Only a loop, which gives its `iterator`, may belong to a reducer.
+    """
     if svm.known(integers.le(table.count, 1)) is True:
         return
     # An input's members come in every order on some path; the set's own come in one order only.
     in_one_order = table.entries.length > 0
-    reducer = _reducer(svm.frame(), in_one_order) if may_reduce else None
+    reducer = _reducer(svm.frame(), in_one_order) if iterator is not None else None
+    if reducer is not None and iterator is not None and in_one_order and not _is_own_pass(svm, iterator):
+        if is_first:
+            _begin_pass(svm, iterator)
+        else:
+            reducer = None
     # Members of different classes may tie, or fail in different ways.
     if reducer is not None and not (is_first and _may_differ(member_kinds(svm, table), reducer)):
         if in_one_order and reducer not in ("all", "any"):
             svm.set(IN_OUR_ORDER, True)
     elif svm.decide(integers.gt(table.count, 1)):
         svm.mark(OBSERVED)
+
+
+def _height(svm: SVM) -> int:
+    return sum(1 for _ in svm.frame().stack())
+
+
+def _begin_pass(svm: SVM, iterator: Ref) -> None:
+    running = [resumed.generator for resumed in map(resumption_of, svm.frame().stack()) if resumed]
+    addresses = tuple(one.address for one in (iterator, *running))
+    svm.set(PASSES, (*svm.get(PASSES), Pass(addresses, _height(svm), svm.memory.allocated)))
+
+
+def _is_own_pass(svm: SVM, iterator: Ref) -> bool:
+    """Whether the iterator is read by the reducer that took its first member. Another gets only some."""
+    passes = svm.get(PASSES)
+    return bool(passes) and passes[-1].iterators[0] == iterator.address and passes[-1].height == _height(svm)
+
+
+@primitive
+def note_stopped(svm: SVM) -> None:
+    """The running reducer has its answer, and leaves the other members where they are."""
+    if passes := svm.get(PASSES):
+        height = _height(svm)
+        svm.set(PASSES, tuple(under_way for under_way in passes if under_way.height < height))
 
 
 def _may_differ(kinds: set[Any], reducer: str) -> bool:
@@ -70,15 +112,20 @@ def _may_differ(kinds: set[Any], reducer: str) -> bool:
 
 def note_added(svm: SVM, table: Table, member: Value) -> None:
     """Of two equal members, such as 1 and 1.0, a set keeps the one that comes first."""
-    if svm.get(IN_OUR_ORDER):
+    if is_in_our_order(svm):
         kinds = member_kinds(svm, table) | {_kind(svm, member)}
         if len(kinds) > 1 or not all(map(_is_totally_ordered, kinds)):
             svm.mark(OBSERVED)
 
 
-def end_of_members(svm: SVM, table: Table) -> None:
+def end_of_members(svm: SVM, table: Table, iterator: Ref, is_first: bool) -> None:
     """Leaves `IN_OUR_ORDER` set only for a reducer that has yet to judge the values that it was given."""
+    is_own = _is_own_pass(svm, iterator)
+    if is_own:
+        svm.set(PASSES, svm.get(PASSES)[:-1])
     if table.entries.length > 0 and svm.known(integers.le(table.count, 1)) is not True:
+        if not (is_own or is_first) and svm.decide(integers.gt(table.count, 1)):
+            svm.mark(OBSERVED)
         if _reducer(svm.frame(), in_one_order=True) in _JUDGING:
             svm.set(IN_OUR_ORDER, True)
         else:
@@ -168,14 +215,18 @@ def _per_member(comprehension: Any) -> list[ast.AST]:
 
 
 def _called(call: ast.Call) -> str:
-    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+    """The name of the built-in or the method. A variable that has a method's name could hold anything."""
+    if isinstance(call.func, ast.Name):
+        return call.func.id if hasattr(builtins, call.func.id) else ""
+    return getattr(call.func, "attr", "")
 
 
 @lru_cache(maxsize=256)
 def _is_pure(comprehension: ast.AST) -> bool:
     """Whether, going by its text, one member's turn cannot bear on another's.
 
-    The text does not show a property, an operator of the program's or a `defaultdict`: see `note_effect`.
+    The text does not show a property, an operator of the program's, a `defaultdict` or an iterator:
+    see `note_effect` and `note_step`.
     """
     return not any(
         isinstance(node, ast.NamedExpr) or (isinstance(node, ast.Call) and _called(node) not in _PURE_CALLS)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import _thread
+import gc
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from svm.languages.python.values.base import MISSING
+from svm.languages.python.values.base import ADOPTED, MISSING
 from svm.languages.python.values.running_program import python_of
 from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
@@ -24,6 +25,7 @@ WRITTEN: Slot[dict[int, Writes]] = slot("writes to host objects", {})
 """By the id of a host object, or for a module that of its globals."""
 _CLASS_WRITTEN: Slot[bool] = slot("a class was written to", False)
 _NO_WRITES: dict[str, Value] = {}
+_STALE_VIEW = "a view of the __dict__ of a class does not show what this path has changed"
 _class_dict = vars(type)["__dict__"].__get__
 
 
@@ -40,9 +42,23 @@ def write(svm: SVM, host: Any, name: str, value: Value) -> None:
     if isinstance(host, type):
         svm.set(_CLASS_WRITTEN, True)
         python_of(svm).classes.note_write()
+        if svm.get(ADOPTED[id(_namespace(host))]) is not None:
+            svm.mark(_STALE_VIEW)
     owner = vars(host) if type(host) is ModuleType else host
     writes = Writes(owner, {**writes_to(svm, owner), name: value})
     svm.set(WRITTEN, {**svm.get(WRITTEN), id(owner): writes})
+
+
+def _namespace(cls: type) -> Any:
+    """The dict behind a class's `__dict__`."""
+    return gc.get_referents(_class_dict(cls))[0]
+
+
+def note_viewed(svm: SVM, mapping: Any) -> None:
+    """The path reads a host mapping through a proxy. That of a class does not show the path's writes."""
+    owners = [writes.owner for writes in svm.get(WRITTEN).values()]
+    if any(isinstance(owner, type) and _namespace(owner) is mapping for owner in owners):
+        svm.mark(_STALE_VIEW)
 
 
 def host_dict(host: Any) -> Any:

@@ -94,6 +94,7 @@ def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> ValueOrCall:
     elif is_a(item, (int, float, str)):
         throw(svm, TypeError, "can assign only bytes, buffers, or iterables of ints in range(0, 256)")
     else:
+        slices.ends(svm, key, svm.load(target).length)  # A bad slice fails before any item is taken.
         return call(svm, _set_gathered, (target, key, item))
     return None
 

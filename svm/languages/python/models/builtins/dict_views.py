@@ -22,6 +22,7 @@ from svm.languages.python.tables.access import iterate, iterators, table_of
 from svm.languages.python.tables.table import Entry
 from svm.languages.python.values.base import MISSING, Symbolic, force, is_a, type_of
 from svm.languages.python.values.exceptions import throw, type_name
+from svm.languages.python.values.host_attributes import note_viewed
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -67,8 +68,12 @@ def _part(cls: type) -> str:
 def _mapping_of(svm: SVM, window: Value) -> Value:
     if isinstance(window, _Window):
         return window.mapping
+    if type(window) is Ref:
+        return window
     # A host view or proxy offers no other way to the mapping behind it.
-    return window if type(window) is Ref else force(svm, gc.get_referents(window)[0])
+    mapping = gc.get_referents(window)[0]
+    note_viewed(svm, mapping)
+    return force(svm, mapping)
 
 
 _mapping = primitive(_mapping_of)
@@ -213,5 +218,17 @@ def _forwarded(name: str) -> Callable[..., Any]:
 
 for _name in ("get", "keys", "values", "items", "copy"):
     interpreted_model(methods(MappingProxyType, _name))(_forwarded(_name))
-for _name in ("getitem", "contains", "len", "iter", "reversed", "eq", "ne", "or", "ror", "str"):
-    interpreted_model(methods(MappingProxyType, f"__{_name}__"))(_forwarded(f"__{_name}__"))
+interpreted_model(methods(MappingProxyType, "__reversed__"))(_forwarded("__reversed__"))
+# These apply the operator, which has fallbacks that the mapping's method alone lacks.
+for _name, _applied in {
+    "getitem": lambda self, key: _mapping(self)[key],
+    "contains": lambda self, key: key in _mapping(self),
+    "len": lambda self: len(_mapping(self)),
+    "iter": lambda self: iter(_mapping(self)),
+    "str": lambda self: str(_mapping(self)),
+    "eq": lambda self, other: _mapping(self) == other,
+    "ne": lambda self, other: _mapping(self) != other,
+    "or": lambda self, other: _mapping(self) | other,
+    "ror": lambda self, other: other | _mapping(self),
+}.items():
+    interpreted_model(methods(MappingProxyType, f"__{_name}__"))(_applied)

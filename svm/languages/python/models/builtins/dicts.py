@@ -6,6 +6,7 @@ import collections.abc
 from typing import Any
 
 from svm.languages.python.runtime.calls import call, call_method
+from svm.languages.python.runtime.length_hints import listed
 from svm.languages.python.runtime.protocols import is_same_item
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -46,36 +47,36 @@ def _construct(svm: SVM, /, *args: Value, **kwargs: Value) -> ValueOrCall:
 
 @interpreted
 def _filled(self: Any, args: Any, kwargs: Any) -> Any:
-    update_with(self, args, kwargs, dict.__setitem__)
+    update_with(self, args, kwargs)
     return self
 
 
 @interpreted_model(methods(dict, "__init__", "update"))
 def _update(self: Any, /, *args: Any, **kwargs: Any) -> None:
-    update_with(self, args, kwargs, dict.__setitem__)
+    update_with(self, args, kwargs)
 
 
 @interpreted
-def update_with(self: Any, args: Any, kwargs: Any, store: Any) -> None:
+def update_with(self: Any, args: Any, kwargs: Any) -> None:
     if len(args) > 1:
         raise TypeError(f"dict expected at most 1 argument, got {len(args)}")
     for source in args:
         if isinstance(source, dict) and type(source).__iter__ is dict.__iter__:
-            if store is not dict.__setitem__ or not _shares(self, source):
+            if not _shares(self, source):
                 for key, value in dict.items(source):
-                    store(self, key, value)
+                    dict.__setitem__(self, key, value)
         elif hasattr(source, "keys"):
-            for key in list(source.keys()):
-                store(self, key, source[key])
+            for key in listed(source.keys()):
+                dict.__setitem__(self, key, source[key])
         else:
             for position, element in enumerate(source):
-                pair = tuple(element)
+                pair = element if type(element) is tuple else listed(element)
                 if len(pair) != 2:
                     size = f"has length {len(pair)}; 2 is required"
                     raise ValueError(f"dictionary update sequence element #{position} {size}")
-                store(self, pair[0], pair[1])
+                dict.__setitem__(self, pair[0], pair[1])
     for key, value in kwargs.items():
-        store(self, key, value)
+        dict.__setitem__(self, key, value)
 
 
 @primitive
@@ -177,12 +178,13 @@ def clear(svm: SVM, self: Ref) -> None:
 
 @interpreted_model(methods(dict, "copy"))
 def _copy(self: Any) -> Any:
-    return dict(self)
+    # An empty dict is not asked for its keys, whatever its class says.
+    return dict(self) if type(self) is dict or dict.__len__(self) else {}
 
 
 @interpreted_model(methods(dict, "__or__"))
 def _merged(self: Any, other: Any) -> Any:
-    return _filled(dict(self), (other,), {}) if isinstance(other, dict) else NotImplemented
+    return _filled(_copy(self), (other,), {}) if isinstance(other, dict) else NotImplemented
 
 
 @interpreted_model(methods(dict, "__ror__"))

@@ -11,7 +11,7 @@ from typing import Any
 from svm.languages.python.runtime import iteration
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.generators import MAY_GO_ON
-from svm.languages.python.runtime.iteration import appended, start_walk, take_step
+from svm.languages.python.runtime.iteration import appended, drop_stop, start_walk, take_step
 from svm.languages.python.runtime.protocols import call_special, has_special, length, special, to_index
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -21,7 +21,7 @@ from svm.languages.python.runtime.registry import (
     model,
     primitive,
 )
-from svm.languages.python.tables.order import never_tie, note_ranked, note_sorted, note_summed
+from svm.languages.python.tables.order import never_tie, note_ranked, note_sorted, note_stopped, note_summed
 from svm.languages.python.values.base import DONE, MISSING, type_of
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import lookup, write, writes_to
@@ -61,7 +61,8 @@ def _next(svm: SVM, source: Value, default: Value = MISSING, /) -> ValueOrCall:
 def _next_or(source: Any, default: Any) -> Any:
     try:
         return next(source)
-    except StopIteration:
+    except StopIteration as stop:
+        drop_stop(stop)
         return default
 
 
@@ -93,16 +94,18 @@ async def _awaited_or(step: Any, default: Any) -> Any:
 
 @interpreted_model(any)
 def _any(iterable: Any, /) -> bool:
-    for item in iterable:  # noqa: SIM110 (this is `any`)
+    for item in iterable:
         if item:
+            note_stopped()
             return True
     return False
 
 
 @interpreted_model(all)
 def _all(iterable: Any, /) -> bool:
-    for item in iterable:  # noqa: SIM110 (this is `all`)
+    for item in iterable:
         if not item:
+            note_stopped()
             return False
     return True
 
@@ -118,6 +121,7 @@ def _note_rounding(svm: SVM) -> None:
 @interpreted_model(sum)
 def _sum(iterable: Any, /, start: Any = 0) -> Any:
     if isinstance(start, (str, bytes, bytearray)):
+        iter(iterable)
         raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
     for item in iterable:
         start = start + item
@@ -182,7 +186,8 @@ def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> list[
 
 @interpreted_model(enumerate)
 def _enumerate(iterable: Any, start: Any = 0) -> Iterator[Any]:
-    return _counted(start_walk(iterable), to_index(start))
+    start = to_index(start)
+    return _counted(start_walk(iterable), start)
 
 
 @interpreted
@@ -202,7 +207,8 @@ def _walks(iterables: tuple[Any, ...]) -> Any:
 
 @interpreted_model(zip)
 def _zip(*iterables: Any, strict: Any = False) -> Iterator[Any]:
-    return _zipped(_walks(iterables), bool(strict))
+    strict = bool(strict)
+    return _zipped(_walks(iterables), strict)
 
 
 @interpreted

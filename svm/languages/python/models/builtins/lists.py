@@ -13,9 +13,9 @@ from svm.languages.python.models.builtins.sequences import (
     subscript,
 )
 from svm.languages.python.runtime import protocols
-from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.iteration import start_walk
-from svm.languages.python.runtime.length_hints import has_own_hint, reserve_room
+from svm.languages.python.runtime.length_hints import has_own_hint, listed, reserve_room
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -204,6 +204,7 @@ def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> ValueOrCall:
         return None
     added = items_without_running(svm, force(svm, item))
     if added is None:
+        slices.ends(svm, key, svm.load(target).length)  # A bad slice fails before any item is taken.
         return call(svm, _set_gathered, (target, key, item))
     set_slice(svm, target, key, added)
     return None
@@ -211,7 +212,12 @@ def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> ValueOrCall:
 
 @interpreted
 def _set_gathered(target: Any, key: slice, iterable: Any) -> None:
-    list.__setitem__(target, key, list(iterable))
+    size = list.__len__(target)
+    items = list.copy(target) if _is_itself(target, iterable) else listed(iterable)
+    if list.__len__(target) != size:
+        # Which of the two sizes the slice is fitted to depends on the version of Python.
+        give_up("resizing a list while a slice of it is assigned")
+    list.__setitem__(target, key, items)
 
 
 def set_slice(svm: SVM, target: Ref, key: slice, added: Seq) -> None:

@@ -242,10 +242,11 @@ def _count(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
 
 @interpreted
 def _count_by_running(value: Any, item: Any) -> int:
-    count = 0
-    for index in range(_size(value)):
+    count = index = 0
+    while index < _size(value):
         if _same(_at(value, index), item):
             count += 1
+        index += 1
     return count
 
 

@@ -22,8 +22,9 @@ from svm.languages.python.tables.access import TableShape, iterate, iterators, t
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.order import in_likely_order, member_kinds, note_added, observe_order
 from svm.languages.python.tables.table import Entry, Table
-from svm.languages.python.values.base import is_a
+from svm.languages.python.values.base import is_a, type_of
 from svm.languages.python.values.exceptions import throw
+from svm.languages.python.values.host_attributes import lookup
 from svm.languages.python.values.shapes import Shape, shape_of
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -136,7 +137,7 @@ def _pop(svm: SVM, self: Ref) -> Value:
     first = (slots[0],) if slots else table.following(svm)
     if first is None:
         throw(svm, KeyError, "pop from an empty set")
-    observe_order(svm, table, may_reduce=False)
+    observe_order(svm, table)
     svm.store(self, table.without(svm, first[0]))
     return table.entry(svm, first[0]).key
 
@@ -164,7 +165,7 @@ def _iterate(svm: SVM, self: Ref) -> Value:
 
 @interpreted_model(methods(SETS, "__repr__"))
 def _repr(self: Any) -> str:
-    if not self:
+    if not frozenset(self):
         return f"{type(self).__name__}()"
     members = "{" + ", ".join([repr(item) for item in self]) + "}"
     return members if type(self) is set else f"{type(self).__name__}({members})"
@@ -251,15 +252,13 @@ def _common_members(members: Any, iterable: Any) -> Any:
     for item in iterable:
         if frozenset((item,)) <= frozenset(members):
             common.add(item)
-            if len(common) >= len(members):
+            if len(common) >= len(frozenset(members)):
                 break
     return common
 
 
-def _model_operation(
-    combine: Combine, operator: str, name: str, updating: str, one_by_one: Any = None
-) -> None:
-    """Models one operation in all its forms: the operator, reflected and in place, and its two methods."""
+def _model_operator(combine: Combine, operator: str) -> Callable[..., Any]:
+    """Models an operator, also reflected and in place. It gives the last as a primitive."""
 
     def fresh(svm: SVM, self: Ref, other: Value, /) -> Value:
         if not is_a(other, SETS):
@@ -277,24 +276,31 @@ def _model_operation(
         lambda svm, self, other, /: fresh(svm, other, self) if is_a(other, SETS) else NotImplemented
     )
     model(methods(set, f"__i{operator}__"))(in_place)
-    apply, copy = primitive(in_place), primitive(_copy)
-    stops_early = combine is _intersection
+    return primitive(in_place)
+
+
+_unite = _model_operator(_union, "or")
+_intersect = _model_operator(_intersection, "and")
+_subtract = _model_operator(_difference, "sub")
+_toggle = _model_operator(_symmetric_difference, "xor")
+_copied = primitive(_copy)
+
+
+def _model_methods(name: str, updating: str, at_once: Any, one_by_one: Any) -> None:
+    """Models the two methods of an operation that changes a set as the items come."""
 
     @interpreted
-    def update(self: Any, *others: Any) -> None:
+    def update(self: Any, /, *others: Any) -> None:
         for other in others:
-            if stops_early:
-                members = _all_at_once(other)
-                apply(self, _common_members(self, other) if members is None else members)
-            elif isinstance(other, SETS) or one_by_one is None:
-                apply(self, frozenset(other))
+            if isinstance(other, SETS):
+                at_once(self, other)
             else:
                 # The iterable may be reading this very set.
                 one_by_one(self, other)
 
     @interpreted
-    def combined(self: Any, *others: Any) -> Any:
-        result = copy(self)
+    def combined(self: Any, /, *others: Any) -> Any:
+        result = _copied(self)
         update(result, *others)
         return result
 
@@ -302,10 +308,40 @@ def _model_operation(
     interpreted_model(methods(SETS, name))(combined)
 
 
-_model_operation(_union, "or", "union", "update", collect)
-_model_operation(_intersection, "and", "intersection", "intersection_update")
-_model_operation(_difference, "sub", "difference", "difference_update", _discard_all)
-_model_operation(_symmetric_difference, "xor", "symmetric_difference", "symmetric_difference_update")
+_model_methods("union", "update", _unite, collect)
+_model_methods("difference", "difference_update", _subtract, _discard_all)
+
+
+@interpreted_model(methods(SETS, "intersection"))
+def _common_to_all(self: Any, /, *others: Any) -> Any:
+    result = self
+    for other in others:
+        members = _all_at_once(other)
+        members = _common_members(result, other) if members is None else members
+        result = _intersect(_copied(result), members)
+    return result if others else _copied(self)
+
+
+@primitive
+def _replace(svm: SVM, self: Ref, members: Ref) -> None:
+    svm.store(self, _following_on(table_of(svm, self), table_of(svm, members)))
+
+
+@interpreted_model(methods(set, "intersection_update"))
+def _keep_common(self: Any, /, *others: Any) -> None:
+    # The set changes only after all the iterables have been read.
+    _replace(self, _common_to_all(self, *others))
+
+
+@interpreted_model(methods(SETS, "symmetric_difference"))
+def _in_only_one(self: Any, other: Any, /) -> Any:
+    members = frozenset(other)
+    return _toggle(_copied(self), members)
+
+
+@interpreted_model(methods(set, "symmetric_difference_update"))
+def _keep_in_only_one(self: Any, other: Any, /) -> None:
+    _toggle(self, frozenset(other))
 
 
 def _is_within(svm: SVM, small: Table, large: Table, sizes: Callable[[Value, Value], Value]) -> Value:
@@ -354,8 +390,15 @@ def _is_superset(self: Any, other: Any, /) -> Any:
     return all(frozenset((item,)) <= frozenset(self) for item in other)
 
 
+@primitive
+def _has_own_iter(svm: SVM, value: Value) -> bool:
+    return is_a(value, SETS) and not hasattr(lookup(svm, type_of(value), "__iter__"), "__objclass__")
+
+
 @interpreted_model(methods(SETS, "isdisjoint"))
 def _is_disjoint(self: Any, other: Any, /) -> Any:
-    if (members := _all_at_once(other)) is not None:
+    # Here alone, CPython walks an instance of a subclass through its `__iter__`.
+    is_walked = _has_own_iter(other) and other is not self
+    if not is_walked and (members := _all_at_once(other)) is not None:
         return not frozenset(self) & members
     return not any(frozenset((item,)) <= frozenset(self) for item in other)

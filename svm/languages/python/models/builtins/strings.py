@@ -9,6 +9,7 @@ from svm.languages.python.models.builtins.sequences import items_without_running
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.iteration import steps
+from svm.languages.python.runtime.length_hints import listed
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model, primitive
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.seq import Seq
@@ -281,7 +282,7 @@ def _pieces(svm: SVM, segment: Any) -> list[Value]:
 @interpreted
 def _join_gathered(receiver: Any, iterable: Any) -> Any:
     base: Any = str if isinstance(receiver, str) else bytes if isinstance(receiver, bytes) else bytearray
-    size, items = base is bytearray and len(receiver), list(iterable)
+    size, items = base is bytearray and len(receiver), listed(iterable)
     if base is bytearray and len(receiver) != size:
         give_up("resizing a bytearray during its own join")
     return base.join(receiver, items)

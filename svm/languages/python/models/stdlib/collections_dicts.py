@@ -12,6 +12,7 @@ from svm.languages.python.models.builtins.dict_views import model_views
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
+from svm.languages.python.tables.repr_guard import Printing
 from svm.languages.python.values.base import MISSING, fields_of
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.set_order import note_effect
@@ -57,34 +58,48 @@ def _initialize(self: Any, factory: Any = None, /, *args: Any, **kwargs: Any) ->
     if factory is not None and not callable(factory):
         raise TypeError("first argument must be callable or None")
     _set_factory(self, factory)
-    dicts.update_with(self, args, kwargs, dict.__setitem__)
+    dicts.update_with(self, args, kwargs)
 
 
 _note_effect = primitive(note_effect)
+_factory_of = primitive(_factory)
 
 
 @interpreted_model(methods(defaultdict, "__missing__"))
 def _missing(self: Any, key: Any) -> Any:
-    if self.default_factory is None:
+    factory = _factory_of(self)
+    if factory is None:
         raise KeyError(key)
     _note_effect()
-    value = self[key] = self.default_factory()
+    value = self[key] = factory()
     return value
 
 
 @interpreted
 def _joined(result: Any, other: Any) -> Any:
-    result.update(other)
+    """Adds the entries as `|` and `|=` do, which is not through a subclass's `update`."""
+    if isinstance(result, OrderedDict):
+        _update(result, other)
+    else:
+        dict.update(result, other)
     return result
 
 
 @interpreted
 def _like(self: Any, items: Any) -> Any:
-    return type(self)(self.default_factory, items) if isinstance(self, defaultdict) else type(self)(items)
+    return type(self)(_factory_of(self), items) if isinstance(self, defaultdict) else type(self)(items)
 
 
 _BOTH = (defaultdict, OrderedDict)
-interpreted_model(methods(_BOTH, "copy", "__copy__"))(lambda self: _like(self, self))
+interpreted_model(methods(defaultdict, "copy", "__copy__"))(lambda self: _like(self, self))
+
+
+@interpreted_model(methods(OrderedDict, "copy"))
+def _copy(self: Any) -> Any:
+    copied = type(self)()
+    for key in OrderedDict.__iter__(self):
+        copied[key] = self[key]
+    return copied
 
 
 @interpreted_model(methods(_BOTH, "__or__"))
@@ -94,12 +109,14 @@ def _merged(self: Any, other: Any) -> Any:
 
 @interpreted_model(methods(_BOTH, "__ror__"))
 def _merged_into(self: Any, other: Any) -> Any:
+    if isinstance(other, OrderedDict if isinstance(self, OrderedDict) else defaultdict):
+        return _merged(other, self)
     return _joined(_like(self, other), self) if isinstance(other, dict) else NotImplemented
 
 
 @interpreted_model(methods(defaultdict, "__repr__"))
 def _default_repr(self: Any) -> str:
-    return f"{type(self).__name__}({self.default_factory!r}, {dict.__repr__(self)})"
+    return f"{type(self).__name__}({_factory_of(self)!r}, {dict.__repr__(self)})"
 
 
 model_views(OrderedDict)
@@ -118,8 +135,25 @@ interpreted_model(methods(OrderedDict, "__ior__"))(_joined)
 
 @interpreted_model(methods(OrderedDict, "__init__", "update"))
 def _update(self: Any, /, *args: Any, **kwargs: Any) -> None:
-    store = dict.__setitem__ if type(self) is OrderedDict else type(self).__setitem__
-    dicts.update_with(self, args, kwargs, store)
+    """Unlike a dict's, it goes through the methods of both sides, and takes each key as it comes."""
+    if len(args) > 1:
+        raise TypeError(f"expected at most 1 argument, got {len(args)}")
+    for source in (*args, kwargs) if kwargs else args:
+        if type(source) is dict and type(self) is OrderedDict:
+            dict.update(self, source)
+        elif type(source) is dict:
+            _add_pairs(self, list(source.items()))
+        elif hasattr(source, "keys"):
+            for key in source.keys():  # noqa: SIM118 (the protocol is `keys`)
+                self[key] = source[key]
+        else:
+            _add_pairs(self, source.items() if hasattr(source, "items") else source)
+
+
+@interpreted
+def _add_pairs(self: Any, pairs: Any) -> None:
+    for key, value in pairs:
+        self[key] = value
 
 
 @interpreted_model(methods(OrderedDict, "setdefault"))
@@ -132,6 +166,7 @@ def _set_default(self: Any, key: Any, default: Any = None) -> Any:
 
 @interpreted_model(methods(OrderedDict, "popitem"))
 def _pop_item(self: Any, last: Any = True) -> Any:
+    last = bool(last)
     if not dict.__len__(self):
         raise KeyError("dictionary is empty")
     return dict.popitem(self) if last else _pop_first(self)
@@ -179,5 +214,9 @@ _PRINTS_PAIRS = "[" in repr(OrderedDict(a=1))
 
 @interpreted_model(methods(OrderedDict, "__repr__"))
 def _ordered_repr(self: Any) -> str:
-    items = "" if not self else repr(list(self.items())) if _PRINTS_PAIRS else dict.__repr__(self)
-    return f"{type(self).__name__}({items})"
+    if len(self) == 0:
+        return f"{type(self).__name__}()"
+    with Printing(self) as is_nested:
+        if is_nested:
+            return "..."
+        return f"{type(self).__name__}({list(self.items()) if _PRINTS_PAIRS else dict.copy(self)!r})"

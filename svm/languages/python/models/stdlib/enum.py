@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import operator
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
@@ -15,15 +16,38 @@ from svm.languages.python.runtime.registry import (
     model,
     primitive,
 )
+from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.tables.keys import note_search_by_equality
-from svm.languages.python.values.base import as_int
+from svm.languages.python.values.base import ADOPTED, as_int
 from svm.languages.python.values.exceptions import host_call
+from svm.languages.python.values.host_attributes import writes_to
 from svm.machine.svm import SVM
 from svm.terms.term import Term, Value
 
 
+def _leave_if_changed(svm: SVM, cls: Any) -> None:
+    """The models read the real class's tables, where a path's changes do not show."""
+    for name in ("_value2member_map_", "_member_map_", "_member_names_"):
+        if name in writes_to(svm, cls) or _is_changed(svm, getattr(cls, name)):
+            svm.hand_over(f"an enum whose {name} has been changed is not modelled")
+
+
+def _is_changed(svm: SVM, host: Any) -> bool:
+    adopted = svm.get(ADOPTED[id(host)])
+    if adopted is None:
+        return False
+    if isinstance(host, dict):
+        entries = svm.load(adopted[0]).entries.at_hand() or ()
+        ours = [part for entry in entries if entry is not None for part in (entry.key, entry.value)]
+        real = [part for pair in host.items() for part in pair]
+    else:
+        ours, real = list(fixed_items(svm, adopted[0]) or ()), host
+    return len(ours) != len(real) or not all(map(operator.is_, ours, real))
+
+
 @primitive
 def _members(svm: SVM, cls: Any) -> tuple[Any, ...]:
+    _leave_if_changed(svm, cls)
     return tuple(cls._member_map_[name] for name in cls._member_names_)
 
 
@@ -47,6 +71,7 @@ def _entries(cls: Any) -> tuple[tuple[Any, Any], ...]:
 
 @model(enum.EnumType.__call__)
 def _call(svm: SVM, cls: Any, value: Value, /) -> ValueOrCall:
+    _leave_if_changed(svm, cls)
     if issubclass(cls, enum.Flag) and as_int(value) is not None and not isinstance(value, cls):
         return host_call(svm, cls, svm.pin(as_int(value)))
     entries = _entries(cls)
@@ -72,6 +97,7 @@ def _by_value(cls: Any, value: Any, entries: Any) -> Any:
 
 def _on_host(method: Any, svm: SVM, member: Any, *others: Value) -> ValueOrCall:
     """Runs a method of `Flag` for real. It may add members to the class, but nobody can tell that."""
+    _leave_if_changed(svm, type(member))
     if not all(type(other) is Term or isinstance(other, int | enum.Flag) for other in others):
         return (
             NotImplemented if method is not enum.Flag.__contains__ else host_call(svm, method, member, None)

@@ -144,9 +144,12 @@ def _call_cached(self: Any, /, *args: Any, **kwargs: Any) -> Any:
     counts[is_hit] = counts.get(is_hit, 0) + 1
     if not is_hit:
         result = function(*args, **kwargs)
-    if size != 0:
+    if size is None:
         cache[key] = result
-        if size is not None and len(cache) > size:
+    elif size != 0:
+        # If the call has itself cached this key, that result stays.
+        cache.setdefault(key, result)
+        if len(cache) > size:
             del cache[next(iter(cache))]
     return result
 

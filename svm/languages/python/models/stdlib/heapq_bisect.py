@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import heapq
 from collections.abc import Callable
+from types import BuiltinFunctionType
 from typing import Any
 
 from svm.languages.python.models.builtins.operands import to_machine_int
@@ -18,7 +19,12 @@ from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
-_ON_LISTS = ("heappush", "heappop", "heapify", "heapreplace", "heappushpop")
+_ON_LISTS = tuple(
+    name
+    for verb in ("heappush", "heappop", "heapify", "heapreplace", "heappushpop")
+    for name in (verb, f"{verb}_max", f"_{verb}_max")
+    if isinstance(getattr(heapq, name, None), BuiltinFunctionType)
+)
 _USED_BY_TWIN = ("append", "pop", "__getitem__", "__setitem__", "__len__", "__bool__", "__getattribute__")
 
 
@@ -39,6 +45,8 @@ def _note_disorder(svm: SVM) -> None:
 
 
 def _on_a_list(name: str, twin: Callable[..., Any]) -> Callable[..., Any]:
+    needs_item = name.strip("_").removesuffix("_max") in ("heappop", "heapreplace")
+
     @interpreted
     def checked(heap: Any, /, *args: Any) -> Any:
         if type(heap) is not list:
@@ -46,7 +54,7 @@ def _on_a_list(name: str, twin: Callable[..., Any]) -> Callable[..., Any]:
                 raise TypeError(f"{name}() argument must be list, not {type(heap).__name__}")
             if _has_overrides(heap):
                 give_up("a heap that overrides the methods of list")
-        if name in ("heappop", "heapreplace") and not heap:
+        if needs_item and not heap:
             raise IndexError("index out of range")
         try:
             return twin(heap, *args)

@@ -11,9 +11,12 @@ from typing import Any
 from svm.languages.python.models.builtins.dicts import is_same
 from svm.languages.python.models.builtins.operands import to_machine_int
 from svm.languages.python.runtime.calls import give_up
-from svm.languages.python.runtime.protocols import to_index
-from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods
+from svm.languages.python.runtime.generators import is_stand_in
+from svm.languages.python.runtime.protocols import has_special, to_index
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.values.base import DONE, MISSING
+from svm.machine.svm import SVM
+from svm.terms.term import Value
 
 Items = Iterator[Any]
 
@@ -140,7 +143,9 @@ def _sliced(source: Items, wanted: int, stop: int | None, step: int) -> Items:
 def _slice(source: Any, first: Any, second: Any = MISSING, step: Any = None, /) -> Items:
     start, stop = (None, first) if second is MISSING else (first, second)
     for value, least in ((stop, 0), (start, 0), (step, 1)):
-        if value is not None and not (isinstance(value, int) and least <= to_index(value) <= sys.maxsize):
+        if value is not None and not (
+            has_special(value, "__index__") and least <= to_index(value) <= sys.maxsize
+        ):
             raise ValueError(
                 f"Arguments for islice() must be None or an integer: {least} <= x <= sys.maxsize."
             )
@@ -186,6 +191,11 @@ def _shared(source: Items, seen: list[Any], readers: list[int]) -> Items:
         position += 1
 
 
+@primitive
+def _is_tee(svm: SVM, source: Value) -> bool:
+    return is_stand_in(svm, source) and svm.load(source).function.name == _shared.__name__
+
+
 @interpreted_model(itertools.tee)
 def _tee(iterable: Any, count: int = 2, /) -> Any:
     count = to_machine_int(count)
@@ -194,6 +204,9 @@ def _tee(iterable: Any, count: int = 2, /) -> Any:
     seen: list[Any] = []
     readers: list[int] = []
     source = iter(iterable if count else ())
+    if _is_tee(source) or has_special(source, "__copy__"):
+        # CPython copies such an iterator, and whether it also gives out the original depends on the version.
+        give_up("a tee of an iterator that can be copied")
     return tuple([_shared(source, seen, readers) for _ in range(count)])
 
 
@@ -212,7 +225,8 @@ class _Groups:
             self.item, self.key = item, item if self.key_of is None else self.key_of(item)
         return item is not DONE
 
-    def groups(self) -> Items:
+    def groups(self, source: Items) -> Items:
+        """It takes the source so that the VM can tell, at the end, whether that may give more."""
         current = DONE
         while True:
             self.turn += 1
@@ -228,7 +242,10 @@ class _Groups:
             yield item
 
 
-interpreted_model(itertools.groupby)(lambda iterable, key=None: _Groups(iter(iterable), key).groups())
+@interpreted_model(itertools.groupby)
+def _group_by(iterable: Any, key: Any = None) -> Items:
+    source = iter(iterable)
+    return _Groups(source, key).groups(source)
 
 
 @interpreted
@@ -260,8 +277,12 @@ def _selections(pool: Any, size: int, may_follow: Any, chosen: tuple[int, ...]) 
 def _selector(may_follow: Any, repeats: bool = False, needs_size: bool = True) -> Callable[..., Items]:
     @interpreted
     def select(iterable: Any, r: Any = None) -> Items:
+        if needs_size:
+            r = to_machine_int(operator.index(r))
         pool = tuple(iterable)
-        size = len(pool) if r is None and not needs_size else to_machine_int(operator.index(r))
+        if r is not None and not isinstance(r, int):
+            raise TypeError("Expected int as r")
+        size = len(pool) if r is None else to_machine_int(r)
         if size < 0:
             raise ValueError("r must be non-negative")
         return _selections(pool, size, may_follow, ()) if repeats or size <= len(pool) else _chained(())
@@ -299,10 +320,10 @@ def _batches(source: Items, size: int, strict: bool) -> Items:
 
 @interpreted
 def _batched(iterable: Any, n: int, *, strict: bool = False) -> Items:
-    n = to_machine_int(n)
+    n, strict = to_machine_int(n), bool(strict)
     if n < 1:
         raise ValueError("n must be at least one")
-    return _batches(iter(iterable), n, bool(strict))
+    return _batches(iter(iterable), n, strict)
 
 
 if sys.version_info >= (3, 12):

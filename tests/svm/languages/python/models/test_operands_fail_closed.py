@@ -11,7 +11,7 @@ from tests.svm.languages.python import oracle
 FOLDER = Path(__file__).parents[4] / "data" / "faults"
 CASES = [
     f"{file}::{name}"
-    for file in ("wrong_operands.py", "wrong_orders.py", "wrong_states.py")
+    for file in ("wrong_operands.py", "wrong_orders.py", "wrong_states.py", "wrong_steps.py")
     for name in re.findall(r"def ((?:left|same)_\w+)", (FOLDER / file).read_text(encoding="utf-8"))
 ]
 

@@ -172,7 +172,7 @@ WIDENED = """
     _subclassed_tuple
 
     _count_elements _initialize _missing _joined _like _merged _merged_into _default_repr _update _set_default
-    _pop_item _move_to_end _equal _ordered_repr <lambda> <lambda> <lambda>
+    _pop_item _move_to_end _equal _ordered_repr _copy _add_pairs <lambda> <lambda> <lambda>
 """
 
 
