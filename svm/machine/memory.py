@@ -104,6 +104,15 @@ class Memory:
         page[address & 31] = self._newest
         return books
 
+    def changed_since(self, earlier: Memory, after: int = 0) -> Iterator[int]:
+        """The addresses above `after` of the objects that `earlier` had too, but with another content."""
+        ours, theirs = self._books_with_newest(), earlier._books_with_newest()
+        for first in range(after >> 5 << 5, earlier.allocated + 1, 32):
+            page, old_page = (books[first >> 10][first >> 5 & 31] for books in (ours, theirs))
+            if page is not old_page:
+                addresses = range(max(first, after + 1), min(first + 32, earlier.allocated + 1))
+                yield from (at for at in addresses if page[at & 31] is not old_page[at & 31])
+
     def get(self, slot: Slot[T]) -> T:
         value: T = self.slots.get(slot, slot.family.default)
         return value

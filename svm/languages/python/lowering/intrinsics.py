@@ -18,6 +18,7 @@ from svm.languages.python.runtime import generators, protocols
 from svm.languages.python.runtime.attributes import Super, get_attribute
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended, iterator
+from svm.languages.python.runtime.length_hints import listed
 from svm.languages.python.runtime.outside_reads import note_global
 from svm.languages.python.runtime.protocols import has_special, special
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive, primitive
@@ -174,8 +175,12 @@ def keyword_pairs(mapping: Any) -> Any:
         raise TypeError(f"argument after ** must be a mapping, not {type(mapping).__name__}")
     pairs: Any = ()
     # As `dict` does, a call skips the methods of a subclass of dict that has no `__iter__` of its own.
-    for pair in dict.items(mapping if type(mapping) is dict else dict(mapping)):
-        pairs = appended(pairs, pair)
+    if isinstance(mapping, dict) and type(mapping).__iter__ is dict.__iter__:
+        for pair in dict.items(mapping):
+            pairs = appended(pairs, pair)
+    else:
+        for name in listed(mapping.keys()):
+            pairs = appended(pairs, (name, mapping[name]))
     return pairs
 
 

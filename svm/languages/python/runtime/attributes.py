@@ -218,7 +218,8 @@ def _bind(svm: SVM, found: Value, receiver: Value, owner: type) -> ValueOrCall:
     if kind in (property, _TUPLE_FIELD, *STORED):
         return found if receiver is MISSING else _read_descriptor(svm, found, receiver)
     if id(found) in _ENUM_FIELDS and receiver is not MISSING:
-        return getattr(receiver, _ENUM_FIELDS[id(found)])
+        field = _ENUM_FIELDS[id(found)]
+        return get_plainly(svm, receiver, field) if writes_to(svm, receiver) else getattr(receiver, field)
     return found if kind is BuiltinFunctionType else _bind_by_getter(svm, found, receiver, owner)
 
 

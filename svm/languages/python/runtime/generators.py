@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from types import CoroutineType, FunctionType, GeneratorType
+from types import CoroutineType, GeneratorType
 from typing import NamedTuple
 
 from svm.ir.function import Function
 from svm.languages.python.runtime.registry import ValueOrCall
-from svm.languages.python.runtime.routines import Closure, Routine
+from svm.languages.python.runtime.routines import Routine
 from svm.languages.python.values.base import (
     DONE,
     MISSING,
@@ -21,7 +21,7 @@ from svm.languages.python.values.base import (
 )
 from svm.languages.python.values.exceptions import HANDLING, throw, throw_object
 from svm.languages.python.values.host_attributes import lookup
-from svm.languages.python.values.set_order import note_effect, note_step
+from svm.languages.python.values.set_order import note_effect
 from svm.languages.python.values.views import View
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
@@ -85,7 +85,6 @@ def resume(
 ) -> ValueOrCall:
     """Runs a generator up to its next item. `Resumption` explains the arguments."""
     state: Suspended = svm.load(generator)
-    note_step(svm, generator)
     if not (state.function.hidden or state.function.name.endswith("<genexpr>")):
         note_effect(svm)
     if state.is_lent:
@@ -96,6 +95,8 @@ def resume(
         if is_stand_in(svm, generator):
             svm.hand_over("using a built-in iterator from inside its own step is not modelled")
         throw(svm, ValueError, f"{generator.type.__name__} already executing")
+    if thrown is not None and state.pc == 0 and state.registers is not None and is_a(thrown, StopIteration):
+        svm.hand_over("throwing StopIteration into a generator that has not started is not modelled")
     if state.registers is None or (thrown is not None and state.pc == 0):
         svm.store(generator, Suspended(state.function, None))
         if thrown is not None:
@@ -206,9 +207,9 @@ def _has_lively_source(svm: SVM) -> bool:
         for source in argument if type(argument) is tuple else (argument,):
             if is_stand_in(svm, source) and svm.load(source).pc == _BROKEN:
                 return True
-            if type(source) is Ref and isinstance(
-                getattr(source.type, "__next__", None), FunctionType | Closure
-            ):
+            # Of the iterators that the VM has, only the built-in ones are sure to stay at their end.
+            is_iterator = type(source) is Ref and hasattr(source.type, "__next__")
+            if is_iterator and source.type.__module__ != "builtins":
                 return True
     return False
 

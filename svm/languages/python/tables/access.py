@@ -12,7 +12,7 @@ from svm.languages.python.tables.order import end_of_members, observe_order
 from svm.languages.python.tables.table import Entry, Table, host_table
 from svm.languages.python.values.base import DONE, Viewable, adopts, force
 from svm.languages.python.values.exceptions import throw
-from svm.languages.python.values.set_order import note_step
+from svm.languages.python.values.set_order import note_read
 from svm.languages.python.values.shapes import Entries, Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
@@ -27,7 +27,10 @@ _constants: dict[int, tuple[list[int], Any, Table]] = {}
 
 
 def table_of(svm: SVM, value: Value) -> Table:
-    table: Table = svm.load(value if type(value) is Ref else force(svm, value))
+    owner: Ref = value if type(value) is Ref else force(svm, value)
+    if owner.type is not dict:
+        note_read(svm, owner)
+    table: Table = svm.load(owner)
     return table
 
 
@@ -84,7 +87,6 @@ def _advance(svm: SVM, iterator: Ref, in_loop: bool = True) -> Value:
     cursor: Cursor = svm.load(iterator)
     if cursor.position is None:
         return DONE
-    note_step(svm, iterator)
     table: Table = svm.load(cursor.owner)
     if table.version != cursor.version or table.count != cursor.count:
         _changed(svm, cursor, table)

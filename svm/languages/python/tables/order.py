@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import datetime
 import enum
 from functools import lru_cache
@@ -14,7 +13,8 @@ from svm.languages.python.runtime.generators import resumption_of
 from svm.languages.python.runtime.registry import lazy_primitive, primitive
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.tables.table import Table
-from svm.languages.python.values.base import force, is_a, type_of
+from svm.languages.python.values.base import Symbolic, Viewable, force, is_a, type_of
+from svm.languages.python.values.host_attributes import WRITTEN
 from svm.languages.python.values.set_order import (
     IN_OUR_ORDER,
     OBSERVED,
@@ -24,6 +24,7 @@ from svm.languages.python.values.set_order import (
     is_in_our_order,
 )
 from svm.languages.python.values.shapes import Lazy
+from svm.machine.memory import Record
 from svm.machine.state import Frame
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -32,6 +33,8 @@ from svm.terms.term import Value
 
 _REDUCERS = frozenset({"sum", "min", "max", "extreme", "sorted", "all", "any", "collect", "discard_all"})
 """The interpreted functions whose result is the same in any order, unless they are given a `key`."""
+_UPDATING = frozenset({"collect", "discard_all"})
+"""The reducers that change the set that is their first argument."""
 _JUDGING = frozenset({"sum", "min", "max", "extreme", "sorted"})
 """The reducers for which that holds only of some values: not of floats, say, or of values that tie."""
 _TOTALLY_ORDERED = frozenset({int, bool, str, bytes, datetime.date, datetime.timedelta})
@@ -70,7 +73,7 @@ def observe_order(svm: SVM, table: Table, iterator: Ref | None = None, is_first:
     reducer = _reducer(svm.frame(), in_one_order) if iterator is not None else None
     if reducer is not None and iterator is not None and in_one_order and not _is_own_pass(svm, iterator):
         if is_first:
-            _begin_pass(svm, iterator)
+            _begin_pass(svm, iterator, reducer)
         else:
             reducer = None
     # Members of different classes may tie, or fail in different ways.
@@ -85,10 +88,37 @@ def _height(svm: SVM) -> int:
     return sum(1 for _ in svm.frame().stack())
 
 
-def _begin_pass(svm: SVM, iterator: Ref) -> None:
-    running = [resumed.generator for resumed in map(resumption_of, svm.frame().stack()) if resumed]
+def _begin_pass(svm: SVM, iterator: Ref, reducer: str) -> None:
+    frames = list(svm.frame().stack())
+    running = [resumed.generator for resumed in map(resumption_of, frames) if resumed]
     addresses = tuple(one.address for one in (iterator, *running))
-    svm.set(PASSES, (*svm.get(PASSES), Pass(addresses, _height(svm), svm.memory.allocated)))
+    reader = next(frame for frame in frames if not frame.function.name.endswith("<genexpr>"))
+    is_update = reducer in _UPDATING
+    gathers = is_update or reducer == "sorted" or not reader.function.hidden
+    target = (reader.registers[0].address, reader.function) if is_update else None
+    begun = Pass(addresses, len(frames), gathers, target, ((0, svm.memory),))
+    svm.set(PASSES, (*svm.get(PASSES), begun))
+
+
+def _end_pass(svm: SVM) -> None:
+    """Ends the innermost pass. What one member's turn has changed, another's may have seen."""
+    *outer, ended = svm.get(PASSES)
+    svm.set(PASSES, tuple(outer))
+    changed = {
+        address
+        for after, earlier in ended.shared
+        for address in svm.memory.changed_since(earlier, after)
+        if address not in ended.iterators and not _is_variable(svm.memory.at(address))
+    }
+    if ended.target is not None:
+        changed.add(ended.target[0])
+    if len(changed) > ended.gathers or svm.get(WRITTEN) is not ended.shared[0][1].get(WRITTEN):
+        svm.mark(OBSERVED)
+
+
+def _is_variable(content: Value) -> bool:
+    """Whether this is what a cell holds. A comprehension may keep its own variables in cells."""
+    return isinstance(content, Symbolic) or not isinstance(content, Viewable | Record)
 
 
 def _is_own_pass(svm: SVM, iterator: Ref) -> bool:
@@ -100,9 +130,8 @@ def _is_own_pass(svm: SVM, iterator: Ref) -> bool:
 @primitive
 def note_stopped(svm: SVM) -> None:
     """The running reducer has its answer, and leaves the other members where they are."""
-    if passes := svm.get(PASSES):
-        height = _height(svm)
-        svm.set(PASSES, tuple(under_way for under_way in passes if under_way.height < height))
+    while (passes := svm.get(PASSES)) and passes[-1].height >= _height(svm):
+        _end_pass(svm)
 
 
 def _may_differ(kinds: set[Any], reducer: str) -> bool:
@@ -122,7 +151,7 @@ def end_of_members(svm: SVM, table: Table, iterator: Ref, is_first: bool) -> Non
     """Leaves `IN_OUR_ORDER` set only for a reducer that has yet to judge the values that it was given."""
     is_own = _is_own_pass(svm, iterator)
     if is_own:
-        svm.set(PASSES, svm.get(PASSES)[:-1])
+        _end_pass(svm)
     if table.entries.length > 0 and svm.known(integers.le(table.count, 1)) is not True:
         if not (is_own or is_first) and svm.decide(integers.gt(table.count, 1)):
             svm.mark(OBSERVED)
@@ -215,10 +244,7 @@ def _per_member(comprehension: Any) -> list[ast.AST]:
 
 
 def _called(call: ast.Call) -> str:
-    """The name of the built-in or the method. A variable that has a method's name could hold anything."""
-    if isinstance(call.func, ast.Name):
-        return call.func.id if hasattr(builtins, call.func.id) else ""
-    return getattr(call.func, "attr", "")
+    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
 
 
 @lru_cache(maxsize=256)
@@ -226,12 +252,15 @@ def _is_pure(comprehension: ast.AST) -> bool:
     """Whether, going by its text, one member's turn cannot bear on another's.
 
     The text does not show a property, an operator of the program's, a `defaultdict` or an iterator:
-    see `note_effect` and `note_step`.
+    see `note_effect` and `_end_pass`.
     """
-    return not any(
-        isinstance(node, ast.NamedExpr) or (isinstance(node, ast.Call) and _called(node) not in _PURE_CALLS)
-        for node in _per_member(comprehension)
-    )
+    for node in _per_member(comprehension):
+        match node:
+            case ast.NamedExpr() | ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                return False
+            case ast.Call() if _called(node) not in _PURE_CALLS:
+                return False
+    return True
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from svm.machine.memory import Slot, slot
+from svm.ir.function import Function
+from svm.machine.memory import Memory, Slot, slot
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 
@@ -20,8 +21,12 @@ class Pass(NamedTuple):
     """The addresses of the set's iterator, and of the generators that the members go through."""
     height: int
     """How many frames there are when a member is taken. Any other reader of the iterator has more."""
-    allocated: int
-    """The objects up to this address are older than the pass, so all the members' turns share them."""
+    gathers: bool
+    """Whether the reducer fills or empties a container as it goes."""
+    target: tuple[int, Function] | None
+    """If that is a set that the program may know: its address, and the function that changes it."""
+    shared: tuple[tuple[int, Memory], ...]
+    """The objects that all the members' turns share: those above each address, as that memory held them."""
 
 
 PASSES: Slot[tuple[Pass, ...]] = slot("passes through sets", ())
@@ -32,10 +37,17 @@ def is_in_our_order(svm: SVM) -> bool:
     return svm.get(IN_OUR_ORDER) or bool(svm.get(PASSES))
 
 
-def note_step(svm: SVM, iterator: Ref) -> None:
-    """What one member's turn takes from an iterator is missing in another's."""
+def note_shared(svm: SVM, start: int) -> None:
+    """The objects above `start` are an input or a host object, so they are older than their addresses say."""
+    if passes := svm.get(PASSES):
+        svm.set(PASSES, tuple(one._replace(shared=(*one.shared, (start, svm.memory))) for one in passes))
+
+
+def note_read(svm: SVM, members: Ref) -> None:
+    """A set that is being updated from another shows which members have come so far."""
     for under_way in svm.get(PASSES):
-        if iterator.address <= under_way.allocated and iterator.address not in under_way.iterators:
+        target = under_way.target
+        if target is not None and target[0] == members.address and target[1] is not svm.function:
             svm.mark(OBSERVED)
 
 

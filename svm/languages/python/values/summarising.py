@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from svm.languages.python.values.set_order import note_shared
 from svm.machine.memory import Memory, Slot, slot
 from svm.terms.term import Value
 
@@ -36,6 +37,7 @@ def note_first_look(svm: SVM, start: int) -> None:
 
     `start` is `memory.allocated` from before.
     """
+    note_shared(svm, start)
     if is_summarising(svm):
         svm.set(FIRST_LOOKS, (*svm.get(FIRST_LOOKS), FirstLook(start, svm.memory)))
 

@@ -9,7 +9,7 @@ from svm.languages.python.models.builtins import lists
 from svm.languages.python.models.builtins.lists import HAS_MEMORYVIEW
 from svm.languages.python.models.builtins.strings import check_byte, make_bytes
 from svm.languages.python.runtime import protocols
-from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -39,6 +39,8 @@ def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
 
 @interpreted_model(methods(bytearray, "__init__"))
 def _initialize(target: Any, /, source: Any = b"", encoding: Any = MISSING, errors: Any = MISSING) -> None:
+    if bytearray.__len__(target):
+        give_up("initializing a bytearray that is not empty")
     bytearray.__setitem__(target, slice(None), _bytes_for(bytearray, source, encoding, errors))
 
 

@@ -117,10 +117,10 @@ def _has_key(svm: SVM, self: Value, key: Value, /) -> ValueOrCall:
 
 @interpreted_model(methods(ITEMS, "__contains__"))
 def _has_item(self: Any, item: Any) -> bool:
-    if not isinstance(item, tuple) or len(item) != 2:
+    if not isinstance(item, tuple) or tuple.__len__(item) != 2:
         return False
-    value = dict.get(_mapping(self), item[0], MISSING)
-    return value is not MISSING and bool(is_same(value, item[1]))
+    value = dict.get(_mapping(self), tuple.__getitem__(item, 0), MISSING)
+    return value is not MISSING and bool(is_same(value, tuple.__getitem__(item, 1)))
 
 
 @interpreted_model(methods((KEYS, VALUES, ITEMS), "__repr__"))
@@ -220,7 +220,7 @@ for _name in ("get", "keys", "values", "items", "copy"):
     interpreted_model(methods(MappingProxyType, _name))(_forwarded(_name))
 interpreted_model(methods(MappingProxyType, "__reversed__"))(_forwarded("__reversed__"))
 # These apply the operator, which has fallbacks that the mapping's method alone lacks.
-for _name, _applied in {
+_APPLIED: dict[str, Callable[..., Any]] = {
     "getitem": lambda self, key: _mapping(self)[key],
     "contains": lambda self, key: key in _mapping(self),
     "len": lambda self: len(_mapping(self)),
@@ -230,5 +230,6 @@ for _name, _applied in {
     "ne": lambda self, other: _mapping(self) != other,
     "or": lambda self, other: _mapping(self) | other,
     "ror": lambda self, other: other | _mapping(self),
-}.items():
+}
+for _name, _applied in _APPLIED.items():
     interpreted_model(methods(MappingProxyType, f"__{_name}__"))(_applied)

@@ -6,9 +6,10 @@ import builtins
 import sys
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import check_inherits
 from svm.languages.python.runtime import exception_fields
 from svm.languages.python.runtime.calls import give_up, is_plain_exception
-from svm.languages.python.runtime.registry import interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.strings.messages import worded_by_host
 from svm.languages.python.values.base import adopts, is_a, type_of
 from svm.languages.python.values.exceptions import HANDLING, TRACEBACK, host_error_fields, throw
@@ -49,24 +50,33 @@ def _initialize(svm: SVM, error: Ref, /, *args: Value, **keywords: Value) -> Non
     exception_fields.initialize(svm, error, args, dict.fromkeys(allowed) | keywords)
 
 
+@interpreted
+def _args(error: Any) -> Any:
+    """C reads an exception's fields directly, whatever a subclass has put under their names."""
+    check_inherits(error, BaseException, "args")
+    return error.args
+
+
 @interpreted_model(methods(_CLASSES, "__str__"))
 def _str(error: Any, /) -> str:
-    args = error.args
+    args = _args(error)
     return str(args[0]) if len(args) == 1 else str(args) if args else ""
 
 
 @interpreted_model(methods(KeyError, "__str__"))
 def _key_error_str(error: Any, /) -> str:
-    return repr(error.args[0]) if len(error.args) == 1 else _str(error)
+    return repr(error.args[0]) if len(_args(error)) == 1 else _str(error)
 
 
 @interpreted_model(methods(ImportError, "__str__"))
 def _import_error_str(error: Any, /) -> str:
+    check_inherits(error, ImportError, "msg")
     return error.msg if type(error.msg) is str else _str(error)
 
 
 @interpreted_model(methods(OSError, "__str__"))
 def _os_error_str(error: Any, /) -> str:
+    check_inherits(error, OSError, "errno", "strerror", "filename", "filename2")
     if error.filename is not None:
         second = "" if error.filename2 is None else f" -> {error.filename2!r}"
         return f"[Errno {error.errno}] {error.strerror}: {error.filename!r}{second}"
@@ -80,6 +90,7 @@ def _os_error_str(error: Any, /) -> str:
 
 @interpreted_model(methods(SyntaxError, "__str__"))
 def _syntax_error_str(error: Any, /) -> str:
+    check_inherits(error, SyntaxError, "msg", "filename", "lineno")
     if error.filename is not None or error.lineno is not None:
         give_up("the text of a SyntaxError that has a place")
     return str(error.msg)
@@ -88,6 +99,7 @@ def _syntax_error_str(error: Any, /) -> str:
 @interpreted_model(methods((UnicodeDecodeError, UnicodeEncodeError), "__str__"))
 def _unicode_error_str(error: Any, /) -> Any:
     cls = UnicodeDecodeError if isinstance(error, UnicodeDecodeError) else UnicodeEncodeError
+    check_inherits(error, cls, "encoding", "object", "start", "end", "reason")
     return _unicode_message(cls, error.encoding, error.object, error.start, error.end, error.reason)
 
 
@@ -100,7 +112,7 @@ def _unicode_message(svm: SVM, cls: type, *parts: Value) -> Value:
 
 @interpreted_model(BaseException.__repr__)
 def _repr(error: Any, /) -> str:
-    args = error.args
+    args = _args(error)
     return f"{type(error).__name__}({args[0]!r})" if len(args) == 1 else f"{type(error).__name__}{args!r}"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import machine_int
+from svm.languages.python.models.builtins.operands import leave_if_overridden, machine_int
 from svm.languages.python.models.builtins.sequences import (
     items_without_running,
     located,
@@ -79,7 +79,10 @@ _append = lazy_primitive(append)
 def _extend(svm: SVM, target: Ref, iterable: Value, /) -> ValueOrCall:
     seq = items_without_running(svm, iterable)
     if seq is None:
-        is_hinted = has_own_hint(svm, iterable) and not (type(iterable) is Ref and iterable == target)
+        is_itself = type(iterable) is Ref and iterable == target
+        if is_itself:
+            leave_if_overridden(svm, target, list, "__iter__")
+        is_hinted = has_own_hint(svm, iterable) and not is_itself
         return call(svm, _extend_hinted if is_hinted else _extend_by_running, (target, iterable))
     svm.store(target, svm.load(target).concat(seq))
     return None
@@ -160,7 +163,8 @@ def _remove(target: Any, item: Any, /) -> None:
     index = located(target, item)
     if index is None:
         raise ValueError("list.remove(x): x not in list")
-    list.__delitem__(target, index)
+    if index < list.__len__(target):  # An item's `__eq__` may have shortened the list.
+        list.__delitem__(target, index)
 
 
 @model(methods(MUTABLE, "clear"))

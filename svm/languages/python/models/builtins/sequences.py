@@ -32,6 +32,7 @@ from svm.languages.python.values.syntax import SYNTAX
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_, iff, not_, or_
+from svm.terms.references import Ref
 from svm.terms.term import BOOL, INT, Term, Value
 
 BOTH = (list, tuple)
@@ -265,7 +266,9 @@ def _equal(svm: SVM, left: Value, right: Value) -> Value:
     ):
         return True
     if not svm.decide(integers.eq(ours.length, theirs.length)):
-        return False
+        # Tuples, unlike lists, compare their items before their lengths.
+        items = (item for seq in (ours, theirs) for item in seq.at_hand() or ())
+        return None if is_a(left, tuple) and any(type(item) is Ref for item in items) else False
     conditions = []
     for one, other in zip(ours.items(svm), theirs.items(svm), strict=True):
         conditions.append(same_item(svm, one, other))

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import check_inherits
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -165,6 +166,7 @@ def _iterate(svm: SVM, self: Ref) -> Value:
 
 @interpreted_model(methods(SETS, "__repr__"))
 def _repr(self: Any) -> str:
+    check_inherits(self, set if isinstance(self, set) else frozenset, "__iter__")
     if not frozenset(self):
         return f"{type(self).__name__}()"
     members = "{" + ", ".join([repr(item) for item in self]) + "}"

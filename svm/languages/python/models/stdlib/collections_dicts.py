@@ -143,8 +143,8 @@ def _update(self: Any, /, *args: Any, **kwargs: Any) -> None:
             dict.update(self, source)
         elif type(source) is dict:
             _add_pairs(self, list(source.items()))
-        elif hasattr(source, "keys"):
-            for key in source.keys():  # noqa: SIM118 (the protocol is `keys`)
+        elif (keys := getattr(source, "keys", MISSING)) is not MISSING:
+            for key in keys():
                 self[key] = source[key]
         else:
             _add_pairs(self, source.items() if hasattr(source, "items") else source)

@@ -148,7 +148,8 @@ def _deep_copy(x: Any, memo: Any = None) -> Any:
     if result is not MISSING:
         return result
     if has_special(x, "__deepcopy__"):
-        return _recall(memo, x, x.__deepcopy__(memo))
+        result = x.__deepcopy__(memo)
+        return x if result is x else _recall(memo, x, result)
     if cls in (tuple, set, frozenset, bytearray):
         return _recall(memo, x, cls(_deep_copy(item, memo) for item in x))
     if isinstance(x, tuple) and hasattr(cls, "_make") and _is_rebuilt_as_it_is(x):

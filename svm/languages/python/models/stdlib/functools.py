@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import check_inherits
 from svm.languages.python.models.stdlib.pure_python import twin_of
 from svm.languages.python.runtime.registry import (
     interpreted,
@@ -17,6 +18,7 @@ from svm.languages.python.runtime.registry import (
 from svm.languages.python.tables.table import Table
 from svm.languages.python.values.base import Sentinel, fields_of, is_a, type_of
 from svm.languages.python.values.host_attributes import writes_to
+from svm.languages.python.values.set_order import note_effect
 from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -103,6 +105,7 @@ def _partial(cls: type, function: Any, /, *args: Any, **keywords: Any) -> Any:
 
 @interpreted_model(methods(functools.partial, "__call__"))
 def _call_partial(self: Any, /, *args: Any, **keywords: Any) -> Any:
+    check_inherits(self, functools.partial, "func", "args", "keywords", "__getattribute__")
     return self.func(*self.args, *args, **{**self.keywords, **keywords})
 
 
@@ -117,6 +120,7 @@ interpreted_model(_CACHED)(lambda function, size, typed, info: _new_cached(funct
 @primitive
 def _state(svm: SVM, cached: Value) -> Value:
     """The function, the size limit, whether types count, the cache, and a dict of counts."""
+    note_effect(svm)
     if type(cached) is Ref:
         settings = svm.load(cached).fields["<settings>"]
     else:

@@ -234,9 +234,9 @@ class _Groups:
                 if not self.advance():
                     return
             current = self.key
-            yield current, self.group(current, self.turn)
+            yield current, self.group(source, current, self.turn)
 
-    def group(self, key: Any, turn: int) -> Items:
+    def group(self, source: Items, key: Any, turn: int) -> Items:
         while turn == self.turn and (self.item is not DONE or self.advance()) and is_same(key, self.key):
             item, self.item = self.item, DONE
             yield item

@@ -9,9 +9,10 @@ from svm import api
 from tests.svm.languages.python import oracle
 
 FOLDER = Path(__file__).parents[4] / "data" / "faults"
+FILES = ("wrong_callbacks.py", "wrong_operands.py", "wrong_orders.py", "wrong_states.py", "wrong_steps.py")
 CASES = [
     f"{file}::{name}"
-    for file in ("wrong_operands.py", "wrong_orders.py", "wrong_states.py", "wrong_steps.py")
+    for file in FILES
     for name in re.findall(r"def ((?:left|same)_\w+)", (FOLDER / file).read_text(encoding="utf-8"))
 ]
 
@@ -29,3 +30,11 @@ def test_an_exact_path_agrees_with_cpython(case):
 def test_a_union_with_an_input_does_not_choose_between_equal_members(tmp_path):
     program = oracle.load(tmp_path, "def f(s: set[int]): return repr(min({0.0} | s))")
     assert oracle.follow(program, [{0}]).marks
+
+
+def test_members_that_change_an_input_tell_their_order(tmp_path):
+    source = """
+        def f(n: int, stacks: list[list[int]]):
+            return sum(i * max([0], key=stacks[0].append) + i * len(stacks[0]) for i in {n, n + 1})
+    """
+    assert oracle.follow(oracle.load(tmp_path, source), [7, [[]]]).marks
