@@ -292,6 +292,18 @@ def same_size_is_not_asked(n: int):
     return "".join(sized), dict([sized]), items, rest, sized.asked
 
 
+def same_size_is_asked_as_this_python_does(n: int):
+    class Numbers(Sized):
+        def __iter__(self):
+            return iter([n, 1])
+
+    asked = []
+    for gather in (tuple, bytes, bytearray, bytearray().extend, lambda x: max(*x), lambda x: max(*x, 1)):
+        gather(numbers := Numbers())
+        asked.append(numbers.asked)
+    return asked
+
+
 def same_count_in_a_shrinking_list(n: int):
     class Clearing:
         def __eq__(self, other):

@@ -229,7 +229,7 @@ class Expressions(Names):
                 more = self.pack(self.pack(self.constant(keyword.arg), value))
             pairs = self.compute(operator.add, pairs, more)
         if lone is not None:
-            args = self.run(iteration.spread, args)
+            args = self.run(iteration.spread, args, self.constant(True))
         return self.run(intrinsics.call_with_keywords, function, args, pairs)
 
     def _items(self, nodes: Sequence[ast.expr]) -> Register:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call, call_method
-from svm.languages.python.runtime.length_hints import has_own_hint, reserve_room
+from svm.languages.python.runtime.length_hints import TUPLE_ASKS_SIZE, has_own_hint, reserve_room
 from svm.languages.python.runtime.protocols import has_special, special
 from svm.languages.python.runtime.registry import F, ValueOrCall, interpreted, lazy_primitive, methods, model
 from svm.languages.python.sequences.lists import fixed_items
@@ -109,13 +109,14 @@ def iterator(svm: SVM, iterable: Value) -> ValueOrCall:
     return call(svm, walked, (walk,)) if type(walk) is Walk else walk
 
 
-def spread(svm: SVM, iterable: Value) -> ValueOrCall:
-    """All the items, as a host tuple."""
+def spread(svm: SVM, iterable: Value, is_lone: bool = False) -> ValueOrCall:
+    """All the items, as a host tuple. CPython gathers a call's lone `*items` as `tuple` does."""
     iterable = force(svm, iterable)
     items = fixed_items(svm, iterable) if type_of(iterable) in (list, tuple) else None
     if items is not None:
         return tuple(items)
-    return call(svm, _gather_hinted if has_own_hint(svm, iterable) else _gather, (iterable,))
+    is_asked = (TUPLE_ASKS_SIZE or not is_lone) and has_own_hint(svm, iterable)
+    return call(svm, _gather_hinted if is_asked else _gather, (iterable,))
 
 
 @interpreted

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from svm.languages.python.runtime.calls import give_up
@@ -13,6 +14,7 @@ from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 _MAX_RESERVED = 2**28
+TUPLE_ASKS_SIZE = sys.version_info < (3, 14)
 
 
 def has_own_hint(svm: SVM, iterable: Value) -> bool:
@@ -59,6 +61,12 @@ def reserve_room(iterable: Any) -> None:
 
 
 _has_own_hint = primitive(has_own_hint)
+
+
+@interpreted
+def ask_own_size(iterable: Any) -> None:
+    if _has_own_hint(iterable):
+        reserve_room(iterable)
 
 
 @interpreted

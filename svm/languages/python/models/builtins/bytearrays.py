@@ -10,6 +10,7 @@ from svm.languages.python.models.builtins.lists import HAS_MEMORYVIEW
 from svm.languages.python.models.builtins.strings import check_byte, make_bytes
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
+from svm.languages.python.runtime.length_hints import ask_own_size
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -69,6 +70,8 @@ def _add(svm: SVM, target: Ref, other: Value, /) -> Value:
 def _extend(target: Any, items: Any, /) -> None:
     if not hasattr(type(items), "__iter__") and not hasattr(type(items), "__getitem__"):
         raise TypeError(f"can't extend bytearray with {type(items).__name__}")
+    if not isinstance(items, (str, bytes, bytearray)):
+        ask_own_size(items)
     bytearray.__iadd__(
         target, _bytes_for(bytearray, list(items) if isinstance(items, str) else items, MISSING, MISSING)
     )

@@ -9,6 +9,7 @@ from svm.languages.python.models.builtins.operands import machine_int
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
+from svm.languages.python.runtime.length_hints import TUPLE_ASKS_SIZE, listed
 from svm.languages.python.runtime.protocols import is_same_item, same_item
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -341,7 +342,7 @@ def _tuple(svm: SVM, iterable: Value = (), /) -> ValueOrCall:
 
 @interpreted
 def _gathered_tuple(iterable: Any) -> Any:
-    return tuple(list(iterable))  # noqa: C414 (the model of `tuple` takes a list as it is)
+    return tuple(list(iterable) if TUPLE_ASKS_SIZE else listed(iterable))
 
 
 @primitive

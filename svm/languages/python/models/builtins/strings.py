@@ -9,7 +9,7 @@ from svm.languages.python.models.builtins.sequences import items_without_running
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.iteration import steps
-from svm.languages.python.runtime.length_hints import listed
+from svm.languages.python.runtime.length_hints import ask_own_size, listed
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model, primitive
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.seq import Seq
@@ -208,6 +208,8 @@ _checked_byte = primitive(check_byte)
 @interpreted
 def _gathered(cls: type, source: Any) -> bytes:
     message = "bytes must be in range(0, 256)" if cls is bytes else "byte must be in range(0, 256)"
+    if cls is bytes:
+        ask_own_size(source)
     return bytes([_checked_byte(item, message) for item in source])
 
 
