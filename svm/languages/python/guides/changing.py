@@ -19,7 +19,7 @@ from svm.languages.python.tables.access import TableShape
 from svm.languages.python.tables.table import host_table
 from svm.languages.python.values.base import MISSING, is_plain
 from svm.languages.python.values.instances import Instance
-from svm.languages.python.values.shapes import Place, Shape
+from svm.languages.python.values.shapes import NEWER_SHAPES, Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.memory import EMPTY_MEMORY
 from svm.terms.model import Key, Model
@@ -168,6 +168,10 @@ class Changer:
             return Stub([self.new(shape.result, depth)])
         if isinstance(shape, Composite):
             return self._new_object(shape, depth)
+        for cls, newer in NEWER_SHAPES.items():
+            if shape is newer and cls in self._scalars.makers:
+                self._scalars.is_bold = self._random() < self.boldness
+                return self._scalars.makers[cls]()
         # Any other shape can make an example from whatever values its unknowns have.
         view = View(EMPTY_MEMORY, _RandomModel(self).evaluate)
         value = view.input(shape, Place("x"))

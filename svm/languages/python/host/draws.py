@@ -46,7 +46,7 @@ def replaying(draws: Sequence[tuple[str, Any]], modules: Sequence[ModuleType]) -
         patched.append((vars(owner), name, real))
         vars(owner)[name] = fake
     for source in dict.fromkeys(source for source, _ in draws if source in CALENDAR_SOURCES):
-        _replace_class_method(source, deque(value for drawn, value in draws if drawn == source))
+        _replace_class_method(source, [value for drawn, value in draws if drawn == source])
     try:
         yield
     finally:
@@ -54,14 +54,22 @@ def replaying(draws: Sequence[tuple[str, Any]], modules: Sequence[ModuleType]) -
             namespace[alias] = real
 
 
-def _replace_class_method(source: str, values: deque[Any]) -> None:
+def _replace_class_method(source: str, values: list[Any]) -> None:
     module, owner, name = source.split(".")
     cls = getattr(importlib.import_module(module), owner)
     real = inspect.getattr_static(cls, name)
 
+    # Reads with a time zone take their turns apart, since a path of the first edition drew none of them.
+    aware = deque(value for value in values if getattr(value, "tzinfo", None))
+    naive = deque(value for value in values if not getattr(value, "tzinfo", None))
+
     def drawn(receiver: type, *args: Any, **kwargs: Any) -> Any:
-        is_plain = receiver is cls and all(zone is None for zone in (*args, *kwargs.values()))
-        return values.popleft() if values and is_plain else real(receiver, *args, **kwargs)
+        now = real(receiver, *args, **kwargs)
+        zone = getattr(now, "tzinfo", None)
+        waiting = naive if zone is None else aware
+        if receiver is not cls or not waiting:
+            return now
+        return waiting.popleft() if zone is None else waiting.popleft().astimezone(zone)
 
     set_class_method(cls, name, drawn)
 

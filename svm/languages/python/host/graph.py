@@ -166,6 +166,8 @@ def _library_object(value: Any) -> Instance | None:
             return _call(kind, [int(value)])
         case ("decimal", "Decimal") | ("pathlib", _) | ("uuid", "UUID"):
             return _call(kind, [str(value)])
+        case "array", "array":
+            return _call(kind, [value.typecode, value.tolist()])
         case "fractions", "Fraction":
             return _call(kind, [value.numerator, value.denominator])
         case "datetime", "timedelta":

@@ -23,9 +23,10 @@ from svm.languages.python.inputs.objects import Answering, OneShot
 from svm.languages.python.inputs.reading import Reader
 from svm.languages.python.runtime.registry import load_models
 from svm.languages.python.values.base import force
-from svm.languages.python.values.shapes import FACTORIES, Place, Shape
+from svm.languages.python.values.shapes import FACTORIES, NEWER_SHAPES, Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
+from svm.options import FIRST_EDITION, Options
 from svm.terms.term import BOOL, FLOAT, INT, Value
 
 Scope = dict[str, Any]
@@ -57,13 +58,13 @@ _STAND_INS: dict[Any, tuple[type, ...]] = {
 _WRAPPERS = (typing.Annotated, typing.Final, typing.ClassVar, typing.Required, typing.NotRequired)
 _MAX_FLAGS = 8
 _SAMPLES = {
-    "decimal.Decimal": ("0", "1", "-1", "0.01", "2.5", "99.995", "1000000"),
     "fractions.Fraction": ("0", "1", "-1", "1/3", "5/2"),
     "builtins.complex": ("0", "1", "-1", "1j", "1+2j"),
     "pathlib.Path": (".", "a", "a.txt", "/a/b.tar.gz"),
     "pathlib.PurePath": (".", "a", "a.txt", "/a/b.tar.gz"),
     "uuid.UUID": ("0" * 32, "f" * 32),
 }
+"""The values that are tried for a class with no shape. Only UUID has none after the first edition."""
 
 
 class _Alias(Shape):
@@ -99,6 +100,8 @@ class Annotations:
     State files name a union's option by its position, so the order of options, here and in `_STAND_INS`, must
     never change.
     """
+
+    options: Options
 
     def __init__(self, loaded: Loaded) -> None:
         self.loaded = loaded
@@ -267,6 +270,10 @@ class Annotations:
         if issubclass(cls, enum.Enum) and cls.__members__:
             return OneOf(cls.__qualname__, *_members(cls))
         load_models(cls.__module__)
+        if cls in NEWER_SHAPES and self.options.edition > FIRST_EDITION:
+            self._exact.update(NEWER_SHAPES[cls].classes)
+            self.notes |= dict.fromkeys(NEWER_SHAPES[cls].assumed)
+            return NEWER_SHAPES[cls]
         if cls in FACTORIES:
             self._exact.add(cls)
             if not arguments and hasattr(cls, "__class_getitem__"):

@@ -1,9 +1,9 @@
-"""Dates, naive datetimes and durations as integers."""
+"""Dates, datetimes, fixed time zones and durations as integers."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 from typing import Any
 
 from svm.languages.python.values.base import Symbolic
@@ -82,8 +82,39 @@ class Duration(Symbolic):
         return f"timedelta(days={view.describe(self.days)}{rest})"
 
 
+class Zone(Symbolic):
+    """A `timezone` with no name. Its offset is never zero, since that one is `timezone.utc` itself."""
+
+    type = timezone
+
+    def __init__(self, offset: Value) -> None:
+        self.offset = offset
+
+    def concrete(self, view: View, cls: Any) -> timezone:
+        return timezone(timedelta(seconds=view.evaluate(self.offset)))
+
+    def describe(self, view: View, cls: Any) -> str:
+        return f"timezone(timedelta(seconds={view.describe(self.offset)}))"
+
+
+def zone_at(svm: SVM, offset: Value) -> Value:
+    """The time zone that is so many seconds ahead of UTC."""
+    return UTC if svm.decide(eq(offset, 0)) else Zone(offset)
+
+
+def offset_of(zone: Value) -> Value:
+    """The seconds that a fixed zone is ahead of UTC; `None` for any other value."""
+    if type(zone) is timezone and not zone.utcoffset(None).microseconds:
+        return zone.utcoffset(None) // timedelta(seconds=1)
+    return zone.offset if type(zone) is Zone else None
+
+
 class Moment(Symbolic):
-    """A `date` or a naive `datetime`: an ordinal day and the microseconds into it."""
+    """A `date` or a `datetime`: an ordinal day and the microseconds into it, as its own clock shows them."""
+
+    zone: Value = None
+    """The `tzinfo`, which may be an input that is not made yet."""
+    offset: Value = 0
 
     def __init__(
         self, cls: Any, days: Value, rest: Value, fields: Fields | None = None, clock: Fields | None = None
@@ -97,6 +128,17 @@ class Moment(Symbolic):
     def of(cls: Any, fields: Fields, clock: Fields = (0, 0, 0, 0)) -> Moment:
         rest = weighted_sum((size, part) for (size, _), part in zip(CLOCK_UNITS.values(), clock, strict=True))
         return Moment(cls, ordinal_of(*fields), rest, fields, clock)
+
+    def in_zone(self, zone: Value, offset: Value) -> Moment:
+        """The same reading of the clock, with another `tzinfo`."""
+        moment = Moment(self.type, self.days, self.rest, self.fields, self.clock)
+        moment.zone, moment.offset = zone, 0 if zone is None else offset
+        return moment
+
+    @property
+    def instant(self) -> Value:
+        """The microseconds since the start of day 0 in UTC."""
+        return weighted_sum([(DAY, self.days), (1, self.rest), (-SECOND, self.offset)])
 
     def calendar_fields(self, svm: SVM) -> Fields:
         """The year, month and day. After arithmetic, the solver knows them only by their ordinal."""
@@ -114,9 +156,17 @@ class Moment(Symbolic):
 
     def concrete(self, view: View, cls: Any) -> Any:
         moment = self.type.fromordinal(view.evaluate(self.days))
-        return moment + timedelta(microseconds=view.evaluate(self.rest))
+        moment += timedelta(microseconds=view.evaluate(self.rest))
+        return moment if self.zone is None else moment.replace(tzinfo=view.concrete(self.zone))
 
     def describe(self, view: View, cls: Any) -> str:
+        naive = self._describe_naive(view, cls)
+        if self.zone is None:
+            return naive
+        zone = view.describe(self.zone if type(self.zone) is timezone else Zone(self.offset))
+        return f"{naive[:-1]}, tzinfo={zone})" if self.fields else f"({naive}).replace(tzinfo={zone})"
+
+    def _describe_naive(self, view: View, cls: Any) -> str:
         clock = self.clock if self.type is datetime else ()
         if self.fields is None:
             rest = (
@@ -135,13 +185,20 @@ def as_duration(value: Value) -> Duration | None:
 def as_moment(value: Value) -> Moment | None:
     if type(value) is date:
         return Moment.of(date, (value.year, value.month, value.day))
-    if type(value) is datetime and value.tzinfo is None and not value.fold:
-        return Moment.of(
-            datetime,
-            (value.year, value.month, value.day),
-            tuple(getattr(value, name) for name in CLOCK_UNITS),
-        )
+    if type(value) is datetime and not value.fold:
+        clock = tuple(getattr(value, name) for name in CLOCK_UNITS)
+        return with_zone(Moment.of(datetime, (value.year, value.month, value.day), clock), value.tzinfo)
     return value if type(value) is Moment else None
+
+
+def with_zone(moment: Moment, zone: Value) -> Moment | None:
+    """The same reading of the clock with a forced `tzinfo`; `None` unless that is absent or fixed."""
+    offset = offset_of(zone)
+    return moment.in_zone(zone, offset) if zone is None or offset is not None else None
+
+
+def is_between(value: Value, lo: Value, hi: Value) -> Value:
+    return and_(ge(value, lo), le(value, hi))
 
 
 def carried(days: Value, microseconds: Value) -> tuple[Value, Value]:

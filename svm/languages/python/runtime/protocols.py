@@ -241,7 +241,7 @@ def identical(svm: SVM, left: Value, right: Value) -> Value:
     is_value = (
         cls in _WITHOUT_IDENTITY
         or (issubclass(cls, tuple) and not isinstance(left, Enum))
-        or cls.__name__ == "Decimal"
+        or cls.__name__ in ("Decimal", "Fraction", "timezone")
     )
     if not is_value or (left is right and type(left) is not Term):
         return left is right

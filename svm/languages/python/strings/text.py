@@ -5,6 +5,7 @@ An operation that cannot fail is put off until its result is looked at, so build
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from svm.languages.python.values.item_text import tuple_text
 from svm.languages.python.values.syntax import SYNTAX
 from svm.languages.python.values.unicode import one
 from svm.machine.memory import SlotFamily
+from svm.machine.signals import HandOver
 from svm.terms import integers
 from svm.terms.logic import not_, or_
 from svm.terms.rangeset import RangeSet
@@ -193,6 +195,8 @@ def kind_of(value: Value) -> type | None:
     cls = type_of(value)
     if issubclass(cls, str):
         return str
+    if issubclass(cls, array):
+        raise HandOver("the bytes of an array are not modelled")
     return bytes if issubclass(cls, bytes | bytearray | memoryview) else None
 
 

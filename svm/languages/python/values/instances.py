@@ -28,6 +28,21 @@ class Instance:
         return instance_text(self)
 
 
+def built_as(cls: type, value: Any) -> Any:
+    """The value if it is of this library class, or describes a call of it on ints or text; else `None`."""
+    if type(value) is not Instance:
+        return value if isinstance(value, cls) else None
+    is_call = isinstance(value.cls, type) and value.cls.__module__ == cls.__module__ and value.fields is None
+    # A fraction's text may hold an exponent that takes minutes to work out.
+    allowed = (int,) if cls.__name__ == "Fraction" else (int, str)
+    if not is_call or value.kwargs or not all(type(part) in allowed for part in value.args):
+        return None
+    try:
+        return built_as(cls, value.cls(*value.args))
+    except (ArithmeticError, TypeError, ValueError, NotImplementedError):
+        return None
+
+
 def host_text(value: Any) -> str:
     """`repr`, which here may be the program's own code and so may fail."""
     if type(value) is int:

@@ -70,6 +70,8 @@ class Shape:
     """The classes that its values can have."""
     mutable = False
     """Whether two inputs of this shape may be one object."""
+    assumed: tuple[str, ...] = ()
+    """For one of the `NEWER_SHAPES`: what a report says of the values that it leaves out."""
 
     def value(self, place: Place) -> Value:
         """The input at a place. It needs no `SVM`, so a container can make its items on demand."""
@@ -226,6 +228,8 @@ class Lazy(Deferred):
 
 
 FACTORIES: dict[Any, Callable[..., Shape]] = {}
+NEWER_SHAPES: dict[type, Shape] = {}
+"""The shapes that replace those of the first edition. They take no type arguments."""
 
 
 def shape_of(*classes: Any) -> Callable[[Factory], Factory]:

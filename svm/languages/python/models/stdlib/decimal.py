@@ -1,79 +1,72 @@
-"""`Decimal`, while its arithmetic is exact: an integer count of a power of ten. The host does the rest."""
+"""`Decimal`: its construction, arithmetic, comparisons and rounding. The host does the rest."""
 
 from __future__ import annotations
 
 import decimal
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
 from svm.languages.python.models.stdlib.fallbacks import model_or_host, model_text
+from svm.languages.python.numbers import operations
+from svm.languages.python.numbers.decimals import MAX_PLACES, Fixed, as_fixed, in_context, inexact_quotient
 from svm.languages.python.runtime.registry import methods
+from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.strings import text
+from svm.languages.python.strings.digits import number_behind
+from svm.languages.python.strings.regex_matching import accepts, automaton
 from svm.languages.python.values import ints
-from svm.languages.python.values.base import Symbolic, as_int
-from svm.languages.python.values.shapes import Entries, Place, Shape, shape_of
-from svm.languages.python.values.views import View
+from svm.languages.python.values.base import type_of
+from svm.languages.python.values.exceptions import host_call
 from svm.machine.svm import SVM
 from svm.terms import integers
-from svm.terms.integers import absolute, add, eq, floordiv, ge, gt, lt, mod, mul, neg
+from svm.terms.integers import absolute, add, eq, floordiv, ge, gt, lt, mod, mul, neg, sub, weighted_sum
 from svm.terms.logic import and_, ite, not_, or_
-from svm.terms.term import INT, Term, Value
+from svm.terms.term import Term, Value
 
-_MAX_PLACES = 60
-_MAX_NESTING = 60
-_INPUT_PLACES = 3
-
-
-class Fixed(Symbolic):
-    """The number `count / 10**places`. Its trailing zeros and the sign of a zero are `host(*operands)`'s."""
-
-    type = Decimal
-
-    def __init__(self, count: Value, places: int, host: Any = None, operands: tuple[Value, ...] = ()) -> None:
-        self.count, self.places, self.host, self.operands = count, places, host, operands
-        self.nesting: int = 1 + max((part.nesting for part in operands if type(part) is Fixed), default=0)
-
-    def at(self, places: int) -> Value:
-        return mul(self.count, 10 ** (places - self.places))
-
-    def concrete(self, view: View, cls: Any) -> Any:
-        return self.host(*map(view.concrete, self.operands))
-
-    def describe(self, view: View, cls: Any) -> str:
-        return f"Decimal({view.describe(self.count)})" + (f" / {10**self.places}" if self.places else "")
-
-
-def _fixed(value: Value) -> Fixed | None:
-    if (
-        type(value) is Decimal
-        and value.is_finite()
-        and abs(exponent := int(value.as_tuple().exponent)) < _MAX_PLACES
-    ):
-        places = max(-exponent, 0)
-        top, bottom = value.as_integer_ratio()
-        return Fixed(top * 10**places // bottom, places)
-    if as_int(value) is not None:
-        return Fixed(as_int(value), 0)
-    return value if type(value) is Fixed else None
-
-
-def _result(svm: SVM, count: Value, places: int, host: Any, *operands: Value) -> Fixed | None:
-    """The result of an exact operation, or `None` where the context would round it."""
-    context, result = decimal.getcontext(), Fixed(count, places, host, operands)
-    if context.traps[decimal.Inexact] or context.traps[decimal.Rounded] or result.nesting > _MAX_NESTING:
-        return None
-    limit = 10**context.prec
-    return (
-        result
-        if places < _MAX_PLACES and svm.decide(and_(lt(count, limit), gt(count, -limit)), "check")
-        else None
-    )
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)")
+# This allows more than `Decimal` does, which drops underscores anywhere and reads the digits of any script.
+_ANY_NUMBER = re.compile(
+    r"[\s_]*[-+]?_*(?:(?:\d[\d_]*(?:\.[\d_]*)?|\._*\d[\d_]*)(?:[eE]_*[-+]?_*\d[\d_]*)?"
+    r"|[iI]_*[nN]_*[fF][iInNtTyY_]*|[sS]?_*[nN]_*[aA]_*[nN][\d_]*)[\s_]*"
+)
+_WORDS = ("NaN", "nan", "Inf", "inf", "Infinity", "-Infinity")
 
 
 @model_or_host(Decimal)
 def _new(svm: SVM, *args: Value, **kwargs: Value) -> Value:
-    number = _fixed(args[0]) if len(args) == 1 and not kwargs else None
+    if len(args) != 1 or kwargs:
+        return None
+    if isinstance(args[0], text.Text) and args[0].type is str:
+        return _parsed(svm, args[0])
+    number = as_fixed(args[0])
     return number and Fixed(number.count, number.places, Decimal, args)
+
+
+def _parsed(svm: SVM, string: text.Text) -> Value:
+    """`Decimal(string)`, where the text is no number at all, a common word, or in plain notation."""
+    seq = text.codes(svm, string)
+    if not svm.decide(_matches(svm, _ANY_NUMBER, seq), "check"):
+        return host_call(svm, Decimal, "?")
+    if not svm.decide(_matches(svm, _PLAIN_NUMBER, seq)):
+        return next((Decimal(word) for word in _WORDS if svm.decide(text.equal(svm, string, word))), None)
+    codes = seq.items(svm)
+    is_negative = svm.decide(eq(codes[0], ord("-")))
+    if is_negative or svm.decide(eq(codes[0], ord("+"))):
+        codes = codes[1:]
+    point = next((at for at, code in enumerate(codes) if svm.decide(eq(code, ord(".")))), len(codes))
+    digits, places = codes[:point] + codes[point + 1 :], len(codes[point + 1 :])
+    size = number_behind(svm, digits)
+    if size is None:
+        size = weighted_sum((10**at, sub(code, ord("0"))) for at, code in enumerate(reversed(digits)))
+    return Fixed(neg(size) if is_negative else size, places, Decimal, (string,))
+
+
+def _matches(svm: SVM, pattern: re.Pattern[str], seq: Seq) -> Value:
+    machine = automaton(pattern, "fullmatch")
+    assert machine is not None
+    return accepts(svm, machine, seq)
 
 
 def _sum(svm: SVM, left: Fixed, right: Fixed, sign: int = 1) -> Any:
@@ -82,33 +75,78 @@ def _sum(svm: SVM, left: Fixed, right: Fixed, sign: int = 1) -> Any:
 
 
 def _quotient(svm: SVM, left: Fixed, right: Fixed) -> Any:
-    if svm.decide(eq(right.count, 0), "check") or type(divisor := svm.known(right.count)) is Term:
+    if _refuses_zero(svm, Decimal.__truediv__, left, right):
         return None
-    extra = next((digits for digits in range(_MAX_PLACES) if 10**digits % divisor == 0), None)
-    return (
-        None
-        if extra is None
-        else (mul(left.count, 10 ** (extra + right.places) // divisor), left.places + extra)
-    )
+    divisor = svm.known(right.count)
+    if type(divisor) is not Term:
+        for extra in range(MAX_PLACES):
+            if 10**extra % divisor == 0:
+                return mul(left.count, 10 ** (extra + right.places) // divisor), left.places + extra
+    return inexact_quotient(svm, left, right)
+
+
+def _refuses_zero(svm: SVM, host: Any, left: Fixed, right: Fixed) -> bool:
+    """Raises for a divisor of zero, or gives true if the context has no trap for it."""
+    if not svm.decide(eq(right.count, 0), "check"):
+        return False
+    host_call(svm, host, Decimal(0 if svm.decide(eq(left.count, 0), "check") else 1), 0)
+    return True
 
 
 def _whole_division(svm: SVM, left: Fixed, right: Fixed, is_remainder: bool = False) -> Any:
-    places = max(left.places, right.places)
+    host = Decimal.__mod__ if is_remainder else Decimal.__floordiv__
+    if _refuses_zero(svm, host, left, right):
+        return None
+    places, limit = max(left.places, right.places), 10 ** decimal.getcontext().prec
     ours, theirs = left.at(places), right.at(places)
-    if svm.decide(or_(eq(theirs, 0), ge(absolute(ours), 10 ** decimal.getcontext().prec)), "check"):
+    if svm.decide(ge(absolute(ours), mul(absolute(theirs), limit)), "check"):
+        host_call(svm, host, Decimal(limit), 1)
         return None
     return (integers.rem(ours, theirs), places) if is_remainder else (integers.quot(ours, theirs), 0)
 
 
+def _is_special(value: Value) -> bool:
+    return type(value) is Decimal and not value.is_finite()
+
+
+def _by_sign(svm: SVM, value: Value) -> Value:
+    """A real number in place of an unknown one. Beside a NaN or an infinity, only its sign can matter."""
+    number = as_fixed(value)
+    if number is None:
+        return value
+    return Decimal(1 if svm.decide(gt(number.count, 0)) else -1 if svm.decide(lt(number.count, 0)) else 0)
+
+
 def _model_operator(name: str, compute: Callable[[SVM, Fixed, Fixed], Any]) -> None:
     def apply(svm: SVM, left: Value, right: Value, /) -> Value:
-        ours, theirs = _fixed(left), _fixed(right)
-        exact = compute(svm, ours, theirs) if ours and theirs else None
-        return exact and _result(svm, exact[0], exact[1], lambda a, b: host(Decimal(a), b), left, right)
+        if not all(issubclass(type_of(side), Decimal | int) for side in (left, right)):
+            return NotImplemented
+        ours, theirs = as_fixed(left), as_fixed(right)
+        if ours and theirs:
+            exact = compute(svm, ours, theirs)
+            return exact and in_context(
+                svm, exact[0], exact[1], lambda a, b: host(Decimal(a), b), left, right
+            )
+        if (ours and _is_special(right)) or (theirs and _is_special(left)):
+            return _beside_special(svm, name, left, right)
+        return None
 
     host = getattr(Decimal, f"__{name}__")
     model_or_host(host)(apply)
     model_or_host(methods(Decimal, f"__r{name}__"))(lambda svm, right, left, /: apply(svm, left, right))
+
+
+def _beside_special(svm: SVM, name: str, left: Value, right: Value) -> Value:
+    """Arithmetic between an unknown number and a NaN or an infinity."""
+    special = left if _is_special(left) else right
+    if special.is_nan() or name in ("add", "sub"):
+        sides = [side if side is special else Decimal(1) for side in (left, right)]
+    else:
+        sides = [_by_sign(svm, left), _by_sign(svm, right)]
+        # What is left depends on more than the sign, if only on that of a zero.
+        if name != "mul" and (special is right or not sides[1]):
+            return None
+    return host_call(svm, getattr(Decimal, f"__{name}__"), *sides)
 
 
 _model_operator("add", _sum)
@@ -119,19 +157,26 @@ _model_operator("floordiv", _whole_division)
 _model_operator("mod", lambda svm, left, right: _whole_division(svm, left, right, is_remainder=True))
 
 
-def _comparison(compare: Callable[[Value, Value], Value]) -> Callable[..., Value]:
-    def run(svm: SVM, left: Value, right: Value, /) -> Value:
-        ours, theirs = _fixed(left), _fixed(right)
-        if ours is None or theirs is None:
-            return None
-        places = max(ours.places, theirs.places)
-        return compare(ours.at(places), theirs.at(places))
+def _model_comparison(name: str) -> None:
+    host = getattr(Decimal, f"__{name}__")
 
-    return run
+    @model_or_host(host)
+    def compare(svm: SVM, left: Value, right: Value, /) -> Value:
+        if type_of(right) in (str, bytes, type(None)):
+            return NotImplemented
+        if type(right) is float and not decimal.getcontext().traps[decimal.FloatOperation]:
+            right = Decimal.from_float(right)
+        ours, theirs = as_fixed(left), as_fixed(right)
+        if ours and theirs:
+            places = max(ours.places, theirs.places)
+            return ints.COMPARISONS[name](ours.at(places), theirs.at(places))
+        if ours and _is_special(right):
+            return host_call(svm, host, Decimal(0), right)
+        return host_call(svm, host, left, 0) if theirs and _is_special(left) else None
 
 
-for _name, _compare in ints.COMPARISONS.items():
-    model_or_host(methods(Decimal, f"__{_name}__"))(_comparison(_compare))
+for _name in ints.COMPARISONS:
+    _model_comparison(_name)
 
 
 def _rounded(number: Fixed, places: int, rounding: Any) -> Value:
@@ -159,8 +204,28 @@ def _quantize(svm: SVM, self: Value, exp: Value, rounding: Value = None, context
     rounding = decimal.getcontext().rounding if rounding is None else rounding
     is_plain = type(self) is Fixed and type(exp) is Decimal and exp.is_finite() and context is None
     places = -exp.as_tuple().exponent if is_plain and rounding in _ROUNDINGS else -1
-    count = _rounded(self, places, rounding) if 0 <= places < _MAX_PLACES else None
-    return None if count is None else _result(svm, count, places, Decimal.quantize, self, exp, rounding)
+    count = _rounded(self, places, rounding) if 0 <= places < MAX_PLACES else None
+    if count is None:
+        return None
+    limit = 10 ** decimal.getcontext().prec
+    if not svm.decide(lt(absolute(count), limit), "check"):
+        return host_call(svm, Decimal(limit).quantize, Decimal(1))
+    return in_context(svm, count, places, Decimal.quantize, self, exp, rounding)
+
+
+@model_or_host(methods(Decimal, "to_integral_value", "to_integral"))
+def _to_integral(svm: SVM, self: Value, rounding: Value = None, context: Value = None) -> Value:
+    rounding = decimal.getcontext().rounding if rounding is None else rounding
+    is_plain = type(self) is Fixed and context is None and rounding in _ROUNDINGS
+    count = _rounded(self, 0, rounding) if is_plain else None
+    return None if count is None else Fixed(count, 0, Decimal.to_integral_value, (self, rounding))
+
+
+def _to_float(svm: SVM, self: Fixed) -> Value:
+    # A zero has a sign that its count does not show, and what is too large becomes an infinity.
+    if svm.decide(or_(eq(self.count, 0), ge(absolute(self.count), 10**300)), "check"):
+        return None
+    return operations.divide_ints(svm, self.count, 10**self.places)
 
 
 @model_or_host(methods(Decimal, "__round__"))
@@ -169,15 +234,19 @@ def _round(svm: SVM, self: Value, digits: Value = None, /) -> Value:
         return _rounded(self, 0, decimal.ROUND_HALF_EVEN)
     return (
         _quantize(svm, self, Decimal(f"1e{-digits}"))
-        if type(digits) is int and 0 <= digits < _MAX_PLACES
+        if type(digits) is int and 0 <= digits < MAX_PLACES
         else None
     )
 
 
 _ROUNDINGS = [getattr(decimal, name) for name in dir(decimal) if name.startswith("ROUND_")]
 _UNARY: dict[str, Callable[[SVM, Fixed], Value]] = {
-    "__neg__": lambda svm, self: _result(svm, neg(self.count), self.places, Decimal.__neg__, self),
-    "__abs__": lambda svm, self: _result(svm, absolute(self.count), self.places, Decimal.__abs__, self),
+    "__neg__": lambda svm, self: in_context(svm, neg(self.count), self.places, Decimal.__neg__, self),
+    "__abs__": lambda svm, self: in_context(svm, absolute(self.count), self.places, Decimal.__abs__, self),
+    "__pos__": lambda svm, self: in_context(svm, self.count, self.places, Decimal.__pos__, self),
+    "normalize": lambda svm, self: in_context(svm, self.count, self.places, Decimal.normalize, self),
+    "copy_abs": lambda svm, self: Fixed(absolute(self.count), self.places, Decimal.copy_abs, (self,)),
+    "__float__": _to_float,
     "__bool__": lambda svm, self: not_(eq(self.count, 0)),
     "__int__": lambda svm, self: _rounded(self, 0, decimal.ROUND_DOWN),
     "__trunc__": lambda svm, self: _rounded(self, 0, decimal.ROUND_DOWN),
@@ -186,35 +255,19 @@ _UNARY: dict[str, Callable[[SVM, Fixed], Value]] = {
     "is_zero": lambda svm, self: eq(self.count, 0),
     "is_finite": lambda svm, self: True,
     "is_nan": lambda svm, self: False,
+    "is_snan": lambda svm, self: False,
+    "is_qnan": lambda svm, self: False,
+    "is_signed": lambda svm, self: None if svm.decide(eq(self.count, 0)) else lt(self.count, 0),
     "is_infinite": lambda svm, self: False,
 }
+
+
+def _model_unary(name: str, run: Callable[[SVM, Fixed], Value]) -> None:
+    @model_or_host(methods(Decimal, name))
+    def apply(svm: SVM, self: Value, /, *args: Value, **kwargs: Value) -> Value:
+        return None if args or kwargs else run(svm, self)
+
+
 for _name, _run in _UNARY.items():
-    model_or_host(methods(Decimal, _name))(_run)
+    _model_unary(_name, _run)
 model_text(methods(Decimal, "__str__", "__repr__", "__format__"))
-
-
-def _input(count: int) -> Decimal:
-    places = _INPUT_PLACES
-    while places and count % 10 == 0:
-        count, places = count // 10, places - 1
-    return Decimal(f"{count}e-{places}")
-
-
-class _DecimalShape(Shape):
-    name, classes = "Decimal", (Decimal,)
-
-    def _count(self, place: Place) -> Term:
-        return place.within(f"int($ * {10**_INPUT_PLACES})").atom(INT, -(10**15), 10**15)
-
-    def create(self, svm: SVM, place: Place) -> Value:
-        svm.mark(f"a Decimal input was tried only up to 10**12, with {_INPUT_PLACES} decimal places")
-        return Fixed(self._count(place), _INPUT_PLACES, _input, (self._count(place),))
-
-    def example(self, view: View, place: Place) -> Any:
-        return _input(view.evaluate(self._count(place)))
-
-    def entries(self, place: Place, host: Any) -> Entries:
-        yield self._count(place), int(host * 10**_INPUT_PLACES)
-
-
-shape_of(Decimal)(lambda cls: _DecimalShape())

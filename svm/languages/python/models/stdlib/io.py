@@ -1,4 +1,4 @@
-"""`io.StringIO` and `io.BytesIO`, with no translation of line ends."""
+"""`io.StringIO` and `io.BytesIO`."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import io
 from typing import Any
 
 from svm.languages.python.models.builtins.operands import check_inherits, to_c_int, to_machine_int
-from svm.languages.python.runtime.registry import interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.strings import text
-from svm.languages.python.values.base import fields_of, is_a, set_fields
-from svm.languages.python.values.exceptions import throw, type_name
+from svm.languages.python.values.base import fields_of, is_a, is_plain, set_fields
+from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
@@ -17,6 +17,7 @@ from svm.terms.term import Value
 _BOTH = (io.StringIO, io.BytesIO)
 _STATE = "<stream>"
 """The content and the position, which is `None` at the end; empty once the stream is closed."""
+_NEWLINE = "<newline>"
 
 
 def _kind(stream: Value) -> type:
@@ -60,17 +61,41 @@ def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
     return svm.create_object(cls, {_STATE: ("" if issubclass(cls, io.StringIO) else b"", 0)})
 
 
-@model(methods(io.StringIO, "__init__"))
-def _start_text(svm: SVM, stream: Ref, /, initial_value: Value = None, newline: Value = "\n") -> None:
-    if newline != "\n":
-        svm.hand_over("translating line ends is not modelled")
-    _start(svm, stream, initial_value)
+@primitive
+def _set_newline(svm: SVM, stream: Ref, newline: Value) -> None:
+    if not is_plain(newline):
+        svm.hand_over("an unknown kind of line end is not modelled")
+    host_call(svm, io.StringIO, None, newline)
+    set_fields(svm, stream, {**_fields(svm, stream), _NEWLINE: newline})
+
+
+@primitive
+def _newline(svm: SVM, stream: Value) -> Value:
+    return _fields(svm, stream).get(_NEWLINE, "\n" if _kind(stream) is str else b"\n")
+
+
+@interpreted
+def _translated(stream: Any, data: Any) -> Any:
+    """What a stream keeps of the data that is written to it."""
+    newline = _newline(stream)
+    if newline is None:
+        return data.replace("\r\n", "\n").replace("\r", "\n") if "\r" in data else data
+    return data.replace("\n", newline) if newline in ("\r", "\r\n") else data
+
+
+@interpreted_model(methods(io.StringIO, "__init__"))
+def _start_text(stream: Any, /, initial_value: Any = None, newline: Any = "\n") -> None:
+    _set_newline(stream, newline)
+    _begin(stream, None if initial_value is None else _translated(stream, accepted(stream, initial_value)))
 
 
 @model(methods(io.BytesIO, "__init__"))
 def _start(svm: SVM, stream: Ref, /, initial_bytes: Value = None) -> None:
     content = _kind(stream)() if initial_bytes is None else _accepted(svm, stream, initial_bytes)
     _store(svm, stream, content, 0 if isinstance(content, text.Text) or content else None)
+
+
+_begin = primitive(_start)
 
 
 @interpreted_model(methods(_BOTH, "getvalue"))
@@ -88,14 +113,15 @@ def _tell(stream: Any, /) -> Any:
 def _write(stream: Any, data: Any, /) -> int:
     if isinstance(stream, io.BytesIO):
         load(stream)  # Only this class looks whether it is closed before it looks at the data.
-    data = accepted(stream, data)
+    given = accepted(stream, data)
+    data = _translated(stream, given)
     content, position = load(stream)
     if position is None:
         store(stream, content + data, None)
     elif data:
         before = content[:position].ljust(position, "\0" if isinstance(data, str) else b"\0")
         store(stream, before + data + content[position + len(data) :], position + len(data))
-    return len(data)
+    return len(given)
 
 
 @interpreted_model(methods(_BOTH, "read", "read1"))
@@ -110,7 +136,11 @@ def _read(stream: Any, size: Any = -1, /) -> Any:
 @interpreted_model(methods(_BOTH, "readline"))
 def _read_line(stream: Any, size: Any = -1, /) -> Any:
     content, start = load(stream)[0], _tell(stream)
-    line, end, _ = _read(stream, size).partition("\n" if isinstance(content, str) else b"\n")
+    newline = _newline(stream)
+    line, end, _ = _read(stream, size).partition(newline or "\n")
+    if newline == "" and "\r" in line:
+        line, _, rest = line.partition("\r")
+        end = "\r" if rest else "\r" + end
     store(stream, content, start + len(line) + len(end))
     return line + end
 

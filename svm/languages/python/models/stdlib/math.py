@@ -9,7 +9,9 @@ from typing import Any
 from svm.languages.python.models.builtins.operands import leave_if_overridden
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.comparing import is_finite
+from svm.languages.python.numbers.decimals import Fixed
 from svm.languages.python.numbers.operations import compare, is_inf, is_nan, number, real, total
+from svm.languages.python.numbers.ratios import Ratio
 from svm.languages.python.runtime.calls import call_on_host
 from svm.languages.python.runtime.protocols import call_special, index, to_index
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, model, primitive
@@ -29,6 +31,8 @@ _BELOW_ONE = math.nextafter(1, 0)
 
 
 def _real(svm: SVM, value: Value) -> Value:
+    if type(value) is Ratio or type(value) is Fixed:
+        return call_special(svm, value, "__float__")  # Their models give the float at once.
     leave_if_overridden(svm, value, int, "__float__")
     return real(svm, value)
 
@@ -147,6 +151,8 @@ _LOGARITHMS = {name: _transcendental(name, (_TINY, _INF), *_LOGARITHM) for name 
 
 def _logarithm(svm: SVM, name: str, value: Value) -> Value:
     """A logarithm, which unlike other functions takes an integer of any size."""
+    if type(value) is Ratio or type(value) is Fixed:
+        value = _real(svm, value)
     whole = as_int(value)
     if number(value) is None or (whole is not None and svm.decide(integers.ge(whole, 2**1023), "check")):
         return call_on_host(svm, getattr(math, name), (value,), {})

@@ -47,3 +47,18 @@ def _normalise(path: Any) -> Any:
 
 if os.name == "posix" and "_path_normpath" in _NATIVE:
     interpreted_model(_NATIVE["_path_normpath"])(_normalise)
+
+
+@interpreted
+def _split_root(path: Any) -> Any:
+    path = os.fspath(path)
+    slash = "/" if isinstance(path, str) else b"/"
+    if not path.startswith(slash):
+        return path[:0], path[:0], path
+    if path.startswith(slash * 2) and not path.startswith(slash * 3):
+        return path[:0], slash * 2, path[2:]
+    return path[:0], slash, path[1:]
+
+
+if os.name == "posix" and "_path_splitroot_ex" in _NATIVE:
+    interpreted_model(_NATIVE["_path_splitroot_ex"])(_split_root)
