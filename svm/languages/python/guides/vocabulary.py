@@ -10,6 +10,7 @@ from itertools import islice
 from types import CodeType
 from typing import Any, NamedTuple
 
+from svm.languages.python.guides.documents import documents
 from svm.languages.python.strings.regex_programs import PatternStep, UnsupportedPatternError, program
 from svm.terms.rangeset import RangeSet
 
@@ -55,6 +56,8 @@ class Vocabulary:
         scopes = [scope, *(dict(vars(base)) for base in (cls.__mro__ if cls else ()))]
         named = [names[used] for used in code.co_names for names in scopes if used in names]
         self._add_group([*_literals(code), *named], _DEEPEST)
+        if samples := documents(self._chance, scope, _literals(code)):
+            self._groups.append(samples)
         if "getattr" in code.co_names:  # A word of the input may pick a method, as in `visit_` + word.
             methods = [method for names in scopes[1:-1] for method in names if "__" not in method]
             self._add_group([method.partition("_")[2] for method in methods], 0)

@@ -58,6 +58,8 @@ SIGNS = {
 }
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 _NO_OPINION = {vars(object)[f"__{name}__"] for name in ("eq", "lt", "le", "gt", "ge")}
+# From Python 3.12 on, None has comparisons of its own, which also go by identity alone.
+_NO_OPINION |= {getattr(type(None), f"__{name}__") for name in _MIRRORED}
 _SEQUENCES = (str, bytes, list, tuple, bytearray, deque)
 _WITHOUT_IDENTITY = (int, float, complex, str, bytes, tuple, frozenset, range, date, datetime, timedelta)
 

@@ -167,7 +167,7 @@ class reader:
 
     def _take_end(self) -> None:
         state = self._state
-        if state == _ESCAPE or state == _QUOTED_ESCAPE:
+        if state in (_ESCAPE, _QUOTED_ESCAPE):
             self._add("\n", _PLAIN if state == _ESCAPE else _QUOTED)
         elif state in (_FIELD, _PLAIN, _QUOTE):
             self._save(_RECORD)
@@ -185,12 +185,12 @@ class reader:
         elif state == _QUOTE:
             self._take_after_quote(character)
         elif character in "\r\n":
-            if state != _RECORD and state != _END:
+            if state not in (_RECORD, _END):
                 self._save(_END)
             self._state = _END
         elif state == _END:
             raise csv.Error(_LINE_END_INSIDE)
-        elif state == _RECORD or state == _FIELD:
+        elif state in (_RECORD, _FIELD):
             self._take_first(character)
         elif character == dialect.escapechar:
             self._state = _ESCAPE
@@ -264,10 +264,7 @@ class writer:
         is_quoted = dialect.quoting == csv.QUOTE_ALL or (
             dialect.quoting == csv.QUOTE_NONNUMERIC and not _is_number(item)
         )
-        if isinstance(item, str):
-            field = str.__str__(item)
-        else:
-            field = "" if item is None else str.__str__(str(item))
+        field = "" if item is None else str.__str__(item if isinstance(item, str) else str(item))
         special = dialect.delimiter + dialect.lineterminator + _LINE_ENDS + (quote or "")
         if dialect.escapechar is not None or dialect.quoting == csv.QUOTE_NONE or not dialect.doublequote:
             field, is_quoted = self._escaped(field, special + (dialect.escapechar or ""), is_quoted)

@@ -1,4 +1,4 @@
-"""`strftime` for fields that no locale changes, and `fromisoformat` for the forms that `isoformat` writes."""
+"""Dates and times to and from text, in ISO's common forms and in formats that no locale changes."""
 
 from __future__ import annotations
 
@@ -6,17 +6,18 @@ import re
 from datetime import date, datetime
 from typing import Any
 
-from svm.languages.python.models.stdlib.datetime import MOMENTS, checked_moment
-from svm.languages.python.models.stdlib.fallbacks import model_or_host
-from svm.languages.python.numbers.calendar import Moment, zone_at
+from svm.languages.python.models.stdlib.datetime import LIMITS, MOMENTS, checked_moment
+from svm.languages.python.models.stdlib.fallbacks import model_or_host, model_text
+from svm.languages.python.numbers.calendar import Moment, is_between, zone_at
 from svm.languages.python.runtime.calls import call_on_host
 from svm.languages.python.runtime.registry import ValueOrCall, methods, model
-from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.strings import padding, text
-from svm.languages.python.strings.reprs import repr_later
+from svm.languages.python.strings.digits import last_digits, number_behind
+from svm.languages.python.strings.reprs import literal, repr_later
 from svm.languages.python.values.exceptions import throw
 from svm.machine.svm import SVM
-from svm.terms.integers import eq, ge, lt, member, mod, mul, neg, sub, weighted_sum
+from svm.terms.integers import eq, floordiv, ge, lt, member, mod, mul, neg, sub, weighted_sum
 from svm.terms.logic import and_, ite
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import Term, Value
@@ -36,14 +37,20 @@ _FIELDS = {
     "s": "second",
     "f": "microsecond",
 }
-_ALLOWED = {"T": "T ", "+": "+-", **dict.fromkeys([*_FIELDS, "o", "p"], "0123456789")}
+_ALLOWED = {"_": "T ", "+": "+-", **dict.fromkeys([*_FIELDS, "o", "p"], "0123456789")}
 _DAY_FORM = "yyyy-mm-dd"
 _TIME_FORMS = [
-    f"{_DAY_FORM}T{time}{zone}"
+    f"{_DAY_FORM}_{time}{zone}"
     for time in ("hh:nn:ss", "hh:nn", "hh:nn:ss.ffffff", "hh:nn:ss.fff")
     for zone in ("", "Z", "+oo:pp")
 ]
+_DIRECTIVES = {"%Y": "yyyy", "%m": "mm", "%d": "dd", "%H": "hh", "%M": "nn", "%S": "ss"}
+_READABLE = re.compile(r"(?:%[YmdHMS]|[-/:.,T ])*")
 _SHORTEST = "yyyyWww"
+
+
+def _padded(svm: SVM, number: Value, spec: str) -> Value:
+    return padding.format_int(svm, number, spec) if type(number) is Term else format(number, spec)
 
 
 @model_or_host(methods(date, "strftime"))
@@ -59,12 +66,37 @@ def _strftime(svm: SVM, self: Value, /, *args: Value, **kwargs: Value) -> Value:
     def spelled(letter: str) -> Value:
         if letter == "%":
             return letter
-        number, spec = numbers[letter], _SPECS[letter]
-        return padding.format_int(svm, number, spec) if type(number) is Term else format(number, spec)
+        return _padded(svm, numbers[letter], _SPECS[letter])
 
     parts = re.split("%(.)", template)
     parts[1::2] = map(spelled, parts[1::2])
     return text.concat(svm, str, parts)
+
+
+def _iso_text(svm: SVM, self: Moment, separator: str = "T", *precision: Value) -> Value:
+    if precision:
+        return None
+    *numbers, microsecond = (*self.calendar_fields(svm), *self.clock)
+    pieces = list(zip(("", "-", "-", separator, ":", ":"), numbers, (4, 2, 2, 2, 2, 2), strict=True))
+    if not svm.decide(eq(microsecond, 0)):
+        pieces.append((".", microsecond, 6))
+    if self.zone is not None:
+        is_behind = svm.decide(lt(self.offset, 0))
+        size = neg(self.offset) if is_behind else self.offset
+        pieces += [
+            ("-" if is_behind else "+", floordiv(size, 3600), 2),
+            (":", mod(floordiv(size, 60), 60), 2),
+        ]
+        if not svm.decide(eq(mod(size, 60), 0)):
+            pieces.append((":", mod(size, 60), 2))
+    seq = EMPTY
+    for mark, number, width in pieces:
+        seq = seq.concat(literal(mark)).concat(last_digits(number, width))
+    return text.text_of(str, seq)
+
+
+model_text(methods(datetime, "isoformat"), _iso_text)
+model_text(methods(datetime, "__str__"), lambda svm, self: _iso_text(svm, self, " "))
 
 
 def _starts_as(svm: SVM, seq: Seq, form: str) -> Value:
@@ -74,9 +106,10 @@ def _starts_as(svm: SVM, seq: Seq, form: str) -> Value:
 
 
 def _number_in(svm: SVM, seq: Seq, form: str, letter: str) -> Value:
-    digits = [
-        sub(seq.get(svm, position), ord("0")) for position in range(len(form)) if form[position] == letter
-    ]
+    codes = [seq.get(svm, position) for position in range(len(form)) if form[position] == letter]
+    if (number := number_behind(svm, codes)) is not None:
+        return number
+    digits = [sub(code, ord("0")) for code in codes]
     return weighted_sum((10**place, digit) for place, digit in enumerate(reversed(digits)))
 
 
@@ -108,3 +141,26 @@ def _from_iso_format(svm: SVM, cls: Any, string: Value, /) -> ValueOrCall:
             message = text.concat(svm, str, ("Invalid isoformat string: ", repr_later(string)))
             throw(svm, ValueError, message)
     return call_on_host(svm, cls.fromisoformat, (string,), {})
+
+
+@model(methods(datetime, "strptime"))
+def _parse(svm: SVM, cls: Any, string: Value, template: Value, /) -> ValueOrCall:
+    """Reads a text in which each field has all its digits, and is in its range."""
+    form = _form_of(template)
+    if cls is datetime and form and isinstance(string, text.Text) and string.type is str:
+        seq = text.codes(svm, string)
+        if svm.decide(eq(seq.length, len(form))) and svm.decide(_starts_as(svm, seq, form)):
+            parts = {name: _number_in(svm, seq, form, key) for key, name in _FIELDS.items() if key in form}
+            if svm.decide(and_(*[is_between(part, *LIMITS[name]) for name, part in parts.items()]), "check"):
+                return checked_moment(svm, cls, parts)
+    return call_on_host(svm, cls.strptime, (string, template), {})
+
+
+def _form_of(template: Value) -> str | None:
+    """The form of a format that has a whole date, and no field twice."""
+    if type(template) is not str or not _READABLE.fullmatch(template):
+        return None
+    used = re.findall("%.", template)
+    if len(set(used)) < len(used) or not {"%Y", "%m", "%d"} <= set(used):
+        return None
+    return re.sub("%.", lambda found: _DIRECTIVES[found[0]], template)

@@ -38,6 +38,8 @@ from svm.terms.logic import and_, iff, not_
 from svm.terms.term import Term, Value
 
 MOMENTS = (date, datetime)
+_DATE_DECLINES = date.min.__eq__(datetime.min) is NotImplemented
+"""Before Python 3.13, a date's own methods compared it with the day of a datetime."""
 MAX_DAYS = timedelta.max.days
 LIMITS = {**DATE_LIMITS, **{name: (0, count - 1) for name, (_, count) in CLOCK_UNITS.items()}}
 _UNITS = {
@@ -233,8 +235,8 @@ def _rank(one: Moment | Duration, other: Moment | Duration) -> Value:
 def _comparison(name: str) -> Callable[..., Value]:
     def compare(svm: SVM, self: Value, other: Value, /) -> Value:
         ours, theirs = (as_moment(value) or as_duration(value) for value in (self, other))
-        if ours and theirs and ours.type is datetime and _are_unlike(ours, theirs):
-            return for_any_value(svm, getattr(datetime, f"__{name}__"), self, other)
+        if ours and theirs and _are_unlike(ours, theirs) and (ours.type is datetime or _DATE_DECLINES):
+            return for_any_value(svm, getattr(ours.type, f"__{name}__"), self, other)
         if ours and theirs and ours.type is theirs.type:
             return ints.COMPARISONS[name](_rank(ours, theirs), _rank(theirs, ours))
         return NotImplemented if type_of(other) in SCALARS else None
@@ -283,8 +285,7 @@ _reading(methods(timedelta, "__abs__"), lambda svm, self: _duration(svm, 0, inte
 
 
 model_text(methods((*MOMENTS, timedelta), "__repr__", "__format__"))
-model_text(methods((datetime, timedelta), "__str__"))
-model_text(methods(datetime, "isoformat"))
+model_text(methods(timedelta, "__str__"))
 
 
 @model_or_host(methods(timedelta, "__mul__", "__rmul__"))

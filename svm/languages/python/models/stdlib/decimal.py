@@ -13,8 +13,8 @@ from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.decimals import MAX_PLACES, Fixed, as_fixed, in_context, inexact_quotient
 from svm.languages.python.runtime.registry import methods
 from svm.languages.python.sequences.seq import Seq
-from svm.languages.python.strings import text
-from svm.languages.python.strings.digits import number_behind
+from svm.languages.python.strings import padding, text
+from svm.languages.python.strings.digits import digits, last_digits, number_behind
 from svm.languages.python.strings.regex_matching import accepts, automaton
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import type_of
@@ -31,6 +31,7 @@ _ANY_NUMBER = re.compile(
     r"[\s_]*[-+]?_*(?:(?:\d[\d_]*(?:\.[\d_]*)?|\._*\d[\d_]*)(?:[eE]_*[-+]?_*\d[\d_]*)?"
     r"|[iI]_*[nN]_*[fF][iInNtTyY_]*|[sS]?_*[nN]_*[aA]_*[nN][\d_]*)[\s_]*"
 )
+_FIXED_FORMAT = re.compile(r"[<>]?\+?(?:[1-9][0-9]?)?,?\.(?P<places>[0-9])f")
 _WORDS = ("NaN", "nan", "Inf", "inf", "Infinity", "-Infinity")
 
 
@@ -56,10 +57,10 @@ def _parsed(svm: SVM, string: text.Text) -> Value:
     if is_negative or svm.decide(eq(codes[0], ord("+"))):
         codes = codes[1:]
     point = next((at for at, code in enumerate(codes) if svm.decide(eq(code, ord(".")))), len(codes))
-    digits, places = codes[:point] + codes[point + 1 :], len(codes[point + 1 :])
-    size = number_behind(svm, digits)
+    figures, places = codes[:point] + codes[point + 1 :], len(codes[point + 1 :])
+    size = number_behind(svm, figures)
     if size is None:
-        size = weighted_sum((10**at, sub(code, ord("0"))) for at, code in enumerate(reversed(digits)))
+        size = weighted_sum((10**at, sub(code, ord("0"))) for at, code in enumerate(reversed(figures)))
     return Fixed(neg(size) if is_negative else size, places, Decimal, (string,))
 
 
@@ -229,12 +230,12 @@ def _to_float(svm: SVM, self: Fixed) -> Value:
 
 
 @model_or_host(methods(Decimal, "__round__"))
-def _round(svm: SVM, self: Value, digits: Value = None, /) -> Value:
-    if digits is None:
+def _round(svm: SVM, self: Value, places: Value = None, /) -> Value:
+    if places is None:
         return _rounded(self, 0, decimal.ROUND_HALF_EVEN)
     return (
-        _quantize(svm, self, Decimal(f"1e{-digits}"))
-        if type(digits) is int and 0 <= digits < MAX_PLACES
+        _quantize(svm, self, Decimal(f"1e{-places}"))
+        if type(places) is int and 0 <= places < MAX_PLACES
         else None
     )
 
@@ -270,4 +271,20 @@ def _model_unary(name: str, run: Callable[[SVM, Fixed], Value]) -> None:
 
 for _name, _run in _UNARY.items():
     _model_unary(_name, _run)
-model_text(methods(Decimal, "__str__", "__repr__", "__format__"))
+
+
+def _with_places(svm: SVM, self: Fixed, spec: str, *locale: Value) -> Value:
+    """The text in a format such as `,.2f`. The sign of a zero is left to the host."""
+    found = None if locale else _FIXED_FORMAT.fullmatch(spec)
+    count = found and _rounded(self, int(found["places"]), decimal.getcontext().rounding)
+    if found is None or count is None or svm.decide(eq(self.count, 0)):
+        return None
+    places, size = int(found["places"]), absolute(count)
+    tail = Seq.of(b"." if places else b"").concat(last_digits(size, places))
+    fields, is_negative = padding.fields_of(svm, Decimal(0), spec), svm.decide(lt(self.count, 0))
+    whole = digits(svm, floordiv(size, 10**places))
+    return text.text_of(str, padding.lay_out_number(svm, fields, is_negative, whole, tail))
+
+
+model_text(methods(Decimal, "__str__", "__repr__"))
+model_text(methods(Decimal, "__format__"), _with_places)

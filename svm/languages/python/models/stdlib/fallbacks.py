@@ -9,6 +9,7 @@ from typing import Any
 
 from svm.languages.python.runtime.calls import call, call_on_host
 from svm.languages.python.runtime.registry import ValueOrCall, model
+from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import MISSING, Symbolic, fields_of, is_plain
 from svm.languages.python.values.exceptions import host_call, throw, type_name
@@ -87,21 +88,29 @@ def stored_slot(svm: SVM, descriptor: Any, owner: Value) -> Value:
     return stored[name]
 
 
-def model_text(hosts: list[Any]) -> None:
-    """Models methods that print a `Symbolic`. The text is put off, so that a message fixes no value."""
+def model_text(hosts: list[Any], spell: Callable[..., Value] | None = None) -> None:
+    """Models methods that print a `Symbolic`. The text is put off, so that a message fixes no value.
+
+    Once it is looked at, `spell(svm, self, *args)` gives it, or gives `None` to leave it to the host.
+    """
     for host in hosts:
-        model_or_host(host)(partial(_printed, host))
+        model_or_host(host)(partial(_printed, host, spell))
 
 
-def _printed(host: Any, svm: SVM, self: Value, *args: Value, **kwargs: Value) -> Value:
+def _printed(host: Any, spell: Any, svm: SVM, self: Value, *args: Value, **kwargs: Value) -> Value:
     if not isinstance(self, Symbolic) or not is_plain((*args, *kwargs.values())):
         return None
     # Whether a format is valid does not depend on the value.
     host_call(svm, host, View(svm.memory, svm.example).concrete(self), *args, **kwargs)
     memory = svm.memory
+
+    def compute(svm: SVM) -> Seq:
+        spelled = spell(svm, self, *args) if spell and not kwargs else None
+        return text.codes(svm, call_on_host(svm, host, (self, *args), kwargs) if spelled is None else spelled)
+
     return text.deferred(
         str,
-        lambda svm: text.codes(svm, call_on_host(svm, host, (self, *args), kwargs)),
+        compute,
         lambda valuation: host(View(memory, valuation.evaluate).concrete(self), *args, **kwargs),
         lambda show: f"str({self.type.__name__}(…))",
     )

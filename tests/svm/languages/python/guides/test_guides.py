@@ -1,14 +1,15 @@
-"""Real runs as guides. `csv` has no model, so only a real run gets past it."""
+"""Real runs as guides. `gc` has no model, so only a real run gets past it."""
 
 import pytest
 
 from svm import api
 from tests.svm.languages.python import oracle
 
-HEAD = "import csv, io, time\nfrom dataclasses import dataclass\nfrom typing import Literal\n"
+HEAD = "import gc, time\nfrom dataclasses import dataclass\nfrom typing import Literal\n"
 ROW = f"""{HEAD}
 def f(line: str):
-    row = next(csv.reader(io.StringIO(line, newline="")), [])
+    gc.isenabled()
+    row = line.split(",")
     if len(row) > 2 and row[0] == "total":
         return 1 // len(row[2])
 """
@@ -41,7 +42,7 @@ def test_the_vm_solves_for_what_mutation_misses(tmp_path):
     source = f"""{HEAD}
 def f(line: str, key: int):
     if line.count("x") == 2 and key * 3 + len(line) == 987_654_322:
-        return next(csv.reader(["a"]))[line.count("y")]
+        return [gc.isenabled()][line.count("y")]
     """
     (failure,) = check(tmp_path, source).failures
     assert failure.kind == "IndexError"
@@ -53,7 +54,7 @@ def f(words: list[str]):
     """
     >>> f(["kwyjibo", "ok"])
     """
-    csv.reader([])
+    gc.isenabled()
     if words and words[0][::-1].encode().hex() == "6f62696a79776b":
         return words[1]
     '''
@@ -69,7 +70,7 @@ class Order:
     note: str | None = None
 
 def f(orders: list[Order], limit: int):
-    csv.reader([])
+    gc.isenabled()
     assert limit > 0
     for order in orders:
         assert order.kind in ("buy", "sell") and type(order.note) in (str, type(None))
@@ -98,12 +99,12 @@ def test_a_run_that_misbehaves_harms_nothing_and_is_no_failure(tmp_path, stateme
     victim = tmp_path / "victim.txt"
     victim.write_text("kept")
     body = statement.format(victim=str(victim))
-    source = f"{HEAD}def f(s: str):\n csv.reader([])\n if s == 'go':\n  {body}"
+    source = f"{HEAD}def f(s: str):\n gc.isenabled()\n if s == 'go':\n  {body}"
     assert check(tmp_path, source, runs=100).verdict == "unknown" and victim.read_text() == "kept"
 
 
 def test_a_failure_that_needs_earlier_runs_is_not_reported(tmp_path):
-    source = f"{HEAD}seen = []\ndef f(s: str):\n csv.reader([])\n seen.append(s)\n assert len(seen) < 20"
+    source = f"{HEAD}seen = []\ndef f(s: str):\n gc.isenabled()\n seen.append(s)\n assert len(seen) < 20"
     result = check(tmp_path, source, runs=200)
     assert result.verdict == "unknown" and result.stats["real_runs"] >= 200
 
@@ -113,3 +114,20 @@ def test_exported_tests_cover_what_real_runs_reach(tmp_path):
         f"{oracle.write(tmp_path, ROW)}::f", budget=api.Budget(timeout=20, max_runs=30_000)
     )
     assert exported.xfails == 1 and "total,," in exported.text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "c = configparser.ConfigParser(); c.read_string(s); 1 // c.getint('server', 'workers', fallback=1)",
+        "[1 // int(row['quantity']) for row in csv.DictReader(io.StringIO(s)) if row['article']]",
+    ],
+)
+def test_a_file_is_made_from_the_names_that_its_reader_asks_for(tmp_path, body):
+    source = f"""{HEAD}import configparser, csv, io
+def f(s: str):
+    gc.isenabled()
+    try: {body}
+    except (configparser.Error, csv.Error, KeyError, TypeError, ValueError): pass
+    """
+    assert [failure.kind for failure in check(tmp_path, source).failures] == ["ZeroDivisionError"]

@@ -122,10 +122,9 @@ def test_wider_inputs_leave_true_proofs(tmp_path, source, options):
     "body",
     [
         "a.tzinfo and a.tzinfo.key",
-        "a == a.replace()",
         "len({a, datetime(2000, 1, 1)})",
-        "a.utcoffset()",
-        "str(a)[-1]",
+        "a.tzinfo and 1 / a.utcoffset().seconds",
+        "str(a)[-1] == '0' or a.tzinfo.key",
         "a.timetz()",
     ],
 )
@@ -166,7 +165,7 @@ def test_a_line_behind_an_exceptions_arguments_is_reached(tmp_path):
 def test_an_aware_example_is_the_first_input(tmp_path):
     like = "f(datetime(2020, 1, 1, tzinfo=timezone.utc))"
     result = oracle.check(tmp_path, f"{IMPORTS}def f(at): return datetime(2024, 1, 1) - at", like=like)
-    assert result.failures[0].call.startswith("f(datetime(2020, 1, 1, 0, 0, 0, 0, tzinfo=")
+    assert result.failures[0].call.endswith("tzinfo=timezone(timedelta())))")
 
 
 DESCRIPTORS = """

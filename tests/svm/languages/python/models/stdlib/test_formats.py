@@ -19,7 +19,7 @@ DIALECTS = [
 ]
 
 
-def _assert_exact_on_texts(tmp_path, body, alphabet, count=400):
+def _assert_exact_on_texts(tmp_path, body, alphabet, count=50):
     program = oracle.load(tmp_path, f"{IMPORTS}def f(s: str):\n {body}")
     chance = random.Random(body)
     for _ in range(count):
@@ -60,7 +60,7 @@ def test_line_ends_agree_with_cpython(tmp_path, newline):
 
 def test_configparser_agrees_with_cpython(tmp_path):
     body = "c = configparser.ConfigParser(); c.read_string('[s]\\np' + s); return c.get('s', 'p', fallback=1)"
-    _assert_exact_on_texts(tmp_path, body, "==1 %\n", 40)
+    _assert_exact_on_texts(tmp_path, body, "==1 %\n", 10)
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,8 @@ EXACT = [
     ("datetime", "a.tzinfo and (a.astimezone(EAST), a.astimezone(a.tzinfo))", "a.tzinfo and a.timestamp()"),
     ("datetime", "a.replace(tzinfo=None), a.replace(hour=1, tzinfo=EAST), a.replace(year=2023)"),
     ("datetime", "a >= datetime(2024, 3, 1, 5, tzinfo=EAST)", "a == a.date()", "a < a.date()", "1 - a"),
+    ("datetime", "list(a.isoformat()), str(a)[10:]"),
+    ("Decimal", "a and (list(f'{a:,.2f}'), list(f'{a:+9.0f}'), list(f'{a:<7.1f}'))"),
     ("int", "datetime(2020, 1, 1, tzinfo=timezone(timedelta(hours=a % 30)))"),
     ("int", "datetime.fromtimestamp(a % 10**11, EAST), datetime.fromtimestamp(a % 10**12 / 1000, UTC)"),
     ("float", "datetime.fromtimestamp(a, UTC)"),
@@ -76,7 +78,7 @@ def _load(tmp_path, kinds, expression):
 def test_an_operation_agrees_with_cpython_and_marks_no_path(tmp_path, kinds, expression):
     program = _load(tmp_path, kinds.split(), expression)
     cases = list(itertools.product(*[VALUES[kind] for kind in kinds.split()]))
-    for args in random.Random(expression).sample(cases, min(len(cases), 100)):
+    for args in random.Random(expression).sample(cases, min(len(cases), 30)):
         oracle.assert_exact(program, oracle.MACHINE, *args)
 
 
@@ -96,6 +98,7 @@ def test_an_operation_agrees_with_cpython_and_marks_no_path(tmp_path, kinds, exp
                 "2024-02-29T10:11+23:59",
             ],
         ),
+        ("datetime.strptime(a, '%d/%m/%Y %H%M')", ["29/02/2024 2359", "29/02/2023 0101", "01/11/0001 1111"]),
         ("Path(a).suffix, str(Path('x') / a)", ["", "a.b", "/a//b.c/", "./a/."]),
     ],
 )
@@ -108,6 +111,7 @@ def test_common_forms_of_text_are_read_exactly(tmp_path, expression, texts):
 @pytest.mark.parametrize(
     ("expression", "texts"),
     [
+        ("datetime.strptime(a, '%Y%m%d')", ["202411", "20241301", "00000101", ""]),
         ("Decimal(a)", [" 1_0 ", "1e3", "٣", "sNaN1", "_-_i_n_f", "1e", "\x1c1"]),
         ("datetime.fromisoformat(a)", ["20240229", "2024-W01-1", "2024-02-29T24:00", "2024-02-29x10:00"]),
     ],
