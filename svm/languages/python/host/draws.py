@@ -64,11 +64,10 @@ def _replace_class_method(source: str, values: list[Any]) -> None:
     naive = deque(value for value in values if not getattr(value, "tzinfo", None))
 
     def drawn(receiver: type, *args: Any, **kwargs: Any) -> Any:
-        now = real(receiver, *args, **kwargs)
-        zone = getattr(now, "tzinfo", None)
+        zone = args[0] if args else kwargs.get("tz")
         waiting = naive if zone is None else aware
         if receiver is not cls or not waiting:
-            return now
+            return real(receiver, *args, **kwargs)
         return waiting.popleft() if zone is None else waiting.popleft().astimezone(zone)
 
     set_class_method(cls, name, drawn)

@@ -122,7 +122,7 @@ def test_wider_inputs_leave_true_proofs(tmp_path, source, options):
     "body",
     [
         "a.tzinfo and a.tzinfo.key",
-        "len({a, datetime(2000, 1, 1)})",
+        "1 / (len({a.replace(tzinfo=None), a}) - 2)",
         "a.tzinfo and 1 / a.utcoffset().seconds",
         "str(a)[-1] == '0' or a.tzinfo.key",
         "a.timetz()",

@@ -10,10 +10,16 @@ from pathlib import Path
 
 import pytest
 
+from svm.languages.python.audit.scalars import Scalars
+from svm.languages.python.host.graph import GraphBuilder
+from svm.languages.python.inputs.graphs import values_of
+from svm.languages.python.values.shapes import Place
+from svm.languages.python.values.views import View
+from svm.machine.memory import EMPTY_MEMORY
 from tests.svm.languages.python import oracle
 
 IMPORTS = """
-import math, os
+import math, os, time as clock
 from datetime import *
 from decimal import *
 from fractions import Fraction
@@ -128,6 +134,7 @@ def test_rare_forms_of_text_are_left_to_cpython(tmp_path, expression, texts):
         ("a: datetime", "a.tzinfo and a.year == 2030 and a.astimezone(UTC).year == 2031"),
         ("", "datetime.now(EAST) - datetime(2030, 1, 1, tzinfo=UTC) == timedelta(hours=7)"),
         ("", "datetime.now().hour == 3 and datetime.now(UTC).hour == 4 and datetime.utcnow().hour == 5"),
+        ("", "date.today().day == 3 and clock.time() == 5 and datetime.now(tz=UTC).day == 4"),
         ("n: int", "0 <= n < 2**32 and datetime.fromtimestamp(n, UTC).weekday() == 6"),
         ("a: Decimal", "a.is_finite() and a * 2 == Decimal('14.9208')"),
         ("a: Decimal", "a.is_finite() and 0 < a < 100 and (a / 3).quantize(CENT) == Decimal('4.11')"),
@@ -164,3 +171,18 @@ def test_the_simplest_path_is_a_plain_name(tmp_path):
         assert (
             oracle.check(tmp_path, f"{IMPORTS}def f(a: Path): {body}").failures[0].call.endswith("Path('a'))")
         )
+
+
+@pytest.mark.parametrize(
+    "kind", ["datetime", "timezone", "Decimal", "Fraction", "complex", "Path", "PurePath"]
+)
+def test_a_made_up_value_can_be_placed_as_unknowns(tmp_path, kind):
+    program = _load(tmp_path, [kind], "a")
+    scalars = Scalars(program.callee.function, random.Random(0))
+    scalars.is_bold = True
+    make = scalars.makers[getattr(program.loaded.module, kind, complex)]
+    for value in [make() for _ in range(40)]:
+        builder = GraphBuilder()
+        graph = {"inputs": {"a": builder.encode(value)}, "objects": builder.objects}
+        view = View(EMPTY_MEMORY, program.callee.model_of(values_of(program.loaded, graph)).evaluate)
+        assert repr(view.input(program.callee.inputs[0].shape, Place("a"))) == repr(value)
