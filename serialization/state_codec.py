@@ -13,8 +13,8 @@ from svm.machine.program import Witness
 from svm.options import FIRST_EDITION, LATEST_EDITION, Options, Target
 from svm.terms.model import Key
 
-FORMAT_VERSION = 2
-"""Version 2 added concrete inputs. A state without them is still written as version 1."""
+FORMAT_VERSION = 3
+"""2 added concrete inputs, and 3 the outside world and learned types. A state gets the least that fits."""
 
 _OUTCOMES = ("open", "returned", "raised", "failed", "cut", "dead", "dropped")
 _COLUMNS = ("name", "value", "example")
@@ -27,7 +27,7 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
     """A saved state as JSON. `place` says where the program is: `path` or `module`."""
     witness = saved.witness
     return {
-        "version": 1 if saved.options.concrete is None else 2,
+        "version": _least_version(saved),
         "note": saved.note,
         "program": {
             "language": saved.language,
@@ -46,6 +46,11 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
         "witness": {
             "call": witness.call,
             "setup": list(witness.setup),
+            **(
+                {"outside": list(witness.outside), "bare-call": witness.bare_call}
+                if witness.outside or witness.bare_call
+                else {}
+            ),
             "inputs": witness.inputs,
             "graph": witness.graph,
             "values": [_encode_value(key, value) for key, value in saved.values],
@@ -53,6 +58,12 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
         "trail": [_encode_choice(ordinal, choice) for ordinal, choice in enumerate(saved.trail, 1)],
         "snapshot": _encode_snapshot(saved.snapshot),
     }
+
+
+def _least_version(saved: SavedState) -> int:
+    if saved.options.learned not in (None, "{}") or saved.witness.bare_call is not None:
+        return 3
+    return 1 if saved.options.concrete is None else 2
 
 
 def decode(data: Json, location: str) -> SavedState:
@@ -69,6 +80,8 @@ def decode(data: Json, location: str) -> SavedState:
             witness.get("call").optional_string(),
             tuple(witness.get("setup", []).strings()),
             witness.get("graph", {}).mapping(),
+            tuple(witness.get("outside", []).strings()),
+            witness.get("bare-call").optional_string(),
         ),
         values=tuple(map(_decode_value, witness["values"].items())),
         trail=tuple(_decode_choice(ordinal, item) for ordinal, item in enumerate(data["trail"].items(), 1)),
@@ -127,6 +140,8 @@ def _encode_options(options: Options) -> dict[str, Any]:
     }
     if options.concrete is not None:
         data["concrete"] = options.concrete
+    if options.learned is not None:
+        data["learned"] = options.learned
     if options.edition != FIRST_EDITION:
         data["edition"] = options.edition
     return data
@@ -155,6 +170,7 @@ def _decode_options(data: Json) -> Options:
         allow=tuple(data.get("allow", []).strings()),
         heap=data.get("heap").optional_string(),
         concrete=data.get("concrete").optional_string(),
+        learned=data.get("learned").optional_string(),
         edition=data.get("edition", FIRST_EDITION).integer(FIRST_EDITION, LATEST_EDITION),
     )
 

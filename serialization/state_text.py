@@ -23,8 +23,10 @@ def describe(saved: SavedState) -> list[str]:
         "Outcome": f"{outcome} at line {saved.line}{': ' if saved.message else ''}{saved.message}",
         "Call": witness.call,
     }
+    statements = witness.setup if witness.bare_call is None else witness.bare_call.split("\n")
     sections: dict[str, Iterable[str]] = {
-        "Inputs": witness.setup or [f"{name} = {text}" for name, text in witness.inputs.items()],
+        "Inputs": statements or [f"{name} = {text}" for name, text in witness.inputs.items()],
+        "Outside world": witness.outside,
         "Constraints": _numbered(snapshot.constraints),
         "Assumed on the way": _numbered((c.line, c.assumption) for c in saved.trail if c.assumption),
         "Stack": _numbered((line, name) for name, line in snapshot.stack),

@@ -10,7 +10,7 @@ class InputError(ValueError):
     """Bad usage or input. The message names the file, the place and the cause."""
 
     untyped: tuple[str, ...] = ()
-    """The parameters that have no type, if that is all that is wrong. The debugger then asks for types."""
+    """The parameters that have no type, if that is all that is wrong."""
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -69,6 +69,8 @@ class Options:
     """For Micro-SVM: the JSON of the heap to start from. `None` means the program's own."""
     concrete: str | None = None
     """For Python: the JSON graph of concrete inputs, which take the place of the unknown ones."""
+    learned: str | None = None
+    """For Python: the JSON of the types and set-up from records and guesses. It replaces the records."""
     edition: int = LATEST_EDITION
     """For Python: which unknowns the inputs are made of. A state replays in the edition that saved it.
 
@@ -85,7 +87,7 @@ class Options:
             _check(name, getattr(self, name), _are_texts(getattr(self, name)), "a tuple of strings")
         for name in ("types", "args"):
             _check(name, getattr(self, name), _are_pairs(getattr(self, name)), "pairs of a name and a string")
-        for name in ("like", "heap", "concrete"):
+        for name in ("like", "heap", "concrete", "learned"):
             _check(name, getattr(self, name), isinstance(getattr(self, name), str | None), "a string")
         depth = self.max_call_depth
         _check("max_call_depth", depth, depth is None or (type(depth) is int and depth >= 0), "a count")

@@ -39,6 +39,8 @@ class Shared(NamedTuple):
 
     subtrees: Subtrees
     seconds: float
+    options: Options
+    """With them, the next job has the same inputs, even where their types were guessed."""
 
 
 def list_functions(channel: Channel, target: Target, settings: Settings) -> list[Target]:
@@ -52,7 +54,7 @@ def check_part(
     """Check a function or its shared subtrees. Gives `None` if those cannot be found again."""
     cap_memory(settings.budget)
     received = time.monotonic()
-    with closing(load(target, settings.options)) as program:
+    with closing(load(target, shared.options if shared else settings.options)) as program:
         channel.allow(run_seconds(settings.budget))
         if shared is None:
             engine = Engine(program, settings.budget)
@@ -72,7 +74,7 @@ def check_part(
         def on_progress(_: Engine) -> None:
             channel.note(Tick(check.paths, engine.cpu_seconds))
             if channel.asked_to_share() and (subtrees := check.share()):
-                channel.note(Shared(subtrees, engine.deadline - time.monotonic()))
+                channel.note(Shared(subtrees, engine.deadline - time.monotonic(), program.options_to_save()))
 
         check.saving, engine.on_progress = patiently, on_progress
         try:

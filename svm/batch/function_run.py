@@ -125,8 +125,9 @@ class FunctionRun:
     def _settle(self) -> None:
         parts = self.parts.values()
         results = [part.result for part in parts if part.result]
-        decided = any(
-            result.covers_all_parts or (result.failures and not self._settings.find_all) for result in results
+        has_failed = any(each.rank == "ordinary" for result in results for each in result.failures)
+        decided = any(result.covers_all_parts for result in results) or (
+            has_failed and not self._settings.find_all
         )
         explored = len(results) == len(parts) and all(result.verdict == "verified" for result in results)
         if decided or explored or not self.running():

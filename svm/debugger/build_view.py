@@ -71,6 +71,7 @@ def _view(session: Session) -> View:
         strategies=tuple(STRATEGIES),
         note=bookmark.note if bookmark else None,
         unsaved_bookmarks=sum(not bookmark.saved for bookmark in session.bookmarks.values()),
+        guessed_types=tuple(session.program.guessed_types().items()),
     )
 
 

@@ -80,7 +80,8 @@ def call_text(session: Session, state: ExecutionState, model: Model) -> str:
     except TooLargeError as error:
         return f"(the inputs are too large to show: {error})"
     inputs = ", ".join(f"{name} = {text}" for name, text in witness.inputs.items())
-    return witness.call or "\n".join(witness.setup) or inputs
+    call = witness.call or witness.bare_call or "\n".join(witness.setup) or inputs
+    return f"{call}  # when {', and '.join(witness.outside)}" if witness.outside else call
 
 
 def one_line(text: str) -> str:

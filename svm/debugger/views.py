@@ -181,3 +181,5 @@ class View(NamedTuple):
     note: str | None = None
     """The selected state's note, if it is bookmarked."""
     unsaved_bookmarks: int = 0
+    guessed_types: tuple[tuple[str, str], ...] = ()
+    """By parameter."""

@@ -213,4 +213,4 @@ def _is_exact_end(state: ExecutionState) -> TypeGuard[TerminalExecutionState]:
 
 
 def _call_of(report: PathReport) -> str:
-    return report.call or "; ".join(report.setup)
+    return " when ".join(filter(None, (report.call_text.replace("\n", "; "), ", ".join(report.outside))))

@@ -72,7 +72,7 @@ def sketch(
         language=program.language,
         target=program.target,
         source_hash=source_hash(program),
-        options=program.options,
+        options=program.options_to_save(),
         witness=witness,
         values=tuple(values.items()),
         trail=tuple(_saved_choice(choice, text(choice.condition)) for choice in choices),

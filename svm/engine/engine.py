@@ -8,6 +8,7 @@ import os
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Protocol
 
 from attrs import frozen
@@ -16,6 +17,7 @@ from svm.engine.coverage import Coverage
 from svm.engine.sample import DEEP, Sample
 from svm.errors import InputError
 from svm.ir.source import Span
+from svm.machine.following import FollowingSVM
 from svm.machine.probes import Probes
 from svm.machine.program import Program
 from svm.machine.state import (
@@ -25,12 +27,14 @@ from svm.machine.state import (
     TerminalExecutionState,
 )
 from svm.machine.svm import SVM
-from svm.machine.traverser import Lines, Traverser
+from svm.machine.traverser import Lines, Traverser, initial_state
 from svm.search.analyzer import SymbolicAnalyzer
 from svm.search.selectors import PathSelector
 from svm.search.strategies import DEFAULT_STRATEGY, make_selector
 from svm.solver.chain import Solver
-from svm.terms.term import TooLargeError
+from svm.solver.path import PathConstraint
+from svm.terms.model import Model
+from svm.terms.term import Term, TooLargeError
 
 _TICK_SECONDS = 0.1
 _EFFORT_STEP = 8
@@ -147,6 +151,8 @@ class Engine:
         self.analyzer = SymbolicAnalyzer(program, selector, traverser=self.traverser, start=start)
         self.paths = 0
         """How many paths have ended, leaving out dead and dropped ones."""
+        self.ended_paths = 0
+        """How many of those were not cut."""
         self.sample = Sample()
         """Some of the paths that ended, for the audit."""
         self._returns = self._has_failed = False
@@ -186,6 +192,37 @@ class Engine:
         traverser.machine = machine
         engine.analyzer = SymbolicAnalyzer(self.program, selector, traverser=traverser)
         return engine
+
+    def follower(
+        self, on_branch: Callable[[PathConstraint, Term, Span], None], max_steps: int | None
+    ) -> Traverser:
+        """A traverser that takes its model's side of each branch, with no solver. It shares the coverage."""
+        machine = partial(FollowingSVM, on_branch)
+        return Traverser(
+            self.program,
+            self.solver,
+            max_steps=max_steps,
+            deadline=self.deadline,
+            probes=self._probes,
+            machine=machine,
+        )
+
+    def follow(self, model: Model, deadline: float) -> ExecutionState | None:
+        """The end of one input's path, unless the deadline comes first. Only its model may be shown."""
+        traverser = self.follower(lambda *branch: None, self.budget.max_steps)
+        traverser.deadline = deadline
+        state: ExecutionState = initial_state(self.program, model)
+        with self.solver.limited(deadline=deadline):
+            while isinstance(state, SymbolicExecutionState):
+                if time.monotonic() >= deadline:
+                    return None
+                state = traverser.traverse(state)[0]
+        self.count_followed(state)
+        return state
+
+    def count_followed(self, end: ExecutionState) -> None:
+        if isinstance(end, TerminalExecutionState) and end.outcome.ending not in ("cut", "dropped"):
+            self.ended_paths += 1
 
     def is_unreached(self, span: Span) -> bool:
         """Whether it is on a line of the target's own body that no path has reached."""
@@ -336,6 +373,7 @@ class Engine:
             self.inexact[f"{state.outcome.message} ({self.line_text(*state.outcome.span[:2])})"] += 1
         else:
             self.sample.add(state)
+            self.ended_paths += 1
             self._returns |= state.outcome.ending == "returned"
             self._has_failed |= state.outcome.ending == "failed"
         self.paths += 1

@@ -6,35 +6,24 @@ Nothing here proves anything. A real run that fails goes to the scenario, which 
 from __future__ import annotations
 
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Hashable
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable
 
-from svm.engine.engine import WORK_A_SECOND, Engine
+from svm.engine.engine import Engine
+from svm.engine.flipping import Flipping
 from svm.engine.searches import Search
 from svm.errors import InputError
-from svm.ir.source import Span
 from svm.machine.auditing import Auditor
-from svm.machine.following import FollowingSVM
 from svm.machine.guiding import Mutator
 from svm.machine.program import Witness
-from svm.machine.state import ExecutionState, SymbolicExecutionState
-from svm.machine.traverser import Traverser, initial_state
-from svm.solver.path import PathConstraint, as_ranges
-from svm.terms.logic import AND, NOT, OR, not_
+from svm.machine.state import ExecutionState
+from svm.machine.traverser import initial_state
 from svm.terms.model import Model
-from svm.terms.term import Term, TooLargeError
+from svm.terms.term import TooLargeError
 
 _RUNS_A_SECOND = 10_000  # Where turns are counted and not timed, this many runs stand for a second.
 _TURNS_A_ROUND = 3  # A round costs a fork, so it is longer than the turn of another search.
 _RUNS_A_ROUND, _LONGEST_ROUND = 1_000, 4
 _LEAST_RUNS = 3_000
-_MOST_STEPS = 30_000
-_STEPS_A_WORK = 100
-_ATTEMPTS_AT_A_SIDE = 3
-_SECONDS_FOR_A_SIDE = 0.25
-_DEEPEST_SIGNATURE = 3
 
 
 class Guides(Search):
@@ -95,88 +84,29 @@ class Guides(Search):
         return any(map(self._on_failure, harvest.failures))
 
 
-class _Side(NamedTuple):
-    """A side that a followed input did not take."""
-
-    path: PathConstraint
-    condition: Term
-    key: Hashable
-
-
-class Follower(Search):
-    """Follows each input that real runs have kept, and solves for the sides that no such input takes."""
+class Follower(Flipping):
+    """Follows each input that real runs have kept, and offers them the inputs that it solves for."""
 
     weight = 1.0
 
     def __init__(self, engine: Engine, auditor: Auditor, guides: Guides) -> None:
-        super().__init__()
-        self._engine, self._auditor, self._guides = engine, auditor, guides
-        machine = partial(FollowingSVM, self._note_branch)
-        self._traverser = Traverser(
-            engine.program, engine.solver, max_steps=_MOST_STEPS, deadline=engine.deadline, machine=machine
-        )
+        super().__init__(engine)
+        self._auditor, self._guides = auditor, guides
         self._start = initial_state(engine.program, Model())
         self._unfollowed: list[Witness] = []
         self._known = 0
-        self._taken: set[Hashable] = set()
-        self._attempts: Counter[Hashable] = Counter()
-        self._on_this_path: set[Hashable] = set()
-        self._sides: deque[_Side] = deque()
-        self._work = 0
 
     @property
     def has_work(self) -> bool:
-        is_behind = bool(self._sides or self._unfollowed) or self._known < len(self._guides.kept)
+        is_behind = bool(self.sides or self._unfollowed) or self._known < len(self._guides.kept)
         return is_behind and self._guides.has_work
 
-    def take_turn(self, seconds: float) -> bool:
-        is_counted, start, self._work = self._engine.budget.is_counted, time.monotonic(), 0
+    def work(self) -> bool:
         self._unfollowed += self._guides.kept[self._known :]
-        self._known, used = len(self._guides.kept), 0.0
-        while self.has_work and used < seconds and time.monotonic() < self._engine.deadline:
-            if self._sides:
-                self._solve(self._sides.popleft())
-            else:
-                # The newest inputs get furthest into the code.
-                self._follow(self._unfollowed.pop())
-            used = self._work / WORK_A_SECOND if is_counted else time.monotonic() - start
-        self.spent += used
+        self._known = len(self._guides.kept)
+        if not self.sides:
+            # The newest inputs get furthest into the code.
+            self.follow(self._auditor.model_of(self._unfollowed.pop()))
+        elif (model := self.solve_next_side()) is not None:
+            self._guides.offer(self._start, model, self)
         return False
-
-    def _follow(self, witness: Witness) -> None:
-        engine = self._engine
-        self._on_this_path.clear()
-        state: ExecutionState = initial_state(engine.program, self._auditor.model_of(witness))
-        while isinstance(state, SymbolicExecutionState) and time.monotonic() < engine.deadline:
-            state = self._traverser.traverse(state)[0]
-        self._work += 1 + state.steps // _STEPS_A_WORK + state.path.size
-
-    def _note_branch(self, path: PathConstraint, taken: Term, span: Span) -> None:
-        self._taken.add((span, _signature(taken)))
-        other = not_(taken)
-        key = span, _signature(other)
-        is_wanted = key not in self._taken and self._attempts[key] < _ATTEMPTS_AT_A_SIDE
-        if is_wanted and key not in self._on_this_path:
-            self._on_this_path.add(key)
-            self._attempts[key] += 1
-            self._sides.append(_Side(path, other, key))
-
-    def _solve(self, side: _Side) -> None:
-        if side.key in self._taken:
-            return
-        engine, solver = self._engine, self._engine.solver
-        before = solver.work
-        with solver.limited(deadline=min(engine.deadline, time.monotonic() + _SECONDS_FOR_A_SIDE)):
-            answer = solver.solve(side.path, side.condition)
-        self._work += 1 + solver.work - before
-        if isinstance(answer, Model):
-            self._guides.offer(self._start, answer, self)
-
-
-def _signature(condition: Term, depth: int = _DEEPEST_SIGNATURE) -> Hashable:
-    """What a condition asks, without what it asks it of. A loop asks the same of each item."""
-    if (simple := as_ranges(condition)) is not None:
-        return simple[1]
-    if depth and condition.op in (AND, OR, NOT):
-        return condition.op.name, frozenset(_signature(part, depth - 1) for part in condition.args)
-    return condition.op.name

@@ -36,12 +36,32 @@ def unmatched_inputs(program: Program, saved: SavedState, state: ExecutionState)
         draws = _entries(before, "draws"), _entries(now, "draws")
         if not all(map(comparison.holds, *draws)):
             found.append("the random or clock values are not drawn as they were saved")
+        found += _unmatched_answers(before, now, trusts_tables=not made_up)
         if made_up and state.marks:  # The answer of an unknown call is in no graph.
             found.append(f"the path is not exact, and rests on {_short(made_up[0])}, which was not saved")
         source = program.display.source(program.function.span.file)
         return found + _unmatched_places(before, now, comparison, source)
     except (TooLargeError, RecursionError):
         return ["the inputs are too large to compare with the saved ones"]
+
+
+def _unmatched_answers(before: Witness, now: Witness, trusts_tables: bool) -> list[str]:
+    """Compare what the outside world said. A mended path may ask fewer questions, which loses nothing."""
+    parts = [witness.graph.get("outside") for witness in (before, now)]
+    old, new = (
+        part if isinstance(part, dict) and isinstance(part.get("answers"), dict) else {"answers": {}}
+        for part in parts
+    )
+    comparison = _Comparison(Witness({}, graph=old), Witness({}, graph=new), trusts_tables)
+    made_up = [question for question in new["answers"] if question not in old["answers"]]
+    found = []
+    for question, answer in old["answers"].items():
+        if question in new["answers"]:
+            if not comparison.holds(answer, new["answers"][question]):
+                found.append(f"the saved value of {_short(question)} does not fit")
+        elif made_up:
+            found.append(f"{_short(question)} is not asked for, and {_short(made_up[0])} is made up")
+    return found
 
 
 def _account(name: str, before: Witness, now: Witness) -> str:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Protocol
 
 from svm.engine.engine import Engine, Scenario
+from svm.engine.flipping import Neighbours
 from svm.engine.guides import Follower, Guides
 from svm.engine.report import has_witness
 from svm.engine.searches import Search
@@ -136,6 +137,8 @@ class Portfolio:
             self._variants.append(self._sizing)
         self._explorations = [*self._variants, _Plain(self, plain, scenario.visit)]
         self._searches: list[Search] = list(self._explorations)
+        if on_failure is not None:
+            self._searches.insert(0, Neighbours(plain, scenario.visit_variant))
         self.guides: Guides | None = None
         if on_failure is not None and plain.budget.max_runs != 0:
             self._add_guides(on_failure)
@@ -160,7 +163,8 @@ class Portfolio:
         return self._sizing.engine if self._sizing is not None and self._sizing.largest_size else None
 
     def statistics(self) -> dict[str, float]:
-        return {} if self.guides is None else {"real_runs": self.guides.runs}
+        ended = {"ended_paths": float(sum(each.engine.ended_paths for each in self._explorations))}
+        return ended if self.guides is None else ended | {"real_runs": self.guides.runs}
 
     def finished_variant(self) -> Engine | None:
         """An engine other than the plain one that has explored every path, exactly."""
@@ -185,9 +189,9 @@ class Portfolio:
         """Let each search go on while it readily finds something. On small code that is soon over."""
         self._run(_SCOUTING_PATIENCE * self._patience, only_finders=True, until=until)
 
-    def run(self) -> None:
+    def run(self, until: float = math.inf) -> None:
         """Go on to the end of the budget, or once the plain engine has finished, while finds last."""
-        self._run(self._patience, only_finders=False, until=math.inf)
+        self._run(self._patience, only_finders=False, until=until)
 
     def _run(self, patience: float, only_finders: bool, until: float) -> None:
         plain = self._plain

@@ -72,7 +72,7 @@ def load_with_todays_names(saved: SavedState, load: Callable[[Options], Program]
     """
     options = saved.options
     plain = evolve(options, assume=(), types=(), args=(), like=None, concrete=None)
-    if plain == options:
+    if plain == options and options.learned in (None, "{}"):
         return load(options)
     try:
         probe = load(options)
@@ -144,8 +144,13 @@ def _options(options: Options, renames: Renames, gone: Collection[str]) -> Optio
             graph = json.loads(concrete)
             inputs = {name: value for name, value in graph["inputs"].items() if name not in gone}
             concrete = json.dumps(graph | {"inputs": _keys(inputs, renames)})
+    learned = options.learned
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        known = json.loads(learned or "")
+        learned = json.dumps(known | {"types": _keys(known["types"], renames)})
     return evolve(
         options,
+        learned=learned,
         assume=tuple(_text(text, renames) for text in options.assume if is_kept(text)),
         types=pairs(options.types),
         args=pairs(options.args),

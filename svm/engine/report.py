@@ -10,7 +10,7 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from svm.errors import InputError, internal_error
-from svm.machine.program import ConcreteRun, Program
+from svm.machine.program import RANKS, ConcreteRun, Program, Rank, Witness
 from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
 from svm.solver.chain import Solver
 from svm.solver.queries import shrink
@@ -33,6 +33,9 @@ _JSON_KEYS = (
     "setup",
     "divergence",
     "marks",
+    "outside",
+    "rank",
+    "rank_reason",
 )
 
 
@@ -58,14 +61,33 @@ class PathReport:
     marks: tuple[str, ...] = ()
     state_file: str | None = None
     run: ConcreteRun | None = field(default=None, repr=False)
+    outside: tuple[str, ...] = ()
+    """What the outside world answers, in words."""
+    bare_call: str | None = None
+    rank: Rank | None = None
+    """Only a failure has one."""
+    rank_reason: str | None = None
+    is_only_possible: bool = False
 
     @property
     def is_real_failure(self) -> bool:
-        return self.outcome == "failed" and (self.confirmed or (self.confirmed is None and not self.marks))
+        if self.outcome != "failed" or self.is_only_possible:
+            return False
+        return self.confirmed or (self.confirmed is None and not self.marks)
+
+    @property
+    def call_text(self) -> str:
+        """The call for people to read, without what stands in for the outside world."""
+        return self.call or self.bare_call or "\n".join(self.setup)
 
     def to_json(self) -> dict[str, Any]:
         values = ((name, getattr(self, name)) for name in _JSON_KEYS)
         return {name: list(value) if isinstance(value, tuple) else value for name, value in values}
+
+
+def rank_order(failure: PathReport) -> int:
+    """Sorts the failures that matter most first."""
+    return RANKS.index(failure.rank or "ordinary")
 
 
 def has_witness(state: ExecutionState) -> bool:
@@ -138,8 +160,27 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
         raise
     except Exception as error:
         return describe(marks=(*state.marks, internal_error(error)))
-    report = describe(result=result, inputs=witness.inputs, call=witness.call, setup=witness.setup)
-    if not confirm or program.runner is None or outcome is None:
+    report = describe(
+        result=result,
+        inputs=witness.inputs,
+        call=witness.call,
+        setup=witness.setup,
+        outside=witness.outside,
+        bare_call=witness.bare_call,
+    )
+    if confirm:
+        report = _confirmed(program, state, model, witness, report)
+    if report.outcome != "failed":
+        return report
+    rank, reason, is_only_possible = program.standing(state, witness, report.kind, report.message)
+    return evolve(report, rank=rank, rank_reason=reason, is_only_possible=is_only_possible)
+
+
+def _confirmed(
+    program: Program, state: ExecutionState, model: Model, witness: Witness, report: PathReport
+) -> PathReport:
+    outcome = outcome_of(state)
+    if program.runner is None or outcome is None:
         return report
     if outcome.ending == "cut" and not outcome.is_cut("unsupported", "internal", "depth"):
         return report

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias, get_args
 
 from attrs import Factory, frozen
 
@@ -38,6 +38,24 @@ class Witness:
     """Statements that build the inputs and make the call, where `call` cannot."""
     graph: dict[str, Any] = Factory(dict)
     """JSON: `{"inputs": {name: value}, "objects": {id: value}, ...}`, each value tagged by its key `_`."""
+    outside: tuple[str, ...] = ()
+    """What the outside world answers, in words that follow "when"."""
+    bare_call: str | None = None
+    """Where `setup` also stands in for the outside world: the rest of it, for people to read."""
+
+
+Rank: TypeAlias = Literal["ordinary", "extreme", "speculative"]
+RANKS: tuple[Rank, ...] = get_args(Rank)
+
+
+class Standing(NamedTuple):
+    """How much a failure says about the program."""
+
+    rank: Rank = "ordinary"
+    reason: str | None = None
+    """What the failure needs, unless it is ordinary."""
+    is_only_possible: bool = False
+    """Whether it may show no more than that a guess of symdb's was wrong."""
 
 
 class ConcreteRun(NamedTuple):
@@ -130,6 +148,14 @@ class Program(ABC):
         """The inputs whose path is explored first."""
         return Model()
 
+    def known_inputs(self) -> list[Model]:
+        """Inputs that the program has really been given."""
+        return []
+
+    def asks_outside(self) -> bool:
+        """Whether some path so far has had an answer from the outside world."""
+        return False
+
     def usual_values(self) -> list[Model]:
         """For each input that has a default: the unknowns that give it. A failure keeps those that it can."""
         return []
@@ -152,8 +178,24 @@ class Program(ABC):
     def witness(self, state: ExecutionState, model: Model) -> Witness:
         """The inputs under the model, as they were at entry."""
 
+    def standing(self, state: ExecutionState, witness: Witness, kind: str | None, message: str) -> Standing:
+        """The rank of a failure on these inputs."""
+        return Standing()
+
+    def options_to_save(self) -> Options:
+        """Options under which the target has these same inputs, wherever it is loaded."""
+        return self.options
+
     def assumptions(self) -> list[str]:
         """What `verified` assumes of the inputs, and what it ignores."""
+        return []
+
+    def guessed_types(self) -> dict[str, str]:
+        """The types that symdb made up, by the name that `Options.types` would set each under."""
+        return {}
+
+    def notes(self) -> list[str]:
+        """What was passed over while the target was loaded, and may be worth mending."""
         return []
 
     def left_out(self) -> str | None:

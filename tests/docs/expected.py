@@ -18,6 +18,7 @@ EXPECTED = {
     f"check {CHECKOUT} --save states": (1, "3 functions: 1 failed, 2 verified, 0 unknown."),
     "check samples/python/ports.py::port_of": (1, "ValueError: invalid literal for int()"),
     "check samples/python/warehouse.py::Shelf.restock": (0, "every path was explored, and none fails"),
+    "check samples/python/settings.py": (1, "WORKERS="),
     "check samples/oox/bank.oox": (1, "the assertion does not hold  at samples/oox/bank.oox:31"),
     "check samples/oox/bank.oox --alias none": (0, "no two input references are one object"),
     "check samples/oox/bank.oox --format sarif > symdb.sarif": (1, '"startLine": 31'),

@@ -147,10 +147,10 @@ def test_written_tests_pass_from_their_folder(shop, tmp_path, monkeypatch):
     folder = tmp_path / "checks"
     folder.mkdir()
     exported = api.write_tests(str(shop), folder=folder)
-    assert (exported.tests, exported.xfails, list(exported.notes)) == (3, 1, [f"{shop}::untyped"])
+    assert (exported.tests, exported.xfails, list(exported.notes)) == (4, 1, [])
     (folder / "test_shop.py").write_text(exported.text)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True, timeout=120
     )
-    assert "2 passed, 1 xfailed" in done.stdout
+    assert "3 passed, 1 xfailed" in done.stdout

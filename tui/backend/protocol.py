@@ -16,8 +16,6 @@ class Problem(NamedTuple):
     """Why a command failed."""
 
     message: str
-    untyped: tuple[str, ...] = ()
-    """Parameters that need a type: ask, and `open` again with `Options.types`."""
     exists: bool = False
     """The file is there already: ask, and send again with `overwrite`."""
     fatal: bool = False

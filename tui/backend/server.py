@@ -101,9 +101,7 @@ class Server:
         except NeedsRestart as restart:
             return Restart(Request(request.number, restart.invocation))
         except InputError as error:
-            return update._replace(
-                problem=Problem(str(error), error.untyped, isinstance(error, AlreadyExists))
-            )
+            return update._replace(problem=Problem(str(error), isinstance(error, AlreadyExists)))
         except MemoryError:
             return update._replace(problem=self._memory_problem())
         except Exception as error:

@@ -91,10 +91,12 @@ def path_details(path: PathReport) -> list[str]:
         ]
     agreement = ["ends the same way"] if path.confirmed else []
     rows = {
-        "call": [path.call] if path.call else path.setup,
+        "call": [path.call_text] if path.call_text else (),
+        "when": path.outside,
         "inputs": [inputs] if inputs and not (path.call or path.setup) else (),
         "where": where,
         "inexact": path.marks,
+        "rank": [f"{path.rank}: {path.rank_reason}"] if path.rank_reason else (),
         "real run": [path.divergence] if path.divergence else agreement,
         "saved": [path.state_file] if path.state_file else (),
     }
@@ -126,7 +128,7 @@ def say_stats(stats: dict[str, float], cpu_seconds: float) -> None:
         say(f"Real runs as guides: {int(stats['real_runs']):,}")
     say("Questions answered by:")
     for stage, number in sorted(stats.items(), key=lambda item: -item[1]):
-        if not stage.endswith(("_seconds", "_runs")):
+        if not stage.endswith(("_seconds", "_runs", "_paths")):
             say(f"  {int(number):>10,}  {stage}")
 
 

@@ -8,7 +8,7 @@ import click
 
 from svm.environments import VARIABLE, setting_for
 
-_LOAD_NOTHING = ("show", "completion")
+_LOAD_NOTHING = ("record", "show", "completion")
 
 
 def add_python_option(command: click.Command) -> None:

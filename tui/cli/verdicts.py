@@ -9,18 +9,13 @@ from collections.abc import Sequence
 from svm.batch import interrupt
 from svm.batch.discovery import Skipped
 from svm.engine.coverage import lines_text
-from svm.engine.scenarios.check import NO_FAILURE_UP_TO, CheckResult
+from svm.engine.scenarios.check import CheckResult
 from svm.options import Target
 from tui.cli.output import count, detail, headline, path_details, say
+from tui.cli.reasons import say_reasons
 
 _VERDICTS = ("failed", "verified", "unknown")
 _NAMES_SHOWN = 3
-_REASONS_SHOWN = 5
-_REASON_WIDTH = 100
-# What makes two reports of one cause differ is mostly its place.
-_PARTICULARS = re.compile(
-    r"^\S+:(\d+:)* | \(line \d+( of [^)]+)?\)| at line \d+.*|; (did you mean|please) .*"
-)
 
 
 def say_result(result: CheckResult, with_assumptions: bool) -> None:
@@ -29,6 +24,8 @@ def say_result(result: CheckResult, with_assumptions: bool) -> None:
         detail(result.reason or "")
     if result.proof == "exhaustion" and result.coverage is not None and result.coverage.unreached:
         detail(f"no path reaches {lines_text(result.coverage.unreached)}")
+    for note in result.notes:
+        detail(f"note: {note}")
     for prefix, paths in (("", result.failures), ("possible ", result.possible_failures)):
         for path in paths:
             detail(prefix + headline(path))
@@ -49,35 +46,20 @@ def say_skipped(skipped: Skipped) -> None:
 def say_summary(results: Sequence[CheckResult], skipped: Sequence[Skipped], planned: int) -> None:
     _say_assumptions([result for result in results if result.verdict == "verified"])
     _say_table(results)
-    reasons = Counter(
-        reason
-        for result in results
-        if result.verdict == "unknown"
-        for reason in dict.fromkeys(_causes(result.reason or ""))
-    )
-    if reasons:
-        say()
-        say("Commonest reasons for unknown:")
-        for reason, number in reasons.most_common(_REASONS_SHOWN):
-            shown = reason if len(reason) <= _REASON_WIDTH else f"{reason[:_REASON_WIDTH]}..."
-            say(f"{number:>6}  {shown}")
+    say_reasons(results)
     verdicts = Counter[str](result.verdict for result in results)
     tally = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _VERDICTS)
     if skipped:
         tally += f"; {count(len(skipped), 'file')} skipped"
     say()
+    coverages = [result.coverage for result in results if result.coverage is not None]
+    if lines := sum(len(each.lines) for each in coverages):
+        say(f"Paths reached {sum(len(each.reached) for each in coverages):,} of {count(lines, 'line')}.")
     for guard in sorted({result.guard for result in results if result.guard}):
         say(f"Python code was guarded by {guard}.")
     say(f"{count(len(results), 'function')}: {tally}.")
     if interrupt.pressed.is_set():
         say(f"Interrupted, with {count(planned - len(results), 'function')} not started.")
-
-
-def _causes(reason: str) -> list[str]:
-    if "--type" in reason:
-        return ["a parameter's type is not known; annotate it, or use --type or --like"]
-    parts = _PARTICULARS.sub("", reason).split("; ")
-    return [part for part in parts if not part.startswith(NO_FAILURE_UP_TO)]
 
 
 def _say_assumptions(verified: Sequence[CheckResult]) -> None:

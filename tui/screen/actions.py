@@ -198,6 +198,7 @@ ACTIONS: list[Action] = [
         ),
         ("theme", "ctrl+t", "Switch between the dark and light themes", help.switch_theme),
         ("function", "ctrl+f", "Debug another function", opening.switch_function),
+        ("types", "ctrl+g", "Change the guessed types", opening.change_types),
         ("palette", "ctrl+p", "Command palette", lambda ui: help.show_palette(ui, ACTIONS)),
         ("help", "? f1", "Help", lambda ui: help.show_help(ui, ACTIONS)),
         ("quit", "q", "Quit", saving.leave),

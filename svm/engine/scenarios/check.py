@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from svm.engine.audit import Claim, audit
 from svm.engine.coverage import Coverage
 from svm.engine.engine import INTERRUPTED, Budget, Engine
 from svm.engine.placing import end_of, place_trial
-from svm.engine.report import PathReport, failing_model, has_witness, outcome_of, report_path
+from svm.engine.report import PathReport, failing_model, has_witness, outcome_of, rank_order, report_path
 from svm.errors import InputError
 from svm.machine.auditing import Trial, Watch
 from svm.machine.merging import Merger
@@ -32,7 +33,9 @@ if TYPE_CHECKING:
 _RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
 # These are shares of the timeout.
 _QUICK_INDUCTION_SHARE, _INDUCTION_SHARE = 0.03, 0.4
-_LONGEST_QUICK_INDUCTION = 0.3
+_FOLLOWING_SHARE, _SHARE_AFTER_EXTREME = 0.25, 0.2
+_LONGEST_QUICK_INDUCTION, _LONGEST_AFTER_EXTREME = 0.3, 2.0
+_SECONDS_TO_FOLLOW = 0.3
 NO_FAILURE_UP_TO = "no failure for any input up to size"
 _NO_COVERAGE = Coverage(lines=frozenset(), reached=frozenset(), returns=False)
 
@@ -55,6 +58,7 @@ class CheckResult:
     possible_failures: tuple[PathReport, ...] = ()
     """Predicted, but approximate or not reproduced by the real run."""
     assumptions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
     proof: Literal["exhaustion", "induction"] | None = None
     covers_all_parts: bool = False
     """Whether the proof is of the whole function, even if some of its subtrees were given away."""
@@ -73,6 +77,7 @@ class CheckResult:
             "failures": [failure.to_json() for failure in self.failures],
             "possible_failures": [failure.to_json() for failure in self.possible_failures],
             "assumptions": list(self.assumptions),
+            "notes": list(self.notes),
             "checked_up_to": self.checked_up_to,
             "coverage": (self.coverage or _NO_COVERAGE).to_json(),
         }
@@ -110,7 +115,7 @@ class Check:
         self.save = save
         self.failures: dict[_Place, PathReport] = {}
         self.possible: dict[_Place, PathReport] = {}
-        self.saved: list[SavedState] = []
+        self.saved: dict[_Place, SavedState] = {}
         self.proved = False
         self.portfolio: Portfolio | None = None
         """The other searches, if the engine did not soon finish by itself."""
@@ -121,11 +126,17 @@ class Check:
         """Why the first real run that could not settle a doubtful path was stopped."""
         self._runs: Counter[_Place] = Counter()
         self._may_induct = True
+        self._good_enough_at = math.inf
         self._checked_up_to: int | None = None
 
     @property
     def done(self) -> bool:
-        return self.proved or (bool(self.failures) and not self.find_all)
+        """Only an ordinary failure ends the search at once, since another could hide one that matters."""
+        has_enough = any(map(self._is_settled, self.failures)) or time.monotonic() > self._good_enough_at
+        return self.proved or (has_enough and not self.find_all)
+
+    def _is_settled(self, place: _Place) -> bool:
+        return place in self.failures and self.failures[place].rank == "ordinary"
 
     @property
     def paths(self) -> int:
@@ -148,7 +159,7 @@ class Check:
             model = failing_model(engine.program, engine.solver, state)
             report = report_path(engine.program, state, model)
             is_new = report.is_real_failure or place not in self.possible
-            if report.outcome == "failed" and is_new and _place_of(report) not in self.failures:
+            if report.outcome == "failed" and is_new and self._improves(report):
                 self._examine(end_of(engine.program, engine.solver, model), place, shrinks=False)
             if _place_of(report) not in self.failures:
                 self._note_possible(state, place)
@@ -162,11 +173,15 @@ class Check:
         auditor = program.auditor()
         assert auditor is not None
         trial = auditor.run_alone(witness, Watch())
-        if trial.run.ending == "failed" and _place_of(trial.run) not in self.failures:
+        if trial.run.ending == "failed" and not self._is_settled(_place_of(trial.run)):
             program, state = place_trial(program, auditor, solver, trial)
             report = report_path(program, state, state.path.model)
+            if program is self.engine.program:
+                self.engine.follow(state.path.model, time.monotonic() + _SECONDS_TO_FOLLOW)
             if report.is_real_failure:
                 self._keep_failure(program, state, state.path.model, report)
+            elif report.is_only_possible:
+                self.possible.setdefault(_place_of(report), report)
         return self.done
 
     def _doubtful_place(self, state: ExecutionState) -> _Place | None:
@@ -177,17 +192,18 @@ class Check:
         ):
             return None
         place = (outcome.kind, outcome.span.file, outcome.span.line)
-        return None if place in self.failures else place
+        return None if self._is_settled(place) else place
 
     def _is_worth_a_run(self, state: ExecutionState, place: _Place) -> bool:
         self._runs[place] += 1
-        runs, is_certain = self._runs[place], _has_failed(state) and not state.marks
+        runs = self._runs[place]
+        is_certain = _has_failed(state) and not state.marks and place not in self.failures
         return has_witness(state) and (
             runs <= _RUNS_PER_PLACE or runs.bit_count() == 1 or (is_certain and place not in self.possible)
         )
 
     def _note_possible(self, state: ExecutionState, place: _Place) -> None:
-        if _has_failed(state) and place not in self.possible:
+        if _has_failed(state) and place not in self.possible and place not in self.failures:
             self.possible[place] = report_path(self.engine.program, state, state.path.model, confirm=False)
 
     def _examine(self, state: ExecutionState, place: _Place, shrinks: bool = True) -> None:
@@ -198,7 +214,7 @@ class Check:
             model = state.path.model
             report = report_path(program, state, model)
         if not report.is_real_failure:
-            if report.outcome == "failed":
+            if report.outcome == "failed" and place not in self.failures:
                 self.possible.setdefault(place, report)
             elif report.run is not None and report.run[:2] == ("cut", "unsupported"):
                 self._refusal = self._refusal or report.run.message
@@ -206,18 +222,26 @@ class Check:
         self.possible.pop(place, None)
         self._keep_failure(program, state, model, report)
 
+    def _improves(self, report: PathReport) -> bool:
+        """Whether a failure is the first at its place, or of a better rank than the first."""
+        known = self.failures.get(_place_of(report))
+        return known is None or rank_order(report) < rank_order(known)
+
     def _keep_failure(
         self, program: Program, state: ExecutionState, model: Model, report: PathReport
     ) -> None:
         real = _place_of(report)
-        if real not in self.failures:
+        if self._improves(report):
             self.failures[real] = report
             self.possible.pop(real, None)
+            if report.rank == "extreme" and not self.engine.budget.is_counted:
+                patience = min(_SHARE_AFTER_EXTREME * self.engine.budget.timeout, _LONGEST_AFTER_EXTREME)
+                self._good_enough_at = min(self._good_enough_at, time.monotonic() + patience)
             if self.save:
                 from svm.engine.capture import capture
 
                 with self.saving():
-                    self.saved.append(capture(program, self.engine.solver, state, model=model, report=report))
+                    self.saved[real] = capture(program, self.engine.solver, state, model=model, report=report)
 
     @property
     def _exhaustive(self) -> Engine:
@@ -257,11 +281,14 @@ class Check:
         engine, program = self.engine, self.engine.program
         verdict: Literal["failed", "verified", "unknown"] = "unknown"
         reason = self._doubt()
-        if self.failures:
-            verdict, reason = "failed", self._headline(next(iter(self.failures.values())))
+        places = sorted(self.failures, key=lambda place: rank_order(self.failures[place]))
+        places = places if self.find_all else places[:1]
+        if places:
+            verdict, reason = "failed", self._headline(self.failures[places[0]])
         elif self.possible:
             first = next(iter(self.possible.values()))
             cause = f"divergence: {first.divergence}" if first.divergence else "; ".join(first.marks)
+            cause = (first.is_only_possible and first.rank_reason) or cause
             reason = (
                 f"possible {self._headline(first)} ({cause or 'its ordinary path was not followed in time'})"
             )
@@ -280,23 +307,37 @@ class Check:
             reason=reason,
             paths=self._exhaustive.paths if verdict == "verified" and not self.proved else self.paths,
             cpu_seconds=engine.cpu_seconds,
-            failures=tuple(self.failures.values()),
+            failures=tuple(self.failures[place] for place in places),
             possible_failures=tuple(self.possible.values()),
             assumptions=tuple(assumed),
+            notes=tuple(program.notes()),
             proof=None if verdict != "verified" else "induction" if self.proved else "exhaustion",
             covers_all_parts=verdict == "verified" and (self.proved or self._exhaustive is not engine),
             checked_up_to=self._checked_up_to,
             coverage=engine.coverage(),
             guard=program.guard(),
-            saved=tuple(self.saved),
-            stats=statistics(engine) | (self.portfolio.statistics() if self.portfolio else {}),
+            saved=tuple(self.saved[place] for place in places if place in self.saved),
+            stats=statistics(engine)
+            | {"ended_paths": engine.ended_paths}
+            | (self.portfolio.statistics() if self.portfolio else {}),
         )
 
     def run(self) -> CheckResult:
-        self.engine.run_before_proving(self)
+        self._follow_known_inputs()
+        if not self.done:
+            self.engine.run_before_proving(self)
         self._widen()
         self._audit()
         return self.result()
+
+    def _follow_known_inputs(self) -> None:
+        """A failure may soon end the search, and these show how much of the function the VM can run."""
+        engine = self.engine
+        deadline = min(time.monotonic() + _FOLLOWING_SHARE * engine.budget.timeout, engine.deadline)
+        ends = [engine.follow(model, deadline) for model in engine.program.known_inputs()]
+        for end in filter(None, ends):
+            if _has_failed(end) and not self.done:
+                self.visit_variant(end)
 
     @property
     def _is_open(self) -> bool:
@@ -320,7 +361,7 @@ class Check:
         self.portfolio.scout()
         self._induct(_INDUCTION_SHARE * timeout)
         if self._is_open:
-            self.portfolio.run()
+            self.portfolio.run(until=self._good_enough_at)
         if self._is_open or engine.exhausted:
             engine.run(self)
 

@@ -11,11 +11,11 @@ from attrs import evolve
 
 from svm.engine.coverage import Coverage
 from svm.engine.engine import Engine
-from svm.engine.report import PathReport
+from svm.engine.report import PathReport, rank_order
 from svm.engine.scenarios.check import Check, CheckResult, statistics
 from svm.engine.scenarios.subtrees import Subtrees, give_away, take_on
 from svm.errors import InputError
-from svm.machine.program import Program
+from svm.machine.program import RANKS, Program
 from svm.machine.state import ExecutionState
 from svm.terms.model import Model
 
@@ -95,7 +95,7 @@ class PartCheck(Check):
 
 def _weight(result: CheckResult) -> int:
     if result.failures:
-        return 4
+        return 4 + len(RANKS) - rank_order(result.failures[0])
     if result.possible_failures:
         return 3
     return 2 if result.covers_all_parts else int(result.verdict == "unknown")
@@ -114,6 +114,7 @@ def combine(parts: Sequence[CheckResult], find_all: bool) -> CheckResult:
             found.setdefault(
                 (failure.kind, failure.file, failure.line), (failure, part.saved[index : index + 1])
             )
+    found = dict(sorted(found.items(), key=lambda item: rank_order(item[1][0])))
     possible = {
         place: each
         for part in parts

@@ -10,6 +10,7 @@ __all__ = ["functions", "load"]
 
 
 def load(target: Target, options: Options) -> Program:
+    from svm.languages.python.guessing import with_best_guesses
     from svm.languages.python.program import PythonProgram
 
-    return PythonProgram(target, options)
+    return with_best_guesses(lambda guesses: PythonProgram(target, options, guesses))

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Sequence
-from functools import partial
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
 from types import CellType
 from typing import NamedTuple, NoReturn
+
+from attrs import evolve
 
 from svm.confinement import process
 from svm.errors import InputError
 from svm.ir.function import UNSET, Function
+from svm.languages.python.adapters.asking import Asking
 from svm.languages.python.display import PythonDisplay, view_of
 from svm.languages.python.host import runner
 from svm.languages.python.host.importer import load_module
+from svm.languages.python.host.setups import Setup, base_of_setup
 from svm.languages.python.inputs.subclasses import Types
+from svm.languages.python.learning.knowledge import Knowledge, Learned, saved_knowledge
 from svm.languages.python.lowering.statements import lower
 from svm.languages.python.models import MODELS_BY_MODULE
+from svm.languages.python.ranks import standing_of
 from svm.languages.python.real_runs import PythonRunner
 from svm.languages.python.runtime.registry import announce_models, load_models
 from svm.languages.python.runtime.routines import Routine, Routines
@@ -27,11 +34,12 @@ from svm.languages.python.values.base import fields_of, host_cell_value
 from svm.languages.python.values.draws import DRAWS
 from svm.languages.python.values.exceptions import ORIGIN, throw
 from svm.languages.python.values.host_attributes import HostClasses
+from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Lazy, Place
 from svm.languages.python.values.views import View
 from svm.machine.auditing import Auditor
 from svm.machine.guiding import Mutator
-from svm.machine.program import Program, Recipe, Suspicion, Witness
+from svm.machine.program import Program, Recipe, Standing, Suspicion, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.options import Options, Target
@@ -89,15 +97,22 @@ class PythonProgram(Program):
         "the proof does not consider Python's recursion limit",
     )
 
-    def __init__(self, target: Target, options: Options) -> None:
+    def __init__(self, target: Target, options: Options, guesses: Mapping[str, Learned] = {}) -> None:
+        """`guesses` replace the first guesses at the types of some parameters."""
         self.target, self.options = target, options
-        self.loaded = load_module(target.location)
+        saved = saved_knowledge(options.learned)
+        self.loaded = load_module(target.location, saved_setup=saved and saved.get("setup"))
         self.classes = HostClasses()
         self.routines = Routines(lower, self.classes, self.loaded.world.text_of)
         if target.function is None:
             raise InputError(f"{target.location}: name a function, as in {target.location}::NAME")
-        self.types = Types(self.loaded, options, harness.Specimens(self))
+        self.types = Types(
+            self.loaded, options, harness.Specimens(self), Knowledge(self.loaded, saved, guesses)
+        )
+        self.outside = Asking(self.types, lambda: self.callee.function)
+        self.outside.define()
         self.callee = Callee(self.types, target.function)
+        self.outside.is_on = not self.callee.has_fixed_world
         self.function = self._function()
         self.entry = harness.build_entry(self.callee, self.function.span)
         self.display = PythonDisplay(self.loaded)
@@ -109,7 +124,7 @@ class PythonProgram(Program):
     def auditor(self) -> Auditor:
         from svm.languages.python.audit.auditor import PythonAuditor
 
-        return PythonAuditor(self, self.callee, partial(PythonProgram, self.target))
+        return PythonAuditor(self, self.callee, self.outside, partial(PythonProgram, self.target))
 
     def mutator(self, seed: int) -> Mutator:
         from svm.languages.python.guides.mutator import PythonMutator
@@ -117,7 +132,10 @@ class PythonProgram(Program):
         return PythonMutator(self, self.callee, seed)
 
     def suspicion(self) -> Suspicion | None:
-        return suspicion_of(self.callee, self.function.meta.definition.node)
+        return suspicion_of(self.callee, self.function.meta.definition.node, self.outside.has_stood_in)
+
+    def asks_outside(self) -> bool:
+        return self.outside.has_stood_in
 
     def _function(self) -> Function:
         owner, name = self.callee.owner, self.callee.qualname.rpartition(".")[2]
@@ -134,21 +152,57 @@ class PythonProgram(Program):
     def uncaught(self, svm: SVM, value: Value) -> Outcome:
         fields = fields_of(svm.memory, value)
         span, meant = fields[ORIGIN]
+        meant |= issubclass(value.type, SystemExit) and self.outside.has_answered(svm.memory)
         view = View(svm.memory, svm.path.model.evaluate)
         args = fields.get("args", ())
         args = view.concrete(args) if type(args) is Lazy else args
         parts = [part if type(part) is str else view.describe(part) for part in args]
-        ending = runner.classify(value.type, meant, self.options)
+        ending = runner.classify(self.loaded, value.type, meant, self.options)
         return Outcome(ending, value.type.__name__, ", ".join(parts), span, value)
 
     def call_too_deep(self, svm: SVM) -> NoReturn:
         throw(svm, RecursionError, "maximum recursion depth exceeded")
 
     def first_model(self) -> Model:
-        return self.callee.model_of(self.callee.example)
+        known = [] if self.callee.example else self.known_inputs()
+        return known[0] if known else self.callee.model_of(self.callee.example)
+
+    def known_inputs(self) -> list[Model]:
+        return self._recorded_models
+
+    @cached_property
+    def _recorded_models(self) -> list[Model]:
+        models = []
+        for arguments, call in zip(
+            self.callee.recorded, self.types.learning.knowledge.calls(self.callee.function), strict=False
+        ):
+            model, answers = self.callee.model_of(arguments), self.outside.recorded_entries(call.answers)
+            models.append(model.assign_all((model.key(atom), value) for atom, value in answers))
+        return models
 
     def usual_values(self) -> list[Model]:
-        return [self.callee.model_of({name: value}) for name, value in self.callee.defaults().items()]
+        callee = self.callee
+        usual = list(callee.defaults().items())
+        # A template is most like a real object with as many of the recorded fields as its path allows.
+        for name, value in callee.recorded[0].items() if callee.recorded else ():
+            if isinstance(value, Instance) and not self.types.can_build(value.cls):
+                usual += [
+                    (name, Instance(value.cls, fields={key: part}))
+                    for key, part in (value.fields or {}).items()
+                ]
+        return [callee.model_of({name: value}) for name, value in usual]
+
+    def options_to_save(self) -> Options:
+        learned = self.types.learning.knowledge.to_json()
+        if (setup := self.loaded.world.setup) != Setup():
+            learned["setup"] = setup.to_json(base_of_setup(self.loaded.world.roots))
+        return evolve(self.options, learned=json.dumps(learned))
+
+    def guessed_types(self) -> dict[str, str]:
+        return dict(self.types.learning.guesses)
+
+    def notes(self) -> list[str]:
+        return [*self.loaded.notes, *self.types.learning.knowledge.skipped]
 
     def compile_expression(self, text: str, frame: Frame, names: Sequence[str], condition: bool) -> Function:
         routine = frame.function.meta
@@ -165,10 +219,13 @@ class PythonProgram(Program):
         except RecursionError:
             raise TooLargeError("they are nested too deeply, or their constructors need each other") from None
         draws = [(source, view.concrete(value)) for source, value in state.memory.get(DRAWS)]
-        witness = harness.witness_of(self.callee, values, draws)
+        witness = harness.witness_of(self.callee, values, draws, self.outside.answers(view))
         if view.lossy and not (isinstance(state, TerminalExecutionState) and state.outcome.ending != "cut"):
             witness.graph["placeholders"] = True
         return witness
+
+    def standing(self, state: ExecutionState, witness: Witness, kind: str | None, message: str) -> Standing:
+        return standing_of(self.callee, state.memory, witness, kind, message)
 
     def left_out(self) -> str | None:
         routine = self.function.meta

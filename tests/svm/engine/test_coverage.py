@@ -6,6 +6,7 @@ from svm import api
 from tests.svm.languages.python import oracle
 
 REQUEST = "class Request:\n def __init__(self): self.method: str | None = None\n"
+CLOSED = "class Request:\n def __init__(self): self.method = 'GET'\n"
 TURNS_AWAY = "import functools\ndef closed(g): return functools.wraps(g)(lambda n: 403)\n"
 
 
@@ -32,7 +33,7 @@ def test_the_lines_that_no_path_reached_are_listed(tmp_path):
     ("source", "reason"),
     [
         (f"{TURNS_AWAY}@closed\ndef f(n: int): return 1 // 0", "no path gets into the function's body"),
-        (f"{REQUEST}def f(r: Request):\n if r.method == 'POST':\n  return 1 // 0", "no path reaches line 5"),
+        (f"{CLOSED}def f(r: Request):\n if r.method == 'POST':\n  return 1 // 0", "no path reaches line 5"),
         ("OPEN = False\ndef f(n: int):\n if not OPEN: raise KeyError\n return 1 // n", "every path raises"),
     ],
 )
@@ -55,9 +56,14 @@ def test_a_proof_stands_if_what_it_missed_is_dead_or_cannot_fail(tmp_path, sourc
 
 
 def test_any_objects_reach_what_the_constructor_kept_out(tmp_path):
-    source = f"{REQUEST}def f(r: Request):\n if r.method == 'POST':\n  return 1 // 0"
+    source = f"{CLOSED}def f(r: Request):\n if r.method == 'POST':\n  return 1 // 0"
     assert oracle.check(tmp_path, source, objects="any").verdict == "failed"
     assert api.reach(oracle.load(tmp_path, source), 5).verdict == "unknown"
+
+
+def test_a_field_that_a_framework_fills_in_later_has_any_value_of_its_type(tmp_path):
+    result = oracle.check(tmp_path, f"{REQUEST}def f(r: Request):\n if r.method == 'POST':\n  return 1 // 0")
+    assert [(failure.rank, failure.confirmed) for failure in result.failures] == [("speculative", True)]
 
 
 def test_a_contract_function_that_always_reverts_is_unknown(tmp_path):

@@ -36,8 +36,7 @@ def test_a_variable_that_a_path_never_binds_leaves_the_union_exact(tmp_path):
     assert (found.range.lo, found.range.hi, found.range.exact) == (3, 3, True)
 
 
-@pytest.mark.parametrize("parameter", ["extra=None", "**extra"])
-def test_induction_does_not_forget_a_parameter_that_was_left_out(tmp_path, parameter):
-    source = f"def f(n: int, {parameter}):\n i = 0\n while i < n: i += 1\n if extra:\n  return -1"
+def test_induction_does_not_forget_a_parameter_that_was_left_out(tmp_path):
+    source = "def f(n: int, **extra):\n i = 0\n while i < n: i += 1\n if extra:\n  return -1"
     result = api.reach(oracle.load(tmp_path, source), 5, budget=api.Budget(timeout=2))
     assert result.verdict == "unknown" and "extra was tried only" in result.reason

@@ -5,9 +5,9 @@ from tests.svm.languages.python import oracle
 
 
 def test_a_reason_names_the_file_of_a_line_that_is_not_the_target_s(tmp_path):
-    (tmp_path / "helper.py").write_text("import os\ndef pid():\n    return os.getpid()\n")
+    (tmp_path / "helper.py").write_text("import os\ndef pid():\n    return os.getppid()\n")
     result = oracle.check(tmp_path, "import helper\ndef f(): return helper.pid()")
-    assert result.reason == "posix.getpid is not modelled (line 3 of helper.py)"
+    assert result.reason == "posix.getppid is not modelled (line 3 of helper.py)"
 
 
 def test_under_a_path_budget_a_slow_machine_gives_the_same_kind_of_proof(tmp_path):

@@ -125,12 +125,12 @@ def test_an_import_that_hangs_or_kills_the_process_is_survived(client):
     opening = client.send(commands.open("hangs.py::f"))
     client.send(commands.pause())
     assert "Stopped" in client.until(lambda update: update.request == opening).problem.message
-    assert client.call(commands.open("program.py::untyped")).problem.untyped == ("a", "b")
-    typed = Options(types=(("a", "int"), ("b", "int")))
-    assert client.call(commands.open("program.py::untyped", typed)).view.call == "untyped(0, 0)"
+    assert client.call(commands.open("program.py::untyped")).view.call == "untyped(0, 0)"
+    typed = Options(types=(("a", "str"), ("b", "str")))
+    assert client.call(commands.open("program.py::untyped", typed)).view.call == "untyped('', '')"
     client._child.process.kill()
     assert client.until(lambda update: update.problem and update.problem.fatal)
-    assert client.call(commands.reload()).view.call == "untyped(0, 0)"
+    assert client.call(commands.reload()).view.call == "untyped('', '')"
 
 
 def test_saving_never_overwrites_unasked_and_a_bad_file_loses_nothing(client):

@@ -20,11 +20,14 @@ async def test_the_picker_the_type_form_and_help(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with debugging(".", size=(80, 24)) as user:
         await user.enter("untyped")
-        assert "Types for untyped" in user.dialog
+        assert user.ui.view.guessed_types == (("items", "list[int]"), ("index", "int"))
+        await user.press("ctrl+g", "ctrl+u")
         await user.enter("list[nope]")
-        await user.enter("int")
+        await user.press("enter")
         assert "nope" in user.dialog and "Types for untyped" in user.dialog
-        await user.enter("list[int]")
+        await user.press("ctrl+u")
+        await user.enter("list[str]")
+        assert user.ui.view.guessed_types == (("index", "int"),)
         await user.press("ctrl+p")
         await user.enter("next failure")
         assert "IndexError" in user.state and "untyped([], 0)" in user.state

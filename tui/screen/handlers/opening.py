@@ -1,4 +1,4 @@
-"""Opening a function: the picker, and the form for parameters with no type."""
+"""Opening a function: the picker, and the form for the types that were guessed."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ async def start(ui: Workbench, first: Awaitable[Update]) -> None:
     update = await first
     refusal = update.problem.message if update.problem else None
     if command is commands.open:
-        refusal = await _supply_types(ui, startup.targets[0], startup.options, update)
+        refusal = _shown(ui, update)
     elif command is commands.functions and update.answer:
         ui.message.say(update.answer.title)
         items, refusal = await _list_functions(ui, startup.targets[1:])
@@ -44,9 +44,7 @@ async def switch_function(ui: Workbench) -> None:
     browsing = ui.link.first_command is commands.functions
     locations = startup.targets if browsing else [Target.parse(ui.view.target).location]
     items, refusal = await _list_functions(ui, locations)
-    # Types, values and assumptions name the parameters of the function that they were given for.
-    options = evolve(startup.options, types=(), args=(), assume=(), like=None)
-    if refusal := refusal or await _pick(ui, items, options):
+    if refusal := refusal or await _pick(ui, items, _for_any_function(startup.options)):
         ui.message.say(refusal, error=True)
 
 
@@ -73,7 +71,7 @@ async def _pick(ui: Workbench, items: Sequence[Item], options: Options) -> str |
         ui.message.say("")
         ui.message.show(Activity(commands.open, 0), ())
         update = await ui.request(commands.open(target, options, startup.strategy, startup.seed))
-        refusal = await _supply_types(ui, target, options, update)
+        refusal = _shown(ui, update)
         if only or (ui.view and not refusal):
             return refusal
     return None
@@ -92,25 +90,45 @@ def _short(location: str) -> str:
     return "/".join(PurePath(location).parts[-3:])
 
 
-async def _supply_types(ui: Workbench, target: str, options: Options, update: Update) -> str | None:
-    """Ask for missing types until the target opens or the user gives up. Gives any other refusal."""
-    startup = ui.link.startup
-    types: dict[str, str] = {}
-    while (problem := update.problem) and (problem.untyped or types):
-        names = list(dict.fromkeys([*types, *problem.untyped]))
-        form = Form(
-            f"Types for {Target.parse(target).function}",
-            [Question(name, types.get(name, ""), "int, str, list[int], a class, ...") for name in names],
-            verb="debug",
-            intro="These parameters have no annotation. Inputs will range over the types that you give.",
-            error="" if problem.untyped else problem.message,
-        )
-        answers = await ui.ask(form)
-        if answers is None:
-            return None
-        types = dict(zip(names, answers, strict=True))
-        typed = evolve(options, types=(*options.types, *types.items()))
+async def change_types(ui: Workbench) -> None:
+    """Ask for types in the place of the guessed ones, until the target opens or the user gives up."""
+    assert ui.view is not None
+    startup, target, types = ui.link.startup, ui.view.target, dict(ui.view.guessed_types)
+    if not types:
+        ui.message.say("No type was guessed")
+        return
+    if not await may_discard(ui, "change the types"):
+        return
+    options = (
+        startup.options if ui.link.first_command is commands.open else _for_any_function(startup.options)
+    )
+    guesses, refusal = dict(types), ""
+    while answers := await ui.ask(_types_form(target, types, refusal)):
+        types = dict(zip(types, answers, strict=True))
+        changed = [(name, text) for name, text in types.items() if text != guesses[name]]
+        typed = evolve(options, types=(*options.types, *changed))
         update = await ui.request(commands.open(target, typed, startup.strategy, startup.seed))
+        if not (refusal := _shown(ui, update) or ""):
+            return
+
+
+def _types_form(target: str, types: dict[str, str], refusal: str) -> Form:
+    return Form(
+        f"Types for {Target.parse(target).function}",
+        [Question(name, text, "int, str, list[int], a class, ...") for name, text in types.items()],
+        verb="debug",
+        intro="These parameters have no annotation, so their types were guessed.",
+        error=refusal,
+    )
+
+
+def _for_any_function(options: Options) -> Options:
+    """Types, values and assumptions name the parameters of the function that they were given for."""
+    return evolve(options, types=(), args=(), assume=(), like=None)
+
+
+def _shown(ui: Workbench, update: Update) -> str | None:
+    """Show a target that has opened. Gives the refusal otherwise."""
     if update.problem:
         return update.problem.message
     ui.report(update)

@@ -42,7 +42,13 @@ class SummaryPane(Pane):
         if view.call:
             paragraphs.append([("» ", "muted"), *code(view.call, lexer)])
         paragraphs += [[("≈ approximate: ", "warning"), (mark, "muted")] for mark in view.marks]
-        self._remarks = ["approximate" if view.marks else "", _VERDICTS[view.confirmed]]
+        if guesses := ", ".join(f"{name}: {text}" for name, text in view.guessed_types):
+            paragraphs.append([("? guessed: ", "warning"), (guesses, "muted")])
+        self._remarks = [
+            "guessed types" if view.guessed_types else "",
+            "approximate" if view.marks else "",
+            _VERDICTS[view.confirmed],
+        ]
         self.repaint()
         if paragraphs != self._paragraphs:
             self._paragraphs = paragraphs

@@ -14,6 +14,7 @@ from attrs import evolve
 
 from svm.errors import InputError
 from svm.ir.source import Span
+from svm.languages.python.adapters.asking import Asking
 from svm.languages.python.audit.inputs import MadeUpCalls
 from svm.languages.python.audit.watching import Conditions, OutsideAssumptions, Watcher
 from svm.languages.python.host import runner
@@ -41,9 +42,12 @@ _MOST_POLLS = 200
 
 
 class PythonAuditor:
-    def __init__(self, program: Program, callee: Callee, reload: Callable[[Options], Program]) -> None:
+    def __init__(
+        self, program: Program, callee: Callee, outside: Asking, reload: Callable[[Options], Program]
+    ) -> None:
         """`reload` gives the same target under other options."""
         self._program, self._callee, self._reload = program, callee, reload
+        self._outside = outside
         self._loaded = callee.types.loaded
         self._conditions = Conditions(program, vars(self._loaded.module))
         if callee.drive in ("await", "async list"):
@@ -107,13 +111,15 @@ class PythonAuditor:
 
     def model_of(self, witness: Witness) -> Model:
         try:
-            return self._callee.model_of(values_of(self._loaded, witness.graph))
+            model = self._callee.model_of(values_of(self._loaded, witness.graph))
         except (InputError, AttributeError, TypeError, ValueError):  # A value is not of its shape's type.
-            return Model()
+            model = Model()
+        answers = self._outside.entries(witness.graph["outside"]) if "outside" in witness.graph else ()
+        return model.assign_all((model.key(atom), value) for atom, value in answers)
 
     def pinned_to(self, witness: Witness) -> Program:
         values = json.dumps({key: witness.graph[key] for key in ("inputs", "objects")})
-        return self._reload(evolve(self._program.options, concrete=values))
+        return self._reload(evolve(self._program.options_to_save(), concrete=values))
 
     def models_on_path(self, program: Program, model: Model) -> list[str]:
         found: list[str] = []

@@ -29,7 +29,7 @@ class MadeUpCalls:
     def __init__(self, callee: Callee, like: Sequence[Node], seed: int) -> None:
         self._callee, self._like, self._seed = callee, like, seed
         self._scalars = Scalars(callee.function, random.Random())
-        self._maker = Maker(callee.types.loaded, self._scalars, callee.types.hints)
+        self._maker = Maker(callee.types.loaded, self._scalars, callee.types.hints, callee.types.adapted)
         self._parameters = {parameter.name: parameter for parameter in callee.parameters}
 
     def distinct(self, numbers: range) -> Iterator[Node | None]:
@@ -67,7 +67,8 @@ class MadeUpCalls:
         for node in builder.objects.values():
             if node["_"] == "function":
                 del node["returns"][1:]  # Answers in turn were pure only for the witness's own calls.
-        return witness | {"inputs": inputs, "objects": builder.objects}
+        call = {key: part for key, part in witness["call"].items() if key != "words"}
+        return witness | {"inputs": inputs, "objects": builder.objects, "call": call}
 
     def _shared(self, one: Input, made: dict[str, Any]) -> Any:
         """Now and then an earlier argument of the same type, where `--alias` lets them be one object."""
@@ -94,8 +95,17 @@ class MadeUpCalls:
             return ...
         return self._maker.hints_of(callee.function).get(one.name, ...)
 
+    def _within_shape(self, one: Input) -> Any:
+        """For a type that no annotation states, only plain values are made."""
+        makers = [self._scalars.makers[cls] for cls in one.shape.classes if cls in self._scalars.makers]
+        if not makers or not one.shape.admits(value := self._scalars.chance.choice(makers)()):
+            raise NotMade
+        return value
+
     def _value(self, one: Input) -> Any:
         hint, default = self._hint(one), self._parameters[one.name].default
+        if one.name in self._callee.supplied or one.name in self._callee.types.learning.knowledge.used:
+            return self._within_shape(one)
         if one.name in self._callee.types.hints:
             if one.kind in (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD):
                 raise NotMade

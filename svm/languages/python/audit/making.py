@@ -14,6 +14,7 @@ import inspect
 import operator
 import types
 import typing
+from collections.abc import Callable
 from typing import Any
 
 from svm.languages.python.audit.scalars import Scalars
@@ -43,8 +44,18 @@ class NotMade(Exception):
 class Maker:
     """Makes values as `host.graph` describes them. Annotations are evaluated, so it runs only in a child."""
 
-    def __init__(self, loaded: Loaded, scalars: Scalars, field_types: dict[str, Any]) -> None:
-        """`field_types` replace the annotations of constructors' parameters, by `Class.name`."""
+    def __init__(
+        self,
+        loaded: Loaded,
+        scalars: Scalars,
+        field_types: dict[str, Any],
+        is_adapted: Callable[[type], object],
+    ) -> None:
+        """`field_types` replace the annotations of constructors' parameters, by `Class.name`.
+
+        The constructor of a class that `is_adapted` does not say what a real object of it has.
+        """
+        self._is_adapted = is_adapted
         self._loaded, self._scalars, self._field_types = loaded, scalars, field_types
         self._chance = scalars.chance
         self._hints: dict[Any, dict[str, Any]] = {}
@@ -123,6 +134,8 @@ class Maker:
         """An object of this very class, as its constructor makes it."""
         if issubclass(cls, enum.Enum):
             return self._member(cls)
+        if self._is_adapted(cls):
+            raise NotMade
         if typing.is_typeddict(cls):
             fields = self.hints_of(cls)
             if fields.keys() != cls.__annotations__.keys():

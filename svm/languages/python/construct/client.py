@@ -100,7 +100,7 @@ class Client:
         except Unwritable as error:
             raise InputError(f"its objects cannot be compared: {error}") from None
         options = evolve(program.options, objects="constructed")
-        self._types = Types(self._loaded, options, harness.Specimens(program))
+        self._types = Types(self._loaded, options, harness.Specimens(program), types.learning.knowledge)
         self._types.hints |= types.hints
         self._classes = list(dict.fromkeys(self._wanted.classes.values()))
         self._actions = [action for cls in self._classes for action in self._actions_on(cls)]

@@ -55,7 +55,7 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
             return leave_out(state, "its input is too large")
         if witness.graph.get("placeholders"):
             return leave_out(state, "its input cannot be written")
-        if len(witness.call or "".join(witness.setup)) > (
+        if len(witness.call or witness.bare_call or "".join(witness.setup)) > (
             _MAX_FAILING_CALL if _failure_of(state) else _MAX_CALL
         ):
             return leave_out(state, "its input is too long")
@@ -75,8 +75,8 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
     try:
         covering = Covering(program.loaded.owns, keep)
         engine.run_before_proving(covering)
-        # An input that real runs find does not fix what the function draws from the clock or from `random`.
-        if engine.doubt() and not any(case.graph.get("draws") for case in cases):
+        # An input that real runs find does not fix what the function draws, or is told by the outside world.
+        if engine.doubt() and not any({"draws", "outside"} & case.graph.keys() for case in cases):
             for witness in guided_examples(engine, covering, _GUIDING_SHARE):
                 if time.monotonic() < engine.deadline:
                     record(witness, is_exact=False)

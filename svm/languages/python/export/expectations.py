@@ -17,11 +17,13 @@ from typing import Any
 
 from svm.languages.python.host.graph import GraphBuilder, global_name, plain_fields
 from svm.languages.python.host.importer import Loaded
-from svm.languages.python.host.rendering import Names, Renderer, dotted
+from svm.languages.python.host.outside_script import WORLD
+from svm.languages.python.host.rendering import STAND_INS, Names, Renderer, dotted
 from svm.languages.python.values.instances import Instance
 
 _RESERVED = frozenset(
-    {"pytest", "result", "caught", "monkeypatch", "sys", "pathlib", "importlib", "l", "I", "O"}
+    {"pytest", "result", "caught", "monkeypatch", "sys", "os", "pathlib", "importlib", "l", "I", "O"}
+    | {STAND_INS, WORLD}
 )
 _MAX_DEPTH = 5
 _MAX_ITEMS = 12

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 SECONDS = 20.0
 _SECONDS_IN_ALL = 90.0
 _SEEDS, _SEEDS_IF_INEXACT = 2, 8
-_SAME_IN_EVERY_RUN = ("setup", "call", "error")
+_SAME_IN_EVERY_RUN = ("opening", "setup", "call", "error")
 
 
 def steady(location: str, cases: Sequence[Case]) -> tuple[list[Case], bool]:

@@ -13,6 +13,7 @@ from typing import Any, TypedDict
 
 from svm.languages.python.export.expectations import ImportedNames, expectations, literal
 from svm.languages.python.host.importer import Loaded
+from svm.languages.python.host.outside_script import opening_of
 from svm.languages.python.host.rendering import Renderer
 from svm.languages.python.host.runner import Observer
 from svm.languages.python.host.witness import call_text, renderer_for, variable_hint
@@ -22,6 +23,8 @@ _MAX_MESSAGE = 200
 
 
 class Record(TypedDict):
+    opening: list[list[str]]
+    """The parts of the `Opening` of the outside world."""
     setup: list[str]
     call: str
     error: str | None
@@ -104,6 +107,7 @@ class Recorder(Observer):
             pairs = zip(self._state(name, name), self._state(name, variables[name]), strict=False)
             checks += [check for plain, check in pairs if plain not in self._before[name]]
         return {
+            "opening": [list(part) for part in opening_of(graph, names)],
             "setup": [*self._patches(renderer), *renderer.statements],
             "call": call,
             "error": _class_text(error, names) if error else None,

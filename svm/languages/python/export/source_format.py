@@ -43,6 +43,15 @@ def statement(text: str, indent: str) -> list[str]:
     return _lines("", node.value, "", indent)
 
 
+def with_statement(contexts: list[list[str]], indent: str) -> list[str]:
+    """The head of a `with` statement. Each context is given as lines that lie one level further in."""
+    flat = f"{indent}with {', '.join(lines[0].strip() for lines in contexts)}:"
+    if len(flat) <= WIDTH and all(len(lines) == 1 for lines in contexts):
+        return [flat]
+    items = [line for *first, last in contexts for line in (*first, f"{last},")]
+    return [f"{indent}with (", *items, f"{indent}):"]
+
+
 def _pieces(text: str | bytes, width: int) -> list[str]:
     """Literals that fit the width and together spell the text."""
     pieces, start = [], 0

@@ -18,11 +18,17 @@ from attrs import frozen
 from svm.languages.python.export.cases import Case
 from svm.languages.python.export.expectations import alias_of, is_spellable, names_in
 from svm.languages.python.export.namesakes import APART, APART_IMPORTS, has_namesake
-from svm.languages.python.export.source_format import INDENT, WIDTH, quoted, statement
+from svm.languages.python.export.source_format import INDENT, WIDTH, quoted, statement, with_statement
 from svm.languages.python.host.files import is_library
 from svm.languages.python.host.importer import load_module
+from svm.languages.python.host.module_table import World
+from svm.languages.python.host.outside_script import Opening, definition
+from svm.languages.python.host.rendering import STAND_INS
 
 _HEADER = '"""Written by `symdb tests` ({:08x}). The expected values are from real runs."""\n'
+_STAND_INS_COMMENT = (
+    "# This stands in for the world outside the program, and gives it each test's answers.\n# fmt: off"
+)
 
 
 @frozen
@@ -39,6 +45,8 @@ class Suite:
     names: frozenset[str] = frozenset()
     """The top-level modules that its import took from the roots."""
     has_namesake: bool = False
+    preparation: tuple[str, ...] = ()
+    """Statements that have to run before the module can be imported."""
 
     @property
     def is_found_by_name(self) -> bool:
@@ -60,7 +68,7 @@ class _Subject(NamedTuple):
 def empty_suite(location: str) -> Suite:
     """Where a module is imported from. Finding that out imports it."""
     loaded = load_module(location)
-    roots = loaded.world.roots
+    roots = tuple(dict.fromkeys((*loaded.world.roots, *loaded.world.setup.paths)))
     root = roots[0] if roots and not is_library(loaded.file) else None
     homes = {
         top: place
@@ -78,7 +86,15 @@ def empty_suite(location: str) -> Suite:
         reloads=False,
         names=frozenset(homes),
         has_namesake=has_namesake(homes, roots),
+        preparation=tuple(_preparation(loaded.world)),
     )
+
+
+def _preparation(world: World) -> Iterator[str]:
+    starts = [each.start_text(world.folders) for each in world.adapters.values() if each.start_text]
+    for name, value in world.setup.environment:
+        yield f"os.environ.setdefault({name!r}, {value!r})"
+    yield from itertools.chain(*starts)
 
 
 def is_unedited(text: str) -> bool:
@@ -98,7 +114,10 @@ def module_text(suites: Sequence[Suite], folder: str) -> str:
             fixture += _within(subject, [f"importlib.reload({subject.alias})"], INDENT)
         blocks.insert(0, fixture)
     code = ["\n".join(block) for block in blocks]
-    body = "\n" + "\n\n\n".join([*_imports(subjects, names_in(code), folder), *code]) + "\n"
+    imports = _imports(subjects, names_in(code), folder)
+    if adapters := {name for suite in suites for case in suite.cases for name in _opening(case).adapters}:
+        code.append(f"{_STAND_INS_COMMENT}\n{definition(adapters)}")
+    body = "\n" + "\n\n\n".join([*imports, *code]) + "\n"
     return _HEADER.format(zlib.crc32(body.encode())) + body
 
 
@@ -131,6 +150,8 @@ def _imports(subjects: list[_Subject], used: set[str], folder: str) -> list[str]
     roots = dict.fromkeys(root for each in plain for root in each.suite.roots)
     lines = {f"import {name}" for name in wanted | ({"pathlib", "sys"} if roots else set())}
     loading = []
+    preparation = list(dict.fromkeys(text for each in subjects for text in each.suite.preparation))
+    lines |= {f"import {name}" for name in names_in(preparation)}
     for subject in subjects:
         suite, alias, apart = subject
         if apart:
@@ -151,6 +172,7 @@ def _imports(subjects: list[_Subject], used: set[str], folder: str) -> list[str]
         for root in reversed(roots)
         for line in statement(f"sys.path.insert(0, {_place(root, folder)})", "")
     ]
+    paths += [line for text in preparation for line in statement(text, "")]
     rest = [_sorted(tools), paths, _sorted(others)] if paths else [_sorted(tools | others)]
     imports = "\n\n".join("\n".join(group) for group in (_sorted(standard), *rest) if group)
     if len(plain) < len(subjects):
@@ -212,10 +234,20 @@ def _test(case: Case, taken: Counter[str], subject: _Subject) -> list[str]:
     fixtures = "monkeypatch" if any(text.startswith("monkeypatch.") for text in record["setup"]) else ""
     body = [*([f"@{subject.apart}"] if subject.apart else []), f"def {name}({fixtures}):"]
     checks = [] if case.ending == "failed" else record["checks"]
-    named = names_in([*record["setup"], record["call"], *checks, record["error"] or ""])
+    opening = _opening(case)
+    before = [*opening.statements, *opening.contexts, *record["setup"]]
+    named = names_in([*before, record["call"], *checks, record["error"] or ""])
     own = sorted(named.intersection(record["modules"]) - {*_shared_modules(case, subject)})
     body += [f"{INDENT}import {module}" for module in own] + ([""] if own else [])
-    body += [line for text in record["setup"] for line in lines(text)]
+    body += [line for text in opening.statements for line in lines(text)]
+    indent = INDENT
+    if opening.contexts:
+        indent += INDENT
+        contexts = [lines(text, indent) for text in opening.contexts]
+        if STAND_INS in named:
+            contexts[-1][-1] += f" as {STAND_INS}"
+        body += with_statement(contexts, INDENT)
+    body += [line for text in record["setup"] for line in lines(text, indent)]
     call = (
         record["call"]
         if isinstance(ast.parse(record["call"], mode="eval").body, ast.Call)
@@ -227,16 +259,20 @@ def _test(case: Case, taken: Counter[str], subject: _Subject) -> list[str]:
         if names_in([str(error)]).intersection(own):
             error = "Exception"  # The mark is evaluated where the subject's modules are out of reach.
         mark = statement(f"pytest.mark.xfail(raises={error}, strict=True, reason={reason})", " ")
-        return ["@" + mark[0][1:], *(line[1:] for line in mark[1:]), *body, *lines(call)]
+        return ["@" + mark[0][1:], *(line[1:] for line in mark[1:]), *body, *lines(call, indent)]
     if case.ending == "raised":
         binding = " as caught" if _mentions(checks, "caught.value") else ""
-        body.append(f"{INDENT}with pytest.raises({error}){binding}:")
-        body += lines(call, INDENT * 2)
-    elif (short := _in_one_line(record["call"], checks)) and len(INDENT + short) <= WIDTH - len(unique):
-        body, checks = body + lines(short), checks[1:]
+        body.append(f"{indent}with pytest.raises({error}){binding}:")
+        body += lines(call, indent + INDENT)
+    elif (short := _in_one_line(record["call"], checks)) and len(indent + short) <= WIDTH - len(unique):
+        body, checks = body + lines(short, indent), checks[1:]
     else:
-        body += lines(f"result = {record['call']}" if _mentions(checks, "result") else call)
-    return body + [line for check in checks for line in lines(f"assert {check}")]
+        body += lines(f"result = {record['call']}" if _mentions(checks, "result") else call, indent)
+    return body + [line for check in checks for line in lines(f"assert {check}", indent)]
+
+
+def _opening(case: Case) -> Opening:
+    return Opening(*map(tuple, case.record["opening"]))
 
 
 def _in_one_line(call: str, checks: list[str]) -> str | None:

@@ -78,7 +78,17 @@ def function_names(loaded: Loaded) -> list[str]:
     if not is_source(Path(loaded.file)):
         return []
     names = dict.fromkeys(_definitions(ast.parse(read_source(loaded.file)).body, ""))
-    return [name for name in names if _is_function(_lookup(loaded, name)[1])]
+    found = {name: _lookup(loaded, name) for name in names}
+    return [
+        name for name, (owner, value) in found.items() if _is_function(value) and not _is_test_case(owner)
+    ]
+
+
+def _is_test_case(cls: type | None) -> bool:
+    """Its methods need what only their runner sets up."""
+    return cls is not None and any(
+        (base.__module__, base.__name__) == ("unittest.case", "TestCase") for base in cls.__mro__
+    )
 
 
 def _definitions(body: list[Any], prefix: str) -> Iterator[str]:

@@ -139,11 +139,18 @@ def _is_package(folder: Path) -> bool:
 
 def _with_project_roots(root: Path) -> tuple[str, ...]:
     """The root, then the places from which its project's other modules are imported."""
-    for folder in (root, *root.parents):
-        if any(os.path.exists(folder / name) for name in _PROJECT_FILES):
-            others = [place for place in (folder / "src", folder) if place.is_dir()]
-            return tuple(dict.fromkeys(map(str, (root, *others))))
-    return tuple(dict.fromkeys(map(str, (root, Path.cwd()))))
+    project = project_root(root)
+    others = (
+        [Path.cwd()] if project is None else [place for place in (project / "src", project) if place.is_dir()]
+    )
+    return tuple(dict.fromkeys(map(str, (root, *others))))
+
+
+def project_root(folder: Path) -> Path | None:
+    places = (folder, *folder.parents)
+    return next(
+        (place for place in places if any(os.path.exists(place / name) for name in _PROJECT_FILES)), None
+    )
 
 
 def source_text(file: str) -> str:

@@ -38,6 +38,18 @@ class Stub:
     returns: list[Any] = Factory(list)
 
 
+@define(frozen=True)
+class Named:
+    """What a dotted name in a module stands for, where the value does not know that name itself."""
+
+    module: str
+    name: str
+
+
+MAKER_OF = "__symdb_adapter__"
+"""A function that makes inputs has its adapter's name in this attribute."""
+
+
 class GraphBuilder:
     """Encodes host values, `Instance`s and the descriptions above. Depth costs no recursion."""
 
@@ -70,6 +82,8 @@ class GraphBuilder:
             return {"_": "bytes", "value": value.hex()}
         if kind is tuple:
             return {"_": "tuple", "items": self._all(value)}
+        if kind is FunctionType and hasattr(value, MAKER_OF):
+            return {"_": "maker", "adapter": getattr(value, MAKER_OF), "name": value.__name__}
         if (name := global_name(value)) is not None:
             return {"_": "global", "module": name[0], "name": name[1]}
         if id(value) not in self._ids:
@@ -94,6 +108,11 @@ class GraphBuilder:
                 "class": self._value(value.cls),
                 "args": self._all(value.args),
                 "kwargs": keywords,
+                **(
+                    {"fields": {name: self._value(item) for name, item in value.later.items()}}
+                    if value.later
+                    else {}
+                ),
             }
         if type(value) is Instance and value.fields is not None:
             fields = {name: self._value(item) for name, item in value.fields.items()}
@@ -103,6 +122,8 @@ class GraphBuilder:
 
 def global_name(value: Any) -> tuple[str, str] | None:
     """The module and the dotted name in it of a class, function, module or enum member."""
+    if type(value) is Named:
+        return value.module, value.name
     if isinstance(value, enum.Enum):
         cls = type(value)
         named = value._name_ in cls.__members__ and value._name_.isidentifier()
@@ -202,7 +223,7 @@ def children(node: Node) -> list[Node]:
         case "dict":
             return [part for pair in node["items"] for part in pair]
         case "new":
-            return [node["class"], *node["args"], *node["kwargs"].values()]
+            return [node["class"], *node["args"], *node["kwargs"].values(), *node.get("fields", {}).values()]
         case "object":
             return [node["class"], *node["fields"].values()]
     return list(node.get("items") or node.get("returns") or ())

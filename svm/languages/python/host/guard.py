@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import importlib
+import io
 import os
 import re
 import sys
@@ -142,6 +143,9 @@ def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
         return bool(_IN_MEMORY.fullmatch(args[0])) or _stays_private(event, (args[0].removeprefix("file:"),))
     if _EVENTS[event] in ("write to", "change"):
         return _stays_private(event, args)
+    if event == "builtins.input":
+        # A stream in memory holds a witness's answer.
+        return isinstance(getattr(sys.stdin, "buffer", sys.stdin), io.StringIO | io.BytesIO)
     if event == "socket.__new__":
         return bool(args[1] == _UNIX_SOCKET)  # An asyncio loop wakes itself through a socket pair.
     return _EVENTS[event] == "start a thread" and _whole_process is not None

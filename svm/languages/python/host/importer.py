@@ -12,13 +12,15 @@ from attrs import frozen
 
 from svm.environments import Environment
 from svm.errors import InputError
+from svm.jsonio import Json
 from svm.languages.python.host.files import Home, is_library, locate
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime
 from svm.languages.python.host.module_table import IMPORT_SECONDS, World
+from svm.languages.python.host.setups import Setup, base_of_setup, recorded_setup
 
-_worlds: dict[tuple[tuple[str, ...], Environment | None], World] = {}
-"""The newest world of each project, by its roots and environment. It is kept so that imports run once."""
+_worlds: dict[tuple[tuple[str, ...], Environment | None, Setup], World] = {}
+"""The newest world of each project, by roots, environment and set-up. It is kept so that imports run once."""
 
 
 @frozen(eq=False)
@@ -32,6 +34,7 @@ class Loaded:
     world: World
     places: tuple[str, ...]
     """The package's folders, each ending in a separator, or its one file."""
+    notes: tuple[str, ...] = ()
 
     def owns(self, file: str) -> bool:
         """Whether a file, or a code object's `co_filename`, is in the target's top-level package."""
@@ -40,16 +43,21 @@ class Loaded:
         return file.startswith(self.places)
 
 
-def load_module(location: str, home: Home | None = None) -> Loaded:
-    """The module at a path or of a dotted name. It is imported again only after its project changed."""
+def load_module(location: str, home: Home | None = None, saved_setup: object = None) -> Loaded:
+    """The module at a path or of a dotted name. It is imported again only after its project changed.
+
+    `saved_setup` is JSON from a state file, which takes the place of the recorded set-up.
+    """
     home = home or locate(location)
-    world = _worlds.get((home.roots, home.environment))
+    setup, notes = _setup_for(home, saved_setup)
+    key = home.roots, home.environment, setup
+    world = _worlds.get(key)
     if world is None or world.is_stale() or _is_taken(world, home):
         importlib.invalidate_caches()
-        world = _worlds[home.roots, home.environment] = World(home.roots, home.environment)
+        world = _worlds[key] = World(home.roots, home.environment, setup)
     name = world.claim(home.name, home.file) if home.file and home.roots else home.name
     try:
-        module = world.import_module(name)
+        module = _imported(world, name)
     except (KeyboardInterrupt, InputError):
         raise
     except BaseException as error:
@@ -63,7 +71,29 @@ def load_module(location: str, home: Home | None = None) -> Loaded:
     folders = getattr(world.module(package), "__dict__", {}).get("__path__")
     with world.active():
         places = tuple(os.path.join(folder, "") for folder in folders) if folders else (file or "\0",)
-    return Loaded(module, file, package, world, places)
+    return Loaded(module, file, package, world, places, notes)
+
+
+def _setup_for(home: Home, saved: object) -> tuple[Setup, tuple[str, ...]]:
+    """The set-up, or a note on why there is none."""
+    if saved:
+        return Setup.from_json(Json(saved, "the saved set-up"), base_of_setup(home.roots)), ()
+    try:
+        return recorded_setup(home.roots[0]) if home.roots else Setup(), ()
+    except InputError as error:
+        return Setup(), (f"a record was skipped: {error}",)
+
+
+def _imported(world: World, name: str) -> ModuleType:
+    """A framework shows itself only as it is imported, and the module may need it to be started first."""
+    try:
+        module = world.import_module(name)
+    except Exception:
+        if not world.start_libraries():
+            raise
+        return world.import_module(name)
+    world.start_libraries()
+    return module
 
 
 def _is_taken(world: World, home: Home) -> bool:

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import NoReturn, TextIO
@@ -73,6 +73,15 @@ def settings_kept(undo: ExitStack) -> None:
         for number in _SIGNALS:
             if (handler := signal.getsignal(number)) is not None:
                 undo.callback(signal.signal, number, handler)
+
+
+def variables_set(variables: Mapping[str, str], undo: ExitStack) -> None:
+    for name, value in variables.items():
+        if name in os.environ:
+            undo.callback(os.environ.__setitem__, name, os.environ[name])
+        else:
+            undo.callback(os.environ.pop, name, None)
+        os.environ[name] = value
 
 
 def log_files_discarded(undo: ExitStack) -> None:

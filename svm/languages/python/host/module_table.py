@@ -2,27 +2,41 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from itertools import takewhile
 from types import CodeType, ModuleType
+from typing import TypeVar
 
 from svm.confinement import folder, process
 from svm.environments import Environment
+from svm.languages.python.host.adapting import Adapter, adapter_files, adapter_named
 from svm.languages.python.host.files import is_library, library_folders, read_source, source_text, stamp
 from svm.languages.python.host.guard import Analysed, Refused, guarded, tell_refusals_to
-from svm.languages.python.host.isolation import log_files_discarded, settings_kept, silenced, time_limit
+from svm.languages.python.host.isolation import (
+    log_files_discarded,
+    settings_kept,
+    silenced,
+    time_limit,
+    variables_set,
+)
 from svm.languages.python.host.libraries import is_standard, libraries_of, recall_lent_modules
 from svm.languages.python.host.outside import OutsideValues
+from svm.languages.python.host.setups import Setup
 from svm.starting import HOME, PACKAGES
+from symdb_recorder.secrets import replacements
+
+T = TypeVar("T")
 
 IMPORT_SECONDS = 15.0
+_NO_SETUP = Setup()
 
 # The rest of the standard library cannot work without these, so a project's file never replaces one.
 _ESSENTIAL = frozenset(
@@ -77,18 +91,23 @@ class World:
     hide our modules of the same names, so all host code of the project must run inside it.
     """
 
-    def __init__(self, roots: tuple[str, ...], environment: Environment | None = None) -> None:
+    def __init__(
+        self, roots: tuple[str, ...], environment: Environment | None = None, setup: Setup = _NO_SETUP
+    ) -> None:
         library_folders()  # Finding the folders imports modules, which must not come back to `find_spec`.
-        self.roots = roots
+        self.roots, self.setup = roots, setup
+        added = {name: value for name, value in setup.environment if name not in os.environ}
+        self._variables = added | replacements(os.environ)
+        """What the set-up adds to the environment, and harmless values for what may be secrets."""
         self.modules: dict[str, ModuleType] = {}
         self.files: dict[str, str] = {}
         """Modules that must come from a given file, which the usual search might not find."""
         self.fatal_warnings: set[type[Warning] | tuple[type[Warning], ...]] = set()
         """The categories for which an import added an "error" filter, though filters are not kept."""
         self._libraries = libraries_of(environment) if environment else None
-        named = _named_folders()
+        named = [*setup.paths, *_named_folders()]
         self.folders = tuple(dict.fromkeys((*roots, *named)))
-        """The roots and the user's PYTHONPATH, which are searched before the libraries."""
+        """The roots, the set-up's paths and PYTHONPATH, which are searched before the libraries."""
         self._path: list[str] | None = None
         self._stamps: dict[str, tuple[int, int] | None] = {}
         self._own = {name for root in roots for name in _importable_names(root)}
@@ -99,6 +118,31 @@ class World:
         self._is_active = False
         self._texts: dict[str, str] = {}
         self.outside = OutsideValues(self.text_of, self.module)
+        self.adapters: dict[str, Adapter] = {}
+        """By name: those of the libraries that the project has been seen to import."""
+        self.makers: dict[str, Callable[..., object]] = {}
+        """By name: the adapters' functions that make inputs."""
+        self._started: set[str] = set()
+
+    def start_libraries(self) -> bool:
+        """Run the `start` of each adapter whose library is newly imported. Gives whether there was one."""
+        self.load_adapters()
+        new = {
+            name: each.start
+            for name, each in self.adapters.items()
+            if each.start and name not in self._started
+        }
+        self._started.update(new)
+        for start in new.values():
+            self._import(functools.partial(start, self.folders))
+        self.load_adapters()
+        return bool(new)
+
+    def load_adapters(self) -> None:
+        """Call this outside `active`, since it imports modules of ours."""
+        for library, names in adapter_files().items():
+            if self.module(library) is not None:
+                self.adapters |= {name: adapter_named(name) for name in names}
 
     def text_of(self, file: str) -> str:
         """A file's text as it was first read, since its module keeps the code that was imported."""
@@ -127,14 +171,16 @@ class World:
         if found is None:
             had_logging = "logging" in sys.modules
             try:
-                found = self._import(name)
+                found = self._import(functools.partial(importlib.import_module, name))
             except Refused:
                 if had_logging or "logging" not in sys.modules:
                     raise
                 found = self.import_module(name)  # Only now can its log files be discarded.
+            if not self._is_active:
+                self.load_adapters()
         return found
 
-    def _import(self, name: str) -> ModuleType:
+    def _import(self, run: Callable[[], T]) -> T:
         earlier = set(self._stamps)
         with self.active(), time_limit(IMPORT_SECONDS), ExitStack() as undo:
             process.take_refusals()
@@ -142,7 +188,7 @@ class World:
             tell_refusals_to(self.outside.note_refusal, undo)
             newest = warnings.filters[0]
             try:
-                module = importlib.import_module(name)
+                module = run()
             except Exception as error:
                 # C code reports the kernel's refusal as an error of its own, which is not the module's fault.
                 if not isinstance(error, Refused) and (refusals := process.take_refusals()):
@@ -178,6 +224,7 @@ class World:
             folder.made_the_temporary_folder(undo)
             silenced(undo)
             settings_kept(undo)
+            variables_set(self._variables, undo)
             log_files_discarded(undo)
             undo.enter_context(guarded())
             if self._libraries:

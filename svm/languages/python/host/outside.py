@@ -63,7 +63,8 @@ class OutsideValues:
         read = cls.__getitem__
 
         def noting(environment: Any, key: Any) -> Any:
-            self._note(_ENVIRONMENT)
+            if not _is_own_setting(key, sys._getframe(1)):
+                self._note(_ENVIRONMENT)
             return read(environment, key)
 
         undo.callback(setattr, cls, "__getitem__", read)
@@ -156,6 +157,18 @@ class OutsideValues:
         is_ours = not is_library(function.__code__.co_filename) and "<" not in function.__code__.co_filename
         definition = find_definition(function, self._text_of) if is_ours else None
         return [] if definition is None else list(ast.walk(definition.node))
+
+
+def _is_own_setting(variable: object, reader: FrameType) -> bool:
+    """Whether a library reads a variable that bears its name, as pydantic does for each model's class."""
+    while reader.f_back is not None and reader.f_globals.get("__name__") in (
+        "os",
+        "_collections_abc",
+        "collections.abc",
+    ):
+        reader = reader.f_back
+    library = str(reader.f_globals.get("__name__")).partition(".")[0]
+    return not is_analysed(reader) and str(variable).lower().startswith(f"{library}_")
 
 
 def _known_source(value: object) -> Source | None:

@@ -12,6 +12,8 @@ from svm.languages.python.host.graph import Node, children
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.values.item_text import tuple_text
 
+STAND_INS = "stand_ins"
+"""The variable that holds the outside world, whose attributes include the makers of inputs."""
 _LONG_RUN = 100
 _MAX_NESTING = 12
 
@@ -85,7 +87,7 @@ class Renderer:
     def variable(self, hint: str) -> str:
         name = hint = hint if hint.isidentifier() else "value"
         count = 1
-        while name in self._taken or self.names.is_taken(name):
+        while name in self._taken or name == STAND_INS or self.names.is_taken(name):
             count += 1
             name = f"{hint}{count}"
         self._taken.add(name)
@@ -125,6 +127,8 @@ class Renderer:
                 return tuple_text([self._value(item, depth + 1) for item in node["items"]])
             case "global":
                 return self.names.refer(node["module"], node["name"])
+            case "maker":
+                return f"{STAND_INS}.{dotted(node['name'])}"
             case "ref":
                 return self._reference(node["id"], depth)
         raise Unwritable(f"a value is tagged {node['_']!r}")
@@ -151,7 +155,9 @@ class Renderer:
                 raise Unwritable("an object is an argument of its own constructor")
             self._building.add(key)
             text = self._object(node, depth % _MAX_NESTING)
-            if self._uses[key] < 2 and depth < _MAX_NESTING:
+            if "fields" in node:
+                self._unfilled.append(key)
+            elif self._uses[key] < 2 and depth < _MAX_NESTING:
                 return text
         kind = node.get("class", {}).get("name", "items").rpartition(".")[2]
         name = self._variables[key] = self.variable(self._hints.get(key, kind.lower()))
@@ -214,6 +220,10 @@ class Renderer:
             lines = [f"{name}.extend([{self._listed(node['items'], 0)}])"]
         elif node["_"] == "dict":
             lines = [f"{name}[{self._value(at, 0)}] = {self._value(item, 0)}" for at, item in node["items"]]
+        elif node["_"] == "new":
+            lines = [
+                f"{name}.{dotted(field)} = {self._value(item, 0)}" for field, item in node["fields"].items()
+            ]
         else:
             setter = f"{self._builtin('object')}.__setattr__"
             lines = [
@@ -250,7 +260,7 @@ def _survey(objects: dict[str, Node], roots: Iterable[Node]) -> tuple[Counter[st
             if uses[key] > 1:
                 continue
             node = objects[key]
-            if node["_"] == "object":
+            if "fields" in node:
                 late.add(key)
             open_keys[key] = None
             stack.append((None, 0))

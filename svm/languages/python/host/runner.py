@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import dis
+import functools
 import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import FrameType, TracebackType
+from contextlib import ExitStack, contextmanager
+from types import CodeType, FrameType, TracebackType
 from typing import Any, Literal
 
 from attrs import frozen
@@ -18,12 +19,15 @@ from svm.languages.python.host.child import ChildRefused, ChildStopped, in_child
 from svm.languages.python.host.draws import replaying
 from svm.languages.python.host.graph import is_small
 from svm.languages.python.host.importer import Loaded
-from svm.languages.python.host.rendering import Names, Unwritable
+from svm.languages.python.host.outside_script import Opening, definition, opening_of
+from svm.languages.python.host.outside_world import Outside
+from svm.languages.python.host.rendering import STAND_INS, Names, Renderer, Unwritable
 from svm.languages.python.host.witness import call_text, renderer_for
 from svm.machine.program import ConcreteRun, Witness
-from svm.options import Options
+from svm.options import FIRST_EDITION, Options
 
 RUN_SECONDS = 2.0
+_STAND_INS_FILE = "<stand-ins>"
 _MAX_TEXT = 100_000
 _RECURSION_LIMIT = 1000
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
@@ -44,6 +48,7 @@ class Script:
     draws: list[tuple[str, str]]
     is_small: bool
     """Whether the inputs are so small that overflowing the stack on them is a failure."""
+    opening: Opening
 
 
 class Observer:
@@ -57,10 +62,13 @@ class Observer:
         return None
 
 
-def classify(cls: type, deliberate: bool, options: Options) -> Literal["raised", "failed"]:
+def classify(loaded: Loaded, cls: type, deliberate: bool, options: Options) -> Literal["raised", "failed"]:
     """How an escaping exception ends a path. The option that names the nearest class decides."""
+    adapters = () if options.edition == FIRST_EDITION else loaded.world.adapters.values()
     for base in cls.__mro__:
-        names = {base.__name__, base.__qualname__, f"{base.__module__}.{base.__qualname__}"}
+        full_name = f"{base.__module__}.{base.__qualname__}"
+        names = {base.__name__, base.__qualname__, full_name}
+        deliberate = deliberate or any(full_name in adapter.usual for adapter in adapters)
         if not names.isdisjoint(options.fail_on):
             return "failed"
         if not names.isdisjoint(options.allow):
@@ -93,9 +101,19 @@ def run(loaded: Loaded, witness: Witness, options: Options, observer: Observer |
 def script_of(loaded: Loaded, graph: dict[str, Any]) -> Script:
     renderer = renderer_for(graph, Names(loaded))
     variables = {name: renderer.bind(node, name) for name, node in graph["inputs"].items()}
-    draws = [(draw["source"], renderer.expression(draw["value"])) for draw in graph.get("draws", ())]
+    # These are worked out before the inputs, so each gets a text that needs no statement.
+    draws = [
+        (
+            draw["source"],
+            Renderer(graph["objects"], [draw["value"]], renderer.names, inline=True).expression(
+                draw["value"]
+            ),
+        )
+        for draw in graph.get("draws", ())
+    ]
     call = call_text(graph, renderer.names, variables.__getitem__)
-    return Script("\n".join(renderer.statements), call, variables, draws, is_small(graph))
+    opening = opening_of(graph, renderer.names)
+    return Script("\n".join(renderer.statements), call, variables, draws, is_small(graph), opening)
 
 
 def execute(loaded: Loaded, script: Script, options: Options, observer: Observer) -> ConcreteRun:
@@ -105,8 +123,9 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
     call = compile(script.call, "<call>", "eval")
     set_limits(options)
     result = error = None
-    with replaying(draws, list(loaded.world.modules.values()) or [loaded.module]):
+    with replaying(draws, list(loaded.world.modules.values()) or [loaded.module]), ExitStack() as outside:
         try:
+            _enter(script.opening, scope, outside)
             exec(script.setup, scope)
         except Exception as failure:
             message = f"building the inputs raised {type(failure).__name__}: {_safely(str, failure)}"
@@ -125,7 +144,36 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
     details = observer.details(result, error)
     if error is None:
         return ConcreteRun("returned", result=_safely(repr, result), details=details)
-    return escaped(loaded, error, options, script.is_small)._replace(details=details)
+    run = escaped(loaded, error, options, script.is_small)._replace(details=details)
+    if _is_about_a_stand_in(error, script.opening):
+        return run._replace(ending="cut", kind="unsupported", message=f"a stand-in fell short: {run.message}")
+    if isinstance(error, SystemExit) and script.opening.contexts and run.ending == "failed":
+        # Exiting is how a program that deals with the outside world says what it found there.
+        return run._replace(ending=classify(loaded, type(error), True, options))
+    return run
+
+
+def _is_about_a_stand_in(error: BaseException, opening: Opening) -> bool:
+    """Whether the error says that a stand-in's object lacks something, which the real one may have."""
+    if type(error) not in (TypeError, AttributeError) or not opening.adapters:
+        return False
+    # A response extends the real class, so what it lacks, that lacks too.
+    names = set(re.findall(r"^ *class (\w+)", definition(opening.adapters), re.MULTILINE)) - {"Response"}
+    return not names.isdisjoint(re.findall(r"'(\w+)'", _safely(str, error)))
+
+
+def _enter(opening: Opening, scope: dict[str, Any], outside: ExitStack) -> None:
+    if opening.adapters:
+        exec(_compiled(definition(opening.adapters, scope)), scope)
+    if opening.contexts:
+        exec("\n".join(opening.statements), scope)
+    for context in opening.contexts:
+        scope[STAND_INS] = outside.enter_context(eval(context, scope))
+
+
+@functools.cache
+def _compiled(stand_ins: str) -> CodeType:
+    return compile(stand_ins, _STAND_INS_FILE, "exec")
 
 
 def set_limits(options: Options) -> None:
@@ -162,9 +210,28 @@ def escaped(loaded: Loaded, error: BaseException, options: Options, has_small_in
         return ConcreteRun(
             "cut", "unsupported", f"the real run may have met the guard: {message}", file, line
         )
+    if type(error).__qualname__.endswith(Outside.Unanswered.__qualname__):
+        return ConcreteRun(
+            "cut", "unsupported", f"the real run needs the outside world: {message}", file, line
+        )
     misused = type(error) is TypeError and message.endswith("must derive from BaseException")
     deliberate = bool(own) and own[-1] is entries[-1] and _is_raise(own[-1]) and not misused
-    return ConcreteRun(classify(type(error), deliberate, options), type(error).__name__, message, file, line)
+    ending = classify(
+        loaded, type(error), deliberate or _is_from_outside(loaded, error, entries, options), options
+    )
+    return ConcreteRun(ending, type(error).__name__, message, file, line)
+
+
+def _is_from_outside(
+    loaded: Loaded, error: BaseException, entries: list[TracebackType], options: Options
+) -> bool:
+    """Whether the error is one of the outside world's usual ones, though its class does not say so."""
+    if not entries or options.edition == FIRST_EDITION:
+        return False
+    frame = entries[-1].tb_frame
+    if frame.f_code.co_filename == _STAND_INS_FILE:
+        return frame.f_code.co_name == Outside.throw.__name__
+    return any(each.is_usual and each.is_usual(error, frame) for each in loaded.world.adapters.values())
 
 
 def _is_raise(entry: TracebackType) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from svm.languages.python.host.graph import GraphBuilder, Node
 from svm.languages.python.host.importer import Loaded
+from svm.languages.python.host.outside_script import definition, opening_of
 from svm.languages.python.host.rendering import Names, Renderer, Unwritable, dotted, keyword_argument
 from svm.machine.program import Witness
 
@@ -15,6 +17,16 @@ How = Literal["call", "method", "get", "set", "new", "class"]
 `class` gives a class method's function its first positional input as the class."""
 Drive = Literal["list", "await", "async list"]
 """What makes a generator's or coroutine's body run."""
+_MOST_DRAWS_TOLD = 5
+
+
+class Answers(NamedTuple):
+    """What the outside world told one path."""
+
+    adapters: Sequence[str]
+    values: dict[str, Any]
+    """By question."""
+    words: list[str]
 
 
 def make_witness(
@@ -29,10 +41,13 @@ def make_witness(
     how: How = "call",
     drive: Drive | None = None,
     draws: Sequence[tuple[str, Any]] = (),
+    answers: Answers | None = None,
+    words: list[str] | None = None,
 ) -> Witness:
     """The witness of a call with these inputs.
 
     `inputs` holds host values and the descriptions of `graph`; `draws` are random and clock values.
+    With `words`, the function is that of a command, and is reached by running that with them.
     """
     builder = GraphBuilder()
     graph: dict[str, Any] = {
@@ -50,15 +65,33 @@ def make_witness(
     }
     if draws:
         graph["draws"] = [{"source": source, "value": builder.encode(value)} for source, value in draws]
+    told = [f"{source}() gives {value!r}" for source, value in draws[:_MOST_DRAWS_TOLD]]
+    if words is not None:
+        graph["call"]["words"] = words
+        told.append(f"the command line is: {shlex.join([qualname.partition('.')[0], *words])}")
+    if answers is not None:
+        graph["outside"] = _outside_graph(answers)
+        told += answers.words
     texts = _input_texts(loaded, graph)
     try:
         renderer = renderer_for(graph, Names(loaded), inline=True)
         call = call_text(graph, renderer.names, lambda name: renderer.expression(graph["inputs"][name]))
+        opening = opening_of(graph, renderer.names)
     except (Unwritable, RecursionError):
-        return Witness(texts, None, (), graph)
-    if renderer.statements:
-        return Witness(texts, None, (*renderer.statements, call), graph)
-    return Witness(texts, call, (), graph)
+        return Witness(texts, None, (), graph, tuple(told))
+    body = [*renderer.statements, call]
+    if not opening.contexts and not renderer.statements:
+        return Witness(texts, call, (), graph, tuple(told))
+    defined = [definition(opening.adapters, vars(loaded.module))] if opening.adapters else []
+    bare_call = "\n".join(body) if opening.contexts else None
+    return Witness(texts, None, (*defined, *opening.around(body)), graph, tuple(told), bare_call)
+
+
+def _outside_graph(answers: Answers) -> Node:
+    """It has objects of its own, so that it can be kept while the inputs are replaced."""
+    builder = GraphBuilder()
+    encoded = {question: builder.encode(value) for question, value in answers.values.items()}
+    return {"adapters": list(answers.adapters), "answers": encoded, "objects": builder.objects}
 
 
 def renderer_for(graph: dict[str, Any], names: Names, inline: bool = False) -> Renderer:
@@ -104,6 +137,9 @@ def call_text(graph: dict[str, Any], names: Names, argument: Callable[[str], str
     owner, _, name = call["function"].rpartition(".")
     if owner and name.startswith("__") and not name.endswith("__"):
         name = f"_{owner.rpartition('.')[2].lstrip('_')}{name}"
+    if "words" in call:
+        command = names.refer(names.loaded.module.__name__, owner)
+        return f"{command}.main({list(map(str, call['words']))!r}, standalone_mode=False)"
     parts = [argument(parameter) for parameter in call["positional"]]
     if call["star"] and graph["inputs"][call["star"]].get("items", True):
         parts.append(f"*{argument(call['star'])}")

@@ -17,17 +17,24 @@ from typing import Any
 from svm.errors import InputError
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.inputs import sequences  # noqa: F401 (it registers its shapes)
-from svm.languages.python.inputs.basic import NONE, FixedTuple, OneOf, Scalar, ShortTuple, Union, Unknown
+from svm.languages.python.inputs.basic import (
+    NONE,
+    Alias,
+    FixedTuple,
+    OneOf,
+    Scalar,
+    ShortTuple,
+    Union,
+    Unknown,
+)
+from svm.languages.python.inputs.loose import json_values
 from svm.languages.python.inputs.narrowing import exactness, notes_on
 from svm.languages.python.inputs.objects import Answering, OneShot
 from svm.languages.python.inputs.reading import Reader
 from svm.languages.python.runtime.registry import load_models
-from svm.languages.python.values.base import force
-from svm.languages.python.values.shapes import FACTORIES, NEWER_SHAPES, Place, Shape
-from svm.languages.python.values.views import View
-from svm.machine.svm import SVM
-from svm.options import FIRST_EDITION, Options
-from svm.terms.term import BOOL, FLOAT, INT, Value
+from svm.languages.python.values.shapes import FACTORIES, NEWER_SHAPES, Shape
+from svm.options import FIRST_EDITION
+from svm.terms.term import BOOL, FLOAT, INT
 
 Scope = dict[str, Any]
 Bindings = tuple[tuple[Any, Shape], ...]
@@ -57,6 +64,7 @@ _STAND_INS: dict[Any, tuple[type, ...]] = {
 """The concrete classes that are tried for an abstract type, in the order of the union's options."""
 _WRAPPERS = (typing.Annotated, typing.Final, typing.ClassVar, typing.Required, typing.NotRequired)
 _MAX_FLAGS = 8
+_ANY_CAVEAT = "an input of type Any was tried with a few types only"
 _SAMPLES = {
     "fractions.Fraction": ("0", "1", "-1", "1/3", "5/2"),
     "builtins.complex": ("0", "1", "-1", "1j", "1+2j"),
@@ -64,34 +72,7 @@ _SAMPLES = {
     "pathlib.PurePath": (".", "a", "a.txt", "/a/b.tar.gz"),
     "uuid.UUID": ("0" * 32, "f" * 32),
 }
-"""The values that are tried for a class with no shape. Only UUID has none after the first edition."""
-
-
-class _Alias(Shape):
-    """A type named inside its own definition."""
-
-    target: Shape
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def resolved(self) -> Shape:
-        return self.target
-
-    def admits(self, host: Any) -> bool:
-        return self.target is not self and self.target.admits(host)
-
-    def fits(self, depth: int) -> bool:
-        return depth > 0 and self.target.fits(depth - 1)
-
-    def identical(self, place: Place, other: Value) -> Value:
-        return self.target.identical(place, other)
-
-    def create(self, svm: SVM, place: Place) -> Value:
-        return force(svm, self.target.value(place))
-
-    def example(self, view: View, place: Place) -> Any:
-        return view.input(self.target, place)
+"""The only values that the first edition has for these classes."""
 
 
 class Annotations:
@@ -101,16 +82,14 @@ class Annotations:
     never change.
     """
 
-    options: Options
-
-    def __init__(self, loaded: Loaded) -> None:
-        self.loaded = loaded
+    def __init__(self, loaded: Loaded, edition: int) -> None:
+        self.loaded, self.edition = loaded, edition
         self.notes: dict[str, None] = {}
         """What was assumed where a type allows more than is modelled."""
         self._exact: set[type] = set()
         """The modelled classes that inputs have. No input is of a subclass of one."""
         self._shapes: dict[abc.Hashable, Shape] = {}
-        self._open: dict[tuple[str, int, Bindings], _Alias] = {}
+        self._open: dict[tuple[str, int, Bindings], Alias] = {}
 
     def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
         raise NotImplementedError
@@ -126,6 +105,8 @@ class Annotations:
     def shape(self, hint: Any, scope: Scope, bindings: Bindings = ()) -> Shape:
         """The shape of an annotation. `scope` holds the globals in which it was written."""
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+        if isinstance(hint, Shape):
+            return hint
         if isinstance(hint, str):
             return self._named(hint, scope, bindings)
         if isinstance(hint, typing.ForwardRef):
@@ -207,7 +188,7 @@ class Annotations:
         key = (text, id(scope), bindings)
         if key in self._open:
             return self._open[key]
-        alias = self._open[key] = _Alias(text)
+        alias = self._open[key] = Alias(text)
         try:
             alias.target = self.shape(Reader(self.loaded, scope).type(text), scope, bindings)
         except InputError as error:
@@ -245,13 +226,13 @@ class Annotations:
         return self.shape(int, {})
 
     def _anything(self) -> Shape:
-        def make() -> Shape:
-            options = [
-                self.shape(hint, {}) for hint in (int, str, None, float, bool, list[int], dict[str, int])
-            ]
-            return Union(options, "Any", "an input of type Any was tried with a few types only")
+        def few_types() -> Shape:
+            hints = (int, str, None, float, bool, list[int], dict[str, int])
+            return Union([self.shape(hint, {}) for hint in hints], "Any", _ANY_CAVEAT)
 
-        return self.once(Any, make)
+        if self.edition == FIRST_EDITION:
+            return self.once(Any, few_types)
+        return self.once(Any, lambda: json_values("Any", self.shape(str, {}), _ANY_CAVEAT))
 
     def _of_class(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
         self.notes |= dict.fromkeys(notes_on(cls))
@@ -270,7 +251,7 @@ class Annotations:
         if issubclass(cls, enum.Enum) and cls.__members__:
             return OneOf(cls.__qualname__, *_members(cls))
         load_models(cls.__module__)
-        if cls in NEWER_SHAPES and self.options.edition > FIRST_EDITION:
+        if cls in NEWER_SHAPES and self.edition > FIRST_EDITION:
             self._exact.update(NEWER_SHAPES[cls].classes)
             self.notes |= dict.fromkeys(NEWER_SHAPES[cls].assumed)
             return NEWER_SHAPES[cls]
@@ -283,7 +264,8 @@ class Annotations:
                     self.notes["keys of no stated type are strs"] = None
                     arguments = (self.shape(str, {}), *arguments)
             return FACTORIES[cls](cls, *arguments)
-        if samples := _SAMPLES.get(f"{cls.__module__.partition('.')[0]}.{cls.__name__}"):
+        samples = _SAMPLES.get(f"{cls.__module__.partition('.')[0]}.{cls.__name__}")
+        if samples and self.edition == FIRST_EDITION:
             caveat = f"an input of type {cls.__name__} was tried with a few values only"
             return OneOf(cls.__name__, [cls(sample) for sample in samples], caveat)
         if cls.__module__ in ("typing", "collections.abc"):

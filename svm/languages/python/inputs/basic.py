@@ -15,7 +15,8 @@ from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_, or_
-from svm.terms.term import Sort, Value
+from svm.terms.rangeset import RangeSet
+from svm.terms.term import INT, Sort, Value
 
 _MAX_NESTING = 6
 
@@ -36,6 +37,23 @@ class Scalar(Shape):
     def entries(self, place: Place, host: Any) -> Entries:
         if isinstance(host, (*self.classes, int)):
             yield self.value(place), self.classes[0](host)
+
+
+class Between(Scalar):
+    """An int within bounds. `usual` is its value where nothing constrains it."""
+
+    def __init__(self, lowest: int | None, highest: int | None, usual: int | None = None) -> None:
+        super().__init__(INT)
+        self.lowest, self.highest, self.usual = lowest, highest, usual
+
+    def value(self, place: Place) -> Value:
+        return place.atom(INT, self.lowest, self.highest, default=self.usual)
+
+    def admits(self, host: Any) -> bool:
+        return super().admits(host) and host in RangeSet.between(self.lowest, self.highest)
+
+    def matches(self, other: Between, assumed: Pairs) -> bool:
+        return (self.lowest, self.highest) == (other.lowest, other.highest)
 
 
 def _pick(svm: SVM, tag: Value, count: int) -> int:
@@ -304,6 +322,33 @@ class ShortTuple(Shape):
                 yield self._tag(place), count
                 for (item, inner), part in zip(self._items(place, count), host, strict=True):
                     yield from item.entries(inner, part)
+
+
+class Alias(Shape):
+    """A type named inside its own definition."""
+
+    target: Shape
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def resolved(self) -> Shape:
+        return self.target
+
+    def admits(self, host: Any) -> bool:
+        return self.target is not self and self.target.admits(host)
+
+    def fits(self, depth: int) -> bool:
+        return depth > 0 and self.target.fits(depth - 1)
+
+    def identical(self, place: Place, other: Value) -> Value:
+        return self.target.identical(place, other)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        return force(svm, self.target.value(place))
+
+    def example(self, view: View, place: Place) -> Any:
+        return view.input(self.target, place)
 
 
 class Unknown(Shape):

@@ -13,10 +13,13 @@ from svm.languages.python.values.base import MISSING
 from svm.languages.python.values.instances import Instance
 
 
-def values_of(loaded: Loaded, graph: Node) -> dict[str, Any]:
-    """The inputs by name, shared as in the graph. An object of the program's is an `Instance`, unmade."""
+def values_of(loaded: Loaded, graph: Node, is_recorded: bool = False) -> dict[str, Any]:
+    """The inputs by name, shared as in the graph. An object of the program's is an `Instance`, unmade.
+
+    A record may have values that could not be kept. Each becomes a bare `object`.
+    """
     try:
-        decoder = _Decoder(loaded, graph["objects"])
+        decoder = _Decoder(loaded, graph["objects"], is_recorded)
         return {name: decoder.value(node) for name, node in graph["inputs"].items()}
     except InputError:
         raise
@@ -24,9 +27,20 @@ def values_of(loaded: Loaded, graph: Node) -> dict[str, Any]:
         raise InputError(f"the saved inputs are damaged: {type(error).__name__}: {error}") from None
 
 
+def global_value(loaded: Loaded, module: str, name: str) -> Any:
+    """What a dotted name stands for in a module that is imported."""
+    found: Any = loaded.world.module(module) or MISSING
+    for part in name.split(".") if name else ():
+        is_namespace = isinstance(found, type) or inspect.ismodule(found)
+        found = getattr(found, part, MISSING) if is_namespace and not part.startswith("__") else MISSING
+    if found is MISSING:
+        raise InputError(f"an input needs {module}.{name}, which the program does not have")
+    return found
+
+
 class _Decoder:
-    def __init__(self, loaded: Loaded, objects: dict[str, Node]) -> None:
-        self._loaded, self._objects = loaded, objects
+    def __init__(self, loaded: Loaded, objects: dict[str, Node], is_recorded: bool) -> None:
+        self._loaded, self._objects, self._is_recorded = loaded, objects, is_recorded
         self._made: dict[str, Any] = {}
 
     def value(self, node: Node) -> Any:
@@ -46,7 +60,9 @@ class _Decoder:
             case "tuple":
                 return tuple(self._all(node["items"]))
             case "global":
-                return self._global(node["module"], node["name"])
+                return global_value(self._loaded, node["module"], node["name"])
+            case "maker":
+                return self._loaded.world.makers[node["name"]]
             case "ref":
                 if node["id"] not in self._made:
                     self._make(node["id"], self._objects[node["id"]])
@@ -59,18 +75,9 @@ class _Decoder:
     def _named(self, nodes: dict[str, Node]) -> dict[str, Any]:
         return {name: self.value(node) for name, node in nodes.items()}
 
-    def _global(self, module: str, name: str) -> Any:
-        found: Any = self._loaded.world.module(module) or MISSING
-        for part in name.split(".") if name else ():
-            is_namespace = isinstance(found, type) or inspect.ismodule(found)
-            found = getattr(found, part, MISSING) if is_namespace and not part.startswith("__") else MISSING
-        if found is MISSING:
-            raise InputError(f"an input needs {module}.{name}, which the program does not have")
-        return found
-
     def _class(self, node: Node) -> Any:
         cls = self.value(node)
-        if not isinstance(cls, type) and cls is not iter:
+        if not isinstance(cls, type) and cls is not iter and node["_"] != "maker":
             raise InputError("an input is made by calling something that is not a class")
         return cls
 
@@ -97,6 +104,14 @@ class _Decoder:
             case "new":
                 cls, args = self._class(node["class"]), tuple(self._all(node["args"]))
                 named = self._named(node["kwargs"])
-                made[key] = Instance(cls, args) if cls is iter else made_by_call(cls, args, named)
+                made[key] = (
+                    Instance(cls, args, named)
+                    if not isinstance(cls, type)
+                    else made_by_call(cls, args, named)
+                )
+                if "fields" in node:
+                    made[key].later = self._named(node["fields"])
+            case "opaque" if self._is_recorded:
+                made[key] = Instance(object)
             case _:
                 raise InputError(f"no source text builds a {node.get('type', node['_'])}")

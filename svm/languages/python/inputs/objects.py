@@ -29,6 +29,7 @@ from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import BOOL, Role, Value
 
+MISFIT = "an input's constructor raised an error about types"
 _CALLS: SlotFamily[Place, tuple[tuple[tuple[Value, ...], int], ...]] = SlotFamily("calls", (), is_memo=True)
 """By a callable input: the arguments of each call, and the number of the answer that it got."""
 
@@ -137,9 +138,15 @@ class Constructed(Composite):
             return svm.create_object(self.cls, self.values(place))
         count = self.count_by_position(lambda condition: svm.decide(condition, "input"), place)
         creation = Pending(self.cls, *self._arguments(self.values(place), count))
+        later = tuple((name, shape.value(place.field(name))) for name, shape in self.later().items())
         raise Detour(
-            _routine_of(svm, _construct).function, (Lazy(self, place), creation, svm.checkpoint.allocated)
+            _routine_of(svm, _construct).function,
+            (Lazy(self, place), creation, later, svm.checkpoint.allocated),
         )
+
+    def later(self) -> dict[str, Shape]:
+        """The fields that are set once the constructor has run."""
+        return {}
 
     def current(self, view: View, place: Place) -> Any:
         if self.is_transparent:
@@ -179,9 +186,13 @@ def only_stores_arguments(cls: Any) -> bool:
 
 
 @interpreted
-def _construct(lazy: Lazy, creation: Pending, start: int) -> None:
+def _construct(lazy: Lazy, creation: Pending, later: tuple[tuple[str, Any], ...], start: int) -> None:
     try:
         instance = perform(creation)
+        for name, value in later:
+            setattr(instance, name, value)
+    except (TypeError, AttributeError):
+        drop(MISFIT)
     except BaseException:
         drop("an input's constructor raised")
     _remember(lazy, instance, start)

@@ -51,19 +51,20 @@ class Items(Source):
         return Seq.view(self, self.size)
 
 
-class _Code(Shape):
-    def __init__(self, pattern: str, highest: int) -> None:
+class Code(Shape):
+    def __init__(self, pattern: str, highest: int, lowest: int = 0) -> None:
         self.pattern = pattern
+        self.lowest = lowest
         self.highest = highest
 
     def value(self, place: Place) -> Term:
-        return place.within(self.pattern).atom(INT, 0, self.highest, default=ord("a"))
+        return place.within(self.pattern).atom(INT, self.lowest, self.highest, default=ord("a"))
 
 
 class TextShape(Shape):
-    def __init__(self, cls: type) -> None:
+    def __init__(self, cls: type, code: Code | None = None) -> None:
         self.name, self.classes = cls.__name__, (cls,)
-        self.code = _CODE_POINT if cls is str else _BYTE
+        self.code = code or (_CODE_POINT if cls is str else _BYTE)
         self.mutable = cls is bytearray
 
     def value(self, place: Place) -> Value:
@@ -81,7 +82,7 @@ class TextShape(Shape):
         codes = [
             view.evaluate(self.code.value(place.item(index))) for index in range(view.size(place.length()))
         ]
-        return "".join(map(chr, codes)) if self.code is _CODE_POINT else self.classes[0](codes)
+        return "".join(map(chr, codes)) if self.code is not _BYTE else self.classes[0](codes)
 
     def entries(self, place: Place, host: Any) -> Entries:
         if isinstance(host, self.classes):
@@ -91,7 +92,7 @@ class TextShape(Shape):
                 yield self.code.value(place.item(index)), code
 
 
-_CODE_POINT, _BYTE = _Code("ord($)", MAX_CODE), _Code("$", 255)
+_CODE_POINT, _BYTE = Code("ord($)", MAX_CODE), Code("$", 255)
 _TEXT_SHAPES: dict[type, Shape] = {cls: TextShape(cls) for cls in (str, bytes, bytearray)}
 
 

@@ -15,24 +15,30 @@ from types import FunctionType
 from typing import Any
 
 from svm.languages.python.host.definitions import find_definition
+from svm.languages.python.host.files import is_library
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.signatures import annotations_of, signature_of
 from svm.languages.python.inputs.annotations import Annotations, Bindings, Scope
 from svm.languages.python.inputs.basic import NONE, FixedTuple, Unknown
 from svm.languages.python.inputs.defaults import default_of_field, or_default
 from svm.languages.python.inputs.exceptions import OwnException, PlainException
+from svm.languages.python.inputs.filled import Filled, fields_to_fill
 from svm.languages.python.inputs.hierarchy import Hierarchy, bases_as_written, package_of, type_arguments
+from svm.languages.python.inputs.learned import Learning
+from svm.languages.python.inputs.made import Made
 from svm.languages.python.inputs.narrowing import omission
 from svm.languages.python.inputs.objects import Bare, Constructed, Keyed, Member, only_stores_arguments
 from svm.languages.python.inputs.reading import type_of_example
+from svm.languages.python.learning.knowledge import Knowledge, Subject
 from svm.languages.python.runtime.routines import mangle
 from svm.languages.python.values.base import MISSING, is_plain
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Shape
-from svm.options import Options
+from svm.options import FIRST_EDITION, Options
 
 _WRAPPABLE = (str, bytes, int, list, dict, set)
 _EMPTY = inspect.Parameter.empty
+_STARRED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 _IMMUTABLE_TYPE = 1 << 8
 _LATE_CONSTRUCTORS = (
     "the constructors of inputs read no global that the function changes, since one may run only when its"
@@ -43,23 +49,65 @@ _LATE_CONSTRUCTORS = (
 class Types(Annotations):
     """The shapes of one program's inputs. An input of a class is a union of its imported subclasses."""
 
-    def __init__(self, loaded: Loaded, options: Options, specimen: Callable[[Shape], Any]) -> None:
-        super().__init__(loaded)
+    def __init__(
+        self, loaded: Loaded, options: Options, specimen: Callable[[Shape], Any], knowledge: Knowledge
+    ) -> None:
+        super().__init__(loaded, options.edition)
         self.options, self.specimen = options, specimen
         self.hierarchy = Hierarchy(loaded)
         self.left_out: dict[str, None] = {}
         """Parameters that are used, but were given only their default."""
         self.hints: dict[str, Any] = {}
         """Types for constructors' parameters, by `Class.name`, from `--type` or an example."""
+        self.makers: dict[type, Callable[..., Any]] = {}
+        """The adapters' functions that make inputs, by the class that they make."""
+        self.blank_classes: set[tuple[str, str]] = set()
+        """The modules and names of the libraries' classes whose inputs have only what a constructor gives."""
+        self.learning = Learning(self, self, knowledge)
+        self._buildable: dict[type, bool] = {}
+
+    def can_build(self, cls: type) -> bool:
+        """Whether an adapter, or a constructor whose parameters have types, gives objects like real ones."""
+        if cls not in self._buildable:
+            self._buildable[cls] = True  # A parameter may be of this very class.
+            self._buildable[cls] = self.adapted(cls) is not None or self._has_usable_constructor(cls)
+        return self._buildable[cls]
+
+    def _has_usable_constructor(self, cls: type) -> bool:
+        constructor = _constructor(cls)
+        if _has_native_base(cls) or issubclass(cls, enum.Enum) or package_of(cls) in sys.stdlib_module_names:
+            return not isinstance(self.shape(cls, {}), Unknown)
+        if constructor is None or self._is_from_a_library(constructor):
+            return constructor is None and bool(_declared(cls))
+        for parameter in list(signature_of(constructor).parameters.values())[1:]:
+            if (
+                parameter.default is _EMPTY
+                and parameter.kind not in _STARRED
+                and parameter.name not in _declared(cls)
+            ):
+                shape = self.parameter(parameter, constructor.__globals__)
+                shape = shape or self.learning.stated(_subject(cls, constructor, parameter))
+                if shape is None or isinstance(shape, Unknown):
+                    return False
+        return True
+
+    def _is_from_a_library(self, function: FunctionType) -> bool:
+        file = function.__code__.co_filename
+        return not file.startswith("<") and is_library(file) and not self.loaded.owns(file)
 
     def leave_out(self, function: Any, parameter: inspect.Parameter, owner: str = "") -> None:
         """Notes that a parameter is never passed, unless a function is given that does not use it."""
         name = owner + parameter.name
-        definition = function and find_definition(function, self.loaded.world.text_of)
-        nodes = ast.walk(definition.node) if definition else None
-        if nodes is None or any(isinstance(node, ast.Name) and node.id == parameter.name for node in nodes):
+        if self._is_used(function, parameter):
             reason = f"{name} was tried only with its default; give it a type with --type {name}=TYPE"
             self.left_out[f"{name} was tried only empty" if parameter.default is _EMPTY else reason] = None
+
+    def _is_used(self, function: Any, parameter: inspect.Parameter) -> bool:
+        definition = function and find_definition(function, self.loaded.world.text_of)
+        nodes = ast.walk(definition.node) if definition else None
+        return nodes is None or any(
+            isinstance(node, ast.Name) and node.id == parameter.name for node in nodes
+        )
 
     def scope_of(self, cls: type) -> Scope:
         return self.hierarchy.scope_of(cls)
@@ -83,7 +131,17 @@ class Types(Annotations):
             and all(hasattr(cls, n) or n in _declared(cls) for n in needed)
         ]
 
+    def adapted(self, cls: type) -> Shape | None:
+        """The shape that an adapter gives the class's instances."""
+        adapters = () if self.edition == FIRST_EDITION else list(self.loaded.world.adapters.values())
+        shape = next(filter(None, (each.shape(self, cls) for each in adapters if each.shape)), None)
+        if shape is not None or cls not in self.makers:
+            return shape
+        return self.once(("made", cls), lambda: Made(cls, self.makers[cls], list, self.specimen))
+
     def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
+        if (adapted := self.adapted(cls)) is not None:
+            return adapted
         if typing.is_typeddict(cls) or (issubclass(cls, dict) and hasattr(cls, "__required_keys__")):
             self.notes["a TypedDict input has no key beyond those that its class declares, in that order"] = (
                 None
@@ -167,6 +225,25 @@ class Types(Annotations):
             return Bare(cls, lambda: self._fields(cls, parameters(), bindings))
         if constructor is None and _declared(cls):
             self.notes[f"the fields of {cls.__qualname__} have the values that its class gives them"] = None
+        if (
+            constructor
+            and self._is_from_a_library(constructor)
+            and package_of(cls) not in sys.stdlib_module_names
+        ):
+            self.blank_classes.add((cls.__module__, cls.__qualname__))
+        is_own = (
+            constructor is not None
+            and self.edition != FIRST_EDITION
+            and not is_library(constructor.__code__.co_filename)
+        )
+        if is_own and (to_fill := fields_to_fill(cls, self.loaded.world.text_of)):
+            scope = self.scope_of(cls)
+            return Filled(
+                cls,
+                parameters,
+                self.specimen,
+                lambda: {name: self.shape(hint, scope, bindings) for name, hint in to_fill.items()},
+            )
         return Constructed(cls, parameters, self.specimen)
 
     def _tuple_fields(self, cls: Any, bindings: Bindings) -> list[Shape]:
@@ -245,10 +322,13 @@ class Types(Annotations):
             ):
                 shape = self._field(cls, name, bindings)
                 shape = self.union([shape, NONE]) if default is None else shape
+            elif parameter.annotation is _EMPTY:
+                shape = self._learned(_subject(cls, constructor, parameter), shape)
             if (shape is None or isinstance(shape, Unknown)) and default is not _EMPTY:
                 self.leave_out(constructor, parameter, f"{cls.__name__}.")
                 continue
-            if shape is not None and parameter.annotation is _EMPTY and not is_generated:
+            is_told = f"{cls.__name__}.{name}" in self.learning.knowledge.used
+            if shape is not None and parameter.annotation is _EMPTY and not (is_generated or is_told):
                 self.notes[f"{cls.__name__}'s parameter {name}, which has no annotation, is {shape.name}"] = (
                     None
                 )
@@ -267,6 +347,24 @@ class Types(Annotations):
                 )
             )
         return members
+
+    def _learned(self, subject: Subject, by_default: Shape | None) -> Shape | None:
+        """An optional parameter of a library's constructor is not guessed, since there can be dozens."""
+        function, _, parameter, _ = subject
+        is_needed = parameter.default is _EMPTY
+        may_guess = is_needed or (self.may_guess(subject) and not self._is_from_a_library(function))
+        return (
+            self.learning.stated(subject)
+            or by_default
+            or (self.learning.guessed(subject) if may_guess else None)
+        )
+
+    def may_guess(self, subject: Subject) -> bool:
+        """Whether a guess at an optional parameter could show anything."""
+        default = subject.parameter.default
+        return (default is _EMPTY or not callable(default)) and self._is_used(
+            subject.function, subject.parameter
+        )
 
     def _fields(self, cls: type, parameters: list[Member], bindings: Bindings) -> list[Member]:
         """The declared fields, and those that a constructor assigns."""
@@ -320,6 +418,10 @@ class Types(Annotations):
                     self.hints[key] = self.hints[key] | hint if key in self.hints else hint
         for part in parts:
             self.learn_from(part)
+
+
+def _subject(cls: type, constructor: FunctionType, parameter: inspect.Parameter) -> Subject:
+    return Subject(constructor, cls, parameter, f"{cls.__name__}.{parameter.name}")
 
 
 def _class_default(cls: type, name: str) -> Any:

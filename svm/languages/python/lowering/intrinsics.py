@@ -248,7 +248,9 @@ def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
     if world.module(name) is None:
         python_of(svm).classes.forget()
     try:
-        return world.import_module(importlib.util.resolve_name(name, package))
+        module = world.import_module(importlib.util.resolve_name(name, package))
+        python_of(svm).outside.define()
+        return module
     except (Refused, OutOfTime, SystemExit):
         svm.hand_over(f"importing {name} has side effects, or does not end")
     except Exception as error:

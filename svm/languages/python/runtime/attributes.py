@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import collections
 import enum
+import sys
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -148,6 +149,8 @@ def get_plainly(svm: SVM, value: Value, name: str) -> ValueOrCall:
     found = lookup(svm, cls, name)
     if found is not MISSING and type(found) not in UNBOUND and _is_data_descriptor(svm, found):
         return _bind(svm, found, value, cls)
+    if value is sys and (read := python_of(svm).outside.reader(svm, name)):
+        return call(svm, read, ())
     if issubclass(cls, type):
         own = lookup(svm, value, name)
         if own is not MISSING:
@@ -343,6 +346,9 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall
         if _is_exception_field(found) and name != "__dict__":
             exception_fields.write(svm, target, name, value)
             return None
+        if name == "__dict__" and type(target) is Ref and type_of(force(svm, value)) is dict:
+            svm.mark("an object was given a copy of the dict that was assigned to its __dict__")
+            return call(svm, _replace_attributes, (target, value))
         if not (_is_slot(found) or _is_label(svm, target, name, value)) or name in ("__class__", "__dict__"):
             svm.hand_over(f"assigning to {cls.__name__}.{name} is not modelled")
     else:
@@ -471,6 +477,12 @@ def _with_fallback(value: Any, name: str) -> Any:
     except AttributeError:
         pass
     return _fall_back(value, name)
+
+
+@interpreted
+def _replace_attributes(owner: Any, attributes: dict[str, Any]) -> None:
+    vars(owner).clear()
+    vars(owner).update(attributes)
 
 
 @interpreted

@@ -22,6 +22,7 @@ from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.acceptance import stands_in
 from svm.languages.python.runtime.exception_fields import new_exception
 from svm.languages.python.runtime.foreign import run_on_host
+from svm.languages.python.runtime.real_calls import call_for_real, is_extension
 from svm.languages.python.runtime.registry import (
     Primitive,
     ValueOrCall,
@@ -37,6 +38,7 @@ from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.set_order import note_effect
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
+from svm.options import FIRST_EDITION
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
@@ -87,6 +89,10 @@ def _call_afresh(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywo
     if is_extreme and len(args) > 1 and not kwargs and _NUMBERS.issuperset(map(type, args)):
         # This is a short cut, since the models of `min` and `max` are loops in the VM.
         return function(args)
+    if (stand_in := python_of(svm).outside.stand_in(svm, function)) is not None:
+        return call(svm, stand_in, args, kwargs)
+    if python_of(svm).outside.runs_for_real(function):
+        return call_library(svm, function, args, kwargs or {}, name_of(function))
     implementation, routines = find_model(function), python_of(svm).routines
     if implementation is not None and not stands_in(function, implementation, len(args), kwargs):
         return _foreign(svm, function, args, kwargs)
@@ -100,7 +106,8 @@ def _call_afresh(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywo
         return _call_object(svm, function, args, kwargs)
     if (routine := routines.of(function)) is None:
         return _foreign(svm, function, args, kwargs)
-    routines.unmodelled[function] = routine
+    if not python_of(svm).outside.replaces(function):
+        routines.unmodelled[function] = routine
     return _enter(svm, routine, function, args, kwargs)
 
 
@@ -148,10 +155,20 @@ def run_model(svm: SVM, model: Primitive, host: Any, args: Sequence[Value], kwar
 
 
 def _foreign(svm: SVM, function: Any, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
-    """Call code that the VM can neither model nor read: on the host if it is pure, else not at all."""
-    if not is_pure(function):
+    """Call code that the VM can neither model nor read: on the host if it is pure."""
+    if is_pure(function):
+        return call_on_host(svm, function, args, kwargs or {})
+    if not is_extension(function) or svm.program.options.edition == FIRST_EDITION:
         svm.hand_over(f"{name_of(function)} is not modelled")
-    return call_on_host(svm, function, args, kwargs or {})
+    return call_library(svm, function, args, kwargs or {}, name_of(function))
+
+
+def call_library(
+    svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value], name: str
+) -> ValueOrCall:
+    """Call anything for real, in a child process. `name` is what a report calls it."""
+    result, is_iterator = call_for_real(svm, function, args, kwargs, name)
+    return call(svm, iter, (result,)) if is_iterator else result
 
 
 def call_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> ValueOrCall:

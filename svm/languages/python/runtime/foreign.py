@@ -5,9 +5,10 @@ from __future__ import annotations
 import enum
 import warnings
 from collections.abc import Sequence
+from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
-from svm.languages.python.host.purity import VALUE_MODULES, is_affordable, name_of
+from svm.languages.python.host.purity import VALUE_MODULES, is_affordable, is_pure, name_of
 from svm.languages.python.runtime.outside_reads import note_call
 from svm.languages.python.values.base import SCALARS, force
 from svm.languages.python.values.exceptions import host_call
@@ -74,6 +75,8 @@ def _is_inert(svm: SVM, value: Any) -> bool:
             pending += [*value, *value.values()] if isinstance(value, dict) else value
         elif kind is slice:
             pending += (value.start, value.stop, value.step)
+        elif kind is BuiltinFunctionType and type(value.__self__) is ModuleType and is_pure(value):
+            continue
         elif isinstance(value, type):
             if value.__module__ != "builtins" and value.__module__ not in VALUE_MODULES:
                 return False

@@ -17,6 +17,7 @@ from svm.languages.python.values.exceptions import throw, type_name
 from svm.languages.python.values.host_attributes import lookup
 from svm.machine.svm import SVM
 from svm.terms import integers
+from svm.terms.logic import and_
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
@@ -37,7 +38,8 @@ class Walk(NamedTuple):
 def _step_tuple(svm: SVM, items: tuple[Value, ...], position: int) -> Value:
     # A proof by induction asks for any position.
     if type(position) is not int:
-        return items[svm.pin(position)] if svm.decide(integers.lt(position, len(items))) else DONE
+        is_within = and_(integers.ge(position, 0), integers.lt(position, len(items)))
+        return items[svm.pin(position)] if svm.decide(is_within) else DONE
     return items[position] if position < len(items) else DONE
 
 

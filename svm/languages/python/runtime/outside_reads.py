@@ -15,6 +15,7 @@ OUTSIDE_HOLDERS = frozenset({ModuleType, type(os.environ)})
 _LOCAL_TIME = "the time zone"
 _CALLS = {
     "posix.getcwd": "the working folder",
+    "_thread.get_ident": "the thread's id",
     "time.mktime": _LOCAL_TIME,
     "datetime.date.fromtimestamp": _LOCAL_TIME,
     "datetime.datetime.fromtimestamp": _LOCAL_TIME,

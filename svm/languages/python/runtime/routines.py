@@ -7,7 +7,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable, Sequence
-from types import AsyncGeneratorType, CoroutineType, FunctionType, GeneratorType, MethodType
+from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType, MethodType
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from svm.ir.function import Body, Function
@@ -166,15 +166,21 @@ class Routines:
         return _read_routine(self._lower, function, self._text_of)
 
 
-@functools.cache
 def _own_routine(lower: Lower, function: FunctionType) -> Routine | None:
     """This package's interpreted functions are a fixed set, so all programs share their code."""
-    if function not in INTERPRETED and os.environ.get("SYMDB_DEBUG"):
+    code = function.__code__
+    is_stand_in = code.co_filename.startswith(_ADAPTERS_FOLDER)
+    if function not in INTERPRETED and not is_stand_in and os.environ.get("SYMDB_DEBUG"):
         name = f"{function.__module__}.{function.__qualname__}"
         raise RuntimeError(f"the VM was asked to run {name}, which is not marked @interpreted")
-    return _read_routine(lower, function, _own_text)
+    key = code.co_filename, code
+    if key not in _own_routines:
+        _own_routines[key] = _read_routine(lower, function, _own_text)
+    return _own_routines[key]
 
 
+_ADAPTERS_FOLDER = os.path.join(OWN_FOLDER, "adapters", "")
+_own_routines: dict[tuple[str, CodeType], Routine | None] = {}
 _own_text = functools.cache(source_text)
 
 

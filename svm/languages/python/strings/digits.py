@@ -64,19 +64,19 @@ class Digits(Source):
     def __hash__(self) -> int:
         return hash(self.number)
 
-    def _symbol(self, digit: Value) -> Value:
+    def symbol(self, digit: Value) -> Value:
         code = add(digit, 48)
         return ite(lt(digit, 10), code, add(digit, self.symbols[10] - 10)) if self.base > 10 else code
 
     def term(self, index: Value) -> Value:
-        return self._symbol(_digit(self.number, self.base, index))
+        return self.symbol(_digit(self.number, self.base, index))
 
     def narrowed(self, svm: SVM) -> Run:
         count = _count(max(svm.bounds(self.number)[0] or 0, 0), self.base)
         while not svm.decide(lt(self.number, self.base**count)):
             count += 1
         places = range(count - 1, -1, -1)
-        return Run([self._symbol(_digit_in(self.number, place, self.base)) for place in places], 0, count)
+        return Run([self.symbol(_digit_in(self.number, place, self.base)) for place in places], 0, count)
 
     def read(self, svm: SVM, index: Value) -> Value:
         return self.narrowed(svm).read(svm, index)
@@ -95,6 +95,15 @@ def digits(svm: SVM, number: Value, style: str = "d") -> Seq:
         return Seq.of(format(number, style).encode())
     source = Digits(svm, number, style)
     return Seq.view(source, source.size)
+
+
+def zero_filled(svm: SVM, number: Term, style: str, width: int) -> Seq | None:
+    """So many digits, with no fork on how many are zeros, if the number surely needs no more."""
+    (lo, hi), base = svm.bounds(number), BASES[style]
+    if lo is None or hi is None or lo < 0 or hi >= base**width:
+        return None
+    source = Digits(svm, number, style)
+    return Seq.of(source.symbol(_digit_in(number, place, base)) for place in range(width - 1, -1, -1))
 
 
 def last_digits(number: Value, count: int) -> Seq:

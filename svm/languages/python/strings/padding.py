@@ -7,11 +7,12 @@ from collections.abc import Callable
 
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.strings import text
-from svm.languages.python.strings.digits import digits
+from svm.languages.python.strings.digits import digits, zero_filled
 from svm.languages.python.strings.reprs import literal
 from svm.languages.python.values.exceptions import host_call, throw
 from svm.languages.python.values.unicode import MAX_CODE
 from svm.machine.svm import SVM
+from svm.options import FIRST_EDITION
 from svm.terms.integers import absolute, floordiv, ge, le, lt, maximum, neg, sub
 from svm.terms.logic import and_
 from svm.terms.term import Term, Value
@@ -89,6 +90,9 @@ def format_int(svm: SVM, number: Term, spec: str) -> Value:
         return _later(number, spec, lambda svm: literal(format(svm.settle(number, _LOCAL_TEXT), spec)))
 
     def compute(svm: SVM) -> Seq:
+        is_fixed = re.fullmatch(r"-?0\d{1,3}[boxX]", spec) and svm.program.options.edition != FIRST_EDITION
+        if is_fixed and (filled := zero_filled(svm, number, style, int(fields["width"]))) is not None:
+            return filled
         negative = svm.decide(lt(number, 0))
         seq = Seq.of([number]) if style == "c" else digits(svm, neg(number) if negative else number, style)
         return lay_out_number(svm, fields, negative, seq)

@@ -8,16 +8,18 @@ from types import FunctionType
 
 from svm.languages.python.host.definitions import FunctionNode, find_definition, parameter_names
 from svm.languages.python.inputs.basic import Union
+from svm.languages.python.inputs.made import Made
 from svm.languages.python.inputs.objects import Constructed
 from svm.languages.python.target.callee import Callee
 from svm.languages.python.values.shapes import Shape
 from svm.machine.program import Suspicion
 
 
-def suspicion_of(callee: Callee, body: FunctionNode) -> Suspicion | None:
-    """The lines that could fail, if an input's constructor fixes a field that may keep paths from them."""
+def suspicion_of(callee: Callee, body: FunctionNode, has_stand_ins: bool) -> Suspicion | None:
+    """The lines that could fail, if a stand-in or an input's fixed field may keep paths from them."""
     for name, shape, _ in callee.inputs:
         for constructed in _constructed(shape, set()):
+            has_stand_ins |= isinstance(constructed, Made)
             fields = _fixed_fields(callee, constructed)
             if fields:
                 read = {node.attr for node in ast.walk(body) if isinstance(node, ast.Attribute)}
@@ -27,6 +29,9 @@ def suspicion_of(callee: Callee, body: FunctionNode) -> Suspicion | None:
                     f" {constructed.name}.{field} the same value (try --objects any)"
                 )
                 return Suspicion(frozenset(_lines_that_can_fail(body)), cause)
+    if has_stand_ins:
+        cause = "the outside world may give an answer or an error that its stand-in does not"
+        return Suspicion(frozenset(_lines_that_can_fail(body)), cause)
     return None
 
 
@@ -46,7 +51,7 @@ def _constructed(shape: Shape, seen: set[Shape]) -> Iterator[Constructed]:
 
 def _fixed_fields(callee: Callee, shape: Constructed) -> list[str]:
     """The fields that get a value in which no argument of the constructor has a part."""
-    if shape.is_transparent:
+    if shape.is_transparent or isinstance(shape, Made):
         return []
     fields = []
     for cls in shape.cls.__mro__:

@@ -6,52 +6,41 @@ import ast
 import functools
 import inspect
 import json
-import typing
 from collections.abc import Callable, Iterable
-from types import FunctionType, GenericAlias, MethodType
+from contextlib import suppress
+from types import FunctionType, MethodType
 from typing import Any, NamedTuple, TypeVar
 
 from svm.errors import InputError, suggestion
 from svm.languages.python.host.decorators import parameters_of, written_function
 from svm.languages.python.host.discovery import find
+from svm.languages.python.host.graph import Items
 from svm.languages.python.host.witness import Drive, How, source_text
-from svm.languages.python.inputs.annotations import Scope, is_unpacked
 from svm.languages.python.inputs.basic import OneOf, Unknown
 from svm.languages.python.inputs.defaults import Defaulted
 from svm.languages.python.inputs.graphs import values_of
-from svm.languages.python.inputs.reading import Reader, parse_expression, type_of_example
+from svm.languages.python.inputs.reading import Reader, parse_expression
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.target import receivers
+from svm.languages.python.target.parameter_types import ParameterTypes, is_left_out
 from svm.languages.python.values.base import is_plain
+from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
+from svm.options import FIRST_EDITION
 from svm.terms.model import Model
 
 T = TypeVar("T")
 _Parameter = inspect.Parameter
-_UNSPECIFIC = (_Parameter.empty, Any, "Any", object, "object")
 
 
-def _is_operator(qualname: str) -> bool:
-    """Whether the method compares with another object, most likely one of its own class."""
-    return qualname.endswith((".__eq__", ".__ne__", ".__lt__", ".__le__", ".__gt__", ".__ge__"))
-
-
-def _collected(parameter: inspect.Parameter, hint: object) -> object:
-    """The type of a parameter whose arguments have this type: `*args` collects them in a tuple."""
-    if parameter.kind is _Parameter.VAR_KEYWORD:
-        return GenericAlias(dict, (str, hint))
-    if parameter.kind is not _Parameter.VAR_POSITIONAL:
-        return hint
-    return GenericAlias(tuple, (hint,) if is_unpacked(hint) else (hint, ...))
-
-
-def _is_left_out(parameter: inspect.Parameter, shape: Shape | None) -> bool:
-    """Whether the call passes nothing for a parameter, since it need not and no input can be made."""
-    if parameter.kind is _Parameter.VAR_KEYWORD:
-        return shape is None
-    is_optional = parameter.kind is _Parameter.VAR_POSITIONAL or parameter.default is not parameter.empty
-    return is_optional and (shape is None or isinstance(shape, Unknown))
+def _is_data(value: Any, depth: int = 0) -> bool:
+    """Whether a recorded value holds no object, which a real run could not make as it really was."""
+    if isinstance(value, Instance | Items) or depth > 10:
+        return False
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    return not isinstance(value, list | tuple) or all(_is_data(part, depth + 1) for part in value)
 
 
 def _count_positional(parameters: Iterable[inspect.Parameter | Input]) -> int:
@@ -113,6 +102,16 @@ class Callee:
         self.callable = stored
         self.path = qualname
         """The dotted name by which a witness reaches what it calls."""
+        self.doubts: list[str] = []
+        """Why callers may never give the inputs that are tried."""
+        self.supplied: dict[str, Shape] = {}
+        """What an adapter says that parameters are."""
+        self.command: Any = None
+        """The command whose function this is, if any."""
+        self.command_line: Callable[[dict[str, Any]], list[str]] | None = None
+        """Gives the words from which the command makes these arguments."""
+        self.has_fixed_world = False
+        """Whether the target, such as a test, is meant for the outside world as it is."""
         self._classes: Shape | None = None
         stored, hidden = self._choose_call(stored)
         self.function = written_function(stored, qualname.rpartition(".")[2])
@@ -144,7 +143,15 @@ class Callee:
         self.examples = [self.example] if self.example else self._doctests()
         types.learn_from(self.examples)
         types.hints |= self._hints
+        for adapter in list(types.loaded.world.adapters.values()) if types.edition != FIRST_EDITION else ():
+            if adapter.prepare_call is not None:
+                adapter.prepare_call(self)
         self.inputs = self._inputs()
+        self.recorded = self._recorded_arguments()
+        """The values of each recorded call, by parameter."""
+        self.examples += [
+            {name: value for name, value in call.items() if _is_data(value)} for call in self.recorded
+        ]
 
     def _choose_call(self, stored: Any) -> tuple[Any, int]:
         """Sets how the call is made. Gives the function that gets it, and how many arguments Python adds."""
@@ -171,7 +178,7 @@ class Callee:
         if isinstance(stored, property | functools.cached_property):
             self.how, self.callable = "get", stored.fget if isinstance(stored, property) else stored.func
         elif command := receivers.command_callback(stored):
-            self.path, self.callable = self.path + command[0], command[1]
+            self.command, self.path, self.callable = stored, self.path + command[0], command[1]
         elif owner is not None:
             self.how = "method"
         return self.callable, 0
@@ -234,6 +241,18 @@ class Callee:
                 continue
         return found
 
+    def _recorded_arguments(self) -> list[dict[str, Any]]:
+        knowledge, found = self.types.learning.knowledge, []
+        for call in knowledge.calls(self.function) if self.types.edition != FIRST_EDITION else ():
+            arguments: dict[str, Any] = {}
+            for name, node in call.inputs.items():
+                with suppress(InputError):  # It is of a class that the target's imports do not bring in.
+                    arguments |= values_of(
+                        self.types.loaded, {"inputs": {name: node}, "objects": call.objects}, is_recorded=True
+                    )
+            found.append(arguments)
+        return found
+
     def _given(
         self, option: str, pairs: tuple[tuple[str, str], ...], read: Callable[[str], T]
     ) -> dict[str, T]:
@@ -261,7 +280,10 @@ class Callee:
 
     def _check_pinned_keywords(self) -> None:
         for parameter in self.parameters:
-            if parameter.kind is not _Parameter.VAR_KEYWORD or parameter.name not in self._pinned:
+            if (
+                parameter.kind is not _Parameter.VAR_KEYWORD
+                or type(self._pinned.get(parameter.name)) is not Pinned
+            ):
                 continue
             name, given = parameter.name, self._pinned[parameter.name].host
             if not isinstance(given, dict) or not all(isinstance(key, str) for key in given):
@@ -295,21 +317,24 @@ class Callee:
         model = Model()
         for name, shape, _ in self.inputs:
             if name in values:
-                for atom, value in shape.entries(Place(name), values[name]):
-                    model = model.assign(model.key(atom), value)
+                # A recorded value may be of another type by now, or lead back to itself.
+                with suppress(AttributeError, TypeError, ValueError, RecursionError):
+                    for atom, value in shape.entries(Place(name), values[name]):
+                        model = model.assign(model.key(atom), value)
         return model
 
     def _inputs(self) -> list[Input]:
         inputs: list[Input] = []
         untyped = []
+        shape_of = ParameterTypes(self, self._hints, self._pinned, self._classes).shape
         star = next((one for one in self.parameters if one.kind is _Parameter.VAR_POSITIONAL), None)
-        has_star = star is not None and not _is_left_out(star, self._shape(star))
+        has_star = star is not None and not is_left_out(star, shape_of(star))
         for position, parameter in enumerate(self.parameters):
             name, kind = parameter.name, parameter.kind
-            shape = self._shape(parameter)
+            shape = shape_of(parameter)
             if name in self._hints and isinstance(shape, Unknown):
                 raise InputError(f"--type {name}: {shape.reason}")
-            if has_star and _is_left_out(parameter, shape) and _count_positional([parameter]):
+            if has_star and is_left_out(parameter, shape) and _count_positional([parameter]):
                 # The items of `*args` come after it, so its default has to be spelled out.
                 self.types.leave_out(self.function, parameter)
                 shape = (
@@ -317,7 +342,7 @@ class Callee:
                     if is_plain(parameter.default)
                     else shape
                 )
-            if _is_left_out(parameter, shape):
+            if is_left_out(parameter, shape):
                 self.types.leave_out(self.function, parameter)
             elif shape is None:
                 untyped.append(name)
@@ -333,80 +358,3 @@ class Callee:
             self.types.leave_out(self.function, star)
             return [one for one in inputs if one.kind is not _Parameter.VAR_POSITIONAL]
         return inputs
-
-    def _shape(self, parameter: inspect.Parameter) -> Shape | None:
-        """A parameter's shape, from the first source that has one; `None` if it has no type."""
-        if parameter.kind is _Parameter.VAR_KEYWORD:
-            return self._from_arg_option(parameter) or self._from_type_option(parameter)
-        sources = (
-            self._from_arg_option,
-            self._from_type_option,
-            self._as_receiver,
-            self._as_compared_object,
-            self._from_examples,
-            self._from_declaration,
-        )
-        for source in sources:
-            shape = source(parameter)
-            if shape is not None:
-                return shape
-        return None
-
-    def _scope(self) -> Scope:
-        """The names that the function's annotations may use."""
-        scope, own = vars(self.types.loaded.module), self.function.__globals__
-        return scope if own is scope else {**scope, **own}
-
-    def _from_arg_option(self, parameter: inspect.Parameter) -> Shape | None:
-        return self._pinned.get(parameter.name)
-
-    def _from_type_option(self, parameter: inspect.Parameter) -> Shape | None:
-        """The type from `--type`. For `*args` or `**kwargs`, that of each item unless it fits the whole."""
-        if parameter.name not in self._hints:
-            return None
-        hint = self._hints[parameter.name]
-        whole = dict if parameter.kind is _Parameter.VAR_KEYWORD else tuple
-        is_whole = (typing.get_origin(hint) or hint) is whole or (whole is dict and typing.is_typeddict(hint))
-        return self.types.shape(hint if is_whole else _collected(parameter, hint), self._scope())
-
-    def _as_receiver(self, parameter: inspect.Parameter) -> Shape | None:
-        is_first = parameter is self.parameters[0] and parameter.kind is not _Parameter.VAR_POSITIONAL
-        if not is_first or self.owner is None or self.how not in ("method", "get", "class"):
-            return None
-        return self._classes or receivers.instances(self.types, self.owner, self.qualname.rpartition(".")[2])
-
-    def _as_compared_object(self, parameter: inspect.Parameter) -> Shape | None:
-        """The method's own class for the operand of a comparison, and any value too if it is declared so."""
-        if self.how != "method" or not _is_operator(self.qualname) or parameter.annotation not in _UNSPECIFIC:
-            return None
-        options = [self.types.shape(self.owner, self._scope())]
-        if parameter.annotation is not parameter.empty:
-            options.append(self.types.shape(Any, self._scope()))
-        return self.types.union(options)
-
-    def _from_examples(self, parameter: inspect.Parameter) -> Shape | None:
-        """The types of the default and of the values in `--like` or the doctests, if no type is stated."""
-        values = [example[parameter.name] for example in self.examples if parameter.name in example]
-        if not values or parameter.annotation not in _UNSPECIFIC:
-            return None
-        if parameter.kind is _Parameter.VAR_POSITIONAL:
-            values = [item for items in values for item in items]
-        if parameter.default is not parameter.empty and not callable(parameter.default):
-            values.append(parameter.default)
-        telling = [value for value in values if type(value) is not object] or [0]
-        hint = typing.get_args(type_of_example(telling))[0]
-        return self.types.shape(_collected(parameter, hint), self._scope())
-
-    def _from_declaration(self, parameter: inspect.Parameter) -> Shape | None:
-        """The annotation, or else the type of the default."""
-        types, scope = self.types, self._scope()
-        if parameter.kind is _Parameter.VAR_POSITIONAL:
-            if parameter.annotation is parameter.empty:
-                return None
-            return types.shape(_collected(parameter, parameter.annotation), scope)
-        if self.owner:
-            bindings = ((typing.Self, types.shape(self.owner, scope)),)
-            shape = types.parameter(parameter, {**vars(self.owner), **scope}, bindings)
-        else:
-            shape = types.parameter(parameter, scope)
-        return shape and types.or_default(shape, parameter.default)

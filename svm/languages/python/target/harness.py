@@ -21,7 +21,7 @@ from svm.ir.source import Span
 from svm.languages.python.host.definitions import Definition
 from svm.languages.python.host.rendering import Unwritable
 from svm.languages.python.host.runner import script_of
-from svm.languages.python.host.witness import make_witness
+from svm.languages.python.host.witness import Answers, make_witness
 from svm.languages.python.inputs.basic import Union
 from svm.languages.python.inputs.defaults import declared_shape, is_omitted
 from svm.languages.python.inputs.objects import Constructed
@@ -149,7 +149,9 @@ def _is_made_first(shape: Shape, package: str) -> bool:
     )
 
 
-def witness_of(callee: Callee, values: dict[str, Any], draws: Sequence[tuple[str, Any]]) -> Witness:
+def witness_of(
+    callee: Callee, values: dict[str, Any], draws: Sequence[tuple[str, Any]], answers: Answers | None = None
+) -> Witness:
     """The call that the harness makes with these values, as someone would write it."""
     kinds, how = inspect.Parameter, callee.how
     inputs, values = list(callee.inputs), dict(values)
@@ -179,6 +181,8 @@ def witness_of(callee: Callee, values: dict[str, Any], draws: Sequence[tuple[str
         how=how,
         drive=callee.drive,
         draws=draws,
+        answers=answers,
+        words=None if callee.command_line is None else callee.command_line(values),
     )
 
 

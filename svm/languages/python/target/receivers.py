@@ -16,7 +16,7 @@ from svm.languages.python.values.shapes import Shape
 
 def instances(types: Types, owner: type, name: str) -> Shape:
     """The objects that run this very method: by inheriting it, or through `super()`."""
-    if getattr(owner, "__members__", None):
+    if getattr(owner, "__members__", None) or types.adapted(owner) is not None:
         return types.shape(owner, {})
     classes = types.hierarchy.subclasses(owner)
     heirs = [cls for cls in classes if _inherits(cls, owner, name)] or classes

@@ -37,7 +37,7 @@ class Origin(NamedTuple):
     span: Span
     """The innermost line of the target's package."""
     meant: bool
-    """Whether a `raise` statement of that package started it."""
+    """Whether a `raise` statement of that package started it, or the outside world."""
 
 
 def throw(svm: SVM, cls: type[BaseException], *args: Value) -> NoReturn:
@@ -53,7 +53,8 @@ def with_wording_noted(cls: type, fields: dict[str, Value]) -> dict[str, Value]:
     return {**fields, WORDED: args} if len(args) == 1 and type_of(args[0]) is str else fields
 
 
-def throw_object(svm: SVM, error: Ref, statement: bool = False) -> NoReturn:
+def throw_object(svm: SVM, error: Ref, statement: bool = False, is_usual: bool = False) -> NoReturn:
+    """`is_usual` says that it is one of the outside world's own exceptions, and so no failure."""
     fields = dict(fields_of(svm.memory, error))
     fields.pop("__traceback__", None)
     note_exception(svm)
@@ -62,7 +63,8 @@ def throw_object(svm: SVM, error: Ref, statement: bool = False) -> NoReturn:
         fields["__context__"] = handling
         _break_cycle(svm, handling, error)
     if ORIGIN not in fields:
-        fields[ORIGIN] = _origin(svm, statement)
+        origin = _origin(svm, statement)
+        fields[ORIGIN] = origin._replace(meant=True) if is_usual else origin
     set_fields(svm, error, fields)
     raise Throw(error)
 

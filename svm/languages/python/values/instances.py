@@ -18,7 +18,10 @@ class Instance:
         args: tuple[Any, ...] = (),
         kwargs: dict[str, Any] | None = None,
         fields: dict[str, Any] | None = None,
+        later: dict[str, Any] | None = None,
     ) -> None:
+        """`later` are attributes that are set once the class has been called."""
+        self.later = later or {}
         self.cls = cls
         self.args = args
         self.kwargs = kwargs or {}

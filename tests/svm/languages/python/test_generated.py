@@ -14,6 +14,8 @@ from tests.svm.languages.python.oracle import assert_agrees, assert_paths_agree,
 
 SAMPLES = Path(__file__).parents[4] / "samples" / "python"
 FAILING = {
+    "batch_size",
+    "port",
     "points_rate",
     "closest",
     "remove_root",

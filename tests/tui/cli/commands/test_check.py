@@ -9,6 +9,7 @@ from tests.tui.cli.running import SAMPLES, branches, symdb, write
 from tui.cli import ci_formats
 
 pytestmark = pytest.mark.usefixtures("project")
+VAGUE = "def vague(thing: object): return thing == 3\n"
 
 
 def test_json_has_the_promised_keys():
@@ -34,7 +35,7 @@ def test_json_has_the_promised_keys():
         (["shop.py::share", "--arg", "people=2", "--fail-on", "ValueError"], 1),
         (["shop.py::share", "--allow", "ZeroDivisionError"], 0),
         (["shop.py::untyped", "--type", "thing=int", "--strict"], 0),
-        (["shop.py::untyped"], 2),
+        (["shop.py::untyped"], 0),
         (["shop.py::clamp", "--assume", "x < x"], 2),
         (["shop.py", "--assume", "x >"], 2),
     ],
@@ -44,8 +45,8 @@ def test_exit_status(arguments, status):
 
 
 def test_one_function_that_cannot_be_loaded_does_not_stop_its_file():
-    ran = symdb("check", "shop.py", "--json")
-    assert ran.verdicts == {"share": "failed", "clamp": "verified", "untyped": "unknown"}
+    write("m.py", "def fine(): pass\ndef gone(): pass\ngone = len\n")
+    assert symdb("check", "m.py", "--json").verdicts == {"fine": "verified", "gone": "unknown"}
 
 
 def test_a_folder_of_several_languages_with_broken_files():
@@ -53,7 +54,7 @@ def test_a_folder_of_several_languages_with_broken_files():
     write("bank/pkg/rates.py", "RATE = 3\n")
     write("bank/pkg/fees.py", "from .rates import RATE\ndef fee(x: int):\n    assert x != RATE\n")
     write("bank/pkg/broken.py", "import no_such_module\ndef f(): pass\n")
-    write("bank/loose.py", "def loose(x): return x\n")
+    write("bank/loose.py", "def loose(x: object): return x == 3\n")
     write("bank/two.OOX", branches(1))
     write("bank/bad.oox", "class {")
     write("bank/package.json", "{}")
@@ -121,7 +122,7 @@ def test_stats():
 
 
 def test_sarif():
-    ran = symdb("check", "shop.py", "--format", "sarif")
+    ran = symdb("check", "shop.py", write("vague.py", VAGUE), "--format", "sarif")
     [run] = ran.json["runs"]
     [finding] = run["results"]
     assert (ran.status, finding["ruleId"], finding["level"]) == (1, "ZeroDivisionError", "error")
@@ -129,7 +130,7 @@ def test_sarif():
         "artifactLocation": {"uri": "shop.py"},
         "region": {"startLine": 4},
     }
-    assert "untyped" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
+    assert "vague" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
 
 
 def test_sarif_as_github_takes_it(project, monkeypatch):
@@ -155,9 +156,9 @@ def test_junit_of_an_interrupted_run_is_not_clean(monkeypatch):
 
 
 def test_junit_is_well_formed_whatever_the_message():
-    write("odd.py", "def odd():\n    assert False, '<a> \\x1b \\0 \\uffff \\udc80 é'\n")
+    write("odd.py", f"def odd():\n    assert False, '<a> \\x1b \\0 \\uffff \\udc80 é'\n{VAGUE}")
     suite = ElementTree.fromstring(symdb("check", "shop.py", "odd.py", "--format", "junit").out)[0]
-    assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["4", "2", "1"]
+    assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["5", "2", "1"]
     assert {name for case in suite for name in case.attrib} == {"classname", "name", "time"}
     assert r"<a> \x1b \x00 \uffff" in suite.findall("testcase/failure")[1].get("message")
 

@@ -102,10 +102,24 @@ def _options(classes: Any) -> list[Any]:
     return _options(classes.__args__) if is_union else [classes]
 
 
+@interpreted
+def _is_or_claims_to_be(value: Any, classes: tuple[type, ...]) -> bool:
+    """A proxy or a mock counts as an instance of the class that its `__class__` gives, too."""
+    for cls in classes:
+        if type(value) is cls or (type(cls) is type and issubclass(type(value), cls)):
+            return True
+        claimed = value.__class__
+        if (isinstance(claimed, type) and issubclass(claimed, cls)) or issubclass(type(value), cls):
+            return True
+    return False
+
+
 @model(isinstance)
 def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
     cls = _apparent_class(svm, value)
     if lookup(svm, cls, "__class__") is not _OWN_CLASS:
+        if all(type(option) in (type, abc.ABCMeta) for option in _options(classes)):
+            return calls.call(svm, _is_or_claims_to_be, (value, tuple(_options(classes))))
         svm.hand_over(f"isinstance of a {cls.__name__}, which has a __class__ of its own, is not modelled")
     if type(classes) is type and cls is not _SOME_ITERATOR:
         return classes in cls.__mro__
@@ -222,6 +236,17 @@ for _function in (
     *methods(types.UnionType, "__or__", "__ror__"),
 ):
     model(_function)(functools.partial(_on_host, _function))
+
+
+@model(methods(classmethod, "__get__"))
+def _bind_class_method(svm: SVM, method: Value, instance: Value, owner: Value, /) -> Value:
+    if (
+        type(method) is not classmethod
+        or type(method.__func__) is not FunctionType
+        or not isinstance(owner, type)
+    ):
+        svm.hand_over("classmethod.__get__ is not modelled for these arguments")
+    return Bound(method.__func__, owner)
 
 
 # Attributes

@@ -21,6 +21,7 @@ from svm.languages.python.numbers.calendar import (
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import ValueOrCall, methods, model
 from svm.languages.python.values.base import type_of
+from svm.languages.python.values.doubts import doubt
 from svm.languages.python.values.draws import DRAWS
 from svm.languages.python.values.shapes import NEWER_SHAPES, Entries, Place, Shape, shape_of
 from svm.languages.python.values.views import View
@@ -100,6 +101,22 @@ class _AwareShape(_MomentShape):
         yield from _ZONE.entries(place, timezone(host.utcoffset()))
 
 
+class _UtcShape(_MomentShape):
+    def create(self, svm: SVM, place: Place) -> Value:
+        return super().create(svm, place).in_zone(UTC, 0)
+
+    def example(self, view: View, place: Place) -> Any:
+        return super().example(view, place).replace(tzinfo=UTC)
+
+
+STORED_MOMENTS: dict[tuple[type, bool], Shape] = {
+    (date, False): _MomentShape(date),
+    (datetime, False): _MomentShape(datetime),
+    (datetime, True): _UtcShape(datetime),
+}
+"""What a database's column holds, by its class and whether it has a time zone."""
+
+
 class _Widened(Shape):
     """The usual kind of date or datetime, or if a flag is set, a rarer one that has the same fields."""
 
@@ -111,7 +128,12 @@ class _Widened(Shape):
         return place.within(self._flag).atom(BOOL, role=Role.SHAPE)
 
     def create(self, svm: SVM, place: Place) -> Value:
-        return (self._rare if svm.decide(self._atom(place), "input") else self._usual).create(svm, place)
+        is_rare = svm.decide(self._atom(place), "input")
+        if is_rare and self._rare.classes != self._usual.classes:
+            doubt(
+                svm, "it needs a datetime where a date is declared, which callers may never give", "TypeError"
+            )
+        return (self._rare if is_rare else self._usual).create(svm, place)
 
     def example(self, view: View, place: Place) -> Any:
         return (self._rare if view.evaluate(self._atom(place)) else self._usual).example(view, place)

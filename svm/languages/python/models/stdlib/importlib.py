@@ -16,3 +16,10 @@ def _import_by_name(svm: SVM, name: Value, package: Value = None) -> Value:
     if type(name) is not str or isinstance(package, text.Text):
         svm.hand_over("importing a module whose name is unknown is not modelled")
     return import_module(svm, name, package)
+
+
+@model(__import__)
+def _import_top_level(svm: SVM, name: Value, /) -> Value:
+    if type(name) is not str or not name.isidentifier():
+        svm.hand_over("this use of __import__ is not modelled")
+    return import_module(svm, name, None)

@@ -62,6 +62,7 @@ def _write(svm: SVM, stream: Value, data: Value, /) -> Value:
 
 model(methods(io.TextIOWrapper, "flush"))(_check_standard)
 model(_thread.allocate_lock, _LOCK)(lambda svm: svm.create_object(_LOCK))
+model(_thread._local)(lambda svm: svm.create_object(_thread._local))
 model(_REENTRANT)(lambda svm: svm.create_object(_REENTRANT))
 
 
@@ -95,4 +96,6 @@ def _release(svm: SVM, lock: Value, /) -> None:
     svm.set(_TIMES_HELD[lock], held - 1)
 
 
-model(methods(_LOCK, "locked"))(lambda svm, lock: bool(_times_held(svm, lock)))
+model(methods(_LOCK, "locked"), methods(_REENTRANT, "_is_owned"))(
+    lambda svm, lock: bool(_times_held(svm, lock))
+)

@@ -134,7 +134,9 @@ def test_nothing_of_this_folder_day_or_user_is_expected(tmp_path):
     """
     write(tmp_path, {"m.py": source})
     status, text = run(tmp_path, "tui", "tests", "m.py")
-    assert status == 0 and re.findall(r"assert .*", text) == ['assert m.fixed() == "2001"'], text
+    expected = ['assert m.home() == "/"', 'assert m.fixed() == "2001"']
+    assert status == 0 and re.findall(r"assert .*", text) == expected, text
+    assert '{"HOME": ""}' in text
 
 
 def test_namesakes_and_odd_names(tmp_path):

@@ -11,12 +11,8 @@ HEAD = "import os, sys, time, datetime, pathlib\nfrom os import getcwd, getenv\n
 @pytest.mark.parametrize(
     ("value", "source"),
     [
-        ("os.environ.get('WORKERS', '4')", "the environment"),
-        ("getenv('WORKERS')", "the environment"),
-        ("'CI' in os.environ", "the environment"),
         ("getcwd()", "the working folder"),
         ("pathlib.Path.cwd()", "the working folder"),
-        ("sys.argv", "the command line"),
         ("datetime.datetime(2020, 1, 1).timestamp()", "the time zone"),
     ],
 )

@@ -188,22 +188,22 @@ def test_type_arg_and_assume(tmp_path):
     assert check(tmp_path, UNTYPED, assume=("0 <= cell.size < len(xs)",), **options).verdict == "verified"
 
 
-def test_an_untyped_field_is_never_guessed(tmp_path):
+def test_an_untyped_field_is_guessed_and_the_report_says_so(tmp_path):
     result = check(tmp_path, UNTYPED, types=(("cell", "Cell"), ("xs", "list[int]")))
-    assert result.verdict == "unknown"
-    assert "--type Cell.size=TYPE" in result.reason
+    assert [failure.kind for failure in result.failures] == ["IndexError"]
+    assert any("Cell.size" in text and "guess" in text for text in result.assumptions)
 
 
 @pytest.mark.parametrize(
     ("parameter", "use", "verdict"),
     [
-        ("y=None", "y", "unknown"),
+        ("y=None", "y", "failed"),
         ("**y", "y", "unknown"),
-        ("*y", "y", "unknown"),
+        ("*y", "y", "failed"),
         ("y=None", "0", "verified"),
     ],
 )
-def test_a_parameter_that_was_left_out_prevents_a_proof(tmp_path, parameter, use, verdict):
+def test_an_untyped_optional_parameter_is_tried_or_prevents_a_proof(tmp_path, parameter, use, verdict):
     assert check(tmp_path, f"def f(x: int, {parameter}): assert not {use}").verdict == verdict
 
 
@@ -224,7 +224,6 @@ def test_any_is_never_verified_once_looked_at(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "xs, cell have no type"),
         ({"types": (("cel", "int"),)}, "did you mean cell"),
         ({"types": (("xs", "lst[int]"),)}, "lst is not defined; did you mean list"),
         ({"types": (("xs", "print('x')"),)}, "not allowed"),

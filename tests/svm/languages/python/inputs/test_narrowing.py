@@ -204,7 +204,7 @@ DESCRIPTORS = """
         ("Job.status", []),
         ("Job.share", ["Job(size=0).share"]),
         ("Job.split", ["Job(size=0).split(3)"]),
-        ("cli", ["cli.callback(4)"]),
+        ("cli", ["cli.main(['4'], standalone_mode=False)"]),
         ("fine", []),
     ],
 )

@@ -5,13 +5,14 @@ from tests.svm.languages.python.models import bodies
 
 HEAD = """
 import bisect, decimal, functools, heapq, json, operator, random, struct, threading, time, unicodedata
-import io, os, warnings, zlib
+import contextvars, io, os, warnings, zlib
 from collections import deque
 from datetime import date, datetime, timedelta, timezone
 from itertools import *
 from random import randint
 LOCK, SECOND, HALVE = threading.Lock(), operator.itemgetter(1), functools.partial(divmod, 9)
 TENTH, MODES = decimal.Decimal("0.1"), [name for name in dir(decimal) if name.startswith("ROUND_")]
+LEVEL, UNSET = contextvars.ContextVar("level", default=5), contextvars.ContextVar("unset")
 @functools.lru_cache(maxsize=2)
 def square(n): return n * n
 """
@@ -34,6 +35,8 @@ SECOND([a, b]), operator.itemgetter(c, 0)("xy"), operator.attrgetter("real")(a),
 operator.methodcaller("count", a)([b, c]), operator.neg(a), operator.contains([a], b)
 h = [a, b, 1] ;; heapq.heapify(h) ;; heapq.heappush(h, c) ;; heapq.heappop(h), h, heapq.nlargest(2, h)
 heapq.heappop([1] * a)
+t = LEVEL.set(a) ;; seen = LEVEL.get() ;; LEVEL.reset(t) ;; seen, LEVEL.get(), LEVEL.get(b), UNSET.get(c)
+own = threading.local() ;; own.x = a ;; own.x, getattr(own, "y", b)
 xs = [0, 1, 1, 3] ;; bisect.insort(xs, a) ;; xs, bisect.bisect_left(xs, b, c)
 repr(date(2023 + a, b, 28 + c))
 d = date(2024, 2, 28) + timedelta(days=a * 200, hours=b * 9) ;; d.year, d.month, d.day, d.weekday(), str(d)
@@ -103,5 +106,5 @@ def test_the_vm_never_acts_on_the_world(tmp_path, action):
     kept = tmp_path / "kept"
     kept.write_text("precious")
     result = oracle.check(tmp_path, f"import os, pathlib\nPATH = {str(kept)!r}\ndef f(): {action}")
-    assert (result.verdict, kept.read_text()) == ("unknown", "precious")
-    assert "is not modelled" in result.reason
+    assert (result.verdict, kept.read_text()) == ("verified", "precious")
+    assert any("each path names a file" in text for text in result.assumptions)

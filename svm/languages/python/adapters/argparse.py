@@ -1,0 +1,136 @@
+"""`argparse`. Parsing an unknown line would fork at each letter, so the line is made from the result."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from svm.languages.python.host.adapting import Adapter
+from svm.languages.python.host.outside_world import Outside
+
+
+def _stand_ins(outside: Outside) -> None:
+    import argparse
+    import gettext
+    import os
+    import shutil
+    import sys
+
+    # A parser asks for these as it is built, and only its messages depend on them.
+    outside.models(gettext, "gettext")(lambda message: message)
+    size = os.terminal_size((80, 24))
+    outside.models(shutil, "get_terminal_size")(lambda fallback=(80, 24): size)
+    if "_colorize" in sys.modules:
+        outside.models(sys.modules["_colorize"], "can_colorize")(lambda file=None: False)
+    counts = {argparse.OPTIONAL: range(2), argparse.ZERO_OR_MORE: range(4), argparse.ONE_OR_MORE: range(1, 4)}
+
+    def one_value(parser: Any, action: Any, name: str) -> tuple[Any, str]:
+        """A value, and the word that gives it."""
+        if action.choices is not None and not isinstance(action.choices, range):
+            choices = list(action.choices)
+            word = str(choices[outside.answer(f"the choice of {name}", range(len(choices)))])
+        elif action.type is int or action.type is float:
+            number = outside.answer(name, action.type)
+            outside.assume(action.choices is None or number in action.choices)
+            outside.assume(action.type is int or number >= 0 or bool(action.option_strings))
+            return number, str(number)
+        else:
+            word = outside.answer(name, outside.TEXT)
+            outside.assume(not word.startswith("-"))
+        try:
+            value = parser._get_value(action, word)
+        except argparse.ArgumentError:
+            outside.assume(False)
+        return value, word
+
+    def take(parser: Any, action: Any, namespace: Any, flag: str | None) -> list[str]:
+        name, nargs = flag or action.dest, action.nargs
+        if nargs in (argparse.REMAINDER, argparse.SUPPRESS):
+            outside.decline("an argument that takes the rest of the command line")
+        count = (
+            outside.answer(f"the number of values of {name}", counts[nargs])
+            if nargs in counts
+            else 1
+            if nargs is None
+            else nargs
+        )
+        if nargs in (argparse.ZERO_OR_MORE, argparse.ONE_OR_MORE) and count == 3:
+            outside.mark("an argument was tried with at most three values")
+        pairs = [
+            one_value(parser, action, f"value {at + 1} of {name}" if nargs else name) for at in range(count)
+        ]
+        values, words = [value for value, _ in pairs], [word for _, word in pairs]
+        if nargs is None or (nargs == argparse.OPTIONAL and count):
+            action(parser, namespace, values[0], flag)
+        else:
+            action(parser, namespace, values if count or nargs == 0 else parser._get_values(action, []), flag)
+        if flag is None:
+            return words
+        return [f"{flag}={words[0]}"] if len(words) == 1 and flag.startswith("--") else [flag, *words]
+
+    def give_defaults(parser: Any, namespace: Any) -> None:
+        for action in parser._actions:
+            is_set = action.dest is argparse.SUPPRESS or action.default is argparse.SUPPRESS
+            if not is_set and not hasattr(namespace, action.dest):
+                is_text = isinstance(action.default, str)
+                setattr(
+                    namespace,
+                    action.dest,
+                    parser._get_value(action, action.default) if is_text else action.default,
+                )
+        for name, value in parser._defaults.items():
+            if not hasattr(namespace, name):
+                setattr(namespace, name, value)
+
+    def command_line(parser: Any, namespace: Any) -> list[str]:
+        """Options come after the plain arguments, and before a subcommand."""
+        give_defaults(parser, namespace)
+        words, options, given, commands = [], [], [], None
+        for action in parser._actions:
+            flags = sorted(action.option_strings, key=lambda flag: not flag.startswith("--"))
+            if isinstance(action, argparse._SubParsersAction):
+                commands = action
+            elif not flags:
+                words += take(parser, action, namespace, None)
+            elif not isinstance(action, argparse._HelpAction | argparse._VersionAction):
+                is_paired = isinstance(action, argparse.BooleanOptionalAction)
+                for flag in flags[: 1 + is_paired]:
+                    if action not in given and (action.required or outside.answer(f"{flag} is given", bool)):
+                        options += take(parser, action, namespace, flag)
+                        given.append(action)
+        for group in parser._mutually_exclusive_groups:
+            outside.assume(
+                group.required <= len([each for each in group._group_actions if each in given]) <= 1
+            )
+        return words + options + (subcommand(commands, namespace) if commands else [])
+
+    def subcommand(action: Any, namespace: Any) -> list[str]:
+        names = list(action.choices)
+        choice = outside.answer(outside.turn("subcommand"), range(len(names) + (not action.required)))
+        if choice == len(names):
+            return []
+        if action.dest is not argparse.SUPPRESS:
+            setattr(namespace, action.dest, names[choice])
+        inner = argparse.Namespace()
+        words = command_line(action.choices[names[choice]], inner)
+        for name, value in vars(inner).items():
+            setattr(namespace, name, value)
+        return [names[choice], *words]
+
+    @outside.models(argparse.ArgumentParser, "parse_known_args")
+    def parse(parser: Any, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        # A list that the program has made, or has put in sys.argv, is parsed by argparse's own code.
+        if args is not None or outside.is_known(len(sys.argv)):
+            return argparse.ArgumentParser.parse_known_args(parser, args, namespace)
+        namespace = argparse.Namespace() if namespace is None else namespace
+        outside.note(
+            "the command line is one that its parser accepts whole, with no option twice,"
+            " and no value that starts with -"
+        )
+        outside.settle("sys.argv[1:]", command_line(parser, namespace))
+        return namespace, []
+
+
+ADAPTER = Adapter(
+    stand_ins=_stand_ins,
+    is_usual=lambda error, frame: type(error) is SystemExit and frame.f_globals.get("__name__") == "argparse",
+)

@@ -1,0 +1,116 @@
+"""A click command's inputs are what its command line can give, and its witness is such a line."""
+
+from __future__ import annotations
+
+import functools
+import pathlib
+from types import GenericAlias
+from typing import Any
+
+from svm.languages.python.host.adapting import Adapter
+from svm.languages.python.host.outside_world import Outside
+from svm.languages.python.inputs.basic import Between, OneOf
+from svm.languages.python.inputs.outside_text import ASSUMED_OF_TEXT, OUTSIDE_TEXT
+from svm.languages.python.inputs.subclasses import Types
+from svm.languages.python.target.callee import Callee
+from svm.languages.python.values.base import is_plain
+from svm.languages.python.values.shapes import Shape
+
+_MOST_COUNTED = 100
+
+
+def _stand_ins(outside: Outside) -> None:
+    import click
+
+    @outside.models(click, "echo", "secho")
+    def echo(message: Any = None, file: Any = None, **options: Any) -> None:
+        print("" if message is None else message, file=file)
+
+
+def _prepare_call(callee: Callee) -> None:
+    command = callee.command
+    if command is None or callee.path.endswith(".__wrapped__"):
+        return  # It takes a context, which its parent command fills in.
+    shapes = {each.name: _shape(callee.types, each) for each in command.params if each.expose_value}
+    callee.supplied |= {name: shape for name, shape in shapes.items() if shape is not None}
+    if (
+        None in shapes.values()
+        or hasattr(command, "commands")
+        or shapes.keys() != {each.name for each in callee.parameters}
+    ):
+        callee.doubts.append(
+            "the command's function was called with values that its command line may never give"
+        )
+    else:
+        callee.command_line = functools.partial(_command_line, command)
+
+
+def _shape(types: Types, parameter: Any) -> Shape | None:
+    """`None` where click works the value out in a way of the program's own."""
+    if parameter.callback is not None or getattr(parameter, "prompt", None):
+        return None
+    if getattr(parameter, "count", False):
+        types.notes[f"an option is counted at most {_MOST_COUNTED} times"] = None
+        return Between(0, _MOST_COUNTED)
+    if getattr(parameter, "is_flag", False):
+        return (
+            types.shape(bool, {})
+            if parameter.is_bool_flag and (parameter.secondary_opts or parameter.default is not True)
+            else None
+        )
+    item = _item_shape(types, parameter.type)
+    if item is None or (parameter.multiple and parameter.nargs != 1):
+        return None
+    if parameter.multiple or parameter.nargs == -1:
+        may_be_empty = not parameter.required and not _default_of(parameter)
+        return types.shape(GenericAlias(tuple, (item, ...)), {}) if may_be_empty else None
+    if parameter.nargs != 1:
+        return None
+    may_be_none = (
+        not parameter.required and _default_of(parameter) is None and not callable(parameter.default)
+    )
+    return types.union([item, types.shape(None, {})]) if may_be_none else item
+
+
+def _default_of(parameter: Any) -> Any:
+    """Newer releases have a marker for no default."""
+    return parameter.default if is_plain(parameter.default) or isinstance(parameter.default, list) else None
+
+
+def _item_shape(types: Types, kind: Any) -> Shape | None:
+    match type(kind).__name__:
+        case "IntRange":
+            lowest = None if kind.min is None else kind.min + kind.min_open
+            return Between(lowest, None if kind.max is None else kind.max - kind.max_open)
+        case "Choice" if all(type(each) is str for each in kind.choices):
+            return OneOf(f"Literal{list(kind.choices)}", kind.choices)
+        case "IntParamType" | "FloatParamType" | "BoolParamType" as name:
+            return types.shape({"I": int, "F": float, "B": bool}[name[0]], {})
+        case "Path" if not kind.exists and kind.type is pathlib.Path:
+            return types.shape(pathlib.Path, {})
+        case "StringParamType" | "Path" if not getattr(kind, "exists", False):
+            types.notes[ASSUMED_OF_TEXT] = None
+            return OUTSIDE_TEXT
+    return None
+
+
+def _command_line(command: Any, values: dict[str, Any]) -> list[str]:
+    options: list[str] = []
+    arguments: list[str] = []
+    for parameter in command.params:
+        value, flag = values.get(parameter.name), max(parameter.opts, key=len)
+        items = value if isinstance(value, tuple) else [] if value is None else [value]
+        if parameter.param_type_name == "argument":
+            arguments += map(str, items)
+        elif parameter.count or parameter.is_flag:
+            options += [flag] * value if value else parameter.secondary_opts[:1]
+        else:
+            options += [word for item in items for word in (flag, str(item))]
+    return [*options, *["--"] * any(word.startswith("-") for word in arguments), *arguments]
+
+
+ADAPTER = Adapter(
+    stand_ins=_stand_ins,
+    prepare_call=_prepare_call,
+    usual=tuple(f"click.exceptions.{name}" for name in ("ClickException", "Abort", "Exit")),
+)

@@ -1,0 +1,126 @@
+"""What a process is started with: its environment, its command line and its standard input."""
+
+from __future__ import annotations
+
+import io
+import shlex
+from collections.abc import Iterator
+from types import FrameType
+from typing import Any
+
+from svm.languages.python.host.adapting import Adapter, Patch
+from svm.languages.python.host.outside_world import Outside
+
+PROGRAM_NAME = "prog"
+
+
+def _stand_ins(outside: Outside) -> None:
+    import builtins
+    import io
+    import os
+    import sys
+
+    text: Any = outside.TEXT
+    table, words, environ = dict[text, text], list[text], type(os.environ)
+    made: dict[str, Any] = {}
+
+    def variables(mapping: object, *texts: object) -> dict[str, str]:
+        if mapping is not os.environ:
+            outside.decline("os.environb")
+        for each in texts:
+            if not isinstance(each, str):
+                raise TypeError(f"str expected, not {type(each).__name__}")
+        found: dict[str, str] = outside.answer("os.environ", table)
+        return found
+
+    @outside.models(environ, "__getitem__")
+    def read(mapping: object, key: str) -> str:
+        if key not in variables(mapping, key):
+            outside.throw(KeyError(key))
+        return variables(mapping)[key]
+
+    @outside.models(environ, "__setitem__")
+    def write(mapping: object, key: str, value: str) -> None:
+        found = variables(mapping, key, value)
+        if not key or "=" in key or "\0" in key or "\0" in value:
+            outside.decline("setting such a variable")
+        found[key] = value
+
+    @outside.models(environ, "__delitem__")
+    def remove(mapping: object, key: str) -> None:
+        read(mapping, key)
+        del variables(mapping)[key]
+
+    @outside.models(environ, "__iter__")
+    def names(mapping: object) -> Iterator[str]:
+        return iter(list(variables(mapping)))
+
+    outside.models(environ, "__len__")(lambda mapping: len(variables(mapping)))
+    outside.models(environ, "copy")(lambda mapping: variables(mapping).copy())
+    outside.models(environ, "__repr__")(lambda mapping: f"environ({variables(mapping)!r})")
+
+    @outside.models(sys, "argv")
+    def command_line() -> list[str]:
+        if "argv" not in made:
+            made["argv"] = [PROGRAM_NAME] + outside.answer("sys.argv[1:]", words)  # noqa: RUF005 (no fork)
+        found: list[str] = made["argv"]
+        return found
+
+    class Input(io.StringIO):
+        encoding = "utf-8"
+
+        @property
+        def buffer(self) -> Any:
+            return io.BytesIO(self.read().encode())
+
+        def isatty(self) -> bool:
+            outside.mark("the standard input was tried only as a pipe")
+            return False
+
+        def fileno(self) -> int:
+            outside.decline("the descriptor of the standard input")
+
+    @outside.models(sys, "stdin")
+    def standard_input() -> Any:
+        if "stdin" not in made:
+            made["stdin"] = Input(outside.answer("the standard input", text))
+        return made["stdin"]
+
+    @outside.models(builtins, "input")
+    def read_line(prompt: object = "", /) -> str:
+        print(prompt, end="")
+        line = sys.stdin.readline()
+        if not line:
+            outside.throw(EOFError("EOF when reading a line"))
+        return line.removesuffix("\n")
+
+
+def _is_usual(error: BaseException, frame: FrameType) -> bool:
+    is_unset = type(error) is KeyError and frame.f_code.co_qualname.startswith("_Environ.")
+    of_the_input = ((EOFError, "EOF when reading a line"), (io.UnsupportedOperation, "fileno"))
+    return is_unset or any(type(error) is cls and error.args == (text,) for cls, text in of_the_input)
+
+
+def _variables_in_words(variables: dict[str, str]) -> list[str]:
+    return [f"{name}={shlex.quote(value)}" for name, value in variables.items()] or ["no variable is set"]
+
+
+ADAPTER = Adapter(
+    stand_ins=_stand_ins,
+    patches={
+        "os.environ": Patch("{mock}.patch.dict({os}.environ, {answer}, clear=True)", _variables_in_words),
+        "sys.argv[1:]": Patch(
+            f"{{mock}}.patch('sys.argv', [{PROGRAM_NAME!r}, *{{answer}}])",
+            lambda words: [f"the command line is: {shlex.join([PROGRAM_NAME, *words])}"],
+        ),
+        "the standard input": Patch(
+            "{mock}.patch('sys.stdin', {io}.TextIOWrapper({io}.BytesIO({answer}.encode()), 'utf-8'))",
+            lambda text: [f"the standard input is {text!r}"],
+        ),
+    },
+    assumption=(
+        "the environment, the command line and the standard input are any text,"
+        f" and only the function changes them; the program is named {PROGRAM_NAME}"
+    ),
+    is_usual=_is_usual,
+)

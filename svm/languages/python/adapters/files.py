@@ -1,0 +1,342 @@
+"""Files and folders. Each path names a file with any content, a folder, or nothing."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Iterator
+from types import FrameType
+from typing import Any, Self
+
+from svm.languages.python.host.adapting import Adapter
+from svm.languages.python.host.outside_world import Outside
+
+
+def _stand_ins(outside: Outside) -> None:
+    import builtins
+    import errno
+    import io
+    import os
+    import stat
+
+    file, missing, folder = kinds = ("is a file", "is missing", "is a folder")
+    entries: list[Entry] = []
+    changes: list[Entry] = []
+
+    class Entry:
+        """What is known of one path. The rest is asked for when it is needed."""
+
+        def __init__(self, name: str) -> None:
+            shipped = outside.shipped(name)
+            self.name, self.content = name, None if shipped is True else shipped
+            self.kind: str | None = folder if shipped is True else None
+            self.writer: Any = None
+            if self.content is not None:
+                self.kind = file
+
+        def holds(self, kind: str) -> bool:
+            if self.kind is None:
+                self.kind = outside.answer("{}", kinds, about=self.name) if self.name else missing
+                outside.assume(self.name not in (".", "..", "/") or self.kind == folder)
+            return self.kind == kind
+
+        def fail(self, number: int) -> None:
+            outside.throw(OSError(number, os.strerror(number), self.name))
+
+        def must_be(self, kind: str) -> None:
+            if not self.holds(kind):
+                self.fail(
+                    errno.ENOENT if self.holds(missing) else errno.EISDIR if kind == file else errno.ENOTDIR
+                )
+
+        def must_be_closed(self) -> None:
+            if self.writer is not None and not self.writer.closed:
+                outside.decline("changing a file that is open for writing")
+
+        def become(self, kind: str, content: Any = None) -> None:
+            self.must_be_closed()
+            if outside.answer("{} cannot be changed", bool, about=self.name):
+                self.fail(errno.EACCES)
+            self.kind, self.content = kind, content
+            changes.append(self)
+
+        def read(self, as_bytes: bool, translates: bool = False) -> Any:
+            content: Any = self.content
+            if content is None:
+                question = "the content of {}" if as_bytes else "the text of {}"
+                content = self.content = outside.answer(
+                    question, bytes if as_bytes else outside.TEXT, about=self.name
+                )
+                # Unknown text that keeps its carriage returns stands for all translated text, and more.
+                translates = translates and outside.is_real
+            if isinstance(content, bytes) != as_bytes:
+                content = content.encode() if as_bytes else content.decode()
+            return content.replace("\r\n", "\n").replace("\r", "\n") if translates else content
+
+    def may_contradict(entry: Entry, name: str) -> bool:
+        """Whether the new path is the known one, lies above it, or lies below what is no old folder."""
+        if not (outside.is_known(entry.name) and outside.is_known(name)):
+            return False
+        old, new = (os.path.normpath(each) + "/" for each in (entry.name, name))
+        return old.startswith(new) or (new.startswith(old) and (entry.kind, entry.content) != (folder, None))
+
+    def entry_of(path: Any, **unusual: Any) -> Entry:
+        name = path if isinstance(path, int) else os.fspath(path)
+        if not isinstance(name, str) or any(value is not None for value in unusual.values()):
+            outside.decline("a file that is named by a descriptor or by bytes")
+        if outside.is_known(name) and "\0" in name:
+            outside.decline("a file's name with a NUL")
+        for entry in entries:
+            if entry.name == name:
+                return entry
+        if any(may_contradict(entry, name) for entry in entries):
+            outside.doubt("what is known of another path may rule this answer out")
+        entries.append(Entry(name))
+        return entries[-1]
+
+    def file_class(stream: Any) -> Any:
+        class File(stream):  # type: ignore[misc]
+            """An open file. What is written to it is in the entry at once."""
+
+            def opened(self, entry: Entry, mode: str) -> Self:
+                self.entry, self.name, self.mode = entry, entry.name, mode
+                if "a" in mode:
+                    super().seek(0, os.SEEK_END)
+                if self.writable():
+                    entry.must_be_closed()
+                    entry.writer = self
+                    changes.append(entry)
+                return self
+
+            def readable(self) -> bool:
+                return "r" in self.mode or "+" in self.mode
+
+            def writable(self) -> bool:
+                return "r" not in self.mode or "+" in self.mode
+
+            def read(self, size: int | None = -1, /) -> Any:
+                if not self.readable():
+                    raise io.UnsupportedOperation("not readable")
+                return super().read(size)
+
+            def readline(self, size: int | None = -1, /) -> Any:
+                self.read(0)
+                return super().readline(size)
+
+            def write(self, data: Any, /) -> Any:
+                if not self.writable():
+                    raise io.UnsupportedOperation("not writable")
+                if "a" in self.mode:
+                    super().seek(0, os.SEEK_END)
+                count = super().write(data)
+                self.entry.content = super().getvalue()
+                return count
+
+            def writelines(self, lines: Any, /) -> None:
+                for line in lines:
+                    self.write(line)
+
+            def truncate(self, size: int | None = None, /) -> Any:
+                self.write(super().getvalue()[:0])
+                size = super().truncate(size)
+                self.entry.content = super().getvalue()
+                return size
+
+            def seek(self, offset: int, whence: int = 0, /) -> Any:
+                if (offset or whence) and ("b" not in self.mode or offset < 0):
+                    outside.decline("such a position in a file")
+                return super().seek(offset, whence)
+
+            def tell(self) -> Any:
+                return super().tell() if "b" in self.mode else outside.decline("a position in a text file")
+
+            def fileno(self) -> int:
+                outside.decline("this part of a file")
+
+            getvalue = getbuffer = fileno
+            encoding = errors = property(fileno)
+
+            def __getattr__(self, name: str) -> Any:
+                if name in ("buffer", "raw", "reconfigure", "peek"):
+                    outside.decline("the layers of a file")
+                raise AttributeError(f"a file has no attribute {name!r}")
+
+        return File
+
+    text_file, binary_file = file_class(io.StringIO), file_class(io.BytesIO)
+
+    @outside.stands_in(builtins, "open")
+    @outside.stands_in(io, "open")
+    def open_file(
+        file: Any,
+        mode: str = "r",
+        buffering: int = -1,
+        encoding: str | None = None,
+        errors: str | None = None,
+        newline: str | None = None,
+        closefd: bool = True,
+        opener: Any = None,
+    ) -> Any:
+        as_bytes, action = "b" in mode, mode.replace("b", "", 1) if "b" in mode else mode.replace("t", "", 1)
+        if (
+            action not in ("r", "w", "a", "x", "r+", "w+", "a+")
+            or newline not in (None, "", "\n")
+            or (as_bytes and (encoding or errors))
+        ):
+            outside.decline("opening a file in this mode")
+        if (encoding or "utf8").lower().replace("-", "") not in ("utf8", "locale"):
+            outside.mark("a file in another encoding was taken to hold any text")
+        entry = entry_of(file, opener=opener)
+        if action == "x" and not entry.holds(missing):
+            entry.fail(errno.EEXIST)
+        if (
+            "r" in action
+            or entry.kind == folder
+            or not entry.name
+            or ("a" in action and not entry.holds(missing))
+        ):
+            entry.must_be(kinds[0])
+        else:
+            entry.become(kinds[0], b"" if as_bytes else "")
+        content = entry.read(as_bytes, translates=not as_bytes and newline is None)
+        stream = binary_file(content) if as_bytes else text_file(content, "" if newline == "" else "\n")
+        return stream.opened(entry, mode)
+
+    outside.models(io, "text_encoding")(lambda encoding, stacklevel=2, /: encoding or "locale")
+
+    class Status:
+        def __init__(self, entry: Entry) -> None:
+            self.entry, self.st_ino, self.st_dev = entry, entries.index(entry) + 1, 1
+            self.changes = len(changes)
+            self.st_mode = stat.S_IFDIR | 0o755 if entry.holds(folder) else stat.S_IFREG | 0o644
+
+        def __getattr__(self, name: str) -> Any:
+            if self.entry in changes[self.changes :]:
+                outside.decline("the status of a file that has changed since")
+            if name == "st_size" and self.entry.holds(file):
+                content = self.entry.content
+                return len(self.entry.read(as_bytes=True) if content is not None else self.sized())
+            if name in ("st_mtime", "st_ctime", "st_atime"):
+                outside.mark("a file's times were tried only as whole seconds that never change")
+                return float(outside.answer(f"the {name[3:]} of {{}}", range(2**32), about=self.entry.name))
+            outside.decline("this part of a file's status")
+
+        def sized(self) -> Any:
+            # It is taken as text, since any text can be read as bytes too.
+            return self.entry.read(as_bytes=False).encode()
+
+    @outside.stands_in(os, "stat", "lstat")
+    def status(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> Status:
+        entry = entry_of(path, dir_fd=dir_fd)
+        if entry.holds(missing):
+            entry.fail(errno.ENOENT)
+        return Status(entry)
+
+    @outside.stands_in(os, "remove", "unlink")
+    def remove(path: Any, *, dir_fd: int | None = None) -> None:
+        entry = entry_of(path, dir_fd=dir_fd)
+        entry.must_be(file)
+        entry.become(missing)
+
+    @outside.stands_in(os, "mkdir")
+    def make_folder(path: Any, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
+        entry = entry_of(path, dir_fd=dir_fd)
+        if not entry.holds(missing):
+            entry.fail(errno.EEXIST)
+        entry.become(folder, ())
+
+    @outside.stands_in(os, "rename", "replace")
+    def rename(src: Any, dst: Any, *, src_dir_fd: int | None = None, dst_dir_fd: int | None = None) -> None:
+        old, new = entry_of(src, dir_fd=src_dir_fd), entry_of(dst, dir_fd=dst_dir_fd)
+        if old.holds(folder) or new.kind == folder or old is new:
+            outside.decline("renaming a folder, or a file to itself")
+        old.must_be(file)
+        old.must_be_closed()
+        new.become(file, old.read(as_bytes=isinstance(old.content, bytes)))
+        old.kind, old.content = missing, None
+
+    @outside.stands_in(os, "listdir")
+    def listing(path: Any = ".") -> list[str]:
+        entry = entry_of(path)
+        entry.must_be(folder)
+        prefix = os.path.join(entry.name, "")
+        is_shipped = outside.shipped(entry.name) and entry.name not in (".", "..")
+        if is_shipped or any(
+            each.name.startswith(prefix) and each.kind for each in entries if each.name not in listed
+        ):
+            outside.decline("listing a folder of which something is known")
+        names: list[str] = []
+        count = (
+            outside.answer("the number of names in {}", range(3), about=entry.name)
+            if entry.content is None
+            else 0
+        )
+        while len(names) < count:
+            name = outside.answer(f"name {len(names) + 1} in {{}}", outside.TEXT, about=entry.name)
+            outside.assume("/" not in name and name not in ("", ".", "..", *names))
+            names.append(name)
+            listed.append(prefix + name)
+        if len(names) == 2:
+            outside.mark("a folder was tried with at most two names in it")
+        return [name for name in names if not entry_of(prefix + name).holds(missing)]
+
+    listed: list[str] = []
+
+    class Listed:
+        def __init__(self, parent: str, name: str) -> None:
+            self.name, self.path = name, os.path.join(parent, name)
+
+        def __fspath__(self) -> str:
+            return self.path
+
+        def is_dir(self, *, follow_symlinks: bool = True) -> bool:
+            return entry_of(self.path).holds(folder)
+
+        def is_file(self, *, follow_symlinks: bool = True) -> bool:
+            return entry_of(self.path).holds(file)
+
+        def is_symlink(self) -> bool:
+            return False
+
+        is_junction = is_symlink
+
+        def stat(self, *, follow_symlinks: bool = True) -> Status:
+            return status(self.path)
+
+    class Scan:
+        def __init__(self, path: Any = ".") -> None:
+            self.left = iter([Listed(os.fspath(path), name) for name in listing(path)])
+
+        def __iter__(self) -> Iterator[Listed]:
+            return self
+
+        def __next__(self) -> Listed:
+            return next(self.left)
+
+        def __enter__(self) -> Self:
+            return self
+
+        def close(self, *error: object) -> None:
+            self.left = iter(())
+
+        __exit__ = close
+
+    outside.stands_in(os, "scandir")(lambda path=".": Scan(path))
+
+
+def _is_about_a_name(error: BaseException, frame: FrameType) -> bool:
+    is_too_long = isinstance(error, OSError) and error.errno == errno.ENAMETOOLONG
+    return is_too_long or (type(error) is ValueError and "embedded null" in str(error))
+
+
+ADAPTER = Adapter(
+    is_usual=_is_about_a_name,
+    stand_ins=_stand_ins,
+    assumption=(
+        "each path names a file with any content, a folder or nothing, apart from every other path,"
+        " and only the function changes that; names are valid, there are no links or unusual modes,"
+        " text is valid UTF-8, and what is written can be read at once"
+    ),
+    usual=tuple(
+        f"builtins.{name}Error" for name in ("FileNotFound", "FileExists", "IsADirectory", "NotADirectory")
+    ),
+)

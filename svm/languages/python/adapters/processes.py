@@ -1,0 +1,126 @@
+"""Other programs. Each may be missing, and otherwise ends with any status and any output."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from svm.languages.python.host.adapting import Adapter
+from svm.languages.python.host.outside_world import Outside
+
+
+def _stand_ins(outside: Outside) -> None:
+    import errno
+    import inspect
+    import io
+    import os
+    import subprocess
+
+    statuses = range(-64, 256)
+    known_options = tuple(inspect.signature(subprocess.Popen).parameters)
+
+    def are_texts(variables: Any) -> bool:
+        return all(isinstance(value, str | bytes | os.PathLike) for value in variables.values())
+
+    @outside.stands_in(subprocess, "Popen")
+    class Process:
+        def __init__(self, args: Any, bufsize: int = -1, *streams: Any, **options: Any) -> None:
+            variables = options.get("env")
+            if (
+                streams
+                or any(name not in known_options for name in options)
+                or (outside.is_known(variables and len(variables)) and not are_texts(variables or {}))
+            ):
+                outside.decline("a command with such options")
+            self.name, self.args, self.was_polled = outside.turn("command"), args, False
+            self.returncode: int | None = None
+            self.is_text = any(
+                options.get(name) for name in ("text", "universal_newlines", "encoding", "errors")
+            )
+            self.options = options
+            words = [args] if isinstance(args, str | bytes | os.PathLike) else list(args)
+            words = [os.fspath(word) for word in words]
+            if outside.answer(f"{self.name}'s program is missing", bool) and not options.get("shell"):
+                outside.throw(FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), words[0]))
+
+        def output(self, stream: str) -> Any:
+            if self.options.get(stream) != subprocess.PIPE:
+                return None
+            if stream == "stdout":
+                text = outside.answer(f"{self.name}'s output", outside.TEXT)
+            else:
+                text = (
+                    ""
+                    if stream == "stdin"
+                    else outside.answer(f"{self.name}'s error output", outside.TEXT, "")
+                )
+            if not self.is_text:
+                return text.encode()
+            # Unknown text that keeps its carriage returns stands for all translated text, and more.
+            return text.replace("\r\n", "\n").replace("\r", "\n") if outside.is_real else text
+
+        def __getattr__(self, name: str) -> Any:
+            if name == "pid":
+                outside.doubt("the process's id was made up")
+                return outside.answer(f"{self.name}'s id", range(2, 2**22))
+            if name not in ("stdin", "stdout", "stderr"):
+                outside.decline("this part of a process")
+            data = self.output(name)
+            setattr(
+                self, name, None if data is None else io.StringIO(data) if self.is_text else io.BytesIO(data)
+            )
+            return getattr(self, name)
+
+        def wait(self, timeout: float | None = None) -> int:
+            if self.returncode is None:
+                if timeout is not None and outside.answer(f"{self.name} times out", bool):
+                    outside.throw(subprocess.TimeoutExpired(self.args, timeout))
+                self.returncode = outside.answer(f"{self.name}'s exit status", statuses, 0)
+            return self.returncode
+
+        def poll(self) -> int | None:
+            if self.returncode is None and self.was_polled:
+                outside.mark("a command was taken to have ended by the second time that it was polled")
+            elif self.returncode is None and outside.answer(f"{self.name} is still running", bool):
+                self.was_polled = True
+                return None
+            return self.wait()
+
+        def communicate(self, input: Any = None, timeout: float | None = None) -> tuple[Any, Any]:
+            if input and isinstance(input, str) != self.is_text:
+                outside.decline("input of the wrong type")
+            self.wait(timeout)
+            output, errors = [
+                vars(self)[name].read() if vars(self).get(name) else self.output(name)
+                for name in ("stdout", "stderr")
+            ]
+            return output, errors
+
+        def send_signal(self, number: int = 9) -> None:
+            if self.returncode is None:
+                self.returncode = -number
+
+        kill = send_signal
+
+        def terminate(self) -> None:
+            self.send_signal(15)
+
+        def __enter__(self) -> Self:
+            return self
+
+        def __exit__(self, *error: object) -> None:
+            self.wait()
+
+    @outside.stands_in(os, "system")
+    def system(command: str) -> int:
+        status = Process(command, shell=True).wait()
+        return status * 256 if status >= 0 else -status
+
+
+ADAPTER = Adapter(
+    stand_ins=_stand_ins,
+    assumption=(
+        "another program is missing, times out or ends with any status and any text as output,"
+        " and changes nothing; its arguments are valid"
+    ),
+    usual=("subprocess.CalledProcessError", "subprocess.TimeoutExpired"),
+)

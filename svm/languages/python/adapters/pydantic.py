@@ -1,0 +1,407 @@
+"""pydantic 2 validates in Rust. This follows a model's schema for values that already have their types.
+
+A value that would be converted goes to the real validator, pinned, which marks the path.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from svm.languages.python.host.adapting import Adapter
+from svm.languages.python.host.outside_world import Outside
+from svm.languages.python.inputs.basic import OneOf, Unknown
+from svm.languages.python.inputs.objects import Constructed, Member
+from svm.languages.python.inputs.subclasses import Types
+from svm.languages.python.values.base import MISSING
+from svm.languages.python.values.shapes import Shape
+
+Check = Callable[[Any, Any], Any]
+"""Given a value and what is known of the model that it is for, it gives the valid value or raises."""
+
+_SAMPLES = {
+    "EmailStr": "a@example.com",
+    "NameEmail": "A <a@example.com>",
+    "AnyUrl": "https://example.com/",
+    "HttpUrl": "https://example.com/",
+    "AnyHttpUrl": "https://example.com/",
+}
+
+
+def _stand_ins(outside: Outside) -> None:
+    import copy
+    import datetime
+    import decimal
+    import operator
+    import re
+    import types
+    import uuid
+
+    import pydantic
+    from pydantic_core import SchemaValidator, ValidationError
+
+    plain = {"none": types.NoneType, "bool": bool, "int": int, "float": float, "str": str, "bytes": bytes}
+    plain |= {
+        "datetime": datetime.datetime,
+        "date": datetime.date,
+        "uuid": uuid.UUID,
+        "decimal": decimal.Decimal,
+    }
+    bounds: dict[str, Any] = {
+        "ge": operator.ge,
+        "gt": operator.gt,
+        "le": operator.le,
+        "lt": operator.lt,
+        "min_length": lambda value, bound: len(value) >= bound,
+        "max_length": lambda value, bound: len(value) <= bound,
+    }
+    harmless = {
+        "type",
+        "ref",
+        "metadata",
+        "serialization",
+        "strict",
+        "microseconds_precision",
+        "items_schema",
+        "keys_schema",
+        "values_schema",
+    }
+
+    def refuse() -> Any:
+        raise outside.bare(ValidationError)
+
+    class Schemas:
+        """Turns a schema into a `Check`. It runs on the host, and the checks in the VM."""
+
+        def __init__(self) -> None:
+            self.definitions: dict[str, Any] = {}
+            self.by_reference: dict[str, Check] = {}
+
+        def check_of(self, schema: Any, config: Any) -> Check:
+            kind = schema["type"]
+            make = (
+                self.function
+                if kind.startswith("function-")
+                else getattr(self, kind.replace("-", "_") + "_", None)
+            )
+            make = self.plain if kind in plain else make
+            return (make and make(schema, config)) or self.real(schema, config)
+
+        def real(self, schema: Any, config: Any) -> Check:
+            whole = {"type": "definitions", "schema": schema, "definitions": list(self.definitions.values())}
+            validate = outside.for_real(
+                lambda value: SchemaValidator(whole, config).validate_python(value), "pydantic's validator"
+            )
+            return lambda value, state: validate(value)
+
+        def bounded(self, schema: Any, config: Any, cls: Any, inner: Check | None = None) -> Check | None:
+            if schema.keys() - harmless - bounds.keys() - {"pattern"}:
+                return None
+            real = self.real(schema, config)
+            tests = tuple((bounds[key], schema[key]) for key in bounds if key in schema)
+            pattern = schema.get("pattern") and re.compile(schema["pattern"])
+
+            def check(value: Any, state: Any) -> Any:
+                value = float(value) if cls is float and type(value) is int and abs(value) < 2**53 else value
+                if type(value) is not cls:
+                    return refuse() if value is None else real(value, state)
+                if cls is decimal.Decimal and not value.is_finite():
+                    refuse()
+                if pattern:
+                    outside.mark("a pattern of pydantic's was matched as `re` would")
+                if not all(test(value, bound) for test, bound in tests) or (
+                    pattern and not pattern.search(value)
+                ):
+                    refuse()
+                if cls is str and (tests or pattern):
+                    try:
+                        value.encode()
+                    except UnicodeEncodeError:
+                        refuse()
+                return inner(value, state) if inner else value
+
+            return check
+
+        def plain(self, schema: Any, config: Any) -> Check | None:
+            has_settings = any(key.startswith(("str_", "allow_inf")) for key in config)
+            return None if has_settings else self.bounded(schema, config, plain[schema["type"]])
+
+        def any_(self, schema: Any, config: Any) -> Check:
+            return lambda value, state: value
+
+        def list_(self, schema: Any, config: Any) -> Check | None:
+            item = self.check_of(schema.get("items_schema", {"type": "any"}), config)
+            return self.bounded(
+                schema, config, list, lambda value, state: [item(each, state) for each in value]
+            )
+
+        def dict_(self, schema: Any, config: Any) -> Check | None:
+            key, item = (
+                self.check_of(schema.get(name, {"type": "any"}), config)
+                for name in ("keys_schema", "values_schema")
+            )
+            return self.bounded(
+                schema,
+                config,
+                dict,
+                lambda value, state: {key(at, state): item(each, state) for at, each in value.items()},
+            )
+
+        def nullable_(self, schema: Any, config: Any) -> Check:
+            inner = self.check_of(schema["schema"], config)
+            return lambda value, state: None if value is None else inner(value, state)
+
+        def default_(self, schema: Any, config: Any) -> Check:
+            return self.check_of(schema["schema"], config)
+
+        def literal_(self, schema: Any, config: Any) -> Check:
+            expected, real = tuple(schema.get("expected") or schema["members"]), self.real(schema, config)
+            classes = tuple(map(type, expected))
+            return lambda value, state: (
+                real(value, state) if type(value) not in classes else value if value in expected else refuse()
+            )
+
+        enum_ = literal_
+
+        def union_(self, schema: Any, config: Any) -> Check:
+            choices = [each[0] if type(each) is tuple else each for each in schema["choices"]]
+            exact = tuple(plain[each["type"]] for each in choices if each["type"] in plain and len(each) == 1)
+            exact += tuple(each["cls"] for each in choices if each["type"] == "model")
+            real = self.real(schema, config)
+            return lambda value, state: (
+                value
+                if type(value) in exact and schema.get("mode") != "left_to_right"
+                else real(value, state)
+            )
+
+        def definitions_(self, schema: Any, config: Any) -> Check:
+            self.definitions |= {each["ref"]: each for each in schema["definitions"]}
+            return self.check_of(schema["schema"], config)
+
+        def definition_ref_(self, schema: Any, config: Any) -> Check:
+            name, known = schema["schema_ref"], self.by_reference
+            if name not in known:
+                known[name] = self.any_(schema, config)  # The definition may lead back here.
+                known[name] = self.check_of(self.definitions[name], config)
+            return lambda value, state: known[name](value, state)
+
+        def function(self, schema: Any, config: Any) -> Check:
+            when, function = schema["type"].removeprefix("function-"), schema["function"]["function"]
+            inner = self.check_of(schema.get("schema", {"type": "any"}), config)
+            takes_state = schema["function"]["type"] != "no-info"
+
+            def call(state: Any, *args: Any) -> Any:
+                try:
+                    return function(*args, state) if takes_state else function(*args)
+                except (ValueError, AssertionError):
+                    return refuse()
+
+            def check(value: Any, state: Any) -> Any:
+                if when == "wrap":
+                    return call(state, value, lambda given: inner(given, state))
+                return (
+                    call(state, inner(value, state)) if when == "after" else inner(call(state, value), state)
+                )
+
+            return check
+
+        def model_(self, schema: Any, config: Any) -> Check | None:
+            cls, config = schema["cls"], schema.get("config", {})
+            if schema.get("root_model") or config.get("revalidate_instances", "never") != "never":
+                return None
+            inner, finish, has_own_start = (
+                self.check_of(schema["schema"], config),
+                schema.get("post_init"),
+                schema.get("custom_init"),
+            )
+
+            def check(value: Any, state: Any) -> Any:
+                made, state.made = state.made, None
+                if made is None and isinstance(value, cls):
+                    return value
+                if made is None and has_own_start and isinstance(value, dict):
+                    return cls(**value)
+                fields, extra, given = inner(value, State(config, None, state.from_attributes))
+                made = cls.__new__(cls) if made is None else made
+                vars(made).update(fields)
+                for name, part in (("extra", extra), ("fields_set", given), ("private", None)):
+                    object.__setattr__(made, f"__pydantic_{name}__", part)
+                if finish:
+                    getattr(made, finish)(None)
+                return made
+
+            return check
+
+        def model_fields_(self, schema: Any, config: Any) -> Check | None:
+            aliases = [field.get("validation_alias", name) for name, field in schema["fields"].items()]
+            extras = schema.get("extra_behavior") or config.get("extra_fields_behavior")
+            if extras == "allow" or not all(type(alias) is str for alias in aliases):
+                return None
+            by_name = config.get("validate_by_name") or config.get("populate_by_name")
+            fields = tuple(
+                (
+                    name,
+                    (alias, name) if by_name else (alias,),
+                    self.check_of(field["schema"], config),
+                    self.default_of(field["schema"], config),
+                )
+                for alias, (name, field) in zip(aliases, schema["fields"].items(), strict=True)
+            )
+            reads_attributes = config.get("from_attributes")
+
+            def check(value: Any, state: Any) -> Any:
+                if not isinstance(value, dict):
+                    if not (state.from_attributes or reads_attributes) or value is None:
+                        refuse()
+                    value = {
+                        key: getattr(value, key)
+                        for _, keys, _, _ in fields
+                        for key in keys
+                        if hasattr(value, key)
+                    }
+                given, is_valid = (
+                    [],
+                    extras != "forbid" or all(any(key in keys for _, keys, _, _ in fields) for key in value),
+                )
+                for name, keys, inner, default in fields:
+                    found = [key for key in keys if key in value]
+                    given += [name] * bool(found)
+                    state.field_name = name
+                    try:
+                        state.data[name] = inner(value[found[0]], state) if found else default(state)
+                    except ValidationError:
+                        is_valid = False
+                return (state.data, None, set(given)) if is_valid else refuse()
+
+            return check
+
+        def default_of(self, schema: Any, config: Any) -> Callable[[Any], Any]:
+            if schema["type"] != "default":
+                return lambda state: refuse()
+            factory, value = schema.get("default_factory"), schema.get("default")
+            is_checked = schema.get("validate_default", config.get("validate_default"))
+            inner = self.check_of(schema["schema"] if is_checked else {"type": "any"}, config)
+            if factory is None:
+                return lambda state: inner(
+                    copy.deepcopy(value) if isinstance(value, list | dict | set) else value, state
+                )
+            takes_data = schema.get("default_factory_takes_data")
+            return lambda state: inner(factory(state.data) if takes_data else factory(), state)
+
+    class State:
+        """It is also the `info` that a validator may ask for."""
+
+        context, mode, field_name = None, "python", None
+
+        def __init__(self, config: Any, made: Any, from_attributes: Any) -> None:
+            self.config, self.made, self.from_attributes = config, made, from_attributes
+            self.data: dict[str, Any] = {}
+
+    checks: dict[int, tuple[Any, Check]] = {}
+
+    @outside.on_host
+    def check_for(validator: Any) -> Check:
+        if id(validator) not in checks:
+            schema, config = validator.__reduce__()[1][:2]
+            checks[id(validator)] = validator, Schemas().check_of(schema, config or {})
+        return checks[id(validator)][1]
+
+    @outside.models(SchemaValidator, "validate_python")
+    def validate(
+        validator: Any,
+        value: Any,
+        /,
+        *,
+        self_instance: Any = None,
+        from_attributes: Any = None,
+        **options: Any,
+    ) -> Any:
+        if any(option is not None for name, option in options.items() if name != "strict"):
+            outside.decline("validating with such options")
+        if options.get("strict"):
+            outside.mark("strict validation was taken for the usual kind")
+        return check_for(validator)(value, State(None, self_instance, from_attributes))
+
+    @outside.models(SchemaValidator, "validate_json")
+    def validate_text(validator: Any, text: Any, /, **options: Any) -> Any:
+        document = outside.as_document(text)
+        if document is None:
+            return SchemaValidator.validate_json(validator, text, **options)
+        return validate(validator, document[0], **options) if document else refuse()
+
+    @outside.on_host
+    def plainly_dumped(cls: Any) -> tuple[str, ...] | None:
+        text = repr(cls.__pydantic_core_schema__)
+        has_own_way = "serialization" in text or "'computed-field'" in text or "serialize_by_alias" in text
+        return None if has_own_way else tuple(cls.model_fields)
+
+    def dumped(value: Any, only_set: bool, no_none: bool) -> Any:
+        if isinstance(value, pydantic.BaseModel):
+            return dump(value, exclude_unset=only_set, exclude_none=no_none)
+        if type(value) is list:
+            return [dumped(each, only_set, no_none) for each in value]
+        return (
+            {key: dumped(each, only_set, no_none) for key, each in value.items()}
+            if type(value) is dict
+            else value
+        )
+
+    @outside.models(pydantic.BaseModel, "model_dump")
+    def dump(
+        model: Any,
+        *,
+        mode: str = "python",
+        exclude: Any = None,
+        exclude_unset: bool = False,
+        exclude_none: bool = False,
+        **options: Any,
+    ) -> Any:
+        names = plainly_dumped(type(model))
+        options.pop("warnings", None)
+        if names is None or mode != "python" or isinstance(exclude, dict) or any(options.values()):
+            outside.decline("dumping such a model")
+        kept = [
+            name
+            for name in names
+            if name not in (exclude or ()) and (not exclude_unset or name in model.__pydantic_fields_set__)
+        ]
+        values = {name: getattr(model, name) for name in kept}
+        return {
+            name: dumped(value, exclude_unset, exclude_none)
+            for name, value in values.items()
+            if value is not None or not exclude_none
+        }
+
+
+def _shape(types: Types, cls: Any) -> Shape | None:
+    if cls.__module__.startswith("pydantic") and cls.__name__ in _SAMPLES:
+        return OneOf(
+            cls.__name__, [_SAMPLES[cls.__name__]], f"a {cls.__name__} was tried with one value only"
+        )
+    if (
+        not hasattr(cls, "__pydantic_validator__")
+        or not hasattr(cls, "model_fields")
+        or hasattr(cls, "__table__")
+    ):
+        return None
+    return types.once(
+        ("pydantic", cls), lambda: Constructed(cls, functools.partial(_members, types, cls), types.specimen)
+    )
+
+
+def _members(types: Types, cls: Any) -> list[Member]:
+    members = []
+    for name, field in cls.model_fields.items():
+        shape = types.shape(field.annotation, types.scope_of(cls))
+        key = field.validation_alias if isinstance(field.validation_alias, str) else name
+        if field.is_required() or not isinstance(shape, Unknown):
+            members.append(Member(key, shape, MISSING))
+        else:
+            types.left_out[f"{cls.__name__}.{name} was tried only with its default"] = None
+    if not all(field.is_required() for field in cls.model_fields.values()):
+        types.notes["every field of a pydantic input was given, so none counts as unset"] = None
+    return members
+
+
+ADAPTER = Adapter(stand_ins=_stand_ins, shape=_shape)

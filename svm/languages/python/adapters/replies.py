@@ -1,0 +1,67 @@
+"""What the adapters of HTTP clients share. Its text goes into witnesses with theirs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from svm.languages.python.host.outside_world import Outside
+
+ASSUMPTION = (
+    "each HTTP request is valid, and fails to connect, times out or gets any status, headers and text,"
+    " whatever came before"
+)
+
+
+class Reply:
+    """One HTTP response. It also serves as its own headers, whose names may be in any case."""
+
+    def __init__(self, outside: Outside, failures: dict[str, Callable[[], BaseException]]) -> None:
+        self.outside, self.name = outside, outside.turn("response")
+        request = self.name.replace("response", "request")
+        for phrase, error in failures.items():
+            if outside.answer(f"{request} {phrase}", bool):
+                outside.throw(error())
+        self.status: int = outside.answer(f"{self.name}'s status", range(200, 600), 200)
+
+    def text(self) -> Any:
+        return self.outside.answer(f"{self.name}'s text", self.outside.TEXT)
+
+    def detail(self, name: str) -> Any:
+        """A text that a program seldom does more with than log."""
+        self.outside.doubt(f"the response's {name} was made up")
+        return self.outside.answer(f"{self.name}'s {name}", self.outside.TEXT, "")
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if not self.outside.answer(f"{self.name} has the header {{}}", bool, about=name.lower()):
+            return default
+        return self.outside.answer(f"{self.name}'s header {{}}", self.outside.TEXT, about=name.lower())
+
+    def __contains__(self, name: str) -> bool:
+        return self.get(name) is not None
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name.lower())
+        return self.get(name)
+
+    def __getattr__(self, name: str) -> Any:
+        self.outside.decline("listing a response's headers")
+
+    def __iter__(self) -> Any:
+        return self.keys()
+
+
+class Sent:
+    """The request that a response or an error refers to. One whose address is plainly wrong is not sent."""
+
+    def __init__(self, outside: Outside, method: str, url: Any, may_be_relative: bool = False) -> None:
+        self.outside, self.method, self.url = outside, method.upper(), url
+        if isinstance(url, str) and not may_be_relative:
+            is_whole = url.startswith(("http://", "https://")) and len(url) > len("https://")
+            if not is_whole and outside.is_known(url):
+                outside.decline("a request with such an address")
+            outside.assume(is_whole)
+
+    def __getattr__(self, name: str) -> Any:
+        self.outside.decline("this part of a request")

@@ -1,0 +1,75 @@
+"""The HTTP client `requests`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from svm.languages.python.adapters.replies import ASSUMPTION, Reply, Sent
+from svm.languages.python.host.adapting import Adapter
+from svm.languages.python.host.outside_world import Outside
+
+
+def _stand_ins(outside: Outside) -> None:
+    import json
+
+    import requests
+
+    class Response(requests.Response):  # type: ignore[misc]
+        _content_consumed = True
+
+        def __init__(self, request: Any, timeout: Any) -> None:
+            failures = {"cannot connect": lambda: requests.ConnectionError("cannot connect", request=request)}
+            if timeout is not None:
+                failures["times out"] = lambda: requests.ReadTimeout("timed out", request=request)
+            self.headers, self.request = Reply(outside, failures), request
+            self.status_code = self.headers.status
+
+        def raise_for_status(self) -> None:
+            if self.status_code >= 400:
+                outside.throw(requests.HTTPError("the status is an error", response=self))
+
+        @property
+        def text(self) -> Any:
+            return self.headers.text()
+
+        @property
+        def _content(self) -> Any:
+            return self.text.encode()
+
+        def json(self, **options: Any) -> Any:
+            try:
+                return json.loads(self.text, **options)
+            except json.JSONDecodeError as error:
+                outside.throw(requests.JSONDecodeError(error.msg, error.doc, error.pos))
+
+        def close(self) -> None:
+            pass
+
+        def __getattr__(self, name: str) -> Any:
+            if name in ("url", "reason"):
+                return self.headers.detail(name)
+            if name in ("cookies", "raw", "connection", "encoding", "elapsed", "history", "_next"):
+                outside.decline("this part of a response")
+            raise AttributeError(f"'Response' object has no attribute {name!r}")
+
+    @outside.models(requests.api, "request")
+    def request(method: str, url: Any, **options: Any) -> Response:
+        known = (
+            "params data headers cookies files auth timeout allow_redirects proxies stream verify cert json"
+        )
+        if any(name not in known.split() for name in options):
+            outside.decline("a request with such options")
+        return Response(Sent(outside, method, url), options.get("timeout"))
+
+    @outside.stands_in(requests.Session, "request")
+    def request_in_session(session: Any, method: str, url: Any, **options: Any) -> Response:
+        return request(method, url, **options)
+
+    @outside.stands_in(requests.Session, "send")
+    def send(session: Any, request: Any, **options: Any) -> Response:
+        return Response(request, options.get("timeout"))
+
+
+ADAPTER = Adapter(
+    stand_ins=_stand_ins, uses=(Reply, Sent), assumption=ASSUMPTION, usual=("requests.exceptions.HTTPError",)
+)

@@ -1,0 +1,84 @@
+"""The standard library's HTTP client."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from svm.languages.python.adapters.replies import ASSUMPTION, Reply, Sent
+from svm.languages.python.host.adapting import Adapter
+from svm.languages.python.host.outside_world import Outside
+
+
+def _stand_ins(outside: Outside) -> None:
+    import urllib.error
+    import urllib.request
+
+    class Headers(Reply):
+        def __getitem__(self, name: str) -> Any:
+            return self.get(name)
+
+        def get_content_charset(self, failobj: Any = None) -> Any:
+            return "utf-8" if outside.answer(f"{self.name} names its charset", bool) else failobj
+
+    class Response:
+        def __init__(self, url: Any, may_be_late: bool) -> None:
+            refusal = ConnectionRefusedError(111, "Connection refused")
+            failures: dict[str, Any] = {"cannot connect": lambda: urllib.error.URLError(refusal)}
+            if may_be_late:
+                failures["times out"] = lambda: TimeoutError("timed out")
+            self.asked = Sent(outside, "GET", url).url
+            self.headers = Headers(outside, failures)
+            self.status = self.code = self.headers.status
+            self.unread: bytes | None = None
+
+        def read(self, size: int | None = None) -> Any:
+            data = self.headers.text().encode() if self.unread is None else self.unread
+            is_whole = size is None or size < 0
+            self.unread = b"" if is_whole else data[size:]
+            return data if is_whole else data[:size]
+
+        def getcode(self) -> int:
+            return self.status
+
+        def geturl(self) -> Any:
+            return self.url
+
+        def info(self) -> Headers:
+            return self.headers
+
+        def getheader(self, name: str, default: Any = None) -> Any:
+            return self.headers.get(name, default)
+
+        def __enter__(self) -> Self:
+            return self
+
+        def close(self, *error: object) -> None:
+            self.unread = b""
+
+        __exit__ = close
+
+        def __iter__(self) -> Any:
+            outside.decline("reading a response by lines")
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in ("url", "reason"):
+                outside.decline("this part of a response")
+            return self.headers.detail(name)
+
+    class Refusal(urllib.error.HTTPError):
+        def __init__(self, response: Response) -> None:
+            self.code, self.msg, self.filename = response.status, "", response.asked
+            self.hdrs, self.fp = response.headers, response  # type: ignore[assignment]
+            self.read, self.close, self.url = response.read, response.close, response.asked  # type: ignore[method-assign,assignment]
+
+    Refusal.__name__ = Refusal.__qualname__ = "HTTPError"
+
+    @outside.stands_in(urllib.request, "urlopen")
+    def open_url(url: Any, data: Any = None, timeout: Any = None, **options: Any) -> Response:
+        response = Response(getattr(url, "full_url", url), may_be_late=timeout is not None)
+        if response.status >= 300:
+            outside.throw(Refusal(response))
+        return response
+
+
+ADAPTER = Adapter(stand_ins=_stand_ins, uses=(Reply, Sent), assumption=ASSUMPTION)

@@ -1,0 +1,90 @@
+"""The inputs and queries of frameworks. A real run with the real library confirms each failure."""
+
+import pytest
+
+from tests.tui.cli.running import symdb_process, write
+
+MODELS = """
+from django.db import models
+class Order(models.Model):
+    quantity = models.PositiveIntegerField(default=1)
+    note = models.CharField(max_length=5, null=True)
+    def bug_share(self): return 100 // (self.quantity - 737)
+    def safe_share(self): return 100 // (self.quantity + 1)
+"""
+VIEWS = """
+from django.http import HttpResponse
+from shop.models import Order
+def bug_page(request):
+    return HttpResponse(100 // (len(request.GET.get("page", "a")) - 3))
+def bug_note(request):
+    order = Order.objects.filter(quantity=2).first()
+    return HttpResponse(order.note.upper() if order else "")
+def safe_count(request):
+    return 100 // (Order.objects.count() + 1)
+"""
+ALCHEMY = """
+from sqlalchemy import select
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+class Base(DeclarativeBase): pass
+class User(Base):
+    __tablename__ = "user"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    age: Mapped[int]
+def bug_get(session: Session, key: int): return session.get(User, key).age
+def bug_first(session: Session):
+    user = session.scalars(select(User)).first()
+    return 100 // (user.age - 737) if user else 0
+def bug_query(session: Session): return session.query(User).all()[0]
+def safe_get(session: Session, key: int):
+    user = session.get(User, key)
+    return user and user.age
+"""
+PYDANTIC = """
+from pydantic import BaseModel, Field, field_validator
+class Line(BaseModel):
+    quantity: int = Field(ge=0, le=9)
+    name: str = "a"
+    @field_validator("quantity")
+    @classmethod
+    def odd(cls, value):
+        if value % 2 == 0:
+            raise ValueError("even")
+        return value
+def bug_seven(line: Line): return 1 // (line.quantity - 7)
+def safe_even(line: Line): return 1 // (line.quantity - 4) // (line.quantity - 11)
+"""
+COMMANDS = """
+import click
+@click.command()
+@click.argument("name")
+@click.option("--loud/--quiet")
+def bug_greet(name, loud): return name[0] if loud else name
+@click.command()
+@click.option("--size", type=click.Choice(["s", "m"]), default="s")
+def safe_size(size): return {"s": 1, "m": 2}[size]
+"""
+PROJECTS = {
+    "django": {
+        "manage.py": "import os\nos.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')\n",
+        "settings.py": "INSTALLED_APPS = ['shop']\nSECRET_KEY = 'a'\n",
+        "shop/__init__.py": "",
+        "shop/models.py": MODELS,
+        "shop/views.py": VIEWS,
+    },
+    "sqlalchemy": {"shop/users.py": ALCHEMY},
+    "pydantic": {"shop/lines.py": PYDANTIC},
+    "click": {"shop/commands.py": COMMANDS},
+}
+
+
+@pytest.mark.parametrize("files", PROJECTS.values(), ids=PROJECTS)
+def test_bugs_are_confirmed_and_the_rest_is_verified(tmp_path, files):
+    for name, text in files.items():
+        write(tmp_path / name, text)
+    results = symdb_process("check", "shop", "--json", "--timeout", 30, cwd=tmp_path).json["results"]
+    named = [each for each in results if "bug_" in each["function"] or "safe_" in each["function"]]
+    assert len(named) == sum(text.count("def bug_") + text.count("def safe_") for text in files.values())
+    for result in named:
+        assert result["verdict"] == ("failed" if "bug_" in result["function"] else "verified"), result
+        assert all(failure["confirmed"] for failure in result["failures"])
