@@ -36,7 +36,7 @@ build/evm/node_modules/solc:
 	mkdir -p build/evm
 	npm install --prefix build/evm --no-package-lock --no-audit --no-fund --silent solc@0.8.39
 
-# BUGS and MINEPUMP name folders; docs/benchmarks.md says which.
+# BUGS, MINEPUMP and APPS name folders; docs/benchmarks.md says which.
 BUGS ?= tests/data/python
 bench: $(READY) .venv-crosshair/bin/crosshair .venv-atheris/.installed
 	$(BIN)/python tests/benchmarks/speed.py --crosshair .venv-crosshair/bin/python --bugs "$(BUGS)" \
@@ -44,6 +44,8 @@ bench: $(READY) .venv-crosshair/bin/crosshair .venv-atheris/.installed
 	$(BIN)/python tests/benchmarks/concrete.py
 	$(BIN)/python tests/benchmarks/growth.py
 	$(BIN)/python tests/benchmarks/parsers.py --atheris .venv-atheris/bin/python
+	$(BIN)/python tests/benchmarks/python_verdicts.py tests/benchmarks/programs/branches
+	$(if $(APPS),$(BIN)/python tests/benchmarks/applications.py $(APPS))
 
 # Installs the broken and the fixed release of each package under SHIPPED.
 SHIPPED ?= build/shipped
@@ -68,5 +70,5 @@ lint: $(READY)
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev,dask]'
-	$(BIN)/python -m compileall -q svm serialization tui
+	$(BIN)/python -m compileall -q svm serialization symdb_recorder tui
 	touch $@
