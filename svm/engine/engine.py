@@ -9,6 +9,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 from typing import Protocol
 
 from attrs import frozen
@@ -41,6 +42,7 @@ _EFFORT_STEP = 8
 _MAX_EFFORT = 512
 _RETRY_SHARE = 0.25
 _SECONDS_BEFORE_RETRIES = 0.5
+_OPEN_STATES_LOOKED_AT, _SHORT_INPUT = 200, 12
 _SHARE_BEFORE_PROVING = 0.1
 _PATIENCE_SHARE, _LEAST_PATIENCE = 0.04, 0.25
 WORK_A_SECOND = 5_000
@@ -250,6 +252,11 @@ class Engine:
     def may_prove(self) -> bool:
         """Whether every path so far was exact and none failed."""
         return not (self.inexact or self._has_failed)
+
+    def looks_finite(self) -> bool:
+        """Whether the program itself keeps its inputs short on the open paths, so that they will run out."""
+        some = list(islice(self.analyzer.frontier, _OPEN_STATES_LOOKED_AT))
+        return bool(some) and all(state.path.keeps_sizes_within(_SHORT_INPUT) for state in some)
 
     def doubt(self) -> str | None:
         """Why the paths seen may not be all that there are, or not exact. `None` if they are."""

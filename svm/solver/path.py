@@ -139,6 +139,11 @@ class PathConstraint:
         path.least_size = max(size, self.least_size)
         return path
 
+    def keeps_sizes_within(self, most: int) -> bool:
+        """Whether the path has looked at some input's length, and each such length is at most this."""
+        highest = [self.bounds(subject)[1] for subject in self._facts if is_size(subject)]
+        return bool(highest) and all(each is not None and each <= most for each in highest)
+
     def constraints(self, start: int = 0) -> list[Constraint]:
         """Oldest first, leaving out `start` of them."""
         return list(islice(_linked(self._chain), max(0, self.size - start)))[::-1]

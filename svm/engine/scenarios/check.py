@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
 # These are shares of the timeout.
-_QUICK_INDUCTION_SHARE, _INDUCTION_SHARE = 0.03, 0.4
+_QUICK_INDUCTION_SHARE, _INDUCTION_SHARE, _FINISHING_SHARE = 0.03, 0.4, 0.5
 _FOLLOWING_SHARE, _SHARE_AFTER_EXTREME = 0.25, 0.2
 _LONGEST_QUICK_INDUCTION, _LONGEST_AFTER_EXTREME = 0.3, 2.0
 _SECONDS_TO_FOLLOW = 0.3
@@ -359,6 +359,8 @@ class Check:
         merger = Merger(engine.is_unreached)
         self.portfolio = Portfolio(engine, self, merger, self._visit_real_failure)
         self.portfolio.scout()
+        if self._is_open and engine.may_prove and engine.looks_finite():
+            engine.take_turn(self, _FINISHING_SHARE * timeout)
         self._induct(_INDUCTION_SHARE * timeout)
         if self._is_open:
             self.portfolio.run(until=self._good_enough_at)

@@ -15,3 +15,11 @@ def test_under_a_path_budget_a_slow_machine_gives_the_same_kind_of_proof(tmp_pat
     engine = Engine(oracle.load(tmp_path, source), api.Budget(timeout=60, max_paths=100))
     engine.started -= 5
     assert Check(engine).run().proof == "exhaustion"
+
+
+def test_a_search_looks_finite_only_where_the_code_keeps_its_input_short(tmp_path):
+    for guard, is_finite in (("len(s) > 9", True), ("len(s) < 9", False)):
+        source = f"def f(s: str):\n if {guard}: return\n for c in s:\n  if c == 'a': print()"
+        engine = Engine(oracle.load(tmp_path, source), api.Budget(max_paths=5))
+        engine.run(Check(engine, False, False))
+        assert engine.looks_finite() is is_finite
