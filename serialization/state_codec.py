@@ -61,9 +61,10 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
 
 
 def _least_version(saved: SavedState) -> int:
-    if saved.options.learned not in (None, "{}") or saved.witness.bare_call is not None:
+    options = saved.options
+    if options.learned not in (None, "{}") or options.check_returns or saved.witness.bare_call is not None:
         return 3
-    return 1 if saved.options.concrete is None else 2
+    return 1 if options.concrete is None else 2
 
 
 def decode(data: Json, location: str) -> SavedState:
@@ -138,6 +139,8 @@ def _encode_options(options: Options) -> dict[str, Any]:
         "allow": list(options.allow),
         "heap": options.heap,
     }
+    if options.check_returns:
+        data["check-returns"] = True
     if options.concrete is not None:
         data["concrete"] = options.concrete
     if options.learned is not None:
@@ -168,6 +171,7 @@ def _decode_options(data: Json) -> Options:
         faults=word("faults", "avoid", "report", "store", "ignore"),
         fail_on=tuple(data.get("fail-on", []).strings()),
         allow=tuple(data.get("allow", []).strings()),
+        check_returns=data.get("check-returns", False).boolean(),
         heap=data.get("heap").optional_string(),
         concrete=data.get("concrete").optional_string(),
         learned=data.get("learned").optional_string(),

@@ -65,6 +65,8 @@ class Options:
     """For Micro-SVM."""
     fail_on: tuple[str, ...] = field(default=(), converter=_as_texts)
     allow: tuple[str, ...] = field(default=(), converter=_as_texts)
+    check_returns: bool = False
+    """For Python: whether the target's return annotation is a postcondition."""
     heap: str | None = None
     """For Micro-SVM: the JSON of the heap to start from. `None` means the program's own."""
     concrete: str | None = None
@@ -89,6 +91,7 @@ class Options:
             _check(name, getattr(self, name), _are_pairs(getattr(self, name)), "pairs of a name and a string")
         for name in ("like", "heap", "concrete", "learned"):
             _check(name, getattr(self, name), isinstance(getattr(self, name), str | None), "a string")
+        _check("check_returns", self.check_returns, isinstance(self.check_returns, bool), "True or False")
         depth = self.max_call_depth
         _check("max_call_depth", depth, depth is None or (type(depth) is int and depth >= 0), "a count")
 

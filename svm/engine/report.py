@@ -36,6 +36,7 @@ _JSON_KEYS = (
     "outside",
     "rank",
     "rank_reason",
+    "example",
 )
 
 
@@ -64,6 +65,7 @@ class PathReport:
     outside: tuple[str, ...] = ()
     """What the outside world answers, in words."""
     bare_call: str | None = None
+    example: str | None = None
     rank: Rank | None = None
     """Only a failure has one."""
     rank_reason: str | None = None
@@ -167,11 +169,14 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
         setup=witness.setup,
         outside=witness.outside,
         bare_call=witness.bare_call,
+        example=witness.example,
     )
     if confirm:
         report = _confirmed(program, state, model, witness, report)
     if report.outcome != "failed":
         return report
+    if isinstance(state, TerminalExecutionState) and report.kind == state.outcome.kind:
+        report = evolve(report, message=program.broken_condition(state) or report.message)
     rank, reason, is_only_possible = program.standing(state, witness, report.kind, report.message)
     return evolve(report, rank=rank, rank_reason=reason, is_only_possible=is_only_possible)
 

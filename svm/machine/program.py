@@ -42,6 +42,8 @@ class Witness:
     """What the outside world answers, in words that follow "when"."""
     bare_call: str | None = None
     """Where `setup` also stands in for the outside world: the rest of it, for people to read."""
+    example: str | None = None
+    """A line to paste into the user's own test, so that it tries these inputs."""
 
 
 Rank: TypeAlias = Literal["ordinary", "extreme", "speculative"]
@@ -182,6 +184,10 @@ class Program(ABC):
         """The rank of a failure on these inputs."""
         return Standing()
 
+    def broken_condition(self, state: TerminalExecutionState) -> str | None:
+        """If the path failed by breaking a contract: a sentence that quotes the condition."""
+        return None
+
     def options_to_save(self) -> Options:
         """Options under which the target has these same inputs, wherever it is loaded."""
         return self.options
@@ -200,6 +206,10 @@ class Program(ABC):
 
     def left_out(self) -> str | None:
         """Inputs that the target takes but that no path stands for. With any, nothing is `verified`."""
+        return None
+
+    def why_no_input_fits(self) -> str | None:
+        """The reason to give if every path is dropped, unless that can only be the fault of an option."""
         return None
 
     def suspicion(self) -> Suspicion | None:

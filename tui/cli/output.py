@@ -92,6 +92,7 @@ def path_details(path: PathReport) -> list[str]:
     agreement = ["ends the same way"] if path.confirmed else []
     rows = {
         "call": [path.call_text] if path.call_text else (),
+        "paste": [path.example] if path.example and path.outcome == "failed" else (),
         "when": path.outside,
         "inputs": [inputs] if inputs and not (path.call or path.setup) else (),
         "where": where,

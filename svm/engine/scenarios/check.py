@@ -292,9 +292,11 @@ class Check:
             reason = (
                 f"possible {self._headline(first)} ({cause or 'its ordinary path was not followed in time'})"
             )
-        elif reason is None:
-            if not self._exhaustive.paths and not self.proved:
+        elif reason is None and not self._exhaustive.paths and not self.proved:
+            reason = program.why_no_input_fits()
+            if reason is None:
                 raise InputError(f"{program.target}: the assumptions leave no path at all")
+        elif reason is None:
             verdict = "verified"
             reason = "proved by induction" if self.proved else "every path was explored, and none fails"
         elif self._refusal is not None:

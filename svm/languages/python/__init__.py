@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from svm.languages.python.host.discovery import functions
 from svm.machine.program import Program
 from svm.options import Options, Target
@@ -13,4 +15,7 @@ def load(target: Target, options: Options) -> Program:
     from svm.languages.python.guessing import with_best_guesses
     from svm.languages.python.program import PythonProgram
 
-    return with_best_guesses(lambda guesses: PythonProgram(target, options, guesses))
+    program = with_best_guesses(lambda guesses: PythonProgram(target, options, guesses))
+    if options.alias is None and options.learned is None and program.sharing_matters():
+        return PythonProgram(target, evolve(program.options_to_save(), alias="all"))
+    return program

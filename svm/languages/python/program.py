@@ -15,6 +15,7 @@ from svm.confinement import process
 from svm.errors import InputError
 from svm.ir.function import UNSET, Function
 from svm.languages.python.adapters.asking import Asking
+from svm.languages.python.contracts.project import Contracts, broken_condition
 from svm.languages.python.display import PythonDisplay, view_of
 from svm.languages.python.host import runner
 from svm.languages.python.host.importer import load_module
@@ -106,15 +107,19 @@ class PythonProgram(Program):
         self.routines = Routines(lower, self.classes, self.loaded.world.text_of)
         if target.function is None:
             raise InputError(f"{target.location}: name a function, as in {target.location}::NAME")
+        self.contracts = Contracts(self.loaded, options)
         self.types = Types(
             self.loaded, options, harness.Specimens(self), Knowledge(self.loaded, saved, guesses)
         )
+        self.types.has_contract = lambda function: self.contracts.of(function) is not None
         self.outside = Asking(self.types, lambda: self.callee.function)
         self.outside.define()
         self.callee = Callee(self.types, target.function)
         self.outside.is_on = not self.callee.has_fixed_world
         self.function = self._function()
-        self.entry = harness.build_entry(self.callee, self.function.span)
+        self.contracts.take_target(self.callee)
+        self.function.meta.keeps_last_frame = bool(self.contracts.given) and not self.function.meta.makes
+        self.entry = harness.build_entry(self.callee, self.function.meta)
         self.display = PythonDisplay(self.loaded)
         self.runner = PythonRunner(self.loaded, options)
         # A summary forgets how deep the calls are.
@@ -126,13 +131,20 @@ class PythonProgram(Program):
 
         return PythonAuditor(self, self.callee, self.outside, partial(PythonProgram, self.target))
 
-    def mutator(self, seed: int) -> Mutator:
+    def mutator(self, seed: int) -> Mutator | None:
         from svm.languages.python.guides.mutator import PythonMutator
 
-        return PythonMutator(self, self.callee, seed)
+        is_drawn = any(one.shape.is_drawn for one in self.callee.inputs)
+        return None if is_drawn else PythonMutator(self, self.callee, seed)
 
     def suspicion(self) -> Suspicion | None:
         return suspicion_of(self.callee, self.function.meta.definition.node, self.outside.has_stood_in)
+
+    def sharing_matters(self) -> bool:
+        """Whether a contract says how containers change, and two of their items could be one container."""
+        shapes = [one.shape for one in self.callee.inputs] if self.contracts.speaks_of_changes else []
+        parts = [part for shape in shapes for part in shape.parts()]
+        return any(part.mutable and part.classes[0].__module__ == "builtins" for part in parts)
 
     def asks_outside(self) -> bool:
         return self.outside.has_stood_in
@@ -202,7 +214,7 @@ class PythonProgram(Program):
         return dict(self.types.learning.guesses)
 
     def notes(self) -> list[str]:
-        return [*self.loaded.notes, *self.types.learning.knowledge.skipped]
+        return [*self.loaded.notes, *self.types.learning.knowledge.skipped, *self.contracts.notes]
 
     def compile_expression(self, text: str, frame: Frame, names: Sequence[str], condition: bool) -> Function:
         routine = frame.function.meta
@@ -227,11 +239,21 @@ class PythonProgram(Program):
     def standing(self, state: ExecutionState, witness: Witness, kind: str | None, message: str) -> Standing:
         return standing_of(self.callee, state.memory, witness, kind, message)
 
+    def broken_condition(self, state: TerminalExecutionState) -> str | None:
+        return broken_condition(state.memory, state.outcome)
+
     def left_out(self) -> str | None:
         routine = self.function.meta
         if routine.makes and not self.callee.drive and not routine.was_resumed:
             return "its decorator does not run the generator; check a function that uses it"
         return next(iter(self.types.left_out), None)
+
+    def why_no_input_fits(self) -> str | None:
+        if self.options.assume or not (self.contracts.given or self.callee.has_fixed_world):
+            return None
+        has_objects = self.options.objects == "constructed" and self.callee.how in ("method", "get")
+        hint = "; objects are as their constructors make them, so try --objects any" if has_objects else ""
+        return f"no input meets its preconditions{hint}"
 
     def guard(self) -> str:
         return process.description()
@@ -253,6 +275,7 @@ class PythonProgram(Program):
             f"objects are of imported classes, {objects}",
             *self.types.assumptions(),
             *self.callee.assumptions(),
+            *self.contracts.assumptions(),
             *self.options.assume,
             "standard output can encode any text, even a lone surrogate",
             "globals are as the import left them and are no input, and caches start empty,"

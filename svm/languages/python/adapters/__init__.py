@@ -18,7 +18,10 @@ ADAPTERS_BY_MODULE: dict[str, tuple[str, ...]] = {
     "argparse": ("argparse",),
     "click": ("click",),
     "unittest.mock": ("mock",),
+    "hypothesis": ("hypothesis",),  # It comes first, since it gives some of a test's parameters.
     "builtins": ("pytest",),  # A test module need not import pytest.
+    "icontract": ("icontract",),
+    "deal": ("deal",),
     "pydantic_core": ("pydantic",),
     "django": ("django", "django_orm"),
     "sqlalchemy.orm": ("sqlalchemy",),

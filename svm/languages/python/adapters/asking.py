@@ -48,6 +48,7 @@ from svm.terms.term import Value
 _CELL = Loose([Between(-(2**63), 2**63 - 1), OUTSIDE_TEXT, NONE], "a column's value")
 _LARGEST_SHIPPED_FILE = 2**20
 _LONGEST_TOLD = 300
+_ASSUMED_OF_TEXT_SENT = "text that is handed to the outside world has no lone surrogate"
 
 
 class _Asked(NamedTuple):
@@ -94,6 +95,7 @@ class Asking:
         """By the id of what it replaces: the adapter, that very thing, and the stand-in."""
         self._readers: dict[str, tuple[str, Callable[[], Any]]] = {}
         """The same by the name of an attribute of `sys`."""
+        self._model_finders: list[Callable[[Any], Callable[..., Any] | None]] = []
         self._defined: set[str] = set()
         self._real_libraries: set[str] = set()
         self._shapes: dict[str, Shape] = {}
@@ -103,6 +105,7 @@ class Asking:
         """Take in the adapters that the world has gained."""
         if self._types.edition == FIRST_EDITION:
             return
+        self._model_finders = [each.model for each in self._world.adapters.values() if each.model]
         for name, adapter in list(self._world.adapters.items()):
             self._real_libraries.update(adapter.runs_for_real)
             if name not in self._defined and adapter.stand_ins is not None:
@@ -171,7 +174,7 @@ class Asking:
         """What the VM calls in the place of this host callable, if anything."""
         found = self._stand_ins.get(id(function))
         if found is None:
-            return None
+            return next(filter(None, (find(function) for find in self._model_finders)), None)
         if isinstance(found[2], FunctionType) and svm.function.meta is python_of(svm).routines.of(found[2]):
             return None  # A model may fall back on what it replaces.
         return self._use(svm, found[0], found[2])
@@ -199,7 +202,8 @@ class Asking:
     def _note_use(self, svm: SVM, name: str) -> None:
         assumption = self._world.adapters[name].assumption
         if assumption is not None and name not in svm.get(_USED):
-            self._types.notes[assumption], self.has_stood_in = None, True
+            self._types.notes |= dict.fromkeys((assumption, _ASSUMED_OF_TEXT_SENT))
+            self.has_stood_in = True
             svm.set(_USED, (*svm.get(_USED), name))
 
     def _answer(

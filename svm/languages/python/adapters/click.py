@@ -27,9 +27,25 @@ def _stand_ins(outside: Outside) -> None:
         print("" if message is None else message, file=file)
 
 
+def _callback_of(stored: Any) -> tuple[str, Any] | None:
+    """The function behind a click command, and the attributes that lead to it.
+
+    Calling the command itself would parse a command line.
+    """
+    if not any(
+        (base.__module__, base.__name__) == ("click.core", "Command") for base in type(stored).__mro__
+    ):
+        return None
+    path, function = ".callback", stored.callback
+    # The wrappers that pass a context need a running command, so the context becomes an input.
+    while getattr(function, "__globals__", {}).get("__name__") == "click.decorators":
+        path, function = f"{path}.__wrapped__", function.__wrapped__
+    return path, function
+
+
 def _prepare_call(callee: Callee) -> None:
-    command = callee.command
-    if command is None or callee.path.endswith(".__wrapped__"):
+    command = callee.wrapper
+    if _callback_of(command) is None or callee.path.endswith(".__wrapped__"):
         return  # It takes a context, which its parent command fills in.
     shapes = {each.name: _shape(callee.types, each) for each in command.params if each.expose_value}
     callee.supplied |= {name: shape for name, shape in shapes.items() if shape is not None}
@@ -111,6 +127,7 @@ def _command_line(command: Any, values: dict[str, Any]) -> list[str]:
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    inner_function=_callback_of,
     prepare_call=_prepare_call,
     usual=tuple(f"click.exceptions.{name}" for name in ("ClickException", "Abort", "Exit")),
 )

@@ -30,6 +30,7 @@ def _stand_ins(outside: Outside) -> None:
             self.name, self.content = name, None if shipped is True else shipped
             self.kind: str | None = folder if shipped is True else None
             self.writer: Any = None
+            self.lost_line_ends = False
             if self.content is not None:
                 self.kind = file
 
@@ -56,17 +57,20 @@ def _stand_ins(outside: Outside) -> None:
             self.must_be_closed()
             if outside.answer("{} cannot be changed", bool, about=self.name):
                 self.fail(errno.EACCES)
-            self.kind, self.content = kind, content
+            self.kind, self.content, self.lost_line_ends = kind, content, False
             changes.append(self)
 
         def read(self, as_bytes: bool, translates: bool = False) -> Any:
             content: Any = self.content
+            if self.lost_line_ends and not translates:
+                outside.mark("a file that was read as text may have had other line ends")
             if content is None:
                 question = "the content of {}" if as_bytes else "the text of {}"
                 content = self.content = outside.answer(
                     question, bytes if as_bytes else outside.TEXT, about=self.name
                 )
                 # Unknown text that keeps its carriage returns stands for all translated text, and more.
+                self.lost_line_ends = translates
                 translates = translates and outside.is_real
             if isinstance(content, bytes) != as_bytes:
                 content = content.encode() if as_bytes else content.decode()

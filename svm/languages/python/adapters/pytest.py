@@ -44,6 +44,8 @@ def _prepare_call(callee: Callee) -> None:
     listed = _listed_values(callee)
     fixtures = _Fixtures(callee)
     for parameter in callee.parameters[callee.owner is not None :]:
+        if parameter.name in callee.supplied:
+            continue
         if parameter.name in listed:
             callee.supplied[parameter.name] = _like(callee, listed[parameter.name])
         elif parameter.default is parameter.empty and (value := fixtures.value(parameter.name)) is not None:
@@ -103,8 +105,6 @@ class _Fixtures:
         if module is None:
             if name in _BUILT_IN_FIXTURES:
                 return _BUILT_IN_FIXTURES[name]()
-            if any("hypothesis" in key for key in vars(self._callee.callable)):
-                return None
             raise InputError(
                 f"{self._callee.qualname}: only pytest itself can give the fixture {name}; use --arg"
             )

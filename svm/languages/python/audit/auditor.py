@@ -50,6 +50,8 @@ class PythonAuditor:
         self._outside = outside
         self._loaded = callee.types.loaded
         self._conditions = Conditions(program, vars(self._loaded.module))
+        for one in callee.inputs:
+            one.shape.samples()  # They take too long for a child to make.
         if callee.drive in ("await", "async list"):
             importlib.import_module("asyncio")  # Each child would spend its time on importing it.
 

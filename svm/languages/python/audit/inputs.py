@@ -72,7 +72,7 @@ class MadeUpCalls:
 
     def _shared(self, one: Input, made: dict[str, Any]) -> Any:
         """Now and then an earlier argument of the same type, where `--alias` lets them be one object."""
-        if self._callee.types.options.alias == "none" or not self._scalars.one_in(5):
+        if self._callee.types.options.alias == "none" or one.shape.is_drawn or not self._scalars.one_in(5):
             return None
         hint = self._hint(one)
         for other in self._callee.inputs:
@@ -104,6 +104,8 @@ class MadeUpCalls:
 
     def _value(self, one: Input) -> Any:
         hint, default = self._hint(one), self._parameters[one.name].default
+        if one.shape.is_drawn and one.shape.samples():
+            return self._scalars.chance.choice(one.shape.samples())
         if one.name in self._callee.supplied or one.name in self._callee.types.learning.knowledge.used:
             return self._within_shape(one)
         if one.name in self._callee.types.hints:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -60,6 +61,7 @@ class Watcher(Observer):
     def __init__(self, callee: Callee, conditions: Conditions, watch: Watch, assume: tuple[str, ...]) -> None:
         self._code = callee.function.__code__
         self._conditions, self._watch, self._assume = conditions, watch, assume
+        self._loaded, self._fewest_callers = callee.types.loaded, sys.maxsize
         self._arrived = False
         self._variables: dict[str, Any] = {}
         self._footprints = RealFootprints(callee.types.loaded, self._code) if watch.footprints else None
@@ -95,11 +97,19 @@ class Watcher(Observer):
 
     def _on_line(self, frame: FrameType, event: str, _: Any) -> Any:
         goal, code = self._watch.goal, frame.f_code
-        if event == "return" and code is self._code:
+        if event == "return" and code is self._code and self._is_outermost(frame):
             self._variables = dict(frame.f_locals)  # The outermost call returns last.
         if goal is not None and event == "line" and (code.co_filename, frame.f_lineno) == goal[:2]:
             self._note_arrival(dict(frame.f_locals))
         return self._on_line
+
+    def _is_outermost(self, frame: FrameType) -> bool:
+        """A postcondition may call the target again, after the call that counts has returned."""
+        if not self._loaded.stage.around_call:
+            return True
+        callers = sum(self._loaded.owns(each.f_code.co_filename) for each, _ in traceback.walk_stack(frame))
+        self._fewest_callers = min(self._fewest_callers, callers)
+        return callers == self._fewest_callers
 
     def _note_arrival(self, variables: dict[str, Any]) -> None:
         goal = self._watch.goal

@@ -82,7 +82,7 @@ class Round:
         runner.set_limits(self._callee.types.options)
         for values in (*corpus.inputs["step"], *corpus.inputs["return"]):
             self._lend(values)
-        with runs.timed():
+        with self._callee.types.loaded.stage.run(), runs.timed():
             yield from self._catch_up()
             # The last seeds are the most usual, and of two inputs that take a step, the first is kept.
             usable = [(position, seed) for position, seed in enumerate(seeds) if seed is not None][::-1]

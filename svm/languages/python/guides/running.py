@@ -102,17 +102,19 @@ class Runs:
         if not self._is_positional:
             args, keywords = self._spread(args)
         function, drive = self._callee.callable, self._callee.drive
-        sys.settrace(self._tracer.trace)
         try:
-            result = function(*args, **keywords)
-            if drive is not None:
-                _drive(drive, result)
+            with self._callee.types.loaded.stage.call():
+                sys.settrace(self._tracer.trace)
+                try:
+                    result = function(*args, **keywords)
+                    if drive is not None:
+                        _drive(drive, result)
+                finally:
+                    sys.settrace(None)
         except MemoryError:
             return None
         except BaseException as error:
             return Ending(error)
-        finally:
-            sys.settrace(None)
         return _RETURNED
 
     def _spread(self, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 from collections.abc import Callable, Mapping
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import field, frozen
@@ -13,6 +13,8 @@ from attrs import field, frozen
 from svm.languages.python.host.outside_world import Outside
 
 if TYPE_CHECKING:
+    from svm.languages.python.contracts.conditions import Contract
+    from svm.languages.python.host.module_table import World
     from svm.languages.python.inputs.subclasses import Types
     from svm.languages.python.target.callee import Callee
     from svm.languages.python.values.shapes import Shape
@@ -47,8 +49,16 @@ class Adapter:
     """The same for a real exception whose class does not tell, given the frame that raised it."""
     shape: Callable[[Types, type], Shape | None] | None = None
     """The shape of the inputs of one of the library's classes, or of a subclass."""
+    inner_function: Callable[[Any], tuple[str, Any] | None] | None = None
+    """For a target that the library has wrapped: the attributes that lead to the function, and that."""
+    is_no_target: Callable[[Any], bool] | None = None
+    """Whether a function is only there for the library to call, so that a whole file's check skips it."""
     prepare_call: Callable[[Callee], None] | None = None
     """Sees a target before its inputs are chosen, and may say what they are and how it is called."""
+    model: Callable[[Any], Callable[..., Any] | None] | None = None
+    """What the VM calls in the place of a callable that `stand_ins` cannot name, such as a closure."""
+    contract: Callable[[FunctionType, World], Contract | None] | None = None
+    """The contract that a function checks, if it is one of the library's wrappers."""
     start: Callable[[tuple[str, ...]], None] | None = None
     """What has to run before a project that uses the library can be imported, given its folders."""
     start_text: Callable[[tuple[str, ...]], list[str]] | None = None

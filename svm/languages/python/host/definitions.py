@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 from svm.errors import InputError
 
@@ -22,6 +23,10 @@ class Definition(NamedTuple):
     file: str
     class_name: str | None
     """The innermost enclosing class, which mangles private names."""
+
+
+UNWRITTEN: WeakKeyDictionary[FunctionType, Definition] = WeakKeyDictionary()
+"""The functions that symdb has made from parts of a file's text, such as a condition in a docstring."""
 
 
 def file_of(function: FunctionType) -> str:
@@ -54,6 +59,8 @@ def _definitions(file: str, text: str) -> dict[tuple[int, str], list[Definition]
 
 def find_definition(function: FunctionType, text_of: Callable[[str], str]) -> Definition | None:
     """A function's syntax tree, if it has one. `text_of(file)` gives the text that it was imported from."""
+    if function in UNWRITTEN:
+        return UNWRITTEN[function]
     code, file = function.__code__, file_of(function)
     try:
         found = _definitions(file, text_of(file)).get((code.co_firstlineno, code.co_name), [])

@@ -79,8 +79,11 @@ def function_names(loaded: Loaded) -> list[str]:
         return []
     names = dict.fromkeys(_definitions(ast.parse(read_source(loaded.file)).body, ""))
     found = {name: _lookup(loaded, name) for name in names}
+    tests = [each.is_no_target for each in loaded.world.adapters.values() if each.is_no_target]
     return [
-        name for name, (owner, value) in found.items() if _is_function(value) and not _is_test_case(owner)
+        name
+        for name, (owner, value) in found.items()
+        if _is_function(value) and not _is_test_case(owner) and not any(test(value) for test in tests)
     ]
 
 

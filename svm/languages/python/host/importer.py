@@ -8,7 +8,7 @@ import sys
 import traceback
 from types import ModuleType
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from svm.environments import Environment
 from svm.errors import InputError
@@ -18,6 +18,7 @@ from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime
 from svm.languages.python.host.module_table import IMPORT_SECONDS, World
 from svm.languages.python.host.setups import Setup, base_of_setup, recorded_setup
+from svm.languages.python.host.staging import Stage
 
 _worlds: dict[tuple[tuple[str, ...], Environment | None, Setup], World] = {}
 """The newest world of each project, by roots, environment and set-up. It is kept so that imports run once."""
@@ -35,6 +36,7 @@ class Loaded:
     places: tuple[str, ...]
     """The package's folders, each ending in a separator, or its one file."""
     notes: tuple[str, ...] = ()
+    stage: Stage = Factory(Stage)
 
     def owns(self, file: str) -> bool:
         """Whether a file, or a code object's `co_filename`, is in the target's top-level package."""

@@ -140,9 +140,9 @@ class World:
 
     def load_adapters(self) -> None:
         """Call this outside `active`, since it imports modules of ours."""
-        for library, names in adapter_files().items():
-            if self.module(library) is not None:
-                self.adapters |= {name: adapter_named(name) for name in names}
+        listed = adapter_files().items()
+        names = [name for library, names in listed if self.module(library) is not None for name in names]
+        self.adapters = {name: adapter_named(name) for name in names} | self.adapters
 
     def text_of(self, file: str) -> str:
         """A file's text as it was first read, since its module keeps the code that was imported."""

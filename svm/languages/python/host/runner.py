@@ -16,12 +16,15 @@ from attrs import frozen
 
 from svm.confinement import process
 from svm.languages.python.host.child import ChildRefused, ChildStopped, in_child
+from svm.languages.python.host.definitions import OWN_FOLDER
 from svm.languages.python.host.draws import replaying
 from svm.languages.python.host.graph import is_small
 from svm.languages.python.host.importer import Loaded
+from svm.languages.python.host.intercepting import FORWARDING_FILE
 from svm.languages.python.host.outside_script import Opening, definition, opening_of
 from svm.languages.python.host.outside_world import Outside
 from svm.languages.python.host.rendering import STAND_INS, Names, Renderer, Unwritable
+from svm.languages.python.host.staging import Ruling
 from svm.languages.python.host.witness import call_text, renderer_for
 from svm.machine.program import ConcreteRun, Witness
 from svm.options import FIRST_EDITION, Options
@@ -30,6 +33,7 @@ RUN_SECONDS = 2.0
 _STAND_INS_FILE = "<stand-ins>"
 _MAX_TEXT = 100_000
 _RECURSION_LIMIT = 1000
+_OUR_FILES = ("<call>", FORWARDING_FILE, OWN_FOLDER)
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
 # CPython's words for the limits that every report says it ignores: digits, memory and a machine word.
 _IGNORED_LIMIT = re.compile(
@@ -64,6 +68,8 @@ class Observer:
 
 def classify(loaded: Loaded, cls: type, deliberate: bool, options: Options) -> Literal["raised", "failed"]:
     """How an escaping exception ends a path. The option that names the nearest class decides."""
+    stage = loaded.stage
+    deliberate = issubclass(cls, stage.declared) or (deliberate and not stage.declares_all)
     adapters = () if options.edition == FIRST_EDITION else loaded.world.adapters.values()
     for base in cls.__mro__:
         full_name = f"{base.__module__}.{base.__qualname__}"
@@ -126,20 +132,24 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
     with replaying(draws, list(loaded.world.modules.values()) or [loaded.module]), ExitStack() as outside:
         try:
             _enter(script.opening, scope, outside)
+            outside.enter_context(loaded.stage.run())
             exec(script.setup, scope)
-        except Exception as failure:
+        except (Exception, Ruling) as failure:
             message = f"building the inputs raised {type(failure).__name__}: {_safely(str, failure)}"
             return ConcreteRun("cut", "unsupported", message)
         with observer.watching({name: scope[variable] for name, variable in script.variables.items()}):
             try:
-                if options.max_call_depth is not None:
-                    sys.setprofile(_depth_limit(options.max_call_depth))
-                result = eval(call, scope)
+                with loaded.stage.call():
+                    try:
+                        if options.max_call_depth is not None:
+                            sys.setprofile(_depth_limit(options.max_call_depth))
+                        result = eval(call, scope)
+                    finally:
+                        sys.setprofile(None)
             except MemoryError:
                 raise
             except BaseException as thrown:
                 error = thrown
-            sys.setprofile(None)
     sys.set_int_max_str_digits(0)
     details = observer.details(result, error)
     if error is None:
@@ -202,6 +212,8 @@ def escaped(loaded: Loaded, error: BaseException, options: Options, has_small_in
         frame = own[-1].tb_frame
         file, line = frame.f_code.co_filename, own[-1].tb_lineno or 0
         file = frame.f_globals.get("__file__", file) if file.startswith("<") else file
+    if isinstance(error, Ruling):
+        return error.run if error.run.file else error.run._replace(file=file, line=line)
     met_the_limit = isinstance(error, RecursionError) and not _is_raise(entries[-1])
     if met_the_limit and options.max_call_depth is None and not has_small_inputs:
         return ConcreteRun("cut", "depth", "the real run met Python's recursion limit", file, line)
@@ -245,11 +257,8 @@ def _depth_limit(limit: int) -> Callable[[FrameType, str, Any], None]:
     def count(frame: FrameType, event: str, _: Any) -> None:
         nonlocal active
         code = frame.f_code
-        if (
-            event in ("call", "return")
-            and code.co_filename != "<call>"
-            and code.co_name not in _COMPREHENSIONS
-        ):
+        is_ours = code.co_filename.startswith(_OUR_FILES)
+        if event in ("call", "return") and not is_ours and code.co_name not in _COMPREHENSIONS:
             active += 1 if event == "call" else -1
             if active > limit:
                 raise RecursionError("maximum recursion depth exceeded")

@@ -45,7 +45,7 @@ class Member(NamedTuple):
     """Whether it goes by name, but could go by position."""
 
 
-def _routine_of(svm: SVM, function: Any) -> Routine:
+def routine_of(svm: SVM, function: Any) -> Routine:
     routine = python_of(svm).routines.of(function)
     assert routine is not None
     return routine
@@ -140,7 +140,7 @@ class Constructed(Composite):
         creation = Pending(self.cls, *self._arguments(self.values(place), count))
         later = tuple((name, shape.value(place.field(name))) for name, shape in self.later().items())
         raise Detour(
-            _routine_of(svm, _construct).function,
+            routine_of(svm, _construct).function,
             (Lazy(self, place), creation, later, svm.checkpoint.allocated),
         )
 
@@ -196,6 +196,11 @@ def _construct(lazy: Lazy, creation: Pending, later: tuple[tuple[str, Any], ...]
     except BaseException:
         drop("an input's constructor raised")
     _remember(lazy, instance, start)
+
+
+def is_making_an_input(svm: SVM) -> bool:
+    making = routine_of(svm, _construct).function
+    return any(frame.function is making for frame in svm.frame().stack())
 
 
 @lazy_primitive
@@ -284,7 +289,7 @@ class Answering(Shape):
 
     def create(self, svm: SVM, place: Place) -> Value:
         labels = {"__name__": _SOME_NAME, "__qualname__": _SOME_NAME, "__module__": _SOME_NAME}
-        return Closure(_routine_of(svm, _stub), (), {"_input": Lazy(self, place)}, (), labels=labels)
+        return Closure(routine_of(svm, _stub), (), {"_input": Lazy(self, place)}, (), labels=labels)
 
     def parts(self) -> tuple[Shape, ...]:
         return (self.result,)

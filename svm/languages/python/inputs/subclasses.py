@@ -63,6 +63,7 @@ class Types(Annotations):
         """The adapters' functions that make inputs, by the class that they make."""
         self.blank_classes: set[tuple[str, str]] = set()
         """The modules and names of the libraries' classes whose inputs have only what a constructor gives."""
+        self.has_contract: Callable[[object], bool] = lambda function: False
         self.learning = Learning(self, self, knowledge)
         self._buildable: dict[type, bool] = {}
 
@@ -244,7 +245,9 @@ class Types(Annotations):
                 self.specimen,
                 lambda: {name: self.shape(hint, scope, bindings) for name, hint in to_fill.items()},
             )
-        return Constructed(cls, parameters, self.specimen)
+        made = Constructed(cls, parameters, self.specimen)
+        made.is_transparent &= not self.has_contract(constructor)
+        return made
 
     def _tuple_fields(self, cls: Any, bindings: Bindings) -> list[Shape]:
         defaults = {name: value for name, value in cls._field_defaults.items() if is_plain(value)}

@@ -19,7 +19,7 @@ from svm.languages.python.lowering.names import Variable
 from svm.languages.python.lowering.patterns import Patterns
 from svm.languages.python.runtime import attributes, generators, protocols
 from svm.languages.python.runtime.known_attributes import write_attribute
-from svm.languages.python.runtime.routines import Routine
+from svm.languages.python.runtime.routines import Routine, keep_last_frame
 from svm.languages.python.values.base import MISSING, type_of
 from svm.languages.python.values.exceptions import TRACEBACK
 
@@ -304,6 +304,8 @@ class Statements(Patterns):
             self._return(value)
 
     def _return(self, value: Register) -> None:
+        if self.routine.keeps_last_frame:
+            self.run(keep_last_frame)
         self.code.return_(
             self.run(generators.finish, self.resumption, value) if self.routine.makes else value
         )

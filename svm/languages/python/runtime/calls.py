@@ -104,10 +104,18 @@ def _call_afresh(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywo
         return call(svm, implementation, args, kwargs)
     if type(function) is not FunctionType:
         return _call_object(svm, function, args, kwargs)
-    if (routine := routines.of(function)) is None:
-        return _foreign(svm, function, args, kwargs)
-    if not python_of(svm).outside.replaces(function):
+    contracts = python_of(svm).contracts
+    if (contract := contracts.of(function)) is not None:
+        return contracts.call(svm, function, contract, args, kwargs)
+    if (routine := routines.of(function)) is not None and not python_of(svm).outside.replaces(function):
         routines.unmodelled[function] = routine
+    return call_as_written(svm, function, args, kwargs)
+
+
+def call_as_written(svm: SVM, function: FunctionType, args: Sequence[Value], kwargs: Keywords) -> ValueOrCall:
+    """Calls a function by its source, whatever model or contract it has."""
+    if (routine := python_of(svm).routines.of(function)) is None:
+        return _foreign(svm, function, args, kwargs)
     return _enter(svm, routine, function, args, kwargs)
 
 

@@ -20,6 +20,8 @@ from svm.languages.python.values.base import MISSING, Symbolic
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import HostClasses
 from svm.languages.python.values.running_program import python_of
+from svm.machine.memory import Slot, slot
+from svm.machine.state import Frame
 from svm.machine.svm import SVM
 from svm.terms.term import TooLargeError, Value
 
@@ -28,6 +30,13 @@ if TYPE_CHECKING:
 
 
 Lower: TypeAlias = Callable[["Routine"], Body]
+LAST_FRAME: Slot[Frame | None] = slot("the target's frame at its return", None, is_memo=True)
+"""A path goes on after that to check a contract, but users want to see it end in the target."""
+
+
+def keep_last_frame(svm: SVM) -> None:
+    if svm.depth == 1 and svm.get(LAST_FRAME) is None:
+        svm.set(LAST_FRAME, svm.frame())
 
 
 def mangle(name: str, class_name: str | None) -> str:
@@ -62,6 +71,8 @@ class Routine:
         self.definition, self.globals, self.free, self.makes = definition, scope, tuple(free), makes
         self.lower = lower
         self.was_resumed = False
+        self.keeps_last_frame = False
+        """Whether its returns set `LAST_FRAME`. Set this before its body is lowered."""
         arguments = definition.node.args
         self.parameters = [mangle(name, definition.class_name) for name in parameter_names(arguments)]
         self.positional_only = len(arguments.posonlyargs)

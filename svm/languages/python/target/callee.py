@@ -106,8 +106,10 @@ class Callee:
         """Why callers may never give the inputs that are tried."""
         self.supplied: dict[str, Shape] = {}
         """What an adapter says that parameters are."""
-        self.command: Any = None
-        """The command whose function this is, if any."""
+        self.wrapper: Any = None
+        """What a library has made of the function, such as a command, if that is not what is called."""
+        self.example_line: Callable[[dict[str, str]], str | None] | None = None
+        """Given the text of each input: a line to paste, with which the user's own tests try them."""
         self.command_line: Callable[[dict[str, Any]], list[str]] | None = None
         """Gives the words from which the command makes these arguments."""
         self.has_fixed_world = False
@@ -161,7 +163,8 @@ class Callee:
             cls: Any = stored
             return cls.__new__ if cls.__init__ is object.__init__ else cls.__init__, 1
         if owner is not None and name in ("__init__", "__new__", "__post_init__"):
-            self.how, self.callable = "new", owner
+            owner = receivers.concrete_class(self.types, owner, name)
+            self.how, self.callable, self.path = "new", owner, f"{owner.__qualname__}.{name}"
             if len(self.types.hierarchy.subclasses(owner)) > 1:
                 self.types.notes[
                     f"the object being made is of the class {owner.__qualname__}, not of a subclass"
@@ -177,9 +180,11 @@ class Callee:
             return stored.__func__, isinstance(stored, classmethod)
         if isinstance(stored, property | functools.cached_property):
             self.how, self.callable = "get", stored.fget if isinstance(stored, property) else stored.func
-        elif command := receivers.command_callback(stored):
-            self.command, self.path, self.callable = stored, self.path + command[0], command[1]
-        elif owner is not None:
+            return self.callable, 0
+        finders = [each.inner_function for each in self.types.loaded.world.adapters.values()]
+        if inner := next(filter(None, (find(stored) for find in finders if find)), None):
+            self.wrapper, self.path, self.callable = stored, self.path + inner[0], inner[1]
+        if owner is not None and (inner is None or isinstance(stored, FunctionType)):
             self.how = "method"
         return self.callable, 0
 

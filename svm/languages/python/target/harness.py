@@ -17,7 +17,6 @@ from svm.errors import InputError, suggestion
 from svm.ir.builder import Builder
 from svm.ir.function import Function
 from svm.ir.instructions import Handler, Intrinsic, Label, Register
-from svm.ir.source import Span
 from svm.languages.python.host.definitions import Definition
 from svm.languages.python.host.rendering import Unwritable
 from svm.languages.python.host.runner import script_of
@@ -32,7 +31,7 @@ from svm.languages.python.lowering.statements import lower
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import spread
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive
-from svm.languages.python.runtime.routines import Routine
+from svm.languages.python.runtime.routines import LAST_FRAME, Routine
 from svm.languages.python.strings.text import equal, settle
 from svm.languages.python.target.callee import Callee, Concrete, Pinned
 from svm.languages.python.values.base import force, is_a
@@ -40,7 +39,8 @@ from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.memory import Memory
 from svm.machine.program import Program, Witness
-from svm.machine.state import TerminalExecutionState
+from svm.machine.signals import Stop
+from svm.machine.state import Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.machine.traverser import Traverser, entry_frame, initial_state
 from svm.machine.walks import explore
@@ -83,8 +83,9 @@ def compile_expression(
     return function
 
 
-def build_entry(callee: Callee, span: Span) -> Function:
+def build_entry(callee: Callee, target: Routine) -> Function:
     """The function that every path starts in."""
+    span = target.function.span
     code, options = Builder(span=span), callee.types.options
     scope, inputs = vars(callee.types.loaded.module), {}
     concrete = _emit_concrete_inputs(code, callee)
@@ -107,11 +108,22 @@ def build_entry(callee: Callee, span: Span) -> Function:
         with code.protected(broken):
             holds = code.call(compile_expression(text, list(inputs), scope, True), *inputs.values())
         code.apply(Intrinsic(lambda svm, condition: svm.assume(condition, "user")), holds)
-    code.return_from_harness(_emit_call(code, callee, inputs))
+    result = _emit_call(code, callee, inputs)
+    if target.keeps_last_frame:
+        code.return_(code.apply(Intrinsic(_end_in_target), result))
+    else:
+        code.return_from_harness(result)
     code.place(broken.label)
     code.apply(Intrinsic(lambda svm: svm.drop("evaluating an assumption raised an exception")))
     body = code.finish()
     return Function("<entry>", span, lambda: body, hidden=True)
+
+
+def _end_in_target(svm: SVM, result: Value) -> Value:
+    if (frame := svm.get(LAST_FRAME)) is None:
+        return result
+    svm.enter(frame)
+    raise Stop(Outcome("returned", span=svm.span, value=result))
 
 
 def _emit_concrete_inputs(code: Builder, callee: Callee) -> dict[str, Register]:
@@ -138,6 +150,8 @@ def _is_made_first(shape: Shape, package: str) -> bool:
     That holds for the program's own small constructors. Other arguments wait until they are used: a large
     constructor has more paths than most targets.
     """
+    if shape.is_drawn:
+        return True
     options = shape.first if isinstance(shape, Union) else (shape,)
     own = [
         one
@@ -170,7 +184,7 @@ def witness_of(
             del values[name]
         elif name not in (star, double_star):
             (keywords if has_gap or kind is kinds.KEYWORD_ONLY else positional).append(name)
-    return make_witness(
+    witness = make_witness(
         callee.types.loaded,
         callee.path,
         values,
@@ -184,6 +198,7 @@ def witness_of(
         answers=answers,
         words=None if callee.command_line is None else callee.command_line(values),
     )
+    return evolve(witness, example=callee.example_line(witness.inputs)) if callee.example_line else witness
 
 
 def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Register:

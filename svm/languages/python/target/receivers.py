@@ -38,6 +38,18 @@ def classes(types: Types, owner: type, name: str) -> Shape | None:
     return OneOf(f"type[{owner.__qualname__}]", [owner, *others]) if others else None
 
 
+def concrete_class(types: Types, owner: type, name: str) -> type:
+    """The class to call so that this constructor runs. An abstract one cannot be called itself."""
+    if not inspect.isabstract(owner):
+        return owner
+    for cls in types.hierarchy.subclasses(owner):
+        is_at_hand = cls.__module__ == owner.__module__ and not inspect.isabstract(cls)
+        if is_at_hand and all(_inherits(cls, owner, each) for each in ("__new__", "__init__", name)):
+            types.notes[f"the object being made is of the class {cls.__qualname__}"] = None
+            return cls
+    raise InputError(f"{owner.__qualname__} is abstract, so {name} runs only from those of its subclasses")
+
+
 def _inherits(cls: type, owner: type, name: str) -> bool:
     return inspect.getattr_static(cls, name, None) is inspect.getattr_static(owner, name, None)
 
@@ -70,19 +82,3 @@ def read_descriptor(descriptor: Any, receiver: Any, /) -> Any:
 @interpreted
 def call_descriptor(descriptor: Any, receiver: Any, /, *args: Any, **kwargs: Any) -> Any:
     return read_descriptor(descriptor, receiver)(*args, **kwargs)
-
-
-def command_callback(stored: Any) -> tuple[str, Any] | None:
-    """The function behind a click command, and the attributes that lead to it.
-
-    Calling the command itself would parse a command line.
-    """
-    if not any(
-        (base.__module__, base.__name__) == ("click.core", "Command") for base in type(stored).__mro__
-    ):
-        return None
-    path, function = ".callback", stored.callback
-    # The wrappers that pass a context need a running command, so the context becomes an input.
-    while getattr(function, "__globals__", {}).get("__name__") == "click.decorators":
-        path, function = f"{path}.__wrapped__", function.__wrapped__
-    return path, function

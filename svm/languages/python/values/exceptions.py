@@ -63,7 +63,7 @@ def throw_object(svm: SVM, error: Ref, statement: bool = False, is_usual: bool =
         fields["__context__"] = handling
         _break_cycle(svm, handling, error)
     if ORIGIN not in fields:
-        origin = _origin(svm, statement)
+        origin = origin_here(svm, statement)
         fields[ORIGIN] = origin._replace(meant=True) if is_usual else origin
     set_fields(svm, error, fields)
     raise Throw(error)
@@ -81,7 +81,7 @@ def _break_cycle(svm: SVM, link: Value, error: Ref) -> None:
         link = following
 
 
-def _origin(svm: SVM, statement: bool) -> Origin:
+def origin_here(svm: SVM, statement: bool = False) -> Origin:
     owns = python_of(svm).loaded.owns
     if not svm.function.hidden and owns(svm.span.file):
         return Origin(svm.span, statement)

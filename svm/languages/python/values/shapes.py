@@ -70,6 +70,8 @@ class Shape:
     """The classes that its values can have."""
     mutable = False
     """Whether two inputs of this shape may be one object."""
+    is_drawn = False
+    """Whether running code makes its values. Then it is made before the call, and only it can vary them."""
     assumed: tuple[str, ...] = ()
     """For one of the `NEWER_SHAPES`: what a report says of the values that it leaves out."""
 
@@ -96,6 +98,10 @@ class Shape:
     def entries(self, place: Place, host: Any) -> Entries:
         """The inverse of `example`: atoms with the values that make the input equal `host`."""
         return iter(())
+
+    def samples(self) -> list[Any]:
+        """For one that `is_drawn`: real values that were made without the VM."""
+        return []
 
     def admits(self, host: Any) -> bool:
         """Whether a host value is of this type."""

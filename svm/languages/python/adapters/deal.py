@@ -1,0 +1,142 @@
+"""Reads the contracts of deal's wrappers."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from svm.ir.source import Span
+from svm.languages.python.contracts.conditions import (
+    ARGS,
+    ERROR,
+    KWARGS,
+    RESULT,
+    Condition,
+    Contract,
+    Parameters,
+    Raises,
+    Values,
+    quoted,
+)
+from svm.languages.python.host.adapting import Adapter
+from svm.languages.python.host.module_table import World
+
+Test = Callable[[Values], object]
+
+
+def _contract(wrapper: FunctionType, world: World) -> Contract | None:
+    home = wrapper.__globals__.get("__name__", "")
+    if home == "deal._runtime._invariant" and wrapper.__name__ == "_deal_validate":
+        return _invariants_of(wrapper, world)
+    stated = vars(wrapper).get("__deal_contract")
+    if stated is None or stated.wrapped is not wrapper or not wrapper.__globals__["state"].debug:
+        return None
+    wrapper.__globals__["state"].color = False  # Its messages would hold terminal controls.
+    parameters = Parameters.of(stated.func)
+    names = tuple(parameters.names)
+
+    def of_arguments(check: Any) -> Test:
+        return lambda values: check(*values[ARGS], **values[KWARGS])
+
+    def of_result(check: Any) -> Test:
+        return lambda values: check(values[RESULT])
+
+    def of_both(check: Any) -> Test:
+        return lambda values: check(*values[ARGS], **values[KWARGS], result=values[RESULT])
+
+    def read(validator: Any, spread: Callable[[Any], Test]) -> Condition:
+        return _condition(validator, spread, lambda values: _named(values, names), world)
+
+    ensures = [
+        *(read(each, of_result) for each in stated.posts),
+        *(read(each, of_both) for each in stated.ensures),
+    ]
+    contract_error = vars(world.import_module("deal"))["ContractError"]
+    code = inspect.unwrap(stated.func).__code__
+    on_error = [
+        _only_raises(each, contract_error, Span(code.co_filename, code.co_firstlineno))
+        for each in stated.raises
+    ]
+    on_error += [_on(each.event, read(each, of_arguments)) for each in stated.reasons]
+    declared = [cls for each in stated.raises for cls in each.exceptions] + [
+        each.event for each in stated.reasons
+    ]
+    is_generator = inspect.isgeneratorfunction(wrapper)
+    return Contract(
+        name=wrapper.__qualname__,
+        parameters=parameters,
+        body=stated.func,
+        requires=(tuple(read(each, of_arguments) for each in stated.pres),) if stated.pres else (),
+        ensures=tuple(ensures),
+        on_error=tuple(on_error),
+        raises=Raises(tuple(declared), is_complete=False) if declared else None,
+        result="items" if is_generator else "awaited" if inspect.iscoroutinefunction(wrapper) else "value",
+    )
+
+
+def _named(values: Values, names: tuple[str, ...]) -> Values:
+    named = {name: values[name] for name in names}
+    return named | {"result": values[RESULT]} if RESULT in values else named
+
+
+def _condition(
+    validator: Any, spread: Callable[[Any], Test], named: Callable[[Values], Values], world: World
+) -> Condition:
+    check, error = validator.raw_validator, validator.exception_type
+    text, span = quoted(check, world)
+    container = vars(world.import_module("deal._runtime._validators"))["AttrDict"]
+    takes_container = list(inspect.signature(check).parameters) == ["_"]
+    answer = (lambda values: check(container(named(values)))) if takes_container else spread(check)
+
+    def test(values: Values) -> object:
+        result = answer(values)
+        return type(result) is not str and result  # A text is the message of a failure.
+
+    return Condition(text, span, test, lambda values: error(text))
+
+
+def _only_raises(validator: Any, contract_error: type, span: Span) -> Condition:
+    classes, error = tuple(validator.exceptions), validator.exception_type
+    text = f"it raises {' or '.join(cls.__name__ for cls in classes) or 'nothing'}"
+
+    def test(values: Values) -> bool:
+        return isinstance(values[ERROR], contract_error) or type(values[ERROR]) in classes
+
+    return Condition(text, span, test, lambda values: error(text))
+
+
+def _on(event: type, reason: Condition) -> Condition:
+    text = f"it raises {event.__name__} only if {reason.text}"
+    return Condition(
+        text,
+        reason.span,
+        lambda values: type(values[ERROR]) is not event or reason.test(values),
+        reason.error,
+    )
+
+
+def _invariants_of(validate: FunctionType, world: World) -> Contract:
+    """deal calls this method around each other one, and after each assignment."""
+
+    def invariants(cls: Any) -> tuple[Condition, ...]:
+        return tuple(
+            _condition(each, _of_receiver, lambda values: dict(vars(values["self"])), world)
+            for each in cls._deal_invariants
+        )
+
+    return Contract(
+        name="its class",
+        parameters=Parameters.of(validate),
+        body=lambda receiver: None,
+        invariants=invariants,
+        is_constructor=True,
+    )
+
+
+def _of_receiver(check: Any) -> Test:
+    return lambda values: check(values["self"])
+
+
+ADAPTER = Adapter(contract=_contract)

@@ -1,0 +1,1 @@
+"""What the code says should hold: see docs/contracts.md."""
