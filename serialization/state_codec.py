@@ -62,7 +62,8 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
 
 def _least_version(saved: SavedState) -> int:
     options = saved.options
-    if options.learned not in (None, "{}") or options.check_returns or saved.witness.bare_call is not None:
+    has_new_options = options.learned not in (None, "{}") or options.check_returns or options.against
+    if has_new_options or saved.witness.bare_call is not None:
         return 3
     return 1 if options.concrete is None else 2
 

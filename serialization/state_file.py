@@ -43,6 +43,9 @@ def text_for(path: str | os.PathLike[str], saved: SavedState) -> str:
     heap = _EMPTY_HEAP | graph.pop(HEAP_KEY, {})
     saved = evolve(saved, witness=evolve(saved.witness, graph=graph))
     data = heap | {"symdb": encode(saved, _place(saved.target.location, path))}
+    if saved.options.against is not None:
+        old = Target.parse(saved.options.against)
+        data["symdb"]["against"] = {**_place(old.location, path), "entry": old.function}
     text = dump_json(data, compact=True) + "\n"
     if len(text) <= _LONGEST_INDENTED:
         text = dump_json(data)
@@ -61,6 +64,9 @@ def load(path: str | os.PathLike[str], program: str | None = None) -> SavedState
     root = read_json(path)
     data = _own_part(root)
     saved = decode(data, _location(data["program"], path))
+    if "against" in data:
+        old = Target(_location(data["against"], path), data["against"].get("entry").optional_string())
+        saved = evolve(saved, options=evolve(saved.options, against=str(old)))
     if root.get("all-objects").value or root.get("global-variables").value:
         heap = {key: root.get(key, default).value for key, default in _EMPTY_HEAP.items()}
         saved = evolve(saved, witness=evolve(saved.witness, graph=saved.witness.graph | {HEAP_KEY: heap}))

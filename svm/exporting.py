@@ -17,6 +17,7 @@ from svm.options import Target
 
 # Python's code is imported inside the functions, so that a run in another language does not pay for it.
 if TYPE_CHECKING:
+    from svm.engine.saved import SavedState
     from svm.languages.python.export.cases import Case
     from svm.languages.python.export.writer import Suite
 
@@ -55,6 +56,26 @@ def explore_for_cases(program: Program, budget: Budget) -> Explored:
 
     assert isinstance(program, PythonProgram)
     return cases_of(program, budget)
+
+
+def suite_of_difference(saved: SavedState) -> Suite:
+    """A suite with the test of a saved difference, or with none. It runs the user's code."""
+    from svm.languages.python.comparing.program import Comparison
+    from svm.languages.python.export.cases import case_of_difference
+
+    case = case_of_difference(Comparison(saved.target, saved.options), saved.witness)
+    return evolve(empty_suite(saved.target.location), cases=[case] if case else [])
+
+
+def text_of_suites(suites: Iterable[Suite], folder: str) -> str:
+    """One test module that will lie in `folder`. Several suites may be of one module."""
+    from svm.languages.python.export.writer import module_text
+
+    by_file: dict[str, Suite] = {}
+    for suite in suites:
+        earlier = by_file[suite.file].cases if suite.file in by_file else []
+        by_file[suite.file] = evolve(suite, cases=[*earlier, *suite.cases])
+    return module_text(list(by_file.values()), folder)
 
 
 def empty_suite(location: str) -> Suite:

@@ -67,6 +67,8 @@ class Options:
     allow: tuple[str, ...] = field(default=(), converter=_as_texts)
     check_returns: bool = False
     """For Python: whether the target's return annotation is a postcondition."""
+    against: str | None = None
+    """For Python: the target of an old version. A path then fails where the two versions differ."""
     heap: str | None = None
     """For Micro-SVM: the JSON of the heap to start from. `None` means the program's own."""
     concrete: str | None = None
@@ -89,7 +91,7 @@ class Options:
             _check(name, getattr(self, name), _are_texts(getattr(self, name)), "a tuple of strings")
         for name in ("types", "args"):
             _check(name, getattr(self, name), _are_pairs(getattr(self, name)), "pairs of a name and a string")
-        for name in ("like", "heap", "concrete", "learned"):
+        for name in ("like", "against", "heap", "concrete", "learned"):
             _check(name, getattr(self, name), isinstance(getattr(self, name), str | None), "a string")
         _check("check_returns", self.check_returns, isinstance(self.check_returns, bool), "True or False")
         depth = self.max_call_depth

@@ -11,10 +11,18 @@ from svm.batch import interrupt
 from svm.batch.limits import load_seconds
 from svm.batch.single import analyse, in_worker
 from svm.engine.engine import Budget
-from svm.exporting import Explored, ExportedTests, empty_suite, explore_for_cases, export_tests
+from svm.exporting import (
+    Explored,
+    ExportedTests,
+    empty_suite,
+    explore_for_cases,
+    export_tests,
+    suite_of_difference,
+)
 from svm.options import Options, Target
 
 if TYPE_CHECKING:
+    from svm.engine.saved import SavedState
     from svm.languages.python.export.writer import Suite
 
 _LISTING_FACTOR = 6
@@ -39,6 +47,10 @@ def export_in_workers(
     return export_tests(
         target, until_interrupted(), folder, explore, partial(_suite_from_worker, seconds=seconds)
     )
+
+
+def suite_from_difference(saved: SavedState, budget: Budget) -> Suite:
+    return in_worker(str(saved.target), lambda _: suite_of_difference(saved), 2 * load_seconds(budget))
 
 
 def _suite_from_worker(location: str, seconds: float) -> Suite:

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from svm.debugger.explorer import MAX_STEPS
 from svm.debugger.idle_work import shrink_example
+from svm.debugger.parting import go_to_parting
 from svm.debugger.session import Session
 from svm.debugger.timeline import END, Point
 from svm.engine import replay
@@ -156,4 +157,5 @@ def open_state(session: Session, saved: SavedState) -> str:
     session.go(point)
     unchanged = saved.source_hash == session.source_hash and status_of(state) == saved.outcome
     detail = "" if unchanged else replay.compare(session.program, saved, state).detail
-    return "; ".join(filter(None, (saved.note, detail)))
+    parting = go_to_parting(session, point) if saved.outcome == "failed" and not saved.note else None
+    return "; ".join(filter(None, (saved.note, parting, detail)))

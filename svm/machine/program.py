@@ -188,6 +188,10 @@ class Program(ABC):
         """If the path failed by breaking a contract: a sentence that quotes the condition."""
         return None
 
+    def two_runs(self, state: ExecutionState) -> tuple[int, int] | None:
+        """Where two versions are compared: how many lines had run as the old one started, and as it ended."""
+        return None
+
     def options_to_save(self) -> Options:
         """Options under which the target has these same inputs, wherever it is loaded."""
         return self.options

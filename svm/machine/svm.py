@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_NUMBERS: SlotFamily[str, int] = SlotFamily("numbers given out", 0, is_memo=True)
+NUMBERS: SlotFamily[str, int] = SlotFamily("numbers given out", 0, is_memo=True)
 
 
 class SVM:
@@ -208,8 +208,8 @@ class SVM:
 
     def next_number(self, name: str) -> int:
         """1 the first time that this path asks with this name, then 2, and so on."""
-        number = self.get(_NUMBERS[name]) + 1
-        self.set(_NUMBERS[name], number)
+        number = self.get(NUMBERS[name]) + 1
+        self.set(NUMBERS[name], number)
         return number
 
     def fresh(self, name: str, sort: Sort, lo: Bound = None, hi: Bound = None, **description: Any) -> Term:

@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 COLOURS = {
     "failed": "red",
+    "different": "red",
     "verified": "green",
     "returned": "green",
     "same": "green",
@@ -101,6 +103,11 @@ def path_details(path: PathReport) -> list[str]:
         "real run": [path.divergence] if path.divergence else agreement,
         "saved": [path.state_file] if path.state_file else (),
     }
+    return rows_text(rows)
+
+
+def rows_text(rows: Mapping[str, Sequence[str]]) -> list[str]:
+    """Each row's lines, the first of them after its label."""
     return [
         f"{'' if index else label:<9}{_abridged(line)}"
         for label, texts in rows.items()

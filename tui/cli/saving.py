@@ -12,7 +12,7 @@ from attrs import evolve
 
 from svm.batch import interrupt
 from svm.errors import InputError
-from svm.files import STATE_SUFFIX, AlreadyExists
+from svm.files import STATE_SUFFIX, AlreadyExists, read_text
 from tui.cli.output import headline, warn
 
 if TYPE_CHECKING:
@@ -76,6 +76,16 @@ class StateFolder:
                 self.failed = True
                 warn(str(error))
                 return path
+
+
+def require_replaceable(output: str) -> None:
+    """Refuse to write tests over a file that is not just as symdb wrote it."""
+    from svm.exporting import is_unedited
+
+    if os.path.isfile(output) and os.path.getsize(output) and not is_unedited(read_text(output)):
+        raise InputError(
+            f"{output}: holds something that symdb did not write; choose another name, or add --force"
+        )
 
 
 def _safe(name: str) -> str:

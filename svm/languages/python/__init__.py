@@ -16,6 +16,10 @@ def load(target: Target, options: Options) -> Program:
     from svm.languages.python.program import PythonProgram
 
     program = with_best_guesses(lambda guesses: PythonProgram(target, options, guesses))
+    if options.against is not None:
+        from svm.languages.python.comparing.program import Comparison
+
+        return Comparison(target, program.options_to_save())
     if options.alias is None and options.learned is None and program.sharing_matters():
         return PythonProgram(target, evolve(program.options_to_save(), alias="all"))
     return program

@@ -18,6 +18,7 @@ from svm.languages.python.adapters.asking import Asking
 from svm.languages.python.contracts.project import Contracts, broken_condition
 from svm.languages.python.display import PythonDisplay, view_of
 from svm.languages.python.host import runner
+from svm.languages.python.host.files import Home
 from svm.languages.python.host.importer import load_module
 from svm.languages.python.host.setups import Setup, base_of_setup
 from svm.languages.python.inputs.subclasses import Types
@@ -98,11 +99,22 @@ class PythonProgram(Program):
         "the proof does not consider Python's recursion limit",
     )
 
-    def __init__(self, target: Target, options: Options, guesses: Mapping[str, Learned] = {}) -> None:
+    old: PythonProgram | None = None
+    """The version that this one is compared with."""
+
+    def __init__(
+        self,
+        target: Target,
+        options: Options,
+        guesses: Mapping[str, Learned] = {},
+        *,
+        home: Home | None = None,
+        chooses_inputs: bool = True,
+    ) -> None:
         """`guesses` replace the first guesses at the types of some parameters."""
         self.target, self.options = target, options
         saved = saved_knowledge(options.learned)
-        self.loaded = load_module(target.location, saved_setup=saved and saved.get("setup"))
+        self.loaded = load_module(target.location, home, saved_setup=saved and saved.get("setup"))
         self.classes = HostClasses()
         self.routines = Routines(lower, self.classes, self.loaded.world.text_of)
         if target.function is None:
@@ -114,7 +126,7 @@ class PythonProgram(Program):
         self.types.has_contract = lambda function: self.contracts.of(function) is not None
         self.outside = Asking(self.types, lambda: self.callee.function)
         self.outside.define()
-        self.callee = Callee(self.types, target.function)
+        self.callee = Callee(self.types, target.function, chooses_inputs)
         self.outside.is_on = not self.callee.has_fixed_world
         self.function = self._function()
         self.contracts.take_target(self.callee)
@@ -224,13 +236,16 @@ class PythonProgram(Program):
             )
         return harness.compile_expression(text, names, vars(self.loaded.module), condition)
 
+    def view_of_inputs(self, state: ExecutionState, model: Model) -> View:
+        return View(state.memory, model.evaluate)
+
     def witness(self, state: ExecutionState, model: Model) -> Witness:
-        view, inputs = View(state.memory, model.evaluate), self.callee.inputs
+        view, inputs = self.view_of_inputs(state, model), self.callee.inputs
         try:
             values = {name: view.input(shape, Place(name)) for name, shape, _ in inputs}
         except RecursionError:
             raise TooLargeError("they are nested too deeply, or their constructors need each other") from None
-        draws = [(source, view.concrete(value)) for source, value in state.memory.get(DRAWS)]
+        draws = [(source, view.concrete(value)) for source, value in view.memory.get(DRAWS)]
         witness = harness.witness_of(self.callee, values, draws, self.outside.answers(view))
         if view.lossy and not (isinstance(state, TerminalExecutionState) and state.outcome.ending != "cut"):
             witness.graph["placeholders"] = True

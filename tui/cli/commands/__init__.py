@@ -3,6 +3,7 @@
 COMMANDS = {
     "debug": "Step through every path of a function, or open saved states.",
     "check": "Find a failing input for each function, or verify it.",
+    "diff": "Find inputs on which two versions of a function differ.",
     "record": "Run the tests, and learn types and example calls from them.",
     "paths": "List every path of a function.",
     "reach": "Find inputs that get to a line.",

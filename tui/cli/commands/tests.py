@@ -11,11 +11,12 @@ from svm.batch.targets import require_present
 from svm.batch.tests_job import export_in_workers
 from svm.engine.engine import Budget
 from svm.errors import InputError
-from svm.exporting import is_unedited, require_python
-from svm.files import read_text, write_text
+from svm.exporting import require_python
+from svm.files import write_text
 from svm.options import Options, Target
 from tui.cli.options import PLACE, budget_options, json_option, program_options
 from tui.cli.output import Progress, count, say, say_json, warn
+from tui.cli.saving import require_replaceable
 
 
 @click.command()
@@ -36,7 +37,7 @@ def command(
     require_present(parsed.location)
     require_python(parsed)
     if output and not force:
-        _require_replaceable(output)
+        require_replaceable(output)
     folder, progress = os.path.dirname(os.path.abspath(output or "-")), Progress()
     try:
         exported = export_in_workers(parsed, options, budget, folder, progress.show)
@@ -66,10 +67,3 @@ def command(
     else:
         click.echo(exported.text, nl=False)
     return 0
-
-
-def _require_replaceable(output: str) -> None:
-    if os.path.isfile(output) and os.path.getsize(output) and not is_unedited(read_text(output)):
-        raise InputError(
-            f"{output}: holds something that symdb did not write; choose another name, or add --force"
-        )

@@ -35,6 +35,8 @@ from svm.languages.python.runtime.real_calls import library_of
 from svm.languages.python.runtime.registry import Primitive, interpreted, lazy_primitive
 from svm.languages.python.values.base import is_plain
 from svm.languages.python.values.doubts import doubt
+from svm.languages.python.values.draws import next_turn
+from svm.languages.python.values.effects import tell
 from svm.languages.python.values.exceptions import host_call, throw_object
 from svm.languages.python.values.host_attributes import writes_to
 from svm.languages.python.values.running_program import python_of
@@ -80,6 +82,7 @@ class _Settled(Shape):
 
 _ASKED: Slot[tuple[_Asked, ...]] = slot("questions to the outside world", ())
 _USED: Slot[tuple[str, ...]] = slot("adapters that stood in", (), is_memo=True)
+QUESTION_SLOTS = (_ASKED.family, _USED.family)
 
 
 class Asking:
@@ -131,6 +134,7 @@ class Asking:
             makes=makes,
             answer=Primitive(functools.partial(self._answer, adapter)),
             turn=Primitive(_turn),
+            tell=Primitive(tell, 1),
             throw=Primitive(_throw),
             decline=Primitive(_decline),
             assume=_assume,
@@ -184,6 +188,11 @@ class Asking:
 
     def has_answered(self, memory: Memory) -> bool:
         return bool(memory.get(_USED))
+
+    def untold(self, memory: Memory) -> list[str]:
+        """Why not all that a path did to the outside world can be compared."""
+        silent = [name for name in memory.get(_USED) if not self._world.adapters[name].tells_effects]
+        return [f"what is done through {name.replace('_', ' ')} is not compared" for name in silent]
 
     def replaces(self, function: object) -> bool:
         return id(function) in self._stand_ins
@@ -260,7 +269,7 @@ class Asking:
             return True
         if type(path) is not str or not os.path.isabs(path) or not os.path.exists(path):
             return None
-        roots = tuple(os.path.join(root, "") for root in self._world.folders)
+        roots = tuple(os.path.join(root, "") for root in python_of(svm).loaded.world.folders)
         if not (os.path.join(path, "").startswith(roots) or is_library(path)):
             return None
         self._types.notes[
@@ -334,7 +343,7 @@ def _settle(adapter: str, svm: SVM, question: str, value: Value) -> None:
 
 
 def _turn(svm: SVM, noun: str) -> str:
-    count = svm.next_number(f"outside {noun}")
+    count = next_turn(svm, f"outside {noun}")
     return f"the {noun}" if count == 1 else f"{noun} {count}"
 
 

@@ -95,6 +95,7 @@ def _stand_ins(outside: Outside) -> None:
             if self.is_closed or self.connection.is_closed:
                 outside.decline("a query after `close`")
             connection, self.query, self.fetched = self.connection, Query(sql), 0
+            outside.tell(f"runs {self.query.name}:", (" ".join(sql.split()), parameters))
             if outside.answer(f"{self.query.name} fails", bool):
                 error = (
                     connection.driver.IntegrityError
@@ -157,7 +158,7 @@ def _stand_ins(outside: Outside) -> None:
             return Cursor(self, *args, **options)
 
         def execute(self, sql: Any, parameters: Any = (), **options: Any) -> Cursor:
-            return self.cursor().execute(sql)
+            return self.cursor().execute(sql, parameters)
 
         executemany = executescript = execute
 
@@ -167,11 +168,18 @@ def _stand_ins(outside: Outside) -> None:
         def close(self) -> None:
             self.is_closed = True
 
-        def commit(self, *error: object) -> None:
+        def __exit__(self, error: object = None, *details: object) -> None:
             if self.is_closed:
                 outside.decline("a transaction after `close`")
+            outside.tell(
+                f"ends {outside.turn('transaction')} with", "commit" if error is None else "rollback"
+            )
 
-        rollback = __exit__ = commit
+        def commit(self) -> None:
+            self.__exit__()
+
+        def rollback(self) -> None:
+            self.__exit__(True)
 
         def __getattr__(self, name: str) -> Any:
             outside.decline("this part of a connection")
@@ -216,6 +224,7 @@ def _stand_ins(outside: Outside) -> None:
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    tells_effects=True,
     assumption=(
         "each SQL query is valid with its parameters, and fails or gives any rows of ints, texts and NULLs,"
         " whatever came before"

@@ -45,11 +45,13 @@ def _stand_ins(outside: Outside) -> None:
         if not key or "=" in key or "\0" in key or "\0" in value:
             outside.decline("setting such a variable")
         found[key] = value
+        outside.tell("sets {} to", value, key)
 
     @outside.models(environ, "__delitem__")
     def remove(mapping: object, key: str) -> None:
         read(mapping, key)
         del variables(mapping)[key]
+        outside.tell("sets {} to", None, key)
 
     @outside.models(environ, "__iter__")
     def names(mapping: object) -> Iterator[str]:
@@ -107,6 +109,7 @@ def _variables_in_words(variables: dict[str, str]) -> list[str]:
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    tells_effects=True,
     patches={
         "os.environ": Patch("{mock}.patch.dict({os}.environ, {answer}, clear=True)", _variables_in_words),
         "sys.argv[1:]": Patch(

@@ -59,6 +59,14 @@ def _stand_ins(outside: Outside) -> None:
                 self.fail(errno.EACCES)
             self.kind, self.content, self.lost_line_ends = kind, content, False
             changes.append(self)
+            self.tell()
+
+        def tell(self) -> None:
+            outside.tell(
+                "leaves {} as",
+                self.content if self.kind == file else str(self.kind).removeprefix("is "),
+                self.name,
+            )
 
         def read(self, as_bytes: bool, translates: bool = False) -> Any:
             content: Any = self.content
@@ -133,6 +141,7 @@ def _stand_ins(outside: Outside) -> None:
                     super().seek(0, os.SEEK_END)
                 count = super().write(data)
                 self.entry.content = super().getvalue()
+                self.entry.tell()
                 return count
 
             def writelines(self, lines: Any, /) -> None:
@@ -143,6 +152,7 @@ def _stand_ins(outside: Outside) -> None:
                 self.write(super().getvalue()[:0])
                 size = super().truncate(size)
                 self.entry.content = super().getvalue()
+                self.entry.tell()
                 return size
 
             def seek(self, offset: int, whence: int = 0, /) -> Any:
@@ -257,6 +267,7 @@ def _stand_ins(outside: Outside) -> None:
         old.must_be_closed()
         new.become(file, old.read(as_bytes=isinstance(old.content, bytes)))
         old.kind, old.content = missing, None
+        old.tell()
 
     @outside.stands_in(os, "listdir")
     def listing(path: Any = ".") -> list[str]:
@@ -335,6 +346,7 @@ def _is_about_a_name(error: BaseException, frame: FrameType) -> bool:
 ADAPTER = Adapter(
     is_usual=_is_about_a_name,
     stand_ins=_stand_ins,
+    tells_effects=True,
     assumption=(
         "each path names a file with any content, a folder or nothing, apart from every other path,"
         " and only the function changes that; names are valid, there are no links or unusual modes,"

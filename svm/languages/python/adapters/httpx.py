@@ -63,7 +63,7 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.models(httpx, "request")
     def request(method: str, url: Any, **options: Any) -> Response:
-        return Response(Sent(outside, method, url))
+        return Response(Sent(outside, method, url, options))
 
     @outside.stands_in(httpx.Client, "request")
     def request_of_client(client: Any, method: str, url: Any, **options: Any) -> Response:
@@ -71,11 +71,11 @@ def _stand_ins(outside: Outside) -> None:
             outside.decline("a client with a transport of its own")
         if "was_closed" in vars(client):
             outside.decline("a client that is closed")
-        return Response(Sent(outside, method, url, may_be_relative=True))
+        return Response(Sent(outside, method, url, options, may_be_relative=True))
 
     @outside.stands_in(httpx.AsyncClient, "request")
     async def request_of_async_client(client: Any, method: str, url: Any, **options: Any) -> Response:
-        return request_of_client(client, method, url)
+        return request_of_client(client, method, url, **options)
 
     # A real client starts by loading certificates, which the VM cannot do and no answer depends on.
     @outside.models(httpx.Client, "__init__")

@@ -36,5 +36,8 @@ def _shape(types: Types, cls: type) -> Shape | None:
 
 
 ADAPTER = Adapter(
-    stand_ins=_stand_ins, shape=_shape, assumption="uuid4 gives any UUID of that version, but never one twice"
+    stand_ins=_stand_ins,
+    tells_effects=True,
+    shape=_shape,
+    assumption="uuid4 gives any UUID of that version, but never one twice",
 )

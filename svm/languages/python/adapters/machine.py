@@ -45,5 +45,6 @@ def _stand_ins(outside: Outside) -> None:
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    tells_effects=True,
     assumption="the machine's name, the user, the process and random bytes are any that could be",
 )

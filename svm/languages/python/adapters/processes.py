@@ -39,6 +39,8 @@ def _stand_ins(outside: Outside) -> None:
             self.options = options
             words = [args] if isinstance(args, str | bytes | os.PathLike) else list(args)
             words = [os.fspath(word) for word in words]
+            given = {name: options[name] for name in ("shell", "cwd", "env") if options.get(name)}
+            outside.tell(f"runs {self.name}:", (words, given))
             if outside.answer(f"{self.name}'s program is missing", bool) and not options.get("shell"):
                 outside.throw(FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), words[0]))
 
@@ -65,6 +67,8 @@ def _stand_ins(outside: Outside) -> None:
             if name not in ("stdin", "stdout", "stderr"):
                 outside.decline("this part of a process")
             data = self.output(name)
+            if name == "stdin" and data is not None:
+                outside.tell(f"writes to {self.name}", lambda: None)  # A function cannot be compared.
             setattr(
                 self, name, None if data is None else io.StringIO(data) if self.is_text else io.BytesIO(data)
             )
@@ -88,6 +92,8 @@ def _stand_ins(outside: Outside) -> None:
         def communicate(self, input: Any = None, timeout: float | None = None) -> tuple[Any, Any]:
             if input and isinstance(input, str) != self.is_text:
                 outside.decline("input of the wrong type")
+            if input:
+                outside.tell(f"gives {self.name} the input", input)
             self.wait(timeout)
             output, errors = [
                 vars(self)[name].read() if vars(self).get(name) else self.output(name)
@@ -98,6 +104,7 @@ def _stand_ins(outside: Outside) -> None:
         def send_signal(self, number: int = 9) -> None:
             if self.returncode is None:
                 self.returncode = -number
+                outside.tell(f"sends {self.name} the signal", number)
 
         kill = send_signal
 
@@ -118,6 +125,7 @@ def _stand_ins(outside: Outside) -> None:
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    tells_effects=True,
     assumption=(
         "another program is missing, times out or ends with any status and any text as output,"
         " and changes nothing; its arguments are valid"

@@ -55,8 +55,13 @@ class Reply:
 class Sent:
     """The request that a response or an error refers to. One whose address is plainly wrong is not sent."""
 
-    def __init__(self, outside: Outside, method: str, url: Any, may_be_relative: bool = False) -> None:
+    def __init__(
+        self, outside: Outside, method: str, url: Any, options: dict[str, Any], may_be_relative: bool = False
+    ) -> None:
         self.outside, self.method, self.url = outside, method.upper(), url
+        parts = ("params", "data", "json", "content", "headers", "cookies", "files", "auth")
+        sent = {name: options[name] for name in parts if options.get(name) is not None}
+        outside.tell(f"sends {outside.turn('request')}:", (self.method, url, sent))
         if isinstance(url, str) and not may_be_relative:
             is_whole = url.startswith(("http://", "https://")) and len(url) > len("https://")
             if not is_whole and outside.is_known(url):

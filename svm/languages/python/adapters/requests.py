@@ -59,17 +59,25 @@ def _stand_ins(outside: Outside) -> None:
         )
         if any(name not in known.split() for name in options):
             outside.decline("a request with such options")
-        return Response(Sent(outside, method, url), options.get("timeout"))
+        return Response(Sent(outside, method, url, options), options.get("timeout"))
 
     @outside.stands_in(requests.Session, "request")
     def request_in_session(session: Any, method: str, url: Any, **options: Any) -> Response:
+        outside.tell(
+            f"makes {outside.turn('call of a session')} with", (session.headers, session.auth, session.params)
+        )
         return request(method, url, **options)
 
     @outside.stands_in(requests.Session, "send")
     def send(session: Any, request: Any, **options: Any) -> Response:
+        Sent(outside, request.method, request.url, {"data": request.body, "headers": request.headers})
         return Response(request, options.get("timeout"))
 
 
 ADAPTER = Adapter(
-    stand_ins=_stand_ins, uses=(Reply, Sent), assumption=ASSUMPTION, usual=("requests.exceptions.HTTPError",)
+    stand_ins=_stand_ins,
+    tells_effects=True,
+    uses=(Reply, Sent),
+    assumption=ASSUMPTION,
+    usual=("requests.exceptions.HTTPError",),
 )

@@ -21,12 +21,12 @@ def _stand_ins(outside: Outside) -> None:
             return "utf-8" if outside.answer(f"{self.name} names its charset", bool) else failobj
 
     class Response:
-        def __init__(self, url: Any, may_be_late: bool) -> None:
+        def __init__(self, sent: Sent, may_be_late: bool) -> None:
             refusal = ConnectionRefusedError(111, "Connection refused")
             failures: dict[str, Any] = {"cannot connect": lambda: urllib.error.URLError(refusal)}
             if may_be_late:
                 failures["times out"] = lambda: TimeoutError("timed out")
-            self.asked = Sent(outside, "GET", url).url
+            self.asked = sent.url
             self.headers = Headers(outside, failures)
             self.status = self.code = self.headers.status
             self.unread: bytes | None = None
@@ -75,10 +75,15 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(urllib.request, "urlopen")
     def open_url(url: Any, data: Any = None, timeout: Any = None, **options: Any) -> Response:
-        response = Response(getattr(url, "full_url", url), may_be_late=timeout is not None)
+        parts = {"data": getattr(url, "data", None) if data is None else data}
+        parts["headers"] = getattr(url, "headers", None) or None
+        method = getattr(url, "method", None) or ("GET" if parts["data"] is None else "POST")
+        response = Response(
+            Sent(outside, method, getattr(url, "full_url", url), parts), may_be_late=timeout is not None
+        )
         if response.status >= 300:
             outside.throw(Refusal(response))
         return response
 
 
-ADAPTER = Adapter(stand_ins=_stand_ins, uses=(Reply, Sent), assumption=ASSUMPTION)
+ADAPTER = Adapter(stand_ins=_stand_ins, tells_effects=True, uses=(Reply, Sent), assumption=ASSUMPTION)

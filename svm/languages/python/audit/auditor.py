@@ -98,14 +98,17 @@ class PythonAuditor:
         scope = vars(self._loaded.module)
         as_imported = dict(scope)
         try:
-            run = runner.execute(
-                self._loaded, runner.script_of(self._loaded, graph), self._program.options, watcher
-            )
+            run = self._execute(graph, watcher)
         except (OutsideAssumptions, Unwritable, RecursionError, MemoryError):
             return None
         finally:
             scope.update(as_imported)  # What one run assigns to a global would hide a failure of the next.
         return None if refusals else run
+
+    def _execute(self, graph: Node, watcher: Watcher) -> ConcreteRun:
+        return runner.execute(
+            self._loaded, runner.script_of(self._loaded, graph), self._program.options, watcher
+        )
 
     def run_alone(self, witness: Witness, watch: Watch) -> Trial:
         watcher = Watcher(self._callee, self._conditions, watch, ())

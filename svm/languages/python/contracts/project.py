@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple, NoReturn
 
+from attrs import evolve
+
 from svm.languages.python.contracts.conditions import Condition, Contract, Role
 from svm.languages.python.contracts.enforcing import account_of, enforce, kind_of
 from svm.languages.python.contracts.in_real_runs import RealReferee
@@ -77,6 +79,11 @@ class Contracts:
         if self._options.check_returns and self._is_on:
             checked = with_checked_result(self._loaded.world, written, stated.get(written))
             stated |= {written: checked} if checked else {}
+        if self._options.against is not None:
+            # Two versions are compared as they really run, on the inputs that they say they take.
+            kept = {written: stated[written]} if written in stated else {}
+            stated.clear()
+            stated |= {each: evolve(one, ensures=(), invariants=None) for each, one in kept.items()}
         own = {each: contract for each in _layers(callee) if (contract := self.of(each)) is not None}
         self.given, self.notes = tuple(own.values()), self._stated.skipped.get(written, [])
         stage = self._loaded.stage
@@ -132,7 +139,8 @@ class Contracts:
         is_callers_fault = role == "precondition" or not self._loaded.owns(condition.span.file)
         span = origin_here(svm).span if is_callers_fault and svm.depth else condition.span
         svm.set(_BREACH, _Breach(account, error))
-        last_frame = svm.get(LAST_FRAME) if svm.depth == 0 and contract in self.given else None
+        is_the_end = svm.depth == 0 and contract in self.given and self._options.against is None
+        last_frame = svm.get(LAST_FRAME) if is_the_end else None
         if error is not None and last_frame is None:
             set_field(svm, error, ORIGIN, Origin(span, meant=False))
             throw_object(svm, error)

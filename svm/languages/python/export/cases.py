@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from typing import Any
+from typing import Any, get_args
 
 from attrs import frozen
 
@@ -11,6 +11,9 @@ from svm.engine.engine import Budget, Engine
 from svm.engine.examples import guided_examples
 from svm.engine.report import outcome_of, small_model
 from svm.engine.scenarios.covering import Covering, small_cover
+from svm.languages.python.comparing.program import Comparison
+from svm.languages.python.contracts.conditions import Role
+from svm.languages.python.contracts.enforcing import kind_of
 from svm.languages.python.export.recording import Record, Recorder
 from svm.languages.python.host import runner
 from svm.languages.python.host.draws import CALENDAR_SOURCES
@@ -20,6 +23,7 @@ from svm.machine.state import ExecutionState, Outcome, TerminalExecutionState
 from svm.terms.term import TooLargeError
 
 _GUIDING_SHARE = 0.7
+_ONLY_SYMDB_RAISES = tuple(map(kind_of, get_args(Role)))
 _MAX_CALL = 5_000
 _MAX_FAILING_CALL = 100_000
 
@@ -67,7 +71,9 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
 
     def record(witness: Witness, is_exact: bool) -> bool:
         run = runner.run(program.loaded, witness, program.options, Recorder(program.loaded, witness.graph))
-        if run.ending != "cut" and not (run.kind == "RecursionError" and program.options.max_call_depth):
+        if run.ending == "failed" and run.kind in _ONLY_SYMDB_RAISES:
+            left_out[f"{run.message}; it has no test, since only symdb checks that"] = None
+        elif run.ending != "cut" and not (run.kind == "RecursionError" and program.options.max_call_depth):
             function = program.target.function or ""
             cases.append(Case(function, witness.graph, run.ending, run.kind, run.line, run.details, is_exact))
         return run.ending != "cut" or run.kind == "limit"  # A slow run is not worth trying again.
@@ -91,6 +97,24 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
     order = ("returned", "raised", "failed")
     doubt = "; ".join(filter(None, (engine.doubt(), *left_out)))
     return sorted(chosen, key=lambda case: order.index(case.ending)), doubt or None
+
+
+def case_of_difference(comparison: Comparison, witness: Witness) -> Case | None:
+    """A test of the new version that expects what the old one does, if that can be written down."""
+    assert comparison.old is not None
+    old = comparison.old.loaded
+    recorder = Recorder(comparison.loaded, witness.graph, traces=False, old_name=old.module.__name__)
+    run = runner.run(
+        old, Witness({}, graph=comparison.twins.old_graph(witness.graph)), comparison.options, recorder
+    )
+    if run.ending == "cut" or run.details is None:
+        return None
+    ending = "returned" if run.ending == "returned" else "raised"
+    record: Record = run.details
+    record["checks"] = [check for check in record["checks"] if "caught.value" not in check]
+    return Case(
+        comparison.target.function or "", witness.graph, ending, run.kind, run.line, record, is_exact=False
+    )
 
 
 def _failure_of(state: ExecutionState) -> Outcome | None:

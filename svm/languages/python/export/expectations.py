@@ -46,8 +46,10 @@ def alias_of(module: str) -> str:
 class ImportedNames(Names):
     """Refers to everything through its module, as a test that imports those modules does."""
 
-    def __init__(self, loaded: Loaded) -> None:
+    def __init__(self, loaded: Loaded, old_name: str | None = None) -> None:
+        """`old_name` is that of the module whose values are described, if the test is for another version."""
         super().__init__(loaded)
+        self._old_name = old_name
         self.alias = alias_of(loaded.module.__name__)
         self.scope: dict[str, Any] = {self.alias: loaded.module}
         self.modules: set[str] = set()
@@ -60,7 +62,9 @@ class ImportedNames(Names):
         if module_name == "builtins" and name:
             return dotted(name)
         top = module_name.partition(".")[0]
-        if module_name == self.loaded.module.__name__:
+        if module_name == self.loaded.module.__name__ or (
+            module_name == self._old_name and name.partition(".")[0] in self.namespace
+        ):
             module = self.alias
         elif not is_spellable(module_name) or (
             top == self.alias and self.loaded.world.module(top) is not self.loaded.module

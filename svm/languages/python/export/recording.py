@@ -39,9 +39,11 @@ class Record(TypedDict):
 class Recorder(Observer):
     """Watches a real run from inside its process, and gives the `Record` of a test that repeats it."""
 
-    def __init__(self, loaded: Loaded, graph: dict[str, Any], traces: bool = True) -> None:
+    def __init__(
+        self, loaded: Loaded, graph: dict[str, Any], traces: bool = True, old_name: str | None = None
+    ) -> None:
         self._loaded, self._graph, self._traces = loaded, graph, traces
-        self._names = ImportedNames(loaded)
+        self._names = ImportedNames(loaded, old_name)
         self._jumps: set[tuple[str, int, int, int]] = set()
         self._budget = _MAX_TRACED
         self._inputs: dict[str, Any] = {}

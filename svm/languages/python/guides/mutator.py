@@ -12,9 +12,12 @@ from svm.languages.python.audit.watching import Conditions
 from svm.languages.python.guides.corpus import Corpus, Values
 from svm.languages.python.guides.parts import is_of, unshared, without_options
 from svm.languages.python.guides.rounds import SECONDS_FOR_SEEDS, Note, Round
+from svm.languages.python.guides.running import Runs, RunsMaker
+from svm.languages.python.guides.tracing import Tracer
 from svm.languages.python.guides.vocabulary import Words
 from svm.languages.python.host.child import answers_from_child
 from svm.languages.python.host.graph import Node
+from svm.languages.python.host.importer import Loaded
 from svm.languages.python.inputs.defaults import Defaulted
 from svm.languages.python.inputs.graphs import values_of
 from svm.languages.python.target.callee import Callee, Input, Pinned
@@ -28,7 +31,16 @@ _MOST_HALVINGS = 3
 
 
 class PythonMutator:
-    def __init__(self, program: Program, callee: Callee, seed: int) -> None:
+    def __init__(
+        self,
+        program: Program,
+        callee: Callee,
+        seed: int,
+        runs: RunsMaker = Runs,
+        traced: Loaded | None = None,
+    ) -> None:
+        """`traced` owns the code whose steps count most, if that is more than the target's package."""
+        self._make_runs, self._traced = runs, traced or callee.types.loaded
         self._program, self._callee, self._seed = program, callee, seed
         self._loaded = callee.types.loaded
         self._conditions = Conditions(program, vars(self._loaded.module))
@@ -87,9 +99,10 @@ class PythonMutator:
 
         def job(refusals: list[str]) -> Iterator[Note]:
             with self._loaded.world.active():
-                yield from Round(self._callee, self._conditions, self._corpus, chance, refusals).run(
-                    given, runs, seconds
-                )
+                corpus = self._corpus
+                tracer = Tracer(self._traced, corpus.is_fine, corpus.has_room("foreign"))
+                maker = self._make_runs(self._callee, self._conditions, tracer, refusals)
+                yield from Round(self._callee, maker, tracer, corpus, chance).run(given, runs, seconds)
 
         before = os.times()
         answers, is_whole = answers_from_child(job, seconds + 2 * SECONDS_FOR_SEEDS)

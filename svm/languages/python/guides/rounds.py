@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from svm.languages.python.audit.scalars import Scalars
-from svm.languages.python.audit.watching import Conditions
 from svm.languages.python.guides.changing import Changer
 from svm.languages.python.guides.corpus import Corpus, Merit, Values, feats_of
 from svm.languages.python.guides.parts import unshared
@@ -50,12 +49,7 @@ class Note(NamedTuple):
 
 class Round:
     def __init__(
-        self,
-        callee: Callee,
-        conditions: Conditions,
-        corpus: Corpus,
-        chance: random.Random,
-        refusals: list[str],
+        self, callee: Callee, runs: Runs, tracer: Tracer, corpus: Corpus, chance: random.Random
     ) -> None:
         self._callee, self._corpus, self._chance = callee, corpus, chance
         self._shapes = [one.shape for one in callee.inputs]
@@ -69,8 +63,7 @@ class Round:
         needed = [at for at in self._free if at not in self._defaults and not (is_method and at == 0)]
         self._draws = self._free + needed * len(self._free)
         self._vocabulary = Vocabulary(chance, corpus.words)
-        self._tracer = Tracer(callee.types.loaded, corpus.is_fine, corpus.has_room("foreign"))
-        self._runs = Runs(callee, conditions, self._tracer, refusals)
+        self._runs, self._tracer = runs, tracer
         self._changer = Changer(Scalars(callee.function, chance), self._vocabulary)
         self._changer.boldness = corpus.boldness
         self._told = self._runs_to_shorten = 0

@@ -7,7 +7,7 @@ import inspect
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -94,21 +94,18 @@ class Runs:
         return None if self._has_overstayed or self._refusals else ending
 
     def _ending(self, values: list[Any]) -> Ending | None:
-        args, keywords = [made(value) for value in values], dict[str, Any]()
-        if self._assume:
-            inputs = dict(zip(self._names, args, strict=True))
-            if not all(self._conditions.holds(text, inputs) for text in self._assume):
-                return None
-        if not self._is_positional:
-            args, keywords = self._spread(args)
-        function, drive = self._callee.callable, self._callee.drive
+        arguments = [made(value) for value in values]
+        if self._assume and not self._meets_assumptions(arguments):
+            return None
+        args, keywords = (arguments, {}) if self._is_positional else self._spread(arguments)
+        function, how = self._callee.callable, self._callee.drive
         try:
             with self._callee.types.loaded.stage.call():
                 sys.settrace(self._tracer.trace)
                 try:
                     result = function(*args, **keywords)
-                    if drive is not None:
-                        _drive(drive, result)
+                    if how is not None:
+                        drive(how, result)
                 finally:
                     sys.settrace(None)
         except MemoryError:
@@ -116,6 +113,10 @@ class Runs:
         except BaseException as error:
             return Ending(error)
         return _RETURNED
+
+    def _meets_assumptions(self, arguments: list[Any]) -> bool:
+        inputs = dict(zip(self._names, arguments, strict=True))
+        return all(self._conditions.holds(text, inputs) for text in self._assume)
 
     def _spread(self, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
         args: list[Any] = []
@@ -138,12 +139,13 @@ class Runs:
         return (run.kind, run.file, run.line) if runner.within_limits(run).ending == "failed" else None
 
 
-def _drive(how: str, result: Any) -> None:
-    async def items() -> None:
-        async for _ in result:
-            pass
+def drive(how: str | None, result: Any) -> Any:
+    async def items() -> list[Any]:
+        return [item async for item in result]
 
     if how == "list":
-        list(result)
-    else:
-        importlib.import_module("asyncio").run(result if how == "await" else items())
+        return list(result)
+    return importlib.import_module("asyncio").run(result if how == "await" else items())
+
+
+RunsMaker = Callable[[Callee, Conditions, Tracer, list[str]], Runs]

@@ -43,6 +43,8 @@ class Adapter:
     """By question."""
     assumption: str | None = None
     """What a proof says if one of the stand-ins ran."""
+    tells_effects: bool = False
+    """Whether the stand-ins `tell` all that they change, so that two versions can be called the same."""
     usual: tuple[str, ...] = ()
     """Exceptions, by module and name, that are no failure of a function that only lets them pass."""
     is_usual: Callable[[BaseException, FrameType], bool] | None = None

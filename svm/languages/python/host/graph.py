@@ -229,25 +229,25 @@ def children(node: Node) -> list[Node]:
     return list(node.get("items") or node.get("returns") or ())
 
 
-def is_small(graph: Node) -> bool:
+def is_small(graph: Node, largest: int = _SMALL_NUMBER, most: int = _FEW_ITEMS) -> bool:
     """Whether a call's numbers are all near zero, and its inputs have only a few items and objects."""
     pending = [*graph["inputs"].values(), *graph["objects"].values()]
     while pending:
         node = pending.pop()
-        if not _is_small_itself(node):
+        if not _is_small_itself(node, largest, most):
             return False
         pending += children(node)
-    return len(graph["objects"]) <= _FEW_ITEMS * _FEW_ITEMS
+    return len(graph["objects"]) <= most * most
 
 
-def _is_small_itself(node: Node) -> bool:
+def _is_small_itself(node: Node, largest: int, most: int) -> bool:
     match node["_"]:
         case "int":
-            return abs(int(node["value"], 0)) <= _SMALL_NUMBER
+            return abs(int(node["value"], 0)) <= largest
         case "float":
-            return abs(float(node["value"])) <= _SMALL_NUMBER
+            return abs(float(node["value"])) <= largest
         case "str":
-            return len(node["value"]) <= _FEW_ITEMS
+            return len(node["value"]) <= most
         case "bytes":
-            return len(bytes.fromhex(node["value"])) <= _FEW_ITEMS
-    return len(node.get("items", ())) <= _FEW_ITEMS
+            return len(bytes.fromhex(node["value"])) <= most
+    return len(node.get("items", ())) <= most

@@ -166,6 +166,9 @@ class World:
             return self._libraries.modules.get(name)
         return sys.modules.get(name)
 
+    def is_project_class(self, cls: type) -> bool:
+        return cls.__module__ in self.modules
+
     def import_module(self, name: str) -> ModuleType:
         found = self.module(name)
         if found is None:

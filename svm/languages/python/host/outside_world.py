@@ -27,6 +27,7 @@ class Outside:
 
         self.answers, self.adapters = answers, adapters
         self.turns: dict[str, int] = {}
+        self.told: dict[str, Any] = {}
         self.undo = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -93,6 +94,10 @@ class Outside:
         """A name for the next one of a kind: `the response`, then `response 2`, and so on."""
         count = self.turns[noun] = self.turns.get(noun, 0) + 1
         return f"the {noun}" if count == 1 else f"{noun} {count}"
+
+    def tell(self, what: str, value: object, about: object = None) -> None:
+        """Notes an effect on the world, in words that the value completes. It replaces one so worded."""
+        self.told[what.replace("{}", repr(about))] = value
 
     def throw(self, error: BaseException) -> NoReturn:
         """Raises one of the world's usual exceptions, which is not the program's failure."""

@@ -58,9 +58,16 @@ class Script:
 class Observer:
     """Watches a run from inside its process. What `details` gives becomes `ConcreteRun.details`."""
 
+    outside: Outside | None = None
+    """What stands in for the outside world in the run, if anything does."""
+
     @contextmanager
     def watching(self, inputs: dict[str, Any]) -> Iterator[None]:
         yield
+
+    def finish(self, result: Any) -> Any:
+        """Gets the result while the run's outside world is still in place."""
+        return result
 
     def details(self, result: Any, error: BaseException | None) -> Any:
         return None
@@ -135,15 +142,16 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
             outside.enter_context(loaded.stage.run())
             exec(script.setup, scope)
         except (Exception, Ruling) as failure:
-            message = f"building the inputs raised {type(failure).__name__}: {_safely(str, failure)}"
+            message = f"building the inputs raised {type(failure).__name__}: {safely(str, failure)}"
             return ConcreteRun("cut", "unsupported", message)
+        observer.outside = scope[STAND_INS] if script.opening.adapters else None
         with observer.watching({name: scope[variable] for name, variable in script.variables.items()}):
             try:
                 with loaded.stage.call():
                     try:
                         if options.max_call_depth is not None:
                             sys.setprofile(_depth_limit(options.max_call_depth))
-                        result = eval(call, scope)
+                        result = observer.finish(eval(call, scope))
                     finally:
                         sys.setprofile(None)
             except MemoryError:
@@ -153,7 +161,7 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
     sys.set_int_max_str_digits(0)
     details = observer.details(result, error)
     if error is None:
-        return ConcreteRun("returned", result=_safely(repr, result), details=details)
+        return ConcreteRun("returned", result=safely(repr, result), details=details)
     run = escaped(loaded, error, options, script.is_small)._replace(details=details)
     if _is_about_a_stand_in(error, script.opening):
         return run._replace(ending="cut", kind="unsupported", message=f"a stand-in fell short: {run.message}")
@@ -169,7 +177,7 @@ def _is_about_a_stand_in(error: BaseException, opening: Opening) -> bool:
         return False
     # A response extends the real class, so what it lacks, that lacks too.
     names = set(re.findall(r"^ *class (\w+)", definition(opening.adapters), re.MULTILINE)) - {"Response"}
-    return not names.isdisjoint(re.findall(r"'(\w+)'", _safely(str, error)))
+    return not names.isdisjoint(re.findall(r"'(\w+)'", safely(str, error)))
 
 
 def _enter(opening: Opening, scope: dict[str, Any], outside: ExitStack) -> None:
@@ -217,7 +225,7 @@ def escaped(loaded: Loaded, error: BaseException, options: Options, has_small_in
     met_the_limit = isinstance(error, RecursionError) and not _is_raise(entries[-1])
     if met_the_limit and options.max_call_depth is None and not has_small_inputs:
         return ConcreteRun("cut", "depth", "the real run met Python's recursion limit", file, line)
-    message = _safely(str, error)
+    message = safely(str, error)
     if isinstance(error, PermissionError) and process.refuses_unseen():
         return ConcreteRun(
             "cut", "unsupported", f"the real run may have met the guard: {message}", file, line
@@ -266,7 +274,7 @@ def _depth_limit(limit: int) -> Callable[[FrameType, str, Any], None]:
     return count
 
 
-def _safely(show: Callable[[Any], str], value: Any) -> str:
+def safely(show: Callable[[Any], str], value: Any) -> str:
     try:
         text = show(value)
     except Exception as error:

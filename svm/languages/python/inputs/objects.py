@@ -30,7 +30,7 @@ from svm.terms.references import Ref
 from svm.terms.term import BOOL, Role, Value
 
 MISFIT = "an input's constructor raised an error about types"
-_CALLS: SlotFamily[Place, tuple[tuple[tuple[Value, ...], int], ...]] = SlotFamily("calls", (), is_memo=True)
+CALLS: SlotFamily[Place, tuple[tuple[tuple[Value, ...], int], ...]] = SlotFamily("calls", (), is_memo=True)
 """By a callable input: the arguments of each call, and the number of the answer that it got."""
 
 
@@ -156,8 +156,11 @@ class Constructed(Composite):
         return view.input(self, place)
 
     def example(self, view: View, place: Place) -> Any:
-        is_unused = type(view.resolve(Lazy(self, place))) is Lazy
-        if is_unused and not self.is_transparent and (specimen := self._specimen(self)) is not None:
+        if (
+            view.is_unused(self, place)
+            and not self.is_transparent
+            and (specimen := self._specimen(self)) is not None
+        ):
             return specimen
         given, count = self.examples(view, place), self.count_by_position(view.evaluate, place)
         for name, shape, default, *_ in self.members[count:]:
@@ -299,7 +302,7 @@ class Answering(Shape):
 
     def example(self, view: View, place: Place) -> Any:
         made = view.resolve(Lazy(self, place))
-        calls = _CALLS[made.__kwdefaults__["_input"].place if type(made) is Closure else place]
+        calls = CALLS[made.__kwdefaults__["_input"].place if type(made) is Closure else place]
         answers = [answer for _, answer in view.memory.get(calls)] or [0]
         return Stub([view.input(self.result, self.answer_at(place, answer)) for answer in answers])
 
@@ -312,10 +315,10 @@ def _stub(*args: Any, _input: Any, **kwargs: Any) -> Any:
 @lazy_primitive
 def _answer(svm: SVM, lazy: Lazy, given: Any) -> Value:
     assert isinstance(lazy.shape, Answering)
-    arguments, calls = (*given[0], *given[1].items()), svm.get(_CALLS[lazy.place])
+    arguments, calls = (*given[0], *given[1].items()), svm.get(CALLS[lazy.place])
     repeats = (answer for earlier, answer in calls if _same_arguments(svm, earlier, arguments))
     answer = next(repeats, len(calls))
-    svm.set(_CALLS[lazy.place], (*calls, (arguments, answer)))
+    svm.set(CALLS[lazy.place], (*calls, (arguments, answer)))
     return lazy.shape.result.value(lazy.shape.answer_at(lazy.place, answer))
 
 

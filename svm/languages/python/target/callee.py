@@ -95,7 +95,7 @@ class Callee:
     `inputs` are in the order of the parameters. A parameter that is not among them keeps its default.
     """
 
-    def __init__(self, types: Types, qualname: str) -> None:
+    def __init__(self, types: Types, qualname: str, chooses_inputs: bool = True) -> None:
         self.types, self.qualname = types, qualname
         self.owner, stored = find(types.loaded, qualname)
         self.how: How
@@ -148,7 +148,7 @@ class Callee:
         for adapter in list(types.loaded.world.adapters.values()) if types.edition != FIRST_EDITION else ():
             if adapter.prepare_call is not None:
                 adapter.prepare_call(self)
-        self.inputs = self._inputs()
+        self.inputs = self._inputs() if chooses_inputs else []
         self.recorded = self._recorded_arguments()
         """The values of each recorded call, by parameter."""
         self.examples += [

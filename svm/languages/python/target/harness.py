@@ -20,7 +20,7 @@ from svm.ir.instructions import Handler, Intrinsic, Label, Register
 from svm.languages.python.host.definitions import Definition
 from svm.languages.python.host.rendering import Unwritable
 from svm.languages.python.host.runner import script_of
-from svm.languages.python.host.witness import Answers, make_witness
+from svm.languages.python.host.witness import Answers, Drive, make_witness
 from svm.languages.python.inputs.basic import Union
 from svm.languages.python.inputs.defaults import declared_shape, is_omitted
 from svm.languages.python.inputs.objects import Constructed
@@ -85,12 +85,26 @@ def compile_expression(
 
 def build_entry(callee: Callee, target: Routine) -> Function:
     """The function that every path starts in."""
-    span = target.function.span
-    code, options = Builder(span=span), callee.types.options
+    code = Builder(span=target.function.span)
+    inputs = emit_inputs(code, callee)
+    broken = Handler(Label(), code.register())
+    emit_assumptions(code, callee, inputs, broken)
+    result = emit_call(code, callee, inputs, callee.drive)
+    if target.keeps_last_frame:
+        code.return_(code.apply(Intrinsic(end_in_target), result))
+    else:
+        code.return_from_harness(result)
+    emit_broken_assumption(code, broken)
+    body = code.finish()
+    return Function("<entry>", target.function.span, lambda: body, hidden=True)
+
+
+def emit_inputs(code: Builder, callee: Callee, is_named: bool = True) -> dict[str, Register]:
+    """With `is_named`, the registers are variables that the debugger shows."""
     scope, inputs = vars(callee.types.loaded.module), {}
     concrete = _emit_concrete_inputs(code, callee)
     for name, shape, _ in callee.inputs:
-        inputs[name] = code.variable(name)
+        inputs[name] = code.variable(name) if is_named else code.register()
         if name in concrete:
             code.move(inputs[name], concrete[name])
             continue
@@ -100,26 +114,26 @@ def build_entry(callee: Callee, target: Routine) -> Function:
         code.move(inputs[name], code.constant(shape.value(Place(name))))
         declared = declared_shape(shape)
         if _is_made_first(declared, callee.types.loaded.package) or (
-            options.lazy == "fork" and isinstance(declared, Union)
+            callee.types.options.lazy == "fork" and isinstance(declared, Union)
         ):
             code.apply(Intrinsic(force), inputs[name], into=inputs[name])
-    broken = Handler(Label(), code.register())
-    for text in options.assume:
+    return inputs
+
+
+def emit_assumptions(code: Builder, callee: Callee, inputs: dict[str, Register], broken: Handler) -> None:
+    scope = vars(callee.types.loaded.module)
+    for text in callee.types.options.assume:
         with code.protected(broken):
             holds = code.call(compile_expression(text, list(inputs), scope, True), *inputs.values())
         code.apply(Intrinsic(lambda svm, condition: svm.assume(condition, "user")), holds)
-    result = _emit_call(code, callee, inputs)
-    if target.keeps_last_frame:
-        code.return_(code.apply(Intrinsic(_end_in_target), result))
-    else:
-        code.return_from_harness(result)
+
+
+def emit_broken_assumption(code: Builder, broken: Handler) -> None:
     code.place(broken.label)
     code.apply(Intrinsic(lambda svm: svm.drop("evaluating an assumption raised an exception")))
-    body = code.finish()
-    return Function("<entry>", span, lambda: body, hidden=True)
 
 
-def _end_in_target(svm: SVM, result: Value) -> Value:
+def end_in_target(svm: SVM, result: Value) -> Value:
     if (frame := svm.get(LAST_FRAME)) is None:
         return result
     svm.enter(frame)
@@ -201,7 +215,7 @@ def witness_of(
     return evolve(witness, example=callee.example_line(witness.inputs)) if callee.example_line else witness
 
 
-def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Register:
+def emit_call(code: Builder, callee: Callee, inputs: dict[str, Register], drive: Drive | None) -> Register:
     kinds = [one.kind for one in callee.inputs]
 
     def run(svm: SVM, *values: Value) -> ValueOrCall:
@@ -224,7 +238,7 @@ def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Re
             register = code.apply(Intrinsic(call_positional), code.constant(keyword_pairs), register)
         registers.append(register)
     result = code.apply(Intrinsic(run), *registers)
-    driver = {"list": list, "await": run_coroutine, "async list": _run_generator, None: None}[callee.drive]
+    driver = {"list": list, "await": run_coroutine, "async list": _run_generator, None: None}[drive]
     return code.apply(Intrinsic(call_positional), code.constant(driver), result) if driver else result
 
 

@@ -58,6 +58,9 @@ class View:
             self._objects[key] = shape.example(self, place)
         return self._objects[key]
 
+    def is_unused(self, shape: Shape, place: Place) -> bool:
+        return type(self.resolve(Lazy(shape, place))) is Lazy
+
     def keep(self, shape: Shape, place: Place, host: Any) -> None:
         """Note an input's host value before its parts are made, since one may be the input itself."""
         self._objects[(shape, place.name, *map(self.evaluate, place.indices))] = host

@@ -7,6 +7,7 @@ from typing import Any
 
 from svm.languages.python.host.isolation import is_standard_stream
 from svm.languages.python.runtime.registry import interpreted_model, primitive
+from svm.languages.python.values.effects import note_printed
 from svm.languages.python.values.host_attributes import writes_to
 from svm.machine.svm import SVM
 from svm.terms.term import Value
@@ -20,6 +21,12 @@ def _is_terminal(svm: SVM, file: Value) -> bool:
 @primitive
 def _drop(svm: SVM, shown: Value) -> None:
     check_printable(svm, shown)
+
+
+@primitive
+def _show(svm: SVM, shown: Value) -> None:
+    check_printable(svm, shown)
+    note_printed(svm, shown)
 
 
 def check_printable(svm: SVM, shown: Value) -> None:
@@ -38,11 +45,12 @@ def _print(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flu
         raise TypeError(f"sep must be None or a string, not {type(sep).__name__}")
     if end is not None and not isinstance(end, str):
         raise TypeError(f"end must be None or a string, not {type(end).__name__}")
-    write = _drop if _is_terminal(file) else file.write
+    is_terminal = _is_terminal(file)
+    write = (_show if file is sys.stdout else _drop) if is_terminal else file.write
     for position, value in enumerate(values):
         if position:
             write(" " if sep is None else sep)
         write(str(value))
     write("\n" if end is None else end)
-    if flush and write is not _drop:
+    if flush and not is_terminal:
         file.flush()

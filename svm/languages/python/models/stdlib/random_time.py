@@ -12,7 +12,7 @@ from svm.languages.python.numbers.operations import compare, number
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.protocols import index
 from svm.languages.python.runtime.registry import ValueOrCall, methods, model
-from svm.languages.python.values.draws import DRAWS
+from svm.languages.python.values.draws import DRAWS, next_draw
 from svm.languages.python.values.exceptions import throw
 from svm.machine.svm import SVM
 from svm.terms import floats, integers
@@ -38,7 +38,7 @@ def _check_shared(svm: SVM, generator: Value) -> None:
 @model(methods(_GENERATOR, "random"))
 def _fraction(svm: SVM, generator: Value) -> Value:
     _check_shared(svm, generator)
-    steps = svm.fresh("random() * 2**53", INT, 0, 2**53 - 1)
+    steps = next_draw(svm, "random() * 2**53", INT, 0, 2**53 - 1)
     return draw(svm, "random.random", floats.mul(floats.from_int(steps), 2.0**-53))
 
 
@@ -50,14 +50,14 @@ def _bits(svm: SVM, generator: Value, count: Value, /) -> Value:
     if svm.decide(integers.gt(index(svm, count), 4096), "check"):
         svm.cut("more than 4096 random bits", "limit")
     return draw(
-        svm, "random.getrandbits", svm.fresh("getrandbits", INT, 0, 2 ** svm.pin(index(svm, count)) - 1)
+        svm, "random.getrandbits", next_draw(svm, "getrandbits", INT, 0, 2 ** svm.pin(index(svm, count)) - 1)
     )
 
 
 @model(methods(random.Random, "_randbelow"))
 def _below(svm: SVM, generator: Value, limit: Value) -> Value:
     _check_shared(svm, generator)
-    value = svm.fresh("random", INT, 0)
+    value = next_draw(svm, "random", INT, 0)
     svm.assume(integers.lt(value, index(svm, limit)), "input")
     return draw(svm, "random._randbelow", value)
 
@@ -75,10 +75,10 @@ def _clock(name: str) -> Callable[[SVM], Value]:
             value for drawn, value in svm.get(DRAWS) if drawn == source and not name.startswith("time")
         ]
         if name.endswith("_ns"):
-            now = svm.fresh(name, INT, 0, _LATEST_SECOND * 10**9)
+            now = next_draw(svm, name, INT, 0, _LATEST_SECOND * 10**9)
             svm.assume(integers.le(earlier[-1] if earlier else 0, now), "input")
         else:
-            now = svm.fresh(name, FLOAT)
+            now = next_draw(svm, name, FLOAT)
             after = floats.le(earlier[-1] if earlier else 0.0, now)
             svm.assume(and_(after, floats.le(now, float(_LATEST_SECOND))), "input")
         return draw(svm, source, now)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _thread
 import io
+import sys
 import warnings
 from types import FunctionType
 from typing import Any
@@ -15,6 +16,7 @@ from svm.languages.python.runtime.registry import methods, model
 from svm.languages.python.runtime.routines import Closure
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import force, is_a, type_of
+from svm.languages.python.values.effects import note_printed
 from svm.languages.python.values.exceptions import throw, type_name
 from svm.languages.python.values.host_attributes import lookup, writes_to
 from svm.languages.python.values.running_program import python_of
@@ -57,6 +59,8 @@ def _write(svm: SVM, stream: Value, data: Value, /) -> Value:
     if not is_a(data, str):
         throw(svm, TypeError, f"write() argument must be str, not {type_name(data)}")
     check_printable(svm, data)
+    if stream is sys.stdout:
+        note_printed(svm, data)
     return text.length(svm, data)
 
 
