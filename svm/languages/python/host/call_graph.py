@@ -138,9 +138,10 @@ class Project:
             return False
         symbol = self.symbol(file, top)
         packages = [module for module, path in self.files.items() if path.endswith("__init__.py")]
-        starring = [module for module in packages if "*" in self._texts[module]]
+        starring = [module for module in packages if re.search(r"import\s*\*", self._texts[module])]
+        offering = {*packages, *self._modules_with("__all__")}
         for name in self._spellings(top):
-            for module in dict.fromkeys((*self._modules_with(name), *starring)):
+            for module in offering.intersection((*self._modules_with(name), *starring)):
                 parsed = self.parsed(module)
                 is_imported = module in packages and (module != symbol.module or parsed.binds(name, "import"))
                 is_offered = is_imported or name in (parsed.listed_exports() or ())
@@ -171,7 +172,17 @@ class Project:
                 yield from (site for site in self._named(symbol.owner) if site.reference.is_whole)
             return
         name, owner = symbol.last_name, symbol.owner
-        for module in self._modules_with(name):
+        modules = self._modules_with(name)
+        if name in _BUILT_IN_ATTRIBUTES:
+            # Most calls of `x.get` are a dict's. So only the modules that know the class are searched, and
+            # whoever holds one of its objects may hand that to the others.
+            family = self._family(owner)
+            holders = [site for each in sorted(family) for site in self._named(each)]
+            knowing = {each.module for each in family} | {site.module for site in holders}
+            modules = [module for module in modules if module in knowing]
+            if generously and name not in CONSTRUCTORS:
+                yield from (site for site in holders if site.reference.context.role != "base")
+        for module in modules:
             for reference in self.parsed(module).references.get(name, ()):
                 if self._is_member(Site(module, reference), symbol, generously):
                     yield Site(module, reference)
@@ -221,8 +232,10 @@ class Project:
         """A name, and those that `import ... as` may give it."""
         names = [name]
         for known in names:
+            renaming = re.compile(rf"{re.escape(known)}[\s\\]+as\b")
             for module in self._modules_with(known):
-                names += sorted(self.parsed(module).aliases.get(known, set()).difference(names))
+                if renaming.search(self._texts[module]):
+                    names += sorted(self.parsed(module).aliases.get(known, set()).difference(names))
         return names
 
     def _named(self, symbol: Symbol) -> Iterator[Site]:

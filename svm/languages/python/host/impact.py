@@ -39,7 +39,8 @@ class Impact:
         if not new.is_valid:
             yield None, False, True
         for name in new.bound:
-            if name in altered and new.binds(name, "function"):
+            # A method is checked on the objects that its class makes.
+            if (name in altered or name.rpartition(".")[0] in altered) and new.binds(name, "function"):
                 is_edited = old is not new and _definitions(old, name) != _definitions(new, name)
                 yield name, not old.binds(name, "function"), is_edited
 
@@ -92,11 +93,8 @@ class Impact:
                 for decorator in piece.node.decorator_list:
                     names = dotted(decorator.func if isinstance(decorator, ast.Call) else decorator)
                     yield from self._readers(symbol.module, names)
-        if project.is_class(symbol):  # Its methods are checked on the objects that it makes.
-            members = (Symbol(symbol.module, name) for name in parsed.bound)
-            yield from (each for each in members if each.owner == symbol and _is_method(parsed, each))
         if project.is_class(symbol.owner) and self._shapes_its_class(symbol):
-            is_operator = _is_method(parsed, symbol) and symbol.last_name not in CONSTRUCTORS
+            is_operator = parsed.binds(symbol.name, "function") and symbol.last_name not in CONSTRUCTORS
             yield from project.ancestors(symbol.owner) if is_operator else [symbol.owner]
 
     def _shapes_its_class(self, member: Symbol) -> bool:
@@ -139,10 +137,6 @@ class Impact:
             for line in {node.end_lineno or 0 for node in parts if isinstance(node, ast.expr)}:
                 found[line].append(piece)
         return found
-
-
-def _is_method(module: Module, member: Symbol) -> bool:
-    return module.binds(member.name, "function")
 
 
 def _definitions(module: Module, name: str) -> list[object]:

@@ -81,8 +81,8 @@ FILES = {
         ('"first"', '"1st"', "first run_all"),
         ('"int"', '"integer"', "show_int shown"),
         ("size = 7", "size = 8", "Box.room"),
-        ('"got"', '"had"', "Box.get fetches"),
-        ("items = []", "items = ()", "Box.__init__ Box.get Box.room fetches boxed"),
+        ('"got"', '"had"', "Box.get fetches boxed"),
+        ("items = []", "items = ()", "Box.__init__ Box.get Box.room boxed"),
         ("x: int\n    y: int", "y: int\n    x: int", "origin"),
     ],
 )
