@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from svm.batch.git import commit_of, contents, extract, merge_base, repository_of, tree, working_files
-from svm.batch.targets import PROGRAM_SUFFIXES, program_files, require_program
+from svm.batch.targets import PROGRAM_SUFFIXES, is_python, program_files, require_program
 from svm.errors import InputError
 from svm.files import read_bytes
 from svm.languages.python.host.call_graph import Project
 from svm.languages.python.host.impact import Impact
-from svm.loading import LANGUAGES, functions, language_name
+from svm.loading import functions
 from svm.options import Target
 
 __all__ = ["Touched", "extract", "merge_base", "repository_of", "touched"]
@@ -57,10 +57,6 @@ def touched(revision: str, locations: Iterable[str], *, from_merge_base: bool = 
     return list(found.values())
 
 
-def _is_python(path: str) -> bool:
-    return language_name(Target(path)) == LANGUAGES[".py"]
-
-
 class _Change:
     """How a repository's programs differ from those of a commit. Paths are from its top folder."""
 
@@ -78,10 +74,10 @@ class _Change:
             for path, data in new.items()
             if data.splitlines() != self._old_data(path).splitlines() or path not in self._old_paths
         }
-        old_texts = {path: _text(self._old_data(path)) for path in self._changed if _is_python(path)}
-        old_texts |= {path: _text(data) for path, data in gone.items() if _is_python(path)}
+        old_texts = {path: _text(self._old_data(path)) for path in self._changed if is_python(path)}
+        old_texts |= {path: _text(data) for path, data in gone.items() if is_python(path)}
         # Where a module has become a package, the file that exists is the one that counts.
-        files = [self._file(path) for path in (*gone, *new) if _is_python(path)]
+        files = [self._file(path) for path in (*gone, *new) if is_python(path)]
         project = Project(repository, files)
         self._impact = Impact(project, {self._file(path): text for path, text in old_texts.items()})
 
@@ -94,7 +90,7 @@ class _Change:
     def functions(self, file: str) -> Iterator[Touched]:
         path = os.path.relpath(os.path.realpath(file), self._repository)
         old_path = self._old_paths.get(path)
-        if _is_python(file):
+        if is_python(file):
             for name, is_new, is_edited in self._impact.functions(self._file(path)):
                 yield Touched(Target(file, name), is_new or old_path is None, is_edited, old_path)
         elif path in self._changed:

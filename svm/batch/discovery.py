@@ -12,6 +12,7 @@ from svm.batch.check_jobs import Settings, list_functions
 from svm.batch.jobs import Event, Executor, Job
 from svm.batch.limits import load_seconds
 from svm.batch.targets import program_files, require_program
+from svm.engine.scenarios.check import CheckResult
 from svm.errors import InputError
 from svm.options import Target
 
@@ -33,6 +34,23 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Plan:
+    """Which of the functions that are found to check, and how. This one treats them all alike."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def includes(self, target: Target) -> bool:
+        return True
+
+    def settings_for(self, target: Target) -> Settings:
+        return self.settings
+
+    def excuses(self, result: CheckResult) -> bool:
+        """Whether the function has failures, and the user has accepted them all."""
+        return False
+
+
 def sources(targets: Sequence[str]) -> list[Source]:
     """The user's targets, with each folder replaced by its program files."""
     found: list[Source] = []
@@ -52,11 +70,12 @@ class Discovery:
         self,
         wanted: Sequence[Source],
         executor: Executor,
-        settings: Settings,
+        settings: Settings | Plan,
         on_progress: Callable[[str], None],
     ) -> None:
         self.skipped: list[Skipped] = []
-        self._executor, self._settings, self._on_progress = executor, settings, on_progress
+        self._executor, self._on_progress = executor, on_progress
+        self._plan = settings if isinstance(settings, Plan) else Plan(settings)
         self._waiting = deque(dict.fromkeys(wanted))
         self._found: dict[Source, list[Target]] = {source: [] for source in self._waiting}
         self._running: dict[Job, Source] = {}
@@ -73,7 +92,8 @@ class Discovery:
                 self._handle(event)
         for job in self._running:
             executor.cancel(job)
-        return list(dict.fromkeys(target for targets in self._found.values() for target in targets))
+        found = dict.fromkeys(target for targets in self._found.values() for target in targets)
+        return list(filter(self._plan.includes, found))
 
     def _start(self, source: Source) -> None:
         location, total = source.target.location, len(self._found)
@@ -81,8 +101,9 @@ class Discovery:
             self._skip(source, InputError(f"{location}: its package hangs on import"))
             return
         is_package = source.target.function is None and not os.path.exists(location)
-        seconds = load_seconds(self._settings.budget) * (_MODULES_PER_PACKAGE if is_package else 1)
-        job = Job(list_functions, source.target, self._settings, seconds=seconds)
+        settings = self._plan.settings_for(source.target)
+        seconds = load_seconds(settings.budget) * (_MODULES_PER_PACKAGE if is_package else 1)
+        job = Job(list_functions, source.target, settings, seconds=seconds)
         self._running[job] = source
         self._executor.submit(job)
         self._on_progress(f"[{total - len(self._waiting)}/{total}] loading {location}")

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 from svm.errors import InputError, suggestion
 from svm.files import STATE_SUFFIX
-from svm.loading import LANGUAGES
+from svm.loading import LANGUAGES, language_name
+from svm.options import Target
 
 # Other JSON files are not programs.
 PROGRAM_SUFFIXES = tuple(".spec.json" if suffix == ".json" else suffix for suffix in LANGUAGES)
@@ -55,6 +57,27 @@ def _is_skipped(parent: str, name: str) -> bool:
     if name.startswith(".") or os.path.exists(os.path.join(parent, name, "pyvenv.cfg")):
         return True
     return name in _GENERATED_FOLDERS and not os.path.exists(os.path.join(parent, name, "__init__.py"))
+
+
+def is_left_out(file: str) -> bool:
+    """Whether a search of the working folder would pass over this file."""
+    folders = PurePath(os.path.relpath(file)).parents
+    is_hidden = any(
+        each.name not in ("", os.pardir) and _is_skipped(str(each.parent), each.name) for each in folders
+    )
+    name = os.path.basename(file)
+    return os.path.isfile(file) and (is_hidden or name in _SCRIPTS or name.startswith("."))
+
+
+def is_python(location: str) -> bool:
+    return language_name(Target(location)) == LANGUAGES[".py"]
+
+
+def file_of(location: str) -> str:
+    """The file of a module in the working folder or its `src`. Any other location is given back."""
+    stems = [os.path.join(root, *location.split(".")) for root in ("", "src")]
+    files = (file for stem in stems for file in (os.path.join(stem, "__init__.py"), f"{stem}.py"))
+    return next(filter(os.path.isfile, (location, *files)), location)
 
 
 def program_files(folder: str) -> list[str]:

@@ -19,37 +19,34 @@ from svm.engine.report import PathReport
 from svm.engine.scenarios.check import CheckResult
 from svm.options import Target
 from tui.cli.output import headline, path_details
+from tui.cli.triage import EXCUSES, Finding, Triage
 from tui.text import printable
+
+_LOWER_LEVELS = {"extreme": "warning", "speculative": "note"}
+_PRIORITIES = {"ordinary": 90.0, "extreme": 40.0, "speculative": 10.0}  # SARIF's own `rank` is from 0 to 100.
+_SUPPRESSIONS = {"comment": "inSource", "baseline": "external"}
 
 
 def _account(path: PathReport) -> str:
     return "\n".join(map(printable, (headline(path), *path_details(path))))
 
 
-def sarif(results: Sequence[CheckResult], skipped: Sequence[Skipped]) -> dict[str, Any]:
-    """A SARIF log. A failure is an error, a possible one a warning, and what is undecided a notification."""
+def sarif(
+    results: Sequence[CheckResult], skipped: Sequence[Skipped], triage: Triage | None = None
+) -> dict[str, Any]:
+    """A SARIF log, with a result for each failure or possible one. What is undecided is a notification."""
+    triage = triage or Triage()
     seen: Counter[str] = Counter()
-    findings = [
-        {
-            "ruleId": printable(path.kind or "failure"),
-            "level": level,
-            "message": _message(f"{result.function} {verb}: {_account(path)}"),
-            "locations": [
-                {
-                    "physicalLocation": _place(_file(result, path), path.line),
-                    "logicalLocations": [{"fullyQualifiedName": result.function, "kind": "function"}],
-                }
-            ],
-            "partialFingerprints": {"primaryLocationLineHash": _fingerprint(result, path, seen)},
-            "properties": {"target": result.target, "path": path.to_json()},
-        }
-        for result in results
-        for level, verb, paths in (
-            ("error", "fails", result.failures),
-            ("warning", "may fail", result.possible_failures),
-        )
-        for path in paths
-    ]
+    findings = []
+    for result in results:
+        for finding in triage.failures(result):
+            level = "error" if finding.is_ranked_to_fail else _LOWER_LEVELS[finding.path.rank or "ordinary"]
+            state = "unchanged" if finding.suppressed == "baseline" else "new"
+            is_compared = triage.baseline is not None and finding.suppressed != "comment"
+            findings.append(
+                _result(finding, level, "fails", seen) | ({"baselineState": state} if is_compared else {})
+            )
+        findings += [_result(each, "warning", "may fail", seen) for each in triage.possible_failures(result)]
     doubts = [f"{each.target} is unknown: {each.reason}" for each in results if each.verdict == "unknown"]
     doubts += [f"{file} was skipped: {reason}" for file, reason in skipped]
     rules = [_rule(kind) for kind in dict.fromkeys(str(finding["ruleId"]) for finding in findings)]
@@ -62,6 +59,29 @@ def sarif(results: Sequence[CheckResult], skipped: Sequence[Skipped]) -> dict[st
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{"tool": {"driver": driver}, "invocations": [invocation], "results": findings}],
+    }
+
+
+def _result(finding: Finding, level: str, verb: str, seen: Counter[str]) -> dict[str, Any]:
+    result, path, suppressed, _ = finding
+    rank = path.rank or "ordinary"
+    suppressions = (
+        [{"kind": _SUPPRESSIONS[suppressed], "justification": EXCUSES[suppressed]}] if suppressed else []
+    )
+    return {
+        "ruleId": printable(path.kind or "failure"),
+        "level": level,
+        "rank": _PRIORITIES[rank],
+        "message": _message(f"{result.function} {verb}: {_account(path)}"),
+        "locations": [
+            {
+                "physicalLocation": _place(_file(result, path), path.line),
+                "logicalLocations": [{"fullyQualifiedName": result.function, "kind": "function"}],
+            }
+        ],
+        "partialFingerprints": {"primaryLocationLineHash": _fingerprint(result, path, seen)},
+        "suppressions": suppressions,
+        "properties": {"target": result.target, "rank": rank, "path": path.to_json()},
     }
 
 
@@ -119,8 +139,14 @@ def _place(file: str, line: int) -> dict[str, Any]:
     return {"artifactLocation": {"uri": _uri(file)}} | ({"region": {"startLine": line}} if line > 0 else {})
 
 
-def junit(results: Sequence[CheckResult], skipped: Sequence[Skipped], strict: bool) -> str:
-    """JUnit XML with a case for each function. What is undecided is skipped, or with `strict` an error."""
+def junit(
+    results: Sequence[CheckResult], skipped: Sequence[Skipped], strict: bool, triage: Triage | None = None
+) -> str:
+    """JUnit XML with a case for each function. What is undecided is skipped, or with `strict` an error.
+
+    A function none of whose failures fails the run is skipped too, since it has not passed.
+    """
+    triage = triage or Triage()
     root = ElementTree.Element("testsuites")
     suite = _element(root, "testsuite", name="symdb")
     undecided = "error" if strict else "skipped"
@@ -128,10 +154,15 @@ def junit(results: Sequence[CheckResult], skipped: Sequence[Skipped], strict: bo
         file = Target.parse(result.target).location
         seconds = f"{result.cpu_seconds:.3f}"
         case = _element(suite, "testcase", classname=file, name=result.function, time=seconds)
-        if result.failures:
-            first = result.failures[0]
+        findings = triage.failures(result)
+        if failures := [finding.path for finding in findings if finding.fails_run]:
+            first = failures[0]
             failure = _element(case, "failure", message=headline(first), type=first.kind or "failure")
-            failure.text = _xml_safe("\n\n".join(map(_account, result.failures)))
+            failure.text = _xml_safe("\n\n".join(map(_account, failures)))
+        elif findings:
+            _element(
+                case, "skipped", message=f"{EXCUSES[findings[0].suppressed]}: {headline(findings[0].path)}"
+            )
         elif result.verdict == "unknown":
             _element(case, undecided, message=result.reason or "unknown")
     for file, reason in skipped:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
@@ -13,7 +13,8 @@ from svm.files import read_text
 from tui.cli.commands import COMMANDS
 
 # Someone else's project must not be able to send sources away, or choose what to overwrite or run.
-_TYPED_ONLY = ("--scheduler", "--output", "--force", "--python")
+_TYPED_ONLY = ("--scheduler", "--output", "--force", "--python", "--write-baseline")
+_PER_PATH = ("per-path", "per_path")
 
 
 def defaults_for(name: str, command: click.Command, all_options: Callable[[], set[str]]) -> dict[str, Any]:
@@ -24,18 +25,45 @@ def defaults_for(name: str, command: click.Command, all_options: Callable[[], se
     if not isinstance(own, dict):
         raise InputError(f"{file}: tool.symdb.{name} must be a table")
     options = {flag: each for each in command.params if isinstance(each, click.Option) for flag in each.opts}
-    defaults = {}
+    defaults: dict[str, Any] = {}
+    tables: list[tuple[str, dict[str, Any]]] = []
     for prefix, settings in (("tool.symdb", table), (f"tool.symdb.{name}", own)):
         for key, value in settings.items():
             flag, place = f"--{key.replace('_', '-')}", f"{file}: {prefix}.{key}"
             if flag in _TYPED_ONLY:
                 raise InputError(f"{place}: {flag} can only be given on the command line")
-            if flag in options:
+            if key in _PER_PATH:
+                tables += _per_path_tables(place, command, options, value) if name == "check" else []
+            elif flag in options:
                 defaults[str(options[flag].name)] = _checked(place, command, options[flag], value)
             elif settings is own or not (_is_command(key, value) or flag in all_options()):
                 known = [each[2:] for each in (options if settings is own else all_options())]
-                raise InputError(f"{place}: no such option{suggestion(key, known)}")
-    return defaults
+                raise InputError(f"{place}: no such option{suggestion(key, [*known, _PER_PATH[0]])}")
+    if name != "check":
+        return defaults
+    from tui.cli.per_path import PROJECT_KEY, ProjectSettings
+
+    return defaults | {PROJECT_KEY: ProjectSettings(os.path.dirname(file or "") or os.curdir, tuple(tables))}
+
+
+def _per_path_tables(
+    place: str, command: click.Command, options: dict[str, click.Option], tables: Any
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise InputError(f'{place}: expected a table for each glob, as in [tool.symdb.per-path."legacy/*"]')
+    from tui.cli.per_path import PARAMETERS
+
+    known = {flag[2:]: option for flag, option in options.items() if option.name in PARAMETERS}
+    for glob, table in tables.items():
+        values = {}
+        for key, value in table.items():
+            inner = f'{place}."{glob}".{key}'
+            if (option := known.get(key.replace("_", "-"))) is None:
+                hint = "; put the glob in quotes" if isinstance(value, dict) else suggestion(key, known)
+                raise InputError(f"{inner}: is not an option that a path can have{hint}")
+            text = _checked(inner, command, option, value)
+            values[str(option.name)] = option.type_cast_value(click.Context(command), text)
+        yield glob, values
 
 
 def _is_command(key: str, value: Any) -> bool:

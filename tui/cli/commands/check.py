@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -9,20 +10,25 @@ import click
 from attrs import evolve
 
 from svm.batch import interrupt
+from svm.batch.baseline import Baseline
 from svm.batch.campaign import Campaign
 from svm.batch.check_jobs import Settings
-from svm.batch.discovery import Skipped, Source, sources
+from svm.batch.discovery import Skipped, Source
 from svm.batch.jobs import Executor
 from svm.batch.local import LocalExecutor
 from svm.engine.engine import Budget
 from svm.engine.scenarios.check import CheckResult
 from svm.errors import InputError
-from svm.options import Options
+from svm.machine.program import RANKS
+from svm.options import Options, Target
 from tui.cli import verdicts
+from tui.cli.check_plan import CheckPlan
 from tui.cli.options import PLACE, Word, budget_options, json_option, program_options, stats_option
-from tui.cli.output import Progress, say_json, say_stats, warn
+from tui.cli.output import Progress, count, say, say_json, say_stats, warn
+from tui.cli.per_path import PerPath
 from tui.cli.saving import StateFolder
 from tui.cli.status import BAD_INPUT, UNDECIDED
+from tui.cli.triage import Place, Triage
 
 _SOME_FAILED = 1
 
@@ -39,6 +45,28 @@ _SOME_FAILED = 1
 @click.option(
     "--format", "style", type=Word(["text", "json", "sarif", "junit"]), default="text", help="What to print."
 )
+@click.option("--verbose", "-v", is_flag=True, help="List every function, however many there are.")
+@click.option("--unfold", is_flag=True, help="Also show the extreme, speculative and possible failures.")
+@click.option(
+    "--fail-rank",
+    type=Word(RANKS),
+    default=RANKS[-1],
+    help="The lowest rank that fails the run (speculative).",
+)
+@click.option(
+    "--since", metavar="REV", help="Check only what has changed since this git revision, and its callers."
+)
+@click.option("--baseline", type=click.Path(), metavar="FILE", help="Fail only on what is not in this file.")
+@click.option(
+    "--write-baseline", type=click.Path(), metavar="FILE", help="Accept today's failures into this file."
+)
+@click.option(
+    "--exclude", multiple=True, metavar="GLOB", help="Leave out these files, folders or FILE::FUNCTIONs."
+)
+@click.option(
+    "--force-exclude", is_flag=True, help="Treat the files that are named like those found in a folder."
+)
+@click.option("--allow-empty", is_flag=True, help="Pass if the targets have no function.")
 @json_option
 @stats_option
 @program_options
@@ -51,6 +79,15 @@ def command(
     jobs: int,
     scheduler: str | None,
     style: str,
+    verbose: bool,
+    unfold: bool,
+    fail_rank: str,
+    since: str | None,
+    baseline: str | None,
+    write_baseline: str | None,
+    exclude: tuple[str, ...],
+    force_exclude: bool,
+    allow_empty: bool,
     as_json: bool,
     stats: bool,
     options: Options,
@@ -60,25 +97,42 @@ def command(
 
     A target is FILE::FUNCTION, or a file, module or folder for every function in it.
     Exits with 1 if a function failed, and with 3 if none was checked.
+    A failure does not count if `# symdb: ignore[NAME]` is on its statement, or on its function's `def` line.
     """
     style = "json" if as_json else style
-    wanted = sources(targets)
-    report = _Report(StateFolder(save) if save else None, live=style == "text")
-    settings = Settings(options=options, budget=budget, find_all=find_all, save=bool(save))
-    executor = _executor(jobs, scheduler, wanted)
+    per_path = PerPath(click.get_current_context())
+    triage = Triage(lambda target: per_path.values(target).get("fail_rank", fail_rank))
+    if write_baseline is not None:
+        triage.baseline = Baseline(write_baseline, triage.text, accepts_all=True)
+    elif baseline:
+        triage.baseline = Baseline(
+            os.path.normpath(os.path.join(per_path.folder_of("baseline"), baseline)), triage.text
+        )
+    plan = CheckPlan(
+        Settings(options=options, budget=budget, find_all=find_all, save=bool(save)), per_path, triage
+    )
+    plan.choose(targets, per_path.globs("exclude", exclude), force_exclude)
+    if since is not None:
+        plan.keep_changed(targets, since)
+    if allow_empty:
+        plan.drop_files_without_functions()
+    screen = verdicts.Screen(triage, verbose, unfold) if style == "text" else None
+    report = _Report(StateFolder(save) if save else None, triage, screen)
+    executor = _executor(jobs, scheduler, plan.sources)
     with interrupt.deferred():
         with closing(executor):
-            report.gather(Campaign(wanted, executor, settings, report.progress.show))
-        report.print(style, stats, strict)
-    if report.bad_input or (report.folder and report.folder.failed):
-        return BAD_INPUT
-    found = {result.verdict for result in report.results}
-    if "failed" in found:
-        return _SOME_FAILED
-    if not report.results and not interrupt.pressed.is_set():
-        warn("no function was checked")
-        return UNDECIDED
-    return UNDECIDED if strict and ("unknown" in found or report.skipped) else 0
+            report.gather(Campaign(plan.sources, executor, plan, report.show_progress))
+        passes_empty = report.is_empty and (allow_empty or since is not None)
+        if not (passes_empty and screen):
+            report.print(style, stats, strict)
+        if passes_empty:
+            report.remark(
+                "No function to check."
+                if since is None
+                else f"No function to check has changed since {since}."
+            )
+        report.write_baseline()
+    return 0 if passes_empty else report.status(strict)
 
 
 def _executor(jobs: int, scheduler: str | None, wanted: Sequence[Source]) -> Executor:
@@ -94,69 +148,114 @@ def _executor(jobs: int, scheduler: str | None, wanted: Sequence[Source]) -> Exe
 class _Report:
     """Gathers a campaign's findings and prints them: text as they come, and other formats at the end."""
 
-    def __init__(self, folder: StateFolder | None, live: bool) -> None:
+    def __init__(self, folder: StateFolder | None, triage: Triage, screen: verdicts.Screen | None) -> None:
         self.results: list[CheckResult] = []
         self.skipped: list[Skipped] = []
-        self.bad_input = False
-        self.folder = folder
-        self.progress = Progress()
-        self._live = live
+        self._bad_input = False
+        self._folder, self._triage, self._screen = folder, triage, screen
+        self._progress = Progress()
         self._planned = 0
+        self._failing: set[Place] = set()
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether there was nothing to check, as opposed to nothing that could be checked."""
+        return not (self._planned or self.skipped or self._bad_input or interrupt.pressed.is_set())
+
+    def show_progress(self, text: str) -> None:
+        self._progress.show(
+            f"{count(len(self._failing), 'failure')} so far  {text}" if self._failing else text
+        )
 
     def gather(self, campaign: Campaign) -> None:
         try:
             for finding in campaign.run():
-                self.progress.clear()
+                self._progress.clear()
+                self._expect(campaign.functions)
                 if isinstance(finding, InputError):
-                    self.bad_input = True
+                    self._bad_input = True
                     warn(str(finding))
                 elif isinstance(finding, Skipped):
                     self._skip(finding)
                 else:
-                    self._add(finding, alone=len(campaign.functions) == 1)
+                    self._add(finding)
         finally:
-            self.progress.clear()
-        self._planned = len(campaign.functions)
+            self._progress.clear()
+        self._expect(campaign.functions)
+
+    def _expect(self, functions: Sequence[Target]) -> None:
+        if self._screen and not self._planned:
+            self._screen.expect(functions)
+        self._planned = len(functions)
 
     def _skip(self, skipped: Skipped) -> None:
         self.skipped.append(skipped)
-        if self._live:
+        if self._screen:
             verdicts.say_skipped(skipped)
 
-    def _add(self, result: CheckResult, alone: bool) -> None:
-        if self.folder is not None:
-            result = evolve(result, failures=self.folder.add_failures(result.failures, result.saved))
-        self.results.append(evolve(result, saved=()))
-        if self._live:
-            verdicts.say_result(result, with_assumptions=alone)
+    def _add(self, result: CheckResult) -> None:
+        if self._folder is not None:
+            result = evolve(result, failures=self._folder.add_failures(result.failures, result.saved))
+        result = evolve(result, saved=())
+        self.results.append(result)
+        self._failing |= {finding.place for finding in self._triage.failures(result) if finding.fails_run}
+        if self._triage.baseline and not interrupt.pressed.is_set():
+            self._triage.baseline.note_checked(result)
+        if self._screen:
+            self._screen.add(result)
+
+    def remark(self, text: str) -> None:
+        """Say something about the run, on stderr if stdout is for a program."""
+        (say if self._screen else warn)(text)
+
+    def write_baseline(self) -> None:
+        baseline = self._triage.baseline
+        if baseline is None or not baseline.accepts_all:
+            return
+        if self._bad_input or interrupt.pressed.is_set() or not (self.results or self.is_empty):
+            warn(f"{baseline.file} was not written, since the check was not carried through")
+        else:
+            self.remark(f"Wrote {count(baseline.write(), 'known failure')} to {baseline.file}.")
+
+    def status(self, strict: bool) -> int:
+        if self._bad_input or (self._folder and self._folder.failed):
+            return BAD_INPUT
+        if self._failing:
+            return _SOME_FAILED
+        if not self.results and not interrupt.pressed.is_set():
+            warn("no function was checked")
+            return UNDECIDED
+        is_undecided = self.skipped or any(result.verdict == "unknown" for result in self.results)
+        return UNDECIDED if strict and is_undecided else 0
 
     def print(self, style: str, stats: bool, strict: bool) -> None:
-        results, skipped = self.results, self.skipped
-        if self.bad_input and not results:
+        results, skipped, triage = self.results, self.skipped, self._triage
+        if self._bad_input and not results:
             return
-        if style == "text":
-            if self._planned != 1 or skipped:
-                verdicts.say_summary(results, skipped, self._planned)
+        if self._screen:
+            self._screen.finish(results, skipped)
             if stats:
                 say_stats(verdicts.total_stats(results), sum(result.cpu_seconds for result in results))
         elif style == "json":
             say_json(
                 {
                     "results": [
-                        each.to_json() | ({"stats": each.stats} if stats else {}) for each in results
+                        triage.result_json(each) | ({"stats": each.stats} if stats else {})
+                        for each in results
                     ],
                     "skipped": [{"file": file, "reason": reason} for file, reason in skipped],
                     "interrupted": interrupt.pressed.is_set(),
+                    "baseline": triage.baseline_json(results),
                 }
             )
         else:
             from tui.cli import ci_formats
 
             if style == "sarif":
-                say_json(ci_formats.sarif(results, skipped))
+                say_json(ci_formats.sarif(results, skipped, triage))
             elif interrupt.pressed.is_set():
                 # Whatever is undecided counts as an error, so that the report cannot pass for a whole one.
                 rest = Skipped("symdb", f"interrupted after {len(results)} of {self._planned} functions")
-                click.echo(ci_formats.junit(results, [*skipped, rest], strict=True))
+                click.echo(ci_formats.junit(results, [*skipped, rest], strict=True, triage=triage))
             else:
-                click.echo(ci_formats.junit(results, skipped, strict))
+                click.echo(ci_formats.junit(results, skipped, strict, triage))

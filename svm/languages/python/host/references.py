@@ -309,8 +309,9 @@ def _handled(handlers: Sequence[ast.ExceptHandler]) -> Iterator[str]:
         if any(each is None or dotted(each) == (handler.name,) for each in raised):
             passed += names
         else:
-            yield from (name for name in names if not any(_is_kind_of(each, name) for each in passed))
+            yield from (name for name in names if not any(is_kind_of(each, name) for each in passed))
 
 
-def _is_kind_of(name: str, base: str) -> bool:
+def is_kind_of(name: str, base: str) -> bool:
+    """Whether these name a built-in exception, and that class or one of its bases."""
     return any(each.__name__ == base for each in getattr(getattr(builtins, name, None), "__mro__", ()))
