@@ -15,7 +15,7 @@ from svm.batch.discovery import Plan, Source, sources
 from svm.batch.git import commit_of, extract, repository_of, working_files
 from svm.batch.targets import require_program
 from svm.errors import InputError
-from svm.languages.python.host.call_graph import is_test_file
+from svm.languages.python.host.call_graph import TEST_FILE
 from svm.loading import LANGUAGES, language_name
 from svm.options import Target
 
@@ -79,7 +79,7 @@ class Versions(Plan):
             tree = _old_tree(revision, repository, folder)
             if os.path.isdir(target.location):
                 changes = [each for each in changes if _is_python(each.target)]
-                changes = [each for each in changes if not is_test_file(each.target.location)]
+                changes = [each for each in changes if not TEST_FILE.search(os.path.relpath(each.target.location, repository))]
                 files = dict.fromkeys(each.target.location for each in changes if not each.is_new)
                 self.sources += [Source(Target(file), False) for file in files]
                 self._only_touched.update(files)
