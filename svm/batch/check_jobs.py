@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+from svm.batch.in_context import Context
 from svm.batch.jobs import Channel
 from svm.batch.limits import SAVE_SECONDS, cap_memory, run_seconds, seconds_until
 from svm.engine.engine import Budget, Engine
+from svm.engine.report import PathReport
 from svm.engine.scenarios.check import CheckResult
 from svm.engine.scenarios.split_check import PartCheck
 from svm.engine.scenarios.subtrees import DoesNotFit, Subtrees
@@ -66,8 +68,8 @@ def check_part(
 
         @contextmanager
         def patiently() -> Iterator[None]:
-            """A large state can outlast the grace."""
-            channel.allow(SAVE_SECONDS)
+            """Saving a large state, or looking at a failure's callers, can outlast the grace."""
+            channel.allow(SAVE_SECONDS + settings.budget.timeout)
             yield
             channel.allow(seconds_until(engine.deadline))
 
@@ -76,7 +78,13 @@ def check_part(
             if channel.asked_to_share() and (subtrees := check.share()):
                 channel.note(Shared(subtrees, engine.deadline - time.monotonic(), program.options_to_save()))
 
-        check.saving, engine.on_progress = patiently, on_progress
+        context = Context(program, settings.budget)
+
+        def review(failure: PathReport) -> PathReport:
+            with patiently():
+                return context.review(failure)
+
+        check.saving, check.review, engine.on_progress = patiently, review, on_progress
         try:
             return check.run()
         except DoesNotFit:

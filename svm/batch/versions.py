@@ -79,7 +79,11 @@ class Versions(Plan):
             tree = _old_tree(revision, repository, folder)
             if os.path.isdir(target.location):
                 changes = [each for each in changes if _is_python(each.target)]
-                changes = [each for each in changes if not TEST_FILE.search(os.path.relpath(each.target.location, repository))]
+                changes = [
+                    each
+                    for each in changes
+                    if not TEST_FILE.search(os.path.relpath(each.target.location, repository))
+                ]
                 files = dict.fromkeys(each.target.location for each in changes if not each.is_new)
                 self.sources += [Source(Target(file), False) for file in files]
                 self._only_touched.update(files)

@@ -189,9 +189,9 @@ class Portfolio:
         """Let each search go on while it readily finds something. On small code that is soon over."""
         self._run(_SCOUTING_PATIENCE * self._patience, only_finders=True, until=until)
 
-    def run(self, until: float = math.inf) -> None:
+    def run(self) -> None:
         """Go on to the end of the budget, or once the plain engine has finished, while finds last."""
-        self._run(self._patience, only_finders=False, until=until)
+        self._run(self._patience, only_finders=False, until=math.inf)
 
     def _run(self, patience: float, only_finders: bool, until: float) -> None:
         plain = self._plain

@@ -10,12 +10,15 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from svm.errors import InputError, internal_error
+from svm.ir.source import NOWHERE
 from svm.machine.program import RANKS, ConcreteRun, Program, Rank, Witness
 from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
 from svm.solver.chain import Solver
+from svm.solver.path import Constraint
 from svm.solver.queries import shrink
-from svm.terms.model import Model
-from svm.terms.term import TooLargeError
+from svm.terms.logic import and_
+from svm.terms.model import Model, needed_atoms
+from svm.terms.term import Term, TooLargeError
 
 _SHRINK_SECONDS = 1.0
 _JSON_KEYS = (
@@ -37,6 +40,7 @@ _JSON_KEYS = (
     "rank",
     "rank_reason",
     "example",
+    "reached_from",
 )
 
 
@@ -69,6 +73,8 @@ class PathReport:
     rank: Rank | None = None
     """Only a failure has one."""
     rank_reason: str | None = None
+    reached_from: str | None = None
+    """For a helper's failure: a call of one of the project's entry points that fails in the same way."""
     is_only_possible: bool = False
 
     @property
@@ -124,6 +130,23 @@ def failing_model(program: Program, solver: Solver, state: ExecutionState) -> Mo
             if all(map(candidate.evaluate, terms)):
                 model = candidate
     return model
+
+
+def ordinary_model(program: Program, solver: Solver, state: ExecutionState) -> Model | None:
+    """A shrunk model of the state's path in which no value is extreme, if one is found."""
+    path = state.path
+    try:
+        unknowns = needed_atoms([constraint.term for constraint in path.constraints()], path.model)
+        wish = and_(*map(program.is_ordinary, unknowns))
+        with solver.limited(deadline=time.monotonic() + _SHRINK_SECONDS):
+            answer = solver.solve(path, wish) if type(wish) is Term else None
+    except TooLargeError:
+        return None
+    if not isinstance(answer, Model):
+        return None
+    return failing_model(
+        program, solver, evolve(state, path=path.add(Constraint(wish, NOWHERE, "pin"), answer))
+    )
 
 
 def conditions(program: Program, state: ExecutionState) -> tuple[str, ...]:

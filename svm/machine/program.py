@@ -13,7 +13,7 @@ from svm.machine.display import Display
 from svm.machine.state import Ending, ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.options import Options, Target
 from svm.terms.model import Model
-from svm.terms.term import Value
+from svm.terms.term import Term, Value
 
 if TYPE_CHECKING:
     from svm.machine.auditing import Auditor
@@ -78,6 +78,14 @@ class Suspicion(NamedTuple):
 
     lines: frozenset[int]
     cause: str
+
+
+class Caller(NamedTuple):
+    """One call of the target in the project. Its `target` has no function if it is made at import."""
+
+    target: Target
+    line: int
+    catches: bool
 
 
 class Recipe(NamedTuple):
@@ -183,6 +191,14 @@ class Program(ABC):
     def standing(self, state: ExecutionState, witness: Witness, kind: str | None, message: str) -> Standing:
         """The rank of a failure on these inputs."""
         return Standing()
+
+    def is_ordinary(self, unknown: Term) -> Value:
+        """The condition under which an unknown does not make a failure `extreme`."""
+        return True
+
+    def callers(self, kind: str) -> list[Caller]:
+        """If only the project calls the target: each call, and whether it catches a failure of this kind."""
+        return []
 
     def broken_condition(self, state: TerminalExecutionState) -> str | None:
         """If the path failed by breaking a contract: a sentence that quotes the condition."""

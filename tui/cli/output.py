@@ -96,6 +96,7 @@ def path_details(path: PathReport) -> list[str]:
         "call": [path.call_text] if path.call_text else (),
         "paste": [path.example] if path.example and path.outcome == "failed" else (),
         "when": path.outside,
+        "from": [path.reached_from] if path.reached_from else (),
         "inputs": [inputs] if inputs and not (path.call or path.setup) else (),
         "where": where,
         "inexact": path.marks,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -15,7 +14,15 @@ from svm.engine.audit import Claim, audit
 from svm.engine.coverage import Coverage
 from svm.engine.engine import INTERRUPTED, Budget, Engine
 from svm.engine.placing import end_of, place_trial
-from svm.engine.report import PathReport, failing_model, has_witness, outcome_of, rank_order, report_path
+from svm.engine.report import (
+    PathReport,
+    failing_model,
+    has_witness,
+    ordinary_model,
+    outcome_of,
+    rank_order,
+    report_path,
+)
 from svm.errors import InputError
 from svm.machine.auditing import Trial, Watch
 from svm.machine.merging import Merger
@@ -33,8 +40,8 @@ if TYPE_CHECKING:
 _RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
 # These are shares of the timeout.
 _QUICK_INDUCTION_SHARE, _INDUCTION_SHARE, _FINISHING_SHARE = 0.03, 0.4, 0.5
-_FOLLOWING_SHARE, _SHARE_AFTER_EXTREME = 0.25, 0.2
-_LONGEST_QUICK_INDUCTION, _LONGEST_AFTER_EXTREME = 0.3, 2.0
+_FOLLOWING_SHARE = 0.25
+_LONGEST_QUICK_INDUCTION = 0.3
 _SECONDS_TO_FOLLOW = 0.3
 NO_FAILURE_UP_TO = "no failure for any input up to size"
 _NO_COVERAGE = Coverage(lines=frozenset(), reached=frozenset(), returns=False)
@@ -109,8 +116,15 @@ class Check:
     `checked_up_to` needs the same of the paths up to its size.
     """
 
-    def __init__(self, engine: Engine, find_all: bool = False, save: bool = False) -> None:
+    is_a_part = False
+    """Whether it has only some subtrees of the function."""
+
+    def __init__(
+        self, engine: Engine, find_all: bool = False, save: bool = False, only: _Place | None = None
+    ) -> None:
+        """With `only`, it looks for that one failure."""
         self.engine = engine
+        self._only = only
         self.find_all = find_all
         self.save = save
         self.failures: dict[_Place, PathReport] = {}
@@ -121,22 +135,24 @@ class Check:
         """The other searches, if the engine did not soon finish by itself."""
         self.saving: Callable[[], AbstractContextManager[object]] = nullcontext
         """Is entered while a failure is saved, which can take long."""
+        self.review: Callable[[PathReport], PathReport] = lambda failure: failure
+        """Gets the first ordinary failure at each place, and may rank it down."""
+        self._reviewed: set[_Place] = set()
         self._objection: str | None = None
         self._refusal: str | None = None
         """Why the first real run that could not settle a doubtful path was stopped."""
         self._runs: Counter[_Place] = Counter()
         self._may_induct = True
-        self._good_enough_at = math.inf
         self._checked_up_to: int | None = None
 
     @property
     def done(self) -> bool:
         """Only an ordinary failure ends the search at once, since another could hide one that matters."""
-        has_enough = any(map(self._is_settled, self.failures)) or time.monotonic() > self._good_enough_at
+        has_enough = any(failure.rank == "ordinary" for failure in self.failures.values())
         return self.proved or (has_enough and not self.find_all)
 
     def _is_settled(self, place: _Place) -> bool:
-        return place in self.failures and self.failures[place].rank == "ordinary"
+        return place in self._reviewed or self._only not in (None, place)
 
     @property
     def paths(self) -> int:
@@ -161,7 +177,7 @@ class Check:
             is_new = report.is_real_failure or place not in self.possible
             if report.outcome == "failed" and is_new and self._improves(report):
                 self._examine(end_of(engine.program, engine.solver, model), place, shrinks=False)
-            if _place_of(report) not in self.failures:
+            if place_of(report) not in self.failures:
                 self._note_possible(state, place)
         else:
             self._note_possible(state, place)
@@ -173,7 +189,7 @@ class Check:
         auditor = program.auditor()
         assert auditor is not None
         trial = auditor.run_alone(witness, Watch())
-        if trial.run.ending == "failed" and not self._is_settled(_place_of(trial.run)):
+        if trial.run.ending == "failed" and not self._is_settled(place_of(trial.run)):
             program, state = place_trial(program, auditor, solver, trial)
             report = report_path(program, state, state.path.model)
             if program is self.engine.program:
@@ -181,7 +197,7 @@ class Check:
             if report.is_real_failure:
                 self._keep_failure(program, state, state.path.model, report)
             elif report.is_only_possible:
-                self.possible.setdefault(_place_of(report), report)
+                self.possible.setdefault(place_of(report), report)
         return self.done
 
     def _doubtful_place(self, state: ExecutionState) -> _Place | None:
@@ -192,7 +208,9 @@ class Check:
         ):
             return None
         place = (outcome.kind, outcome.span.file, outcome.span.line)
-        return None if self._is_settled(place) else place
+        # A path that is not exact may go on to any failure in a real run.
+        is_open = place not in self._reviewed and (outcome.ending != "failed" or self._only in (None, place))
+        return place if is_open else None
 
     def _is_worth_a_run(self, state: ExecutionState, place: _Place) -> bool:
         self._runs[place] += 1
@@ -213,6 +231,11 @@ class Check:
         if not report.is_real_failure and report.outcome == "failed" and model is not state.path.model:
             model = state.path.model
             report = report_path(program, state, model)
+        if report.is_real_failure and report.rank == "extreme":
+            plainer = ordinary_model(program, solver, state)
+            other = plainer and report_path(program, state, plainer)
+            if plainer and other and other.is_real_failure and rank_order(other) < rank_order(report):
+                model, report = plainer, other
         if not report.is_real_failure:
             if report.outcome == "failed" and place not in self.failures:
                 self.possible.setdefault(place, report)
@@ -224,19 +247,19 @@ class Check:
 
     def _improves(self, report: PathReport) -> bool:
         """Whether a failure is the first at its place, or of a better rank than the first."""
-        known = self.failures.get(_place_of(report))
+        known = self.failures.get(place_of(report))
         return known is None or rank_order(report) < rank_order(known)
 
     def _keep_failure(
         self, program: Program, state: ExecutionState, model: Model, report: PathReport
     ) -> None:
-        real = _place_of(report)
-        if self._improves(report):
+        real = place_of(report)
+        if self._improves(report) and not self._is_settled(real):
+            if report.rank == "ordinary":
+                self._reviewed.add(real)
+                report = self.review(report)
             self.failures[real] = report
             self.possible.pop(real, None)
-            if report.rank == "extreme" and not self.engine.budget.is_counted:
-                patience = min(_SHARE_AFTER_EXTREME * self.engine.budget.timeout, _LONGEST_AFTER_EXTREME)
-                self._good_enough_at = min(self._good_enough_at, time.monotonic() + patience)
             if self.save:
                 from svm.engine.capture import capture
 
@@ -293,7 +316,7 @@ class Check:
                 f"possible {self._headline(first)} ({cause or 'its ordinary path was not followed in time'})"
             )
         elif reason is None and not self._exhaustive.paths and not self.proved:
-            reason = program.why_no_input_fits()
+            reason = None if engine.has_given_away or self.is_a_part else program.why_no_input_fits()
             if reason is None:
                 raise InputError(f"{program.target}: the assumptions leave no path at all")
         elif reason is None:
@@ -325,12 +348,20 @@ class Check:
         )
 
     def run(self) -> CheckResult:
+        self.explore()
+        self._audit()
+        return self.result()
+
+    def explore(self) -> None:
         self._follow_known_inputs()
         if not self.done:
             self.engine.run_before_proving(self)
         self._widen()
-        self._audit()
-        return self.result()
+
+    @property
+    def is_exhaustive(self) -> bool:
+        """Whether the VM has covered every input, and seen no failure that it could not confirm."""
+        return not self.possible and self._doubt() is None
 
     def _follow_known_inputs(self) -> None:
         """A failure may soon end the search, and these show how much of the function the VM can run."""
@@ -365,7 +396,7 @@ class Check:
             engine.take_turn(self, _FINISHING_SHARE * timeout)
         self._induct(_INDUCTION_SHARE * timeout)
         if self._is_open:
-            self.portfolio.run(until=self._good_enough_at)
+            self.portfolio.run()
         if self._is_open or engine.exhausted:
             engine.run(self)
 
@@ -401,7 +432,7 @@ class Check:
                 return
 
 
-def _place_of(ending: PathReport | ConcreteRun) -> _Place:
+def place_of(ending: PathReport | ConcreteRun) -> _Place:
     return ending.kind, ending.file, ending.line
 
 

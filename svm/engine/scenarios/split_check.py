@@ -36,7 +36,7 @@ class PartCheck(Check):
         save: bool = False,
     ) -> None:
         super().__init__(engine, find_all, save)
-        self._subtrees = subtrees
+        self._subtrees, self.is_a_part = subtrees, subtrees is not None
         self._on_result = on_result
 
     def share(self) -> Subtrees | None:

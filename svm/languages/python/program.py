@@ -25,7 +25,7 @@ from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.learning.knowledge import Knowledge, Learned, saved_knowledge
 from svm.languages.python.lowering.statements import lower
 from svm.languages.python.models import MODELS_BY_MODULE
-from svm.languages.python.ranks import standing_of
+from svm.languages.python.ranks import is_ordinary, standing_of
 from svm.languages.python.real_runs import PythonRunner
 from svm.languages.python.runtime.registry import announce_models, load_models
 from svm.languages.python.runtime.routines import Routine, Routines
@@ -41,14 +41,14 @@ from svm.languages.python.values.shapes import Lazy, Place
 from svm.languages.python.values.views import View
 from svm.machine.auditing import Auditor
 from svm.machine.guiding import Mutator
-from svm.machine.program import Program, Recipe, Standing, Suspicion, Witness
+from svm.machine.program import Caller, Program, Recipe, Standing, Suspicion, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.options import Options, Target
 from svm.solver.chain import Solver
 from svm.terms.model import Model
 from svm.terms.references import Ref
-from svm.terms.term import TooLargeError, Value
+from svm.terms.term import Term, TooLargeError, Value
 
 _ALIASING = {
     "none": "no two inputs are the same object",
@@ -253,6 +253,15 @@ class PythonProgram(Program):
 
     def standing(self, state: ExecutionState, witness: Witness, kind: str | None, message: str) -> Standing:
         return standing_of(self.callee, state.memory, witness, kind, message)
+
+    def is_ordinary(self, unknown: Term) -> Value:
+        return is_ordinary(unknown)
+
+    def callers(self, kind: str) -> list[Caller]:
+        from svm.languages.python.learning.usage import callers_of
+
+        node = self.function.meta.definition.node
+        return callers_of(self.loaded, self.callee.qualname, self.callee.owner, node, kind)
 
     def broken_condition(self, state: TerminalExecutionState) -> str | None:
         return broken_condition(state.memory, state.outcome)
