@@ -52,7 +52,11 @@ def test_sigterm_saves_and_prints_the_paths_so_far(monkeypatch):
 def test_an_interrupted_junit_report_has_an_error(monkeypatch):
     write("long.oox", branches(30))
     signal_at_first_event(monkeypatch, signal.SIGHUP, lambda note: True)
-    ran = symdb("check", "long.oox", "--format", "junit", "--timeout", "500")
+    earlier = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup, symdb would leave it ignored.
+    try:
+        ran = symdb("check", "long.oox", "--format", "junit", "--timeout", "500")
+    finally:
+        signal.signal(signal.SIGHUP, earlier)
     errors = [each.get("message") for each in ElementTree.fromstring(ran.out).iter("error")]
     assert ran.status == 129 and any("interrupted after" in message for message in errors)
 

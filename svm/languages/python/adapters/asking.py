@@ -110,7 +110,7 @@ class Asking:
             return
         self._model_finders = [each.model for each in self._world.adapters.values() if each.model]
         for name, adapter in list(self._world.adapters.items()):
-            self._real_libraries.update(adapter.runs_for_real)
+            self._real_libraries |= {*adapter.runs_for_real} - {self._types.loaded.package}
             if name not in self._defined and adapter.stand_ins is not None:
                 self._defined.add(name)
                 outside = self._outside_for(name)

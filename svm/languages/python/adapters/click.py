@@ -45,10 +45,12 @@ def _callback_of(stored: Any) -> tuple[str, Any] | None:
 
 def _prepare_call(callee: Callee) -> None:
     command = callee.wrapper
-    if _callback_of(command) is None or callee.path.endswith(".__wrapped__"):
-        return  # It takes a context, which its parent command fills in.
+    if _callback_of(command) is None:
+        return
     shapes = {each.name: _shape(callee.types, each) for each in command.params if each.expose_value}
     callee.supplied |= {name: shape for name, shape in shapes.items() if shape is not None}
+    if callee.path.endswith(".__wrapped__"):
+        return  # It takes a context, which its parent command fills in, so no command line is its witness.
     if (
         None in shapes.values()
         or hasattr(command, "commands")
@@ -68,6 +70,8 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
     if getattr(parameter, "count", False):
         types.notes[f"an option is counted at most {_MOST_COUNTED} times"] = None
         return Between(0, _MOST_COUNTED)
+    if getattr(parameter, "is_flag", False) and not parameter.is_bool_flag and _default_of(parameter) is None:
+        return OneOf("None", [None], f"the option {parameter.name} was never given")
     if getattr(parameter, "is_flag", False):
         return (
             types.shape(bool, {})

@@ -22,13 +22,15 @@ from svm.languages.python.contracts.conditions import (
 )
 from svm.languages.python.host.adapting import Adapter
 from svm.languages.python.host.module_table import World
+from svm.languages.python.target.callee import Callee
 
+_INVARIANTS = "deal._runtime._invariant"
 Test = Callable[[Values], object]
 
 
 def _contract(wrapper: FunctionType, world: World) -> Contract | None:
     home = wrapper.__globals__.get("__name__", "")
-    if home == "deal._runtime._invariant" and wrapper.__name__ == "_deal_validate":
+    if home == _INVARIANTS and wrapper.__name__ == "_deal_validate":
         return _invariants_of(wrapper, world)
     stated = vars(wrapper).get("__deal_contract")
     if stated is None or stated.wrapped is not wrapper or not wrapper.__globals__["state"].debug:
@@ -127,7 +129,7 @@ def _invariants_of(validate: FunctionType, world: World) -> Contract:
         )
 
     return Contract(
-        name="its class",
+        name="the object",
         parameters=Parameters.of(validate),
         body=lambda receiver: None,
         invariants=invariants,
@@ -139,4 +141,14 @@ def _of_receiver(check: Any) -> Test:
     return lambda values: check(values["self"])
 
 
-ADAPTER = Adapter(contract=_contract)
+def _name_classes(callee: Callee) -> None:
+    """`deal.inv` puts a subclass in a class's place, under a name by which no witness could find it."""
+    home = callee.types.loaded.world.module(_INVARIANTS)
+    classes = type.__subclasses__(vars(home)["InvariantedClass"]) if home else []
+    for cls in classes:
+        classes += type.__subclasses__(cls)
+        if cls.__module__ == _INVARIANTS:
+            cls.__module__, cls.__qualname__ = cls.__bases__[-1].__module__, cls.__bases__[-1].__qualname__
+
+
+ADAPTER = Adapter(contract=_contract, prepare_call=_name_classes)

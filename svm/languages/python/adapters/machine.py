@@ -10,6 +10,7 @@ from svm.languages.python.host.outside_world import Outside
 
 def _stand_ins(outside: Outside) -> None:
     import os
+    import pwd
     import sys
 
     facts = {
@@ -33,6 +34,25 @@ def _stand_ins(outside: Outside) -> None:
     for (module, name), (question, kind) in facts.items():
         if module in sys.modules:
             outside.stands_in(sys.modules[module], name)(stand_in_for(question, kind))
+
+    class Account:
+        """The user's entry in the password database, which gives the home folder if HOME is unset."""
+
+        pw_name = property(lambda self: stand_in_for("the user's name", outside.TEXT)())
+        pw_dir = "/home/user"
+
+        def __getattr__(self, name: str) -> Any:
+            outside.decline("this part of the user's account")
+
+        def __getitem__(self, index: int) -> Any:
+            return self.pw_name if index == 0 else self.pw_dir if index == 5 else self.pw_other
+
+    @outside.stands_in(pwd, "getpwuid")
+    def account(uid: int, /) -> Account:
+        if uid != os.getuid():
+            outside.decline("another user's account")
+        outside.mark("the user's account was tried with one home folder only")
+        return Account()
 
     @outside.stands_in(os, "urandom")
     def random_bytes(size: int, /) -> bytes:

@@ -147,6 +147,8 @@ def _same(old: Any, new: Any, seen: list[tuple[Any, Any]], depth: int) -> bool:
             return True
         seen.append((old, new))
         return _same_fields(dict(old_parts), dict(new_parts), seen, depth + 1)
+    if form == "row" and _are_untouched(old_parts, new_parts):
+        return True
     if len(old_parts) != len(new_parts):
         return False
     if form == "set":

@@ -93,7 +93,7 @@ class Types(Annotations):
         return True
 
     def _is_from_a_library(self, function: FunctionType) -> bool:
-        file = function.__code__.co_filename
+        file = getattr(inspect.unwrap(function), "__code__", function.__code__).co_filename
         return not file.startswith("<") and is_library(file) and not self.loaded.owns(file)
 
     def leave_out(self, function: Any, parameter: inspect.Parameter, owner: str = "") -> None:
@@ -446,9 +446,19 @@ def _wrapped_builtin(cls: type) -> object:
 
 def _constructor(cls: Any) -> FunctionType | None:
     """The method whose parameters are the class's."""
-    methods = [getattr(cls, name) for name in ("__init__", "__new__")]
+    initializers = (base.__init__ for base in cls.__mro__)
+    methods = [next(each for each in initializers if not _only_forwards(each)), cls.__new__]
     own = [method for method in methods if isinstance(method, FunctionType) and method.__module__ != "typing"]
     return own[0] if own else None
+
+
+def _only_forwards(method: Any) -> bool:
+    """Whether a library has given a class this constructor, only to have one that it can wrap."""
+    written = inspect.unwrap(method)
+    if written is method or not isinstance(written, FunctionType) or "<locals>" not in written.__qualname__:
+        return False
+    later = list(signature_of(written).parameters.values())[1:]
+    return [each.kind for each in later] == list(_STARRED) and is_library(written.__code__.co_filename)
 
 
 def _declared(cls: type) -> dict[str, tuple[Any, type]]:

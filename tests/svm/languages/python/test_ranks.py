@@ -23,3 +23,22 @@ def test_a_failure_is_ranked_by_what_it_needs(tmp_path, source, rank):
 def test_an_extreme_failure_does_not_hide_an_ordinary_one(tmp_path):
     result = oracle.check(tmp_path, "def f(n: int):\n assert n < 2**64\n return 1 // (n - 7)")
     assert (result.failures[0].kind, result.failures[0].rank) == ("ZeroDivisionError", "ordinary")
+
+
+def test_an_ordinary_witness_is_sought_on_the_same_path(tmp_path):
+    result = oracle.check(tmp_path, "def f(a: int, b: int): assert a + b != 2**63 + 100")
+    assert result.failures[0].rank == "ordinary"
+
+
+@pytest.mark.parametrize(
+    ("docstring", "rank"),
+    [
+        ("Raises KeyError if it is missing.", "speculative"),
+        (":raises `KeyError`: if it is missing", "speculative"),
+        ("Never raises KeyError.", "ordinary"),
+        ("Raises MyKeyError.", "ordinary"),
+    ],
+)
+def test_an_exception_that_the_docstring_names_is_ranked_down(tmp_path, docstring, rank):
+    result = oracle.check(tmp_path, f'def f(d: dict[str, int]):\n "{docstring}"\n return d["a"]')
+    assert (result.verdict, result.failures[0].rank) == ("failed", rank)
