@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from attrs import evolve
+
 from svm.batch.baseline import Baseline
 from svm.engine.report import PathReport, rank_order
 from svm.engine.scenarios.check import CheckResult
@@ -46,7 +48,8 @@ def _by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     return sorted(groups.values(), key=lambda group: (rank_order(group[0].path), group[0].place[1:]))
 
 
-def say_causes(results: Sequence[CheckResult], triage: Triage, unfold: bool) -> None:
+def say_causes(results: Sequence[CheckResult], triage: Triage, unfold: bool, is_brief: bool) -> None:
+    """With `is_brief`, a report has the witness, but not the condition of its path."""
     failures = triage.all_failures(results)
     causes, places = _by_cause(failures), {each.place for each in failures}
     possible = _by_cause(
@@ -54,9 +57,9 @@ def say_causes(results: Sequence[CheckResult], triage: Triage, unfold: bool) -> 
     )
     folded = [] if unfold else [group for group in causes if rank_order(group[0].path)]
     for group in causes[: len(causes) - len(folded)]:
-        _say_cause(group, "failed", excuse(group[0]), triage)
+        _say_cause(group, "failed", excuse(group[0]), triage, is_brief)
     for group in possible if unfold else ():
-        _say_cause(group, "possible", "", triage)
+        _say_cause(group, "possible", "", triage, is_brief)
     numbers = Counter[str](group[0].path.rank or RANKS[0] for group in folded)
     numbers["possible"] = 0 if unfold else len(possible)
     if numbers.total():
@@ -67,8 +70,10 @@ def say_causes(results: Sequence[CheckResult], triage: Triage, unfold: bool) -> 
         say(f"This run fails on {failing:,} of them; with --fail-rank {RANKS[0]} it would not.")
 
 
-def _say_cause(group: Sequence[Finding], label: str, remark: str, triage: Triage) -> None:
+def _say_cause(group: Sequence[Finding], label: str, remark: str, triage: Triage, is_brief: bool) -> None:
     first, *others = group
+    if is_brief:
+        first = first._replace(path=evolve(first.path, where=(), marks=()))
     say()
     say(headline(first.path) + remark, label=label)
     for line in (_row("checking", first.result.target), *rows(first, triage)):

@@ -96,7 +96,7 @@ class Screen:
             _say_table(self._by_file)
         say_reasons(results)
         if self._planned != 1:
-            causes.say_causes(results, self._triage, self._unfold)
+            causes.say_causes(results, self._triage, self._unfold, self._is_brief)
         say()
         coverages = [result.coverage for result in results if result.coverage is not None]
         if lines := sum(len(each.lines) for each in coverages):

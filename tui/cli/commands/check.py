@@ -45,7 +45,7 @@ _SOME_FAILED = 1
 @click.option(
     "--format", "style", type=Word(["text", "json", "sarif", "junit"]), default="text", help="What to print."
 )
-@click.option("--verbose", "-v", is_flag=True, help="List every function, however many there are.")
+@click.option("--verbose", "-v", is_flag=True, help="In a long run too, list every function and condition.")
 @click.option("--unfold", is_flag=True, help="Also show the extreme, speculative and possible failures.")
 @click.option(
     "--fail-rank",
