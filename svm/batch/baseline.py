@@ -59,6 +59,7 @@ class Baseline:
         self._lines: dict[Cause, list[int]] = defaultdict(list)
         self._reached_from: dict[Cause, set[str]] = defaultdict(set)
         self._checked: set[str] = set()
+        self._tried: set[str] = set()
 
     def _read(self) -> dict[Cause, Entry]:
         if self.accepts_all and not os.access(self._folder, os.W_OK | os.X_OK):
@@ -86,17 +87,22 @@ class Baseline:
         allowed = self._entries[cause].statements if cause in self._entries else 0
         return self.accepts_all or self._lines[cause].index(line) < allowed
 
-    def note_checked(self, result: CheckResult) -> None:
-        """A function that could not be run says nothing about its entries."""
-        if result.verdict != "unknown" or result.paths:
-            self._checked.add(self._name(result.target))
+    def note_checked(self, result: CheckResult, is_cut_short: bool) -> None:
+        """A function that could not be run, or not to the end, does not show that its failures are gone."""
+        has_run = result.verdict != "unknown" or result.paths > 0
+        (self._checked if has_run and not is_cut_short else self._tried).add(self._name(result.target))
+
+    def unconfirmed(self) -> list[Cause]:
+        """The entries that were looked for in vain, by a search that did not finish. They are kept."""
+        sought = (cause for cause, entry in self._unchecked().items() if entry.reached_from & self._tried)
+        return sorted(cause for cause in sought if cause not in self._reached_from)
 
     def gone(self) -> list[Cause]:
         """The entries that no longer occur: their code has gone, or all that reached them was checked."""
         return sorted(self._entries.keys() - self._reached_from.keys() - self._unchecked().keys())
 
     def write(self) -> int:
-        """Save what this run has seen beside the entries that it did not check, and give their number."""
+        """Save what this run has seen beside what it did not check, and give the number of failures."""
         entries = self._unchecked()
         for cause, targets in self._reached_from.items():
             kept = entries.pop(cause, Entry(0, frozenset()))
@@ -104,11 +110,11 @@ class Baseline:
         failures = [_encode(cause, entries[cause]) for cause in sorted(entries)]
         text = dump_json({"format": FORMAT, "version": VERSION, "failures": failures})
         write_text(self.file, text, overwrite=True)
-        return len(entries)
+        return sum(entry.statements for entry in entries.values())
 
     def _unchecked(self) -> dict[Cause, Entry]:
         """What is left of the entries without the functions that were checked, and the code that has gone."""
-        left, files = {}, {Target.parse(each).location for each in self._checked}
+        left, files = {}, {Target.parse(each).location for each in self._checked | self._tried}
         for cause, entry in self._entries.items():
             targets = entry.reached_from - self._checked
             # A check of a few files does not pay for parsing all the others.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
@@ -32,9 +34,15 @@ class _FunctionCheck:
         self._excused: CheckResult | None = None
         self.run = FunctionRun(target, self._settings, executor)
         self.outcome: CheckResult | InputError | None = None
+        self.has_spent_budget = False
+        self._started = time.monotonic()
 
     def advance(self) -> None:
         outcome, first = self.run.outcome, self._excused
+        if isinstance(outcome, CheckResult) and outcome.verdict != "verified":
+            budget = self._settings.budget
+            is_late = time.monotonic() - self._started >= budget.timeout
+            self.has_spent_budget = is_late or outcome.paths >= (budget.max_paths or math.inf)
         if not isinstance(outcome, CheckResult):
             self.outcome = outcome and (first or outcome)
         elif first is not None:
@@ -62,6 +70,8 @@ class Campaign:
     ) -> None:
         self.functions: list[Target] = []
         """What is to be checked. It is known before the first finding."""
+        self.out_of_budget: set[str] = set()
+        """The targets whose search may have been stopped before it had found every failure."""
         self._wanted = wanted
         self._executor = executor
         self._plan = settings if isinstance(settings, Plan) else Plan(settings)
@@ -117,7 +127,10 @@ class Campaign:
                 check.advance()
             checks = [check for check in checks if check.outcome is None]
             while unreported and (outcome := unreported[0].outcome) is not None:
-                yield unreported.popleft().run.target, outcome
+                check = unreported.popleft()
+                if check.has_spent_budget and isinstance(outcome, CheckResult):
+                    self.out_of_budget.add(outcome.target)
+                yield check.run.target, outcome
 
     def _share_work(self, active: Sequence[FunctionRun]) -> None:
         """Ask the oldest functions for as many subtrees as there are idle workers."""

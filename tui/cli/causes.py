@@ -102,6 +102,9 @@ def say_what_counts(results: Sequence[CheckResult], triage: Triage) -> None:
 
 
 def _say_gone(baseline: Baseline) -> None:
+    if unconfirmed := baseline.unconfirmed():
+        number = count(len(unconfirmed), "known failure")
+        say(f"Not found again, but kept, since the search did not finish: {number}.")
     if not (gone := baseline.gone()):
         return
     advice = "" if baseline.accepts_all else f" (--write-baseline {baseline.file} drops them)"

@@ -85,11 +85,9 @@ class Triage:
         if self.baseline is None:
             return None
         known = {each.place for each in self.all_failures(results) if each.suppressed == "baseline"}
-        return {
-            "file": self.baseline.file,
-            "known": len(known),
-            "gone": list(map(asdict, self.baseline.gone())),
-        }
+        lists = {"gone": self.baseline.gone(), "unconfirmed": self.baseline.unconfirmed()}
+        entries = {key: list(map(asdict, causes)) for key, causes in lists.items()}
+        return {"file": self.baseline.file, "known": len(known), **entries}
 
 
 def _text_of(file: str) -> ProgramText:

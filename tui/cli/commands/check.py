@@ -178,7 +178,7 @@ class _Report:
                 elif isinstance(finding, Skipped):
                     self._skip(finding)
                 else:
-                    self._add(finding)
+                    self._add(finding, is_cut_short=finding.target in campaign.out_of_budget)
         finally:
             self._progress.clear()
         self._expect(campaign.functions)
@@ -193,14 +193,14 @@ class _Report:
         if self._screen:
             verdicts.say_skipped(skipped)
 
-    def _add(self, result: CheckResult) -> None:
+    def _add(self, result: CheckResult, is_cut_short: bool) -> None:
         if self._folder is not None:
             result = evolve(result, failures=self._folder.add_failures(result.failures, result.saved))
         result = evolve(result, saved=())
         self.results.append(result)
         self._failing |= {finding.place for finding in self._triage.failures(result) if finding.fails_run}
         if self._triage.baseline and not interrupt.pressed.is_set():
-            self._triage.baseline.note_checked(result)
+            self._triage.baseline.note_checked(result, is_cut_short)
         if self._screen:
             self._screen.add(result)
 
