@@ -18,6 +18,11 @@ EXPECTED = {
     f"check {CHECKOUT} --save states": (1, "3 functions: 1 failed, 2 verified, 0 unknown."),
     "check samples/python/ports.py::port_of": (1, "ValueError: invalid literal for int()"),
     "check samples/python/warehouse.py::Shelf.restock": (0, "every path was explored, and none fails"),
+    "check samples/python/pages.py::page_count": (1, "does not hold: __return__ * per_page >= items"),
+    "diff samples/python/pages.py::page_of samples/python/pages.py::page_of_rewritten": (
+        1,
+        "the results differ",
+    ),
     "check samples/python/settings.py": (1, "WORKERS="),
     "check samples/oox/bank.oox": (1, "the assertion does not hold  at samples/oox/bank.oox:31"),
     "check samples/oox/bank.oox --alias none": (0, "no two input references are one object"),

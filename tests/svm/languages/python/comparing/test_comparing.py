@@ -133,7 +133,7 @@ def test_different(tmp_path, old, new, aspect):
 
 
 def test_chance_that_no_witness_fixes_is_no_difference(tmp_path):
-    source = "def f(): return random.SystemRandom().getrandbits(64), id(object()), __import__('time').thread_time_ns()"
+    source = "def f(): return id(object()), __import__('time').thread_time_ns()"
     assert compared(tmp_path, source, source, timeout=0.5).verdict == "unknown"
 
 

@@ -139,7 +139,8 @@ class Pair(NamedTuple):
 class Row(TypedDict):
     count: PositiveInt
 
-def safe_fields(order: Order, pair: Pair, row: Row): return 1 // order.count + 1 // pair.count + 1 // row["count"]
+def safe_fields(order: Order, pair: Pair, row: Row):
+    return 1 // order.count + 1 // pair.count + 1 // row["count"]
 """
 
 LIBRARIES = """
