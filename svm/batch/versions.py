@@ -122,6 +122,7 @@ def _old_tree(revision: str, repository: str, folder: str) -> str:
         extract(commit, repository, unfinished)
         _copy_built_modules(repository, unfinished)
         os.rename(unfinished, tree)
+        Path(tree).with_name(".gitignore").write_text("*\n")
     return tree
 
 

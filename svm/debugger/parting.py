@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from svm.debugger.session import Bookmark, Session
 from svm.debugger.timeline import Point
+from svm.machine.program import Program
 from svm.machine.state import ExecutionState
 from svm.search.tree import lines_run
+from svm.terms.model import Model
 
 _MOST_LINES = 300
 
@@ -22,7 +24,7 @@ class _Line(NamedTuple):
     text: str
 
 
-def go_to_parting(session: Session, end: Point) -> str | None:
+def go_to_parting(session: Session, end: Point, model: Model) -> str | None:
     """Bookmark the line of each run, and select the new one's. Gives what to tell the user."""
     counts = session.program.two_runs(session.timeline.state(end))
     if counts is None:
@@ -30,13 +32,15 @@ def go_to_parting(session: Session, end: Point) -> str | None:
     old, new = _lines(session, end, counts[0], counts[1]), _lines(session, end, counts[1], None)
     if not old or not new:
         return None
-    old_line, new_line = _parting(session, old, new)
+    old_line, new_line = _parting(session, old, new, model)
     session.bookmarks.setdefault(old_line.point, Bookmark("the old version parts here", saved=True))
     session.bookmarks.setdefault(new_line.point, Bookmark("the new version parts here", saved=True))
+    for line in (old_line, new_line):
+        session.exemplify(line.point, model)
     session.go(new_line.point)
     return (
-        f"the versions part here; the old one runs `{old_line.text}` (line {old_line.state.span.line}),"
-        " and each has a bookmark"
+        f"they part here, where the old one runs `{old_line.text}` (line {old_line.state.span.line}),"
+        " and L lists both places"
     )
 
 
@@ -56,7 +60,7 @@ def _lines(session: Session, end: Point, after: int, last: int | None) -> list[_
     return found
 
 
-def _parting(session: Session, old: list[_Line], new: list[_Line]) -> tuple[_Line, _Line]:
+def _parting(session: Session, old: list[_Line], new: list[_Line], model: Model) -> tuple[_Line, _Line]:
     """Lines that only read differently do not count, if the runs meet again with the same variables."""
     matcher = difflib.SequenceMatcher(None, [each.text for each in old], [each.text for each in new], False)
     parted = old[0], new[0]
@@ -65,15 +69,14 @@ def _parting(session: Session, old: list[_Line], new: list[_Line]) -> tuple[_Lin
             parted = old[min(old_start, len(old) - 1)], new[min(new_start, len(new) - 1)]
             continue
         for pair in zip(old[old_start:old_end], new[new_start:new_end], strict=True):
-            values = [_values(session, each.state) for each in pair]
+            values = [_values(session.program, each.state, model) for each in pair]
             if any(values[0][name] != values[1][name] for name in values[0].keys() & values[1].keys()):
                 return parted
             parted = pair
     return parted
 
 
-def _values(session: Session, state: ExecutionState) -> dict[str, str]:
-    program, model = session.program, session.timeline.state(session.route).path.model
+def _values(program: Program, state: ExecutionState, model: Model) -> dict[str, str]:
     return {
         name: program.display.example(state, value, model)
         for name, value in program.variables(state, state.frame)

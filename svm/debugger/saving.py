@@ -157,5 +157,6 @@ def open_state(session: Session, saved: SavedState) -> str:
     session.go(point)
     unchanged = saved.source_hash == session.source_hash and status_of(state) == saved.outcome
     detail = "" if unchanged else replay.compare(session.program, saved, state).detail
-    parting = go_to_parting(session, point) if saved.outcome == "failed" and not saved.note else None
-    return "; ".join(filter(None, (saved.note, parting, detail)))
+    is_as_found = saved.outcome == "failed" and not saved.note
+    parting = go_to_parting(session, point, state.path.model) if is_as_found else None
+    return "; ".join(filter(None, (saved.note, parting and saved.message, parting, detail)))

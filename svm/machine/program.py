@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NoReturn, Protocol, 
 from attrs import Factory, frozen
 
 from svm.ir.function import UNSET, Function
+from svm.ir.source import Span
 from svm.machine.display import Display
 from svm.machine.state import Ending, ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.options import Options, Target
@@ -140,6 +141,9 @@ class Program(ABC):
 
     can_spell_out = False
     """Whether its models heed `SVM.spells_out`, and its paths know the least size of their inputs."""
+
+    span_of_own_code: Span | None = None
+    """Where hidden code is said to be while no code of the program's is running."""
 
     display: Display
     runner: Runner | None = None

@@ -119,6 +119,8 @@ class SVM:
         if self.function.hidden and self.caller is not None:
             for frame in self.caller.visible():
                 return frame.span
+            if self.program.span_of_own_code is not None:
+                return self.program.span_of_own_code
         return self.function.body.spans[self.pc]
 
     # Conditions

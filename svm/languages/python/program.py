@@ -44,7 +44,7 @@ from svm.machine.guiding import Mutator
 from svm.machine.program import Caller, Program, Recipe, Standing, Suspicion, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
-from svm.options import Options, Target
+from svm.options import FIRST_EDITION, Options, Target
 from svm.solver.chain import Solver
 from svm.terms.model import Model
 from svm.terms.references import Ref
@@ -129,6 +129,8 @@ class PythonProgram(Program):
         self.callee = Callee(self.types, target.function, chooses_inputs)
         self.outside.is_on = not self.callee.has_fixed_world
         self.function = self._function()
+        if options.edition != FIRST_EDITION:  # The trails of the first have the lines of our own files.
+            self.span_of_own_code = self.function.span
         self.contracts.take_target(self.callee)
         self.function.meta.keeps_last_frame = bool(self.contracts.given) and not self.function.meta.makes
         self.entry = harness.build_entry(self.callee, self.function.meta)

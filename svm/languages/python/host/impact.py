@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -176,4 +177,8 @@ def _shape(root: ast.AST, without: tuple[str, ...] = ()) -> list[str]:
 
 
 def _is_docstring(node: object) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    """One that may hold a contract counts as code."""
+    match node:
+        case ast.Expr(ast.Constant(value)):
+            return not re.search(r"(?m)^\s*(:?(pre|post|inv)[\[:]|raises:)", str(value))
+    return False
