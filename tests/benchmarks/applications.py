@@ -5,6 +5,7 @@
 Each checkout has its own `.venv`, and has been through `symdb record`. The paths are what to check in it; by
 default, all of it. If it holds the `coverage.json` of coverage.py for its own tests, the lines that symdb
 reached and those tests did not are counted too. Each report is left in `.symdb/benchmark.json`.
+This script parses the applications' files, so run it on a Python that is at least as new as theirs.
 """
 
 import argparse
