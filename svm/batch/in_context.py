@@ -56,7 +56,10 @@ class Context:
         try:
             found = self._through(callers, failure, shields, {self._program.target})
         except _Unsettled:
-            return failure
+            if failure.callers_duty is None:
+                return failure
+            duty = f"{failure.callers_duty}, and no caller in the project was seen to cause it"
+            return evolve(failure, rank="speculative", rank_reason=duty)
         if found is None:
             return evolve(failure, rank="speculative", rank_reason=_account(shields))
         reached_from = " when ".join(filter(None, (found.call_text, ", ".join(found.outside))))
@@ -110,6 +113,8 @@ class Context:
         try:
             return self._through(callers, failure, shields, seen)
         except _Unsettled:
+            if found.callers_duty is not None:
+                raise
             return found
 
 

@@ -147,7 +147,7 @@ def _tree(session: Session) -> TreeView:
             label=label(session, node)[:200],
             status=explorer.status(node),
             detail="" if node.sides else ending(session, node.tip)[:200],
-            line=(node.start.span if node.start.span.line else session.span(node.start)).line,
+            line=_line_of(session, node.start),
             depth=node.depth,
             folded=outline.hidden_below(node),
             on_path=node in on_path,
@@ -228,3 +228,10 @@ def _progress(session: Session) -> Progress:
         solver_seconds=solver.z3.seconds,
         complete=session.tree.complete,
     )
+
+
+def _line_of(session: Session, state: ExecutionState) -> int:
+    own_code = session.program.span_of_own_code
+    if own_code is not None and next(state.frame.visible(), None) is None:
+        return own_code.line
+    return (state.span if state.span.line else session.span(state)).line

@@ -76,6 +76,7 @@ class PathReport:
     reached_from: str | None = None
     """For a helper's failure: a call of one of the project's entry points that fails in the same way."""
     is_only_possible: bool = False
+    callers_duty: str | None = None
 
     @property
     def is_real_failure(self) -> bool:
@@ -200,8 +201,12 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
         return report
     if isinstance(state, TerminalExecutionState) and report.kind == state.outcome.kind:
         report = evolve(report, message=program.broken_condition(state) or report.message)
-    rank, reason, is_only_possible = program.standing(state, witness, report.kind, report.message)
-    return evolve(report, rank=rank, rank_reason=reason, is_only_possible=is_only_possible)
+    is_from_a_library = report.run is not None and report.run.is_from_a_library
+    failure = ConcreteRun(
+        "failed", report.kind, report.message, report.file, report.line, is_from_a_library=is_from_a_library
+    )
+    rank, reason, is_only_possible, duty = program.standing(state, witness, failure)
+    return evolve(report, rank=rank, rank_reason=reason, is_only_possible=is_only_possible, callers_duty=duty)
 
 
 def _confirmed(

@@ -59,6 +59,8 @@ class Standing(NamedTuple):
     """What the failure needs, unless it is ordinary."""
     is_only_possible: bool = False
     """Whether it may show no more than that a guess of symdb's was wrong."""
+    callers_duty: str | None = None
+    """Why a helper that fails so is ranked down, unless one of its callers is seen to cause it."""
 
 
 class ConcreteRun(NamedTuple):
@@ -72,6 +74,8 @@ class ConcreteRun(NamedTuple):
     result: str | None = None
     details: Any = None
     """The language's own notes, for its test writer."""
+    is_from_a_library: bool = False
+    """Whether code that is neither the program's nor the language's own raised the exception."""
 
 
 class Suspicion(NamedTuple):
@@ -192,7 +196,7 @@ class Program(ABC):
     def witness(self, state: ExecutionState, model: Model) -> Witness:
         """The inputs under the model, as they were at entry."""
 
-    def standing(self, state: ExecutionState, witness: Witness, kind: str | None, message: str) -> Standing:
+    def standing(self, state: ExecutionState, witness: Witness, failure: ConcreteRun) -> Standing:
         """The rank of a failure on these inputs."""
         return Standing()
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from svm.languages.python.inputs.objects import MISFIT
 from svm.languages.python.learning.knowledge import Learned
 from svm.languages.python.program import PythonProgram
-from svm.languages.python.ranks import is_about_types
+from svm.languages.python.ranks.standing import is_about_types
 from svm.machine.state import TerminalExecutionState
 from svm.machine.traverser import Traverser, initial_state
 from svm.machine.walks import explore

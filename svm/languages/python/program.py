@@ -25,7 +25,8 @@ from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.learning.knowledge import Knowledge, Learned, saved_knowledge
 from svm.languages.python.lowering.statements import lower
 from svm.languages.python.models import MODELS_BY_MODULE
-from svm.languages.python.ranks import is_ordinary, standing_of
+from svm.languages.python.ranks.extremes import is_ordinary
+from svm.languages.python.ranks.standing import standing_of
 from svm.languages.python.real_runs import PythonRunner
 from svm.languages.python.runtime.registry import announce_models, load_models
 from svm.languages.python.runtime.routines import Routine, Routines
@@ -41,7 +42,7 @@ from svm.languages.python.values.shapes import Lazy, Place
 from svm.languages.python.values.views import View
 from svm.machine.auditing import Auditor
 from svm.machine.guiding import Mutator
-from svm.machine.program import Caller, Program, Recipe, Standing, Suspicion, Witness
+from svm.machine.program import Caller, ConcreteRun, Program, Recipe, Standing, Suspicion, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
 from svm.options import FIRST_EDITION, Options, Target
@@ -253,8 +254,8 @@ class PythonProgram(Program):
             witness.graph["placeholders"] = True
         return witness
 
-    def standing(self, state: ExecutionState, witness: Witness, kind: str | None, message: str) -> Standing:
-        return standing_of(self.callee, state.memory, witness, kind, message)
+    def standing(self, state: ExecutionState, witness: Witness, failure: ConcreteRun) -> Standing:
+        return standing_of(self.callee, state, witness, failure)
 
     def is_ordinary(self, unknown: Term) -> Value:
         return is_ordinary(unknown)

@@ -69,11 +69,11 @@ def _stand_ins(outside: Outside) -> None:
     )
 
     @outside.on_host
-    def field_named(model: Any, name: str) -> tuple[str, bool] | None:
-        """The attribute that a plain lookup is about, and whether its values are text."""
+    def field_named(model: Any, name: str) -> tuple[str, bool, str] | None:
+        """The attribute that a plain lookup is about, whether its values are text, and its column's."""
         fields = {key: field for field in model._meta.concrete_fields for key in (field.name, field.attname)}
         name = model._meta.pk.attname if name == "pk" else name
-        return (name, isinstance(fields[name], texts)) if name in fields else None
+        return (name, isinstance(fields[name], texts), fields[name].attname) if name in fields else None
 
     @outside.stands_in(models.QuerySet, "filter")
     def narrowed(rows: Any, *conditions: Any, **lookups: Any) -> Any:
@@ -88,7 +88,8 @@ def _stand_ins(outside: Outside) -> None:
                 and field[1] == isinstance(value, str)
                 and not hasattr(value, "resolve_expression")
             ):
-                new.asked.equalities += ((field[0], value),)
+                # A foreign key may be looked up by an object or by its id.
+                new.asked.equalities += ((field[0] if isinstance(value, models.Model) else field[2], value),)
             else:
                 new.asked.is_narrower = True
         return new

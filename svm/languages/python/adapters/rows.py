@@ -27,6 +27,7 @@ class Row(Composite):
 
     def __init__(self, types: Types, cls: type, members: Callable[[], list[Member]]) -> None:
         super().__init__(cls, members)
+        types.stored_classes.add((cls.__module__, cls.__qualname__))
         types.notes |= dict.fromkeys((_ASSUMPTION, ASSUMED_OF_TEXT))
 
     def create(self, svm: SVM, place: Place) -> Value:

@@ -114,6 +114,8 @@ class MadeUpCalls:
             return self._maker.value(hint)
         if self._is_receiver(one) and one.shape.classes:
             return self._maker.instance(self._scalars.chance.choice(one.shape.classes), 1)
+        if one.kind is inspect.Parameter.VAR_KEYWORD:
+            raise NotMade
         if one.kind is inspect.Parameter.VAR_POSITIONAL:
             return self._maker.value(GenericAlias(tuple, (hint, ...)))
         if hint is ... and len(one.shape.classes) == 1 and one.shape.classes[0] in self._scalars.makers:

@@ -25,7 +25,7 @@ from svm.languages.python.values.views import View
 from svm.machine.auditing import Auditor
 from svm.machine.guiding import Mutator
 from svm.machine.memory import Memory
-from svm.machine.program import Standing, Witness
+from svm.machine.program import ConcreteRun, Standing, Witness
 from svm.machine.state import ExecutionState, Outcome
 from svm.machine.svm import SVM
 from svm.options import Options, Target
@@ -84,9 +84,9 @@ class Comparison(PythonProgram):
         old = other_side(new)
         return _SharedView(new.with_slot(DRAWS, tuple(_all_draws(old, new))), model.evaluate, old)
 
-    def standing(self, state: ExecutionState, witness: Witness, kind: str | None, message: str) -> Standing:
-        raised = re.search(r"raises (TypeError|AttributeError)", message)
-        return super().standing(state, witness, raised[1] if raised else kind, message)
+    def standing(self, state: ExecutionState, witness: Witness, failure: ConcreteRun) -> Standing:
+        raised = re.search(r"raises (TypeError|AttributeError)", failure.message)
+        return super().standing(state, witness, failure._replace(kind=raised[1]) if raised else failure)
 
     def two_runs(self, state: ExecutionState) -> tuple[int, int] | None:
         counts = state.memory.get(LINES_OF_OLD_RUN)

@@ -239,7 +239,10 @@ def escaped(loaded: Loaded, error: BaseException, options: Options, has_small_in
     ending = classify(
         loaded, type(error), deliberate or _is_from_outside(loaded, error, entries, options), options
     )
-    return ConcreteRun(ending, type(error).__name__, message, file, line)
+    is_raised_elsewhere = bool(own) and own[-1] is not entries[-1]
+    is_foreign = type(error).__module__.partition(".")[0] not in ("builtins", loaded.package)
+    is_from_a_library = (is_raised_elsewhere or is_foreign) and not isinstance(error, AssertionError)
+    return ConcreteRun(ending, type(error).__name__, message, file, line, is_from_a_library=is_from_a_library)
 
 
 def _is_from_outside(

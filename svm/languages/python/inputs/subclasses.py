@@ -63,6 +63,8 @@ class Types(Annotations):
         """The adapters' functions that make inputs, by the class that they make."""
         self.blank_classes: set[tuple[str, str]] = set()
         """The modules and names of the libraries' classes whose inputs have only what a constructor gives."""
+        self.stored_classes: set[tuple[str, str]] = set()
+        """The same for the classes whose objects are rows of a database."""
         self.has_contract: Callable[[object], bool] = lambda function: False
         self.learning = Learning(self, self, knowledge)
         self._buildable: dict[type, bool] = {}

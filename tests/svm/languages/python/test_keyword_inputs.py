@@ -41,3 +41,7 @@ def test_a_type_of_the_values_gives_keywords_of_any_name(tmp_path):
 def test_bad_keywords_are_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         oracle.load(tmp_path, SOURCE, args=(("kwargs", text),))
+
+
+def test_the_audit_passes_no_number_for_the_keywords(tmp_path):
+    assert not oracle.check(tmp_path, "def f(**kw: int): return 1").failures

@@ -36,6 +36,11 @@ def test_a_function_that_others_may_call_keeps_its_rank(project, use):
     assert failure_of_helper(HELPER, use)["rank"] == "ordinary"
 
 
+@pytest.mark.parametrize(("body", "rank"), [("assert b", "speculative"), ("return a // b", "ordinary")])
+def test_an_assertion_on_the_inputs_needs_a_caller_that_is_seen_to_break_it(project, body, rank):
+    assert failure_of_helper(HELPER.replace("return a // b", body), "ratio(1, 1, [])\n")["rank"] == rank
+
+
 def test_a_guarded_failure_hides_no_other(project):
     failure = failure_of_helper(HELPER.replace("a // b", "a // b + xs[0]"), GUARDS)
     assert (failure["kind"], failure["rank"]) == ("IndexError", "ordinary")

@@ -11,6 +11,9 @@ class Order(models.Model):
     note = models.CharField(max_length=5, null=True)
     def bug_share(self): return 100 // (self.quantity - 737)
     def safe_share(self): return 100 // (self.quantity + 1)
+class Item(models.Model):
+    order = models.ForeignKey(Order, models.CASCADE)
+    def safe_sibling(self): return Item.objects.filter(order=self.order_id).first() is None
 """
 VIEWS = """
 from django.http import HttpResponse
@@ -88,3 +91,18 @@ def test_bugs_are_confirmed_and_the_rest_is_verified(tmp_path, files):
     for result in named:
         assert result["verdict"] == ("failed" if "bug_" in result["function"] else "verified"), result
         assert all(failure["confirmed"] for failure in result["failures"])
+
+
+def test_a_stored_value_that_only_a_check_rejects_is_speculative(tmp_path):
+    methods = """
+    def parsed(self): return self.note and json.loads(self.note)["key"]
+    def asserted(self): assert self.quantity != 7
+    def computed(self): return 1 // self.quantity
+    def argument(self, text: str): return json.loads(text)
+"""
+    for name, text in PROJECTS["django"].items():
+        write(tmp_path / name, text)
+    write(tmp_path / "shop/models.py", "import json" + MODELS.partition("    def ")[0] + methods)
+    results = symdb_process("check", "shop/models.py", "--json", "--timeout", 1, cwd=tmp_path).json["results"]
+    ranks = [each["failures"][0]["rank"] for each in results]
+    assert ranks == ["speculative", "speculative", "ordinary", "ordinary"]

@@ -1,0 +1,1 @@
+"""How much a failure says about the program: the ranks of docs/commands.md."""
