@@ -14,13 +14,15 @@ from svm.languages.python.lowering.intrinsics import call_positional
 from svm.languages.python.runtime.registry import interpreted, lazy_primitive, primitive
 from svm.languages.python.runtime.routines import LAST_FRAME
 from svm.languages.python.sequences.lists import LongTuple
+from svm.languages.python.sequences.seq import EMPTY
+from svm.languages.python.tables.table import Table
 from svm.languages.python.target import harness
 from svm.languages.python.target.callee import Callee
 from svm.languages.python.values.base import fields_of, force, type_of
 from svm.languages.python.values.effects import EFFECTS, PRINTED
 from svm.languages.python.values.exceptions import ORIGIN
 from svm.languages.python.values.running_program import python_of
-from svm.languages.python.values.shapes import MADE, MADE_AT, Lazy
+from svm.languages.python.values.shapes import MADE, MADE_AT, Lazy, Place
 from svm.machine.signals import Stop
 from svm.machine.state import Outcome
 from svm.machine.svm import SVM
@@ -78,7 +80,7 @@ def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Re
     ending, thrown, done = code.register(), Handler(Label(), code.register()), Label()
     with code.protected(thrown):
         result = harness.emit_call(code, callee, inputs, None if callee.drive == "list" else callee.drive)
-    code.apply(Intrinsic(call_positional), code.constant(_returned), result, into=ending)
+        code.apply(Intrinsic(call_positional), code.constant(_returned), result, into=ending)
     code.jump(done)
     code.place(thrown.label)
     code.apply(Intrinsic(lambda svm, error: ("raises", error)), thrown.register, into=ending)
@@ -98,24 +100,33 @@ def _returned(result: Any) -> tuple[str, Any]:
 
 @interpreted
 def _compare(old: tuple[str, Any], new: tuple[str, Any], old_inputs: Any, new_inputs: Any) -> Any:
-    seen: list[tuple[Any, Any]] = []
-    if old[0] != new[0]:
-        _differ("only one raises, or gives an iterator", new)
-    if new[0] == "raises":
-        if type(old[1]).__name__ != type(new[1]).__name__:
-            _differ("they raise different exceptions", new)
-    elif not _same(old[1], new[1], seen, 0):
-        _differ("the results differ", new)
-    if not _same(old_inputs, new_inputs, seen, 0):
-        _differ("they change the arguments differently", new)
-    old_printed, old_effects, new_printed, new_effects = _effects()
-    if "".join(old_printed) != "".join(new_printed):
-        _differ("they print different text", new)
-    if not _same(old_effects, new_effects, seen, 0):
-        _differ("they act differently on the outside world", new)
+    try:
+        how = _how_they_differ(old, new, old_inputs, new_inputs)
+    except BaseException:
+        how = "comparing them raises an exception"
+    if how is not None:
+        _differ(how, new)
     if new[0] == "raises":
         raise new[1]
     return _Unshown() if new[0] == ITEMS else new[1]
+
+
+@interpreted
+def _how_they_differ(old: tuple[str, Any], new: tuple[str, Any], old_inputs: Any, new_inputs: Any) -> str | None:
+    seen: list[tuple[Any, Any]] = []
+    if old[0] != new[0]:
+        return "only one raises, or gives an iterator"
+    if new[0] == "raises":
+        if type(old[1]).__name__ != type(new[1]).__name__:
+            return "they raise different exceptions"
+    elif not _same(old[1], new[1], seen, 0):
+        return "the results differ"
+    if not _same(old_inputs, new_inputs, seen, 0):
+        return "they change the arguments differently"
+    old_printed, old_effects, new_printed, new_effects = _effects()
+    if "".join(old_printed) != "".join(new_printed):
+        return "they print different text"
+    return None if _same(old_effects, new_effects, seen, 0) else "they act differently on the outside world"
 
 
 class _Unshown:
@@ -130,11 +141,17 @@ def _same(old: Any, new: Any, seen: list[tuple[Any, Any]], depth: int) -> bool:
     _change_sides()
     try:
         old = _forced(old)
-        old_name, (form, old_parts) = _class_name(old), parts_of(old, _is_own(old))
     finally:
         _change_sides()
     new = _forced(new)
-    new_form, new_parts = parts_of(new, _is_own(new))
+    if _are_unchanged_tables(old, new):
+        return True
+    _change_sides()
+    try:
+        old_name, (form, old_parts) = _class_name(old), _parts(old)
+    finally:
+        _change_sides()
+    new_form, new_parts = _parts(new)
     if form != new_form or old_name != _class_name(new):
         return False
     if form == "atom":
@@ -161,6 +178,12 @@ def _same(old: Any, new: Any, seen: list[tuple[Any, Any]], depth: int) -> bool:
         if not _same(old_parts[at], new_parts[at], seen, depth + 1):
             return False
     return True
+
+
+@interpreted
+def _parts(value: Any) -> tuple[str, Any]:
+    """The runs are over, so what is left in an iterator can be taken out. A real run passes that over."""
+    return ("row", _returned(value)[1]) if is_iterator(value) and not _is_own(value) else parts_of(value, _is_own(value))
 
 
 @interpreted
@@ -199,14 +222,29 @@ def _are_untouched(svm: SVM, old: Value, new: Value) -> bool:
 def _are_untouched_rows(svm: SVM, old: LongTuple, new: LongTuple) -> bool:
     """Whether both are one whole input, and no run has made one of its items."""
     places = [_whole_input(each) for each in (old, new)]
-    if places[0] is None or places[0] != places[1]:
-        return False
+    return places[0] is not None and places[0] == places[1] and _has_no_made_item(svm, places[0])
+
+
+@lazy_primitive
+def _are_unchanged_tables(svm: SVM, old: Value, new: Value) -> bool:
+    """Whether both are one input dict or set, which the runs have at most read."""
+    tables = [svm.load(each) for each in (old, new) if type(each) is Ref]
+    places = [
+        each.input.place
+        for each in tables
+        if type(each) is Table and each.input and not each.changes and not each.version and each.entries is EMPTY
+    ]
+    return len(places) == 2 and places[0] == places[1] and old.type is new.type and _has_no_made_item(svm, places[0])
+
+
+def _has_no_made_item(svm: SVM, container: Place) -> bool:
+    """An item that was made may have been changed."""
     memories = (svm.memory, other_side(svm.memory))
     made = (place.name for memory in memories for (_, place), _ in memory.entries_of(MADE))
-    return not any(f"{places[0].name}[" in name for name in made)
+    return not any(f"{container.name}[" in name for name in made)
 
 
-def _whole_input(row: LongTuple) -> Any:
+def _whole_input(row: LongTuple) -> Place | None:
     window: Any = row.seq.segments[0] if len(row.seq.segments) == 1 else None
     is_whole = getattr(window, "is_whole", False) and window.source.is_input
     return getattr(window.source, "place", None) if is_whole else None

@@ -9,6 +9,7 @@ import collections
 import datetime
 import decimal
 import enum
+import io
 from types import FunctionType, MethodType
 from typing import Any, Literal
 
@@ -23,9 +24,25 @@ _ATOMS = (type(None), bool, int, float, complex, str, bytes, bytearray, range)
 @interpreted
 def parts_of(value: Any, is_own: bool) -> tuple[Form, Any]:
     """`is_own` says that the value's class is the project's, so that its `__eq__` may have changed too."""
-    cls: Any = type(value)
     if isinstance(value, enum.Enum):
-        return "atom", value._name_
+        return "atom", value._value_ if isinstance(value, enum.Flag) else value._name_
+    if isinstance(value, type):
+        return "atom", value.__name__
+    form, parts = _content_of(value, is_own)
+    if is_own and form not in ("fields", "opaque") and getattr(value, "__dict__", None):
+        return "row", (_built_in(form, parts), dict(vars(value)))
+    return form, parts
+
+
+@interpreted
+def _built_in(form: Form, parts: Any) -> Any:
+    """What an instance of a subclass of a built-in holds, apart from its fields."""
+    return dict(parts) if form == "table" else set(parts) if form == "set" else parts
+
+
+@interpreted
+def _content_of(value: Any, is_own: bool) -> tuple[Form, Any]:
+    cls: Any = type(value)
     if isinstance(value, _ATOMS):
         return "atom", bytes(value) if isinstance(value, bytearray) else value
     if isinstance(value, (list, tuple, collections.deque)):
@@ -36,8 +53,8 @@ def parts_of(value: Any, is_own: bool) -> tuple[Form, Any]:
         return "table", tuple(value.items())
     if isinstance(value, (set, frozenset)):
         return "set", tuple(value)
-    if isinstance(value, type):
-        return "atom", value.__name__
+    if cls is io.StringIO or cls is io.BytesIO:
+        return "atom", value.getvalue()
     if isinstance(value, BaseException):
         return "row", value.args
     if cls is decimal.Decimal:

@@ -94,6 +94,7 @@ class Comparison(PythonProgram):
 
     def assumptions(self) -> list[str]:
         notes = [_COMPARED, "the inputs are those that both versions' constructors and preconditions accept"]
+        notes.append("calls give each argument that either version needs, and by position where they can")
         given = {one.name for one in self.callee.inputs}
         if left := [each.name for each in self.callee.parameters if each.name not in given]:
             notes.append(f"calls leave out {', '.join(left)}")

@@ -92,10 +92,10 @@ class Twins:
         ours = next(each for each in self._new.parameters if each.name == one.name)
         defaults = ours.default, theirs.default
         are_alike = all(map(is_plain, defaults)) and repr(defaults[0]) == repr(defaults[1])
-        has_defaults = (
-            not any(each is ours.empty for each in defaults) and ours.kind is not ours.POSITIONAL_ONLY
-        )
-        if are_alike or not has_defaults or isinstance(one.shape, Pinned):
+        defaults_differ = not are_alike and not any(each is ours.empty for each in defaults)
+        if defaults_differ and ours.kind is ours.POSITIONAL_ONLY:
+            self._new.types.left_out[f"{one.name} was always given, though its default may have changed"] = None
+        if not defaults_differ or ours.kind is ours.POSITIONAL_ONLY or isinstance(one.shape, Pinned):
             shapes = one.shape, self.twin(one.shape)
         else:
             declared = declared_shape(one.shape)

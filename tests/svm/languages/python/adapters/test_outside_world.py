@@ -91,6 +91,7 @@ REALLY_FAIL = [
     "subprocess.run(['x'], capture=True)",
     "file = open('a'); next(file, 0); return file.tell()",
     "open('a', 'rb').seek(-9, 2)",
+    "assert open('a').read() != '\\n' or os.path.getsize('a') == 1",
 ]
 NEVER_FAIL = [
     f"{DB}return db.execute('select coalesce(sum(a), 0) from t').fetchone()[0]",
