@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: bench bench-bugs run test test-evm test-install test-lowest test-verdicts lint
+.PHONY: bench bench-bugs bench-diff run test test-evm test-install test-lowest test-verdicts lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
@@ -37,8 +37,9 @@ build/evm/node_modules/solc:
 	npm install --prefix build/evm --no-package-lock --no-audit --no-fund --silent solc@0.8.39
 
 # BUGS, MINEPUMP and APPS name folders; docs/benchmarks.md says which.
+# CONTRACTS names packages of functions with contracts; tests/benchmarks/contracts.py says which.
 BUGS ?= tests/data/python
-bench: $(READY) .venv-crosshair/bin/crosshair .venv-atheris/.installed
+bench: $(READY) .venv-crosshair/.installed .venv-atheris/.installed
 	$(BIN)/python tests/benchmarks/speed.py --crosshair .venv-crosshair/bin/python --bugs "$(BUGS)" \
 		$(if $(MINEPUMP),--minepump "$(MINEPUMP)")
 	$(BIN)/python tests/benchmarks/concrete.py
@@ -46,15 +47,27 @@ bench: $(READY) .venv-crosshair/bin/crosshair .venv-atheris/.installed
 	$(BIN)/python tests/benchmarks/parsers.py --atheris .venv-atheris/bin/python
 	$(BIN)/python tests/benchmarks/python_verdicts.py tests/benchmarks/programs/branches
 	$(if $(APPS),$(BIN)/python tests/benchmarks/applications.py $(APPS))
+	$(if $(CONTRACTS),$(BIN)/python tests/benchmarks/contracts.py $(CONTRACTS) --crosshair .venv-crosshair/bin/python)
 
 # Installs the broken and the fixed release of each package under SHIPPED.
 SHIPPED ?= build/shipped
 bench-bugs: $(READY)
 	$(BIN)/python tests/benchmarks/shipped_bugs.py "$(SHIPPED)"
 
-.venv-crosshair/bin/crosshair:
+# FIXES holds a clone of each repository in tests/benchmarks/fix_commits.toml, as OWNER+NAME.
+bench-diff: $(READY) .venv-fixes/.installed
+	$(if $(FIXES),,$(error Name the folder of clones: make bench-diff FIXES=FOLDER))
+	$(BIN)/python tests/benchmarks/fix_commits.py "$(FIXES)" --python .venv-fixes/bin/python
+
+.venv-fixes/.installed:
+	$(PYTHON) -m venv .venv-fixes
+	.venv-fixes/bin/pip install --quiet --disable-pip-version-check typing-extensions
+	touch $@
+
+.venv-crosshair/.installed:
 	$(PYTHON) -m venv .venv-crosshair
-	.venv-crosshair/bin/pip install --quiet --disable-pip-version-check crosshair-tool
+	.venv-crosshair/bin/pip install --quiet --disable-pip-version-check crosshair-tool deal icontract regex
+	touch $@
 
 .venv-atheris/.installed:
 	$(PYTHON) -m venv .venv-atheris

@@ -19,6 +19,7 @@ from collections.abc import Iterator, Mapping
 
 CPU_SECONDS = 3
 MOST_ITEMS = 10_000
+RESULT = "the result"
 
 
 class Endless(BaseException):
@@ -50,23 +51,29 @@ def described(value, seen):
     return [kind, described(fields, seen)]
 
 
+def keeping_result(statements):
+    """The statements as code that leaves the call's result in `RESULT`, even from inside a `with`."""
+    tree = block = ast.parse("\n".join(statements))
+    while isinstance(block.body[-1], ast.With):
+        block = block.body[-1]
+    block.body[-1] = ast.Assign([ast.Name(RESULT, ast.Store())], block.body[-1].value)
+    return compile(ast.fix_missing_locations(tree), "<call>", "exec")
+
+
 def ending(root, module, statements):
     sys.path.insert(0, root)
-    scope = dict(vars(importlib.import_module(module)))
-    *setup, call = ast.parse("\n".join(statements)).body
+    scope, code = dict(vars(importlib.import_module(module))), keeping_result(statements)
     signal.signal(signal.SIGPROF, give_up)
     signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
     try:
-        exec(compile(ast.Module(setup, []), "<setup>", "exec"), scope)
-        if not isinstance(call, ast.Expr):
-            exec(ast.unparse(call), scope)
-            return ["returns", None]
-        return ["returns", described(eval(ast.unparse(call), scope), {})]
+        exec(code, scope)
+        return ["returns", described(scope[RESULT], {})]
     except Endless:
         return ["does not end"]
     except Exception as error:
         # An error of the statement itself, such as an unknown keyword, only shows that it does not fit.
-        if traceback.extract_tb(error.__traceback__)[-1].name == "<module>":
+        is_own = traceback.extract_tb(error.__traceback__)[-1].name == "<module>"
+        if is_own and isinstance(error, TypeError | NameError | AttributeError):
             return None
         return ["raises", type(error).__name__]
     finally:
