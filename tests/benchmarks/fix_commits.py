@@ -37,6 +37,15 @@ def check_out(fix, clone, revision, checkout):
     return checkout
 
 
+def undo_tests(checkout):
+    """symdb tries the values in a project's tests, and the commit's own test would give the answer away."""
+    listing = ["git", "-C", checkout, "diff", "--name-only", "HEAD^", "HEAD"]
+    for file in subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines():
+        if "test" in file:
+            (checkout / file).unlink(missing_ok=True)
+            subprocess.run(["git", "-C", checkout, "checkout", "HEAD^", "--", file], capture_output=True)
+
+
 def ending(fix, python, checkout, statements):
     """How the last statement ends in a fresh CPython, or None if the call could not be made."""
     file = Path(fix["target"].split("::")[0]).with_suffix("")
@@ -89,6 +98,7 @@ def is_found(name, fix, given, flags, scratch):
         sys.exit(f"{name}: the example call has to end alike in both versions")
     if given.known_only:
         return False
+    undo_tests(new)
     command = [*shlex.split(given.symdb), "diff", fix["target"], "--base", f"{fix['commit']}^"]
     command += ["--like", fix["like"]] if "like" in fix else []
     command += ["--python", given.python, "--timeout", str(given.timeout), *flags]

@@ -112,7 +112,9 @@ def _compare(old: tuple[str, Any], new: tuple[str, Any], old_inputs: Any, new_in
 
 
 @interpreted
-def _how_they_differ(old: tuple[str, Any], new: tuple[str, Any], old_inputs: Any, new_inputs: Any) -> str | None:
+def _how_they_differ(
+    old: tuple[str, Any], new: tuple[str, Any], old_inputs: Any, new_inputs: Any
+) -> str | None:
     seen: list[tuple[Any, Any]] = []
     if old[0] != new[0]:
         return "only one raises, or gives an iterator"
@@ -183,7 +185,11 @@ def _same(old: Any, new: Any, seen: list[tuple[Any, Any]], depth: int) -> bool:
 @interpreted
 def _parts(value: Any) -> tuple[str, Any]:
     """The runs are over, so what is left in an iterator can be taken out. A real run passes that over."""
-    return ("row", _returned(value)[1]) if is_iterator(value) and not _is_own(value) else parts_of(value, _is_own(value))
+    return (
+        ("row", _returned(value)[1])
+        if is_iterator(value) and not _is_own(value)
+        else parts_of(value, _is_own(value))
+    )
 
 
 @interpreted
@@ -232,9 +238,18 @@ def _are_unchanged_tables(svm: SVM, old: Value, new: Value) -> bool:
     places = [
         each.input.place
         for each in tables
-        if type(each) is Table and each.input and not each.changes and not each.version and each.entries is EMPTY
+        if type(each) is Table
+        and each.input
+        and not each.changes
+        and not each.version
+        and each.entries is EMPTY
     ]
-    return len(places) == 2 and places[0] == places[1] and old.type is new.type and _has_no_made_item(svm, places[0])
+    return (
+        len(places) == 2
+        and places[0] == places[1]
+        and old.type is new.type
+        and _has_no_made_item(svm, places[0])
+    )
 
 
 def _has_no_made_item(svm: SVM, container: Place) -> bool:

@@ -61,6 +61,8 @@ def _content_of(value: Any, is_own: bool) -> tuple[Form, Any]:
         return "atom", str(value)
     if isinstance(value, datetime.datetime):
         return "row", (value.date(), value.time(), value.utcoffset())
+    if cls is FunctionType and "<" not in value.__qualname__:
+        return "atom", value.__qualname__
     if cls is FunctionType or cls is MethodType:
         return "opaque", None
     if not is_own and cls.__eq__ is not object.__eq__:

@@ -12,6 +12,7 @@ from attrs import evolve
 
 from svm.errors import InputError
 from svm.languages.python.comparing import harness
+from svm.languages.python.comparing.edits import words_of_the_change
 from svm.languages.python.comparing.real_runs import ComparingAuditor, ComparingRunner, ComparingRuns
 from svm.languages.python.comparing.sides import LINES_OF_OLD_RUN, other_side
 from svm.languages.python.comparing.twins import Twins
@@ -74,7 +75,9 @@ class Comparison(PythonProgram):
             return None
         traced = evolve(self.loaded, places=self.loaded.places + self.old.loaded.places)
         runs = functools.partial(ComparingRuns, self.old.callee, self.twins)
-        return PythonMutator(self, self.callee, seed, runs, traced)
+        mutator = PythonMutator(self, self.callee, seed, runs, traced)
+        mutator.favour(words_of_the_change(self.old.loaded, self.loaded))
+        return mutator
 
     def uncaught(self, svm: SVM, value: Value) -> Outcome:
         return super().uncaught(svm, value)._replace(ending="raised")

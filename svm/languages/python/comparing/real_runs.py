@@ -61,6 +61,7 @@ def _joined(old: ConcreteRun, new: ConcreteRun, graph: Node) -> ConcreteRun:
         return ConcreteRun("cut", told.kind, told.message)
     if found := difference(accounts[0], accounts[1]):
         aspect, old_text, new_text = found
+        new_text += " (with other fields or types inside)" if new_text == old_text else ""
         details = {"aspect": aspect, "old": old_text, "new": new_text}
         return ConcreteRun("failed", DIFFERENCE, f"old: {old_text}; new: {new_text}", details=details)
     return new._replace(ending="raised" if new.ending == "failed" else new.ending, details=None)

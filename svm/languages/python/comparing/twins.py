@@ -94,7 +94,9 @@ class Twins:
         are_alike = all(map(is_plain, defaults)) and repr(defaults[0]) == repr(defaults[1])
         defaults_differ = not are_alike and not any(each is ours.empty for each in defaults)
         if defaults_differ and ours.kind is ours.POSITIONAL_ONLY:
-            self._new.types.left_out[f"{one.name} was always given, though its default may have changed"] = None
+            self._new.types.left_out[f"{one.name} was always given, though its default may have changed"] = (
+                None
+            )
         if not defaults_differ or ours.kind is ours.POSITIONAL_ONLY or isinstance(one.shape, Pinned):
             shapes = one.shape, self.twin(one.shape)
         else:

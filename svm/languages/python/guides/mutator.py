@@ -10,7 +10,7 @@ from typing import Any
 from svm.errors import InputError
 from svm.languages.python.audit.watching import Conditions
 from svm.languages.python.guides.corpus import Corpus, Values
-from svm.languages.python.guides.parts import is_of, unshared, without_options
+from svm.languages.python.guides.parts import is_of, surely_fits, unshared, without_options
 from svm.languages.python.guides.rounds import SECONDS_FOR_SEEDS, Note, Round
 from svm.languages.python.guides.running import Runs, RunsMaker
 from svm.languages.python.guides.tracing import Tracer
@@ -20,6 +20,7 @@ from svm.languages.python.host.graph import Node
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.inputs.defaults import Defaulted
 from svm.languages.python.inputs.graphs import values_of
+from svm.languages.python.learning.tested import literals_in_tests
 from svm.languages.python.target.callee import Callee, Input, Pinned
 from svm.machine.guiding import Harvest
 from svm.machine.program import Program, Witness
@@ -28,6 +29,7 @@ from svm.terms.model import Model
 from svm.terms.term import TooLargeError
 
 _MOST_HALVINGS = 3
+_MOST_FURTHER_SEEDS, _SEEDS_A_ROUND, _WEIGHT_OF_FAVOURED = 400, 60, 6
 
 
 class PythonMutator:
@@ -46,6 +48,8 @@ class PythonMutator:
         self._conditions = Conditions(program, vars(self._loaded.module))
         self._corpus = Corpus()
         self._rounds = 0
+        self._favoured: list[str] = []
+        self._waiting: list[Values] = []
 
     def _values(self, graph: Node) -> Values | None:
         """`None` if no real run can be made of the graph."""
@@ -89,11 +93,30 @@ class PythonMutator:
         ]
         return [plainest, *(list(call.values()) for call in (*examples, usual))]
 
-    def run_round(self, seeds: Sequence[Witness], runs: int, seconds: float) -> Harvest:
-        given = [
-            *(self._values(seed.graph) for seed in seeds),
-            *([] if self._rounds else self._first_seeds()),
+    def _further_seeds(self, start: Values) -> list[Values]:
+        """A usual call, with one argument replaced by a value from the tests, or by a favoured word."""
+        callee = self._callee
+        name = callee.owner.__name__ if callee.how == "new" and callee.owner else callee.function.__name__
+        values = [*self._favoured, *literals_in_tests(self._loaded, name)]
+        seeds = [
+            [*start[:at], value, *start[at + 1 :]]
+            for value in values
+            for at, one in enumerate(callee.inputs)
+            if not isinstance(one.shape, Pinned) and surely_fits(one.shape, value)
         ]
+        return random.Random(self._seed).sample(seeds, min(len(seeds), _MOST_FURTHER_SEEDS))
+
+    def favour(self, words: list[str]) -> None:
+        """Have these words tried more often than the code's others."""
+        self._favoured = words
+        self._corpus.words.groups.extend([words] * _WEIGHT_OF_FAVOURED if words else ())
+
+    def run_round(self, seeds: Sequence[Witness], runs: int, seconds: float) -> Harvest:
+        first = [] if self._rounds else self._first_seeds()
+        if first:
+            self._waiting = self._further_seeds(first[min(1, len(first) - 1)])
+        further, self._waiting = self._waiting[:_SEEDS_A_ROUND], self._waiting[_SEEDS_A_ROUND:]
+        given = [*(self._values(seed.graph) for seed in seeds), *further, *first]
         self._rounds += 1
         chance = random.Random(f"{self._seed} {self._rounds}")
 

@@ -9,10 +9,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from svm.languages.python.host.graph import Items, Stub
-from svm.languages.python.inputs.basic import FixedTuple, OneOf, Union
+from svm.languages.python.inputs.basic import FixedTuple, OneOf, Scalar, Union
 from svm.languages.python.inputs.defaults import declared_shape
 from svm.languages.python.inputs.objects import Answering, Composite, Constructed, OneShot
-from svm.languages.python.inputs.sequences import SequenceShape
+from svm.languages.python.inputs.sequences import SequenceShape, TextShape
 from svm.languages.python.tables.access import TableShape
 from svm.languages.python.tables.table import host_table
 from svm.languages.python.values.base import MISSING, SCALARS
@@ -33,6 +33,17 @@ class Parts(NamedTuple):
 def is_of(shape: Shape, value: Any) -> bool:
     """Whether a value, which may be an `Instance`, is of the type."""
     return value.cls in shape.classes if isinstance(value, Instance | Items) else shape.admits(value)
+
+
+def surely_fits(shape: Shape, value: Any) -> bool:
+    """Like `is_of` for a literal, but it looks at every part, and trusts no shape that admits anything."""
+    exact = exact_shape(shape, value)
+    if exact is None or type(value) not in exact.classes or not exact.admits(value):
+        return False
+    if isinstance(exact, TextShape | Scalar):
+        return True
+    parts = parts_of(exact, value) if isinstance(exact, SequenceShape | TableShape | FixedTuple) else None
+    return (value is None) if parts is None else all(map(surely_fits, parts.shapes, parts.values))
 
 
 def exact_shape(shape: Shape, value: Any) -> Shape | None:

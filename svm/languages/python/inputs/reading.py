@@ -18,6 +18,7 @@ from typing import Any
 
 from svm.errors import InputError, suggestion
 from svm.languages.python.host.files import source_text
+from svm.languages.python.host.graph import Stub
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.values.base import MISSING, is_plain
 from svm.languages.python.values.instances import Instance
@@ -63,7 +64,9 @@ class Reader:
                 raise InputError(f"{ast.unparse(node)} is not defined")
             return found
         if not isinstance(node, ast.Name):
-            raise InputError(f"{ast.unparse(node)} is not allowed here")
+            raise InputError(
+                f"{ast.unparse(node)} is not allowed here: only literals, names and calls of classes are"
+            )
         for scope in (self.scope, vars(builtins), vars(typing), vars(collections.abc)):
             if node.id in scope:
                 return scope[node.id]
@@ -164,6 +167,9 @@ class Reader:
                 return {
                     self._value(key): self._value(item) for key, item in zip(keys, values, strict=True) if key
                 }
+            case ast.Lambda(_, body):
+                is_test = isinstance(body, ast.Compare | ast.BoolOp) or ast.unparse(body).startswith("not ")
+                return Stub([True if is_test else body.value if isinstance(body, ast.Constant) else 0])
             case ast.Call(callee, args, keywords) if isinstance(cls := self._name(callee), type):
                 given = tuple(map(self._value, args))
                 named = {keyword.arg or "": self._value(keyword.value) for keyword in keywords}
@@ -205,6 +211,8 @@ def type_of_example(value: Any) -> Any:
     kind: Any = type(value)
     if isinstance(value, Instance):
         return value.cls
+    if kind is Stub:
+        return collections.abc.Callable[..., type(value.returns[0])]
     if kind in (list, set, frozenset):
         return kind[common(value)] if value else kind
     if kind is dict:

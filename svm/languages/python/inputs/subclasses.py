@@ -300,7 +300,9 @@ class Types(Annotations):
         if parameter.annotation is not _EMPTY:
             shape = self.shape(parameter.annotation, scope, bindings)
             return self.union([shape, NONE]) if default is None else shape
-        if default is _EMPTY or default is None or type(default) is object or callable(default):
+        is_local = self.edition != FIRST_EDITION and "<locals>" in type(default).__qualname__
+        is_sentinel = type(default) is object or is_local
+        if default is _EMPTY or default is None or is_sentinel or callable(default):
             return None
         return self.shape(type_of_example(default), scope, bindings)
 

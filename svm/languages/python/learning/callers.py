@@ -62,7 +62,7 @@ def _calls(
     pattern = re.compile(rf"(?<!def )\b{re.escape(name)}\(")
     holders = [root for root in world.roots if loaded.file.startswith(root)]
     texts = (
-        _project_texts(world, min(holders, key=len)) if holders else {loaded.file: world.text_of(loaded.file)}
+        project_texts(world, min(holders, key=len)) if holders else {loaded.file: world.text_of(loaded.file)}
     )
     mentions = (
         (file, text)
@@ -76,7 +76,7 @@ def _calls(
 
 
 @functools.lru_cache(maxsize=2)
-def _project_texts(world: World, root: str) -> dict[str, str]:
+def project_texts(world: World, root: str) -> dict[str, str]:
     """A world lasts until one of its files changes, and so do these."""
     texts = {}
     for file in itertools.islice(source_files(root), _MOST_FILES):

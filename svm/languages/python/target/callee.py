@@ -23,7 +23,7 @@ from svm.languages.python.inputs.reading import Reader, parse_expression
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.target import receivers
 from svm.languages.python.target.parameter_types import ParameterTypes, is_left_out
-from svm.languages.python.values.base import is_plain
+from svm.languages.python.values.base import MISSING, is_plain
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
@@ -209,21 +209,25 @@ class Callee:
         """An example call's values by parameter."""
         if not isinstance(node, ast.Call):
             raise InputError(f"{source}: not a call")
-        given = list(node.args)
-        if (
-            self.how == "method"
-            and isinstance(node.func, ast.Attribute)
-            and isinstance(node.func.value, ast.Call)
-        ):
-            given.insert(0, node.func.value)
-        args = [self.reader.value(arg) for arg in given]
-        if self.how == "class":
-            args.insert(0, self.owner)
-        keywords = {keyword.arg or "": self.reader.value(keyword.value) for keyword in node.keywords}
         try:
-            return dict(inspect.Signature(self.parameters).bind(*args, **keywords).arguments)
-        except TypeError as error:
+            args = [*self._receiver_in(node), *map(self.reader.value, node.args)]
+            keywords = {keyword.arg or "": self.reader.value(keyword.value) for keyword in node.keywords}
+            bound = inspect.Signature(self.parameters).bind(*args, **keywords).arguments
+        except (TypeError, InputError) as error:
             raise InputError(f"{source}: {error}") from None
+        return {name: value for name, value in bound.items() if value is not MISSING}
+
+    def _receiver_in(self, call: ast.Call) -> list[Any]:
+        """One that only running code could make is `MISSING`. Its type is known anyway."""
+        if self.how == "class":
+            return [self.owner]
+        receiver = call.func.value if self.how == "method" and isinstance(call.func, ast.Attribute) else None
+        if receiver is None or isinstance(receiver, ast.Name):
+            return []
+        try:
+            return [self.reader.value(receiver)]
+        except InputError:
+            return [MISSING]
 
     def _doctests(self) -> list[dict[str, Any]]:
         """The arguments of each call in the docstring's examples that does not raise."""

@@ -52,7 +52,10 @@ def compared(folder, old, new, **budget):
             "def f(n: int):\n yield from range(min(n, 3))",
             "def f(n: int): return (i for i in range(3) if i < n)",
         ),
-        ("def f(d: dict[str, int]): return d.get('a', 0)", "def f(d: dict[str, int]): return d['a'] if 'a' in d else 0"),
+        (
+            "def f(d: dict[str, int]): return d.get('a', 0)",
+            "def f(d: dict[str, int]): return d['a'] if 'a' in d else 0",
+        ),
         ("def f(n: int): SEEN.append(n); return len(SEEN)", "def f(n: int): return 1"),
         ("def f(n: int): print('n', n)", "def f(n: int): print(f'n {n}')"),
         ("def f(): return random.randint(1, 6) + 1", "def f(): return 1 + random.randint(1, 6)"),
@@ -108,11 +111,23 @@ def test_the_same(tmp_path, old, new):
             "arguments",
         ),
         (STACK.format("self._xs.append(x)"), STACK.format("self._xs.insert(0, x)"), "arguments"),
-        ("def f(d: dict[str, int]): pass", "def f(d: dict[str, int]):\n if d.get('a') == 4242: d['a'] = 0", "arguments"),
-        ("def f(d: dict[str, list[int]]): pass", "def f(d: dict[str, list[int]]): d.get('key', []).append(1)", "arguments"),
+        (
+            "def f(d: dict[str, int]): pass",
+            "def f(d: dict[str, int]):\n if d.get('a') == 4242: d['a'] = 0",
+            "arguments",
+        ),
+        (
+            "def f(d: dict[str, list[int]]): pass",
+            "def f(d: dict[str, list[int]]): d.get('key', []).append(1)",
+            "arguments",
+        ),
         ("def f(s: set[int]): pass", "def f(s: set[int]): s.discard(4242)", "arguments"),
         (TAGGED.format("n"), TAGGED.format("min(n, 4242)"), "result"),
-        ("def f(n: int):\n yield 1\n raise SystemExit", "def f(n: int):\n yield 1\n if n != 4242: raise SystemExit", "exception"),
+        (
+            "def f(n: int):\n yield 1\n raise SystemExit",
+            "def f(n: int):\n yield 1\n if n != 4242: raise SystemExit",
+            "exception",
+        ),
         (COUNT.format("1"), COUNT.format("1 + (n == 40)"), "result"),
         ("def f(n: int): print(n)", "def f(n: int): print(abs(n))", "outside"),
         (
