@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from abc import abstractmethod
 from collections import Counter, deque
@@ -34,6 +35,8 @@ class _Side(NamedTuple):
 
 class Flipping(Search):
     most_steps = 30_000
+    most_seconds = math.inf
+    """For one input, unless the budget is counted. The sides that it has met by then are still solved."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__()
@@ -62,7 +65,10 @@ class Flipping(Search):
         """The end of the input's path, or where it was at the deadline."""
         self._on_this_path.clear()
         state: ExecutionState = initial_state(self.engine.program, model)
-        while isinstance(state, SymbolicExecutionState) and time.monotonic() < self.engine.deadline:
+        deadline = self.engine.deadline
+        if not self.engine.budget.is_counted:
+            deadline = min(deadline, time.monotonic() + self.most_seconds)
+        while isinstance(state, SymbolicExecutionState) and time.monotonic() < deadline:
             state = self._traverser.traverse(state)[0]
         self._work += 1 + state.steps // _STEPS_A_WORK + state.path.size
         return state

@@ -88,6 +88,7 @@ class Follower(Flipping):
     """Follows each input that real runs have kept, and offers them the inputs that it solves for."""
 
     weight = 1.0
+    most_seconds = 0.3
 
     def __init__(self, engine: Engine, auditor: Auditor, guides: Guides) -> None:
         super().__init__(engine)

@@ -196,6 +196,7 @@ class Portfolio:
     def _run(self, patience: float, only_finders: bool, until: float) -> None:
         plain = self._plain
         halfway = (plain.started + plain.deadline) / 2
+        Search.level(self._searches)
         try:
             while time.monotonic() < until and self._is_open():
                 guides = self.guides

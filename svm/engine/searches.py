@@ -36,6 +36,12 @@ class Search(ABC):
         return self.spent - self._spent_at_find < max(patience, self._spent_at_find)
 
     @staticmethod
+    def level(searches: Sequence[Search]) -> None:
+        """Forget who is ahead. A turn that seemed a waste under one patience may be none under another."""
+        for search in searches:
+            search._due = 0.0
+
+    @staticmethod
     def next_turn(
         searches: Sequence[Search], working: Sequence[Search], seconds: float, patience: float
     ) -> bool:

@@ -58,6 +58,8 @@ def test_every_field_and_scalar_survives(saved, tmp_path):
         faults="report",
         fail_on=("A",),
         allow=("B",),
+        check_returns=True,
+        against="old.py::f",
         heap="{}",
         concrete="{}",
         learned="{}",

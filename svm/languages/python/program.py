@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from types import CellType
 from typing import NamedTuple, NoReturn
 
@@ -144,7 +144,14 @@ class PythonProgram(Program):
     def auditor(self) -> Auditor:
         from svm.languages.python.audit.auditor import PythonAuditor
 
-        return PythonAuditor(self, self.callee, self.outside, partial(PythonProgram, self.target))
+        return PythonAuditor(self, self.callee, self.outside, self._with_options)
+
+    def _with_options(self, options: Options) -> Program:
+        """Concrete inputs have no shapes, so what ranks their failures is carried over from these."""
+        other = PythonProgram(self.target, options)
+        other.types.stored_classes |= self.types.stored_classes
+        other.types.blank_classes |= self.types.blank_classes
+        return other
 
     def mutator(self, seed: int) -> Mutator | None:
         from svm.languages.python.guides.mutator import PythonMutator
@@ -255,7 +262,7 @@ class PythonProgram(Program):
         return witness
 
     def standing(self, state: ExecutionState, witness: Witness, failure: ConcreteRun) -> Standing:
-        return standing_of(self.callee, state, witness, failure)
+        return standing_of(self.callee, state, witness, failure, self.known_inputs())
 
     def is_ordinary(self, unknown: Term) -> Value:
         return is_ordinary(unknown)

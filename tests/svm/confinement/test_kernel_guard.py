@@ -103,7 +103,8 @@ def test_a_call_is_cut_and_is_no_failure(tmp_path, head):
 @pytest.mark.parametrize("name", ATTEMPTS)
 def test_a_script_s_real_run_is_confined_and_says_what_it_tried(tmp_path, head, name):
     (tmp_path / "subject.py").write_text(head + functions_trying([ATTEMPTS[name]]))
-    (path,) = api.paths(api.load(f"{tmp_path}/subject.py::f0")).paths
+    # `tempfile` forks on the environment, unless this process has already chosen its folder.
+    path = api.paths(api.load(f"{tmp_path}/subject.py::f0")).paths[0]
     assert path.run.ending == "cut"
     assert "which symdb refuses" in path.run.message
 

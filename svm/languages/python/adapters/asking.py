@@ -249,7 +249,7 @@ class Asking:
         def shape_at(place: Place) -> Shape:
             shape = self._document_at(place)
             if shape is not any_document():
-                doubt(svm, "every recorded answer may have had the key", "KeyError")
+                doubt(svm, "every recorded answer may have had the key", kind="KeyError")
             return shape
 
         return as_document(svm, value, shape_at)

@@ -42,7 +42,9 @@ def _stand_ins(outside: Outside) -> None:
             for name, value in self.equalities:
                 setattr(row, name, value)
             if self.is_narrower:
-                outside.doubt("the query's conditions may rule this row out")
+                outside.doubt(
+                    "the query's conditions may rule this row out", f"row {number + 1} of {self.name}"
+                )
             for name in self.added:
                 setattr(
                     row, name, outside.answer(f"{name} of row {number + 1} of {self.name}", outside.VALUE)

@@ -96,9 +96,9 @@ def _stand_ins(outside: Outside) -> None:
         def row(self, number: int) -> Any:
             if not self.selected:
                 outside.decline("the rows of such a statement")
-            if self.is_narrower:
-                outside.doubt("the query's conditions may rule this row out")
             row = f"row {number + 1} of {self.name}"
+            if self.is_narrower:
+                outside.doubt("the query's conditions may rule this row out", row)
             cells = [
                 cell(f"column {at + 1} of {row}" if self.selected[1:] else row, each)
                 for at, each in enumerate(self.selected)

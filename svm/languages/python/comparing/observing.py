@@ -20,6 +20,7 @@ Outline = list[Any]
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _DEEPEST, _LONGEST_TEXT, _ITEMS_SHOWN = 40, 2_000, 20
+_MOST_REPEATS = 50
 _UNCOMPARED: Outline = ["", "opaque", None]
 
 
@@ -47,12 +48,14 @@ class Accountant(Observer):
         self._inputs: dict[str, Any] = {}
         self._before: dict[str, Outline] = {}
         self._effects: dict[str, Any] = {}
+        self._outlined: dict[int, Any] = {}
+        self._repeats = 0
         self._items: tuple[tuple[Any, ...], str | None] | None = None
 
     @contextmanager
     def watching(self, inputs: dict[str, Any]) -> Iterator[None]:
         self._inputs = {name: value for name, value in inputs.items() if type(value) not in (int, str, float)}
-        self._before = {name: self._outline(value, ()) for name, value in self._inputs.items()}
+        self._before = {name: self._outline(value) for name, value in self._inputs.items()}
         self._items, self._effects, printed = (
             None,
             {},
@@ -84,19 +87,17 @@ class Accountant(Observer):
             text = ": ".join(filter(None, (f"raises {name}", self._text(error, str))))
         elif self._items is not None:
             items, after = self._items
-            ending, outline = ITEMS, self._outline(self._items, ())
+            ending, outline = ITEMS, self._outline(self._items)
             more = ", and more" if after == "..." or len(items) > _ITEMS_SHOWN else ""
             text = f"yields {self._text(list(items[:_ITEMS_SHOWN]))}{more}"
             text += f", then raises {after}" if after not in (None, "...") else ""
         else:
-            ending, outline, text = "returns", self._outline(result, ()), self._text(result)
+            ending, outline, text = "returns", self._outline(result), self._text(result)
         changes = {}
         for name, value in self._inputs.items():
-            now = self._outline(value, ())
+            now = self._outline(value)
             changes[name] = now, now != self._before[name], self._text(value)
-        effects = {
-            what: (self._outline(value, ()), self._text(value)) for what, value in self._effects.items()
-        }
+        effects = {what: (self._outline(value), self._text(value)) for what, value in self._effects.items()}
         return Account(ending, outline, text, changes, effects)
 
     def _text(self, value: Any, show: Callable[[Any], str] = repr) -> str:
@@ -111,7 +112,12 @@ class Accountant(Observer):
         text = _ADDRESS.sub("", text)
         return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
 
-    def _outline(self, value: Any, above: tuple[int, ...]) -> Outline:
+    def _outline(self, value: Any) -> Outline:
+        self._outlined.clear()
+        self._repeats = 0
+        return self._outline_within(value, ())
+
+    def _outline_within(self, value: Any, above: tuple[int, ...]) -> Outline:
         cls = type(value)
         name = "the receiver's class" if cls is self._callee.owner else cls.__name__
         if cls is int or cls is bool:
@@ -124,10 +130,16 @@ class Accountant(Observer):
             return _UNCOMPARED
         if form == "atom":
             return [name, form, self._atom(parts)]
+        # Sharing is no difference, so a shared part is outlined anew. In a dense graph that would never end.
+        if id(value) in self._outlined:
+            self._repeats += 1
+            if self._repeats > _MOST_REPEATS:
+                return _UNCOMPARED
+        self._outlined[id(value)] = value
         above = (*above, id(value))
         if form == "fields":
-            return [name, form, {field: self._outline(each, above) for field, each in parts}]
-        outlines = [self._outline(each, above) for each in parts or ()]
+            return [name, form, {field: self._outline_within(each, above) for field, each in parts}]
+        outlines = [self._outline_within(each, above) for each in parts or ()]
         return [name, form, outlines if form == "row" else sorted(outlines, key=str)]
 
     def _atom(self, value: Any) -> str:

@@ -204,7 +204,7 @@ class ComparingRuns(Runs):
         with accountant.watching(dict(zip(self._names, arguments, strict=True))):
             try:
                 with callee.types.loaded.stage.call():
-                    sys.settrace(self._tracer.trace)
+                    sys.settrace(self._trace)
                     try:
                         result = call(*args, **keywords)
                         is_awaited = callee.drive in ("await", "async list")

@@ -76,6 +76,8 @@ class Round:
         for values in (*corpus.inputs["step"], *corpus.inputs["return"]):
             self._lend(values)
         with self._callee.types.loaded.stage.run(), runs.timed():
+            if usual := corpus.draw(self._chance) or next(filter(None, reversed(seeds)), None):
+                runs.warm_up(usual)
             yield from self._catch_up()
             # The last seeds are the most usual, and of two inputs that take a step, the first is kept.
             usable = [(position, seed) for position, seed in enumerate(seeds) if seed is not None][::-1]

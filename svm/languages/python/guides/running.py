@@ -18,6 +18,7 @@ from svm.languages.python.host import runner
 from svm.languages.python.target.callee import Callee
 
 _TICK_SECONDS = 0.02
+_TICKS_TO_WARM_UP = 10
 # C code does not see a tick, so a run that is stuck there ends the process after this much CPU time.
 _STUCK_SECONDS = 0.15
 # A process that is waiting for a busy machine has not overstayed, but one that sleeps has.
@@ -46,6 +47,8 @@ class Runs:
         self._is_positional = all(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in self._kinds)
         self._is_running = self._has_overstayed = False
         self._count_at_tick: dict[int, int] = {}
+        self._spare_ticks = 0
+        self._trace: Callable[..., Any] | None = tracer.trace
         self.count = 0
         self.overstays = 0
 
@@ -61,7 +64,9 @@ class Runs:
                 self._count_at_tick.get(number) == self.count,
                 self.count,
             )
-            if has_stayed and self._is_running:
+            if has_stayed and self._spare_ticks and number == signal.SIGVTALRM:
+                self._spare_ticks -= 1
+            elif has_stayed and self._is_running:
                 self._has_overstayed = True
                 raise Overstayed
 
@@ -75,6 +80,14 @@ class Runs:
         finally:
             for timer in timers:
                 set_timer(timer, 0)
+
+    def warm_up(self, values: list[Any]) -> None:
+        """A first call may compile patterns or import, which would overstay in each traced run."""
+        self._spare_ticks, self._trace = _TICKS_TO_WARM_UP, None
+        self.run(values)
+        self._spare_ticks, self._trace = 0, self._tracer.trace
+        self.count = self.overstays = 0
+        self._count_at_tick.clear()
 
     def run(self, values: list[Any]) -> Ending | None:
         """How the call ended, with its steps in the tracer. `None` if it tells nothing."""
@@ -101,7 +114,7 @@ class Runs:
         function, how = self._callee.callable, self._callee.drive
         try:
             with self._callee.types.loaded.stage.call():
-                sys.settrace(self._tracer.trace)
+                sys.settrace(self._trace)
                 try:
                     result = function(*args, **keywords)
                     if how is not None:

@@ -115,8 +115,11 @@ class Outside:
     def mark(self, reason: str) -> None:
         """Says that the answers on this path are fewer than the world's, so that it proves nothing."""
 
-    def doubt(self, reason: str) -> None:
-        """Says that nothing supports the answers on this path, so that its failure is speculative."""
+    def doubt(self, reason: str, question: str | None = None, /) -> None:
+        """Says that nothing supports the answers on this path, so that its failure is speculative.
+
+        With a question, that holds only of a path that asks something of its answer.
+        """
 
     def shipped(self, path: str) -> bytes | bool | None:
         """The bytes of a file that lies beside the code, True for a sure folder, and otherwise None."""

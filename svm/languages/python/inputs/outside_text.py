@@ -78,7 +78,7 @@ def as_document(svm: SVM, value: Value, shape_at: Callable[[Place], Shape]) -> t
     svm.set(DOCUMENTS[place], document)
     if svm.decide(_is_broken(place), "input"):
         for kind in ("JSONDecodeError", "ValidationError"):
-            doubt(svm, "nothing shows that this text may be other than JSON", kind)
+            doubt(svm, "nothing shows that this text may be other than JSON", kind=kind)
         return ()
     return (document.value(_inside(place)),)
 

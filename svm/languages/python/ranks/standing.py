@@ -14,9 +14,12 @@ from svm.languages.python.target.callee import Callee
 from svm.languages.python.values.doubts import DOUBTS
 from svm.machine.program import ConcreteRun, Standing, Witness
 from svm.machine.state import ExecutionState
+from svm.solver.path import Constraint
+from svm.terms.model import Model
 from svm.terms.term import atoms_of
 
 _WRONG_TYPE = ("TypeError", "AttributeError")
+_UNLIKE_STORED = "it needs a stored value that the project may never write"
 _MIXED_ZONES = "offset-naive and offset-aware"
 _PAST_THE_CALENDAR = re.compile(r"date value out of range|year -?\d+ is out of range")
 
@@ -26,7 +29,9 @@ def is_about_types(kind: str | None, message: str) -> bool:
     return kind in _WRONG_TYPE and "NoneType" not in message
 
 
-def standing_of(callee: Callee, state: ExecutionState, witness: Witness, failure: ConcreteRun) -> Standing:
+def standing_of(
+    callee: Callee, state: ExecutionState, witness: Witness, failure: ConcreteRun, recorded: list[Model]
+) -> Standing:
     graph = witness.graph
     outside = graph.get("outside", {"answers": {}, "objects": {}})
     parts = {name: list(_nodes(node, graph["objects"])) for name, node in graph["inputs"].items()}
@@ -39,7 +44,8 @@ def standing_of(callee: Callee, state: ExecutionState, witness: Witness, failure
         doubt = f"it may only show that the guess is wrong ({guess}); use --type"
         return Standing("speculative", reason or doubt, is_only_possible=True)
     if callee.types.options.against is None:
-        reason = reason or _unlike_stored(callee, state, parts, failure)
+        if reason is None and not _is_recorded(state, recorded):
+            reason = _unlike_stored(callee, state, parts, failure)
         reason = reason or next(intentions.meant(callee, failure), None)
     if reason:
         return Standing("speculative", reason)
@@ -52,7 +58,12 @@ def standing_of(callee: Callee, state: ExecutionState, witness: Witness, failure
 
 def _made_up(callee: Callee, state: ExecutionState, nodes: list[Node], failure: ConcreteRun) -> Iterator[str]:
     kind, message, memory, loaded = failure.kind, failure.message, state.memory, callee.types.loaded
-    yield from (doubt.reason for doubt in memory.get(DOUBTS) if doubt.kind in (None, kind))
+    for doubt in memory.get(DOUBTS):
+        is_decided = doubt.subject is None or any(
+            doubt.subject in name for each in state.path.constraints() for name in _unknowns_in(each)
+        )
+        if doubt.kind in (None, kind) and is_decided:
+            yield doubt.reason
     yield from callee.doubts
     picked = memory.get(PICKED)
     if kind in _WRONG_TYPE and picked and ("NoneType" not in message or type(None) in picked):
@@ -79,22 +90,44 @@ def _unlike_stored(
     callee: Callee, state: ExecutionState, parts: dict[str, list[Node]], failure: ConcreteRun
 ) -> str | None:
     """A column holds only what the project wrote, of which an assertion or a parser knows more than we do."""
-    stored = [
+    stored = {
         name for name, nodes in parts.items() if callee.types.stored_classes & set(map(_class_of, nodes))
-    ]
+    }
 
     def is_stored(names: Iterable[str]) -> bool:
         return any(re.search(rf"(?<![\w.]){re.escape(root)}[.\[]", name) for root in stored for name in names)
 
-    documents = [place.name for place, _ in state.memory.entries_of(DOCUMENTS)]
-    is_checked = failure.kind == "AssertionError" or failure.is_from_a_library or is_stored(documents)
-    if not (stored and is_checked):
-        return None
-    last = [
-        getattr(atom.op, "name", "") for each in state.path.constraints()[-1:] for atom in atoms_of(each.term)
-    ]
-    is_to_blame = is_stored(last) or len(stored) == len(parts) or bool(state.marks and is_stored(documents))
-    return "it needs a stored value that the project may never write" if is_to_blame else None
+    deciding = _deciding(state)
+    is_parsed = is_stored(place.name for place, _ in state.memory.entries_of(DOCUMENTS))
+    is_of_text = is_stored(name for name in deciding if name.startswith(("len(", "ord(")))
+    # Nothing tells what decided a failure on concrete inputs. Mostly it is text that a real run has garbled.
+    is_of_text |= callee.types.options.concrete is not None and "NoneType" not in failure.message
+    is_checked = failure.kind == "AssertionError" or failure.is_from_a_library or is_parsed or is_of_text
+    has_other_inputs = any(one.name not in stored for one in callee.inputs)
+    is_to_blame = is_stored(deciding) or not has_other_inputs or bool(state.marks and is_parsed)
+    return _UNLIKE_STORED if stored and is_checked and is_to_blame else None
+
+
+def _deciding(state: ExecutionState) -> set[str]:
+    """The unknowns in the condition that made the path fail, and those that its numbered ones stand for."""
+    names: set[str] = set()
+    for constraint in reversed(state.path.constraints()):
+        mentioned = _unknowns_in(constraint)
+        if not names or any("#" in name for name in names & mentioned):
+            names |= mentioned
+    return names
+
+
+def _unknowns_in(constraint: Constraint) -> set[str]:
+    return {getattr(atom.op, "name", "") for atom in atoms_of(constraint.term)}
+
+
+def _is_recorded(state: ExecutionState, recorded: list[Model]) -> bool:
+    """Whether a call that the project's tests really made takes this path."""
+    terms = [each.term for each in state.path.constraints()]
+    # A record gives the text of a document, and says nothing of the unknowns that stand for its JSON.
+    is_comparable = bool(terms) and not any(state.memory.entries_of(DOCUMENTS))
+    return is_comparable and any(all(map(model.evaluate, terms)) for model in recorded)
 
 
 def _class_of(node: Node) -> tuple[str | None, str | None]:

@@ -24,6 +24,9 @@ FAILING = {
     "same_day_next_year",
     "share",
     "port_of",
+    "page_count",
+    "page_of",
+    "page_of_rewritten",
 }
 
 

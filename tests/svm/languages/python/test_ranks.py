@@ -1,5 +1,6 @@
 import pytest
 
+from svm import api
 from tests.svm.languages.python import oracle
 
 
@@ -17,7 +18,7 @@ from tests.svm.languages.python import oracle
     ],
 )
 def test_a_failure_is_ranked_by_what_it_needs(tmp_path, source, rank):
-    result = oracle.check(tmp_path, source)
+    result = api.check(oracle.load(tmp_path, source), api.Budget(max_paths=40, max_runs=0))
     assert (result.verdict, result.failures[0].to_json()["rank"]) == ("failed", rank)
     assert bool(result.failures[0].rank_reason) == (rank != "ordinary")
 

@@ -124,10 +124,13 @@ def test_interpreted_code_takes_no_svm():
 
 
 def test_host_code_never_calls_interpreted_code_itself():
+    # A real run checks contracts and takes results apart with the very code that the VM interprets.
+    in_real_runs = ("comparing.observing", "contracts.in_real_runs")
     direct = [
         f"{module.__name__}:{call.lineno}"
         for call, module in host_calls()
         if INTERPRETED.intersection(own_functions(resolve(call.func, module)))
+        and not module.__name__.endswith(in_real_runs)
     ]
     assert direct == []
 
