@@ -24,6 +24,7 @@ SECONDS_FOR_SEEDS = 0.25
 """How far seeds may overrun a round, since those that are not run are lost."""
 _CHANGES_IN_A_ROW = 4
 _SHARE_TO_SHORTEN = 0.25
+_STEPS_TO_SHORTEN = 20_000  # On a slow function, one input could take a whole round.
 _RUNS_BETWEEN_NOTES = 512
 _RUNS_TO_GIVE_UP = 300
 
@@ -158,8 +159,14 @@ class Round:
     def _shortened(self, values: Values, merit: Merit, feats: set[int], must_return: bool) -> Values:
         """A short input is quick to run and to follow, and each change to it counts for more."""
 
+        steps = 0
+
         def does_as_much(candidate: Values) -> bool:
+            nonlocal steps
+            if steps > _STEPS_TO_SHORTEN:
+                return False
             ending = self._runs.run(candidate)
+            steps += len(self._tracer.own)
             if ending is None or (must_return and ending.error is not None):
                 return False
             return feats <= feats_of(merit, self._tracer)
