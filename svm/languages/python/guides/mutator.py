@@ -97,14 +97,16 @@ class PythonMutator:
         """A usual call, with one argument replaced by a value from the tests, or by a favoured word."""
         callee = self._callee
         name = callee.owner.__name__ if callee.how == "new" and callee.owner else callee.function.__name__
-        values = [*self._favoured, *literals_in_tests(self._loaded, name)]
-        seeds = [
-            [*start[:at], value, *start[at + 1 :]]
-            for value in values
-            for at, one in enumerate(callee.inputs)
-            if not isinstance(one.shape, Pinned) and surely_fits(one.shape, value)
-        ]
-        return random.Random(self._seed).sample(seeds, min(len(seeds), _MOST_FURTHER_SEEDS))
+        chance, seeds = random.Random(self._seed), []
+        for values in (self._favoured, literals_in_tests(self._loaded, name)):
+            calls = [
+                [*start[:at], value, *start[at + 1 :]]
+                for value in values
+                for at, one in enumerate(callee.inputs)
+                if not isinstance(one.shape, Pinned) and surely_fits(one.shape, value)
+            ]
+            seeds += chance.sample(calls, min(len(calls), _MOST_FURTHER_SEEDS))
+        return seeds
 
     def favour(self, words: list[str]) -> None:
         """Have these words tried more often than the code's others."""

@@ -42,6 +42,7 @@ class TextChanger:
             self._join,
             self._renumber,
             self._bracket,
+            self._recase,
         )
 
     def changed(self, text: str) -> str:
@@ -159,3 +160,9 @@ class TextChanger:
         start, stop = self._stretch(text)
         pair = _BRACKETS[self._below(len(_BRACKETS))]
         return text[:start] + pair[0] + text[start:stop] + pair[1] + text[stop:]
+
+    def _recase(self, text: str) -> str:
+        pieces = _PIECES.findall(text) or [""]
+        at = self._below(len(pieces))
+        pieces[at] = pieces[at].swapcase()
+        return "".join(pieces) if self._random() < 0.7 else text.swapcase()
