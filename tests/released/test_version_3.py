@@ -24,3 +24,17 @@ def test_records_still_give_types_and_answers(tmp_path):
     result = api.check(api.load(f"{tmp_path}/stock.py::weeks"), api.Budget(timeout=60))
     assert "path is str, going by recorded calls" in result.assumptions and not result.notes
     assert any("has the types that were recorded" in text for text in result.assumptions)
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("fee.0-Difference", "fee(4299)"),
+        ("halved.0-PostconditionViolationError", "halved(1)"),
+        ("label.0-PostconditionViolationError", "label(7)"),
+    ],
+)
+def test_a_difference_or_a_broken_contract_replays_as_it_did(name, call):
+    saved = api.load_state(DATA / "changes" / f"new.{name}.state.json")
+    result = api.replay(api.load_program(saved), saved)
+    assert (result.status, result.path.call, result.path.confirmed) == ("same", call, True)

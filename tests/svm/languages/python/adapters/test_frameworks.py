@@ -97,6 +97,9 @@ def test_a_stored_value_that_only_a_check_rejects_is_speculative(tmp_path):
     methods = """
     def parsed(self): return self.note and json.loads(self.note)["key"]
     def asserted(self): assert self.quantity != 7
+    def split(self): return self.note and self.note.split("|")[1]
+    def narrowed(self, n: int): return [1 // n for _ in Order.objects.filter(quantity__gt=5)[:1]]
+    def ruled_out(self): return [1 // each.quantity for each in Order.objects.filter(quantity__gt=5)[:1]]
     def computed(self): return 1 // self.quantity
     def argument(self, text: str): return json.loads(text)
 """
@@ -105,4 +108,4 @@ def test_a_stored_value_that_only_a_check_rejects_is_speculative(tmp_path):
     write(tmp_path / "shop/models.py", "import json" + MODELS.partition("    def ")[0] + methods)
     results = symdb_process("check", "shop/models.py", "--json", "--timeout", 1, cwd=tmp_path).json["results"]
     ranks = [each["failures"][0]["rank"] for each in results]
-    assert ranks == ["speculative", "speculative", "ordinary", "ordinary"]
+    assert ranks == ["speculative"] * 3 + ["ordinary", "speculative", "ordinary", "ordinary"]

@@ -196,3 +196,26 @@ def test_the_sample_refactorings():
         for name in ("new_bad", "new_ok")
     ]
     assert verdicts == ["failed", "verified"]
+
+
+HIDDEN = "import gc, zlib\nSKIPPED = ['quixotically']\ndef f(word: str):\n gc.isenabled()\n return {}"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "zlib.crc32(ascii(word).encode()) != zlib.crc32(ascii(SKIPPED[0]).encode())",
+        "word.encode('idna') != '\\u01fd'.encode('idna')",
+    ],
+)
+def test_real_runs_try_the_words_and_letters_that_a_change_names(tmp_path, change):
+    old = HIDDEN.format("True" if "zlib" in change else "word.encode('idna') != b'-'*99")
+    assert compared(tmp_path, old, HIDDEN.format(change), max_runs=500, max_paths=20).verdict == "failed"
+
+
+def test_a_dense_graph_is_compared_in_time(tmp_path):
+    source = (
+        "class Node: pass\ndef f(n: int):\n nodes = [Node() for _ in range(14)]\n"
+        " for each in nodes: each.all, each.n = nodes[:], {}\n return nodes"
+    )
+    assert compared(tmp_path, source.format("n"), source.format("n + 1")).verdict == "failed"

@@ -1,5 +1,7 @@
 """Real runs as guides. `gc` has no model, so only a real run gets past it."""
 
+import zlib
+
 import pytest
 
 from svm import api
@@ -131,3 +133,10 @@ def f(s: str):
     except (configparser.Error, csv.Error, KeyError, TypeError, ValueError): pass
     """
     assert [failure.kind for failure in check(tmp_path, source).failures] == ["ZeroDivisionError"]
+
+
+def test_real_runs_start_from_the_values_in_the_projects_tests(tmp_path):
+    checksum = zlib.crc32(b"'pangolin'")
+    source = f"{HEAD}import zlib\ndef f(s: str):\n gc.isenabled()\n assert zlib.crc32(ascii(s).encode()) != {checksum}"
+    (tmp_path / "test_it.py").write_text("def test_it():\n    word = 'pangolin'\n    f(word)\n")
+    assert check(tmp_path, source, runs=200).failures[0].call == "f('pangolin')"

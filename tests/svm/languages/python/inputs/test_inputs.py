@@ -289,3 +289,10 @@ def test_targets_are_called_as_their_callers_would(tmp_path, verdict, functions)
     assert {name: check(tmp_path, DECORATED, name).verdict for name in functions} == dict.fromkeys(
         functions, verdict
     )
+
+
+def test_like_takes_a_lambda_and_a_receiver_that_it_cannot_build(tmp_path):
+    source = "def make(): return Box()\nclass Box:\n def apply(self, key, n): return 1 // key(n)"
+    program = load(tmp_path, source, "Box.apply", like="make().apply(lambda x: x + 1, 3)")
+    result = api.check(program, api.Budget(timeout=60))
+    assert (result.failures[0].kind, result.failures[0].confirmed) == ("ZeroDivisionError", True)
