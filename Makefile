@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
 .PHONY: bench bench-bugs bench-diff run test test-evm test-install test-lowest test-verdicts lint
 
@@ -29,7 +30,7 @@ test-evm: $(VENV)/.installed-evm build/evm/node_modules/solc
 	$(BIN)/pytest -q -n auto tests/svm/languages/solidity/evm/differential.py
 
 $(VENV)/.installed-evm: $(READY)
-	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[evm]'
+	$(INSTALL) -e '.[evm]'
 	touch $@
 
 build/evm/node_modules/solc:
@@ -82,6 +83,7 @@ lint: $(READY)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev,dask]'
-	$(BIN)/python -m compileall -q svm serialization symdb_recorder tui
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(INSTALL) -e '.[dev,dask]'
+	$(BIN)/python -m compileall -q -j 0 svm serialization symdb_recorder tui
 	touch $@

@@ -16,6 +16,7 @@ SHIPPED = (
     "svm",
     "serialization",
     "tui",
+    "symdb_recorder",
     "symdb_pytest.py",
     "symdb_start.py",
     "pyproject.toml",

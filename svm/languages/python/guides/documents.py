@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 _NAME = re.compile(r"\w[\w .-]{0,23}")
-_SAMPLES = 20
+_SAMPLES = 50
 _VALUES = ("0", "0", "1", "-1", "", "a")
 
 

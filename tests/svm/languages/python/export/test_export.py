@@ -136,7 +136,7 @@ def test_nothing_of_this_folder_day_or_user_is_expected(tmp_path):
     status, text = run(tmp_path, "tui", "tests", "m.py")
     expected = ['assert m.home() == "/home/user"', 'assert m.fixed() == "2001"']
     assert status == 0 and re.findall(r"assert .*", text) == expected, text
-    assert '{"HOME": ""}' in text
+    assert "patch.dict(os.environ, {}, clear=True)" in text
 
 
 def test_namesakes_and_odd_names(tmp_path):

@@ -137,6 +137,6 @@ def f(s: str):
 
 def test_real_runs_start_from_the_values_in_the_projects_tests(tmp_path):
     checksum = zlib.crc32(b"'pangolin'")
-    source = f"{HEAD}import zlib\ndef f(s: str):\n gc.isenabled()\n assert zlib.crc32(ascii(s).encode()) != {checksum}"
+    source = f"{HEAD}import zlib\ndef f(s: str):\n assert zlib.crc32(ascii(s).encode()) != {checksum}"
     (tmp_path / "test_it.py").write_text("def test_it():\n    word = 'pangolin'\n    f(word)\n")
     assert check(tmp_path, source, runs=200).failures[0].call == "f('pangolin')"
