@@ -1,4 +1,4 @@
-"""Installs a wheel and a git URL, each in a new venv outside the checkout, and uses all four languages."""
+"""Installs a wheel and a git URL, each in a new venv outside the checkout, and uses them."""
 
 import json
 import os
@@ -57,13 +57,13 @@ def as_git_url(home):
     return f"git+{(home / 'source').as_uri()}"
 
 
-def use(home):
+def use(home, languages="*"):
     symdb, work = home / "venv" / "bin" / "symdb", shutil.copytree(STATES, home / "work")
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "XDG_"))
     }
     settings = {"cwd": work, "env": environment | {"HOME": str(home)}}
-    for file in sorted(work.glob("*.state.json")):
+    for file in sorted(work.glob(f"{languages}.state.json")):
         saved = json.loads(file.read_text())["symdb"]
         if saved["outcome"]["outcome"] != "failed":
             continue
@@ -85,7 +85,8 @@ def install_and_use(home, package):
     run(sys.executable, "-m", "venv", "--without-pip", home / "venv")
     run(*PIP, "--python", home / "venv" / "bin" / "python", "install", "--no-compile", requirement)
     shutil.rmtree(home / "source")
-    use(home)
+    # Both ways build the same wheel, so one of them need not try every language.
+    use(home, "python" if package is as_git_url else "*")
 
 
 def main():

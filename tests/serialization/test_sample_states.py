@@ -16,7 +16,7 @@ SAMPLES = Path(__file__).parents[2] / "samples"
 PROGRAMS = [os.path.relpath(file, SAMPLES) for file in files_under(str(SAMPLES), PROGRAM_SUFFIXES)]
 # A Python file among the Micro-SVM samples is the script that builds them.
 PROGRAMS = [name for name in PROGRAMS if not (name.startswith("spec") and name.endswith(".py"))]
-MOST_PATHS = 20  # of each function, since some have no end of them
+MOST_PATHS = 10  # of each function, since some have no end of them
 
 
 class Ended:

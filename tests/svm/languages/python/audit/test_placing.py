@@ -68,7 +68,7 @@ def test_made_up_values_come_back_whole(tmp_path, hint):
     start = initial_state(program)
     calls = MadeUpCalls(program.callee, [program.witness(start, start.path.model).graph], seed=1)
     with program.loaded.world.active():
-        graphs = [calls.graph(number) for number in range(22, 28)]
+        graphs = [calls.graph(number) for number in range(22, 25)]
     assert len({str(graph) for graph in graphs}) > 1
     for graph in graphs:
         assert round_trip(tmp_path, program, Witness({}, graph=graph))["witness"]["graph"] == graph

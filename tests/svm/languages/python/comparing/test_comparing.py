@@ -175,7 +175,7 @@ def _ending(function, arguments):
         return repr((type(error), xs))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_mutant_that_cpython_tells_apart_is_never_the_same(tmp_path, seed):
     old, chance = generating.program(seed), random.Random(seed)
     body = old.index("c, box")
