@@ -215,6 +215,7 @@ def _encode_snapshot(snapshot: Snapshot) -> dict[str, Any]:
 
     return {
         "constraints": [{"line": line, "text": text} for line, text in snapshot.constraints],
+        "decisions": [{"line": line, "text": text} for line, text in snapshot.decisions],
         "stack": [{"function": name, "line": line} for name, line in snapshot.stack],
         "variables": rows(snapshot.variables),
         "heap": [{"name": name, "fields": rows(fields)} for name, fields in snapshot.heap],
@@ -234,6 +235,7 @@ def _decode_snapshot(data: Json) -> Snapshot:
     stack, heap = data.get("stack", []).items(), data.get("heap", []).items()
     return Snapshot(
         constraints=lines("constraints"),
+        decisions=lines("decisions"),
         stack=tuple((item["function"].string(), _count(item["line"])) for item in stack),
         variables=rows(data.get("variables", [])),
         heap=tuple((item["name"].string(), rows(item["fields"])) for item in heap),

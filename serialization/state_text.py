@@ -27,7 +27,7 @@ def describe(saved: SavedState) -> list[str]:
     sections: dict[str, Iterable[str]] = {
         "Inputs": statements or [f"{name} = {text}" for name, text in witness.inputs.items()],
         "Outside world": witness.outside,
-        "Constraints": _numbered(snapshot.constraints),
+        "Constraints": _numbered(snapshot.decisions or snapshot.constraints),
         "Assumed on the way": _numbered((c.line, c.assumption) for c in saved.trail if c.assumption),
         "Stack": _numbered((line, name) for name, line in snapshot.stack),
         "Variables": map(_row, snapshot.variables),

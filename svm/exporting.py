@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from svm import loading
 from svm.engine.engine import Budget
 from svm.errors import InputError
-from svm.machine.program import Program
+from svm.machine.program import Program, Witness
 from svm.options import Target
 
 # Python's code is imported inside the functions, so that a run in another language does not pay for it.
@@ -65,6 +65,17 @@ def suite_of_difference(saved: SavedState) -> Suite:
 
     case = case_of_difference(Comparison(saved.target, saved.options), saved.witness)
     return evolve(empty_suite(saved.target.location), cases=[case] if case else [])
+
+
+def text_of_one_test(program: Program, witness: Witness, folder: str) -> str:
+    """A module for `folder` whose one test makes this call. It runs the user's code."""
+    require_python(program.target)
+    from svm.languages.python.export.cases import case_of_witness
+    from svm.languages.python.program import PythonProgram
+
+    assert isinstance(program, PythonProgram)
+    suite = evolve(empty_suite(program.target.location), cases=[case_of_witness(program, witness)])
+    return text_of_suites([suite], folder)
 
 
 def text_of_suites(suites: Iterable[Suite], folder: str) -> str:

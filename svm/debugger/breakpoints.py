@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from svm.debugger import commands
+from svm.debugger.labels import place_text
 from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import Point
 from svm.debugger.views import Answer, Item
 from svm.engine.report import small_model
 from svm.engine.scenarios.reach import check_line, satisfy
 from svm.errors import InputError
+from svm.ir.source import Span
 
 
 @handlers.of(commands.set_breakpoint)
 def set_breakpoint(session: Session, file: str, line: int, condition: str = "") -> Answer:
     check_line(session.program, session.explorer.functions, file, line)
     session.breakpoints[file, line] = condition = condition.strip()
-    return Answer(f"Breakpoint at line {line}" + (f", where {condition} can hold" if condition else ""))
+    place = place_text(session, Span(file, line))
+    return Answer(f"Breakpoint at {place}" + (f", where {condition} can hold" if condition else ""))
 
 
 @handlers.of(commands.toggle_breakpoint)
@@ -31,6 +34,7 @@ def breakpoints(session: Session) -> Answer:
         Item(session.source_line(file, line), condition and f"if {condition}", file, line)
         for (file, line), condition in sorted(session.breakpoints.items())
     )
+    items += tuple(Item(text, f"when it changes in {function}") for text, function in session.watchpoints)
     return Answer("Breakpoints" if items else "No breakpoints", items)
 
 

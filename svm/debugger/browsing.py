@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from itertools import chain, islice
 
 from svm.debugger import commands
 from svm.debugger.labels import ending, label
 from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import Point
-from svm.debugger.views import Answer, Position, Status
+from svm.debugger.views import Answer, Item, Position, Status
+from svm.errors import InputError
 from svm.search.tree import Node
 
 
@@ -34,7 +36,11 @@ def _row(session: Session) -> int:
 @handlers.of(commands.move)
 def move(session: Session, rows: int) -> None:
     # Within the window, go by the rows that the user sees, although a run may have added others.
-    outline, shown, node = session.outline, session.outline.shown, session.cursor.node
+    outline, shown, node = (
+        session.outline,
+        session.outline.shown,
+        session.outline.last_of(session.cursor.node),
+    )
     if node in shown and 0 <= shown.index(node) + rows < len(shown):
         _choose(session, Point.last(shown[shown.index(node) + rows]))
         return
@@ -44,19 +50,20 @@ def move(session: Session, rows: int) -> None:
 
 @handlers.of(commands.select_parent)
 def select_parent(session: Session) -> None:
-    if parent := session.cursor.node.parent:
+    if parent := session.outline.top_of(session.outline.last_of(session.cursor.node)).parent:
         _choose(session, Point.last(parent))
 
 
 @handlers.of(commands.select_child)
 def select_child(session: Session) -> None:
-    node, outline = session.cursor.node, session.outline
+    outline = session.outline
+    node = outline.last_of(session.cursor.node)
     if node in outline.folded:
         outline.toggle_fold(node)
     onward = [below for below in session.route.node.ancestry() if below.parent is node]
     shown = [child for child in onward or node.children if outline.index(child) >= 0]
     if shown:
-        _choose(session, Point.last(min(shown, key=outline.index)))
+        _choose(session, Point.last(outline.last_of(min(shown, key=outline.index))))
 
 
 @handlers.of(commands.scroll)
@@ -66,9 +73,9 @@ def scroll(session: Session, rows: int) -> None:
 
 @handlers.of(commands.toggle_fold)
 def toggle_fold(session: Session) -> None:
-    node = session.cursor.node
-    if not node.children and node.parent:
-        node = node.parent
+    node = session.outline.last_of(session.cursor.node)
+    if not node.children and (parent := session.outline.top_of(node).parent):
+        node = parent
         _choose(session, Point.last(node))
     if node.children:
         session.outline.toggle_fold(node)
@@ -80,6 +87,8 @@ def set_filter(session: Session, statuses: tuple[Status, ...]) -> Answer:
     outline.set_filter(tuple(statuses))
     if not statuses:
         return Answer("Showing every path")
+    if "dead" in statuses and len(statuses) > 1:
+        return Answer("Showing every path, and the dead sides")
     if outline.index(session.cursor.node) < 0:
         for node, _ in outline.rows():
             if session.explorer.status(node) in statuses:
@@ -97,8 +106,8 @@ def search(session: Session, text: str = "") -> Answer | None:
     outline, wanted, row = session.outline, text.casefold(), _row(session)
 
     def matches(node: Node) -> bool:
-        words = f"{label(session, node)} {session.explorer.status(node)} {ending(session, node.tip)}"
-        return wanted in words.casefold()
+        words = label(session, outline.top_of(node)), session.explorer.status(node), ending(session, node.tip)
+        return wanted in " ".join(words).casefold()
 
     folded = (node for top in outline.folded if not outline.filter for node in islice(top.subtree(), 1, None))
     after, before = outline.rows(row + 1), islice(outline.rows(), row + 1)
@@ -139,3 +148,28 @@ def show_source(session: Session, file: str, line: int) -> Answer | None:
 @handlers.of(commands.toggle_value)
 def toggle_value(session: Session, key: tuple[str, ...]) -> None:
     session.toggled ^= {tuple(key)}
+
+
+@handlers.of(commands.toggle_exact)
+def toggle_exact(session: Session) -> Answer:
+    session.exact = not session.exact
+    return Answer("Showing the exact terms" if session.exact else "Showing the source's words")
+
+
+@handlers.of(commands.project_files)
+def project_files(session: Session) -> Answer:
+    files = session.project_files()
+    return Answer("Files", tuple(Item(os.path.relpath(file), file=file) for file in files))
+
+
+def file_named(session: Session, name: str) -> str:
+    """The project's file, or one that has run, whose path ends so."""
+    seen = (function.span.file for function in session.explorer.functions)
+    known = {os.path.realpath(file): file for file in (*session.project_files(), *seen)}
+    if (exact := known.get(os.path.realpath(name))) is not None:
+        return exact
+    found = sorted(file for path, file in known.items() if path.endswith(os.sep + name))
+    if len(found) != 1:
+        several = ", ".join(map(os.path.relpath, found[:3]))
+        raise InputError(f"{name} could be any of {several}" if found else f"the project has no file {name}")
+    return found[0]

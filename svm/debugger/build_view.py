@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
+from svm.debugger.decision_rows import decision_rows
 from svm.debugger.evaluating import watch_row
-from svm.debugger.labels import call_text, ending, label
+from svm.debugger.heap_rows import heap_rows
+from svm.debugger.labels import call_and_answers, ending, label, place_text
 from svm.debugger.session import Session, Values
 from svm.debugger.timeline import END, Point
-from svm.debugger.value_rows import Scope, access_path, same_call
+from svm.debugger.value_rows import Scope, same_call
 from svm.debugger.views import (
     Breakpoint,
     ConstraintRow,
@@ -21,10 +24,14 @@ from svm.debugger.views import (
     TreeView,
     ValueRow,
     View,
+    access_path,
 )
 from svm.engine.report import has_witness
+from svm.ir.source import NOWHERE, Span
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.search.strategies import STRATEGIES
+from svm.search.tree import Node
+from svm.terms.model import Model
 
 _MAX_CONSTRAINTS = 200
 _MAX_FRAMES = 100
@@ -40,10 +47,11 @@ def view(session: Session) -> View:
 def _view(session: Session) -> View:
     cursor, state, findings = session.cursor, session.state, session.findings()
     earlier = _earlier(session)
-    variables, heap, _ = values(session)
-    constraints, left_out = _constraints(session, state, earlier)
+    variables, heap, _, has_more_objects = values(session)
+    constraints, left_out = _constraints(session, state, earlier) if session.exact else ((), 0)
     if findings.call is None:
-        findings.call = call_text(session, state, findings.model) if has_witness(state) else ""
+        told = call_and_answers(session, state, findings.model) if has_witness(state) else ("", ())
+        findings.call, findings.outside = told
     node = cursor.node
     at_end = cursor.offset == END or node in session.explorer.pruned
     bookmark = session.bookmarks.get(cursor)
@@ -59,7 +67,7 @@ def _view(session: Session) -> View:
         constraints=constraints,
         earlier_constraints=left_out,
         stack=_stack(session, state),
-        variables=variables,
+        variables=(*variables, *map(_answer_row, findings.outside)),
         heap=heap,
         watches=tuple(watch_row(session, text, earlier) for text in session.watches),
         call=findings.call,
@@ -72,7 +80,17 @@ def _view(session: Session) -> View:
         note=bookmark.note if bookmark else None,
         unsaved_bookmarks=sum(not bookmark.saved for bookmark in session.bookmarks.values()),
         guessed_types=tuple(session.program.guessed_types().items()),
+        decisions=decision_rows(session, earlier),
+        exact=session.exact,
+        printed=session.program.display.printed(state, findings.model),
+        has_more_objects=has_more_objects,
     )
+
+
+def _answer_row(words: str) -> ValueRow:
+    """One answer of the outside world, as an input like the others."""
+    name, *answer = re.split(r"=| is | gives ", words, maxsplit=1)
+    return ValueRow(("outside", words), name, "", "".join(answer), tags=("outside",))
 
 
 def _earlier(session: Session) -> ExecutionState | None:
@@ -89,18 +107,23 @@ def _side(session: Session, point: Point) -> Item:
 
 def _headline(session: Session) -> str:
     (node, offset), state = session.cursor, session.state
-    line, report = session.span(state).line, session.findings().report
+    findings = session.findings()
+    is_ended = offset == END and not node.sides
+    here, report = (
+        place_text(session, session.own_span(state) if is_ended else session.span(state)),
+        findings.report,
+    )
     if offset != END:
-        return f"{'open' if session.cursor == Point.last(node) else 'stopped'} at line {line}"
+        return f"{'open' if session.cursor == Point.last(node) else 'stopped'} at {here}"
     if node.sides:
-        return f"fork at line {line}"
+        return f"fork at {here}"
     if report is not None and report.outcome == "failed" and report.confirmed:
         real = ": ".join(filter(None, (report.kind, report.message)))
-        return (
-            f"{'failed' if node.status == 'failed' else 'the real run failed'} at line {report.line}: {real}"
-        )
+        if node.status == "failed":
+            return f"failed at {here}: {real}"
+        return f"the real run failed at {place_text(session, Span(report.file, report.line))}: {real}"
     doubtful = node.status == "failed" and (state.marks or (report and report.confirmed is False))
-    text = ": ".join(filter(None, (f"{node.status} at line {line}", ending(session, state))))
+    text = ": ".join(filter(None, (f"{node.status} at {here}", ending(session, state, findings.model))))
     if doubtful:
         text = f"possibly {text}"
     return f"{text} ({report.divergence})" if report and report.divergence else text
@@ -108,7 +131,7 @@ def _headline(session: Session) -> str:
 
 def _source(session: Session, state: ExecutionState) -> SourceView:
     explorer = session.explorer
-    here = session.frame.span if session.level else session.span(state)
+    here = session.frame_span(state, session.level)
     file, focus = session.shown or here[:2]
     reached = frozenset(explorer.reached.get(file, ()))
     code = {line for each in explorer.functions if each.span.file == file for line in session.lines(each)}
@@ -137,27 +160,48 @@ def _tree(session: Session) -> TreeView:
     selected = outline.follow(session.cursor.node)
     window = list(islice(outline.rows(outline.top), outline.window))
     outline.shown = [node for node, _ in window]
-    top = min((node.depth for node in outline.shown), default=0)
-    on_path = set(islice(session.cursor.node.ancestry(), max(0, session.cursor.node.depth - top + 1)))
-    bookmarked = {point.node for point in session.bookmarks}
+    top, current = (
+        min((node.depth for node in outline.shown), default=0),
+        outline.last_of(session.cursor.node),
+    )
+    on_path = set(islice(current.ancestry(), max(0, current.depth - top + 1)))
+    bookmarked = {outline.last_of(point.node) for point in session.bookmarks}
+    marked = session.marked and outline.last_of(session.marked.node)
+    focus = explorer.focus and outline.last_of(explorer.focus)
+    tops = {node: outline.top_of(node) for node in outline.shown}
+    places = {node: _place_of(session, tops[node].start) for node in outline.shown}
     rows = tuple(
         TreeRow(
             node=node.id,
             guide=guide,
-            label=label(session, node)[:200],
+            label=label(session, tops[node])[:200],
             status=explorer.status(node),
-            detail="" if node.sides else ending(session, node.tip)[:200],
-            line=_line_of(session, node.start),
+            detail="" if node.sides else ending(session, node.tip, _model_of(session, node))[:200],
+            line=places[node].line,
+            file="" if places[node].file == session.program.function.span.file else places[node].file,
             depth=node.depth,
             folded=outline.hidden_below(node),
             on_path=node in on_path,
             bookmarked=node in bookmarked,
-            marked=session.marked is not None and session.marked.node is node,
-            focused=node is explorer.focus,
+            marked=node is marked,
+            focused=node is focus,
         )
         for node, guide in window
     )
     return TreeView(rows, outline.top, outline.total, selected, outline.filter)
+
+
+def _model_of(session: Session, node: Node) -> Model | None:
+    """The example of an ended path's row is the one in the other panes."""
+    return session.findings().model if session.cursor == Point(node, END) else session.witnesses.get(node)
+
+
+def _place_of(session: Session, state: ExecutionState) -> Span:
+    """Where the user's code was as a node began. The harness has no line."""
+    frames = (
+        each for each in state.frame.visible() if session.exact or session.program.is_own(each.span.file)
+    )
+    return next((each.span for each in frames), NOWHERE)
 
 
 def _constraints(
@@ -181,14 +225,21 @@ def _stack(session: Session, state: ExecutionState) -> tuple[FrameRow, ...]:
     frames = islice(enumerate(state.frame.visible()), first, first + _MAX_FRAMES)
     rows = []
     for level, frame in frames:
-        span = frame.span if level else session.span(state)
+        span = frame.span if level else session.frame_span(state, 0)
         rows.append(FrameRow(frame.function.name, span.file, span.line, level, level == session.level))
     return tuple(rows)
 
 
 def values(session: Session) -> Values:
     findings = session.findings()
-    basis = session.level, frozenset(session.toggled), findings.model, len(findings.ranges), session.before
+    basis = (
+        session.level,
+        frozenset(session.toggled),
+        findings.model,
+        len(findings.ranges),
+        session.before,
+        session.exact,
+    )
     if findings.values is None or findings.values_basis != basis:
         findings.values, findings.values_basis = _values(session), basis
     return findings.values
@@ -214,8 +265,8 @@ def _values(session: Session) -> Values:
         rewritten = was[0] is not now[0] and old.describe(was[0]) != scope.describe(now[0])
         return row._replace(changed=rewritten or old.example(was[0]) != scope.example(now[0]))
 
-    variables, heap = tuple(map(marked, scope.variables())), tuple(map(marked, scope.heap()))
-    return Values(variables, heap, tuple(scope.numbers))
+    variables, heap = tuple(map(marked, scope.variables())), tuple(map(marked, heap_rows(scope)))
+    return Values(variables, heap, tuple(scope.numbers), scope.has_more_objects)
 
 
 def _progress(session: Session) -> Progress:
@@ -228,10 +279,3 @@ def _progress(session: Session) -> Progress:
         solver_seconds=solver.z3.seconds,
         complete=session.tree.complete,
     )
-
-
-def _line_of(session: Session, state: ExecutionState) -> int:
-    own_code = session.program.span_of_own_code
-    if own_code is not None and next(state.frame.visible(), None) is None:
-        return own_code.line
-    return (state.span if state.span.line else session.span(state)).line

@@ -85,6 +85,11 @@ def copy(what: Copyable) -> None:
     """Give the selected state's call or constraints as text."""
 
 
+@command()
+def copy_test() -> None:
+    """Give, as text, a pytest module that makes the selected state's call."""
+
+
 @command(Trait.QUICK | Trait.WRITES)
 def set_theme(name: str) -> None:
     """Keep a theme's name for this target. It comes back whenever the target is opened."""
@@ -110,7 +115,12 @@ def run_to_failure() -> None:
 
 @command(_RUN)
 def resume() -> None:
-    """Explore below the selected state, until a breakpoint."""
+    """Explore below the selected state, until a breakpoint or a watchpoint."""
+
+
+@command(_STEP)
+def resume_backwards() -> None:
+    """Go back along the selected path, to a breakpoint or to the line that last changed a watchpoint."""
 
 
 @command(_RUN)
@@ -163,9 +173,14 @@ def set_breakpoint(file: str, line: int, condition: str = ...) -> None:
     """Set a breakpoint that stops every path on which the condition can hold."""
 
 
+@command(Trait.WRITES)
+def toggle_watchpoint(text: str) -> None:
+    """Stop where a variable, a field or an item of the selected call changes; or no longer do."""
+
+
 @command(Trait.QUICK)
 def breakpoints() -> None:
-    """List the breakpoints."""
+    """List the breakpoints and watchpoints."""
 
 
 # Stepping along one path.
@@ -246,7 +261,7 @@ def toggle_fold() -> None:
 
 @command(Trait.QUICK)
 def set_filter(statuses: tuple[Status, ...]) -> None:
-    """Show only the paths with one of these statuses; with none, show all."""
+    """Show only the paths with one of these statuses; with none, all but the dead sides."""
 
 
 @command(Trait.PAUSABLE)
@@ -272,6 +287,16 @@ def select_frame(level: int) -> None:
 @command(Trait.QUICK)
 def show_source(file: str, line: int) -> None:
     """Show a place in the source, and leave the selection as it is."""
+
+
+@command(Trait.QUICK)
+def project_files() -> None:
+    """List the project's source files. Each item's `file` suits `show_source`."""
+
+
+@command(Trait.QUICK)
+def toggle_exact() -> None:
+    """Switch between the source's words and the exact terms."""
 
 
 @command(Trait.QUICK)
@@ -315,6 +340,16 @@ def reach(file: str = ..., line: int = ..., condition: str = ...) -> None:
 @command(Trait.PAUSABLE)
 def why() -> None:
     """List the constraints that make the selected side dead, or that its failure depends on."""
+
+
+@command(_SEARCH)
+def nearest() -> None:
+    """Select the passing run whose inputs are nearest to the selected failure's, and list how they differ."""
+
+
+@command(_SEARCH)
+def generalise() -> None:
+    """Give a condition under which every input ends in the selected failure."""
 
 
 @command(Trait.PAUSABLE)

@@ -9,6 +9,7 @@ from svm.debugger import (  # noqa: F401
     breakpoints,
     browsing,
     evaluating,
+    explaining,
     exporting,
     history,
     prompt,
@@ -16,6 +17,7 @@ from svm.debugger import (  # noqa: F401
     running,
     state_lists,
     stepping,
+    watchpoints,
     why,
 )
 from svm.debugger.command_types import Invocation

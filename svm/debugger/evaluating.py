@@ -8,7 +8,7 @@ from svm.debugger import commands
 from svm.debugger.labels import call_text, one_line
 from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import END, Point
-from svm.debugger.value_rows import same_call
+from svm.debugger.value_rows import Scope, same_call
 from svm.debugger.views import Answer, Item, ValueRow
 from svm.engine import expressions
 from svm.engine.expressions import Case, Evaluation
@@ -25,6 +25,7 @@ from svm.terms.term import BOOL, REF, Term, Value, sort_of
 
 _MAX_CASES = 8
 _OTHER_VALUES = 3
+_LONGEST_PLAIN = 120
 
 
 def _error(case: Case) -> str:
@@ -79,9 +80,25 @@ def _example_call(session: Session, state: ExecutionState) -> tuple[Model, str]:
     return model, one_line(call_text(session, state, model))
 
 
+def _where(session: Session, case: Case) -> str:
+    if case.guard is True:
+        return ""
+    text = session.text(case.guard)
+    return (
+        f"where {text}"
+        if session.exact or session.narrator.words.is_plain(text, "", _LONGEST_PLAIN)
+        else "for some inputs"
+    )
+
+
+def _plainly(session: Session, text: str, example: str) -> str:
+    scope = Scope(session, session.state, session.frame, session.findings().model)
+    return scope.plainly(text, example) or "it depends on the inputs"
+
+
 def _case_items(session: Session, case: Case) -> list[Item]:
     program, value = session.program, case.outcome.value
-    where = "" if case.guard is True else f"where {session.text(case.guard)}"
+    where = _where(session, case)
     state, _ = _narrowed(session, case, True)
     assert state is not None
     model, call = _example_call(session, state)
@@ -89,7 +106,10 @@ def _case_items(session: Session, case: Case) -> list[Item]:
         return [Item(_error(case), where, heading=True), Item("for example", call)]
     shown = evolve(case.state, path=case.state.path.with_model(model))
     text, example = program.display.describe(shown, value), program.display.example(shown, value, model)
-    items = [Item(text, where, heading=True), Item(f"for example {example}", call)]
+    items = [
+        Item(_plainly(session, text, example), where, heading=True),
+        Item(f"for example {example}", call),
+    ]
     if type(value) is Term and value.sort is not REF:
         different: Value = True
         for count in range(_OTHER_VALUES):
@@ -139,13 +159,13 @@ def _watched(session: Session, state: ExecutionState, frame: Frame, text: str, m
     if case is None or case.outcome.ending != "returned":
         return row._replace(value=_error(case) if case else "no value", tags=("error",))
     value = case.outcome.value
-    described = program.display.describe(case.state, value)
     example = program.display.example(case.state, value, case.state.path.model)
+    described = _plainly(session, program.display.describe(case.state, value), example)
     if verdict := _sides(session, evaluation):
         return row._replace(value=verdict[0], example=example)
     found = cheap_range(case.state, value) if type(value) is Term and len(cases) == 1 else None
     return row._replace(
-        value=described if len(cases) == 1 else f"{described} where {session.text(case.guard)}",
+        value=described if len(cases) == 1 else f"{described} {_where(session, case)}".strip(),
         example="" if example == described else example,
         bounds=str(found or ""),
     )

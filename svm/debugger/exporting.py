@@ -52,15 +52,16 @@ def copy(session: Session, what: Copyable) -> Answer:
     return Answer("The constraints as SMT-LIB", text=smtlib(terms))
 
 
-def _boxes(session: Session) -> Iterator[tuple[Node, str, str]]:
-    """The rows as folded and filtered, each with its text and the text of the edge that leads to it."""
+def _boxes(session: Session) -> Iterator[tuple[Node, Node | None, str, str]]:
+    """The rows as folded and filtered, each with its parent, its text and that of the edge to it."""
     for node, _ in session.outline.rows():
         session.solver.attend()
+        top = session.outline.top_of(node)
         status = session.explorer.status(node)
         text = f"line {session.span(node.end).line}" if node.sides else status
         text = ": ".join(filter(None, (text, "" if node.sides else ending(session, node.tip))))
-        edge = label(session, node)
-        yield node, text if node.parent else f"{edge}, {text}", edge
+        edge = label(session, top)
+        yield node, top.parent, text if top.parent else f"{edge}, {text}", edge
 
 
 def _mermaid(session: Session) -> Iterator[str]:
@@ -70,11 +71,11 @@ def _mermaid(session: Session) -> Iterator[str]:
 
     lines: dict[int, str] = {}
     depths: dict[int, int] = {}
-    for node, text, edge in _boxes(session):
+    for node, parent, text, edge in _boxes(session):
         style = f":::{node.status}" if node.status in _COLOURS else ""
-        arrow = f"n{node.parent.id} -->|{quoted(edge)}| " if node.parent else ""
+        arrow = f"n{parent.id} -->|{quoted(edge)}| " if parent else ""
         lines[node.id] = f"    {arrow}n{node.id}[{quoted(text)}]{style}"
-        depths[node.id] = depths.get(node.parent.id, 0) + 1 if node.parent else 0
+        depths[node.id] = depths.get(parent.id, 0) + 1 if parent else 0
     nearest = sorted(lines, key=depths.__getitem__)[: _MERMAID_EDGES + 1]
     sizes = accumulate(len(lines[row].encode("utf-16-le")) // 2 + 1 for row in nearest)
     kept = {row for row, size in zip(nearest, sizes, strict=True) if size <= _MERMAID_CHARACTERS}
@@ -96,10 +97,10 @@ def _dot(session: Session) -> Iterator[str]:
 
     yield "digraph paths {"
     yield "    node [shape=box];"
-    for node, text, edge in _boxes(session):
+    for node, parent, text, edge in _boxes(session):
         yield f'    n{node.id} [label={quoted(text)}, color="{_COLOURS.get(node.status, "black")}"];'
-        if node.parent:
-            yield f"    n{node.parent.id} -> n{node.id} [label={quoted(edge)}];"
+        if parent:
+            yield f"    n{parent.id} -> n{node.id} [label={quoted(edge)}];"
     yield "}"
 
 

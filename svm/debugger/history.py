@@ -8,8 +8,8 @@ from typing import NamedTuple
 from svm.debugger import commands
 from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import Point
-from svm.debugger.value_rows import Key, Scope, access_path, same_call
-from svm.debugger.views import Answer, Item
+from svm.debugger.value_rows import Key, Scope, same_call
+from svm.debugger.views import Answer, Item, access_path
 from svm.engine.expressions import evaluate
 from svm.engine.ranges import cheap_range
 from svm.errors import InputError
@@ -21,13 +21,13 @@ _MAX_LINES = 20_000
 _MAX_VERSIONS = 300
 
 
-class _Version(NamedTuple):
+class Version(NamedTuple):
     value: Value
     example: str
     text: str
     detail: str
 
-    def same(self, other: _Version) -> bool:
+    def same(self, other: Version) -> bool:
         """Whether two versions are one. Descriptions cannot tell: they grow as a lazy input is explored."""
         symbolic = type(self.value) is Term or type(other.value) is Term
         return self.example == other.example and (self.value is other.value or not symbolic)
@@ -48,20 +48,21 @@ def _value(session: Session, scope: Scope, frame: Frame, name: str | Key) -> tup
     return None
 
 
-def _version(
+def version_of(
     session: Session, state: ExecutionState, frame: Frame, name: str | Key, model: Model
-) -> _Version | None:
+) -> Version | None:
     scope = Scope(session, state, frame, model)
     found = _value(session, scope, frame, name)
     if found is None:
         return None
     value = found[0]
     text, example = scope.describe(value), scope.example(value)
+    text = scope.plainly(text, example) or example
     details = [f"e.g. {example}"] if example != text else []
     # The bounds are those under the selected path, since what is learnt later narrows earlier versions.
     if type(value) is Term and (bounds := cheap_range(session.state, value)):
         details.append(f"within {bounds}")
-    return _Version(value, example, text, ", ".join(details))
+    return Version(value, example, text, ", ".join(details))
 
 
 def _name(subject: str | Key) -> str | Key:
@@ -86,13 +87,13 @@ def _versions(session: Session, name: str | Key, title: str) -> list[Item]:
     is_global = title.split(".")[0].split("[")[0] in Scope(session, session.state, selected, model).globals
     is_local = title.isidentifier() and not is_global
     items: list[Item] = []
-    newer: tuple[Point, _Version] | None = None
+    newer: tuple[Point, Version] | None = None
     complete = True
     for count, (point, state) in enumerate(islice(session.timeline.backward(session.cursor), _MAX_LINES), 1):
         frame = next(state.frame.visible(), state.frame) if is_global else same_call(state, selected)
         if frame is None:
             break
-        version = _version(session, state, frame, name, model)
+        version = version_of(session, state, frame, name, model)
         if newer is not None and (version is None or not version.same(newer[1])):
             # The line that starts at `point` made the newer version; but no callee assigns our variables.
             assigned = version is None or version.value is not newer[1].value

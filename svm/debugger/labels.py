@@ -2,86 +2,112 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
+
 from svm.debugger.session import Session
+from svm.engine.entry_values import with_old_marked
 from svm.engine.report import outcome_of
 from svm.ir.function import UNSET
-from svm.ir.instructions import Branch
+from svm.ir.source import Span
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.search.tree import Node
 from svm.terms.logic import not_
 from svm.terms.model import Model
-from svm.terms.printing import CONDITIONAL
 from svm.terms.term import TooLargeError, Value
 
-_ROW = 40
+_REMEMBERED = 5_000
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def place_text(session: Session, span: Span) -> str:
+    is_here = span.file == session.program.function.span.file
+    return f"line {span.line}" if is_here else f"{PurePath(span.file).name}:{span.line}"
+
+
 def label(session: Session, node: Node) -> str:
     """The condition under which a node is entered."""
+    if session.exact or node.status == "cut":  # An undecided side may be taken up again.
+        return _label(session, node)
+    if node not in session.labels:
+        if len(session.labels) > _REMEMBERED:
+            session.labels.clear()
+        session.labels[node] = _label(session, node)
+    return session.labels[node]
+
+
+def _label(session: Session, node: Node) -> str:
     parent, start = node.parent, node.start
     if parent is None:
         return session.program.target.function or session.program.function.name
     if isinstance(start, TerminalExecutionState) and start.refused is not None:
-        return _condition(session, start, start.refused.term)
+        return side_text(session, start, start.refused.term)
     if node in parent.sides and start.depth == parent.start.depth:
         other = parent.sides[1].start
         assert isinstance(other, TerminalExecutionState) and other.refused is not None
-        return _condition(session, other, not_(other.refused.term))
+        return side_text(session, other, not_(other.refused.term))
     if node in parent.assumptions:
         if start.trail is not None and start.trail.assumption and start.depth > parent.start.depth:
             return f"assume {start.trail.assumption}"
         last = start.path.constraints(start.path.size - 1)
-        return f"assume {session.text(last[0].term)}" if last else "replayed"
+        return f"assume {side_text(session, start, last[0].term)}" if last else "replayed"
     assert start.trail is not None
-    return _condition(session, start, start.trail.condition)
+    return side_text(session, start, start.trail.condition)
 
 
-def _condition(session: Session, at: ExecutionState, condition: Value) -> str:
-    """A condition in terms of the inputs; or, where that is too long for a row, as it was written."""
-    text, frame = session.text(condition), at.frame
-    branch = frame.function.body.code[frame.pc]
-    if len(text) <= _ROW or frame.function.hidden or not isinstance(branch, Branch) or branch.caption is None:
-        return text
-    written, tested = branch.caption(), frame.registers[branch.condition]
-    if tested is condition:
-        return written
-    if not_(tested) is condition:
-        return session.program.display.syntax.negation((written, CONDITIONAL))[0]
-    return text
+def side_text(session: Session, at: ExecutionState, condition: Value) -> str:
+    """One side of the branch that a state stands at, as the source wrote it."""
+    decided = session.narrator.standing_at(at)
+    if session.exact or decided is None:
+        return session.text(condition)
+    return session.narrator.side(decided, at, condition, at.path.model)
 
 
-def ending(session: Session, state: ExecutionState) -> str:
+def ending(session: Session, state: ExecutionState, model: Model | None = None) -> str:
     """The result, failure or reason of a path's end; empty if it can go on."""
-    outcome = outcome_of(state)
+    outcome, display = outcome_of(state), session.program.display
     if outcome is None:
         return ""
+    model = model or state.path.model
     if outcome.ending == "returned":
-        program = session.program
         try:
             nothing = outcome.value is None or outcome.value is UNSET
-            if nothing and program.display.result(state, outcome.value, state.path.model) is None:
+            if nothing and display.result(state, outcome.value, model) is None:
                 return ""
-            return program.display.describe(state, outcome.value)
+            text = display.describe(state, outcome.value)
+            is_plain = session.exact or session.narrator.words.is_plain(text, outcome.span.file)
+            if not is_plain:
+                example = display.example(state, outcome.value, model)
+                return example if example == text else f"e.g. {example}"
+            variables = {} if session.exact else dict(session.program.variables(state, state.frame))
+            return with_old_marked(text, display, state, variables)
         except TooLargeError:
             return "a value too large to show"
-    if outcome.ending in ("failed", "raised") and not outcome.message.startswith(f"{outcome.kind}("):
-        return ": ".join(filter(None, (outcome.kind, outcome.message)))
-    return outcome.message
+    if outcome.ending not in ("failed", "raised"):
+        return outcome.message
+    message = outcome.message if session.exact else display.message(state, outcome, model)
+    return (
+        message
+        if message.startswith(f"{outcome.kind}(")
+        else ": ".join(filter(None, (outcome.kind, message)))
+    )
 
 
-def call_text(session: Session, state: ExecutionState, model: Model) -> str:
-    """Source text that makes the call, under a model."""
+def call_and_answers(session: Session, state: ExecutionState, model: Model) -> tuple[str, tuple[str, ...]]:
+    """Source text that makes the call under a model, and what the outside world answers."""
     try:
         witness = session.program.witness(state, model)
     except TooLargeError as error:
-        return f"(the inputs are too large to show: {error})"
+        return f"(the inputs are too large to show: {error})", ()
     inputs = ", ".join(f"{name} = {text}" for name, text in witness.inputs.items())
     call = witness.call or witness.bare_call or "\n".join(witness.setup) or inputs
-    return f"{call}  # when {', and '.join(witness.outside)}" if witness.outside else call
+    return f"{call}  # when {', and '.join(witness.outside)}" if witness.outside else call, witness.outside
+
+
+def call_text(session: Session, state: ExecutionState, model: Model) -> str:
+    return call_and_answers(session, state, model)[0]
 
 
 def one_line(text: str) -> str:

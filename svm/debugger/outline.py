@@ -16,7 +16,7 @@ _INDENTS = {"├─": "│ ", "└─": "  ", "": ""}
 class _Entry:
     """The layout of one node's subtree."""
 
-    __slots__ = ("height", "offset", "others", "rows", "size", "trunk")
+    __slots__ = ("height", "offset", "others", "rows", "shares", "size", "trunk")
 
     def __init__(self) -> None:
         self.rows = 0
@@ -26,6 +26,8 @@ class _Entry:
         self.offset = 0
         """Rows from the parent's to this node's."""
         self.trunk: Node | None = None
+        self.shares: Node | None = None
+        """The only child, if the node has no row of its own."""
         self.others = 0
         """`size` without the trunk's."""
 
@@ -35,6 +37,9 @@ class Outline:
 
     Rows are not stored. Each node's entry counts the rows of its subtree, and entries are brought up to date
     from `tree.changed` before rows are counted or listed.
+
+    Unless the filter asks for them, dead sides have no rows. A node that is left with one child then shares
+    that child's row, so a stretch in which nothing was chosen is one row.
     """
 
     def __init__(self, tree: ForkTree, status: Callable[[Node], Status]) -> None:
@@ -53,6 +58,19 @@ class Outline:
     def total(self) -> int:
         self._refresh()
         return self._entries[0].rows
+
+    def top_of(self, node: Node) -> Node:
+        """The first of the nodes that share a row. It has the row's condition."""
+        while node.parent is not None and self._entries[node.parent.id].shares is node:
+            node = node.parent
+        return node
+
+    def last_of(self, node: Node) -> Node:
+        """The last of the nodes that share a row. It stands for them all."""
+        self._refresh()
+        while (below := self._entries[node.id].shares) is not None:
+            node = below
+        return node
 
     def hidden_below(self, node: Node) -> int:
         return max(0, self._entries[node.id].size - 1) if node in self.folded else 0
@@ -112,6 +130,7 @@ class Outline:
             if start >= entries[node.id].rows:
                 start -= entries[node.id].rows
                 continue
+            node = self.last_of(node)
             if not start:
                 guide = indent + joint
                 yield node, guide if len(guide) <= 2 * MAX_LEVELS else "… " + guide[-2 * MAX_LEVELS :]
@@ -120,7 +139,7 @@ class Outline:
             indent = (indent + _INDENTS[joint])[-2 * MAX_LEVELS - 2 :]
             while (trunk := entries[node.id].trunk) and start > entries[trunk.id].offset:
                 start -= entries[trunk.id].offset
-                node = trunk
+                node = self.last_of(trunk)
             start = max(0, start - 1)
             joint = "" if trunk else "└─"
             for child in sorted(node.children, key=lambda child: -entries[child.id].offset):
@@ -157,9 +176,15 @@ class Outline:
     def _measure(self, node: Node) -> None:
         entries, entry = self._entries, self._entries[node.id]
         children = [child for child in (*node.ordered_sides, *node.assumptions) if entries[child.id].size]
-        entry.trunk = None
+        entry.trunk = entry.shares = None
         if not children:
-            entry.rows = entry.size = entry.height = int(not self.filter or self._status(node) in self.filter)
+            is_shown = self._status(node) in self.filter if self.filter else not _is_dead_side(node)
+            entry.rows = entry.size = entry.height = int(is_shown)
+            return
+        chose_nothing = any(map(_is_dead_side, node.sides)) and not node.assumptions
+        if chose_nothing and "dead" not in self.filter and node not in self.folded:
+            entry.shares, below = children[0], entries[children[0].id]
+            below.offset, entry.rows, entry.size, entry.height = 0, below.rows, below.size, below.height
             return
         entry.height = 1 + max([entries[child.id].height for child in children])
         if entry.height > TRUNK_HEIGHT and node not in self.folded:
@@ -174,3 +199,8 @@ class Outline:
             rows += below.rows
             size += below.size
         entry.rows, entry.size = 1 if node in self.folded else rows, size
+
+
+def _is_dead_side(node: Node) -> bool:
+    """A path that an assumption has dropped is dead too, but it ran, and keeps its row."""
+    return node.status == "dead" and node.start is node.tip and node.parent is not None

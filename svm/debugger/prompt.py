@@ -5,20 +5,33 @@ from __future__ import annotations
 import re
 
 from svm.debugger import commands, evaluating, history, why
-from svm.debugger.reaching import reach
+from svm.debugger.breakpoints import set_breakpoint
+from svm.debugger.browsing import file_named
+from svm.debugger.reaching import follow_call, reach
 from svm.debugger.session import Session, handlers
 from svm.debugger.views import Answer
+from svm.debugger.watchpoints import toggle_watchpoint
 
-_REACH = re.compile(r"(?:(\d{1,9})(?=$|\s+(?:if|where)\s))?\s*(?:(?:if|where)\s+)?(.*)", re.DOTALL)
+_PLACE = re.compile(r"(?:(?:(\S+):)?(\d{1,9})(?=$|\s+(?:if|where)\s))?\s*(?:(?:if|where)\s+)?(.*)", re.DOTALL)
 # `watch + 1` is an expression about a variable of that name.
 _OPERATOR = re.compile(r"[=<>+*/%&|^.,?]|!=|- ")
 
 
-def _reach(session: Session, text: str) -> Answer:
-    parts = _REACH.fullmatch(text)
+def _place(session: Session, text: str) -> tuple[str, int, str]:
+    """The file, line and condition in `[[FILE:]LINE] [if CONDITION]`."""
+    parts = _PLACE.fullmatch(text)
     assert parts is not None
-    file = session.shown[0] if session.shown else session.frame.span.file
-    return reach(session, file, int(parts[1] or 0), parts[2])
+    shown = session.shown[0] if session.shown else session.frame.span.file
+    return file_named(session, parts[1]) if parts[1] else shown, int(parts[2] or 0), parts[3]
+
+
+def _reach(session: Session, text: str) -> Answer:
+    return reach(session, *_place(session, text))
+
+
+def _stop(session: Session, text: str) -> Answer:
+    file, line, condition = _place(session, text)
+    return set_breakpoint(session, file, line, condition) if line else toggle_watchpoint(session, text)
 
 
 _WITH_ARGUMENT = {
@@ -27,6 +40,7 @@ _WITH_ARGUMENT = {
     "unwatch": evaluating.unwatch,
     "assume": evaluating.assume,
     "reach": _reach,
+    "stop": _stop,
     "history": history.history,
 }
 _ALONE = {"why": why.why, "ranges": evaluating.ranges}
@@ -40,4 +54,4 @@ def ask(session: Session, line: str) -> Answer:
         return _ALONE[line](session)
     if word in _WITH_ARGUMENT and not _OPERATOR.match(rest.strip()):
         return _WITH_ARGUMENT[word](session, rest.strip())
-    return evaluating.evaluate(session, line)
+    return follow_call(session, line) or evaluating.evaluate(session, line)

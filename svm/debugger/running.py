@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Iterator
 
-from svm.debugger import breakpoints, commands
-from svm.debugger.labels import ending, label, plural
+from svm.debugger import breakpoints, commands, watchpoints
+from svm.debugger.labels import ending, label, place_text, plural
 from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import END, Point, spans
 from svm.debugger.views import Answer
@@ -61,7 +61,9 @@ def _run(session: Session, to_failure: bool) -> Answer:
         if to_failure and node.status == "failed":
             session.go(Point(node, END))
             verb = "May fail, on an approximate path," if node.tip.marks else "Failed"
-            return Answer(f"{verb} at line {session.span(node.tip).line}: {ending(session, node.tip)}")
+            return Answer(
+                f"{verb} at {place_text(session, session.own_span(node.tip))}: {ending(session, node.tip)}"
+            )
         if node.status == "open" and session.breakpoints and starts_line(node.tip):
             notice = breakpoints.test(session, Point.last(node))
             if notice:
@@ -99,15 +101,20 @@ def _search_below(session: Session, selector: PathSelector, goal: tuple[str, int
             pending.append(Point(node, node.length))
             explorer.advance(node, until)
         node, seen = pending.popleft()
-        for offset, span in enumerate(spans(node, seen) if until else (), seen + 1):
-            if span[:2] in until:
-                point = Point(node, offset)
-                notice = (
-                    Answer(f"At line {span.line}") if span[:2] == goal else breakpoints.test(session, point)
-                )
-                if notice:
-                    session.go(point, before=start)
-                    return notice
+        is_watching = bool(session.watchpoints)
+        for offset, span in enumerate(spans(node, seen) if until or is_watching else (), seen + 1):
+            point = Point(node, offset)
+            notice = Answer(f"At line {span.line}") if span[:2] == goal else None
+            if is_watching:
+                session.solver.attend()
+            notice = notice or watchpoints.test(session, point)
+            if notice := notice or (breakpoints.test(session, point) if span[:2] in until else None):
+                session.go(point, before=start)
+                return notice
+        is_ended = node.status in ("returned", "raised", "failed") and start != Point(node, END)
+        if is_ended and (notice := watchpoints.test(session, Point(node, END))):
+            session.go(Point(node, END), before=start)
+            return notice
         pending += [Point(side, 0) for side in node.sides if side not in explorer.pruned]
         if node.status == "open":
             assert isinstance(node.tip, SymbolicExecutionState)
@@ -167,12 +174,12 @@ def _repruned(session: Session, node: Node) -> None:
 
 @handlers.of(commands.prune)
 def prune(session: Session) -> Answer:
-    node = session.cursor.node
+    node = session.outline.last_of(session.cursor.node)
     if node in session.explorer.pruned:
         return Answer("This subtree is pruned already")
     session.explorer.pruned[node] = None
     _repruned(session, node)
-    return Answer(f"Pruned {label(session, node)}")
+    return Answer(f"Pruned {label(session, session.outline.top_of(node))}")
 
 
 @handlers.of(commands.undo_prune)
@@ -184,7 +191,7 @@ def undo_prune(session: Session) -> Answer:
     del pruned[node]
     _repruned(session, node)
     session.go(Point.last(node))
-    return Answer(f"Brought back {label(session, node)}")
+    return Answer(f"Brought back {label(session, session.outline.top_of(node))}")
 
 
 @handlers.of(commands.retry)

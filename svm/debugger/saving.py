@@ -118,6 +118,12 @@ def graft(session: Session, saved: SavedState) -> tuple[Point, ExecutionState]:
     return point, final
 
 
+def graft_run(session: Session, end: ExecutionState, report: PathReport) -> Point:
+    """Bring the path of an ended state from outside the tree into it."""
+    saved = sketch(session.program, end, end.path.model, report, session.text)
+    return graft(session, saved)[0]
+
+
 def _fork_in_line(session: Session, point: Point, place: tuple[int, int]) -> Point:
     """The fork at `place` where a state was saved, if any. A replay stops only as a line starts."""
     node, offset = point

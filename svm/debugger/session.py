@@ -15,7 +15,8 @@ from svm.debugger.explorer import Explorer
 from svm.debugger.outline import Outline
 from svm.debugger.pausing import AttentiveSolver, attentive
 from svm.debugger.timeline import END, Point
-from svm.debugger.views import Item, Position, ValueRow
+from svm.debugger.views import DecisionRow, Item, Position, ValueRow
+from svm.engine.decisions import Narrator
 from svm.engine.ranges import Range
 from svm.engine.report import PathReport, outcome_of
 from svm.engine.saved import source_hash
@@ -26,6 +27,7 @@ from svm.ir.source import Span
 from svm.machine.lines import statement_span
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Frame
+from svm.options import Options
 from svm.search.strategies import DEFAULT_STRATEGY
 from svm.search.tree import Node
 from svm.terms.model import Model
@@ -40,12 +42,19 @@ class Bookmark:
     saved: bool = False
 
 
+class Watchpoint(NamedTuple):
+    text: str
+    function: str
+    """The function in whose innermost call the text is read."""
+
+
 class Values(NamedTuple):
     """The rows of the two value panes, and the symbolic integers in them."""
 
     variables: tuple[ValueRow, ...]
     heap: tuple[ValueRow, ...]
     numbers: tuple[Term, ...]
+    has_more_objects: bool
 
 
 @define
@@ -57,6 +66,10 @@ class Findings:
     report: PathReport | None = None
     """The path's report, with its real run, if the state has ended."""
     call: str | None = None
+    outside: tuple[str, ...] = ()
+    """What the outside world answers in the example. It is worked out with `call`."""
+    decisions: tuple[object, tuple[DecisionRow, ...]] | None = None
+    """The rows as last drawn, after what they were drawn from."""
     ranges: dict[Term, Range] = Factory(dict)
     watches: dict[tuple[str, int], tuple[ValueRow, bool]] = Factory(dict)
     """The rows of watches by expression and frame, with whether the solver had all the time it needed."""
@@ -107,6 +120,14 @@ class Session:
         self.breakpoints: dict[tuple[str, int], str] = {}
         """The condition of each breakpoint, by file and line; it may be empty."""
         self.watches: list[str] = []
+        self.watchpoints: list[Watchpoint] = []
+        self.exact = False
+        """Whether to show the exact terms, and not the source's words."""
+        self.narrator = Narrator(program)
+        self.labels: dict[Node, str] = {}
+        self.reload: Callable[[Options], Program] | None = None
+        """Loads the same target under other options. Only a front end knows how."""
+        self.project_files: Callable[[], list[str]] = list
         self.bookmarks: dict[Point, Bookmark] = {}
         self.marked: Point | None = None
         self.toggled: set[tuple[str, ...]] = set()
@@ -150,7 +171,14 @@ class Session:
         if not self._is_on_route(point):
             self.route, self.replaying = point, False
         self.cursor, self.before, self.level, self.shown = point, before, 0, None
+        if point.offset == END and node.status in ("failed", "raised"):
+            self.level = self._own_level(self.state)
         self.outline.reveal(node)
+
+    def _own_level(self, state: ExecutionState) -> int:
+        """The innermost frame that is the user's, and not a library's."""
+        frames = enumerate(state.frame.visible())
+        return next((level for level, each in frames if self.program.is_own(each.function.span.file)), 0)
 
     def _is_on_route(self, point: Point) -> bool:
         (node, offset), (last, last_offset) = point, self.route
@@ -223,10 +251,21 @@ class Session:
         span = statement_span(state) if outcome is None else outcome.span
         return span if span.line else self.program.function.span
 
+    def frame_span(self, state: ExecutionState, level: int) -> Span:
+        """Where one of a state's frames is. A failure's own span is the package's, and may be a caller's."""
+        span, frames = self.span(state), list(islice(state.frame.visible(), level + 1))
+        is_elsewhere = bool(frames) and (level > 0 or frames[0].span.file != span.file)
+        is_placed = is_elsewhere and (level > 0 or any(each.span == span for each in state.frame.visible()))
+        return frames[-1].span if is_placed else span
+
+    def own_span(self, state: ExecutionState) -> Span:
+        """Where the user's own code is."""
+        return self.frame_span(state, self._own_level(state))
+
     def item(self, point: Point, text: str, detail: str = "") -> Item:
         """A list row that leads to a state."""
         node = point.node
-        span = self.span(node.end if point.offset == END else self.timeline.state(point))
+        span = self.own_span(node.end if point.offset == END else self.timeline.state(point))
         status = self.explorer.status(node) if point == Point.last(node) else None
         return Item(text, detail, span.file, span.line, point.position, status)
 

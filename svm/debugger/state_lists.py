@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import islice
 
 from svm.debugger import commands
+from svm.debugger.heap_rows import heap_rows
 from svm.debugger.labels import call_text, ending, label, one_line, plural
 from svm.debugger.session import Bookmark, Session, handlers
 from svm.debugger.timeline import END, Point, spans
-from svm.debugger.value_rows import Scope, access_path
-from svm.debugger.views import Answer, Item
+from svm.debugger.value_rows import Scope
+from svm.debugger.views import Answer, Item, access_path
+from svm.engine.decisions import decisions_of
 from svm.engine.report import has_witness, outcome_of
 from svm.errors import InputError
 from svm.search.tree import Node, lines_run
@@ -42,11 +45,9 @@ def failures(session: Session) -> Answer:
 
 
 def _last_conditions(session: Session, node: Node) -> str:
-    path = node.start.path
-    texts = [session.text(each.term) for each in path.constraints(path.size - _CONDITIONS_SHOWN)]
-    if path.size > _CONDITIONS_SHOWN:
-        texts.insert(0, "…")
-    return ", ".join(texts) or "on every input"
+    chosen = (each for each in node.ancestry() if each.parent and each.start.depth > each.parent.start.depth)
+    texts = [label(session, each) for each in islice(chosen, _CONDITIONS_SHOWN)][::-1]
+    return ", ".join(["…"] * (node.start.depth > _CONDITIONS_SHOWN) + texts) or "on every input"
 
 
 @handlers.of(commands.states_at)
@@ -115,15 +116,20 @@ def compare(session: Session) -> Answer:
             if outcome_of(state)
         ],
     )
-    constraints = [state.path.constraints() for state in states.values()]
-    shared = {each.term for each in constraints[0]} & {each.term for each in constraints[1]}
+    told = [
+        {
+            (str(each), each.file, each.line): None
+            for each in decisions_of(session.program, state, state.path.model)
+        }
+        for state in states.values()
+    ]
     items += _section(
         "Constraints",
         [
-            Item(session.text(term), f"{name} only", span.file, span.line)
-            for name, own in zip(points, constraints, strict=True)
-            for term, span, _ in own
-            if term not in shared
+            Item(text, f"{name} only", file, line)
+            for name, own, other in zip(points, told, told[::-1], strict=True)
+            for text, file, line in own
+            if (text, file, line) not in other
         ],
     )
     (old_variables, old_heap), (variables, heap) = (_described(session, point) for point in points.values())
@@ -151,8 +157,8 @@ def _described(session: Session, point: Point) -> tuple[dict[str, str], dict[str
     state = session.timeline.state(point)
     scope = Scope(session, state, next(state.frame.visible(), state.frame), session.findings(point).model)
     scope.toggled = set()
-    fields = {access_path(row.key[1:]): row.value for row in scope.heap() if row.depth}
-    return {row.name: row.value for row in scope.variables()}, fields
+    fields = {access_path(row.key[1:]): row.value or row.example for row in heap_rows(scope) if row.depth}
+    return {row.name: row.value or row.example for row in scope.variables()}, fields
 
 
 def _differences(old: dict[str, str], new: dict[str, str]) -> list[Item]:

@@ -1,17 +1,20 @@
-"""Variables and heap objects as rows, with what is known of which are one object."""
+"""Values as rows, with what is known of which are one object."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from attrs import evolve
 
 from svm.debugger.session import Session
-from svm.debugger.views import ValueRow
+from svm.debugger.views import ValueRow, access_path
+from svm.engine.entry_values import with_old_marked
 from svm.engine.ranges import Range, cheap_range
 from svm.ir.function import UNSET
+from svm.machine.raising import as_at_the_raise
 from svm.machine.state import ExecutionState, Frame, TerminalExecutionState
 from svm.solver.answer import UNSAT
 from svm.terms.logic import and_, not_
@@ -24,11 +27,8 @@ VARIABLES, HEAP = "variables", "heap"
 _MAX_OBJECTS = 40
 _MAX_CHILDREN = 50
 _MAX_ALIASES = 6
-_MAX_TEXT = 400
-
-
-def access_path(labels: Key) -> str:
-    return labels[0] + "".join(label if label[:1] in "[." else f".{label}" for label in labels[1:])
+_MAX_TEXT = 440
+_LONGEST_PLAIN = 120
 
 
 def _short(text: str) -> str:
@@ -47,7 +47,8 @@ class Scope:
 
     def __init__(self, session: Session, state: ExecutionState, frame: Frame, model: Model) -> None:
         self.program, self.solver, self.toggled = session.program, session.solver, session.toggled
-        self.state, self.model = evolve(state, path=state.path.with_model(model)), model
+        self._words, self._frame = None if session.exact else session.narrator.words, frame
+        self.state, self.model = as_at_the_raise(evolve(state, path=state.path.with_model(model))), model
         self.roots = {} if frame.function.hidden else dict(self.program.variables(self.state, frame))
         if isinstance(state, TerminalExecutionState) and state.outcome.ending == "returned":
             innermost = frame is next(state.frame.visible(), frame)
@@ -59,7 +60,7 @@ class Scope:
         self.numbers: dict[Term, None] = {}
         """The symbolic integers in the rows made so far."""
         self.ranges: dict[Term, Range] = {}
-        self._objects: list[_Object] = []
+        self.has_more_objects = False
 
     def children(self, value: Value) -> list[tuple[str, Value]]:
         if self._is_null(self.program.display.identity(self.state, value)) and type(value) is Term:
@@ -91,32 +92,51 @@ class Scope:
             return "(too large to show)"
 
     def variables(self) -> Iterator[ValueRow]:
-        self._find_objects()
         for name, value in self.roots.items():
-            yield from self._rows((VARIABLES, name), name, value, 0, False)
+            yield from self.rows((VARIABLES, name), name, value, 0)
 
-    def heap(self) -> Iterator[ValueRow]:
-        self._find_objects()
-        for found in self._objects:
-            name = found.names[0]
-            yield from self._rows((HEAP, *name), access_path(name), found.value, 0, True)
+    def shown(self, parts: list[tuple[str, Value]]) -> list[tuple[str, Value]]:
+        return parts[:_MAX_CHILDREN]
 
-    def _rows(self, key: Key, name: str, value: Value, depth: int, open: bool) -> Iterator[ValueRow]:
+    def rows(self, key: Key, name: str, value: Value, depth: int) -> Iterator[ValueRow]:
+        """A value's row, and those of the parts that the user has opened."""
         stack = [(key, name, value, depth)]
         while stack:
             key, name, value, depth = stack.pop()
             parts = self.children(value)
-            expanded = bool(parts) and (key in self.toggled) != (open and depth == 0)
-            yield self._row(key, name, value)._replace(depth=depth, expandable=bool(parts), expanded=expanded)
+            expanded = bool(parts) and key in self.toggled
+            yield self.row(key, name, value)._replace(depth=depth, expandable=bool(parts), expanded=expanded)
             if expanded:
-                # A field may be an object with a top row of its own; its key here must differ from that.
-                pane = f"{HEAP}:{access_path(key[1:])}" if key[0] == HEAP else key[0]
-                shown = [((pane, *key[1:], label), label, part, depth + 1) for label, part in parts]
-                stack += reversed(shown[:_MAX_CHILDREN])
+                stack += [((*key, label), label, part, depth + 1) for label, part in self.shown(parts)][::-1]
 
-    def _row(self, key: Key, name: str, value: Value) -> ValueRow:
+    def plainly(self, text: str, example: str) -> str | None:
+        """A description as the user would write it, or `None` if it is in words that only the VM has."""
+        if self._words is None or text == example:
+            return text
+        if not self._words.is_plain(text, self._frame.function.span.file, _LONGEST_PLAIN):
+            return None
+        return with_old_marked(text, self.program.display, self.state, self.roots)
+
+    def _origin(self, key: Key, value: Value) -> str:
+        """Where a variable got its value. An object may have changed since, so it has only its example."""
+        is_object = self.program.display.identity(self.state, value) is not None
+        if self._words is None or len(key) != 2 or is_object:
+            return ""
+        written = self._words.assigned(self._frame, key[1], self.state.visits)
+        return f"← {written}" if written else ""
+
+    def row(self, key: Key, name: str, value: Value) -> ValueRow:
         text, example = self.describe(value), self.example(value)
-        row = ValueRow(key, name, text, "" if example == text else example)
+        example = (
+            text if example.startswith("<") and text.startswith("<") else example
+        )  # It has no host form.
+        plain = self.plainly(text, example)
+        row = ValueRow(
+            key,
+            name,
+            self._origin(key, value) if plain is None else plain,
+            "" if example == text else example,
+        )
         tags = ["global"] if len(key) == 2 and key[1] in self.globals else []
         identity = self.program.display.identity(self.state, value)
         if text == self.program.display.syntax.null or (identity is not None and self._is_null(identity)):
@@ -140,13 +160,24 @@ class Scope:
     def _is_null(self, identity: Value) -> bool | None:
         return self._truth(is_null(identity))
 
-    def _same(self, identity: Value) -> _Object | None:
-        return next((one for one in self._objects if self._truth(identical(one.identity, identity))), None)
+    def _are_one(self, one: Value, other: Value) -> bool:
+        same = identical(one, other)
+        truth = self._truth(same)
+        return self.solver.solve(self.state.path, not_(same)) is UNSAT if truth is None else truth
 
-    def _find_objects(self) -> None:
-        """List the objects, breadth first. Lazy inputs have no end, so a field that may be null is left."""
-        if self._objects:
-            return
+    def _same(self, identity: Value, objects: list[_Object]) -> _Object | None:
+        return next((one for one in objects if self._are_one(one.identity, identity)), None)
+
+    def number_of(self, value: Value) -> int | None:
+        """Which of `objects` a value surely is."""
+        identity = self.program.display.identity(self.state, value)
+        found = None if identity is None or self._is_null(identity) else self._same(identity, self.objects)
+        return None if found is None else next(at for at, one in enumerate(self.objects) if one is found)
+
+    @cached_property
+    def objects(self) -> list[_Object]:
+        """They are found breadth first. Lazy inputs have no end, so a field that may be null is left."""
+        objects: list[_Object] = []
         queue: deque[tuple[Key, Value]]
         queue = deque(((name,), value) for name, value in self.roots.items())
         for _ in range(_MAX_OBJECTS * _MAX_CHILDREN):
@@ -159,21 +190,24 @@ class Scope:
                 queue += [((*name, label), part) for label, part in parts]
             elif (null := self._is_null(identity)) or (null is None and len(name) > 1):
                 continue
-            elif known := self._same(identity):
+            elif known := self._same(identity, objects):
                 known.names.append(name)
-            elif len(self._objects) < _MAX_OBJECTS:
-                self._objects.append(_Object(identity, value, [name]))
+            elif len(objects) < _MAX_OBJECTS:
+                objects.append(_Object(identity, value, [name]))
                 queue += [((*name, label), part) for label, part in self.children(value)[:_MAX_CHILDREN]]
+            else:
+                self.has_more_objects = True
+        return objects
 
     def _aliases(self, name: Key, identity: Value) -> tuple[list[str], str]:
-        found, tags, phrases = self._same(identity), [], []
+        found, tags, phrases = self._same(identity, self.objects), [], []
         if found is not None and (others := [other for other in found.names if other != name]):
             first = found.names[0]
             cyclic = any(other[: len(first)] == first for other in (name, *found.names) if other != first)
             tags.append("cycle" if cyclic else "shared")
             phrases.append("is " + ", ".join(map(access_path, others[:_MAX_ALIASES])))
         maybe: list[str] = []
-        for other in self._objects:
+        for other in self.objects:
             same = and_(identical(other.identity, identity), not_(is_null(identity)))
             wanted = other is not found and len(maybe) < _MAX_ALIASES
             if wanted and same is not False and self.solver.solve(self.state.path, same) is not UNSAT:

@@ -50,6 +50,8 @@ class TreeRow(NamedTuple):
     detail: str = ""
     """The result, failure or reason of a path's end."""
     line: int = 0
+    file: str = ""
+    """Empty in the target's own file."""
     depth: int = 0
     folded: int = 0
     """How many nodes are folded away below."""
@@ -105,6 +107,20 @@ class ConstraintRow(NamedTuple):
     """The side that is dead or undecided."""
 
 
+class DecisionRow(NamedTuple):
+    """A test, or an operation that forked, as the source wrote it."""
+
+    text: str
+    outcome: str
+    example: str
+    """The values of its operands."""
+    file: str
+    line: int
+    implied: bool = False
+    changed: bool = False
+    refused: bool = False
+
+
 class FrameRow(NamedTuple):
     function: str
     file: str
@@ -127,13 +143,22 @@ class ValueRow(NamedTuple):
     expanded: bool = False
     changed: bool = False
     tags: tuple[str, ...] = ()
-    """Any of lazy, null, maybe null, shared, cycle, global, error."""
+    """Any of lazy, null, maybe null, shared, cycle, global, outside, error."""
     aliases: str = ""
     """The other names of an object, such as `is a, b; may be c`."""
     bounds: str = ""
     """The bounds of a symbolic integer, such as `[0, 2**256 - 1] ∉ {5}`."""
     exact: bool = False
     """Inputs attain both bounds. Otherwise they only hold."""
+    kind: str = ""
+    """In the heap, the type of the object whose box this row heads."""
+    target: int | None = None
+    """In the heap, the box that this field points at, counting from 0."""
+
+
+def access_path(labels: tuple[str, ...]) -> str:
+    """A `ValueRow.key` without its pane, as an expression."""
+    return labels[0] + "".join(label if label[:1] in "[." else f".{label}" for label in labels[1:])
 
 
 class Progress(NamedTuple):
@@ -164,7 +189,7 @@ class View(NamedTuple):
     stack: tuple[FrameRow, ...]
     variables: tuple[ValueRow, ...]
     heap: tuple[ValueRow, ...]
-    """One top row an object, named by the names that reach it."""
+    """A row of depth 0 heads the box of each object, and its fields follow."""
     watches: tuple[ValueRow, ...]
     call: str
     """A concrete call that takes this path; may have several lines; empty on a dead leaf."""
@@ -183,3 +208,9 @@ class View(NamedTuple):
     unsaved_bookmarks: int = 0
     guessed_types: tuple[tuple[str, str], ...] = ()
     """By parameter."""
+    decisions: tuple[DecisionRow, ...] = ()
+    """What `constraints` says, in the words of the source."""
+    exact: bool = False
+    """Whether the user has asked for the exact terms."""
+    printed: str = ""
+    has_more_objects: bool = False

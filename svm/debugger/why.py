@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from svm.debugger import commands
-from svm.debugger.labels import ending, plural
+from svm.debugger.labels import ending, place_text, plural, side_text
 from svm.debugger.session import Session, handlers
 from svm.debugger.views import Answer, Item
 from svm.engine.report import outcome_of
@@ -21,10 +21,21 @@ _MAX_TRIALS = 100
 _EXPLAINED = ("dead", "failed", "raised")
 
 
-def _item(session: Session, constraint: Constraint, note: str = "") -> Item:
-    file, line = constraint.span[:2]
-    source = session.source_line(file, line) if line else f"from the {constraint.origin}s"
-    return Item(session.text(constraint.term) + note, source, file, line)
+def _items(session: Session, state: ExecutionState, constraints: list[Constraint]) -> list[Item]:
+    """The decisions that added these constraints."""
+    narrator, wanted, items = session.narrator, set(constraints), []
+    for entry in () if session.exact else narrator.entries(state):
+        own = wanted.intersection(entry.constraints())
+        decision = narrator.decision(entry, state, session.findings().model) if own else None
+        if decision is not None:
+            items.append(Item(str(decision), decision.example, decision.file, decision.line))
+        wanted -= own
+    others = []
+    for term, (file, line, *_), origin in filter(wanted.__contains__, constraints):
+        if session.exact or narrator.words.is_plain(session.text(term), file):
+            source = session.source_line(file, line) if line else f"from the {origin}s"
+            others.append(Item(session.text(term), source, file, line))
+    return others + items
 
 
 @handlers.of(commands.why)
@@ -39,19 +50,27 @@ def why(session: Session) -> Answer:
     if state.refused is not None:
         return _why_dead(session, state, state.refused)
     constraints = state.path.constraints()
-    items = tuple(_item(session, constraint) for constraint in _causes(session, state, constraints))
-    what = f"{state.outcome.kind or state.outcome.ending} at line {state.outcome.span.line}"
+    items = tuple(_items(session, state, _causes(session, state, constraints)))
+    what = f"{state.outcome.kind or state.outcome.ending} at {place_text(session, session.own_span(state))}"
     if not items:
         return Answer(f"{what} depends on none of this path's choices")
-    return Answer(f"{what} depends on {len(items)} of {plural(len(constraints), 'constraint')}", items)
+    count = len(constraints if session.exact else session.narrator.entries(state))
+    return Answer(f"{what} depends on {len(items)} of {plural(max(count, len(items)), 'constraint')}", items)
 
 
 def _why_dead(session: Session, state: ExecutionState, refused: Constraint) -> Answer:
-    constraints = state.path.constraints()
+    constraints, side = state.path.constraints(), side_text(session, state, refused.term)
     needed = minimal_conflict(session.solver, [each.term for each in constraints], refused.term)
-    items = (*(_item(session, constraints[index]) for index in needed), _item(session, refused, " (refused)"))
-    cause = f"conflicts with {plural(len(needed), 'constraint')}" if needed else "holds for no input"
-    return Answer(f"{session.text(refused.term)} {cause}", items)
+    items = _items(session, state, [constraints[index] for index in needed])
+    cause = (
+        f"conflicts with {plural(len(items) or len(needed), 'constraint')}"
+        if needed
+        else "holds for no input"
+    )
+    file, line = refused.span[:2]
+    return Answer(
+        f"{side} {cause}", (*items, Item(f"{side} (refused)", session.source_line(file, line), file, line))
+    )
 
 
 def _causes(

@@ -8,12 +8,15 @@ from itertools import islice
 
 from attrs import evolve
 
+from svm.engine.decisions import decisions_of
 from svm.engine.replay import restore
 from svm.engine.report import PathReport, has_witness, outcome_of, report_path, small_model
 from svm.engine.saved import SavedChoice, SavedState, Snapshot, source_hash
 from svm.errors import InputError
 from svm.machine.program import Program
+from svm.machine.raising import as_at_the_raise
 from svm.machine.state import Choice, ExecutionState
+from svm.search.tree import status_of
 from svm.solver.chain import Solver
 from svm.terms.model import Model, RecordingModel
 from svm.terms.term import Value
@@ -51,7 +54,10 @@ def capture(
     traced = state
     if state.visits is None and report.kind != "steps":  # A batch run records no lines.
         traced = restore(program, solver, saved, _TRACING_SECONDS)
-    return evolve(saved, snapshot=snapshot(program, evolve(state, visits=traced.visits), model))
+    # Only a traced path keeps the frames in which its exception was raised.
+    ends_alike = outcome_of(state) is not None and status_of(traced) == status_of(state) != "cut"
+    shown = evolve(traced, path=state.path) if ends_alike else evolve(state, visits=traced.visits)
+    return evolve(saved, snapshot=snapshot(program, shown, model))
 
 
 def sketch(
@@ -94,6 +100,8 @@ def snapshot(program: Program, state: ExecutionState, model: Model) -> Snapshot:
         )
 
     state = evolve(state, path=state.path.with_model(model))  # It decides how many items a list shows.
+    decisions = decisions_of(program, state, model) if state.decisions is not None else ()
+    state = as_at_the_raise(state)
     frames = list(islice(state.frame.visible(), _MAX_CHILDREN))
     variables = [*(program.variables(state, frames[0]) if frames else ()), *program.display.globals(state)]
     heap: list[tuple[str, tuple[tuple[str, str, str], ...]]] = []
@@ -117,6 +125,7 @@ def snapshot(program: Program, state: ExecutionState, model: Model) -> Snapshot:
         constraints=tuple(
             (each.span.line, program.display.syntax.text(each.term)) for each in state.path.constraints()
         ),
+        decisions=tuple((each.line, each.with_example) for each in decisions if not each.is_implied),
         stack=tuple((frame.function.name, frame.span.line) for frame in frames),
         variables=rows(variables),
         heap=tuple(heap),

@@ -9,6 +9,7 @@ from attrs import evolve
 from svm.engine.report import outcome_of
 from svm.errors import InputError
 from svm.machine.program import Program
+from svm.machine.raising import as_at_the_raise
 from svm.machine.state import ExecutionState, Frame, Outcome, SymbolicExecutionState
 from svm.machine.traverser import Traverser, entry_frame
 from svm.machine.walks import explore
@@ -53,7 +54,7 @@ def evaluate(
     as_condition: bool = False,
 ) -> Evaluation:
     """Evaluate in a frame, by default the innermost visible one. After a return, `result` names the value."""
-    frame = frame or next(state.frame.visible(), state.frame)
+    frame, state = frame or next(state.frame.visible(), state.frame), as_at_the_raise(state)
     scope = dict(program.variables(state, frame))
     ended = outcome_of(state)
     if ended is not None and ended.ending == "returned":

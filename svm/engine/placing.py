@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from svm.machine.auditing import Auditor, Trial
@@ -61,6 +62,7 @@ def end_of(
     seconds: float = _SECONDS,
     solver_share: float = 0.3,
     probes: Probing | None = None,
+    attend: Callable[[], None] = lambda: None,
 ) -> ExecutionState:
     """The end of the model's ordinary path. One that outlasts the time is left to a real run.
 
@@ -72,6 +74,7 @@ def end_of(
     state: ExecutionState = initial_state(program, model)
     with solver.limited(deadline=start + solver_share * seconds):
         while isinstance(state, SymbolicExecutionState):
+            attend()
             if time.monotonic() >= deadline:
                 return state.ended(Outcome.cut("unsupported", "the VM did not finish in time", state.span))
             state = traverser.traverse(state)[0]

@@ -16,7 +16,7 @@ from attrs import evolve, frozen
 from svm.engine.expressions import assume
 from svm.engine.matching import unmatched_inputs
 from svm.engine.renaming import with_todays_names
-from svm.engine.report import PathReport, outcome_of, report_path
+from svm.engine.report import PathReport, outcome_of, report_path, with_decisions
 from svm.engine.saved import SavedState, inputs_of, source_hash
 from svm.errors import InputError
 from svm.machine.program import Program
@@ -150,7 +150,7 @@ class ReplayResult:
 
 def compare(program: Program, saved: SavedState, state: ExecutionState) -> ReplayResult:
     """How a restored state differs from the saved one, given with today's names. A real run decides."""
-    report = _report(program, saved, state)
+    report = with_decisions(program, state, state.path.model, _report(program, saved, state))
     now = " ".join(filter(None, (report.outcome, report.kind, report.result, f"at line {report.line}")))
     edited = source_hash(program) != saved.source_hash
     same_end = (report.outcome, report.kind) == (saved.outcome, saved.kind)

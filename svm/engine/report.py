@@ -9,6 +9,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
+from svm.engine.decisions import Decision, decisions_of
 from svm.errors import InputError, internal_error
 from svm.ir.source import NOWHERE
 from svm.machine.program import RANKS, ConcreteRun, Program, Rank, Witness
@@ -77,6 +78,8 @@ class PathReport:
     """For a helper's failure: a call of one of the project's entry points that fails in the same way."""
     is_only_possible: bool = False
     callers_duty: str | None = None
+    decisions: tuple[Decision, ...] = ()
+    """What `where` says, in the words of the source."""
 
     @property
     def is_real_failure(self) -> bool:
@@ -91,7 +94,8 @@ class PathReport:
 
     def to_json(self) -> dict[str, Any]:
         values = ((name, getattr(self, name)) for name in _JSON_KEYS)
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in values}
+        plain = {name: list(value) if isinstance(value, tuple) else value for name, value in values}
+        return plain | {"decisions": [each.to_json() for each in self.decisions]}
 
 
 def rank_order(failure: PathReport) -> int:
@@ -207,6 +211,11 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
     )
     rank, reason, is_only_possible, duty = program.standing(state, witness, failure)
     return evolve(report, rank=rank, rank_reason=reason, is_only_possible=is_only_possible, callers_duty=duty)
+
+
+def with_decisions(program: Program, state: ExecutionState, model: Model, report: PathReport) -> PathReport:
+    """Only for a report that is sure to be shown, since the path may have to be run again."""
+    return evolve(report, decisions=decisions_of(program, state, model)) if has_witness(state) else report
 
 
 def _confirmed(

@@ -46,6 +46,8 @@ class Snapshot:
 
     constraints: tuple[tuple[int, str], ...] = ()
     """Line and text."""
+    decisions: tuple[tuple[int, str], ...] = ()
+    """The same in the words of the source."""
     stack: tuple[tuple[str, int], ...] = ()
     """Function and line, innermost first."""
     variables: tuple[tuple[str, str, str], ...] = ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,6 +21,7 @@ from svm.ir.instructions import (
     Raise,
     Register,
     Return,
+    Test,
 )
 from svm.ir.source import NOWHERE, Span
 
@@ -115,10 +116,8 @@ class Builder:
     def jump(self, to: Label) -> None:
         self.emit(Jump(to))
 
-    def branch(
-        self, condition: Register, then: Label, otherwise: Label, caption: Callable[[], str] | None = None
-    ) -> None:
-        self.emit(Branch(condition, then, otherwise, caption))
+    def branch(self, condition: Register, then: Label, otherwise: Label, test: Test | None = None) -> None:
+        self.emit(Branch(condition, then, otherwise, test))
 
     def return_(self, value: Register) -> None:
         self.emit(Return(value))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from svm.ir.source import Span
+
 if TYPE_CHECKING:
     from svm.ir.function import Function
 
@@ -85,14 +87,21 @@ class Jump(NamedTuple):
     to: Label
 
 
+class Test(NamedTuple):
+    """A branch's condition as the program wrote it. It is true where the branch goes to `then`."""
+
+    span: Span
+    text: str | None = None
+    """Only where the source at `span` does not say it, as for one link of `a < b < c`."""
+
+
 class Branch(NamedTuple):
     """The condition is a bool or a boolean term."""
 
     condition: Register
     then: Label
     otherwise: Label
-    caption: Callable[[], str] | None = None
-    """The condition as the program wrote it, for where its value in terms of the inputs is long."""
+    test: Test | None = None
 
 
 class Return(NamedTuple):

@@ -47,7 +47,8 @@ def compile_instruction(body: Body, pc: int, stops: Container[int]) -> Closure:
         return _raise(pc, instruction.value)
     if isinstance(instruction, Branch):
         then, otherwise = (first_effective(body, label.pc, stops) for label in instruction[1:3])
-        return _branch(pc, instruction.condition, then, otherwise)
+        branch = _branch(pc, instruction.condition, then, otherwise)
+        return _noted(pc, instruction.condition, branch) if instruction.test and pc in stops else branch
     if isinstance(instruction, Line) and pc in stops:
         return _line(pc)
     following = first_effective(body, instruction.to.pc if isinstance(instruction, Jump) else pc + 1, stops)
@@ -111,6 +112,16 @@ def _branch(pc: int, register: int, then: int, otherwise: int) -> Closure:
         if svm.keeps_dead and not svm.function.hidden and not _just_forked(svm, condition):
             raise DeadSide(not_(condition) if taken else condition, continue_at=then if taken else otherwise)
         return then if taken else otherwise
+
+    return step
+
+
+def _noted(pc: int, register: int, branch: Closure) -> Closure:
+    def step(svm: SVM, registers: Registers) -> int:
+        svm.pc = pc
+        svm.checkpoint = svm.memory
+        svm.note_test(svm.decide(registers[register]))
+        return branch(svm, registers)
 
     return step
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from svm.files import read_text
-from svm.machine.state import ExecutionState
+from svm.ir.function import UNSET
+from svm.machine.state import ExecutionState, Outcome
 from svm.terms.model import Model
 from svm.terms.printing import Syntax
 from svm.terms.references import Ref
@@ -21,6 +24,10 @@ class Display:
         """The text that spans in this file refer to."""
         return read_text(file)
 
+    def columns(self, line: str, start: int, end: int | None) -> str:
+        """The part of a line between two of a span's columns."""
+        return line[start:end]
+
     def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
         """Named values outside any frame, such as globals or storage."""
         return []
@@ -36,6 +43,25 @@ class Display:
     def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
         """The returned value in full, under the model, or `None` if the function returns no value."""
         return self.example(state, value, model)
+
+    def message(self, state: ExecutionState, outcome: Outcome, model: Model) -> str:
+        """The message of a failure or an exception, under the model."""
+        return outcome.message
+
+    def kind(self, state: ExecutionState, value: Value, model: Model) -> str:
+        """The name of an object's type."""
+        named = re.match(
+            r"[\w<>.]+(\[\])*", str(value.type) if type(value) is Ref else self.example(state, value, model)
+        )
+        return named[0] if named and named[0] != self.syntax.null else "object"
+
+    def printed(self, state: ExecutionState, model: Model) -> str:
+        """The last of what a traced path has written to standard output, under the model."""
+        return ""
+
+    def is_data(self, state: ExecutionState, value: Value) -> bool:
+        """Whether the value's example tells a reader anything. That of a function or a module does not."""
+        return value is not UNSET
 
     def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
         """The fields or items of an object, one level deep. Their references may be lazy, so without end."""

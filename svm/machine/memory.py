@@ -125,6 +125,9 @@ class Memory:
     def with_slots(self, slots: HashTrieMap[Slot[Any], Value]) -> Memory:
         return Memory(self._books, self._newest_address, self._newest, self.allocated, slots)
 
+    def heap_alone(self) -> Memory:
+        return self.with_slots(HashTrieMap())
+
     def entries_of(self, family: SlotFamily[K, T]) -> Iterator[tuple[K, T]]:
         """The key and value of each of the family's slots that was set, in no fixed order."""
         return ((slot.key, value) for slot, value in self.slots.items() if slot.family is family)

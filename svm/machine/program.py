@@ -162,9 +162,17 @@ class Program(ABC):
         """Fail or throw, for a call past `--max-call-depth`."""
         svm.fail("stack-overflow", f"more than {self.options.max_call_depth} calls are active")
 
+    def is_own(self, file: str) -> bool:
+        """Whether a file is the user's, and not a library's."""
+        return True
+
     def first_model(self) -> Model:
         """The inputs whose path is explored first."""
         return Model()
+
+    def model_of_call(self, text: str) -> Model | None:
+        """The inputs of a call of the target that spells its arguments out. `None` for any other text."""
+        return None
 
     def known_inputs(self) -> list[Model]:
         """Inputs that the program has really been given."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from svm.ir.function import Function
 from svm.ir.source import NOWHERE, Span
+from svm.machine.decisions import Decisions
 from svm.machine.memory import Memory
 from svm.solver.path import Constraint, PathConstraint
-from svm.terms.term import Value
+from svm.terms.term import Term, Value
 
 
 class Frame:
@@ -170,6 +171,8 @@ class _State:
     visits: Visit | None = None
     events: int = 0
     """Line events since the trail's end; with the trail, the state's position."""
+    decisions: Decisions | None = None
+    """Only a tracing Traverser records them."""
 
     @property
     def depth(self) -> int:
@@ -194,6 +197,7 @@ class _State:
             steps=self.steps,
             visits=self.visits,
             events=self.events,
+            decisions=self.decisions,
             outcome=outcome,
             refused=refused,
         )
@@ -209,6 +213,7 @@ class _State:
             steps=self.steps,
             visits=self.visits,
             events=self.events if trail is self.trail else 0,
+            decisions=self.decisions,
         )
 
 
@@ -221,12 +226,16 @@ class SymbolicExecutionState(_State):
         choice = Choice(
             self.trail, self.span, side=True, condition=condition, assumption=text, events=self.events
         )
-        return self.went_on(path, choice)
+        child = self.went_on(path, choice)
+        if self.decisions is None or type(condition) is not Term:
+            return child
+        constraint = Constraint(condition, self.span, "user")
+        return evolve(child, decisions=self.decisions.with_assumption(text, self.memory, constraint))
 
 
 @frozen(eq=False)
 class TerminalExecutionState(_State):
-    """A path's end. It keeps the frames as they stood there."""
+    """A path's end. It keeps the frames as they stood there, or as its exception was raised."""
 
     outcome: Outcome = _UNKNOWN_END
     refused: Constraint | None = None

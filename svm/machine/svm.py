@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from svm.ir.source import Span
+from svm.machine.decisions import Decisions
 from svm.machine.memory import Memory, Record, Slot, SlotFamily
 from svm.machine.signals import Fork, HandOver, Invoke, Stop
 from svm.machine.state import Cut, ExecutionState, Frame, Outcome, SymbolicExecutionState
@@ -59,6 +60,7 @@ class SVM:
         """The memory as the running instruction found it."""
         self.path, self.trail, self.marks = state.path, state.trail, state.marks
         self.steps, self.visits, self.events = state.steps, state.visits, state.events
+        self.decisions = state.decisions
         self.fuel = 0
         """How many more steps may be taken before the Traverser has a look."""
         self.pending_call: Invoke | None = None
@@ -107,6 +109,7 @@ class SVM:
             steps=self.steps,
             visits=self.visits,
             events=self.events,
+            decisions=self.decisions,
         )
 
     def roll_back(self) -> None:
@@ -154,7 +157,22 @@ class SVM:
             self.cut(f"the solver could not decide an assumption: {answer.reason}", "solver")
         if not isinstance(answer, Model):
             self.drop("an assumption cannot hold")
-        self.path = self.path.add(Constraint(condition, self.span, origin), answer)
+        constraint = Constraint(condition, self.span, origin)
+        self.path = self.path.add(constraint, answer)
+        if origin == "assumption":
+            self.decisions = self.decisions_with(constraint)
+
+    def decisions_with(self, constraint: Constraint) -> Decisions | None:
+        """The path's decisions, with one more at the place that the user's own code has got to."""
+        if self.decisions is None:
+            return None
+        frames = (frame for frame in self.frame().visible() if self.program.is_own(frame.function.span.file))
+        return self.decisions.with_constraint(next(frames, None), self.memory, constraint)
+
+    def note_test(self, side: bool) -> None:
+        """The running instruction is a test in the source, and has taken this side."""
+        if self.decisions is not None and self.program.is_own(self.function.span.file):
+            self.decisions = self.decisions.with_test(self.frame(), self.memory, side)
 
     def check(self, condition: Value, kind: str, message: str = "") -> None:
         """Fail where the condition does not hold."""

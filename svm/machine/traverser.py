@@ -13,9 +13,11 @@ from svm.errors import InputError, internal_error
 from svm.ir.function import Function
 from svm.machine.code import Code, code_of
 from svm.machine.compiler import CALL, RETURN
+from svm.machine.decisions import Decisions
 from svm.machine.memory import EMPTY_MEMORY
 from svm.machine.probes import Probing
 from svm.machine.program import Program
+from svm.machine.raising import note_throw, with_frames_of_the_raise
 from svm.machine.signals import DeadSide, Detour, Fork, HandOver, Invoke, Moved, Signal, Stop, Throw
 from svm.machine.state import (
     Choice,
@@ -52,7 +54,7 @@ class Lines(enum.Enum):
 
     IGNORE = enum.auto()
     RECORD = enum.auto()
-    """Add it to the state's `visits`."""
+    """Add it to the state's `visits`. The state also keeps its `decisions`, and where it raised."""
     STOP = enum.auto()
     """Record it, and give the state back."""
 
@@ -117,6 +119,8 @@ class Traverser:
     def traverse(self, state: SymbolicExecutionState, pin_first: Value = None) -> list[ExecutionState]:
         """`pin_first` is the value that an earlier run of this state pinned, if its fork is to repeat."""
         svm = self.machine(self.program, self.solver, state, keeps_dead=self.keep_dead, pin_first=pin_first)
+        if self.lines is not Lines.IGNORE and svm.decisions is None:
+            svm.decisions = Decisions()
         try:
             outcome = self._run(svm)
         except Fork as fork:
@@ -143,7 +147,7 @@ class Traverser:
             return [svm.freeze()]
         if outcome.is_cut("solver"):
             svm.roll_back()  # A retry runs the instruction again.
-        return [svm.freeze().ended(outcome)]
+        return [with_frames_of_the_raise(svm.freeze().ended(outcome))]
 
     def retry(self, state: TerminalExecutionState) -> ExecutionState:
         """Take up a cut path with its steps renewed. An undecided side that stays so is given back as it is.
@@ -205,6 +209,8 @@ class Traverser:
                 svm.roll_back()
                 self._call(svm, detour.call, restarts=True)
             except Throw as throw:
+                if self.lines is not Lines.IGNORE:
+                    note_throw(svm, throw.value)
                 if not _unwind(svm, throw.value):
                     return self.program.uncaught(svm, throw.value)
         return _OUT_OF_FUEL
@@ -262,18 +268,20 @@ def _unwind(svm: SVM, thrown: Value) -> bool:
 def _both_sides(svm: SVM, fork: Fork) -> list[ExecutionState]:
     """Two children that stand at the forking instruction, and will each run it again from its start."""
     svm.roll_back()
-    parent, span = svm.freeze(), svm.span
-    negation = not_(fork.condition)
+    span, negation = svm.span, not_(fork.condition)
     ours = Constraint(fork.condition if fork.taken else negation, span, fork.origin)
     theirs = Constraint(negation if fork.taken else fork.condition, span, fork.origin)
-    our_choice = Choice(parent.trail, span, side=fork.taken, condition=ours.term, pinned=fork.pinned)
-    their_choice = Choice(parent.trail, span, side=not fork.taken, condition=theirs.term, pinned=fork.pinned)
+    our_choice = Choice(svm.trail, span, side=fork.taken, condition=ours.term, pinned=fork.pinned)
+    their_choice = Choice(svm.trail, span, side=not fork.taken, condition=theirs.term, pinned=fork.pinned)
+    parent = other = svm.freeze()
+    if svm.decisions is not None:
+        parent, other = (evolve(parent, decisions=svm.decisions_with(side)) for side in (ours, theirs))
     first = parent.went_on(parent.path.add(ours, parent.path.model), our_choice)
     if isinstance(fork.other, Model):
-        return [first, parent.went_on(parent.path.add(theirs, fork.other), their_choice)]
+        return [first, other.went_on(other.path.add(theirs, fork.other), their_choice)]
     # With no model for that side, its constraint cannot join the path. The leaf keeps it for a retry.
     undecided = Outcome.cut("solver", f"the solver could not decide this side: {fork.other.reason}", span)
-    return [first, parent.went_on(parent.path, their_choice).ended(undecided, refused=theirs)]
+    return [first, other.went_on(other.path, their_choice).ended(undecided, refused=theirs)]
 
 
 def _live_and_dead_side(svm: SVM, dead: DeadSide) -> list[ExecutionState]:

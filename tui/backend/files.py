@@ -6,10 +6,12 @@ import itertools
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 
 from svm import loading
 from svm.batch.targets import program_files, require_present
 from svm.debugger import commands
+from svm.debugger.idle_work import shrink_example
 from svm.debugger.labels import plural
 from svm.debugger.saving import saved_state
 from svm.debugger.session import Session, handlers
@@ -17,8 +19,12 @@ from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer, Item
 from svm.engine.report import has_witness
 from svm.errors import InputError
+from svm.exporting import text_of_one_test
 from svm.files import STATE_SUFFIX, Write
+from svm.machine.program import Program
 from svm.options import Target
+
+_PROJECT_MARKS = ("pyproject.toml", "setup.py", "foundry.toml", ".git")
 
 
 def functions(location: str, attend: Callable[[], None]) -> Answer:
@@ -38,6 +44,19 @@ def functions(location: str, attend: Callable[[], None]) -> Answer:
     items = tuple(Item(each.function or each.location, each.location, value=str(each)) for each in found)
     skipped = f"; {plural(len(refusals), 'file')} could not be read" if refusals else ""
     return Answer(plural(len(items), "function") + skipped, items)
+
+
+def of_project(program: Program) -> list[str]:
+    """The source files of the target's project, spelt as the program spells its own."""
+    own = program.function.span.file
+    folder = Path(own).resolve().parent
+    marked = (
+        each for each in (folder, *folder.parents) if any((each / name).exists() for name in _PROJECT_MARKS)
+    )
+    root = next(marked, folder)
+    spelt = os.path.abspath if os.path.isabs(own) else os.path.relpath
+    found = (spelt(file) for file in program_files(str(root)) if file.endswith(Path(own).suffix))
+    return sorted({own, *(file for file in found if os.path.realpath(file) != os.path.realpath(own))})
 
 
 def browse(folder: str) -> Answer:
@@ -91,6 +110,17 @@ def _save(
     session.write(Write(path, text, overwrite, makes_folder))
     if point in session.bookmarks:
         session.bookmarks[point].note, session.bookmarks[point].saved = note, True
+
+
+@handlers.of(commands.copy_test)
+def copy_test(session: Session) -> Answer:
+    if not has_witness(session.state):
+        raise InputError("no known input reaches this state")
+    if session.edited():
+        raise InputError("the source has changed; reload it first")
+    shrink_example(session)
+    witness = session.program.witness(session.state, session.findings().model)
+    return Answer("The call as a test", text=text_of_one_test(session.program, witness, os.getcwd()))
 
 
 @handlers.of(commands.save)

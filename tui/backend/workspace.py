@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 
 from svm.batch.targets import require_present
 from svm.debugger import commands, dispatch, saving
@@ -74,7 +74,8 @@ class Workspace:
 
     def _start(self, program: Program, strategy: str | None = None, seed: int = 0) -> Session:
         session = dispatch.start(program, strategy, seed, self._attend)
-        session.write = self._write
+        session.write, session.reload = self._write, partial(load, program.target)
+        session.project_files = cache(partial(files.of_project, program))
         session.outline.resize(self._rows)
         stored = preferences.read(program.target)
         stored.apply(session)

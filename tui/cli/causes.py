@@ -22,6 +22,7 @@ def rows(finding: Finding, triage: Triage) -> list[str]:
     """A failure's source line and evidence."""
     path, lines = finding.path, triage.text(finding.path.file).lines
     code = lines[path.line - 1].strip().replace("\t", " ") if 0 < path.line <= len(lines) else ""
+    code = "" if path.file.endswith(".json") else code  # The lines of a Micro-SVM program are its listing's.
     shown = code if len(code) <= _CODE_WIDTH else f"{code[:_CODE_WIDTH]}..."
     return [*([_row("source", shown)] if code else []), *path_details(path)]
 

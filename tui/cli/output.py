@@ -86,7 +86,7 @@ def headline(path: PathReport) -> str:
 def path_details(path: PathReport) -> list[str]:
     """A path's inputs, condition and evidence."""
     inputs = ", ".join(f"{name} = {text}" for name, text in path.inputs.items())
-    where = list(path.where)
+    where = [each.with_example for each in path.decisions if not each.is_implied] or list(path.where)
     if len(where) > _CONDITIONS_SHOWN:
         where[:-_CONDITIONS_SHOWN] = [
             f"({len(where) - _CONDITIONS_SHOWN:,} earlier conditions; --json has them all)"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from svm.debugger import commands
 from svm.debugger.command_types import Command
-from tui.screen.handlers import help, opening, questions, saving
+from tui.screen.handlers import help, opening, questions, saving, source
 from tui.screen.widgets.scroll_list import FAR
 
 if TYPE_CHECKING:
@@ -99,16 +99,22 @@ ACTIONS: list[Action] = [
     ),
     *_group(
         "Step",
-        _sends(commands.resume, "c", "Continue below this state, to a breakpoint"),
+        _sends(commands.resume, "c", "Continue below this state, to a breakpoint or watchpoint"),
+        _sends(commands.resume_backwards, "<", "Continue backwards"),
         _at_cursor(commands.run_to_line, "t", "Run to the cursor's line"),
-        _at_cursor(commands.toggle_breakpoint, "b", "Set or clear a breakpoint on the cursor's line"),
+        (
+            "toggle_breakpoint",
+            "b",
+            "Set or clear a breakpoint on a line, or a watchpoint on a value",
+            questions.toggle_stop,
+        ),
         (
             "conditional_breakpoint",
             "B",
             "Set a conditional breakpoint there",
             questions.conditional_breakpoint,
         ),
-        _sends(commands.breakpoints, "ctrl+l", "List the breakpoints"),
+        _sends(commands.breakpoints, "ctrl+l", "List the breakpoints and watchpoints"),
         _sends(commands.frame_up, "u", "Up the stack, to the caller"),
         _sends(commands.frame_down, "d", "Down the stack"),
         _sends(commands.rewind, "0", "Rewind to the entry, to replay this path"),
@@ -134,6 +140,8 @@ ACTIONS: list[Action] = [
             lambda ui: questions.prompt(ui, "reach if "),
         ),
         _sends(commands.why, "w", "Why is this path dead, or why does it fail?"),
+        _sends(commands.nearest, "ctrl+n", "Find the nearest run that passes"),
+        _sends(commands.generalise, "G", "Generalise the failure: when does it always happen?"),
         ("history", "h", "History of a variable or field", questions.history),
         _sends(commands.ranges, "v", "Value ranges, exact, with an input for each end"),
         _at_cursor(commands.states_at, "l", "List the states that passed the cursor's line"),
@@ -159,13 +167,14 @@ ACTIONS: list[Action] = [
         (
             "choose",
             "enter",
-            "Fold a subtree; open an object; go to a line",
+            "Fold a subtree; open an object; follow an arrow; go to a line",
             lambda ui: ui.desk.active.choose(),
         ),
         ("line_up", "[", "Source cursor up, from any pane", lambda ui: ui.desk.source.move(-1)),
         ("line_down", "]", "Source cursor down, from any pane", lambda ui: ui.desk.source.move(1)),
-        ("search", "/", "Search the tree", questions.search),
-        ("search_again", "N", "Next match", lambda ui: ui.send(commands.search(""))),
+        ("search", "/", "Search the tree, or the source", questions.search),
+        ("search_again", "N", "Next match", questions.search_again),
+        ("open_file", "O", "Open a file of the project", source.open_file),
         ("filter", "|", "Filter the tree by outcome", questions.filter_tree),
     ),
     *_group(
@@ -173,11 +182,12 @@ ACTIONS: list[Action] = [
         ("save", "ctrl+s", "Save this state to a file", saving.save),
         ("load", "ctrl+o", "Open saved states", saving.load),
         _sends(commands.reload, "ctrl+r", "Reload the edited source and replay this path"),
+        ("edit", "ctrl+x", "Edit the cursor's line in $EDITOR, then reload", source.edit),
         ("bookmark", "*", "Bookmark this state, with a note", saving.bookmark),
         _sends(commands.remove_bookmark, "delete", "Remove this state's bookmark"),
         _sends(commands.bookmarks, "L", "List the bookmarks"),
         ("save_bookmarks", "A", "Save all bookmarks", saving.save_bookmarks),
-        ("copy", "y", "Copy the call or the constraints", saving.copy),
+        ("copy", "y", "Copy the call, a test of it, or the constraints", saving.copy),
         ("export", "E", "Export the tree as Mermaid or DOT", saving.export),
     ),
     *_group(
@@ -196,6 +206,7 @@ ACTIONS: list[Action] = [
             "Enlarge the active pane, or shrink it",
             lambda ui: ui.desk.enlarge(not ui.desk.enlarged),
         ),
+        _sends(commands.toggle_exact, "#", "Switch between the source's words and the exact terms"),
         ("theme", "ctrl+t", "Switch between the dark and light themes", help.switch_theme),
         ("function", "ctrl+f", "Debug another function", opening.switch_function),
         ("types", "ctrl+g", "Change the guessed types", opening.change_types),

@@ -22,7 +22,8 @@ from tui.screen.handlers import opening, questions
 from tui.screen.link import Link
 from tui.screen.panes.bars import KeyBar, MessageLine, StatusLine
 from tui.screen.panes.layout import Desk
-from tui.screen.panes.pane import Pane
+from tui.screen.panes.pane import Pane, key_hints
+from tui.screen.style.lines import Line
 from tui.screen.style.themes import DARK, LIGHT, PLAIN
 from tui.screen.widgets.scroll_list import Listing
 
@@ -113,7 +114,7 @@ class Workbench(Screen[None]):
             self.view = update.view
             self.desk.show(update.view)
             self._status.show(update.view.target, update.view.progress)
-        self.message.show(update.activity, self.desk.active.hint())
+        self.message.show(update.activity, self._hint())
         _, waiting = self.unanswered.pop(update.request, (None, None))
         if waiting is None:
             self.report(update)
@@ -167,5 +168,13 @@ class Workbench(Screen[None]):
                 event.listing.choose()
             self._refresh_hints()
 
+    def _hint(self) -> Line:
+        is_at_a_failure = self.view is not None and self.view.status == "failed"
+        if is_at_a_failure and self.desk.active is self.desk.paths:
+            return key_hints(
+                ("w", "why"), ("^n", "nearest passing run"), ("G", "when always"), ("p", "step back")
+            )
+        return self.desk.active.hint()
+
     def _refresh_hints(self) -> None:
-        self.message.show(self.message.activity, self.desk.active.hint())
+        self.message.show(self.message.activity, self._hint())

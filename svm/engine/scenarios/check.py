@@ -22,6 +22,7 @@ from svm.engine.report import (
     outcome_of,
     rank_order,
     report_path,
+    with_decisions,
 )
 from svm.errors import InputError
 from svm.machine.auditing import Trial, Watch
@@ -258,6 +259,8 @@ class Check:
             if report.rank == "ordinary":
                 self._reviewed.add(real)
                 report = self.review(report)
+            if self._only is None:
+                report = with_decisions(program, state, model, report)
             self.failures[real] = report
             self.possible.pop(real, None)
             if self.save:

@@ -10,7 +10,15 @@ from attrs import field, frozen
 from svm.engine.audit import audit_endings
 from svm.engine.engine import Budget, Engine
 from svm.engine.placing import end_of
-from svm.engine.report import PathReport, conditions, has_witness, outcome_of, report_path, small_model
+from svm.engine.report import (
+    PathReport,
+    conditions,
+    has_witness,
+    outcome_of,
+    report_path,
+    small_model,
+    with_decisions,
+)
 from svm.engine.scenarios.check import statistics
 from svm.errors import InputError
 from svm.machine.program import Program
@@ -66,7 +74,7 @@ class Paths:
         program, solver, outcome = self.engine.program, self.engine.solver, outcome_of(state)
         assert outcome is not None
         confirm = self.confirm_all or outcome.ending in ("failed", "cut") or bool(state.marks)
-        report = report_path(program, state, model, confirm)
+        report = with_decisions(program, state, model, report_path(program, state, model, confirm))
         self.reports.append(report)
         if self.save:
             from svm.engine.capture import capture

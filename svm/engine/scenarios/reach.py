@@ -13,7 +13,7 @@ from svm.engine.audit import Claim, audit
 from svm.engine.capture import capture
 from svm.engine.engine import Budget, Engine
 from svm.engine.expressions import evaluate
-from svm.engine.report import PathReport, outcome_of, report_path, small_model
+from svm.engine.report import PathReport, outcome_of, report_path, small_model, with_decisions
 from svm.engine.saved import SavedState
 from svm.engine.scenarios.check import statistics
 from svm.errors import InputError
@@ -221,7 +221,7 @@ class Reach:
         if report.confirmed is False or report.divergence or report.marks:
             self._doubt = f"divergence: {report.divergence}" if report.divergence else "; ".join(report.marks)
         else:
-            self.found = state, model, report
+            self.found = state, model, with_decisions(self.engine.program, state, model, report)
 
     def _search(self, proof_seconds: float) -> bool:
         """True if induction proved that no path gets to the line, where exploring would not end."""

@@ -9,7 +9,7 @@ from lark import Token
 
 from svm.ir.builder import Builder
 from svm.ir.function import UNSET, Body, Function
-from svm.ir.instructions import Intrinsic, Label, Register
+from svm.ir.instructions import Intrinsic, Label, Register, Test
 from svm.ir.source import Span
 from svm.languages.oox.expressions import LITERALS, Compiler, Context, boolean
 from svm.languages.oox.heap import Heap, default_of
@@ -191,9 +191,12 @@ class _Method(Code):
     def _assume(self, node: Node) -> None:
         self.value(node, assumed)
 
+    def _test(self, condition: Node) -> Test:
+        return Test(span_of(condition, self.unit.file))
+
     def _if_(self, condition: Node, then: Node, otherwise: Node) -> None:
         out, yes, no, end = self.out, Label(), Label(), Label()
-        out.branch(self.value(condition, boolean), yes, no)
+        out.branch(self.value(condition, boolean), yes, no, self._test(condition))
         out.place(yes)
         self.statement(then)
         out.jump(end)
@@ -203,7 +206,7 @@ class _Method(Code):
 
     def _while_(self, condition: Node, body: Node, start: Label) -> None:
         out, inside, end = self.out, Label(), Label()
-        out.branch(self.value(condition, boolean), inside, end)
+        out.branch(self.value(condition, boolean), inside, end, self._test(condition))
         out.place(inside)
         self.statement(body)
         out.jump(start)

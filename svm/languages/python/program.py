@@ -117,6 +117,7 @@ class PythonProgram(Program):
         saved = saved_knowledge(options.learned)
         self.loaded = load_module(target.location, home, saved_setup=saved and saved.get("setup"))
         self.classes = HostClasses()
+        self._own_files: dict[str, bool] = {}
         self.routines = Routines(lower, self.classes, self.loaded.world.text_of)
         if target.function is None:
             raise InputError(f"{target.location}: name a function, as in {target.location}::NAME")
@@ -197,9 +198,21 @@ class PythonProgram(Program):
     def call_too_deep(self, svm: SVM) -> NoReturn:
         throw(svm, RecursionError, "maximum recursion depth exceeded")
 
+    def is_own(self, file: str) -> bool:
+        if file not in self._own_files:
+            modules = list(self.loaded.world.modules.values())
+            in_project = any(getattr(module, "__dict__", {}).get("__file__") == file for module in modules)
+            is_old = self.old is not None and self.old.is_own(file)
+            self._own_files[file] = self.loaded.owns(file) or in_project or is_old
+        return self._own_files[file]
+
     def first_model(self) -> Model:
         known = [] if self.callee.example else self.known_inputs()
         return known[0] if known else self.callee.model_of(self.callee.example)
+
+    def model_of_call(self, text: str) -> Model | None:
+        values = self.callee.arguments_in(text)
+        return None if values is None else self.callee.model_of(self.callee.defaults() | values)
 
     def known_inputs(self) -> list[Model]:
         return self._recorded_models

@@ -17,7 +17,8 @@ VERBS = {
     "watch": "watch EXPR: show it at every state",
     "unwatch": "unwatch EXPR: stop showing it",
     "assume": "assume CONDITION: go on from here with only those inputs",
-    "reach": "reach LINE [if CONDITION], or reach if CONDITION about a return's result",
+    "reach": "reach [FILE:]LINE [if CONDITION], or reach if CONDITION about a return's result",
+    "stop": "stop NAME: where a variable, field or item changes; or stop [FILE:]LINE [if CONDITION]",
     "why": "why: the constraints behind this dead or failed path",
     "ranges": "ranges: the exact bounds of each number, with an input for each end",
     "history": "history NAME: each version of a variable or field on this path",
@@ -35,7 +36,7 @@ class Prompt(Dialog[str]):
 
     def __init__(self, start: str, history: Sequence[str], names: Sequence[str]) -> None:
         super().__init__("Ask", "tab complete · ↑↓ history · enter ask · esc cancel")
-        self._field = Field(start, "an expression or a condition, in the program's language")
+        self._field = Field(start, "an expression, a condition, or a call of the function")
         self._help = Paragraph(id="help")
         self._history = [*history, start]
         self._recalled = len(history)

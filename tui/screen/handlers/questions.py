@@ -5,22 +5,22 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from svm.debugger import commands
-from svm.debugger.views import Answer, Status
+from svm.debugger.views import Answer, Status, access_path
+from tui.screen import prompt_history
 from tui.screen.dialogs.answers import answer_sheet
 from tui.screen.dialogs.chooser import Choice, Chooser, menu
 from tui.screen.dialogs.form import Form, Question
 from tui.screen.dialogs.prompt import Prompt
+from tui.screen.handlers import source
 from tui.screen.style import glyphs
 
 if TYPE_CHECKING:
     from tui.screen.workbench import Workbench
 
-_MAX_HISTORY = 200
-
 
 async def show_answer(ui: Workbench, answer: Answer) -> None:
-    source = ui.desk.source.source
-    item = await ui.ask(answer_sheet(answer, source.file, source.lexer))
+    shown = ui.desk.source.source
+    item = await ui.ask(answer_sheet(answer, shown.file, shown.lexer))
     if item and item.position:
         ui.send(commands.select(item.position))
     elif item:
@@ -28,8 +28,9 @@ async def show_answer(ui: Workbench, answer: Answer) -> None:
 
 
 async def prompt(ui: Workbench, start: str = "") -> None:
-    if line := await ui.ask(Prompt(start, ui.prompt_history, ui.view.names if ui.view else ())):
-        ui.prompt_history = [*(old for old in ui.prompt_history[-_MAX_HISTORY:] if old != line), line]
+    earlier = ui.prompt_history or prompt_history.read()
+    if line := await ui.ask(Prompt(start, earlier, ui.view.names if ui.view else ())):
+        ui.prompt_history = prompt_history.add(line, earlier)
         ui.send(commands.ask(line))
 
 
@@ -57,9 +58,8 @@ async def reach_if(ui: Workbench) -> None:
 
 
 async def conditional_breakpoint(ui: Workbench) -> None:
-    source = ui.desk.source
-    place = source.place
-    old = next((stop.condition for stop in source.source.breakpoints if stop[:2] == place), "")
+    place = ui.desk.source.place
+    old = next((stop.condition for stop in ui.desk.source.source.breakpoints if stop[:2] == place), "")
     form = Form(
         f"Breakpoint at line {place[1]}",
         [Question("Stop if", old, "leave empty to stop always", required=False)],
@@ -70,7 +70,26 @@ async def conditional_breakpoint(ui: Workbench) -> None:
         ui.send(commands.set_breakpoint(*place, answers[0]))
 
 
+def toggle_stop(ui: Workbench) -> None:
+    """On a value it is a watchpoint, and anywhere else a breakpoint."""
+    values = ui.desk.values
+    if values.active and (row := values.selected):
+        ui.send(commands.toggle_watchpoint(access_path(row.key[1:])))
+    else:
+        ui.send(commands.toggle_breakpoint(*ui.desk.source.place))
+
+
+def search_again(ui: Workbench) -> None:
+    if ui.desk.source.active:
+        source.search_again(ui)
+    else:
+        ui.send(commands.search(""))
+
+
 async def search(ui: Workbench) -> None:
+    if ui.desk.source.active:
+        await source.search(ui)
+        return
     question = Question("Find", placeholder="part of a condition or an outcome")
     if answers := await ui.ask(Form("Search the tree", [question], verb="find")):
         ui.send(commands.search(answers[0]))
@@ -83,8 +102,8 @@ async def filter_tree(ui: Workbench) -> None:
         for status, glyph in glyphs.STATUS.items()
         if status != "fork"
     ]
-    living: tuple[Status, ...] = tuple(status for status in glyphs.STATUS if status not in ("fork", "dead"))
-    choices.append(Choice([("  all but dead", "")], living))
+    everything: tuple[Status, ...] = tuple(status for status in glyphs.STATUS if status != "fork")
+    choices.append(Choice([("  every path, and the dead sides", "")], everything))
     current = next((i for i, choice in enumerate(choices) if choice.value == ui.desk.paths.window.filter), 0)
     statuses = await ui.ask(Chooser("Show only", choices, start=current))
     if statuses is not None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from svm.debugger import commands
 from svm.debugger.command_types import Invocation, Trait
-from svm.debugger.commands import Copyable, TreeFormat
+from svm.debugger.commands import TreeFormat
 from svm.debugger.views import Answer, Position
 from svm.files import STATE_SUFFIX
 from tui.backend.protocol import Update
@@ -113,13 +113,14 @@ async def load(ui: Workbench) -> None:
 
 
 async def copy(ui: Workbench) -> None:
-    kinds: dict[str, Copyable] = {
-        "The call": "call",
-        "The constraints": "constraints",
-        "The constraints as SMT-LIB": "smtlib",
+    kinds = {
+        "The call": commands.copy("call"),
+        "The constraints": commands.copy("constraints"),
+        "The constraints as SMT-LIB": commands.copy("smtlib"),
+        "The call as a pytest test": commands.copy_test(),
     }
-    if kind := await ui.ask(Chooser("Copy", menu(kinds), verb="copy")):
-        await _to_clipboard(ui, await ui.request(commands.copy(kind)))
+    if command := await ui.ask(Chooser("Copy", menu(kinds), verb="copy")):
+        await _to_clipboard(ui, await ui.request(command))
 
 
 async def _to_clipboard(ui: Workbench, update: Update) -> None:

@@ -7,12 +7,13 @@ from textual.containers import Horizontal, Vertical
 
 from svm.debugger.views import View
 from tui.screen.panes.constraints import ConstraintsPane
+from tui.screen.panes.heap import HeapPane
 from tui.screen.panes.pane import Pane, Send
 from tui.screen.panes.source import SourcePane
 from tui.screen.panes.stack import StackPane
 from tui.screen.panes.summary import SummaryPane
 from tui.screen.panes.tree import TreePane
-from tui.screen.panes.values import HeapPane, ValuesPane, VariablesPane
+from tui.screen.panes.values import ValuesPane, VariablesPane
 
 _ROWS_FOR_ALL_PANES = 36
 _SMALLEST_FOR_MANY = (60, 17)

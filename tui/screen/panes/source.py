@@ -29,6 +29,7 @@ class SourcePane(Pane):
         self._failed = False
         self._jumped = False
         self._left = 0
+        self.searched = ""
 
     @property
     def place(self) -> tuple[str, int]:
@@ -50,6 +51,15 @@ class SourcePane(Pane):
             self._jumped |= source.file != old.file or not near
             self.move_to(source.focus - 1)
         self.repaint()
+
+    def find_next(self) -> bool:
+        """Move the cursor to the next line that has the searched text, going round the end."""
+        count, wanted = self.count(), self.searched.casefold()
+        order = ((self.cursor + step) % count for step in range(1, count + 1))
+        found = next((at for at in order if wanted and wanted in self._lines.plain(at).casefold()), None)
+        if found is not None:
+            self.move_to(found)
+        return found is not None
 
     def caption(self) -> str:
         return f"{PurePath(self.source.file).name}:{self.cursor + 1}" if self.source.file else ""

@@ -41,6 +41,10 @@ class SummaryPane(Pane):
         self._brief_call = _brief(view.call, lexer)
         if view.call:
             paragraphs.append([("» ", "muted"), *code(view.call, lexer)])
+        if view.printed:
+            paragraphs.append(
+                [("printed: ", "muted"), (view.printed.rstrip("\n").replace("\n", " ⏎ "), "value")]
+            )
         paragraphs += [[("≈ approximate: ", "warning"), (mark, "muted")] for mark in view.marks]
         if guesses := ", ".join(f"{name}: {text}" for name, text in view.guessed_types):
             paragraphs.append([("? guessed: ", "warning"), (guesses, "muted")])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
+
 from svm.debugger import commands
 from svm.debugger.views import Position, TreeRow, TreeView, View
 from tui.screen.panes.pane import Pane, Send, key_hints
@@ -21,15 +23,20 @@ class TreePane(Pane):
         super().__init__("tree", send)
         self.window = TreeView()
         self._lexer = "text"
+        self._exact = False
 
     def show(self, view: View) -> None:
         if view.tree != self.window:
-            self.window, self._lexer = view.tree, view.source.lexer
+            self.window, self._lexer, self._exact = view.tree, view.source.lexer, view.exact
             self.repaint()
 
     def caption(self) -> str:
         window = self.window
-        parts = [f"only {', '.join(window.filter)}"] if window.filter else []
+        parts = (
+            [f"only {window.filter[0]}" if len(window.filter) == 1 else "with dead sides"]
+            if window.filter
+            else []
+        )
         if window.selected >= 0:
             parts.append(f"{window.selected + 1:,} of {window.total:,}")
         return " · ".join(parts)
@@ -70,11 +77,14 @@ class TreePane(Pane):
             label = [(row.label, "muted")]
         right: list[Piece] = [(f" +{row.folded:,}", "key")] if row.folded else []
         if row.line and width >= _ROOM_FOR_LINES:
-            right.append((f" :{row.line}", "muted"))
+            right.append((f" {PurePath(row.file).name}:{row.line}", "muted"))
         room = width - width_of(line) - width_of(right)
         detail = [(" → ", "muted"), (row.detail, colour)] if row.detail and row.status != "dead" else []
         kept = min(width_of(detail), room // 3) if row.status == "failed" and width >= _ROOM_FOR_LINES else 0
-        label = squeezed(label, room - kept)
+        # The head of a test says what it is about, and the Constraints pane has all of it.
+        label = (
+            fit(label, min(width_of(label), room - kept)) if not self._exact else squeezed(label, room - kept)
+        )
         return [*line, *fit([*label, *detail] if width_of(label) + 5 < room else label, room), *right]
 
     def on_resize(self) -> None:

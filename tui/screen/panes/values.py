@@ -1,4 +1,4 @@
-"""Variables, watches and heap objects: each with its symbolic value, an example and its range."""
+"""Variables and watches: each with its symbolic value, an example and its range."""
 
 from __future__ import annotations
 
@@ -12,7 +12,13 @@ from tui.screen.style.syntax import code
 _ROOM_FOR_COLUMNS = 76
 _MAX_INDENT = 6
 _RESTING_LINES = 2
-_TAG_ROLES = {"lazy": "special", "null": "muted", "maybe null": "warning", "global": "muted"}
+_TAG_ROLES = {
+    "lazy": "special",
+    "null": "muted",
+    "maybe null": "warning",
+    "global": "muted",
+    "outside": "special",
+}
 _GAP: Piece = ("  ", "")
 
 
@@ -173,17 +179,3 @@ class VariablesPane(ValuesPane):
     def show(self, view: View) -> None:
         self._watches = len(view.watches)
         self._fill(view.watches + view.variables, view.source.lexer)
-
-
-class HeapPane(ValuesPane):
-    heading = "Heap"
-    empty = "No objects on this path yet."
-
-    def show(self, view: View) -> None:
-        self._fill(view.heap, view.source.lexer)
-
-    def caption(self) -> str:
-        objects = sum(not row.depth for row in self._rows)
-        if not objects:
-            return ""
-        return "1 object" if objects == 1 else f"{objects:,} objects"

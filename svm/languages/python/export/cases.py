@@ -11,6 +11,7 @@ from svm.engine.engine import Budget, Engine
 from svm.engine.examples import guided_examples
 from svm.engine.report import outcome_of, small_model
 from svm.engine.scenarios.covering import Covering, small_cover
+from svm.errors import InputError
 from svm.languages.python.comparing.program import Comparison
 from svm.languages.python.contracts.conditions import Role
 from svm.languages.python.contracts.enforcing import kind_of
@@ -97,6 +98,23 @@ def cases_of(program: PythonProgram, budget: Budget) -> tuple[list[Case], str | 
     order = ("returned", "raised", "failed")
     doubt = "; ".join(filter(None, (engine.doubt(), *left_out)))
     return sorted(chosen, key=lambda case: order.index(case.ending)), doubt or None
+
+
+def case_of_witness(program: PythonProgram, witness: Witness) -> Case:
+    if witness.graph.get("placeholders"):
+        raise InputError("these inputs cannot be written down yet; go to the end of the path")
+    run = runner.run(program.loaded, witness, program.options, Recorder(program.loaded, witness.graph))
+    if run.ending == "cut" or run.kind in _ONLY_SYMDB_RAISES:
+        raise InputError(f"no test can repeat this: {run.message}")
+    return Case(
+        program.target.function or "",
+        witness.graph,
+        run.ending,
+        run.kind,
+        run.line,
+        run.details,
+        is_exact=False,
+    )
 
 
 def case_of_difference(comparison: Comparison, witness: Witness) -> Case | None:

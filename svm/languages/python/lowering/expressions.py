@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Sequence
-from functools import partial
 from types import AsyncGeneratorType
 from typing import Any
 
-from svm.ir.instructions import Label, Register
+from svm.ir.instructions import Label, Register, Test
 from svm.languages.python.host.definitions import FunctionNode
 from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.annotations import lower_annotations
@@ -17,6 +16,7 @@ from svm.languages.python.lowering.names import Names
 from svm.languages.python.lowering.scopes import annotations_of, generator_function
 from svm.languages.python.runtime import generators, iteration, protocols
 from svm.languages.python.runtime.known_attributes import read_attribute, write_attribute
+from svm.languages.python.runtime.routines import span_of
 from svm.languages.python.runtime.unpacking import unpack
 from svm.languages.python.values.base import DONE
 from svm.terms.logic import not_
@@ -44,12 +44,6 @@ OPERATORS: dict[type, str] = {
 }
 _UNARY = {ast.USub: ("__neg__", "-"), ast.UAdd: ("__pos__", "+"), ast.Invert: ("__invert__", "~")}
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
-
-
-def _link_text(chain: ast.Compare, position: int) -> str:
-    """One comparison of a chain."""
-    left, right = [chain.left, *chain.comparators][position : position + 2]
-    return ast.unparse(ast.Compare(left, [chain.ops[position]], [right]))
 
 
 class Expressions(Names):
@@ -89,9 +83,21 @@ class Expressions(Names):
                 self.code.jump(then if node.value else otherwise)
             elif isinstance(node, ast.Compare):
                 last = self.truth(self._chain(node, None, otherwise))
-                self.code.branch(last, then, otherwise, partial(_link_text, node, len(node.ops) - 1))
+                self.code.branch(last, then, otherwise, self._link(node, len(node.ops) - 1))
             else:
-                self.code.branch(self.truth(self.value(node)), then, otherwise, partial(ast.unparse, node))
+                self.code.branch(self.truth(self.value(node)), then, otherwise, self.written(node))
+
+    def written(self, node: ast.AST) -> Test:
+        return Test(span_of(self.file, node))
+
+    def _link(self, chain: ast.Compare, position: int) -> Test:
+        """One comparison of a chain."""
+        if len(chain.ops) == 1:
+            return self.written(chain)
+        left, right = [chain.left, *chain.comparators][position : position + 2]
+        end = span_of(self.file, right)
+        span = span_of(self.file, left)._replace(end_line=end.end_line, end_column=end.end_column)
+        return Test(span, ast.unparse(ast.Compare(left, [chain.ops[position]], [right])))
 
     def require(self, node: ast.expr, otherwise: Label) -> None:
         """Go on if the expression is true, else jump."""
@@ -165,8 +171,8 @@ class Expressions(Names):
             if operand is not node.comparators[-1]:
                 if result is not None:
                     self.code.move(result, outcome)
-                caption = partial(_link_text, node, node.comparators.index(operand))
-                self.code.branch(self.truth(outcome), following := Label(), otherwise, caption)
+                link = self._link(node, node.comparators.index(operand))
+                self.code.branch(self.truth(outcome), following := Label(), otherwise, link)
                 self.code.place(following)
             left = right
         return outcome

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from svm.ir.function import UNSET, Body
-from svm.ir.instructions import Handler, Label, Register
+from svm.ir.instructions import Handler, Label, Register, Test
 from svm.ir.source import Span
 from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.annotations import lower_annotations
@@ -417,7 +417,9 @@ class Statements(Patterns):
         following, name = Label(), clause.name
         self._line(clause)
         if clause.type is not None:
-            self.unless(self.run(intrinsics.catches, error, self.value(clause.type)), following)
+            catches = self.run(intrinsics.catches, error, self.value(clause.type))
+            self.code.branch(catches, caught := Label(), following, Test(self.code.span))
+            self.code.place(caught)
         with self.maybe():
             if name is None:
                 self.block(clause.body)

@@ -13,6 +13,7 @@ from svm.languages.python.values.base import (
     DONE,
     MISSING,
     Sentinel,
+    Symbolic,
     Viewable,
     fields_of,
     is_a,
@@ -25,7 +26,7 @@ from svm.languages.python.values.set_order import note_effect
 from svm.languages.python.values.views import View
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
-from svm.machine.state import Frame
+from svm.machine.state import Frame, Reader
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
@@ -68,16 +69,25 @@ class Suspended(Viewable):
         self.pc = pc
 
     def describe(self, view: View, cls: type) -> str:
-        return f"<{cls.__name__}{'' if self.function.hidden else ' ' + self.function.name}>"
+        if not self.function.hidden:
+            return f"<{cls.__name__} {self.function.name}>"
+        first = self.registers[0] if self.registers else None
+        source = getattr(first, "sequence", first)
+        is_named = type(source) in (Ref, tuple, str) or isinstance(source, Symbolic)
+        return f"<iterator over {view.describe(source)}>" if is_named else "<iterator>"
+
+    def concrete(self, view: View, cls: type) -> Value:
+        view.lossy = True
+        return Sentinel("iterator" if self.function.hidden else f"{cls.__name__} {self.function.name}")
 
 
 def create(svm: SVM, routine: Routine, args: Sequence[Value]) -> Ref:
     return svm.allocate(routine.makes, Suspended(routine.function, (*args, None)))
 
 
-def is_stand_in(svm: SVM, value: Value) -> bool:
+def is_stand_in(reader: Reader, value: Value) -> bool:
     """Whether the value is a generator of ours, which the program must take for a built-in iterator."""
-    return type(value) is Ref and value.type is GeneratorType and svm.load(value).function.hidden
+    return type(value) is Ref and value.type is GeneratorType and reader.memory.load(value).function.hidden
 
 
 def resume(

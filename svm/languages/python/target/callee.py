@@ -217,6 +217,16 @@ class Callee:
             raise InputError(f"{source}: {error}") from None
         return {name: value for name, value in bound.items() if value is not MISSING}
 
+    def arguments_in(self, text: str) -> dict[str, Any] | None:
+        """The values by parameter, if the text is a call of the target that `--like` would take."""
+        try:
+            node = parse_expression(text)
+            called = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else None
+            names = self.qualname.split(".")
+            return self._bound(node, text) if called == names[-2 if self.how == "new" else -1] else None
+        except InputError:
+            return None
+
     def _receiver_in(self, call: ast.Call) -> list[Any]:
         """One that only running code could make is `MISSING`. Its type is known anyway."""
         if self.how == "class":

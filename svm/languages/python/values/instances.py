@@ -26,6 +26,8 @@ class Instance:
         self.args = args
         self.kwargs = kwargs or {}
         self.fields = fields
+        self.held: dict[str, Any] = {}
+        """What a built-in object holds in no attribute. It is only shown."""
 
     def __repr__(self) -> str:
         return instance_text(self)
@@ -66,5 +68,8 @@ def instance_text(instance: Instance) -> str:
     elif dataclasses.is_dataclass(cls) and instance.fields is not None:
         shown = [field.name for field in dataclasses.fields(cls) if field.repr]
         named = {name: named[name] for name in shown if name in named}
-    parts = [*map(host_text, args), *(f"{name}={host_text(item)}" for name, item in named.items())]
+    parts = [
+        *map(host_text, args),
+        *(f"{name}={host_text(item)}" for name, item in (instance.held | named).items()),
+    ]
     return f"{getattr(cls, '__qualname__', cls)}({', '.join(parts)})"

@@ -19,6 +19,8 @@ MAX_ITEMS = 1_000_000
 _DESCRIBED_DEPTH = 3
 _DESCRIBED_ITEMS = 50
 CYCLE = Sentinel("cycle")
+STREAM = "<stream>"
+"""The field of a stream's content and position, which is `None` at the end; empty once it is closed."""
 
 
 class View:
@@ -144,17 +146,25 @@ class View:
         if reference not in self._objects:
             instance = self._objects[reference] = Instance(reference.type, fields={})
             instance.fields = {name: self.concrete(item) for name, item in self.fields(reference)}
+            instance.held = {name: self.concrete(item) for name, item in self._stream_fields(reference)}
         return self._objects[reference]
 
     def fields(self, reference: Ref) -> list[tuple[str, Value]]:
         return [field for field in fields_of(self.memory, reference).items() if field[0][:1] != "<"]
+
+    def _stream_fields(self, reference: Ref) -> list[tuple[str, Value]]:
+        """A `StringIO` or a `BytesIO` has no attributes, but people want to see what it holds."""
+        state = fields_of(self.memory, reference).get(STREAM)
+        if not state:
+            return [] if state is None else [("closed", True)]
+        return [("value", state[0]), *([] if state[1] is None else [("position", state[1])])]
 
     def children(self, value: Value) -> list[tuple[str, Value]]:
         value = self.resolve(value, under_model=False)
         if type(value) is Ref:
             content = self.memory.load(value)
             items = content.children(self) if isinstance(content, Viewable) else []
-            return [*items, *self.fields(value)]
+            return [*items, *self._stream_fields(value), *self.fields(value)]
         if type(value) is Lazy:
             return []
         if isinstance(value, Symbolic):

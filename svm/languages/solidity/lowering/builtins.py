@@ -63,7 +63,7 @@ def _reason(e: Emitter, keyword: str, node: n.Node | None) -> Register:
 def _require(site: Site, condition: n.Node, message: n.Node | None = None) -> Operand:
     e, holds, fails = site.e, Label(), Label()
     tested, reason = value_as(e, condition, t.BOOL), _reason(e, "require", message)
-    e.code.branch(tested, holds, fails)
+    e.code.branch(tested, holds, fails, e.written(condition))
     e.code.place(fails)
     if site.name == "assert":
         e.run(reverts.panic, may_fail=True)(e.code.constant(reverts.ASSERTION))

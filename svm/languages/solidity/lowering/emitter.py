@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 from attrs import Factory, define
 
 from svm.ir.builder import Builder
-from svm.ir.instructions import Handler, Intrinsic, Label, Register
+from svm.ir.instructions import Handler, Intrinsic, Label, Register, Test
 from svm.ir.source import Span
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.dirt import CLEAN, Origin
@@ -134,6 +134,9 @@ class Emitter:
 
     def at(self, node: n.Node) -> AbstractContextManager[None]:
         return self.code.at(self.code.span if self.constants or self.is_placeless else node.span)
+
+    def written(self, condition: n.Node) -> Test | None:
+        return None if self.constants or self.is_placeless else Test(condition.span)
 
     # Nodes
 
@@ -264,9 +267,11 @@ class Emitter:
         self.context = outer
 
     @contextmanager
-    def when(self, condition: Register, otherwise: Label, then_jump: Label | None = None) -> Iterator[None]:
+    def when(
+        self, condition: Register, otherwise: Label, then_jump: Label | None = None, test: Test | None = None
+    ) -> Iterator[None]:
         """The enclosed code runs if the condition holds; `otherwise` is placed after it."""
-        self.code.branch(condition, then := Label(), otherwise)
+        self.code.branch(condition, then := Label(), otherwise, test)
         self.code.place(then)
         yield
         if then_jump is not None:

@@ -129,7 +129,7 @@ def _short_circuit(e: Emitter, node: n.Binary) -> Operand:
 @lowers(n.Conditional)
 def _conditional(e: Emitter, node: n.Conditional) -> Operand:
     code, sides, ends, done = e.code, (Label(), Label()), (Label(), Label()), Label()
-    code.branch(value_as(e, node.condition, t.BOOL), *sides)
+    code.branch(value_as(e, node.condition, t.BOOL), *sides, e.written(node.condition))
     operands = []
     for side, branch, end in zip(sides, (node.then, node.otherwise), ends, strict=True):
         code.place(side)

@@ -62,7 +62,7 @@ def _declaration(e: Emitter, node: n.Declaration) -> None:
 @lowers(n.If)
 def _if(e: Emitter, node: n.If) -> None:
     done = Label()
-    with e.when(value_as(e, node.condition, t.BOOL), Label(), then_jump=done):
+    with e.when(value_as(e, node.condition, t.BOOL), Label(), then_jump=done, test=e.written(node.condition)):
         e.statement(node.then)
     if node.otherwise is not None:
         e.statement(node.otherwise)
@@ -95,7 +95,7 @@ def loop(e: Emitter, node: n.Loop, test: Callable[[n.Node], Register], run: Call
         code.jump(body)
     else:
         code.span = node.condition.span
-        code.branch(test(node.condition), body, done)
+        code.branch(test(node.condition), body, done, e.written(node.condition))
     code.place(done)
 
 

@@ -10,13 +10,12 @@ from svm.languages.python.runtime.registry import interpreted, interpreted_model
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import fields_of, is_a, is_plain, set_fields
 from svm.languages.python.values.exceptions import host_call, throw, type_name
+from svm.languages.python.values.views import STREAM
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _BOTH = (io.StringIO, io.BytesIO)
-_STATE = "<stream>"
-"""The content and the position, which is `None` at the end; empty once the stream is closed."""
 _NEWLINE = "<newline>"
 
 
@@ -31,11 +30,11 @@ def _fields(svm: SVM, stream: Value) -> dict[str, Value]:
 
 
 def _store(svm: SVM, stream: Ref, *state: Value) -> None:
-    set_fields(svm, stream, {**_fields(svm, stream), _STATE: state})
+    set_fields(svm, stream, {**_fields(svm, stream), STREAM: state})
 
 
 def _load(svm: SVM, stream: Value) -> Value:
-    state = _fields(svm, stream)[_STATE]
+    state = _fields(svm, stream)[STREAM]
     if not state:
         stop = "." if _kind(stream) is bytes else ""
         throw(svm, ValueError, f"I/O operation on closed file{stop}")
@@ -58,7 +57,7 @@ store, load, accepted = primitive(_store), primitive(_load), primitive(_accepted
 
 @model(io.StringIO.__new__, io.BytesIO.__new__, forced=1)
 def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
-    return svm.create_object(cls, {_STATE: ("" if issubclass(cls, io.StringIO) else b"", 0)})
+    return svm.create_object(cls, {STREAM: ("" if issubclass(cls, io.StringIO) else b"", 0)})
 
 
 @primitive
@@ -186,7 +185,7 @@ def _close(svm: SVM, stream: Ref, /) -> None:
 
 @model(methods(_BOTH, "closed"))
 def _is_closed(svm: SVM, stream: Value) -> bool:
-    return not _fields(svm, stream)[_STATE]
+    return not _fields(svm, stream)[STREAM]
 
 
 @primitive

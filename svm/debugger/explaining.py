@@ -1,0 +1,128 @@
+"""Two answers about a failure: the nearest run that passes, and a condition under which it always fails."""
+
+from __future__ import annotations
+
+from svm.debugger import commands
+from svm.debugger.idle_work import shrink_example
+from svm.debugger.labels import ending, label, one_line, place_text
+from svm.debugger.saving import graft_run
+from svm.debugger.session import Session, handlers
+from svm.debugger.timeline import END, Point
+from svm.debugger.views import Answer, Item
+from svm.engine.decisions import shortened
+from svm.engine.generalising import generalise
+from svm.engine.nearest import nearest_passing
+from svm.engine.report import PathReport, report_path
+from svm.errors import InputError
+from svm.machine.state import TerminalExecutionState
+
+_NEAREST_SECONDS = 10.0
+_WIDEST_COLUMN = 36
+
+
+def _failure(session: Session) -> tuple[Point, TerminalExecutionState]:
+    point = Point.last(session.route.node)
+    state = session.timeline.state(point)
+    if not isinstance(state, TerminalExecutionState) or state.outcome.ending not in ("failed", "raised"):
+        raise InputError("select a failure first; f runs to the next one")
+    return point, state
+
+
+@handlers.of(commands.nearest)
+def nearest(session: Session) -> Answer:
+    program, solver = session.program, session.solver
+    failing, state = _failure(session)
+    if session.edited():
+        raise InputError("the source has changed; reload it first")
+    shrink_example(session, failing)
+    model = session.findings(failing).model
+    found = nearest_passing(program, solver, state, model, _NEAREST_SECONDS, solver.attend)
+    if found is None:
+        cause = "there may be one further away" if state.trail else "this path makes no choice to turn"
+        return Answer(f"Found no passing run nearby; {cause}")
+    passing = graft_run(session, found.state, found.report)
+    session.exemplify(failing, model)
+    session.marked = failing
+    session.go(passing)
+    items = [Item("The failing run", "The passing run")]
+    items += [Item(*row) for row in _input_rows(report_path(program, state, model, False), found.report)]
+    real = "a real run confirms it" if found.report.run else ""
+    items += [*_parting(session, failing, passing), Item("They end", real, heading=True)]
+    for point, name in ((failing, "failing"), (passing, "passing")):
+        end = ending(session, session.timeline.state(point), session.findings(point).model)
+        items.append(session.item(point, f"{point.node.status} {end}", name))
+    return Answer("The nearest passing run", tuple(items))
+
+
+def _input_rows(failing: PathReport, passing: PathReport) -> list[tuple[str, str]]:
+    rows = []
+    for name, text in failing.inputs.items():
+        other = passing.inputs.get(name, text)
+        old, new = _where_they_differ(one_line(text), one_line(other))
+        rows.append((f"{name} = {old}", "the same" if other == text else f"{name} = {new}"))
+    old_answers, new_answers = (
+        [text for text in one.outside if text not in other.outside]
+        for one, other in ((failing, passing), (passing, failing))
+    )
+    if old_answers or new_answers:
+        rows.append((", ".join(old_answers) or "(not asked)", ", ".join(new_answers) or "(not asked)"))
+    return rows
+
+
+def _where_they_differ(old: str, new: str) -> tuple[str, str]:
+    """Two long texts, cut so that their first difference shows."""
+    if old == new or max(len(old), len(new)) <= _WIDEST_COLUMN:
+        return shortened(old), shortened(new)
+    first = next(
+        (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]),
+        min(len(old), len(new)),
+    )
+    start = max(0, first - _WIDEST_COLUMN // 2)
+    old, new = (
+        "…" * bool(start) + text[start : start + _WIDEST_COLUMN] + "…" * (len(text) > start + _WIDEST_COLUMN)
+        for text in (old, new)
+    )
+    return old, new
+
+
+def _parting(session: Session, failing: Point, passing: Point) -> list[Item]:
+    routes = [list(point.node.ancestry())[::-1] for point in (failing, passing)]
+    for pair in zip(*routes, strict=False):
+        if pair[0] is not pair[1] and pair[0].parent is not None:
+            fork = Point(pair[0].parent, END if pair[0].parent.sides else 0)
+            heading = Item(
+                f"They part at {place_text(session, session.own_span(session.timeline.state(fork)))}",
+                heading=True,
+            )
+            sides = zip(pair, ("failing", "passing"), strict=True)
+            return [
+                heading,
+                *(session.item(Point(node, 0), label(session, node), name) for node, name in sides),
+            ]
+    return []
+
+
+@handlers.of(commands.generalise)
+def generalise_failure(session: Session) -> Answer:
+    _, state = _failure(session)
+    if session.reload is None or session.edited():
+        raise InputError("the source has changed; reload it first")
+    found = generalise(session.program, session.solver, state, session.reload, session.solver.attend)
+    syntax = session.program.display.syntax
+    needs_brackets = len(found.conditions) > 1
+    condition = f" {syntax.and_} ".join(
+        f"({text})" if needs_brackets and f" {syntax.or_} " in text else text for text in found.conditions
+    )
+    what = f"{state.outcome.kind} at {place_text(session, session.own_span(state))}"
+    if found.doubt is not None:
+        tried = f"where {condition}" if condition else "on any condition that reads plainly"
+        return Answer(f"Not shown to be always {what}", (Item(tried), Item(found.doubt)))
+    evidence = "every such path was explored exactly" + (
+        ", and real runs agree" if session.program.runner else ""
+    )
+    items = (
+        Item(f"fails whenever {condition}" if condition else "fails on every input", heading=True),
+        Item(evidence),
+        *(Item(text, "assumed") for text in found.assumptions),
+    )
+    return Answer(f"Always {what}", items)

@@ -1,0 +1,296 @@
+"""A path's constraints as the source wrote them: each test with its side and the example's values."""
+
+from __future__ import annotations
+
+import functools
+import re
+import time
+from itertools import islice
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from svm.engine.entry_values import with_old_marked
+from svm.engine.source_words import SourceWords, contains, names_in, operands, without_quoted
+from svm.ir.instructions import Branch
+from svm.ir.source import NOWHERE, Span
+from svm.machine.decisions import Decided
+from svm.machine.program import Program
+from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState
+from svm.machine.traverser import Lines, Traverser, initial_state
+from svm.solver.chain import Solver
+from svm.solver.path import Constraint
+from svm.terms.model import Model
+from svm.terms.printing import CONDITIONAL, PRIMARY
+from svm.terms.term import TooLargeError, Value
+
+INPUTS = "the inputs"
+_MOST_VALUES, _LONGEST_VALUE, _MOST_CONDITIONS = 4, 48, 3
+_TRACING_SECONDS = 0.5
+_OPPOSITES = {"==": "!=", "is": "is not", "in": "not in"}
+_OPPOSITES |= {opposite: sign for sign, opposite in _OPPOSITES.items()}
+_SIGNS = re.compile(
+    r"(?:^| )(is not|not in|is|in|[=!<>]=+>?|[<>?]|:=|&&|\|\||and|or|if|not|lambda|except)(?= )"
+)
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_IS_PRIMARY = re.compile(r"[\w.]+(\([^()]*\)|\[[^\[\]]*\]|\.\w+)*")
+
+
+class Decision(NamedTuple):
+    """Plain data about one place where a path was decided. The turns of a loop are one decision."""
+
+    text: str
+    """A test, or an operation inside which the path forked, as the source has it."""
+    outcome: str
+    """The side of a test. For an operation, the conditions that it met, as far as they read plainly."""
+    file: str
+    line: int
+    values: tuple[tuple[str, str], ...] = ()
+    """Its operands, each with its value in the example, the last time that it ran."""
+    is_implied: bool = False
+    """The decisions before it left the test no other side."""
+
+    @property
+    def example(self) -> str:
+        return _listed(self.values)
+
+    @property
+    def with_example(self) -> str:
+        return f"{self}  ({self.example})" if self.values else str(self)
+
+    def __str__(self) -> str:
+        return " → ".join(filter(None, (self.text, self.outcome)))
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {name: getattr(self, name) for name in ("text", "outcome", "file", "line")}
+        return plain | {"values": dict(self.values), "implied": self.is_implied}
+
+
+class Entry(NamedTuple):
+    """A place's record, with those of the operations inside its test."""
+
+    decided: Decided
+    text: str
+    span: Span
+    inside: list[Decided]
+
+    @property
+    def is_implied(self) -> bool:
+        return self.decided.added is None and not self.inside
+
+    def constraints(self) -> list[Constraint]:
+        return [each for decided in (*self.inside, self.decided) for each in decided.constraints()]
+
+
+def is_test(frame: Frame | None) -> bool:
+    instruction = frame and frame.function.body.code[frame.pc]
+    return isinstance(instruction, Branch) and instruction.test is not None
+
+
+def shortened(text: str, longest: int = _LONGEST_VALUE) -> str:
+    if len(text) <= longest:
+        return text
+    known = re.search(r"… \([\d,]+ characters\)$", text)
+    return text[: longest // 2] + (known[0] if known else f"… ({len(text):,} characters)")
+
+
+class Narrator:
+    """Words the decisions of one program's traced states. It asks no solver."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.words = SourceWords(program)
+
+    def entries(self, state: ExecutionState) -> list[Entry]:
+        entries = [self._entry(each) for each in (state.decisions.in_order() if state.decisions else ())]
+        tests: dict[object, list[Entry]] = {}
+        for entry in entries:
+            if entry.decided.frame is not None and entry.decided.last_side is not None:
+                tests.setdefault(entry.decided.frame.function, []).append(entry)
+        kept = []
+        for entry in entries:
+            frame = entry.decided.frame
+            around = tests.get(frame.function, ()) if frame is not None and not is_test(frame) else ()
+            owners = (test for test in around if _belongs_to(entry, test))
+            if (owner := min(owners, key=lambda test: len(test.text), default=None)) is None:
+                kept.append(entry)
+            else:
+                owner.inside.append(entry.decided)
+        return kept
+
+    def _entry(self, decided: Decided) -> Entry:
+        if decided.frame is not None:
+            return Entry(decided, *self.words.instruction(decided.frame), [])
+        span = NOWHERE if decided.assumption is None else next(decided.constraints()).span
+        return Entry(decided, decided.assumption or INPUTS, span, [])
+
+    def assumed(self) -> list[Decision]:
+        return [Decision(text, "assumed", "", 0) for text in self._program.options.assume]
+
+    def decision(self, entry: Entry, state: ExecutionState, model: Model) -> Decision | None:
+        """`None` for how the inputs were made, if only the VM has words for that."""
+        decided, text, span, _ = entry
+        if decided.assumption is not None:
+            return Decision(text, "assumed", span.file, span.line)
+        outcome = _sides(decided) or self._conditions(decided, text, state)
+        if decided.frame is None:
+            return Decision(outcome, "", "", 0) if outcome else None
+        values = self._values(decided, state, model)
+        return Decision(text, outcome, span.file, span.line, values, entry.is_implied)
+
+    def _conditions(self, decided: Decided, written: str, state: ExecutionState) -> str:
+        """The newest conditions tell most: a loop's last says how many turns it took."""
+        newest = [each for each in islice(decided.constraints(), _MOST_CONDITIONS) if each.origin != "choice"]
+        texts = (self._plain(each.term, decided, state) for each in reversed(newest))
+        assumed = self._program.options.assume
+        return ", ".join(text for text in texts if text and text not in written and text not in assumed)
+
+    def _plain(self, condition: Value, decided: Decided, state: ExecutionState) -> str | None:
+        """A condition in terms of the inputs, if that reads plainly."""
+        display, frame = self._program.display, decided.frame
+        text = display.syntax.text(condition)
+        if not self.words.is_plain(text, frame.span.file if frame else ""):
+            return None
+        then = evolve(state, memory=decided.memory)
+        return with_old_marked(text, display, then, self._variables(frame, then)) if frame else text
+
+    def _variables(self, frame: Frame, state: ExecutionState) -> dict[str, Value]:
+        return dict([*self._program.display.globals(state), *self._program.variables(state, frame)])
+
+    def standing_at(self, state: ExecutionState) -> Decided | None:
+        """The place in the user's code at which a traced state stands, with its values as they are now."""
+        if state.decisions is None:
+            return None
+        frames = (each for each in state.frame.visible() if self._program.is_own(each.function.span.file))
+        return state.decisions.at(next(frames, None), state.memory)
+
+    def negated(self, test: str) -> str:
+        """An order is not turned round, since with nan or sets `not a < b` is not `a >= b`."""
+        outer = without_quoted(test)
+        while (blanked := _BRACKETED.sub(lambda found: "_" * len(found[0]), outer)) != outer:
+            outer = blanked
+        signs = list(_SIGNS.finditer(outer))
+        if len(signs) == 1 and (opposite := _OPPOSITES.get(signs[0][1])):
+            return test[: signs[0].start(1)] + opposite + test[signs[0].end(1) :]
+        level = PRIMARY if _IS_PRIMARY.fullmatch(test) else CONDITIONAL
+        return self._program.display.syntax.negation((test, level))[0]
+
+    def side(self, decided: Decided, state: ExecutionState, condition: Value, model: Model) -> str:
+        """A short label for one side of the fork that a state stands at."""
+        frame = decided.frame
+        if frame is None:
+            return self._plain(condition, decided, state) or f"one form of {INPUTS}"
+        text, _ = self.words.instruction(frame)
+        if is_test(frame):
+            branch = frame.function.body.code[frame.pc]
+            assert isinstance(branch, Branch)
+            if frame.registers[branch.condition] is not condition:
+                text = self.negated(text)
+            is_repeated = decided.times_true + decided.times_false > 0
+            values = self._values(decided, state, model, only_known=True) if is_repeated else ()
+            return f"{text}  with {_listed(values)}" if values else text
+        if plain := self._plain(condition, decided, state):
+            return plain
+        example = _listed(self._values(decided, state, model))
+        return f"{text}  as for {example}" if example else text
+
+    def _values(
+        self, decided: Decided, state: ExecutionState, model: Model, only_known: bool = False
+    ) -> tuple[tuple[str, str], ...]:
+        """With `only_known`, those that are the same for all inputs."""
+        assert decided.frame is not None
+        display = self._program.display
+        then = evolve(state, memory=decided.memory, path=state.path.with_model(model))
+        found = {}
+        for name, value in self._operands(decided.frame, then):
+            try:
+                example = display.example(then, value, model)
+                if example != name and not (only_known and display.describe(then, value) != example):
+                    found[name] = shortened(example)
+            except TooLargeError:
+                continue
+        return tuple(found.items())[:_MOST_VALUES]
+
+    def _operands(self, frame: Frame, state: ExecutionState) -> list[tuple[str, Value]]:
+        """The largest parts of an expression that hold data, in the order of the source."""
+        display = self._program.display
+        text, span = self.words.instruction(frame)
+        variables = self._variables(frame, state)
+        found: dict[str, Value] = {}
+        taken: list[Span] = []
+        rest = text
+        for part, register in operands(frame.function.body, frame.pc, span):
+            written, value = self.words.at(part), frame.registers[register]
+            names = names_in(written)
+            varies = any(name.partition(".")[0] in variables for name in names) or names == [written]
+            is_part = written != text and written in rest and not any(contains(each, part) for each in taken)
+            if is_part and varies and display.is_data(state, value):
+                taken.append(part)
+                found[written] = value
+                rest = re.sub(rf"(?<![\w.]){re.escape(written)}(?!\w)", " ", rest)
+        for name in names_in(rest):
+            root, *fields = name.split(".")
+            if root in variables:
+                value = variables[root]
+                while fields and fields[0] in (parts := dict(display.children(state, value))):
+                    root, value = f"{root}.{fields[0]}", parts[fields.pop(0)]
+                if display.is_data(state, value):
+                    found.setdefault(root, value)
+        return sorted(found.items(), key=lambda pair: text.find(pair[0]))
+
+
+def _listed(values: tuple[tuple[str, str], ...]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values)
+
+
+def _belongs_to(operation: Entry, test: Entry) -> bool:
+    """Some languages place all that a condition does at its statement."""
+    is_its_statement = operation.span.line == test.span.line and operation.span.end_line > test.span.end_line
+    return contains(test.span, operation.span) or (is_its_statement and contains(operation.span, test.span))
+
+
+def _sides(decided: Decided) -> str:
+    counts = {"true": decided.times_true, "false": decided.times_false}
+    last = "true" if decided.last_side else "false"
+    other = "false" if decided.last_side else "true"
+    if counts[last] + counts[other] <= 1:
+        return last if counts[last] else ""
+    if not counts[other]:
+        return f"{last} {_times(counts[last])}"
+    if counts[last] == 1:
+        return f"{other} {_times(counts[other])}, then {last}"
+    return f"{other} {_times(counts[other])} and {last} {_times(counts[last])}, last {last}"
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count) or f"{count:,} times"
+
+
+def decisions_of(program: Program, state: ExecutionState, model: Model) -> tuple[Decision, ...]:
+    """A batch run records no decisions, so an ended path's example is run again. A long one then has none."""
+    traced = state if state.decisions is not None else _run_again(program, state, model)
+    if traced is None:
+        return ()
+    narrator, needed = _narrator_of(program), {each.term for each in state.path.constraints()}
+    decisions = narrator.assumed()
+    for entry in narrator.entries(traced):
+        if decision := narrator.decision(entry, traced, model):
+            # A second run asks no solver, and so forks where the first could rule a side out.
+            is_implied = needed.isdisjoint(each.term for each in entry.constraints())
+            decisions.append(decision._replace(is_implied=is_implied))
+    return tuple(decisions)
+
+
+_narrator_of = functools.lru_cache(maxsize=1)(Narrator)
+
+
+def _run_again(program: Program, state: ExecutionState, model: Model) -> ExecutionState | None:
+    if isinstance(state, SymbolicExecutionState):
+        return None
+    solver, deadline = Solver(), time.monotonic() + _TRACING_SECONDS
+    traverser = Traverser(program, solver, lines=Lines.RECORD, deadline=deadline)
+    again: ExecutionState = initial_state(program, model)
+    with solver.limited(deadline=0):
+        while isinstance(again, SymbolicExecutionState) and time.monotonic() < deadline:
+            again = traverser.traverse(again)[0]
+    return None if isinstance(again, SymbolicExecutionState) else again
