@@ -8,7 +8,7 @@ from itertools import islice
 from svm.debugger.decision_rows import decision_rows
 from svm.debugger.evaluating import watch_row
 from svm.debugger.heap_rows import heap_rows
-from svm.debugger.labels import call_and_answers, ending, label, place_text
+from svm.debugger.labels import call_and_answers, ending, example_of, label, place_text
 from svm.debugger.session import Session, Values
 from svm.debugger.timeline import END, Point
 from svm.debugger.value_rows import Scope, same_call
@@ -30,8 +30,6 @@ from svm.engine.report import has_witness
 from svm.ir.source import NOWHERE, Span
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.search.strategies import STRATEGIES
-from svm.search.tree import Node
-from svm.terms.model import Model
 
 _MAX_CONSTRAINTS = 200
 _MAX_FRAMES = 100
@@ -70,7 +68,7 @@ def _view(session: Session) -> View:
         variables=(*variables, *map(_answer_row, findings.outside)),
         heap=heap,
         watches=tuple(watch_row(session, text, earlier) for text in session.watches),
-        call=findings.call,
+        call=session.program.display.readable(findings.call),
         confirmed=findings.report.confirmed if findings.report else None,
         marks=state.marks,
         sides=tuple(_side(session, Point(side, 0)) for side in sides),
@@ -176,7 +174,7 @@ def _tree(session: Session) -> TreeView:
             guide=guide,
             label=label(session, tops[node])[:200],
             status=explorer.status(node),
-            detail="" if node.sides else ending(session, node.tip, _model_of(session, node))[:200],
+            detail="" if node.sides else ending(session, node.tip, example_of(session, node))[:200],
             line=places[node].line,
             file="" if places[node].file == session.program.function.span.file else places[node].file,
             depth=node.depth,
@@ -189,11 +187,6 @@ def _tree(session: Session) -> TreeView:
         for node, guide in window
     )
     return TreeView(rows, outline.top, outline.total, selected, outline.filter)
-
-
-def _model_of(session: Session, node: Node) -> Model | None:
-    """The example of an ended path's row is the one in the other panes."""
-    return session.findings().model if session.cursor == Point(node, END) else session.witnesses.get(node)
 
 
 def _place_of(session: Session, state: ExecutionState) -> Span:

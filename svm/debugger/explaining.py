@@ -14,6 +14,7 @@ from svm.engine.generalising import generalise
 from svm.engine.nearest import nearest_passing
 from svm.engine.report import PathReport, report_path
 from svm.errors import InputError
+from svm.machine.display import Display
 from svm.machine.state import TerminalExecutionState
 
 _NEAREST_SECONDS = 10.0
@@ -45,7 +46,10 @@ def nearest(session: Session) -> Answer:
     session.marked = failing
     session.go(passing)
     items = [Item("The failing run", "The passing run")]
-    items += [Item(*row) for row in _input_rows(report_path(program, state, model, False), found.report)]
+    items += [
+        Item(*row)
+        for row in _input_rows(program.display, report_path(program, state, model, False), found.report)
+    ]
     real = "a real run confirms it" if found.report.run else ""
     items += [*_parting(session, failing, passing), Item("They end", real, heading=True)]
     for point, name in ((failing, "failing"), (passing, "passing")):
@@ -54,11 +58,11 @@ def nearest(session: Session) -> Answer:
     return Answer("The nearest passing run", tuple(items))
 
 
-def _input_rows(failing: PathReport, passing: PathReport) -> list[tuple[str, str]]:
+def _input_rows(display: Display, failing: PathReport, passing: PathReport) -> list[tuple[str, str]]:
     rows = []
     for name, text in failing.inputs.items():
         other = passing.inputs.get(name, text)
-        old, new = _where_they_differ(one_line(text), one_line(other))
+        old, new = _where_they_differ(*(one_line(display.readable(each)) for each in (text, other)))
         rows.append((f"{name} = {old}", "the same" if other == text else f"{name} = {new}"))
     old_answers, new_answers = (
         [text for text in one.outside if text not in other.outside]
@@ -94,10 +98,14 @@ def _parting(session: Session, failing: Point, passing: Point) -> list[Item]:
                 f"They part at {place_text(session, session.own_span(session.timeline.state(fork)))}",
                 heading=True,
             )
-            sides = zip(pair, ("failing", "passing"), strict=True)
+            models = [session.findings(point).model for point in (failing, passing)]
+            sides = zip(pair, ("failing", "passing"), models, strict=True)
             return [
                 heading,
-                *(session.item(Point(node, 0), label(session, node), name) for node, name in sides),
+                *(
+                    session.item(Point(node, 0), label(session, node, model), name)
+                    for node, name, model in sides
+                ),
             ]
     return []
 

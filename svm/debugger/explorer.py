@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 
+from attrs import evolve
+
 from svm.debugger.pausing import AttentiveSolver
 from svm.debugger.timeline import Timeline
 from svm.debugger.views import Status
 from svm.ir.function import Function
 from svm.machine.lines import StridingTraverser, starts_line, statement_span
 from svm.machine.program import Program
-from svm.machine.state import ExecutionState, SymbolicExecutionState
+from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import initial_state
 from svm.search.analyzer import SymbolicAnalyzer
 from svm.search.strategies import make_selector
@@ -19,6 +21,8 @@ from svm.search.tree import ForkTree, Node
 
 MAX_STEPS = 2_000_000
 """Instructions on one path before it is cut; retrying it gives as many again."""
+POSTPONED = "not looked into yet; R or a run does that"
+"""The reason of a side that a replayed path had no time for."""
 Lines = Container[tuple[str, int]]
 
 
@@ -38,6 +42,7 @@ class Explorer:
         self.functions: set[Function] = {program.function}
         self.reached: defaultdict[str, set[int]] = defaultdict(set)
         self.failures: list[Node] = []
+        self._postponed: list[Node] = []
         self.focus: Node | None = None
         self.pruned: dict[Node, None] = {}
         """The tops of the pruned subtrees, oldest first."""
@@ -78,6 +83,20 @@ class Explorer:
     @property
     def has_next(self) -> bool:
         return bool(self.analyzer.frontier)
+
+    def take_up_postponed(self) -> bool:
+        """Decide one postponed side, the deepest first. False if there is none."""
+        while self._postponed:
+            node = self._postponed[-1]
+            state = node.tip
+            is_waiting = isinstance(state, TerminalExecutionState) and state.outcome.message == POSTPONED
+            if isinstance(state, TerminalExecutionState) and is_waiting:
+                undecided = state.outcome._replace(message="the solver could not decide this side")
+                self.record(node, [self.traverser.retry(evolve(state, outcome=undecided))])
+            self._postponed.remove(node)
+            if is_waiting:
+                return True
+        return False
 
     def poll(self, until: Lines | None = None) -> Node:
         """Advance the state that the strategy picks: one line, or a stride that ends at any of `until`."""
@@ -121,6 +140,9 @@ class Explorer:
 
     def _extend(self, node: Node, successors: Sequence[ExecutionState]) -> None:
         self.tree.extend(node, successors)
+        other = successors[-1]
+        if node.sides and isinstance(other, TerminalExecutionState) and other.outcome.message == POSTPONED:
+            self._postponed.append(node.sides[-1])
         if starts_line(node.tip):
             self.cover(node.tip)
             self.timeline.passed(node)

@@ -9,7 +9,7 @@ from itertools import accumulate
 from svm.debugger import commands
 from svm.debugger.commands import Copyable, TreeFormat
 from svm.debugger.idle_work import shrink_example
-from svm.debugger.labels import call_text, ending, label
+from svm.debugger.labels import call_and_answers, ending, label
 from svm.debugger.session import Session, handlers
 from svm.debugger.views import Answer
 from svm.engine.report import has_witness
@@ -39,7 +39,7 @@ def copy(session: Session, what: Copyable) -> Answer:
         if not has_witness(state):
             raise InputError("no known input reaches this state")
         shrink_example(session)
-        return Answer("The call", text=call_text(session, state, session.findings().model))
+        return Answer("The call", text=call_and_answers(session, state, session.findings().model)[0])
     terms = [constraint.term for constraint in state.path.constraints()]
     if isinstance(state, TerminalExecutionState) and state.refused is not None:
         terms.append(state.refused.term)

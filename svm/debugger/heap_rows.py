@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from svm.debugger.value_rows import HEAP, Key, Scope
 from svm.debugger.views import ValueRow, access_path
 
-_OPEN_BOXES, _NAMES_SHOWN = 8, 3
+_OPEN_BOXES, _MOST_PARTS_AT_FIRST, _NAMES_SHOWN = 8, 16, 3
 
 
 def heap_rows(scope: Scope) -> Iterator[ValueRow]:
-    """Boxes past the first few start folded."""
+    """Large boxes, and those past the first few, start folded."""
     for number, found in enumerate(scope.objects):
         first = found.names[0]
         key = (HEAP, *first)
         parts = scope.children(found.value)
-        is_open = bool(parts) and (key in scope.toggled) != (number < _OPEN_BOXES)
+        starts_open = number < _OPEN_BOXES and len(parts) <= _MOST_PARTS_AT_FIRST
+        is_open = bool(parts) and (key in scope.toggled) != starts_open
         variables: list[Key] = [name for name in found.names if len(name) == 1] or [first]
         yield scope.row(key, ", ".join(map(access_path, variables[:_NAMES_SHOWN])), found.value)._replace(
             kind=scope.program.display.kind(scope.state, found.value, scope.model),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import PurePath
 
 from svm.debugger.session import Session
+from svm.debugger.timeline import END
 from svm.engine.entry_values import with_old_marked
 from svm.engine.report import outcome_of
 from svm.ir.function import UNSET
@@ -27,18 +28,31 @@ def place_text(session: Session, span: Span) -> str:
     return f"line {span.line}" if is_here else f"{PurePath(span.file).name}:{span.line}"
 
 
-def label(session: Session, node: Node) -> str:
+def example_of(session: Session, node: Node) -> Model | None:
+    """A plain example of a node, if there is one yet. On the selected path it is the one in the other panes."""
+    findings = session.findings()
+    # The selected state may lie before its node's end, where its example may yet be dropped.
+    is_taken = node in session.selected_nodes() and (
+        node is not session.cursor.node or session.cursor.offset == END
+    )
+    if findings.shrunk and is_taken:
+        return findings.model
+    return session.witnesses.get(node) or session.examples.get(node)
+
+
+def label(session: Session, node: Node, model: Model | None = None) -> str:
     """The condition under which a node is entered."""
+    model = model or example_of(session, node)
     if session.exact or node.status == "cut":  # An undecided side may be taken up again.
-        return _label(session, node)
-    if node not in session.labels:
+        return _label(session, node, model)
+    if node not in session.labels or session.labels[node][0] is not model:
         if len(session.labels) > _REMEMBERED:
             session.labels.clear()
-        session.labels[node] = _label(session, node)
-    return session.labels[node]
+        session.labels[node] = model, _label(session, node, model)
+    return session.labels[node][1]
 
 
-def _label(session: Session, node: Node) -> str:
+def _label(session: Session, node: Node, model: Model | None) -> str:
     parent, start = node.parent, node.start
     if parent is None:
         return session.program.target.function or session.program.function.name
@@ -52,17 +66,17 @@ def _label(session: Session, node: Node) -> str:
         if start.trail is not None and start.trail.assumption and start.depth > parent.start.depth:
             return f"assume {start.trail.assumption}"
         last = start.path.constraints(start.path.size - 1)
-        return f"assume {side_text(session, start, last[0].term)}" if last else "replayed"
+        return f"assume {side_text(session, start, last[0].term, model)}" if last else "replayed"
     assert start.trail is not None
-    return side_text(session, start, start.trail.condition)
+    return side_text(session, start, start.trail.condition, model)
 
 
-def side_text(session: Session, at: ExecutionState, condition: Value) -> str:
+def side_text(session: Session, at: ExecutionState, condition: Value, model: Model | None = None) -> str:
     """One side of the branch that a state stands at, as the source wrote it."""
     decided = session.narrator.standing_at(at)
     if session.exact or decided is None:
         return session.text(condition)
-    return session.narrator.side(decided, at, condition, at.path.model)
+    return session.narrator.side(decided, at, condition, model)
 
 
 def ending(session: Session, state: ExecutionState, model: Model | None = None) -> str:
@@ -107,7 +121,8 @@ def call_and_answers(session: Session, state: ExecutionState, model: Model) -> t
 
 
 def call_text(session: Session, state: ExecutionState, model: Model) -> str:
-    return call_and_answers(session, state, model)[0]
+    """The call for people to read."""
+    return session.program.display.readable(call_and_answers(session, state, model)[0])
 
 
 def one_line(text: str) -> str:

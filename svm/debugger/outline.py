@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from svm.debugger.views import Status
 from svm.search.tree import ForkTree, Node
@@ -46,6 +46,7 @@ class Outline:
         self._tree = tree
         self._status = status
         self.folded: set[Node] = set()
+        self._tucked: set[Node] = set()
         self.filter: tuple[Status, ...] = ()
         self.top = 0
         self.window = 40
@@ -86,7 +87,16 @@ class Outline:
         self.shown = []
         self._tree.changed.add(node)
 
+    def tuck_away(self, sides: Iterable[Node]) -> None:
+        """These sides have no rows either, until one is selected or run."""
+        for side in sides:
+            self._tucked.add(side)
+            self._tree.changed.add(side)
+
     def reveal(self, node: Node) -> None:
+        if node in self._tucked:
+            self._tucked.remove(node)
+            self._tree.changed.add(node)
         if self.folded and node.parent:
             for ancestor in self.folded.intersection(node.parent.ancestry()):
                 self.toggle_fold(ancestor)
@@ -173,16 +183,26 @@ class Outline:
                 entry.height = below.height + 1
         changed.clear()
 
+    def _is_hidden(self, node: Node) -> bool:
+        """A path that an assumption has dropped is dead too, but it ran, and keeps its row."""
+        is_untouched = node.start is node.tip and not node.sides and node.parent is not None
+        return is_untouched and (node.status == "dead" or (node in self._tucked and not self.filter))
+
     def _measure(self, node: Node) -> None:
         entries, entry = self._entries, self._entries[node.id]
         children = [child for child in (*node.ordered_sides, *node.assumptions) if entries[child.id].size]
         entry.trunk = entry.shares = None
         if not children:
-            is_shown = self._status(node) in self.filter if self.filter else not _is_dead_side(node)
+            is_shown = self._status(node) in self.filter if self.filter else not self._is_hidden(node)
             entry.rows = entry.size = entry.height = int(is_shown)
             return
-        chose_nothing = any(map(_is_dead_side, node.sides)) and not node.assumptions
-        if chose_nothing and "dead" not in self.filter and node not in self.folded:
+        chose_nothing = any(map(self._is_hidden, node.sides)) and not node.assumptions
+        if (
+            chose_nothing
+            and children[0] in node.sides
+            and "dead" not in self.filter
+            and node not in self.folded
+        ):
             entry.shares, below = children[0], entries[children[0].id]
             below.offset, entry.rows, entry.size, entry.height = 0, below.rows, below.size, below.height
             return
@@ -199,8 +219,3 @@ class Outline:
             rows += below.rows
             size += below.size
         entry.rows, entry.size = 1 if node in self.folded else rows, size
-
-
-def _is_dead_side(node: Node) -> bool:
-    """A path that an assumption has dropped is dead too, but it ran, and keeps its row."""
-    return node.status == "dead" and node.start is node.tip and node.parent is not None

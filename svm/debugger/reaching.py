@@ -50,5 +50,8 @@ def follow_call(session: Session, text: str) -> Answer | None:
     end = end_of(program, session.solver, model, REACH_SECONDS, solver_share=0, attend=session.solver.attend)
     if not has_witness(end):
         raise InputError(f"{text} does not meet the assumptions")
-    session.go(graft_run(session, end, report_path(program, end, model, confirm=False)))
+    known = len(session.tree.nodes)
+    point = graft_run(session, end, report_path(program, end, model, confirm=False))
+    session.outline.tuck_away(set(session.tree.nodes[known:]).difference(point.node.ancestry()))
+    session.go(point)
     return Answer(f"The path of {one_line(call_text(session, session.state, session.findings().model))}")

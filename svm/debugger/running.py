@@ -19,6 +19,7 @@ from svm.search.strategies import directed, make_selector
 from svm.search.tree import Node
 
 _EFFORT_STEP = 8
+_POLLS_FOR_A_POSTPONED_SIDE = 10
 
 
 def _summary(session: Session) -> Answer:
@@ -46,6 +47,8 @@ def _turns(session: Session) -> Iterator[None]:
 
 @handlers.of(commands.poll)
 def poll(session: Session) -> Answer | None:
+    while not session.explorer.has_next and session.explorer.take_up_postponed():
+        pass
     if not session.explorer.has_next:
         return _summary(session)
     session.go(Point.last(session.explorer.poll()))
@@ -54,7 +57,10 @@ def poll(session: Session) -> Answer | None:
 
 def _run(session: Session, to_failure: bool) -> Answer:
     explorer = session.explorer
-    for _ in _turns(session):
+    for turn, _ in enumerate(_turns(session), 1):
+        is_due = not explorer.has_next or turn % _POLLS_FOR_A_POSTPONED_SIDE == 0
+        if is_due and explorer.take_up_postponed():
+            continue
         if not explorer.has_next:
             break
         node = explorer.poll(session.breakpoints)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Iterator
 
 from attrs import evolve
 
-from svm.debugger.explorer import MAX_STEPS
+from svm.debugger.explorer import MAX_STEPS, POSTPONED
 from svm.debugger.idle_work import shrink_example
 from svm.debugger.parting import go_to_parting
 from svm.debugger.session import Session
@@ -19,13 +20,14 @@ from svm.engine.report import PathReport, has_witness, outcome_of, report_path
 from svm.engine.saved import SavedState
 from svm.errors import InputError
 from svm.machine.lines import starts_line
-from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState
+from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
 from svm.search.tree import Node, lines_run, status_of
 from svm.terms.term import Value
 
 _REPLAY_LENGTHS = 3
 _NEW_CHOICES = 10_000
 _RECORDED_LINES = 100
+_PATIENT_SECONDS, _SECONDS_FOR_A_SIDE = 0.5, 0.001
 
 
 def saved_state(session: Session, point: Point, note: str = "") -> SavedState:
@@ -72,10 +74,29 @@ def selected_path(session: Session) -> SavedState | None:
     return point and saved_state(session, point)
 
 
+def _impatient(session: Session, steps: Iterator[replay.Step]) -> Iterator[replay.Step]:
+    """A parser's path has hundreds of other sides. Those that are not quickly decided wait for a run."""
+    patient_until = time.monotonic() + _PATIENT_SECONDS
+    while True:
+        with session.solver.limited(deadline=max(patient_until, time.monotonic() + _SECONDS_FOR_A_SIDE)):
+            step = next(steps, None)
+        if step is None:
+            return
+        other = step.successors[-1]
+        if isinstance(other, TerminalExecutionState) and other.refused and other.outcome.is_cut("solver"):
+            step.successors[-1] = evolve(other, outcome=other.outcome._replace(message=POSTPONED))
+        yield step
+
+
 def _bounded_steps(session: Session, saved: SavedState) -> Iterator[replay.Step]:
     """The steps of a replay. After an edit it may not end, and is then cut like any other long path."""
     limit = MAX_STEPS * (1 if saved.kind == "steps" else _REPLAY_LENGTHS)
-    for state, successors in replay.steps(session.program, session.solver, saved, math.inf):
+    steps = replay.steps(session.program, session.solver, saved, math.inf)
+    # A position and an assumption are found by counting forks, so only a whole path can do without answers.
+    is_whole = saved.events is None and not any(
+        each.assumption or each.pinned is not None for each in saved.trail
+    )
+    for state, successors in _impatient(session, steps) if is_whole else steps:
         session.solver.attend()
         if state.steps > limit or state.depth > len(saved.trail) + _NEW_CHOICES:
             late = Outcome.cut("steps", f"the replay took more than {state.steps - 1} steps", state.span)

@@ -18,7 +18,7 @@ from svm.debugger.timeline import END, Point
 from svm.debugger.views import DecisionRow, Item, Position, ValueRow
 from svm.engine.decisions import Narrator
 from svm.engine.ranges import Range
-from svm.engine.report import PathReport, outcome_of
+from svm.engine.report import PathReport, has_witness, outcome_of
 from svm.engine.saved import source_hash
 from svm.errors import InputError
 from svm.files import Write
@@ -34,6 +34,7 @@ from svm.terms.model import Model
 from svm.terms.term import Term, Value
 
 _REMEMBERED = 64
+_NODES_IN_SIGHT = 500
 
 
 @define
@@ -124,7 +125,10 @@ class Session:
         self.exact = False
         """Whether to show the exact terms, and not the source's words."""
         self.narrator = Narrator(program)
-        self.labels: dict[Node, str] = {}
+        self.labels: dict[Node, tuple[Model | None, str]] = {}
+        self.examples: dict[Node, Model] = {}
+        """Shrunk models of the nodes whose rows show an example."""
+        self._selected: tuple[Node | None, set[Node]] = None, set()
         self.reload: Callable[[Options], Program] | None = None
         """Loads the same target under other options. Only a front end knows how."""
         self.project_files: Callable[[], list[str]] = list
@@ -174,6 +178,14 @@ class Session:
         if point.offset == END and node.status in ("failed", "raised"):
             self.level = self._own_level(self.state)
         self.outline.reveal(node)
+
+    def selected_nodes(self) -> set[Node]:
+        """The nodes that the selected state's example takes, as far up as a row may be in sight."""
+        node = self.cursor.node
+        if self._selected[0] is not node:
+            ancestry = islice(node.ancestry(), not has_witness(node.start), _NODES_IN_SIGHT)
+            self._selected = node, set(ancestry)
+        return self._selected[1]
 
     def _own_level(self, state: ExecutionState) -> int:
         """The innermost frame that is the user's, and not a library's."""

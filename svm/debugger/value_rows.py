@@ -13,6 +13,7 @@ from svm.debugger.session import Session
 from svm.debugger.views import ValueRow, access_path
 from svm.engine.entry_values import with_old_marked
 from svm.engine.ranges import Range, cheap_range
+from svm.engine.source_words import LONGEST_PLAIN
 from svm.ir.function import UNSET
 from svm.machine.raising import as_at_the_raise
 from svm.machine.state import ExecutionState, Frame, TerminalExecutionState
@@ -131,6 +132,8 @@ class Scope:
             text if example.startswith("<") and text.startswith("<") else example
         )  # It has no host form.
         plain = self.plainly(text, example)
+        if len(plain or "") > LONGEST_PLAIN and self.program.display.identity(self.state, value) is None:
+            plain = None if example != text else plain
         row = ValueRow(
             key,
             name,

@@ -16,7 +16,7 @@ from svm.ir.instructions import Branch
 from svm.ir.source import NOWHERE, Span
 from svm.machine.decisions import Decided
 from svm.machine.program import Program
-from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState
+from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import Lines, Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.solver.path import Constraint
@@ -25,7 +25,9 @@ from svm.terms.printing import CONDITIONAL, PRIMARY
 from svm.terms.term import TooLargeError, Value
 
 INPUTS = "the inputs"
-_MOST_VALUES, _LONGEST_VALUE, _MOST_CONDITIONS = 4, 48, 3
+ONE_WAY = ", one way"
+"""Ends the label of a side that only an example could describe."""
+_MOST_VALUES, _LONGEST_VALUE, _MOST_CONDITIONS = 4, 70, 3
 _TRACING_SECONDS = 0.5
 _OPPOSITES = {"==": "!=", "is": "is not", "in": "not in"}
 _OPPOSITES |= {opposite: sign for sign, opposite in _OPPOSITES.items()}
@@ -91,7 +93,7 @@ def shortened(text: str, longest: int = _LONGEST_VALUE) -> str:
     if len(text) <= longest:
         return text
     known = re.search(r"… \([\d,]+ characters\)$", text)
-    return text[: longest // 2] + (known[0] if known else f"… ({len(text):,} characters)")
+    return text[: longest * 2 // 3] + (known[0] if known else f"… ({len(text):,} characters)")
 
 
 class Narrator:
@@ -135,6 +137,8 @@ class Narrator:
         outcome = _sides(decided) or self._conditions(decided, text, state)
         if decided.frame is None:
             return Decision(outcome, "", "", 0) if outcome else None
+        if not outcome and isinstance(state, TerminalExecutionState) and state.outcome.span == span:
+            outcome = {"failed": "fails", "raised": "raises"}.get(state.outcome.ending, "")
         values = self._values(decided, state, model)
         return Decision(text, outcome, span.file, span.line, values, entry.is_implied)
 
@@ -148,11 +152,18 @@ class Narrator:
     def _plain(self, condition: Value, decided: Decided, state: ExecutionState) -> str | None:
         """A condition in terms of the inputs, if that reads plainly."""
         display, frame = self._program.display, decided.frame
-        text = display.syntax.text(condition)
+        text = self.term_text(condition)
         if not self.words.is_plain(text, frame.span.file if frame else ""):
             return None
         then = evolve(state, memory=decided.memory)
         return with_old_marked(text, display, then, self._variables(frame, then)) if frame else text
+
+    def term_text(self, condition: Value) -> str:
+        """Some unknowns are named by a test in brackets, which a whole condition does not need."""
+        text = self._program.display.syntax.text(condition)
+        if bracketed := re.fullmatch(r"(not )?\(([^()]*)\)", text):
+            return self.negated(bracketed[2]) if bracketed[1] else bracketed[2]
+        return text
 
     def _variables(self, frame: Frame, state: ExecutionState) -> dict[str, Value]:
         return dict([*self._program.display.globals(state), *self._program.variables(state, frame)])
@@ -175,24 +186,23 @@ class Narrator:
         level = PRIMARY if _IS_PRIMARY.fullmatch(test) else CONDITIONAL
         return self._program.display.syntax.negation((test, level))[0]
 
-    def side(self, decided: Decided, state: ExecutionState, condition: Value, model: Model) -> str:
-        """A short label for one side of the fork that a state stands at."""
+    def side(self, decided: Decided, state: ExecutionState, condition: Value, model: Model | None) -> str:
+        """A short label for one side of the fork that a state stands at. `model` is an example of it."""
         frame = decided.frame
         if frame is None:
-            return self._plain(condition, decided, state) or f"one form of {INPUTS}"
+            return self._plain(condition, decided, state) or f"{INPUTS}{ONE_WAY}"
         text, _ = self.words.instruction(frame)
-        if is_test(frame):
-            branch = frame.function.body.code[frame.pc]
-            assert isinstance(branch, Branch)
+        branch = frame.function.body.code[frame.pc]
+        if isinstance(branch, Branch) and branch.test is not None:
             if frame.registers[branch.condition] is not condition:
                 text = self.negated(text)
             is_repeated = decided.times_true + decided.times_false > 0
-            values = self._values(decided, state, model, only_known=True) if is_repeated else ()
+            values = self._values(decided, state, state.path.model, only_known=True) if is_repeated else ()
             return f"{text}  with {_listed(values)}" if values else text
         if plain := self._plain(condition, decided, state):
             return plain
-        example = _listed(self._values(decided, state, model))
-        return f"{text}  as for {example}" if example else text
+        example = model and _listed(self._values(decided, state, model))
+        return f"{text}  as for {example}" if example else f"{text}{ONE_WAY}"
 
     def _values(
         self, decided: Decided, state: ExecutionState, model: Model, only_known: bool = False
@@ -205,11 +215,20 @@ class Narrator:
         for name, value in self._operands(decided.frame, then):
             try:
                 example = display.example(then, value, model)
-                if example != name and not (only_known and display.describe(then, value) != example):
+                # A long constant, such as a table, is better read in the source.
+                is_wanted = not only_known if self._varies(then, value) else len(example) <= _LONGEST_VALUE
+                if example != name and is_wanted:
                     found[name] = shortened(example)
             except TooLargeError:
                 continue
         return tuple(found.items())[:_MOST_VALUES]
+
+    def _varies(self, state: ExecutionState, value: Value) -> bool:
+        display = self._program.display
+        try:
+            return display.describe(state, value) != display.example(state, value, state.path.model)
+        except TooLargeError:
+            return False
 
     def _operands(self, frame: Frame, state: ExecutionState) -> list[tuple[str, Value]]:
         """The largest parts of an expression that hold data, in the order of the source."""
@@ -222,9 +241,9 @@ class Narrator:
         for part, register in operands(frame.function.body, frame.pc, span):
             written, value = self.words.at(part), frame.registers[register]
             names = names_in(written)
-            varies = any(name.partition(".")[0] in variables for name in names) or names == [written]
+            is_named = any(name.partition(".")[0] in variables for name in names) or names == [written]
             is_part = written != text and written in rest and not any(contains(each, part) for each in taken)
-            if is_part and varies and display.is_data(state, value):
+            if is_part and display.is_data(state, value) and (is_named or self._varies(state, value)):
                 taken.append(part)
                 found[written] = value
                 rest = re.sub(rf"(?<![\w.]){re.escape(written)}(?!\w)", " ", rest)

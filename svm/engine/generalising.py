@@ -17,6 +17,7 @@ from svm.errors import InputError
 from svm.machine.auditing import Trial
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Outcome, TerminalExecutionState
+from svm.machine.traverser import entry_frame
 from svm.options import Options
 from svm.solver.chain import Solver
 
@@ -77,14 +78,28 @@ def generalise(
         return Generalisation(tuple(conditions), doubt, tuple(assumed))
 
     narrator = Narrator(program)
-    found = (
-        text for entry in narrator.entries(failure) for text in _conditions(program, narrator, entry, failure)
-    )
-    best = attempt(list(dict.fromkeys(found))[-_MOST_CONDITIONS:], _SECONDS_FOR_ALL)
+    found = [
+        text for each in narrator.entries(failure) for text in _conditions(program, narrator, each, failure)
+    ]
+    # Inputs that are one object go by one name. Some languages decide that without a fork.
+    inputs = program.witness(failure, failure.path.model).inputs
+    found += [
+        f"{name} == {text}" for name, text in inputs.items() if text in inputs and program.runner is None
+    ]
+    usable = [text for text in dict.fromkeys(found) if _is_expression(program, text, list(inputs))]
+    best = attempt(usable[-_MOST_CONDITIONS:], _SECONDS_FOR_ALL)
     for spared in best.conditions if best.doubt is None else ():
         wider = attempt([text for text in best.conditions if text != spared], _SECONDS_FOR_LESS)
         best = wider if wider.doubt is None else best
     return best
+
+
+def _is_expression(program: Program, text: str, names: list[str]) -> bool:
+    """A term may be printed in a way that its language cannot read."""
+    try:
+        return bool(program.compile_expression(text, entry_frame(program.function), names, True).body)
+    except InputError:
+        return False
 
 
 def _doubt(engine: Engine, other: _OtherEnding) -> str | None:
@@ -108,5 +123,5 @@ def _conditions(program: Program, narrator: Narrator, entry: Entry, failure: Exe
         inputs = program.witness(failure, failure.path.model).inputs
         if roots <= inputs.keys() and not narrator.words.may_have_changed(frame, roots, entry.span):
             return [entry.text if decided.last_side else narrator.negated(entry.text)]
-    texts = [program.display.syntax.text(each.term) for each in entry.constraints()[::-1]]
+    texts = [narrator.term_text(each.term) for each in entry.constraints()[::-1]]
     return [text for text in texts if narrator.words.is_plain(text, entry.span.file, _LONGEST_CONDITION)]

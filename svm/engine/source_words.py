@@ -57,6 +57,13 @@ def operands(body: Body, pc: int, whole: Span) -> Iterator[Operand]:
             yield Operand(span, instruction.target)
 
 
+def _is_common(word: str) -> bool:
+    """A built-in, a class, or the limit of an integer type."""
+    if word.isdecimal():
+        return len(word) < 100 and 1 in (int(word).bit_count(), (int(word) + 1).bit_count())
+    return hasattr(builtins, word) or word[0].isupper()
+
+
 class SourceWords:
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -119,8 +126,7 @@ class SourceWords:
             return False
         known = self._words_of(file), self._words_of(self._program.function.span.file)
         return all(
-            word in known[0] or word in known[1] or hasattr(builtins, word) or word[0].isupper()
-            for word in _SUSPECT.findall(bare)
+            word in known[0] or word in known[1] or _is_common(word) for word in _SUSPECT.findall(bare)
         )
 
     def _words_of(self, file: str) -> frozenset[str]:

@@ -44,6 +44,10 @@ class Display:
         """The returned value in full, under the model, or `None` if the function returns no value."""
         return self.example(state, value, model)
 
+    def readable(self, code: str) -> str:
+        """A call or an input without what it only needs in order to run anywhere."""
+        return code
+
     def message(self, state: ExecutionState, outcome: Outcome, model: Model) -> str:
         """The message of a failure or an exception, under the model."""
         return outcome.message

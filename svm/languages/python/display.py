@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum
 from itertools import islice
 from types import BuiltinFunctionType, CellType, FunctionType, MethodDescriptorType, MethodType, ModuleType
@@ -22,6 +23,7 @@ from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import Term, TooLargeError, Value
 
+_IMPORT = re.compile(r"__import__\('importlib'\)\.import_module\('([\w.]+)'\)|__import__\('(\w+)'\)")
 _MAX_SHOWN = 400
 _MOST_PIECES, _MOST_PRINTED = 200, 2_000
 _MODULES_OF_VALUES = ("builtins", "datetime", "decimal", "fractions")
@@ -61,6 +63,9 @@ class PythonDisplay(Display):
             return _shortened(host_text(View(state.memory, model.evaluate).concrete(value)))
         except (TooLargeError, RecursionError):
             return "<too large to show>"
+
+    def readable(self, code: str) -> str:
+        return _IMPORT.sub(lambda found: found[1] or found[2], code)
 
     def message(self, state: ExecutionState, outcome: Outcome, model: Model) -> str:
         if type(outcome.value) is not Ref or outcome.kind != outcome.value.type.__name__:

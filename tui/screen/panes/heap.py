@@ -92,7 +92,10 @@ class HeapPane(ValuesPane):
 
     def _head(self, row: ValueRow, width: int, is_folded: bool) -> Line:
         title: list[Line] = [
-            [(row.name, "changed" if row.changed else "strong"), (f": {row.kind}", "function")]
+            [
+                (row.name, "changed" if row.changed else "strong"),
+                ("" if row.kind == row.name else f": {row.kind}", "function"),
+            ]
         ]
         title += [[(tag, "warning")] for tag in row.tags if tag in ("shared", "cycle", "maybe null")]
         title += [[(phrase, "warning")] for phrase in row.aliases.split("; ") if phrase.startswith("may be")]
