@@ -68,6 +68,11 @@ def say_json(value: dict[str, Any]) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
+def say_event(event: str, fields: Mapping[str, object]) -> None:
+    """Print one line of JSON Lines, at once."""
+    click.echo(json.dumps({"event": event, **fields}))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

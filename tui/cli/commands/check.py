@@ -24,7 +24,7 @@ from svm.options import Options, Target
 from tui.cli import verdicts
 from tui.cli.check_plan import CheckPlan
 from tui.cli.options import PLACE, Word, budget_options, json_option, program_options, stats_option
-from tui.cli.output import Progress, count, say, say_json, say_stats, warn
+from tui.cli.output import Progress, count, say, say_event, say_json, say_stats, warn
 from tui.cli.per_path import PerPath
 from tui.cli.saving import StateFolder
 from tui.cli.status import BAD_INPUT, UNDECIDED
@@ -43,7 +43,11 @@ _SOME_FAILED = 1
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @click.option(
-    "--format", "style", type=Word(["text", "json", "sarif", "junit"]), default="text", help="What to print."
+    "--format",
+    "style",
+    type=Word(["text", "json", "jsonl", "sarif", "junit"]),
+    default="text",
+    help="What to print.",
 )
 @click.option("--verbose", "-v", is_flag=True, help="In a long run too, list every function and condition.")
 @click.option("--unfold", is_flag=True, help="Also show the extreme, speculative and possible failures.")
@@ -99,7 +103,7 @@ def command(
     Exits with 1 if a function failed, and with 3 if none was checked.
     A failure does not count if `# symdb: ignore[NAME]` is on its statement, or on its function's `def` line.
     """
-    style = "json" if as_json else style
+    style = "json" if as_json and style != "jsonl" else style
     per_path = PerPath(click.get_current_context())
     triage = Triage(lambda target: per_path.values(target).get("fail_rank", fail_rank))
     if write_baseline is not None:
@@ -117,14 +121,14 @@ def command(
     if allow_empty:
         plan.drop_files_without_functions()
     screen = verdicts.Screen(triage, verbose, unfold) if style == "text" else None
-    report = _Report(StateFolder(save) if save else None, triage, screen)
+    report = _Report(StateFolder(save) if save else None, triage, screen, style, stats)
     executor = _executor(jobs, scheduler, plan.sources)
     with interrupt.deferred():
         with closing(executor):
             report.gather(Campaign(plan.sources, executor, plan, report.show_progress))
         passes_empty = report.is_empty and (allow_empty or since is not None)
         if not (passes_empty and screen):
-            report.print(style, stats, strict)
+            report.print(strict)
         if passes_empty:
             report.remark(
                 "No function to check."
@@ -145,16 +149,29 @@ def _executor(jobs: int, scheduler: str | None, wanted: Sequence[Source]) -> Exe
     return ClusterExecutor(scheduler, [source.target.location for source in wanted])
 
 
-class _Report:
-    """Gathers a campaign's findings and prints them: text as they come, and other formats at the end."""
+def _skipped_json(skipped: Skipped) -> dict[str, object]:
+    return {"file": skipped.location, "reason": skipped.reason}
 
-    def __init__(self, folder: StateFolder | None, triage: Triage, screen: verdicts.Screen | None) -> None:
+
+class _Report:
+    """Gathers a campaign's findings and prints them: text and JSON Lines as they come, others at the end."""
+
+    def __init__(
+        self,
+        folder: StateFolder | None,
+        triage: Triage,
+        screen: verdicts.Screen | None,
+        style: str,
+        stats: bool,
+    ) -> None:
         self.results: list[CheckResult] = []
         self.skipped: list[Skipped] = []
         self._bad_input = False
         self._folder, self._triage, self._screen = folder, triage, screen
         self._progress = Progress()
-        self._planned = 0
+        self._style, self._stats = style, stats
+        self._campaign: Campaign | None = None
+        self._planned: int | None = None
         self._failing: set[Place] = set()
 
     @property
@@ -163,11 +180,14 @@ class _Report:
         return not (self._planned or self.skipped or self._bad_input or interrupt.pressed.is_set())
 
     def show_progress(self, text: str) -> None:
+        if self._campaign and self._campaign.functions:
+            self._expect(self._campaign.functions)
         self._progress.show(
             f"{count(len(self._failing), 'failure')} so far  {text}" if self._failing else text
         )
 
     def gather(self, campaign: Campaign) -> None:
+        self._campaign = campaign
         try:
             for finding in campaign.run():
                 self._progress.clear()
@@ -184,14 +204,20 @@ class _Report:
         self._expect(campaign.functions)
 
     def _expect(self, functions: Sequence[Target]) -> None:
-        if self._screen and not self._planned:
-            self._screen.expect(functions)
+        if self._planned is not None:
+            return
         self._planned = len(functions)
+        if self._screen:
+            self._screen.expect(functions)
+        elif self._style == "jsonl":
+            say_event("plan", {"targets": list(map(str, functions))})
 
     def _skip(self, skipped: Skipped) -> None:
         self.skipped.append(skipped)
         if self._screen:
             verdicts.say_skipped(skipped)
+        elif self._style == "jsonl":
+            say_event("skipped", _skipped_json(skipped))
 
     def _add(self, result: CheckResult, is_cut_short: bool) -> None:
         if self._folder is not None:
@@ -203,6 +229,17 @@ class _Report:
             self._triage.baseline.note_checked(result, is_cut_short)
         if self._screen:
             self._screen.add(result)
+        elif self._style == "jsonl":
+            say_event("result", self._result_json(result))
+
+    def _result_json(self, result: CheckResult) -> dict[str, object]:
+        return self._triage.result_json(result) | ({"stats": result.stats} if self._stats else {})
+
+    def _ending_json(self) -> dict[str, object]:
+        return {
+            "interrupted": interrupt.pressed.is_set(),
+            "baseline": self._triage.baseline_json(self.results),
+        }
 
     def remark(self, text: str) -> None:
         """Say something about the run, on stderr if stdout is for a program."""
@@ -228,24 +265,22 @@ class _Report:
         is_undecided = self.skipped or any(result.verdict == "unknown" for result in self.results)
         return UNDECIDED if strict and is_undecided else 0
 
-    def print(self, style: str, stats: bool, strict: bool) -> None:
-        results, skipped, triage = self.results, self.skipped, self._triage
+    def print(self, strict: bool) -> None:
+        results, skipped, triage, style = self.results, self.skipped, self._triage, self._style
         if self._bad_input and not results:
             return
         if self._screen:
             self._screen.finish(results, skipped)
-            if stats:
+            if self._stats:
                 say_stats(verdicts.total_stats(results), sum(result.cpu_seconds for result in results))
+        elif style == "jsonl":
+            say_event("end", self._ending_json())
         elif style == "json":
             say_json(
                 {
-                    "results": [
-                        triage.result_json(each) | ({"stats": each.stats} if stats else {})
-                        for each in results
-                    ],
-                    "skipped": [{"file": file, "reason": reason} for file, reason in skipped],
-                    "interrupted": interrupt.pressed.is_set(),
-                    "baseline": triage.baseline_json(results),
+                    "results": list(map(self._result_json, results)),
+                    "skipped": list(map(_skipped_json, skipped)),
+                    **self._ending_json(),
                 }
             )
         else:
