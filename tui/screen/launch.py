@@ -6,7 +6,10 @@ import os
 import sys
 from contextlib import suppress
 
+import click
 import platformdirs
+from attrs import fields_dict
+from click.core import ParameterSource
 
 from svm.debugger import commands
 from svm.errors import InputError
@@ -18,6 +21,7 @@ from tui.screen.link import Link, Startup, is_state_file
 from tui.text import printable
 
 _RESCUE_SECONDS = 2
+_SHARED_WITH_CHECK = {*fields_dict(Options), "strategy", "seed", "max_memory"}
 
 
 def launch(
@@ -33,8 +37,8 @@ def launch(
     if len(set(map(is_state_file, targets))) > 1:
         raise InputError("give either state files or targets, not both")
     endings = Endings()
-    link = Link(Startup(targets or ["."], options, strategy, seed, program, max_memory))
-    with link.client:
+    link = Link(Startup(targets or ["."], options, strategy, seed, program, max_memory, _typed_flags()))
+    with link:
         # Textual reads these as it is imported. Its own values add 16 ms to a frame and 100 ms to Escape.
         os.environ.setdefault("TEXTUAL_FPS", "240")
         os.environ.setdefault("ESCDELAY", "50")
@@ -47,6 +51,7 @@ def launch(
         rescued: list[str] = []
 
         def leave() -> None:
+            link.close_survey()
             rescued.extend(_rescue_bookmarks(link.client))
             with suppress(RuntimeError):  # The app has ended already.
                 app.call_from_thread(app.exit)
@@ -61,6 +66,21 @@ def launch(
         raise InputError(refusal)
     if app.return_code:
         raise SystemExit(app.return_code)
+
+
+def _typed_flags() -> tuple[str, ...]:
+    """The options for `check`. It reads [tool.symdb] itself, since flags would win over its own tables."""
+    context = click.get_current_context(silent=True)
+    if context is None:
+        return ()
+    flags = []
+    for option in context.command.params:
+        name, flag = option.name or "", option.opts[0]
+        if name in _SHARED_WITH_CHECK and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            for value in context.params[name] if option.multiple else [context.params[name]]:
+                text = "=".join(value) if isinstance(value, tuple) else value
+                flags.append(flag if value is True else f"{flag}={text}")
+    return tuple(flags)
 
 
 def _rescue_bookmarks(client: Client) -> list[str]:

@@ -129,7 +129,7 @@ class User:
 @asynccontextmanager
 async def debugging(*targets, size=(140, 38), **options):
     link = Link(Startup([str(target) for target in targets], Options(**options)))
-    with link.client:
+    with link:
         app = DebuggerApp(link)
         async with app.run_test(size=size) as pilot:
             user = User(app, pilot)

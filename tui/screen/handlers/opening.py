@@ -1,9 +1,9 @@
-"""Opening a function: the picker, and the form for the types that were guessed."""
+"""Opening a function: the list of functions, and the form for the types that were guessed."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Awaitable, Sequence
-from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -12,12 +12,14 @@ from svm.debugger import commands
 from svm.debugger.views import Item
 from svm.options import Options, Target
 from tui.backend.protocol import Activity, Update
-from tui.screen.dialogs.chooser import Choice, Chooser
 from tui.screen.dialogs.form import Form, Question
 from tui.screen.handlers.saving import may_discard
 
 if TYPE_CHECKING:
+    from tui.screen.survey.entries import Entry
     from tui.screen.workbench import Workbench
+
+_FLAGS_FOR_ONE_FUNCTION = ("--type=", "--arg=", "--assume=", "--like=")
 
 
 async def start(ui: Workbench, first: Awaitable[Update]) -> None:
@@ -29,9 +31,12 @@ async def start(ui: Workbench, first: Awaitable[Update]) -> None:
     if command is commands.open:
         refusal = _shown(ui, update)
     elif command is commands.functions and update.answer:
-        ui.message.say(update.answer.title)
         items, refusal = await _list_functions(ui, startup.targets[1:])
-        refusal = refusal or await _pick(ui, [*update.answer.items, *items], startup.options)
+        items = [*update.answer.items, *items]
+        if not refusal and len(items) == 1 and not any(map(os.path.isdir, startup.targets)):
+            refusal = _shown(ui, await _open_function(ui, items[0].value, startup.options))
+        elif not (refusal := refusal or _begin_survey(ui, startup.targets, items)):
+            await _pick(ui, startup.options)
     elif not refusal:
         ui.report(update)
     if ui.view is None:
@@ -40,12 +45,15 @@ async def start(ui: Workbench, first: Awaitable[Update]) -> None:
 
 async def switch_function(ui: Workbench) -> None:
     assert ui.view is not None
-    startup = ui.link.startup
-    browsing = ui.link.first_command is commands.functions
-    locations = startup.targets if browsing else [Target.parse(ui.view.target).location]
-    items, refusal = await _list_functions(ui, locations)
-    if refusal := refusal or await _pick(ui, items, _for_any_function(startup.options)):
-        ui.message.say(refusal, error=True)
+    startup, survey = ui.link.startup, ui.link.survey
+    browsing, location = ui.link.first_command is commands.functions, Target.parse(ui.view.target).location
+    if survey is None or not (browsing or survey.lists(location)):
+        locations = startup.targets if browsing else [location]
+        items, refusal = await _list_functions(ui, locations)
+        if refusal := refusal or _begin_survey(ui, locations, items):
+            ui.message.say(refusal, error=True)
+            return
+    await _pick(ui, _for_any_function(startup.options))
 
 
 async def _list_functions(ui: Workbench, locations: Sequence[str]) -> tuple[list[Item], str | None]:
@@ -58,36 +66,53 @@ async def _list_functions(ui: Workbench, locations: Sequence[str]) -> tuple[list
     return items, None
 
 
-async def _pick(ui: Workbench, items: Sequence[Item], options: Options) -> str | None:
-    """Open one of the functions. Gives the reason if none can be."""
-    startup = ui.link.startup
+def _begin_survey(ui: Workbench, locations: list[str], items: Sequence[Item]) -> str | None:
+    """Make these functions the list. Gives the reason if there are none."""
+    from tui.screen.survey.survey import Survey
+
     if not items:
-        return f"{', '.join(startup.targets)}: no function to debug"
-    only = items[0].value if len(items) == 1 and ui.view is None else None
-    refusal = None
-    while target := only or await ui.ask(_picker(items, refusal or "")):
-        if not await may_discard(ui, "switch"):
-            break
-        ui.message.say("")
-        ui.message.show(Activity(commands.open, 0), ())
-        update = await ui.request(commands.open(target, options, startup.strategy, startup.seed))
-        refusal = _shown(ui, update)
-        if only or (ui.view and not refusal):
-            return refusal
+        return f"{', '.join(locations)}: no function to debug"
+    flags = ui.link.startup.flags
+    if ui.link.first_command is not commands.functions:
+        flags = tuple(flag for flag in flags if not flag.startswith(_FLAGS_FOR_ONE_FUNCTION))
+    ui.link.close_survey()
+    ui.link.survey = Survey(locations, [Target.parse(item.value) for item in items], flags)
     return None
 
 
-def _picker(items: Sequence[Item], refusal: str) -> Chooser[str]:
-    targets = [Target.parse(item.value) for item in items]
-    choices = [
-        Choice([(target.function or item.text, "function")], item.value, [(_short(target.location), "muted")])
-        for item, target in zip(items, targets, strict=True)
-    ]
-    return Chooser("Pick a function", choices, kind="large", verb="debug", search="search", intro=refusal)
+async def _pick(ui: Workbench, options: Options) -> None:
+    """Show the list until one of its rows opens, or the user leaves it."""
+    from tui.screen.dialogs.overview import Overview
+
+    assert ui.link.survey is not None
+    refusal = ""
+    while entry := await ui.ask(Overview(ui.link.survey, refusal, "close" if ui.view else "quit")):
+        if not await may_discard(ui, "switch"):
+            return
+        update = await _open_entry(ui, entry, options)
+        said = update.problem.message if update.problem else update.answer.title if update.answer else ""
+        if entry.state_file and entry.status != "saved":  # The name of a temporary file tells nothing.
+            said = said.replace(entry.state_file, f"the failure of {entry.name}")
+        if not update.problem:
+            ui.message.say(" · ".join(filter(None, (said, "ctrl+f goes back to the list"))))
+            return
+        refusal = said
 
 
-def _short(location: str) -> str:
-    return "/".join(PurePath(location).parts[-3:])
+async def _open_entry(ui: Workbench, entry: Entry, options: Options) -> Update:
+    if entry.state_file is None:
+        return await _open_function(ui, str(entry.target), options)
+    if ui.view and ui.view.unsaved_bookmarks:
+        # The user has given these up, but loading a state never drops a bookmark, and opening does.
+        await _open_function(ui, str(entry.target), options)
+    ui.message.show(Activity(commands.load, 0), ())
+    return await ui.request(commands.load([entry.state_file]))
+
+
+async def _open_function(ui: Workbench, target: str, options: Options) -> Update:
+    startup = ui.link.startup
+    ui.message.show(Activity(commands.open, 0), ())
+    return await ui.request(commands.open(target, options, startup.strategy, startup.seed))
 
 
 async def change_types(ui: Workbench) -> None:
