@@ -30,7 +30,8 @@ _SIGNS: dict[Status, Piece] = {
     "saved": glyphs.BOOKMARK,
 }
 _NO_VERDICT_YET = {"waiting": "Not checked yet.", "checking": "It is being checked now."}
-_VERDICT_WIDTH, _LINES_WIDTH, _LEAST_FINDING_WIDTH = 11, 7, 21
+_VERDICT_WIDTH, _LINES_WIDTH = 11, 7
+_LEAST_PLACES_WIDTH, _LEAST_FINDING_WIDTH = 24, 21
 _REASON_LINES = 4
 # Whoever opens a function at once has no use for a check.
 _SECONDS_BEFORE_CHECK = 0.5
@@ -78,7 +79,7 @@ class _Table(Listing):
     def _widths(self, width: int) -> tuple[int, int, int]:
         """The widths of the function, the file and the finding."""
         room = width - _VERDICT_WIDTH - _LINES_WIDTH - 5
-        places = room - max(_LEAST_FINDING_WIDTH, room * 2 // 5)
+        places = max(_LEAST_PLACES_WIDTH, room - max(_LEAST_FINDING_WIDTH, room * 2 // 5))
         name = min(self._longest_name, max(places * 5 // 8, places - self._longest_file))
         file = min(self._longest_file, places - name)
         return name, file, room - name - file
