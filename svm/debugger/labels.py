@@ -29,7 +29,7 @@ def place_text(session: Session, span: Span) -> str:
 
 
 def example_of(session: Session, node: Node) -> Model | None:
-    """A plain example of a node, if there is one yet. On the selected path it is the one in the other panes."""
+    """A plain example of a node, if there is one yet. On the selected path it is the other panes' one."""
     findings = session.findings()
     # The selected state may lie before its node's end, where its example may yet be dropped.
     is_taken = node in session.selected_nodes() and (

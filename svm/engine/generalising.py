@@ -86,18 +86,19 @@ def generalise(
     found += [
         f"{name} == {text}" for name, text in inputs.items() if text in inputs and program.runner is None
     ]
-    usable = [text for text in dict.fromkeys(found) if _is_expression(program, text, list(inputs))]
-    best = attempt(usable[-_MOST_CONDITIONS:], _SECONDS_FOR_ALL)
+    newest = list(dict.fromkeys(found))[-_MOST_CONDITIONS:]
+    best = attempt([text for text in newest if _can_be_assumed(text, options, reload)], _SECONDS_FOR_ALL)
     for spared in best.conditions if best.doubt is None else ():
         wider = attempt([text for text in best.conditions if text != spared], _SECONDS_FOR_LESS)
         best = wider if wider.doubt is None else best
     return best
 
 
-def _is_expression(program: Program, text: str, names: list[str]) -> bool:
+def _can_be_assumed(text: str, options: Options, reload: Callable[[Options], Program]) -> bool:
     """A term may be printed in a way that its language cannot read."""
     try:
-        return bool(program.compile_expression(text, entry_frame(program.function), names, True).body)
+        with closing(reload(evolve(options, assume=(text,)))) as program:
+            return bool(program.entry.body)
     except InputError:
         return False
 
