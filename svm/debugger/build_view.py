@@ -46,7 +46,7 @@ def _view(session: Session) -> View:
     cursor, state, findings = session.cursor, session.state, session.findings()
     earlier = _earlier(session)
     variables, heap, _, has_more_objects = values(session)
-    constraints, left_out = _constraints(session, state, earlier) if session.exact else ((), 0)
+    constraints, left_out = _constraints(session, state, earlier)
     if findings.call is None:
         told = call_and_answers(session, state, findings.model) if has_witness(state) else ("", ())
         findings.call, findings.outside = told

@@ -17,7 +17,6 @@ from svm.errors import InputError
 from svm.machine.auditing import Trial
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Outcome, TerminalExecutionState
-from svm.machine.traverser import entry_frame
 from svm.options import Options
 from svm.solver.chain import Solver
 
