@@ -1,17 +1,22 @@
 """Collects `*.state.json` files as regression tests: one passes only if `symdb replay` exits with 0.
 
+With `--symdb`, it also opens the debugger on the call behind each failing test.
+
 This runs inside other projects' pytest, from version 6 and Python 3.7 on, and a copy of it works where symdb
 is not installed. So it imports only pytest and the standard library, and each replay has its own process.
+Only `--symdb` loads symdb's recorder, from where the `symdb` command says it is.
 """
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import os
 import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -26,9 +31,26 @@ class EntryPoint:
     """What an installed symdb gives pytest, which refuses a module that is also named by `-p`."""
 
     @staticmethod
+    def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+        if not pluginmanager.is_registered(sys.modules[__name__]):
+            pluginmanager.register(sys.modules[__name__], __name__)
+
+    @staticmethod
     def pytest_configure(config: pytest.Config) -> None:
-        if not config.pluginmanager.is_registered(sys.modules[__name__]):
-            config.pluginmanager.register(sys.modules[__name__], __name__)
+        EntryPoint.pytest_addoption(config.pluginmanager)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("general").addoption(
+        "--symdb", action="store_true", help="Open symdb's debugger on the call behind each failing test"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("symdb", False):
+        if config.getoption("dist", "no") != "no" and config.getoption("tx", None):
+            raise pytest.UsageError("--symdb cannot open a debugger from xdist's workers; add -n 0")
+        config.pluginmanager.register(Debugging(config), "symdb-debugging")
 
 
 if hasattr(pytest, "version_tuple"):  # This came with pytest 7, as did `pathlib` paths.
@@ -113,6 +135,73 @@ class Replay(pytest.Item):
 def _skip_if_unfinished(result: dict[str, Any]) -> None:
     if result["outcome"] == "cut" and result["status"] == "changed":
         pytest.skip(_printable(f"the replay did not end: {result['detail']}"))
+
+
+class Debugging:
+    """`--symdb`. The debugger opens once a test's fixtures are gone, since they may patch anything."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        if sys.version_info < (3, 9):  # noqa: UP036 (this file runs on older Pythons than symdb does)
+            raise pytest.UsageError("--symdb needs Python 3.9 or later")
+        self._plugins = config.pluginmanager
+        self._command = [*_symdb_command(), "for_pytest"]
+        self._folder, self._variables = os.getcwd(), dict(os.environ)
+        self._failures: list[tuple[Any, str]] = []
+        self._watcher = self._start_watching()
+
+    def _start_watching(self) -> Any:
+        try:
+            places = json.loads(subprocess.check_output(self._command, stdin=subprocess.DEVNULL))
+        except (OSError, subprocess.CalledProcessError, ValueError) as error:
+            raise pytest.UsageError(
+                f"--symdb cannot run {self._command[0]}: {error}; put symdb on PATH, or set SYMDB_COMMAND"
+            ) from None
+        spec: Any = importlib.util.spec_from_file_location("symdb_recorder", places["recorder"])
+        if spec.name not in sys.modules:
+            sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(sys.modules[spec.name])
+        return importlib.import_module("symdb_recorder.watching").watch_from_now(places["root"])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        self._watcher.forget()
+
+    pytest_runtest_setup = pytest_runtest_teardown = pytest_collectstart = pytest_runtest_call
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any], report: pytest.TestReport) -> None:
+        if call.excinfo is not None and report.failed:
+            error = call.excinfo.value
+            calls = self._watcher.report(report.nodeid, error, or_last_call=call.when == "call")
+            self._failures.append((report, calls))
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_logfinish(self) -> None:
+        capture: Any = self._plugins.get_plugin("capturemanager")
+        while self._failures:
+            if capture is not None:
+                capture.suspend_global_capture(in_=True)
+            try:
+                self._debug(*self._failures.pop(0))
+            finally:
+                if capture is not None:  # Between tests, pytest holds back only the standard input.
+                    capture.resume_global_capture()
+                    capture.suspend_global_capture()
+
+    pytest_collection_finish = pytest_runtest_logfinish
+
+    def _debug(self, report: pytest.TestReport, calls: str) -> None:
+        reporter: Any = self._plugins.get_plugin("terminalreporter")
+        if reporter is not None:
+            reporter.write_line("")
+            reporter.write_sep(">", f"symdb: {_printable(report.nodeid)}")
+            for line in report.longreprtext.splitlines():
+                if line.startswith("E "):
+                    reporter.write_line(_printable(line), red=True)
+        sys.stdout.flush()
+        with tempfile.TemporaryDirectory(prefix="symdb-") as folder:
+            file = Path(folder, "calls.json")
+            file.write_text(calls, encoding="utf-8")
+            subprocess.run([*self._command, str(file)], cwd=self._folder, env=self._variables, check=False)
 
 
 def _printable(text: str) -> str:

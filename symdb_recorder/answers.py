@@ -18,7 +18,6 @@ WATCHED = {
     "subprocess": ("run",),
 }
 """By module: the functions whose results are answers."""
-_LARGEST_FILE = 1_000
 _PASSING_ON = (
     "os",
     "_collections_abc",
@@ -48,7 +47,7 @@ class Answers:
             kept = {name: harmless(name, value)}
             calls = self._calls.open_calls()
             for call in calls:
-                self._calls.log({"call": call.number, "answers": {"os.environ": kept}})
+                self._calls.note(call, {"os.environ": kept})
             if not calls and b"PYTEST_CURRENT_TEST" not in os.environb:
                 self._calls.log({"environment": kept})
 
@@ -58,14 +57,11 @@ class Answers:
         with self._calls.working():
             name, calls = os.fspath(path), self._calls.open_calls()
             is_plain = calls and os.path.isfile(name) and not has_secret_name(os.path.basename(name))
-            if is_plain and os.path.getsize(name) <= _LARGEST_FILE:
+            if is_plain and os.path.getsize(name) <= self._calls.limits.text:
                 with open(name, encoding="utf-8") as file:
                     text = file.read()
                 for call in calls:
-                    is_given = os.path.isabs(name) or name in call.texts
-                    call.turns["path"] += is_given
-                    about = f"path #{call.turns['path']}" if is_given else repr(name)
-                    self._note(call, f"the text of {about}", text)
+                    self._note(call, f"the text of {self._calls.name_of_file(call, name)}", text)
 
     def on_result(self, key: str, result: Any) -> None:
         if not self._is_asked_by_project(skipped=2 if key.startswith("subprocess") else 3):
@@ -81,7 +77,7 @@ class Answers:
                 self._note(call, f"{name}'s {part}", text.decode() if type(text) is bytes else text)
 
     def _note(self, call: Open, question: str, text: str) -> None:
-        self._calls.log({"call": call.number, "answers": {question: self._calls.encoder().text(text)}})
+        self._calls.note(call, {question: self._calls.encoder().text(text)})
 
 
 def _shortened(document: Any, name: str = "") -> Any:

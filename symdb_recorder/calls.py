@@ -19,7 +19,7 @@ from types import FrameType
 from typing import Any
 
 from symdb_recorder.secrets import parts_to_hide
-from symdb_recorder.values import Encoder
+from symdb_recorder.values import SAMPLE_LIMITS, Encoder
 
 _MOST_KEPT, _KEPT_UNSEEN, _MOST_LOOKS = 8, 2, 500
 _LONGEST_LOG = 2**26
@@ -36,6 +36,8 @@ class Open:
 
 
 class Calls:
+    limits = SAMPLE_LIMITS
+
     def __init__(self, folder: str, is_nameable: Callable[[str], bool]) -> None:
         self.seen_enough: set[str] = set()
         self.is_busy = False
@@ -62,12 +64,24 @@ class Calls:
             self._spent += perf_counter() - start
 
     def encoder(self) -> Encoder:
+        return Encoder(self._secrets(), self._is_nameable, self.limits)
+
+    def _secrets(self) -> list[str]:
         variables = getattr(os.environ, "_data", {})
         if variables != self._variables:
             self._variables = dict(variables)
             # A secret stays one after its variable has gone.
             self._hidden = list(dict.fromkeys([*parts_to_hide(dict(os.environ)), *self._hidden]))
-        return Encoder(self._hidden, self._is_nameable)
+        return self._hidden
+
+    def note(self, call: Open, answers: dict[str, Any]) -> None:
+        self.log({"call": call.number, "answers": answers})
+
+    def name_of_file(self, call: Open, name: str) -> str:
+        """How a question names the file. One that the call was given is an unknown there, and is numbered."""
+        is_given = os.path.isabs(name) or name in call.texts
+        call.turns["path"] += is_given
+        return f"path #{call.turns['path']}" if is_given else repr(name)
 
     def log(self, entry: dict[str, Any]) -> None:
         data = (self._dumps(entry) + "\n").encode()

@@ -8,6 +8,7 @@ import importlib
 import os
 import re
 import sys
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
@@ -24,10 +25,16 @@ _NOT_THE_PROJECTS = re.compile(r"(^|/)(site-packages|dist-packages|node_modules|
 _OF_TEST_RUNNERS = ("PYTEST_", "COV", "SYMDB_", "PYTHON", "PY_")
 
 
+def _is_nameable(module: str) -> bool:
+    """A mock or a test's own class says nothing of what callers give."""
+    last = module.rpartition(".")[2]
+    return last not in ("mock", "__main__") and not _TEST_FILE.search(f"{last}.py")
+
+
 class Recorder:
-    def __init__(self, root: str, logs: str) -> None:
+    def __init__(self, root: str, calls: Calls) -> None:
         self._root = os.path.join(root, "")
-        self._calls = Calls(logs, self._is_nameable)
+        self._calls = calls
         self._answers = Answers(self._calls, lambda file: self._label(file) is not None)
         self._variables = dict(os.environ)
         self._label = functools.lru_cache(maxsize=None)(self._find_label)
@@ -44,11 +51,6 @@ class Recorder:
         return (
             label if is_own and not _NOT_THE_PROJECTS.search(label) and not _TEST_FILE.search(label) else None
         )
-
-    def _is_nameable(self, module: str) -> bool:
-        """A mock or a test's own class says nothing of what callers give."""
-        last = module.rpartition(".")[2]
-        return last not in ("mock", "__main__") and not _TEST_FILE.search(f"{last}.py")
 
     def install(self) -> None:
         vars(builtins).update(
@@ -69,9 +71,12 @@ class Recorder:
             return value
 
         # A module whose marked code cannot be made gets its own, and so any error is Python's own too.
-        loader.get_code = lambda loader, name: self._code(name, loader.path) or get_code(loader, name)
+        loader.get_code = lambda loader, name: self._code_for(loader, name) or get_code(loader, name)
         environ.__getitem__ = read_variable
         sys.addaudithook(self._on_event)
+
+    def _code_for(self, loader: SourceFileLoader, module: str) -> CodeType | None:
+        return self._code(module, loader.path)
 
     def _code(self, module: str, file: str) -> CodeType | None:
         label = _OUTSIDE + module if module in WATCHED else self._label(file)
@@ -122,16 +127,27 @@ class Recorder:
             return
         scope = vars(sys.modules["__main__"])
         scope.update(__file__=file, __cached__=None, __loader__=SourceFileLoader("__main__", file))
-        exec(code, scope)
+        try:
+            exec(code, scope)
+        except Exception as error:
+            # The interpreter would show this frame too, at the head of the traceback.
+            traceback = error.__traceback__ and error.__traceback__.tb_next
+            sys.audit("sys.excepthook", sys.excepthook, type(error), error, traceback)
+            sys.excepthook(type(error), error.with_traceback(traceback), traceback)
+            sys.exit(1)
         sys.exit()
 
 
-def start() -> None:
+def sampling(root: str, logs: str) -> Recorder:
+    return Recorder(root, Calls(logs, _is_nameable))
+
+
+def start(make: Callable[[str, str], Recorder] = sampling) -> None:
     """Called as `sitecustomize`, and then runs the one that it hides."""
     home = os.path.dirname(os.path.dirname(__file__))
     sys.path[:] = [entry for entry in sys.path if entry != home]
     if ROOT_VARIABLE in os.environ and LOGS_VARIABLE in os.environ:
-        Recorder(os.environ[ROOT_VARIABLE], os.environ[LOGS_VARIABLE]).install()
+        make(os.environ[ROOT_VARIABLE], os.environ[LOGS_VARIABLE]).install()
     ours = sys.modules.pop("sitecustomize")
     try:
         importlib.import_module("sitecustomize")

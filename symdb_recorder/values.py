@@ -6,13 +6,13 @@ import enum
 import itertools
 import types
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from symdb_recorder.secrets import has_secret_name, masked, without_secrets
 
 Node = dict[str, Any]
 
-_DEEPEST, _MOST_VALUES, _MOST_ITEMS, _MOST_FIELDS, _LONGEST_TEXT = 6, 400, 40, 80, 1_000
+_MOST_FIELDS, _MOST_BITS = 80, 1_000
 _IS_HEAP_TYPE, _IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _TIME = ("hour", "minute", "second", "microsecond", "tzinfo")
 _FIELDS_OF_VALUES = {
@@ -38,6 +38,18 @@ _ARGUMENTS_OF_VALUES: dict[str, Callable[[Any], Sequence[Any]]] = {
 }
 
 
+class Limits(NamedTuple):
+    """How much one graph may hold."""
+
+    depth: int = 6
+    values: int = 400
+    items: int = 40
+    text: int = 1_000
+
+
+SAMPLE_LIMITS = Limits()
+
+
 def _of_class(cls: type, name: str) -> Any:
     """A metaclass's own hooks do not run."""
     return vars(type)[name].__get__(cls)
@@ -46,18 +58,28 @@ def _of_class(cls: type, name: str) -> Any:
 class Encoder:
     """One graph. Whatever is too deep, too large or not plain data is `opaque`."""
 
-    def __init__(self, hidden: Sequence[str], is_nameable: Callable[[str], bool]) -> None:
+    def __init__(
+        self, hidden: Sequence[str], is_nameable: Callable[[str], bool], limits: Limits = SAMPLE_LIMITS
+    ) -> None:
         """`hidden` are secrets. `is_nameable` says whether a record may refer to a module."""
         self.objects: dict[str, Node] = {}
-        self._hidden, self._is_nameable = hidden, is_nameable
+        self.is_altered = False
+        """Whether a value was cut short or masked."""
+        self._hidden, self._is_nameable, self._limits = hidden, is_nameable, limits
         self._seen: dict[int, tuple[str, object]] = {}
-        self._room = _MOST_VALUES
+        self._room = limits.values
 
     def text(self, text: str, name: str = "") -> str:
+        kept = text
         for secret in self._hidden:
-            text = text.replace(secret, masked(secret))
+            kept = kept.replace(secret, masked(secret))
+        kept = self._without_named_secrets(kept[: self._limits.text], name)
+        self.is_altered |= kept != text
+        return kept
+
+    def _without_named_secrets(self, text: str, name: str) -> str:
         is_secret = has_secret_name(name) and not name.lower().endswith(("key", "keys", "tokens", "env"))
-        return (masked if is_secret else without_secrets)(text[:_LONGEST_TEXT])
+        return (masked if is_secret else without_secrets)(text)
 
     def encode(self, value: Any, name: str = "", depth: int = 0) -> Node:
         kind = type(value)
@@ -70,21 +92,30 @@ class Encoder:
             return {"_": "str", "value": self.text(value, name)}
         if kind is bytes:
             return {"_": "bytes", "value": self.text(value.decode("latin-1"), name).encode("latin-1").hex()}
-        if kind is float or (kind is int and value.bit_length() < _LONGEST_TEXT):
+        if kind is float or (kind is int and value.bit_length() < _MOST_BITS):
             return {"_": kind.__name__, "value": self.text(repr(value))}
         if (named := self._global(value)) is not None:
             return named
-        if kind is tuple and depth < _DEEPEST:
+        if kind is tuple and depth < self._limits.depth:
             return {"_": "tuple", "items": self._all(value, depth)}
+        return self._reference(value, depth)
+
+    def _reference(self, value: Any, depth: int) -> Node:
         if id(value) not in self._seen:
-            key = str(len(self._seen) + 1)
+            key = str(len(self.objects) + 1)
             self._seen[id(value)] = key, value
+            self.objects[key] = {}  # The key is taken while the object's parts get theirs.
             self.objects[key] = self._object(value, depth)
         return {"_": "ref", "id": self._seen[id(value)][0]}
 
+    def _first(self, values: Iterable[Any], count: int) -> list[Any]:
+        taken = list(itertools.islice(values, count + 1))
+        self.is_altered |= len(taken) > count
+        return taken[:count]
+
     def _all(self, values: Iterable[Any], depth: int) -> list[Node]:
-        count = max(min(_MOST_ITEMS, self._room // 4), 2)
-        return [self.encode(value, "", depth + 1) for value in list(itertools.islice(values, count))]
+        count = max(min(self._limits.items, self._room // 4), 2)
+        return [self.encode(value, "", depth + 1) for value in self._first(values, count)]
 
     def _global(self, value: Any) -> Node | None:
         kind = type(value)
@@ -112,12 +143,12 @@ class Encoder:
         title = f"{_of_class(kind, '__module__').partition('.')[0]}.{opaque['type']}"
         if title in _FIELDS_OF_VALUES:
             return self._new(cls, [getattr(value, name) for name in _FIELDS_OF_VALUES[title]], 0)
-        if depth >= _DEEPEST or (self._room < 0 and depth):
+        if depth >= self._limits.depth or (self._room < 0 and depth):
             return opaque
         if title in _ARGUMENTS_OF_VALUES:
             return self._new(cls, _ARGUMENTS_OF_VALUES[title](value), depth)
         if kind is dict:
-            pairs = list(itertools.islice(value.items(), _MOST_ITEMS))
+            pairs = self._first(value.items(), self._limits.items)
             named = [(key, key if type(key) is str else "", item) for key, item in pairs]
             return {
                 "_": "dict",
@@ -133,13 +164,10 @@ class Encoder:
         fields = _fields_of(value)
         if fields is None:
             return {**opaque, "class": cls}
-        # Plain fields come first, since the others may use up the room.
+        # Plain fields are encoded first, since the others may use up the room.
         ordered = sorted(fields.items(), key=lambda field: type(field[1]) not in (str, int, bool, float))
-        return {
-            "_": "object",
-            "class": cls,
-            "fields": {name: self.encode(item, name, depth + 1) for name, item in ordered},
-        }
+        encoded = {name: self.encode(item, name, depth + 1) for name, item in ordered}
+        return {"_": "object", "class": cls, "fields": {name: encoded[name] for name in fields}}
 
     def _new(self, cls: Node, args: Sequence[Any], depth: int) -> Node:
         return {

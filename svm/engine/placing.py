@@ -14,6 +14,7 @@ from svm.solver.chain import Solver
 from svm.terms.model import Model
 from svm.terms.term import TooLargeError
 
+TOO_SLOW = "the VM did not finish in time"
 _SECONDS = 1.0
 
 
@@ -73,6 +74,6 @@ def end_of(
     with solver.limited(deadline=start + solver_share * seconds):
         while isinstance(state, SymbolicExecutionState):
             if time.monotonic() >= deadline:
-                return state.ended(Outcome.cut("unsupported", "the VM did not finish in time", state.span))
+                return state.ended(Outcome.cut("unsupported", TOO_SLOW, state.span))
             state = traverser.traverse(state)[0]
     return state

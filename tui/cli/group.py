@@ -10,7 +10,7 @@ import click
 
 from svm.batch import interrupt
 from svm.errors import InputError, internal_error, suggestion
-from tui.cli.commands import COMMANDS, COMPLETE_VARIABLE
+from tui.cli.commands import COMMANDS, COMPLETE_VARIABLE, FOR_THE_PLUGIN
 from tui.cli.config import defaults_for
 from tui.cli.output import buffer_stdout, warn
 from tui.cli.python_option import add_python_option
@@ -24,10 +24,10 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in (*COMMANDS, FOR_THE_PLUGIN):
             return None
         command: click.Command = importlib.import_module(f"tui.cli.commands.{cmd_name}").command
-        command.name, command.short_help = cmd_name, COMMANDS[cmd_name]
+        command.name, command.short_help = cmd_name, COMMANDS.get(cmd_name)
         add_python_option(command)
         if not ctx.resilient_parsing:
             ctx.default_map = {cmd_name: defaults_for(cmd_name, command, self._option_names)}
@@ -62,7 +62,7 @@ def _with_command(arguments: list[str]) -> list[str]:
     if not arguments or arguments[0] == "help":
         return [*arguments[1:2], "--help"]
     first = arguments[0]
-    if first in COMMANDS or first in _OWN_OPTIONS:
+    if first in (*COMMANDS, FOR_THE_PLUGIN, *_OWN_OPTIONS):
         return arguments
     if first.isalpha() and not os.path.exists(first) and not os.path.exists(f"{first}.py"):
         hint = suggestion(first, COMMANDS)

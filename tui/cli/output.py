@@ -59,6 +59,10 @@ def detail(text: str) -> None:
     say(" " * _LABEL_WIDTH + text)
 
 
+def has_terminal() -> bool:
+    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
 def warn(text: str) -> None:
     """Print a message on stderr. Later lines are indented, so that none can pass for a message itself."""
     click.echo("symdb: " + printable(text, keep="\n").replace("\n", "\n  "), err=True)

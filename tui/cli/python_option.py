@@ -8,11 +8,11 @@ import click
 
 from svm.environments import VARIABLE, setting_for
 
-_LOAD_NOTHING = ("record", "show", "completion")
+_WITHOUT_IT = ("record", "show", "completion", "for_pytest")
 
 
 def add_python_option(command: click.Command) -> None:
-    if command.name not in _LOAD_NOTHING and _OPTION not in command.params:
+    if command.name not in _WITHOUT_IT and _OPTION not in command.params:
         command.params.append(_OPTION)
 
 

@@ -14,4 +14,6 @@ COMMANDS = {
     "show": "Print a state file, and run nothing.",
     "completion": "Print the script that completes commands in a shell.",
 }
+FOR_THE_PLUGIN = "for_pytest"
+"""A command that is not listed, since only `pytest --symdb` runs it."""
 COMPLETE_VARIABLE = "_SYMDB_COMPLETE"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from pathlib import Path
 
 import click
@@ -14,7 +13,8 @@ from svm.errors import InputError
 from svm.files import STATE_SUFFIX
 from svm.options import Options, Target
 from tui.backend.protocol import MAX_MEBIBYTES
-from tui.cli.options import PLACE, program_option, program_options, seed_option, strategy_option
+from tui.cli.options import PLACE, POSITIVE, program_option, program_options, seed_option, strategy_option
+from tui.cli.output import has_terminal
 
 DEMO = Target(str(Path(__file__).parents[1] / "demo" / "checkout.py"), "points_rate")
 
@@ -22,6 +22,14 @@ DEMO = Target(str(Path(__file__).parents[1] / "demo" / "checkout.py"), "points_r
 @click.command()
 @click.argument("targets", nargs=-1, type=PLACE, metavar="[TARGET | STATE...]")
 @click.option("--demo", is_flag=True, help="Open a sample program.")
+@click.option(
+    "--recorded",
+    type=POSITIVE,
+    is_flag=False,
+    flag_value=1,
+    metavar="[N]",
+    help="Start on the function's first call that `symdb record` kept, or on its Nth.",
+)
 @program_option
 @program_options
 @strategy_option
@@ -36,6 +44,7 @@ DEMO = Target(str(Path(__file__).parents[1] / "demo" / "checkout.py"), "points_r
 def command(
     targets: tuple[str, ...],
     demo: bool,
+    recorded: int | None,
     program: str | None,
     options: Options,
     strategy: str | None,
@@ -53,7 +62,14 @@ def command(
         os.environ.pop(VARIABLE, None)  # The sample belongs to no project.
     for target in targets:
         require_present(Target.parse(target).location)
-    if not all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout)):
+    if recorded is not None:
+        if len(targets) != 1 or program is not None:
+            raise InputError("--recorded takes one function, as in `symdb shop.py::total --recorded`")
+        from tui.cli.opening import debug_recorded
+
+        debug_recorded(targets[0], recorded, options, strategy, seed, max_memory)
+        return
+    if not has_terminal():
         are_states = any(target.lower().endswith(STATE_SUFFIX) for target in targets)
         if are_states:
             instead = "`symdb replay` or `symdb show` for a state, or `symdb check`"

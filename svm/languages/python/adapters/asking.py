@@ -62,6 +62,18 @@ class _Asked(NamedTuple):
     usual: Value
 
 
+class Question(NamedTuple):
+    """What a path has asked, with the names that its model gives to what it is about."""
+
+    text: str
+    about: Any
+    shape: Shape
+    place: Place
+    answer: Any
+    is_usual: bool
+    """Whether the answer is that nothing special happened."""
+
+
 class _Choice(OneOf):
     """One of some phrases, each of which completes the question to a sentence."""
 
@@ -285,6 +297,14 @@ class Asking:
             _decline(svm, f"reading {path}")
         with open(path, "rb") as file:
             return file.read()
+
+    def questions(self, view: View) -> Iterator[Question]:
+        for _, question, about, shape, place, usual in view.memory.get(_ASKED):
+            subject, answer = view.concrete(about), view.input(shape, place)
+            is_usual = answer is False or answer == (
+                shape.options[0] if isinstance(shape, _Choice) else usual
+            )
+            yield Question(question.replace("{}", repr(subject)), subject, shape, place, answer, is_usual)
 
     def answers(self, view: View) -> Answers | None:
         """What one path was told, under the view's model."""

@@ -6,6 +6,7 @@ import importlib
 import os
 import sys
 import traceback
+from contextlib import suppress
 from types import ModuleType
 
 from attrs import Factory, frozen
@@ -68,6 +69,9 @@ def load_module(location: str, home: Home | None = None, saved_setup: object = N
             python = home.environment.python if home.environment else sys.executable
             message += f" (with the packages of {python}; --python names another environment)"
         raise InputError(message) from None
+    for other in setup.modules:
+        with suppress(Exception, OutOfTime, SystemExit):  # The input that needs it says that it is missing.
+            world.import_module(other)
     file = getattr(module, "__file__", None) or ""
     package = name.partition(".")[0]
     folders = getattr(world.module(package), "__dict__", {}).get("__path__")

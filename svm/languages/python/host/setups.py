@@ -19,11 +19,14 @@ class Setup(NamedTuple):
     """Folders of the project that are searched for modules."""
     environment: tuple[tuple[str, str], ...] = ()
     """Variables that count unless they are set already."""
+    modules: tuple[str, ...] = ()
+    """What a real call's arguments come from, which the target itself may not import."""
 
     def to_json(self, base: str) -> dict[str, Any]:
         return {
             "paths": [os.path.relpath(path, base) for path in self.paths],
             "environment": dict(self.environment),
+            **({"modules": list(self.modules)} if self.modules else {}),
         }
 
     @staticmethod
@@ -32,7 +35,7 @@ class Setup(NamedTuple):
         environment = tuple((name, value.string()) for name, value in data.get("environment", {}).entries())
         if any(not name or "=" in name or "\0" in name + value for name, value in environment):
             data["environment"].expected("names and values that a variable can have")
-        return Setup(tuple(paths), environment)
+        return Setup(tuple(paths), environment, tuple(data.get("modules", []).strings()))
 
 
 def base_of_setup(roots: tuple[str, ...]) -> str:

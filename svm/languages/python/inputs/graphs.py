@@ -6,20 +6,23 @@ import inspect
 from typing import Any
 
 from svm.errors import InputError
-from svm.languages.python.host.graph import Items, Node, Stub
+from svm.languages.python.host.graph import Items, Named, Node, Stub, global_name
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.inputs.reading import made_by_call
 from svm.languages.python.values.base import MISSING
 from svm.languages.python.values.instances import Instance
 
 
-def values_of(loaded: Loaded, graph: Node, is_recorded: bool = False) -> dict[str, Any]:
+def values_of(
+    loaded: Loaded, graph: Node, is_recorded: bool = False, keeps_names: bool = False
+) -> dict[str, Any]:
     """The inputs by name, shared as in the graph. An object of the program's is an `Instance`, unmade.
 
     A record may have values that could not be kept. Each becomes a bare `object`.
+    With `keeps_names`, a global that does not know its own name, such as a sentinel, is a `Named`.
     """
     try:
-        decoder = _Decoder(loaded, graph["objects"], is_recorded)
+        decoder = _Decoder(loaded, graph["objects"], is_recorded, keeps_names)
         return {name: decoder.value(node) for name, node in graph["inputs"].items()}
     except InputError:
         raise
@@ -39,8 +42,11 @@ def global_value(loaded: Loaded, module: str, name: str) -> Any:
 
 
 class _Decoder:
-    def __init__(self, loaded: Loaded, objects: dict[str, Node], is_recorded: bool) -> None:
+    def __init__(
+        self, loaded: Loaded, objects: dict[str, Node], is_recorded: bool, keeps_names: bool
+    ) -> None:
         self._loaded, self._objects, self._is_recorded = loaded, objects, is_recorded
+        self._keeps_names = keeps_names
         self._made: dict[str, Any] = {}
 
     def value(self, node: Node) -> Any:
@@ -60,7 +66,9 @@ class _Decoder:
             case "tuple":
                 return tuple(self._all(node["items"]))
             case "global":
-                return global_value(self._loaded, node["module"], node["name"])
+                found = global_value(self._loaded, node["module"], node["name"])
+                is_nameless = self._keeps_names and global_name(found) is None
+                return Named(node["module"], node["name"]) if is_nameless else found
             case "maker":
                 return self._loaded.world.makers[node["name"]]
             case "ref":

@@ -108,7 +108,7 @@ class Sketched:
             raise InputError(f"{module}.{name} is no longer a class")
         if "like" in sketch:
             return annotations.shape(GenericAlias(value, self._shape(sketch["like"]).parts()[:2]), {})
-        if "fields" not in sketch or self._builder.can_build(value):
+        if "fields" not in sketch or ("template" not in sketch and self._builder.can_build(value)):
             return annotations.shape(value, {})
         template = self._with_members(Template, value, sketch["fields"], "")
         template.name = value.__qualname__

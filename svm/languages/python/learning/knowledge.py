@@ -6,7 +6,7 @@ import ast
 import functools
 import inspect
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -21,6 +21,8 @@ from svm.languages.python.learning.sketches import Seen, Sketch, Sketcher, conta
 from svm.languages.python.learning.uses import Use, uses_of
 
 STUB_FILE, RECORDS = "its stub file", "recorded calls"
+REAL_CALL = "a real call that its annotation cannot express"
+"""A type from this source takes the place of the annotation."""
 _Parameter = inspect.Parameter
 
 
@@ -31,7 +33,7 @@ class Learned(NamedTuple):
 
     @property
     def is_guess(self) -> bool:
-        return self.source not in (STUB_FILE, RECORDS)
+        return self.source not in (STUB_FILE, RECORDS, REAL_CALL)
 
 
 class Subject(NamedTuple):
@@ -100,6 +102,14 @@ class Knowledge:
         function, _, _, key = subject
         return key in self._given or bool(self.calls(function))
 
+    def overrides(self, subject: Subject) -> bool:
+        return subject.key in self._given and self._given[subject.key].source == REAL_CALL
+
+    def sketch_of(self, subject: Subject, values: Sequence[Seen]) -> Sketch:
+        """The type that some real values of a parameter have in common."""
+        function, _, parameter, _ = subject
+        return self._sketcher(function, all_keys=parameter.kind is _Parameter.VAR_KEYWORD).sketch(values)
+
     def stated(self, subject: Subject) -> Iterator[Learned]:
         """What a stub file and then the records say."""
         function, _, parameter, key = subject
@@ -111,8 +121,7 @@ class Knowledge:
         recorded = None
         with self.reading_records():
             values = [call.argument(parameter.name) for call in self.calls(function)]
-            sketcher = self._sketcher(function, all_keys=parameter.kind is _Parameter.VAR_KEYWORD)
-            recorded = sketcher.sketch(values) if any(map(_tells_a_type, values)) else None
+            recorded = self.sketch_of(subject, values) if any(map(_tells_a_type, values)) else None
         if recorded is not None and not is_opaque(recorded):
             yield Learned(recorded, RECORDS)
 

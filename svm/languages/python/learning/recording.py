@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,7 +34,8 @@ _LARGEST_FUNCTION, _LARGEST_FILE, _LARGEST_FOLDER = 2**16, 2**21, 2**25
 _START = """import sys
 if sys.version_info >= (3, 9):
     from symdb_recorder.hooks import start
-    start()
+    from symdb_recorder.{module} import {maker}
+    start({maker})
 """
 
 
@@ -46,21 +47,41 @@ class Recording(NamedTuple):
     calls: int
 
 
-def record(command: Sequence[str]) -> Recording:
+def root_to_record() -> Path:
+    """The folder whose code is the project's."""
     here = Path.cwd().resolve()
     root = project_root(here) or here
     if (earlier := records_above(here)) is not None and Path(earlier).is_relative_to(root):
-        root = Path(earlier).parent
+        return Path(earlier).parent
+    return root
+
+
+def record(command: Sequence[str]) -> Recording:
+    root = root_to_record()
+    logs = _Logs(root)
+    with _ran(command, root, _START.format(module="hooks", maker="sampling")) as (status, entries):
+        for entry in entries:
+            logs.take(entry)
+    return Recording(status, root / FOLDER, *logs.save())
+
+
+def run_to_crash(command: Sequence[str]) -> tuple[int, list[dict[str, Any]]]:
+    """The command's exit status, and a report from each of its processes that crashed. Nothing is kept."""
+    start = _START.format(module="watching", maker="watching_for_a_crash")
+    with _ran(command, root_to_record(), start) as (status, entries):
+        return status, list(entries)
+
+
+@contextmanager
+def _ran(command: Sequence[str], root: Path, start: str) -> Iterator[tuple[int, Iterator[dict[str, Any]]]]:
+    """Gives the exit status, and what the processes logged."""
     with tempfile.TemporaryDirectory(prefix="symdb-record-") as scratch:
         shutil.copytree(Path(symdb_recorder.__file__).parent, Path(scratch, "symdb_recorder"))
-        Path(scratch, "sitecustomize.py").write_text(_START)
+        Path(scratch, "sitecustomize.py").write_text(start)
         variables = {name: value for name, value in os.environ.items() if name != "SYMDB_ENVIRONMENT"}
         variables["PYTHONPATH"] = os.pathsep.join(filter(None, (scratch, os.environ.get("PYTHONPATH"))))
         status = _run(command, variables | {ROOT_VARIABLE: str(root), LOGS_VARIABLE: scratch})
-        logs = _Logs(root)
-        for entry in _entries(Path(scratch)):
-            logs.take(entry)
-    return Recording(status, root / FOLDER, *logs.save())
+        yield status, _entries(Path(scratch))
 
 
 def _run(command: Sequence[str], variables: dict[str, str]) -> int:

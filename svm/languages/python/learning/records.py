@@ -21,13 +21,20 @@ class Call(NamedTuple):
     objects: dict[str, Node]
     answers: dict[str, Any]
     """What the outside world said meanwhile, by the questions of the adapters."""
-    has_returned: bool
+    result: Node | None
+    """The `value` that it returned, with its `objects`."""
 
     def argument(self, name: str) -> Seen:
         return Seen(self.inputs[name], self.objects)
 
 
 def calls_of(function: FunctionType) -> list[Call]:
+    """Those that tell its types. A call that raised is often a test of wrong arguments, so it says less."""
+    calls = all_calls_of(function)
+    return [call for call in calls if call.result is not None] or calls
+
+
+def all_calls_of(function: FunctionType) -> list[Call]:
     """A record that is broken, or that no longer fits the function, raises `InputError`."""
     source = os.path.realpath(function.__code__.co_filename)
     folder = records_above(os.path.dirname(source))
@@ -38,17 +45,15 @@ def calls_of(function: FunctionType) -> list[Call]:
         return []
     if record["parameters"].strings() != list(inspect.signature(function, follow_wrapped=False).parameters):
         raise InputError(f"the record of {function.__qualname__} is stale, since its parameters have changed")
-    calls = [
+    return [
         Call(
             each["inputs"].mapping(),
             each["objects"].mapping(),
             each.get("answers", {}).mapping(),
-            "result" in each,
+            each["result"].mapping() if "result" in each else None,
         )
         for each in record["calls"].items()
     ]
-    # A call that raised is often a test of wrong arguments, so it says less about their types.
-    return [call for call in calls if call.has_returned] or calls
 
 
 @functools.lru_cache(maxsize=16)

@@ -3,7 +3,8 @@
 A sketch is the name of a built-in type, or an object with one of these keys:
 
     annotation  source text, with the `module` in whose scope it is read, and whether that is its `stub` file
-    class       a module and a name; with `fields`, a real object of the class had these attributes
+    class       a module and a name; with `fields`, a real object of the class had these attributes, and with
+                `template` they are used even if a constructor could make the object
     constant    a module and a name, for that very value
     any_of      sketches
     of          a container's name, with the sketches of its `items`: for a dict, of keys and of values

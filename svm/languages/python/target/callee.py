@@ -305,7 +305,7 @@ class Callee:
         if text is None:
             return {}
         try:
-            values = values_of(loaded, json.loads(text))
+            values = values_of(loaded, json.loads(text), keeps_names=True)
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"the saved inputs are damaged: {error}") from None
         if missing := values.keys() - {parameter.name for parameter in self.parameters}:

@@ -111,7 +111,9 @@ class ParameterTypes:
             self._is_receiver(parameter) and self._callee.how == "class"
         ):
             return None
-        if self._is_receiver(parameter):
+        if self._types.learning.knowledge.overrides(self._subject(parameter)):
+            is_needed = True
+        elif self._is_receiver(parameter):
             is_needed = self._callee.owner is not None and not self._types.can_build(self._callee.owner)
         else:
             is_needed = self._says_too_little(parameter)

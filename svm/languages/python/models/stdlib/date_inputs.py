@@ -181,6 +181,20 @@ def _has_known_rules(zone: Value) -> bool:
     return offset_of(zone) is not None or type_of(zone).__module__ == "zoneinfo"
 
 
+def _place_of_present(cls: type, name: str, is_aware: bool, turn: int) -> Place:
+    return Place(f"{cls.__name__}.{name}({'UTC' if is_aware else ''})#{turn}")
+
+
+def entries_of_present(source: str, turn: int, seconds: float) -> Entries:
+    """The unknowns that make one reading of the calendar give a time, in whichever zone it was asked for."""
+    _, owner, name = source.split(".")
+    cls = next(each for each in MOMENTS if each.__name__ == owner)
+    for is_aware in (False, True):
+        moment = datetime.fromtimestamp(seconds, UTC if is_aware or name == "utcnow" else None)
+        now = moment.replace(tzinfo=None) if cls is datetime else moment.date()
+        yield from _MomentShape(cls).entries(_place_of_present(cls, name, is_aware, turn), now)
+
+
 def _present(name: str) -> Callable[..., ValueOrCall]:
     def read(svm: SVM, cls: Any, tz: Value = None) -> ValueOrCall:
         if cls not in MOMENTS:
@@ -189,7 +203,7 @@ def _present(name: str) -> Callable[..., ValueOrCall]:
             svm.hand_over(f"{cls.__name__}.{name} is not modelled in this time zone")
         source = f"datetime.{cls.__name__}.{name}"
         count = sum(drawn == source for drawn, _ in svm.get(DRAWS))
-        place = Place(f"{cls.__name__}.{name}({'' if tz is None else 'UTC'})#{count + 1}")
+        place = _place_of_present(cls, name, tz is not None, count + 1)
         now = _MomentShape(cls).create(svm, place)
         svm.assume(is_between(now.fields[0], *_PRESENT_YEARS), "input")
         if tz is None:
