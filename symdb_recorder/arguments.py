@@ -50,6 +50,8 @@ class Arguments(Encoder):
             return self._made_by(kind, [value.default_factory, dict(value)], depth)
         if kind is collections.deque and value.maxlen is not None:
             return self._made_by(kind, [list(value), value.maxlen], depth)
+        if kind is types.FunctionType:
+            return {"_": "opaque", "type": value.__qualname__}
         if kind is slice:
             return self._made_by(kind, [value.start, value.stop, value.step], depth)
         if (kind is io.StringIO or kind is io.BytesIO) and not value.closed and value.tell() == 0:

@@ -110,7 +110,8 @@ class Calls:
         with self.working():
             number, encoder = f"{getpid()}.{next(self._numbers)}", self.encoder()
             inputs = {name: encoder.encode(values[at], name) for at, name in enumerate(names.split())}
-            self.log({"call": number, "function": key, "inputs": inputs, "objects": encoder.objects})
+            call = {"call": number, "function": key, "inputs": inputs, "objects": encoder.objects}
+            self.log({**call, **_flags(encoder)})
             self._open[id(frame)] = Open(number, frame, [each for each in values if type(each) is str])
 
     def on_return(self, frame: FrameType, result: Any) -> None:
@@ -119,7 +120,12 @@ class Calls:
             with self.working():
                 encoder = self.encoder()
                 value = encoder.encode(result, frame.f_code.co_name)
-                self.log({"call": call.number, "result": {"value": value, "objects": encoder.objects}})
+                self.log(
+                    {
+                        "call": call.number,
+                        "result": {"value": value, "objects": encoder.objects, **_flags(encoder)},
+                    }
+                )
 
     def open_calls(self) -> list[Open]:
         """The kept calls that the running code is within."""
@@ -131,6 +137,10 @@ class Calls:
                 break
             frame = frame.f_back
         return found
+
+
+def _flags(encoder: Encoder) -> dict[str, bool]:
+    return {"is_altered": True} if encoder.is_altered else {}
 
 
 def _flavour(value: Any) -> object:

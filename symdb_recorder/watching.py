@@ -117,7 +117,7 @@ class RunningCalls(Calls):
             with self.working():
                 encoder = Arguments(self._secrets(), self._is_nameable, SAMPLE_LIMITS, {})
                 value = {"value": encoder.encode(result), "objects": encoder.objects}
-                call.data["result"] = None if encoder.is_altered else value
+                call.data["result"] = {**value, "is_altered": encoder.is_altered}
 
     def behind(self, error: BaseException, or_last_call: bool) -> list[dict[str, Any]]:
         """The kept calls that the error escaped from, outermost first, or else the last call."""

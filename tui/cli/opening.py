@@ -27,8 +27,8 @@ def debug_report(report: dict[str, Any]) -> None:
     """`report` is what the recorder wrote of a failure."""
     if not report["calls"]:
         raise InputError(
-            f"nothing to debug: {report['title']} is not about a call of a function under {report['root']}"
-            " (tests, installed packages and nested functions do not count)"
+            f"nothing to debug: no call of a function under {report['root']} led to this failure;"
+            " tests, installed packages and nested functions do not count"
         )
     os.environ[VARIABLE] = setting_for(report["python"])
     try:

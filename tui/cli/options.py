@@ -56,6 +56,15 @@ class _Seconds(click.ParamType):
         return min(seconds, _LONGEST_TIMEOUT)
 
 
+class _CallNumber(click.ParamType):
+    name = "number"
+
+    def convert(self, value: str | int, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if not str(value).isdecimal() or int(value) < 1:
+            self.fail(f"expected a number from 1, found {value!r}; the target goes before it", param, ctx)
+        return int(value)
+
+
 class _Strategy(click.ParamType):
     name = "strategy"
 
@@ -82,6 +91,7 @@ class _Place(click.types.StringParamType):
         return click.Path().shell_complete(ctx, param, incomplete)
 
 
+CALL_NUMBER = _CallNumber()
 PLACE = _Place()
 SECONDS = _Seconds()
 POSITIVE = click.IntRange(min=1)

@@ -13,7 +13,7 @@ from svm.errors import InputError
 from svm.files import STATE_SUFFIX
 from svm.options import Options, Target
 from tui.backend.protocol import MAX_MEBIBYTES
-from tui.cli.options import PLACE, POSITIVE, program_option, program_options, seed_option, strategy_option
+from tui.cli.options import CALL_NUMBER, PLACE, program_option, program_options, seed_option, strategy_option
 from tui.cli.output import has_terminal
 
 DEMO = Target(str(Path(__file__).parents[1] / "demo" / "checkout.py"), "points_rate")
@@ -24,7 +24,7 @@ DEMO = Target(str(Path(__file__).parents[1] / "demo" / "checkout.py"), "points_r
 @click.option("--demo", is_flag=True, help="Open a sample program.")
 @click.option(
     "--recorded",
-    type=POSITIVE,
+    type=CALL_NUMBER,
     is_flag=False,
     flag_value=1,
     metavar="[N]",

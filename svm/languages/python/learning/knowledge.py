@@ -6,7 +6,7 @@ import ast
 import functools
 import inspect
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -105,10 +105,10 @@ class Knowledge:
     def overrides(self, subject: Subject) -> bool:
         return subject.key in self._given and self._given[subject.key].source == REAL_CALL
 
-    def sketch_of(self, subject: Subject, values: Sequence[Seen]) -> Sketch:
-        """The type that some real values of a parameter have in common."""
+    def sketch_of(self, subject: Subject, values: Sequence[Seen], all_keys: bool = False) -> Sketch:
+        """The type that a parameter's real values have in common. `all_keys` makes each dict a record."""
         function, _, parameter, _ = subject
-        return self._sketcher(function, all_keys=parameter.kind is _Parameter.VAR_KEYWORD).sketch(values)
+        return self._sketcher(function, all_keys or parameter.kind is _Parameter.VAR_KEYWORD).sketch(values)
 
     def stated(self, subject: Subject) -> Iterator[Learned]:
         """What a stub file and then the records say."""
@@ -154,12 +154,7 @@ class Knowledge:
         """The type of the JSON in the recorded answers to a question."""
         if question in self._given:
             return self._given[question]
-        documents = []
-        for call in self.calls(target):
-            with suppress(KeyError, TypeError, ValueError, RecursionError):
-                documents.append(Seen.of(json.loads(call.answers[question])))
-        sketcher = Sketcher(_Everything(), may_lack_keys=True)
-        return Learned(sketcher.sketch(documents), RECORDS) if documents else None
+        return type_of_documents(call.answers.get(question) for call in self.calls(target))
 
     def _sketcher(self, function: FunctionType, all_keys: bool = False) -> Sketcher:
         if all_keys:
@@ -168,6 +163,16 @@ class Knowledge:
             return Sketcher(_literals(self._loaded.world.text_of(function.__code__.co_filename)))
         except (InputError, SyntaxError):
             return Sketcher(())
+
+
+def type_of_documents(texts: Iterable[Any]) -> Learned | None:
+    """The type of those of the texts that are JSON."""
+    documents = []
+    for text in texts:
+        with suppress(TypeError, ValueError, RecursionError):
+            documents.append(Seen.of(json.loads(text)))
+    sketcher = Sketcher(_Everything(), may_lack_keys=True)
+    return Learned(sketcher.sketch(documents), RECORDS) if documents else None
 
 
 class _Everything:

@@ -23,6 +23,8 @@ class Call(NamedTuple):
     """What the outside world said meanwhile, by the questions of the adapters."""
     result: Node | None
     """The `value` that it returned, with its `objects`."""
+    is_altered: bool
+    """Whether an argument was cut short or masked."""
 
     def argument(self, name: str) -> Seen:
         return Seen(self.inputs[name], self.objects)
@@ -51,6 +53,7 @@ def all_calls_of(function: FunctionType) -> list[Call]:
             each["objects"].mapping(),
             each.get("answers", {}).mapping(),
             each["result"].mapping() if "result" in each else None,
+            "is_altered" in each,
         )
         for each in record["calls"].items()
     ]

@@ -10,6 +10,8 @@ from typing import Any
 
 from svm.languages.python.adapters.asking import Question
 from svm.languages.python.host.draws import CALENDAR_SOURCES
+from svm.languages.python.inputs.outside_text import OUTSIDE_TEXT
+from svm.languages.python.learning.knowledge import Learned, type_of_documents
 from svm.languages.python.program import PythonProgram
 from svm.languages.python.starting.calls import RealCall
 from svm.languages.python.values.draws import DRAWS
@@ -22,11 +24,29 @@ from symdb_recorder.secrets import has_secret_name, without_secrets
 _CLOCKS = ("time.time", "time.time_ns")
 
 
-def real_entries(program: PythonProgram, state: ExecutionState, call: RealCall) -> Entries:
-    """The unknowns that give the real answers to what the path has asked. With those, it may ask more."""
-    for question in _questions(program, state):
-        if (answer := _real_answer(call, question)) is not None:
+def questions_of(program: PythonProgram, state: ExecutionState) -> list[Question]:
+    return list(program.outside.questions(program.view_of_inputs(state, state.path.model)))
+
+
+def document_types(questions: list[Question], call: RealCall) -> dict[str, Learned]:
+    """The type of each real answer that is a JSON document, by the name of its unknowns."""
+    texts = {each.place.name: _real_answer(call, each) for each in questions if each.shape is OUTSIDE_TEXT}
+    documents = {name: text for name, text in texts.items() if str(text).lstrip().startswith(("{", "["))}
+    return {name: found for name, text in documents.items() if (found := type_of_documents([text]))}
+
+
+def real_answers(program: PythonProgram, questions: list[Question], call: RealCall) -> Entries:
+    for question in questions:
+        answer = _real_answer(call, question)
+        if answer is not None and question.shape is OUTSIDE_TEXT:
+            document = program.types.learning.document(program.callee.function, question.place.name)
+            yield from OUTSIDE_TEXT.entries(question.place, answer, document)
+        elif answer is not None:
             yield from question.shape.entries(question.place, answer)
+
+
+def real_time(state: ExecutionState, call: RealCall) -> Entries:
+    """The unknowns by which each reading of the clock gives the time at which the call began."""
     if call.time is None:
         return
     turns: Counter[str] = Counter()
@@ -43,17 +63,13 @@ def real_entries(program: PythonProgram, state: ExecutionState, call: RealCall) 
 def made_up(program: PythonProgram, state: ExecutionState, call: RealCall) -> list[str]:
     """What the path was told that the real call is not known to have been."""
     found = []
-    for question in _questions(program, state):
+    for question in questions_of(program, state):
         answer = _real_answer(call, question)
         if not (question.is_usual if answer is None else _is_same(question.answer, answer)):
             found.append(question.text)
     known = () if call.time is None else (*_CLOCKS, *CALENDAR_SOURCES)
     found += [f"{source}()" for source, _ in state.memory.get(DRAWS) if source not in known]
     return list(dict.fromkeys(found))
-
-
-def _questions(program: PythonProgram, state: ExecutionState) -> list[Question]:
-    return list(program.outside.questions(program.view_of_inputs(state, state.path.model)))
 
 
 def _is_same(given: Any, real: Any) -> bool:

@@ -27,8 +27,8 @@ class RealCall:
     """What the outside world said, by question."""
     is_altered: bool = False
     """Whether a value was cut short or masked."""
-    has_returned: bool = False
     result: Node | None = None
+    """What it returned, if it did, as a record has it."""
     kind: str | None = None
     """The class of the exception that escaped, if that is known."""
     lines: frozenset[tuple[str, int]] = frozenset()
@@ -56,7 +56,6 @@ def _reported(report: dict[str, Any], call: dict[str, Any]) -> RealCall:
         setup=Setup(tuple(report["setup"]["paths"]), tuple(report["setup"]["environment"].items())),
         answers={"sys.argv[1:]": report["arguments"], **call["answers"]},
         is_altered=call["is_altered"],
-        has_returned="result" in call and not raised,
         result=None if raised else call.get("result"),
         kind=raised.get("kind"),
         lines=frozenset((os.path.realpath(file), line) for file, line in raised.get("lines", ())),
@@ -86,6 +85,6 @@ def recorded_call(target: Target, number: int) -> RealCall:
         objects=call.objects,
         setup=program.loaded.world.setup,
         answers=call.answers,
-        has_returned=call.result is not None,
+        is_altered=call.is_altered,
         result=call.result,
     )

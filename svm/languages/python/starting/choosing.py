@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+import inspect
 import os
 import time
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from svm.engine.report import PathReport, has_witness, outcome_of, report_path
 from svm.engine.saved import SavedState
 from svm.errors import InputError
 from svm.languages.python.inputs.graphs import values_of
+from svm.languages.python.program import PythonProgram
 from svm.languages.python.starting.answers import made_up
 from svm.languages.python.starting.calls import RealCall
 from svm.languages.python.starting.following import Followed, Follower
@@ -23,7 +25,7 @@ from svm.solver.chain import Solver
 from svm.terms.term import TooLargeError
 
 _SECONDS_FOR_OTHER_CALLS = 15.0
-_NAMES_SHOWN = 3
+_NAMES_SHOWN, _LONGEST_RESULT = 3, 80
 
 
 class _Likeness(enum.IntEnum):
@@ -98,12 +100,14 @@ def _judged(call: RealCall, followed: Followed, lost: list[str]) -> _Attempt:
     likeness, remarks = _Likeness.ON_MADE_UP_ANSWERS if invented else _Likeness.SAME, []
     if outcome is not None and outcome.ending == "cut":
         run = report.run
-        is_astray = run is not None and run.ending != "cut" and not _ends_alike(call, run.ending, run.kind)
+        is_astray = (
+            run is not None and run.ending != "cut" and _other_ending(call, program, run.ending, run.kind)
+        )
         likeness = _Likeness.ENDS_OTHERWISE if is_astray else _Likeness.STOPS_SHORT
         remarks.append(f"the path stops before the real call's end: {outcome.message}")
-    elif (difference := _difference(call, followed, report)) is not None:
+    elif (difference := _difference(call, program, report)) is not None:
         likeness = _Likeness.ENDS_OTHERWISE
-        remarks.append(f"this is NOT how the real call ended: {difference}")
+        remarks.append(f"the real call ended otherwise: it {difference}")
         if not (invented or lost or call.is_altered):
             remarks.append("it may depend on a global, a mock or a patch, which are not copied")
     if invented:
@@ -115,25 +119,34 @@ def _judged(call: RealCall, followed: Followed, lost: list[str]) -> _Attempt:
     return _Attempt(call, followed, report, likeness, remarks)
 
 
-def _ends_alike(call: RealCall, ending: str, kind: str | None) -> bool:
-    if call.has_returned or call.kind is not None:
-        return ending == "returned" if call.has_returned else kind == call.kind
-    return True  # It raised an exception that was caught, or it is a generator that was left unfinished.
+def _other_ending(call: RealCall, program: PythonProgram, ending: str, kind: str | None) -> str | None:
+    """What the real call did, if that was something else."""
+    if call.kind is not None:
+        return None if kind == call.kind else f"raised {call.kind}"
+    if call.result is not None:
+        return None if ending == "returned" else "returned"
+    # Either its exception was caught, or it is a generator that was left unfinished.
+    function = program.callee.function
+    is_generator = inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
+    return "raised an exception" if ending == "returned" and not is_generator else None
 
 
-def _difference(call: RealCall, followed: Followed, report: PathReport) -> str | None:
-    if not _ends_alike(call, report.outcome, report.kind):
-        return "that returned" if call.has_returned else f"that raised {call.kind}"
+def _difference(call: RealCall, program: PythonProgram, report: PathReport) -> str | None:
+    """What the real call did, if the report has another ending, line or result."""
+    if (other := _other_ending(call, program, report.outcome, report.kind)) is not None:
+        return other
     place = os.path.realpath(report.file), report.line
-    if call.lines and place not in call.lines and followed.program.loaded.owns(report.file):
-        return f"that raised {call.kind} at another line"
-    if call.result is not None and report.result is not None and not followed.program.callee.drive:
-        # Only plain data can be compared by its text.
-        with suppress(InputError, KeyError, SyntaxError, TypeError, ValueError):
-            graph = {"inputs": {"result": call.result["value"]}, "objects": call.result["objects"]}
-            real = repr(values_of(followed.program.loaded, graph)["result"])
-            if ast.literal_eval(real) != ast.literal_eval(report.result):
-                return f"that returned {real[:80]}"
+    if call.lines and place not in call.lines and program.loaded.owns(report.file):
+        return f"raised {call.kind} at another line"
+    is_own_result = not (program.callee.drive or program.callee.is_wrapped)
+    if call.result is None or call.result.get("is_altered") or report.result is None or not is_own_result:
+        return None
+    # Only plain data can be compared by its text.
+    with suppress(InputError, KeyError, SyntaxError, TypeError, ValueError):
+        graph = {"inputs": {"result": call.result["value"]}, "objects": call.result["objects"]}
+        real = repr(values_of(program.loaded, graph)["result"])
+        if ast.literal_eval(real) != ast.literal_eval(report.result):
+            return f"returned {real[:_LONGEST_RESULT]}"
     return None
 
 

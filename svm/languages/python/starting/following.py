@@ -6,6 +6,7 @@ import enum
 import inspect
 import json
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from attrs import evolve
@@ -19,7 +20,7 @@ from svm.languages.python.inputs.graphs import values_of
 from svm.languages.python.learning.knowledge import REAL_CALL, RECORDS, Learned, Subject
 from svm.languages.python.learning.sketches import Seen
 from svm.languages.python.program import PythonProgram
-from svm.languages.python.starting.answers import real_entries
+from svm.languages.python.starting.answers import document_types, questions_of, real_answers, real_time
 from svm.languages.python.starting.arguments import differing, nodes_of, part_of, rewritten, with_placeholders
 from svm.languages.python.starting.calls import RealCall
 from svm.languages.python.values.base import is_plain
@@ -108,16 +109,29 @@ class Follower:
         options = evolve(
             self._options, concrete=json.dumps(part_of(self._graph, concrete)) if concrete else None
         )
+        return Followed(*self._with_real_answers(options, types), concrete)
+
+    def _with_real_answers(
+        self, options: Options, types: dict[str, Learned]
+    ) -> tuple[PythonProgram, ExecutionState]:
+        """Only a run shows what the path asks of the outside world, and an answer may lead to a question."""
         program = PythonProgram(self._call.target, options, types)
         model = program.callee.model_of(self._values)
+        state = end_of(program, self._solver, model, _SECONDS)
         for _ in range(_MOST_QUESTIONS):
-            state = end_of(program, self._solver, model, _SECONDS)
-            earlier = model
-            for atom, value in real_entries(program, state, self._call):
+            questions, earlier = questions_of(program, state), model
+            documents = document_types(questions, self._call)
+            has_new_types = not documents.keys() <= types.keys()
+            if has_new_types:
+                types = types | documents
+                program = PythonProgram(self._call.target, options, types)
+            entries = chain(real_answers(program, questions, self._call), real_time(state, self._call))
+            for atom, value in entries:
                 model = model.assign(model.key(atom), value)
-            if model.entries == earlier.entries:
+            if model.entries == earlier.entries and not has_new_types:
                 break
-        return Followed(program, state, concrete)
+            state = end_of(program, self._solver, model, _SECONDS)
+        return program, state
 
     def _tells_its_type(self, parameter: inspect.Parameter) -> bool:
         """A default of `None`, or a sentinel, does not say what else callers pass."""
@@ -128,7 +142,9 @@ class Follower:
         callee = self._bare.callee
         subject = Subject(callee.function, callee.owner, parameter, parameter.name)
         value = Seen(self._graph["inputs"][parameter.name], self._graph["objects"])
-        sketch = self._bare.types.learning.knowledge.sketch_of(subject, [value])
+        sketch = self._bare.types.learning.knowledge.sketch_of(
+            subject, [value], all_keys=freedom is _Freedom.REAL_TYPE
+        )
         if freedom is _Freedom.DECLARED_TYPE:
             return Learned(sketch, RECORDS)
         return Learned(rewritten(sketch, _as_template), REAL_CALL)
@@ -144,8 +160,8 @@ def _with_script_named(call: RealCall) -> Node:
     graph = {"inputs": call.inputs, "objects": call.objects}
     if call.script is None:
         return graph
-    # Importing a script that does not look at its name would run all of it again.
-    is_importable = call.script.endswith(".py") and "__name__" in read_source(call.script)
+    # Importing a script with no main guard would run all of it again.
+    is_importable = call.script.endswith(".py") and "__main__" in read_source(call.script)
     home = locate(call.target.location)
     if home.file == call.script and not is_importable:
         raise InputError(
