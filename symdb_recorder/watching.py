@@ -22,8 +22,8 @@ from symdb_recorder.calls import Calls, Open
 from symdb_recorder.hooks import Recorder
 from symdb_recorder.values import SAMPLE_LIMITS
 
-_DEEPEST_KEPT = 4
-_FREE_SECONDS, _SHARE_OF_TIME = 0.1, 0.25
+_DEEPEST_KEPT, _MOST_LOOKS = 4, 50
+_SHARE_OF_TIME = 0.1
 _TEST_FOLDER = re.compile(r"(^|/)tests?/")
 _EXPLAINING_A_FAILURE = ("_pytest.assertion", "_pytest._io", "_pytest._code", "unittest.util")
 _INCIDENTAL = re.compile(
@@ -43,6 +43,16 @@ class Begun(Open):
         """The call as a record has it, if it was kept."""
 
 
+class _Allowance:
+    """Time for copying arguments: some seconds, and a share of those that pass."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._since, self.spent = seconds, perf_counter(), 0.0
+
+    def is_left(self) -> bool:
+        return self.spent < self._seconds + _SHARE_OF_TIME * (perf_counter() - self._since)
+
+
 class RunningCalls(Calls):
     """Keeps every outermost call in memory, and the calls just below them while that costs little."""
 
@@ -51,13 +61,32 @@ class RunningCalls(Calls):
     def __init__(self, folder: str) -> None:
         super().__init__(folder, lambda module: module.rpartition(".")[2] != "mock")
         self.environment: dict[str, str] = {}
+        self._for_inner = _Allowance(0.5)
         self.forget()
 
     def forget(self) -> None:
+        self._look_again()
         self._begun: dict[int, Begun] = {}
+        self._outermost_keys: set[str] = set()
         self._last: dict[bool, Begun] = {}
         """The last outermost call that is incidental, and the last that is not."""
-        self._since, self._spent_on = perf_counter(), {True: 0.0, False: 0.0}
+        self._for_outermost = _Allowance(0.05)
+
+    def _look_again(self) -> None:
+        self.seen_enough.clear()
+        self._looks.clear()
+
+    def _count(self, call: Begun) -> None:
+        """A function that is called often from within stops reporting, until the next outermost call."""
+        if call.is_outermost:
+            self._look_again()
+            self._outermost_keys.add(call.key)
+            return
+        self._looks[call.key] += 1
+        if self._looks[call.key] > _MOST_LOOKS and call.key not in self._outermost_keys:
+            self.seen_enough.add(call.key)
+            # A later call may get the frame of an earlier one, and must not be taken for it.
+            self._begun = {at: each for at, each in list(self._begun.items()) if each.key != call.key}
 
     def log(self, entry: dict[str, Any]) -> None:
         self.environment = {**entry.get("environment", {}), **self.environment}
@@ -87,12 +116,11 @@ class RunningCalls(Calls):
         while above is not None and (caller := self._call_in(above)) is None:
             above = above.f_back
         call = self._begun[id(frame)] = Begun(key, frame, caller)
+        self._count(call)
         if self.is_busy or not (call.is_outermost or call.depth < _DEEPEST_KEPT):
             return
-        start = perf_counter()
-        has_time = (
-            self._spent_on[call.is_outermost] < _FREE_SECONDS + _SHARE_OF_TIME * (start - self._since) / 2
-        )
+        allowance = self._for_outermost if call.is_outermost else self._for_inner
+        has_time, start = allowance.is_left(), perf_counter()
         if not (has_time or call.is_outermost) or (caller is None and _is_explaining(frame)):
             return
         with self.working():
@@ -109,10 +137,12 @@ class RunningCalls(Calls):
             }
             if caller is None:
                 self._last[_INCIDENTAL.fullmatch(frame.f_code.co_name) is not None] = call
-        self._spent_on[call.is_outermost] += perf_counter() - start
+        allowance.spent += perf_counter() - start
 
     def on_return(self, frame: FrameType, result: Any) -> None:
         call = self._call_in(frame)  # It stays, since a `finally` may yet raise.
+        if call is not None and call.is_outermost:
+            self._look_again()
         if call is not None and call.data is not None and call.depth == 0 and not self.is_busy:
             with self.working():
                 encoder = Arguments(self._secrets(), self._is_nameable, SAMPLE_LIMITS, {})

@@ -30,13 +30,15 @@ def defaults_for(name: str, command: click.Command, all_options: Callable[[], se
     for prefix, settings in (("tool.symdb", table), (f"tool.symdb.{name}", own)):
         for key, value in settings.items():
             flag, place = f"--{key.replace('_', '-')}", f"{file}: {prefix}.{key}"
+            if settings is table and _is_command(key, value):
+                continue  # `[tool.symdb.debug]` is a command's table, though `record` has a `--debug`.
             if flag in _TYPED_ONLY:
                 raise InputError(f"{place}: {flag} can only be given on the command line")
             if key in _PER_PATH:
                 tables += _per_path_tables(place, command, options, value) if name == "check" else []
             elif flag in options:
                 defaults[str(options[flag].name)] = _checked(place, command, options[flag], value)
-            elif settings is own or not (_is_command(key, value) or flag in all_options()):
+            elif settings is own or flag not in all_options():
                 known = [each[2:] for each in (options if settings is own else all_options())]
                 raise InputError(f"{place}: no such option{suggestion(key, [*known, _PER_PATH[0]])}")
     if name != "check":

@@ -8,6 +8,7 @@ import os
 import pty
 import re
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -21,6 +22,7 @@ ROOT = Path(__file__).parents[3]
 SAMPLES = ROOT / "samples"
 SYMDB = [sys.executable, "-m", "tui"]
 PATIENCE = 90
+_ESCAPE = re.compile(r"\x1b\[[\d;?<>=$]*[a-zA-Z]")
 
 
 class Ran(NamedTuple):
@@ -75,28 +77,65 @@ def wait_until(condition):
     return value
 
 
+class Terminal(contextlib.AbstractContextManager):
+    """A command on a terminal of its own."""
+
+    def __init__(self, command, **settings):
+        self._ours, self._theirs = pty.openpty()
+        fcntl.ioctl(self._theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
+        settings["env"] = {**settings.get("env", os.environ), "TERM": "xterm-256color"}
+        # A session leader takes the first terminal that it opens as its own, which is how Ctrl-C reaches it.
+        adopt = ["sh", "-c", f'exec "$@" <>{os.ttyname(self._theirs)}', "sh", *map(str, command)]
+        self.process = subprocess.Popen(
+            adopt, stdout=self._theirs, stderr=self._theirs, start_new_session=True, **settings
+        )
+        self._shown, self._typed_at, self._deadline = b"", 0, time.monotonic() + PATIENCE
+
+    def __exit__(self, *error):
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        os.close(self._ours)
+        os.close(self._theirs)
+
+    @property
+    def shown(self):
+        return self._shown.decode(errors="replace")
+
+    def read(self):
+        """Take in what is new. Gives whether more may come."""
+        assert time.monotonic() < self._deadline, self.shown[-3000:]
+        has_ended = self.process.poll() is not None
+        if select.select([self._ours], [], [], 0 if has_ended else 0.05)[0]:
+            self._shown += os.read(self._ours, 1 << 16)
+            return True
+        return not has_ended
+
+    def press(self, keys):
+        self._typed_at = len(self._shown)
+        os.write(self._ours, keys.encode())
+
+    def wait_for(self, *texts):
+        """Until each text has been drawn since the last key, in any colours."""
+        while True:
+            drawn = _ESCAPE.sub("", self._shown[self._typed_at :].decode(errors="replace"))
+            missing = [text for text in texts if text not in drawn]
+            if not missing:
+                return
+            assert self.read(), f"it ended without {missing}:\n{drawn[-3000:]}"
+
+    def status(self):
+        while self.read():
+            pass
+        return self.process.returncode
+
+
 def on_terminal(command, until, then, **settings):
     """Run on a terminal of its own; once the pattern `until` is shown, type `then`."""
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 40, 140, 0, 0))
-    settings["env"] = {**settings.get("env", os.environ), "TERM": "xterm-256color"}
-    # A session leader takes the first terminal that it opens as its own, which is how Ctrl-C reaches it.
-    adopt = ["sh", "-c", f'exec "$@" <>{os.ttyname(theirs)}', "sh", *map(str, command)]
-    process = subprocess.Popen(adopt, stdout=theirs, stderr=theirs, start_new_session=True, **settings)
-    shown, typed_at, deadline = b"", 0.0, time.monotonic() + PATIENCE
-    try:
-        while True:
-            ended = process.poll() is not None
-            if select.select([ours], [], [], 0 if ended else 0.05)[0]:
-                shown += os.read(ours, 1 << 16)
-            elif ended:
-                return process.returncode, shown.decode(errors="replace")
-            if re.search(until.encode(), shown) and time.monotonic() > typed_at + 5:
+    with Terminal(command, **settings) as terminal:
+        typed_at = 0.0
+        while terminal.read():
+            if re.search(until, terminal.shown) and time.monotonic() > typed_at + 5:
                 typed_at = time.monotonic()
-                os.write(ours, then.encode())
-            assert time.monotonic() < deadline, shown.decode(errors="replace")[-3000:]
-    finally:
-        process.kill()
-        process.wait()
-        os.close(ours)
-        os.close(theirs)
+                terminal.press(then)
+        return terminal.status(), terminal.shown
