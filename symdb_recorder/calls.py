@@ -19,7 +19,7 @@ from types import FrameType
 from typing import Any
 
 from symdb_recorder.secrets import parts_to_hide
-from symdb_recorder.values import Encoder
+from symdb_recorder.values import SAMPLE_LIMITS, Encoder
 
 _MOST_KEPT, _KEPT_UNSEEN, _MOST_LOOKS = 8, 2, 500
 _LONGEST_LOG = 2**26
@@ -36,6 +36,8 @@ class Open:
 
 
 class Calls:
+    limits = SAMPLE_LIMITS
+
     def __init__(self, folder: str, is_nameable: Callable[[str], bool]) -> None:
         self.seen_enough: set[str] = set()
         self.is_busy = False
@@ -62,12 +64,24 @@ class Calls:
             self._spent += perf_counter() - start
 
     def encoder(self) -> Encoder:
+        return Encoder(self._secrets(), self._is_nameable, self.limits)
+
+    def _secrets(self) -> list[str]:
         variables = getattr(os.environ, "_data", {})
         if variables != self._variables:
             self._variables = dict(variables)
             # A secret stays one after its variable has gone.
             self._hidden = list(dict.fromkeys([*parts_to_hide(dict(os.environ)), *self._hidden]))
-        return Encoder(self._hidden, self._is_nameable)
+        return self._hidden
+
+    def note(self, call: Open, answers: dict[str, Any]) -> None:
+        self.log({"call": call.number, "answers": answers})
+
+    def name_of_file(self, call: Open, name: str) -> str:
+        """How a question names the file. One that the call was given is an unknown there, and is numbered."""
+        is_given = os.path.isabs(name) or name in call.texts
+        call.turns["path"] += is_given
+        return f"path #{call.turns['path']}" if is_given else repr(name)
 
     def log(self, entry: dict[str, Any]) -> None:
         data = (self._dumps(entry) + "\n").encode()
@@ -96,7 +110,8 @@ class Calls:
         with self.working():
             number, encoder = f"{getpid()}.{next(self._numbers)}", self.encoder()
             inputs = {name: encoder.encode(values[at], name) for at, name in enumerate(names.split())}
-            self.log({"call": number, "function": key, "inputs": inputs, "objects": encoder.objects})
+            call = {"call": number, "function": key, "inputs": inputs, "objects": encoder.objects}
+            self.log({**call, **_flags(encoder)})
             self._open[id(frame)] = Open(number, frame, [each for each in values if type(each) is str])
 
     def on_return(self, frame: FrameType, result: Any) -> None:
@@ -105,7 +120,12 @@ class Calls:
             with self.working():
                 encoder = self.encoder()
                 value = encoder.encode(result, frame.f_code.co_name)
-                self.log({"call": call.number, "result": {"value": value, "objects": encoder.objects}})
+                self.log(
+                    {
+                        "call": call.number,
+                        "result": {"value": value, "objects": encoder.objects, **_flags(encoder)},
+                    }
+                )
 
     def open_calls(self) -> list[Open]:
         """The kept calls that the running code is within."""
@@ -117,6 +137,10 @@ class Calls:
                 break
             frame = frame.f_back
         return found
+
+
+def _flags(encoder: Encoder) -> dict[str, bool]:
+    return {"is_altered": True} if encoder.is_altered else {}
 
 
 def _flavour(value: Any) -> object:

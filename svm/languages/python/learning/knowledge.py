@@ -6,7 +6,7 @@ import ast
 import functools
 import inspect
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -21,6 +21,8 @@ from svm.languages.python.learning.sketches import Seen, Sketch, Sketcher, conta
 from svm.languages.python.learning.uses import Use, uses_of
 
 STUB_FILE, RECORDS = "its stub file", "recorded calls"
+REAL_CALL = "a real call that its annotation cannot express"
+"""A type from this source takes the place of the annotation."""
 _Parameter = inspect.Parameter
 
 
@@ -31,7 +33,7 @@ class Learned(NamedTuple):
 
     @property
     def is_guess(self) -> bool:
-        return self.source not in (STUB_FILE, RECORDS)
+        return self.source not in (STUB_FILE, RECORDS, REAL_CALL)
 
 
 class Subject(NamedTuple):
@@ -100,6 +102,14 @@ class Knowledge:
         function, _, _, key = subject
         return key in self._given or bool(self.calls(function))
 
+    def overrides(self, subject: Subject) -> bool:
+        return subject.key in self._given and self._given[subject.key].source == REAL_CALL
+
+    def sketch_of(self, subject: Subject, values: Sequence[Seen], all_keys: bool = False) -> Sketch:
+        """The type that a parameter's real values have in common. `all_keys` makes each dict a record."""
+        function, _, parameter, _ = subject
+        return self._sketcher(function, all_keys or parameter.kind is _Parameter.VAR_KEYWORD).sketch(values)
+
     def stated(self, subject: Subject) -> Iterator[Learned]:
         """What a stub file and then the records say."""
         function, _, parameter, key = subject
@@ -111,8 +121,7 @@ class Knowledge:
         recorded = None
         with self.reading_records():
             values = [call.argument(parameter.name) for call in self.calls(function)]
-            sketcher = self._sketcher(function, all_keys=parameter.kind is _Parameter.VAR_KEYWORD)
-            recorded = sketcher.sketch(values) if any(map(_tells_a_type, values)) else None
+            recorded = self.sketch_of(subject, values) if any(map(_tells_a_type, values)) else None
         if recorded is not None and not is_opaque(recorded):
             yield Learned(recorded, RECORDS)
 
@@ -145,12 +154,7 @@ class Knowledge:
         """The type of the JSON in the recorded answers to a question."""
         if question in self._given:
             return self._given[question]
-        documents = []
-        for call in self.calls(target):
-            with suppress(KeyError, TypeError, ValueError, RecursionError):
-                documents.append(Seen.of(json.loads(call.answers[question])))
-        sketcher = Sketcher(_Everything(), may_lack_keys=True)
-        return Learned(sketcher.sketch(documents), RECORDS) if documents else None
+        return type_of_documents(call.answers.get(question) for call in self.calls(target))
 
     def _sketcher(self, function: FunctionType, all_keys: bool = False) -> Sketcher:
         if all_keys:
@@ -159,6 +163,16 @@ class Knowledge:
             return Sketcher(_literals(self._loaded.world.text_of(function.__code__.co_filename)))
         except (InputError, SyntaxError):
             return Sketcher(())
+
+
+def type_of_documents(texts: Iterable[Any]) -> Learned | None:
+    """The type of those of the texts that are JSON."""
+    documents = []
+    for text in texts:
+        with suppress(TypeError, ValueError, RecursionError):
+            documents.append(Seen.of(json.loads(text)))
+    sketcher = Sketcher(_Everything(), may_lack_keys=True)
+    return Learned(sketcher.sketch(documents), RECORDS) if documents else None
 
 
 class _Everything:
