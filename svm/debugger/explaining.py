@@ -9,7 +9,6 @@ from svm.debugger.saving import graft_run
 from svm.debugger.session import Session, handlers
 from svm.debugger.timeline import END, Point
 from svm.debugger.views import Answer, Item
-from svm.engine.decisions import shortened
 from svm.engine.generalising import generalise
 from svm.engine.nearest import nearest_passing
 from svm.engine.report import PathReport, report_path
@@ -18,7 +17,7 @@ from svm.machine.display import Display
 from svm.machine.state import TerminalExecutionState
 
 _NEAREST_SECONDS = 10.0
-_WIDEST_COLUMN = 36
+_WIDEST_COLUMN = 24
 
 
 def _failure(session: Session) -> tuple[Point, TerminalExecutionState]:
@@ -54,7 +53,7 @@ def nearest(session: Session) -> Answer:
     items += [*_parting(session, failing, passing), Item("They end", real, heading=True)]
     for point, name in ((failing, "failing"), (passing, "passing")):
         end = ending(session, session.timeline.state(point), session.findings(point).model)
-        items.append(session.item(point, f"{point.node.status} {end}", name))
+        items.append(session.item(point, name, f"{point.node.status} {end}"))
     return Answer("The nearest passing run", tuple(items))
 
 
@@ -63,7 +62,7 @@ def _input_rows(display: Display, failing: PathReport, passing: PathReport) -> l
     for name, text in failing.inputs.items():
         other = passing.inputs.get(name, text)
         old, new = _where_they_differ(*(one_line(display.readable(each)) for each in (text, other)))
-        rows.append((f"{name} = {old}", "the same" if other == text else f"{name} = {new}"))
+        rows.append((f"{name} = {old}", "the same" if other == text else new))
     old_answers, new_answers = (
         [text for text in one.outside if text not in other.outside]
         for one, other in ((failing, passing), (passing, failing))
@@ -76,17 +75,18 @@ def _input_rows(display: Display, failing: PathReport, passing: PathReport) -> l
 def _where_they_differ(old: str, new: str) -> tuple[str, str]:
     """Two long texts, cut so that their first difference shows."""
     if old == new or max(len(old), len(new)) <= _WIDEST_COLUMN:
-        return shortened(old), shortened(new)
+        return _part(old, 0), _part(new, 0)
     first = next(
         (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]),
         min(len(old), len(new)),
     )
     start = max(0, first - _WIDEST_COLUMN // 2)
-    old, new = (
-        "…" * bool(start) + text[start : start + _WIDEST_COLUMN] + "…" * (len(text) > start + _WIDEST_COLUMN)
-        for text in (old, new)
-    )
-    return old, new
+    return _part(old, start), _part(new, start)
+
+
+def _part(text: str, start: int) -> str:
+    end = start + _WIDEST_COLUMN
+    return "…" * bool(start) + text[start:end] + "…" * (len(text) > end)
 
 
 def _parting(session: Session, failing: Point, passing: Point) -> list[Item]:
@@ -103,7 +103,7 @@ def _parting(session: Session, failing: Point, passing: Point) -> list[Item]:
             return [
                 heading,
                 *(
-                    session.item(Point(node, 0), label(session, node, model), name)
+                    session.item(Point(node, 0), name, label(session, node, model))
                     for node, name, model in sides
                 ),
             ]
@@ -112,10 +112,12 @@ def _parting(session: Session, failing: Point, passing: Point) -> list[Item]:
 
 @handlers.of(commands.generalise)
 def generalise_failure(session: Session) -> Answer:
-    _, state = _failure(session)
+    point, state = _failure(session)
     if session.reload is None or session.edited():
         raise InputError("the source has changed; reload it first")
-    found = generalise(session.program, session.solver, state, session.reload, session.solver.attend)
+    shrink_example(session, point)
+    model = session.findings(point).model
+    found = generalise(session.program, session.solver, state, model, session.reload, session.solver.attend)
     syntax = session.program.display.syntax
     needs_brackets = len(found.conditions) > 1
     condition = f" {syntax.and_} ".join(
@@ -123,8 +125,9 @@ def generalise_failure(session: Session) -> Answer:
     )
     what = f"{state.outcome.kind} at {place_text(session, session.own_span(state))}"
     if found.doubt is not None:
-        tried = f"where {condition}" if condition else "on any condition that reads plainly"
-        return Answer(f"Not shown to be always {what}", (Item(tried), Item(found.doubt)))
+        if not condition:
+            return Answer(f"Found no plain condition on the inputs for {what}; w says what it depends on")
+        return Answer(f"Not shown to be always {what}", (Item(f"where {condition}"), Item(found.doubt)))
     evidence = "every such path was explored exactly" + (
         ", and real runs agree" if session.program.runner else ""
     )

@@ -209,9 +209,10 @@ class Session:
         point = point or self.cursor
         state = self.timeline.state(point)
         if state not in self._findings:
-            given = self.witnesses.get(
-                self.route.node if self.replaying and point == self.cursor else point.node
-            )
+            # The cursor lies on the route, so the example that the route ends with is one of its states too.
+            on_route = self.witnesses.get(self.route.node) if point == self.cursor else None
+            own = self.witnesses.get(point.node)
+            given = (on_route or own) if self.replaying else (own or on_route)
             fits = given is not None and all(given.evaluate(each.term) for each in state.path.constraints())
             self._findings[state] = Findings(given, True) if given and fits else Findings(state.path.model)
             if len(self._findings) > _REMEMBERED:

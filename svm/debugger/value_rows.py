@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
@@ -132,6 +133,9 @@ class Scope:
             text if example.startswith("<") and text.startswith("<") else example
         )  # It has no host form.
         plain = self.plainly(text, example)
+        path = access_path(key[1:])
+        if self._words and re.fullmatch(rf"\w+\(({re.escape(path)}\.\w+(, )?)+\)", text):
+            plain = path  # It is an input such as a date, and is described by its own parts.
         if len(plain or "") > LONGEST_PLAIN and self.program.display.identity(self.state, value) is None:
             plain = None if example != text else plain
         row = ValueRow(

@@ -54,7 +54,8 @@ def why(session: Session) -> Answer:
     what = f"{state.outcome.kind or state.outcome.ending} at {place_text(session, session.own_span(state))}"
     if not items:
         return Answer(f"{what} depends on none of this path's choices")
-    count = len(constraints if session.exact else session.narrator.entries(state))
+    entries = [each for each in session.narrator.entries(state) if not each.is_implied]
+    count = len(constraints if session.exact else entries)
     return Answer(f"{what} depends on {len(items)} of {plural(max(count, len(items)), 'constraint')}", items)
 
 

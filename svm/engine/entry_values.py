@@ -10,7 +10,7 @@ from svm.machine.display import Display
 from svm.machine.state import ExecutionState
 from svm.terms.term import TooLargeError, Value
 
-_ACCESS_PATH = re.compile(r"(?<![\w.])[A-Za-z_]\w*(\.\w+|\[\d+\])*(?![\w(=])")
+_ACCESS_PATH = re.compile(r"(?<![\w.])[^\W\d]\w*(\.\w+|\[\d+\])*(?![\w(=])")
 _LABEL = re.compile(r"\w+|\[\d+\]")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from svm.engine.audit import Claim, audit
-from svm.engine.decisions import Entry, Narrator, is_test
+from svm.engine.decisions import Entry, Narrator
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import outcome_of
 from svm.engine.source_words import names_in
@@ -19,10 +20,12 @@ from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Outcome, TerminalExecutionState
 from svm.options import Options
 from svm.solver.chain import Solver
+from svm.terms.model import Model
 
 _SECONDS_FOR_ALL, _SECONDS_FOR_LESS = 5.0, 1.0
 _MOST_CONDITIONS = 24
 _LONGEST_CONDITION = 120
+_LITERAL = re.compile(r"-?\d+|[Tt]rue|[Ff]alse|b?'[^']*'|b?\"[^\"]*\"")
 
 
 class Generalisation(NamedTuple):
@@ -58,6 +61,7 @@ def generalise(
     program: Program,
     solver: Solver,
     failure: TerminalExecutionState,
+    model: Model,
     reload: Callable[[Options], Program],
     attend: Callable[[], None] = lambda: None,
 ) -> Generalisation:
@@ -76,16 +80,7 @@ def generalise(
             return Generalisation(tuple(conditions), str(error))
         return Generalisation(tuple(conditions), doubt, tuple(assumed))
 
-    narrator = Narrator(program)
-    found = [
-        text for each in narrator.entries(failure) for text in _conditions(program, narrator, each, failure)
-    ]
-    # Inputs that are one object go by one name. Some languages decide that without a fork.
-    inputs = program.witness(failure, failure.path.model).inputs
-    found += [
-        f"{name} == {text}" for name, text in inputs.items() if text in inputs and program.runner is None
-    ]
-    newest = list(dict.fromkeys(found))[-_MOST_CONDITIONS:]
+    newest = _Candidates(program, failure, model).conditions()[-_MOST_CONDITIONS:]
     best = attempt([text for text in newest if _can_be_assumed(text, options, reload)], _SECONDS_FOR_ALL)
     for spared in best.conditions if best.doubt is None else ():
         wider = attempt([text for text in best.conditions if text != spared], _SECONDS_FOR_LESS)
@@ -105,23 +100,51 @@ def _can_be_assumed(text: str, options: Options, reload: Callable[[Options], Pro
 def _doubt(engine: Engine, other: _OtherEnding) -> str | None:
     engine.run(other)
     if other.is_found:
-        return "some input that meets them ends otherwise"
-    if doubt := engine.doubt() or (None if engine.paths else "no input meets them"):
+        return "some such input ends otherwise"
+    if doubt := engine.doubt() or (None if engine.paths else "there is no such input"):
         return doubt
     objection = audit(engine, Claim(other.refutation))
     return objection and objection.reason
 
 
-def _conditions(program: Program, narrator: Narrator, entry: Entry, failure: ExecutionState) -> list[str]:
-    """A test as it was written, if it ran once and speaks only of inputs. Otherwise its plain constraints."""
-    decided, frame = entry.decided, entry.decided.frame
-    is_single = decided.times_true + decided.times_false == 1
-    if frame and is_test(frame) and is_single and frame.function is program.function and not entry.is_implied:
-        then = evolve(failure, memory=decided.memory)
-        variables = dict(program.variables(then, frame))
-        roots = {name.partition(".")[0] for name in names_in(entry.text)} & variables.keys()
-        inputs = program.witness(failure, failure.path.model).inputs
-        if roots <= inputs.keys() and not narrator.words.may_have_changed(frame, roots, entry.span):
+class _Candidates:
+    """Conditions that the example meets. Any guess is safe here, since the result is proved."""
+
+    def __init__(self, program: Program, failure: ExecutionState, model: Model) -> None:
+        self._program, self._failure, self._model = program, failure, model
+        self._narrator = Narrator(program)
+        self._inputs = program.witness(failure, model).inputs
+
+    def conditions(self) -> list[str]:
+        """Those that say least about the program come first, to be dropped first."""
+        inputs, has_runner = self._inputs, self._program.runner is not None
+        found = [f"{name} == {text}" for name, text in inputs.items() if _LITERAL.fullmatch(text)]
+        # Inputs that are one object go by one name. Only Python decides that with a fork of its own.
+        found += [f"{name} == {text}" for name, text in inputs.items() if text in inputs and not has_runner]
+        found += [text for entry in self._narrator.entries(self._failure) for text in self._of(entry)]
+        return list(reversed(dict.fromkeys(reversed(found))))
+
+    def _of(self, entry: Entry) -> list[str]:
+        """A test as it was written, if it ran once and speaks only of inputs. Else its plain parts."""
+        narrator, decided = self._narrator, entry.decided
+        if entry.is_implied:
+            return []
+        if decided.times_true + decided.times_false == 1 and self._is_of_inputs(entry.text, entry):
             return [entry.text if decided.last_side else narrator.negated(entry.text)]
-    texts = [narrator.term_text(each.term) for each in entry.constraints()[::-1]]
-    return [text for text in texts if narrator.words.is_plain(text, entry.span.file, _LONGEST_CONDITION)]
+        texts = [narrator.term_text(each.term) for each in entry.constraints()[::-1]]
+        plain = [text for text in texts if narrator.words.is_plain(text, entry.span.file, _LONGEST_CONDITION)]
+        decision = None if plain == texts else narrator.decision(entry, self._failure, self._model)
+        return plain + [
+            f"{operand} == {value}"
+            for operand, value in (decision.values if decision else ())
+            if _LITERAL.fullmatch(value) and self._is_of_inputs(operand, entry)
+        ]
+
+    def _is_of_inputs(self, text: str, entry: Entry) -> bool:
+        frame = entry.decided.frame
+        if frame is None or frame.function is not self._program.function:
+            return False
+        names = {name.partition(".")[0] for name in names_in(text)} & frame.function.body.variables.keys()
+        return names <= self._inputs.keys() and not self._narrator.words.may_have_changed(
+            frame, names, entry.span
+        )

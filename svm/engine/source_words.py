@@ -18,9 +18,9 @@ from svm.machine.state import Frame, Visit
 LONGEST_PLAIN = 60
 _MOST_LINES, _LINES_BACK = 4, 2_000
 _QUOTED = re.compile(r"""(?<!\w)b?('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")""")
-_SUSPECT = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?=\()|(?<![\w.])\d{5,}\b")
+_SUSPECT = re.compile(r"(?<![\w.])[^\W\d]\w*(?=\()|(?<![\w.])\d{5,}\b")
 _NUMBERED = re.compile(r"\w#\d|…")
-_NAMES = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*")
+_NAMES = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
 
 class Operand(NamedTuple):

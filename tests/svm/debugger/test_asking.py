@@ -93,26 +93,25 @@ def test_reach(user):
 
 def test_why_a_side_is_dead(user):
     user.run()
+    user.set_filter(("dead",))
     user.search("dead")
-    answer = user.ask("why")
-    assert [(item.text, item.line) for item in answer.items] == [
-        ("count >= 0", 7),
-        ("count < -5 (refused)", 11),
-    ]
-    assert answer.items[0].detail == "if count < 0:"
+    rows = [(item.text, item.line) for item in user.ask("why").items]
+    assert rows == [("count < 0 → false", 7), ("count < -5 (refused)", 11)]
+    user.toggle_exact()
+    assert user.ask("why").items[0][:2] == ("count >= 0", "if count < 0:")
 
 
 def test_why_a_failure_happens_leaves_out_what_does_not_matter(user):
     user.run_to_failure()
     assert len(user.constraints) == 3
-    assert texts(user.why()) == ["count == 3"]
+    assert texts(user.why()) == ["amount // (count - 3) → count == 3"]
 
 
 def test_why_keeps_a_guard_that_shares_no_variable_with_the_failure(tmp_path):
     source = "def f(a: int, b: int, c: int):\n    if c > 0: c = 0\n    if a > 5:\n        return 1 // b\n"
     user = debug(tmp_path, source, "f")
     user.run_to_failure()
-    assert texts(user.why()) == ["a > 5", "b == 0"]
+    assert texts(user.why()) == ["a > 5 → true", "1 // b → b == 0"]
 
 
 def test_history_of_a_variable_leads_to_each_version(user):
@@ -129,7 +128,7 @@ def test_history_of_a_field_sees_writes_in_a_callee(tmp_path):
     user.run_to_line(user.file, 14)
     versions = [(item.text, item.line) for item in user.history("account.balance").items]
     assert versions[0][0] == "account.balance"
-    assert versions[1:] == [("account.balance + 10", 11), ("account.balance + 10 - fee", 8)]
+    assert versions[1:] == [("old(account.balance) + 10", 11), ("old(account.balance) + 10 - fee", 8)]
     row = next(row for row in user.view.heap if row.name == "balance")
     assert [(item.text, item.line) for item in user.history(row.key).items][-2:] == versions[1:]
 

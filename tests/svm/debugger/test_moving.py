@@ -35,7 +35,7 @@ def test_a_step_stops_at_a_fork_and_shows_both_sides(user):
     assert user.line == 7
     user.step_into()
     assert user.view.headline == "fork at line 7"
-    assert [side.text for side in user.view.sides] == ["count < 0", "count >= 0"]
+    assert [side.text for side in user.view.sides] == ["count < 0", "not (count < 0)"]
     assert user.constraints == []
     user.pick_side(0)
     assert (user.line, user.constraints) == (8, ["count < 0"])
@@ -94,7 +94,7 @@ def test_a_poll_advances_one_line(tmp_path):
     user.poll()
     assert user.view.headline == "open at line 3"
     user.poll()
-    assert user.rows == ["count: fork", "├─n > 0: open", "└─n <= 0: open"]
+    assert user.rows == ["count: fork", "├─i < n: open", "└─not (i < n): open"]
 
 
 def test_a_breakpoint_stops_a_run_and_also_code_that_has_run_before(user):

@@ -34,14 +34,17 @@ def user(tmp_path):
     return user
 
 
-def test_the_tree_is_labelled_in_source_syntax(user):
-    assert user.rows[:4] == [
-        "total: fork",
-        "├─count < 0: returned",
-        "└─count >= 0: fork",
-        "  ├─price > 50: fork",
-    ]
-    assert "count < -5: dead" in user.rows[7]
+def test_the_tree_is_labelled_as_the_source_has_it_and_one_key_gives_the_terms(user):
+    start = ["total: fork", "├─count < 0: returned"]
+    assert user.rows[:4] == [*start, "└─not (count < 0): fork", "  ├─amount > 100: fork"]
+    user.toggle_exact()
+    assert user.rows[:4] == [*start, "└─count >= 0: fork", "  ├─price > 50: fork"]
+
+
+def test_dead_sides_have_rows_only_when_asked_for(user):
+    assert len(user.rows) == 9 and not any("count < -5" in row for row in user.rows)
+    user.set_filter(("returned", "failed", "dead"))
+    assert len(user.rows) == 13 and "count < -5: dead" in user.rows[7]
 
 
 def test_a_failure_is_shrunk_and_confirmed_while_idle(user):
@@ -76,9 +79,9 @@ def test_failures_are_grouped_and_lines_list_their_states(user):
 def test_fold_filter_and_search(user):
     user.move(2)
     user.toggle_fold()
-    assert len(user.rows) == 3 and user.view.tree.rows[2].folded == 10
+    assert len(user.rows) == 3 and user.view.tree.rows[2].folded == 6
     user.search("zerodivision")
-    assert user.view.status == "failed" and len(user.rows) == 13
+    assert user.view.status == "failed" and len(user.rows) == 9
     user.set_filter(("dead",))
     assert {row.status for row in user.view.tree.rows} == {"fork", "dead"}
     assert user.view.status == "dead"
@@ -105,7 +108,8 @@ def test_compare(user):
     user.select(second.position)
     answer = user.compare()
     assert answer.items[0].text == "They part at line 2"
-    assert {"price > 50", "price <= 50"} <= set(texts(answer)) and "count == 3" not in texts(answer)
+    assert {"amount > 100 → true", "amount > 100 → false"} <= set(texts(answer))
+    assert not any("count" in text for text in texts(answer))
     difference = next(item.detail for item in answer.items if item.text == "amount")
     assert set(difference.split(" → ")) == {"2 * price", "2 * price + 5"}
 
@@ -116,7 +120,7 @@ def test_the_heap_shows_what_is_or_may_be_one_object(tmp_path):
     assert (user.variable("a").tags, user.variable("a").aliases) == (("lazy", "maybe null"), "may be b")
     assert user.variable("none").tags == ("null",)
     assert (user.variable("own").tags, user.variable("own").aliases) == (("cycle",), "is same, own.next")
-    assert [row.name for row in user.view.heap if not row.depth] == ["a", "b", "own"]
+    assert [row.name for row in user.view.heap if not row.depth] == ["a", "b", "own, same"]
     user.toggle_value(user.variable("own").key)
     user.toggle_value(user.variable("next").key)
     assert [row.name for row in user.view.variables if row.depth == 2] == ["value", "next"]
@@ -141,8 +145,10 @@ def test_rows_agree_with_a_plain_walk_as_the_tree_grows(tmp_path, seed):
 
     def shown(node):
         below = [other for child in node.children for other in shown(child)]
-        if not (below or not outline.filter or node.status in outline.filter):
+        if not (below or (node.status in outline.filter if outline.filter else node.status != "dead")):
             return []
+        if below and node not in outline.folded and any(side.status == "dead" for side in node.sides):
+            return below
         return [node] if node in outline.folded else [node, *below]
 
     for _ in range(60):
@@ -160,7 +166,9 @@ def test_rows_agree_with_a_plain_walk_as_the_tree_grows(tmp_path, seed):
 
 
 def test_copying(user):
+    user.set_filter(("dead",))
     user.search("dead")
+    user.set_filter(())
     assert user.copy("constraints").text == "count >= 0 and price > 50 and count < -5"
     for expected in (z3.unsat, z3.sat):
         solver = z3.Solver(ctx=z3.Context())

@@ -1,5 +1,6 @@
 """Drives a session by command name, and reads what a screen would show."""
 
+from functools import partial
 from textwrap import dedent
 
 from svm import api
@@ -26,6 +27,7 @@ def total(price: int, count: int) -> int:
 class User:
     def __init__(self, program, **settings):
         self.session = dispatch.start(program, **settings)
+        self.session.reload = partial(api.load, program.target)
         self.file = program.function.span.file
 
     def __getattr__(self, name):
@@ -52,6 +54,10 @@ class User:
     @property
     def constraints(self):
         return [row.text for row in self.view.constraints]
+
+    @property
+    def decisions(self):
+        return [(row.text, row.outcome, row.example, row.implied) for row in self.settled.decisions]
 
     @property
     def rows(self):

@@ -182,7 +182,8 @@ def test_stored_preferences_stay_readable_and_damaged_ones_are_ignored():
     preferences.write(target, preferences.Preferences())
     (stored,) = Path("state").rglob("*.json")
     shutil.copy(Path(__file__).parent / "data" / "preferences-1.json", stored)
-    assert preferences.read(target) == ((("program.py", 9, "price > 3"),), ("count + 1",), "textual-light")
+    stop = preferences.Stop("program.py", 9, "price > 3")
+    assert preferences.read(target) == preferences.Preferences((stop,), ("count + 1",), "textual-light")
     stored.write_text("[1]")
     assert preferences.read(target) == preferences.Preferences()
 

@@ -66,15 +66,24 @@ def states_in(output):
     return [json.loads(Path(file).read_text())["symdb"] for file in files]
 
 
-def test_from_a_failing_test_into_the_debugger_and_on_to_the_next(store):
+def test_from_a_failing_test_to_its_nearest_passing_run_and_on_to_the_next_test(store):
     write("test_store.py", "import store\ndef test_a(): store.share(12, 0)\ndef test_b(): pass")
     with Terminal(PYTEST) as terminal:
         terminal.wait_for("ZeroDivisionError", "» share(12, 0)", "test_store.py::test_a", "1 failed")
-        terminal.press("g")
-        terminal.wait_for("complete")
+        terminal.press("\x0e")
+        terminal.wait_for("The nearest passing run", "people = 0", "a real run confirms it")
+        terminal.press("\x1b")
+        terminal.wait_for("Constraints")
+        terminal.press("\x13")
+        terminal.wait_for(".state.json")
+        terminal.press("passing\r")
+        terminal.wait_for("Saved passing.state.json")
         terminal.press("q")
         terminal.wait_for("1 failed, 1 passed")
         assert terminal.status() == 1
+    (replayed,) = symdb("replay", "passing.state.json", "--json").json["results"]
+    assert (replayed["status"], replayed["outcome"]) == ("same", "returned")
+    assert replayed["path"]["call"] in ("share(12, 1)", "share(12, -1)")
 
 
 def test_each_failing_call_is_saved_as_it_began(store):

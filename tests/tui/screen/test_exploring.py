@@ -10,10 +10,10 @@ async def test_polling_stepping_and_breakpoints():
 
         await user.press("space")
         assert "fork at line 17" in user.state
-        assert "1  count < 0" in user.state and "2  count >= 0" in user.state
+        assert "1  count < 0" in user.state and "2  not (count < 0)" in user.state
         await user.press("2")
         assert "off = rebate(count)" in user.current_line
-        assert user.row("constraints", "count") == "• count >= 0 line 17"
+        assert user.row("constraints", "count") == "• count < 0 → false count = 0 line 17"
         assert "┃" in user.row("source", "if count < 0")
 
         await user.press("s")
@@ -44,7 +44,7 @@ async def test_polling_stepping_and_breakpoints():
         assert "stop if count == 3" in user.row("source", "return total // count")
         await user.press("0", "c")
         assert "return total // count" in user.current_line
-        assert "count <= 10" in user.pane("constraints")
+        assert "count > 10 → false" in user.pane("constraints")
         await user.press("ctrl+l")
         assert "count == 3" in user.dialog
         await user.press("escape", "b")
@@ -55,7 +55,7 @@ async def test_polling_stepping_and_breakpoints():
 async def test_browsing_and_steering_the_tree():
     async with debugging("shop.py::unit_price") as user:
         await user.press("space", "2", "x", "g")
-        assert "– count >= 0" in user.selected and "pruned" in user.message
+        assert "– not (count < 0)" in user.selected and "pruned" in user.message
         await user.press("X", "o", "Y", "down", "enter")
         assert "◎" in user.selected and "dfs" in user.pane("status")
         await user.press("o", "g")
@@ -66,17 +66,17 @@ async def test_browsing_and_steering_the_tree():
         await user.press("home", "down")
         assert "raised at line 18" in user.state and "unit_price(0, -1)" in user.state
         await user.press("down", "enter")
-        assert "+8" in user.selected and "count > 10" not in user.pane("tree")
+        assert "+4" in user.selected and "count > 10" not in user.pane("tree")
         await user.press("enter", "right", "left")
-        assert "count >= 0" in user.selected
+        assert "not (count < 0)" in user.selected
 
-        await user.press("/")
-        await user.enter("count < -5")
+        await user.press("|", "end", "enter", "/")
+        await user.enter("count < -5 dead")
         assert "∅ count < -5" in user.selected
         first = user.pane("tree")
         await user.press("N")
         assert "∅ count < -5" in user.selected and user.pane("tree") != first
-        await user.press("|", "down", "down", "down", "down", "enter")
+        await user.press("|", "home", "down", "down", "down", "down", "enter")
         assert "✗" in user.pane("tree") and "✓" not in user.pane("tree") and "only failed" in user.screen
         await user.press("|", "home", "enter")
 
@@ -120,7 +120,7 @@ async def test_asking():
         assert "unit_price(8, 11)" in user.message
         await user.press("h")
         await user.enter("total")
-        assert "total - 5" in user.dialog
+        assert "old(total) - 5" in user.dialog
         await user.press("escape", "ctrl+e")
         await user.enter("result == 3 and count == 1")
         assert "unit_price(3, 1)" in user.message

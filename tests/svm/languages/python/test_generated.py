@@ -25,6 +25,7 @@ FAILING = {
     "share",
     "port_of",
     "page_count",
+    "monthly_due",
     "page_of",
     "page_of_rewritten",
 }
