@@ -16,6 +16,7 @@ from svm.ir.instructions import Branch
 from svm.ir.source import NOWHERE, Span
 from svm.machine.decisions import Decided
 from svm.machine.program import Program
+from svm.machine.raising import as_at_the_raise
 from svm.machine.state import ExecutionState, Frame, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import Lines, Traverser, initial_state
 from svm.solver.chain import Solver
@@ -78,7 +79,7 @@ class Entry(NamedTuple):
 
     @property
     def is_implied(self) -> bool:
-        return self.decided.added is None and not self.inside
+        return self.decided.last_side is not None and self.decided.added is None and not self.inside
 
     def constraints(self) -> list[Constraint]:
         return [each for decided in (*self.inside, self.decided) for each in decided.constraints()]
@@ -118,7 +119,18 @@ class Narrator:
                 kept.append(entry)
             else:
                 owner.inside.append(entry.decided)
-        return kept
+        return kept + self._failing_operation(state, kept)
+
+    def _failing_operation(self, state: ExecutionState, entries: list[Entry]) -> list[Entry]:
+        """It may have had no fork of its own, but its operands say why it failed."""
+        has_failed = isinstance(state, TerminalExecutionState) and state.outcome.ending == "failed"
+        decided = self.standing_at(as_at_the_raise(state)) if has_failed else None
+        if decided is None or decided.frame is None:
+            return []
+        entry = self._entry(decided)
+        is_listed = any(each.span == entry.span for each in entries)
+        is_stated = re.match(r"(assert|raise|throw)\b", entry.text) is not None
+        return [] if is_listed or is_stated else [entry]
 
     def _entry(self, decided: Decided) -> Entry:
         if decided.frame is not None:
@@ -137,15 +149,25 @@ class Narrator:
         outcome = _sides(decided) or self._conditions(decided, text, state)
         if decided.frame is None:
             return Decision(outcome, "", "", 0) if outcome else None
-        if not outcome and isinstance(state, TerminalExecutionState) and state.outcome.span == span:
-            outcome = {"failed": "fails", "raised": "raises"}.get(state.outcome.ending, "")
+        if (
+            isinstance(state, TerminalExecutionState)
+            and state.outcome.ending == "failed"
+            and not _sides(decided)
+        ):
+            failing = self.standing_at(state)
+            if failing and failing.frame and failing.frame.span == span:
+                outcome = f"fails, as {outcome}" if outcome else "fails"
         values = self._values(decided, state, model)
         return Decision(text, outcome, span.file, span.line, values, entry.is_implied)
 
     def _conditions(self, decided: Decided, written: str, state: ExecutionState) -> str:
-        """The newest conditions tell most: a loop's last says how many turns it took."""
-        newest = [each for each in islice(decided.constraints(), _MOST_CONDITIONS) if each.origin != "choice"]
-        texts = (self._plain(each.term, decided, state) for each in reversed(newest))
+        """Of many conditions, as from a pattern or a loop, a few would only mislead."""
+        added = list(islice(decided.constraints(), _MOST_CONDITIONS + 1))
+        if len(added) > _MOST_CONDITIONS:
+            return ""
+        texts = (
+            self._plain(each.term, decided, state) for each in reversed(added) if each.origin != "choice"
+        )
         assumed = self._program.options.assume
         return ", ".join(text for text in texts if text and text not in written and text not in assumed)
 
@@ -201,8 +223,9 @@ class Narrator:
             return f"{text}  with {_listed(values)}" if values else text
         if plain := self._plain(condition, decided, state):
             return plain
-        example = model and _listed(self._values(decided, state, model))
-        return f"{text}  as for {example}" if example else f"{text}{ONE_WAY}"
+        # The two sides differ in their examples, and most often in the last operand, so that comes first.
+        example = model and _listed(self._values(decided, state, model)[::-1])
+        return f"e.g. {example}  in {text}" if example else f"{text}{ONE_WAY}"
 
     def _values(
         self, decided: Decided, state: ExecutionState, model: Model, only_known: bool = False
@@ -243,6 +266,9 @@ class Narrator:
             names = names_in(written)
             is_named = any(name.partition(".")[0] in variables for name in names) or names == [written]
             is_part = written != text and written in rest and not any(contains(each, part) for each in taken)
+            is_part &= (
+                _SIGNS.search(without_quoted(written)) is None
+            )  # The operands of a comparison say more.
             if is_part and display.is_data(state, value) and (is_named or self._varies(state, value)):
                 taken.append(part)
                 found[written] = value
@@ -296,7 +322,8 @@ def decisions_of(program: Program, state: ExecutionState, model: Model) -> tuple
         if decision := narrator.decision(entry, traced, model):
             # A second run asks no solver, and so forks where the first could rule a side out.
             is_implied = needed.isdisjoint(each.term for each in entry.constraints())
-            decisions.append(decision._replace(is_implied=is_implied))
+            is_failure = decision.outcome.startswith("fails")
+            decisions.append(decision._replace(is_implied=is_implied and not is_failure))
     return tuple(decisions)
 
 

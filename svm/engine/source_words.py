@@ -19,7 +19,7 @@ LONGEST_PLAIN = 60
 _MOST_LINES, _LINES_BACK = 4, 2_000
 _QUOTED = re.compile(r"""(?<!\w)b?('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")""")
 _SUSPECT = re.compile(r"(?<![\w.])[^\W\d]\w*(?=\()|(?<![\w.])\d{5,}\b")
-_NUMBERED = re.compile(r"\w#\d|…")
+_NUMBERED = re.compile(r"\w#\d")
 _NAMES = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
 
@@ -95,7 +95,9 @@ class SourceWords:
         """What a frame is working out, and where that stands."""
         instruction = frame.function.body.code[frame.pc]
         if isinstance(instruction, Branch) and instruction.test is not None:
-            return instruction.test.text or self.at(instruction.test.span), instruction.test.span
+            written = self.at(instruction.test.span)
+            is_whole = not re.search(r"[()]", re.sub(r"\([^()]*\)", "", without_quoted(written)))
+            return written if is_whole else instruction.test.text or written, instruction.test.span
         return self.at(frame.span), frame.span
 
     def assigned(self, frame: Frame, name: str, visits: Visit | None) -> str | None:
@@ -122,7 +124,7 @@ class SourceWords:
         That would be a numbered unknown, or a function or a large number that the source does not have.
         """
         bare = without_quoted(text)
-        if len(text) > longest or _NUMBERED.search(bare):
+        if len(text) > longest or "…" in text or _NUMBERED.search(bare):
             return False
         known = self._words_of(file), self._words_of(self._program.function.span.file)
         return all(

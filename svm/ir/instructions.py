@@ -92,7 +92,7 @@ class Test(NamedTuple):
 
     span: Span
     text: str | None = None
-    """Only where the source at `span` does not say it, as for one link of `a < b < c`."""
+    """For a link of `(a + b) < c < d`, whose span may leave a bracket out."""
 
 
 class Branch(NamedTuple):

@@ -13,7 +13,7 @@ from svm.languages.python.runtime.generators import is_stand_in
 from svm.languages.python.values.base import ADOPTED, MISSING, Symbolic, fields_of, type_of
 from svm.languages.python.values.effects import shown_texts
 from svm.languages.python.values.host_attributes import WRITTEN
-from svm.languages.python.values.instances import host_text
+from svm.languages.python.values.instances import host_text, is_stand_in_class
 from svm.languages.python.values.shapes import Lazy
 from svm.languages.python.values.syntax import SYNTAX
 from svm.languages.python.values.views import View
@@ -23,7 +23,10 @@ from svm.terms.model import Model
 from svm.terms.references import Ref
 from svm.terms.term import Term, TooLargeError, Value
 
-_IMPORT = re.compile(r"__import__\('importlib'\)\.import_module\('([\w.]+)'\)|__import__\('(\w+)'\)")
+_ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}(?=[>;,])")
+_PLUMBING = re.compile(
+    r"__import__\('importlib'\)\.import_module\('([\w.]+)'\)|__import__\('(\w+)'\)|\bstand_ins\."
+)
 _MAX_SHOWN = 400
 _MOST_PIECES, _MOST_PRINTED = 200, 2_000
 _MODULES_OF_VALUES = ("builtins", "datetime", "decimal", "fractions")
@@ -65,7 +68,7 @@ class PythonDisplay(Display):
             return "<too large to show>"
 
     def readable(self, code: str) -> str:
-        return _IMPORT.sub(lambda found: found[1] or found[2], code)
+        return _PLUMBING.sub(lambda found: found[1] or found[2] or "", code)
 
     def message(self, state: ExecutionState, outcome: Outcome, model: Model) -> str:
         if type(outcome.value) is not Ref or outcome.kind != outcome.value.type.__name__:
@@ -86,7 +89,7 @@ class PythonDisplay(Display):
         # Other host objects are the same on every path, and some, such as os.environ, must not be printed.
         is_the_paths = isinstance(value, Term | Ref | Symbolic)
         is_value = cls.__module__ in _MODULES_OF_VALUES or issubclass(cls, Enum)
-        return (is_the_paths or is_value) and not issubclass(cls, _CODE)
+        return (is_the_paths or is_value) and not issubclass(cls, _CODE) and not is_stand_in_class(cls)
 
     def kind(self, state: ExecutionState, value: Value, model: Model) -> str:
         reference = view_of(state).resolve(value, under_model=False)
@@ -115,4 +118,5 @@ def view_of(state: ExecutionState) -> View:
 
 
 def _shortened(text: str) -> str:
+    text = _ADDRESS.sub("", text)
     return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}… ({len(text):,} characters)"

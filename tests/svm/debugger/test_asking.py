@@ -104,14 +104,14 @@ def test_why_a_side_is_dead(user):
 def test_why_a_failure_happens_leaves_out_what_does_not_matter(user):
     user.run_to_failure()
     assert len(user.constraints) == 3
-    assert texts(user.why()) == ["amount // (count - 3) → count == 3"]
+    assert texts(user.why()) == ["amount // (count - 3) → fails, as count == 3"]
 
 
 def test_why_keeps_a_guard_that_shares_no_variable_with_the_failure(tmp_path):
     source = "def f(a: int, b: int, c: int):\n    if c > 0: c = 0\n    if a > 5:\n        return 1 // b\n"
     user = debug(tmp_path, source, "f")
     user.run_to_failure()
-    assert texts(user.why()) == ["a > 5 → true", "1 // b → b == 0"]
+    assert texts(user.why()) == ["a > 5 → true", "1 // b → fails, as b == 0"]
 
 
 def test_history_of_a_variable_leads_to_each_version(user):

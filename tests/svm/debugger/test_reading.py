@@ -177,3 +177,9 @@ def test_a_side_that_a_replay_postponed_is_decided_by_a_run(tmp_path, monkeypatc
     assert user.counts["cut"]
     user.run()
     assert user.view.progress.complete and user.counts["failed"] == 1
+
+
+def test_the_failing_operation_is_listed_though_it_had_no_fork(tmp_path):
+    user = debug(tmp_path, "def f(n: int):\n rows, at = [n], 1\n return rows[at]", "f")
+    user.run_to_failure()
+    assert user.decisions == [("rows[at]", "fails", "rows = [0], at = 1", False)]

@@ -13,7 +13,7 @@ CALL = 'monthly_due(Invoice(Customer("Ada"), 12000, date(2024, 3, 1)), date(2024
 async def picture():
     async with debugging("samples/python/invoices.py::monthly_due", size=(144, 48)) as user:
         await user.ask(CALL)
-        await user.press("ctrl+n", "escape", "F", "enter")
+        await user.press("ctrl+n", "escape", "F", "enter", "m", "|", "end", "enter")
         await user.sees("confirmed by a real run")
         await user.until(lambda: "rough" not in user.screen)
         svg = user.app.export_screenshot()

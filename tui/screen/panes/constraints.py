@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from svm.debugger import commands
 from svm.debugger.views import ConstraintRow, DecisionRow, View
 from tui.screen.panes.pane import Pane, Send, key_hints, place
@@ -55,9 +53,9 @@ class ConstraintsPane(Pane):
         where, is_narrow = place(row.file, row.line, self._file), width < _ROOM_FOR_ORIGINS
         where = where.replace("line ", ":") if is_narrow else where
         text: Line
+        example: Line = ()
         if isinstance(row, DecisionRow):
-            text = self._words(row)
-            where = f"implied · {where}" if row.implied and not is_narrow else where
+            text, example = self._words(row), [(row.example, "muted" if row.implied else "value")]
         else:
             text, origin = code(row.text, self._lexer), "assumed" if row.origin == "user" else row.origin
             if not where or (row.origin != "branch" and not is_narrow):
@@ -70,15 +68,19 @@ class ConstraintsPane(Pane):
         limit = _RESTING_LINES
         if index == self.cursor:
             limit = self.rows if self.active else max(limit, self.rows // 2)
-        first, *rest = clipped(wrap(text, room, indent=2, limit=limit + 1), limit)
+        # An example that does not fit beside its test starts a line of its own.
+        lines = wrap(text, room, indent=2, limit=limit + 1)
+        if width_of(example) and width_of(lines[-1]) + 2 + width_of(example) <= room:
+            lines[-1] = [*lines[-1], ("  ", ""), *example]
+        elif width_of(example):
+            lines += [[("  ", ""), *line] for line in wrap(example, width - 4, limit=limit)]
+        first, *rest = clipped(lines, limit)
         return [spread([sign, (" ", ""), *first], right, width), *([("  ", ""), *line] for line in rest)]
 
     def _words(self, row: DecisionRow) -> Line:
         outcome = [(" →\xa0", "muted"), (row.outcome, "strong")] if row.outcome else []
-        # An example stays in one piece if it can, so that it starts a line of its own where room is short.
-        example = [("  ", ""), (re.sub(r"(?<!,) ", "\xa0", row.example), "value")] if row.example else []
-        line = [*code(row.text, self._lexer), *outcome, *example]
-        return [(text, "muted") for text, _ in line] if row.implied else line
+        line = [*code(row.text, self._lexer), *outcome]
+        return [*((text, "muted") for text, _ in line), (" (implied)", "muted")] if row.implied else line
 
     def choose(self) -> None:
         if self._rows and (row := self._rows[self.cursor]).line:

@@ -30,7 +30,7 @@ class ValuesPane(Pane):
         self._rows: tuple[ValueRow, ...] = ()
         self._watches = 0
         self._lexer = "text"
-        self._name_width = self._example_width = self._range_width = 0
+        self._name_width = self._value_width = self._example_width = self._range_width = 0
 
     @property
     def selected(self) -> ValueRow | None:
@@ -46,6 +46,10 @@ class ValuesPane(Pane):
         kept = self.selected.key if self.selected and self.cursor else None
         self._rows, self._lexer = rows, lexer
         self._name_width = max((width_of(self._label(index)) for index in range(len(rows))), default=0)
+        values = (
+            width_of(joined([[(row.value, "")], _notes(row)], _GAP)) for row in rows if not row.expandable
+        )
+        self._value_width = max([len("value"), *values])
         self._example_width = max((len(row.example) for row in rows if not row.expandable), default=0)
         self._range_width = max((width_of(_range(row)) for row in rows), default=0)
         # Stepping from another pane brings what changed into sight.
@@ -80,7 +84,8 @@ class ValuesPane(Pane):
     def _columns(self, width: int) -> tuple[int, int, int, int]:
         name = min(max(self._name_width, 10), width // 3)
         bounds = min(self._range_width, width // 3)
-        example = min(max(self._example_width, 7), width // (5 if bounds else 3))
+        spare = width - name - self._value_width - bounds - (6 if bounds else 4)
+        example = min(max(self._example_width, 7), max(width // (5 if bounds else 3), spare))
         return name, width - name - example - bounds - (6 if bounds else 4), example, bounds
 
     def header(self, width: int) -> Line | None:
@@ -143,7 +148,8 @@ def _condensed(row: ValueRow, value: Line, example: Line, notes: Line, room: int
 
 
 def _notes(row: ValueRow) -> Line:
-    tags = [tag for tag in row.tags if tag != "error" and f"({tag})" not in row.value]
+    is_said = {"error": True, "null": row.value in ("None", "null"), "lazy": "(lazy)" in row.value}
+    tags = [tag for tag in row.tags if not is_said.get(tag)]
     return joined([(text, _TAG_ROLES.get(text, "warning"))] for text in (*tags, row.aliases) if text)
 
 

@@ -48,6 +48,16 @@ def built_as(cls: type, value: Any) -> Any:
         return None
 
 
+def is_stand_in_class(cls: Any) -> bool:
+    """Whether it is one of the classes that our adapters put in the place of a library's."""
+    return isinstance(cls, type) and cls.__module__.startswith("svm.languages.python.adapters.")
+
+
+def is_shown(field: str) -> bool:
+    """A library's bookkeeping, such as pydantic's, tells a reader nothing."""
+    return not (field.startswith("__") and field.endswith("__")) or field in ("__cause__", "__context__")
+
+
 def host_text(value: Any) -> str:
     """`repr`, which here may be the program's own code and so may fail."""
     if type(value) is int:
@@ -63,13 +73,13 @@ def instance_text(instance: Instance) -> str:
     """What a dataclass or an exception would print; other objects look like dataclasses."""
     cls, named = instance.cls, instance.kwargs if instance.fields is None else instance.fields
     args = instance.args
+    if is_stand_in_class(cls):
+        return f"<{cls.__name__}>"
     if isinstance(cls, type) and issubclass(cls, BaseException) and instance.fields is not None:
         args, named = named.get("args", ()), {}
     elif dataclasses.is_dataclass(cls) and instance.fields is not None:
         shown = [field.name for field in dataclasses.fields(cls) if field.repr]
         named = {name: named[name] for name in shown if name in named}
-    parts = [
-        *map(host_text, args),
-        *(f"{name}={host_text(item)}" for name, item in (instance.held | named).items()),
-    ]
+    shown_fields = {name: item for name, item in (instance.held | named).items() if is_shown(name)}
+    parts = [*map(host_text, args), *(f"{name}={host_text(item)}" for name, item in shown_fields.items())]
     return f"{getattr(cls, '__qualname__', cls)}({', '.join(parts)})"

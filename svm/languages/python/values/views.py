@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from svm.languages.python.values.base import ADOPTED, Sentinel, Symbolic, Viewable, fields_of
-from svm.languages.python.values.instances import Instance, host_text
+from svm.languages.python.values.instances import Instance, host_text, is_shown, is_stand_in_class
 from svm.languages.python.values.item_text import abridged, tuple_text
 from svm.languages.python.values.shapes import FIRST_NAMED, MADE, MADE_AT, Lazy, Place, Shape
 from svm.languages.python.values.syntax import SYNTAX
@@ -164,7 +164,8 @@ class View:
         if type(value) is Ref:
             content = self.memory.load(value)
             items = content.children(self) if isinstance(content, Viewable) else []
-            return [*items, *self._stream_fields(value), *self.fields(value)]
+            fields = [] if is_stand_in_class(value.type) else self.fields(value)
+            return [*items, *self._stream_fields(value), *(each for each in fields if is_shown(each[0]))]
         if type(value) is Lazy:
             return []
         if isinstance(value, Symbolic):
@@ -196,6 +197,8 @@ class View:
             return content.describe(self, value.type)
         if type(value) is Ref or (isinstance(value, tuple) and hasattr(value, "_fields")):
             cls = value.type if type(value) is Ref else type(value)
+            if is_stand_in_class(cls):
+                return f"<{cls.__name__}>"
             parts = ", ".join(f"{name}={self.describe(item)}" for name, item in self.children(value))
             return f"{cls.__name__}({parts})"
         if type(value) is tuple:
