@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
 from svm.debugger.decision_rows import decision_rows
@@ -27,6 +26,7 @@ from svm.debugger.views import (
     access_path,
 )
 from svm.engine.report import has_witness
+from svm.engine.source_words import names_in
 from svm.ir.source import NOWHERE, Span
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.search.strategies import STRATEGIES
@@ -87,8 +87,7 @@ def _view(session: Session) -> View:
 
 def _answer_row(words: str) -> ValueRow:
     """One answer of the outside world, as an input like the others."""
-    name, *answer = re.split(r"=| is | gives ", words, maxsplit=1)
-    return ValueRow(("outside", words), name, "", "".join(answer), tags=("outside",))
+    return ValueRow(("outside", words), "(outside)", "", words)
 
 
 def _earlier(session: Session) -> ExecutionState | None:
@@ -167,7 +166,12 @@ def _tree(session: Session) -> TreeView:
     marked = session.marked and outline.last_of(session.marked.node)
     focus = explorer.focus and outline.last_of(explorer.focus)
     tops = {node: outline.top_of(node) for node in outline.shown}
-    places = {node: _place_of(session, tops[node].start) for node in outline.shown}
+    places = {
+        node: session.own_span(node.tip)
+        if node.status in ("failed", "raised")
+        else _place_of(session, top.start)
+        for node, top in tops.items()
+    }
     rows = tuple(
         TreeRow(
             node=node.id,
@@ -258,6 +262,8 @@ def _values(session: Session) -> Values:
         rewritten = was[0] is not now[0] and old.describe(was[0]) != scope.describe(now[0])
         return row._replace(changed=rewritten or old.example(was[0]) != scope.example(now[0]))
 
+    if session.cursor.offset == END and session.cursor.node.status == "failed":
+        scope.put_first(names_in(session.source_line(*frame.span[:2])))
     variables, heap = tuple(map(marked, scope.variables())), tuple(map(marked, heap_rows(scope)))
     return Values(variables, heap, tuple(scope.numbers), scope.has_more_objects)
 

@@ -9,7 +9,7 @@ from svm.debugger.evaluating import settle_watch
 from svm.debugger.labels import example_of, label
 from svm.debugger.session import Session
 from svm.debugger.timeline import Point
-from svm.engine.decisions import ONE_WAY
+from svm.engine.decisions import WAYS
 from svm.engine.ranges import exact_range
 from svm.engine.report import has_witness, outcome_of, report_path, small_model
 from svm.search.tree import Node
@@ -51,7 +51,7 @@ def _rows_without_an_example(session: Session) -> Iterator[Node]:
     """The nodes in sight whose label or ending shows values, and so far would show the solver's odd ones."""
     for row in list(session.outline.shown):
         top = session.outline.top_of(row)
-        wanting = [top] if label(session, top).endswith(ONE_WAY) else []
+        wanting = [top] if label(session, top).endswith(WAYS) else []
         wanting += [row] if row.status in ("returned", "raised", "failed") else []
         for node in wanting:
             if has_witness(node.tip) and example_of(session, node) is None:

@@ -93,6 +93,11 @@ class Scope:
         except TooLargeError:
             return "(too large to show)"
 
+    def put_first(self, names: list[str]) -> None:
+        """Have these variables lead the others, where a pane has no room for all."""
+        wanted = {name.partition(".")[0] for name in names}
+        self.roots = dict(sorted(self.roots.items(), key=lambda root: root[0] not in wanted))
+
     def variables(self) -> Iterator[ValueRow]:
         for name, value in self.roots.items():
             yield from self.rows((VARIABLES, name), name, value, 0)

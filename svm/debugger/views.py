@@ -143,7 +143,7 @@ class ValueRow(NamedTuple):
     expanded: bool = False
     changed: bool = False
     tags: tuple[str, ...] = ()
-    """Any of lazy, null, maybe null, shared, cycle, global, outside, error."""
+    """Any of lazy, null, maybe null, shared, cycle, global, error."""
     aliases: str = ""
     """The other names of an object, such as `is a, b; may be c`."""
     bounds: str = ""

@@ -26,9 +26,10 @@ from svm.terms.printing import CONDITIONAL, PRIMARY
 from svm.terms.term import TooLargeError, Value
 
 INPUTS = "the inputs"
-ONE_WAY = ", one way"
-"""Ends the label of a side that only an example could describe."""
+WAYS = (", the other way", ", one way")
+"""They end the labels of two sides that only examples could tell apart."""
 _MOST_VALUES, _LONGEST_VALUE, _MOST_CONDITIONS = 4, 70, 3
+_LONGEST_OPERAND = 44
 _TRACING_SECONDS = 0.5
 _OPPOSITES = {"==": "!=", "is": "is not", "in": "not in"}
 _OPPOSITES |= {opposite: sign for sign, opposite in _OPPOSITES.items()}
@@ -59,7 +60,7 @@ class Decision(NamedTuple):
 
     @property
     def with_example(self) -> str:
-        return f"{self}  ({self.example})" if self.values else str(self)
+        return f"{self}  with {self.example}" if self.values else str(self)
 
     def __str__(self) -> str:
         return " → ".join(filter(None, (self.text, self.outcome)))
@@ -210,9 +211,9 @@ class Narrator:
 
     def side(self, decided: Decided, state: ExecutionState, condition: Value, model: Model | None) -> str:
         """A short label for one side of the fork that a state stands at. `model` is an example of it."""
-        frame = decided.frame
+        frame, way = decided.frame, WAYS[state.trail is None or state.trail.side]
         if frame is None:
-            return self._plain(condition, decided, state) or f"{INPUTS}{ONE_WAY}"
+            return self._plain(condition, decided, state) or f"making {INPUTS}{way}"
         text, _ = self.words.instruction(frame)
         branch = frame.function.body.code[frame.pc]
         if isinstance(branch, Branch) and branch.test is not None:
@@ -225,7 +226,7 @@ class Narrator:
             return plain
         # The two sides differ in their examples, and most often in the last operand, so that comes first.
         example = model and _listed(self._values(decided, state, model)[::-1])
-        return f"e.g. {example}  in {text}" if example else f"{text}{ONE_WAY}"
+        return f"e.g. {example} · {text}" if example else f"{text}{way}"
 
     def _values(
         self, decided: Decided, state: ExecutionState, model: Model, only_known: bool = False
@@ -266,9 +267,8 @@ class Narrator:
             names = names_in(written)
             is_named = any(name.partition(".")[0] in variables for name in names) or names == [written]
             is_part = written != text and written in rest and not any(contains(each, part) for each in taken)
-            is_part &= (
-                _SIGNS.search(without_quoted(written)) is None
-            )  # The operands of a comparison say more.
+            # The operands of a comparison say more than its result, and so do those of a long expression.
+            is_part &= len(written) <= _LONGEST_OPERAND and _SIGNS.search(without_quoted(written)) is None
             if is_part and display.is_data(state, value) and (is_named or self._varies(state, value)):
                 taken.append(part)
                 found[written] = value

@@ -7,8 +7,10 @@ Nothing in `data` may be edited or saved again: each state holds the hash of its
 
 import json
 import runpy
+import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -84,3 +86,20 @@ def test_the_command_replays_a_state_of_each_language():
     assert [(one["state"], one["status"]) for one in printed["results"]] == [(name, "same") for name in names]
     for one in printed["results"]:
         assert released_keys(one["path"], one["state"]) == RELEASED[one["state"]]
+
+
+@pytest.mark.parametrize("folder", sorted({name.partition("/")[0] for name in RELEASED} - {"spec"}))
+def test_a_comment_in_the_program_changes_no_replay(tmp_path, folder):
+    """Only the conditions of an edited program are compared with the saved ones."""
+    copy = shutil.copytree(DATA / folder, tmp_path / folder)
+    for file in copy.iterdir():
+        if sign := {".py": "#", ".oox": "//", ".sol": "//"}.get(file.suffix):
+            file.write_text(f"{sign} A new comment.\n{file.read_text()}")
+    changed = {}
+    for file in sorted(copy.glob("*.state.json")):
+        if f"{folder}/{file.name}" != ONLY_ON_PYTHON_3_11 or sys.version_info[:2] == (3, 11):
+            saved = state_file.load(file)
+            with closing(state_file.load_program(saved)) as program:
+                result = replay(program, saved)
+            changed |= {file.name: result.detail} if result.status != "same" else {}
+    assert changed == {}

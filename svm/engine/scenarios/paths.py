@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _GUIDING_SHARE = 0.7
 _SECONDS_TO_LIST = 1.5
+_MOST_WORDED = 50  # Wording a path takes several times as long as finding it.
 
 
 @frozen(kw_only=True)
@@ -74,7 +75,9 @@ class Paths:
         program, solver, outcome = self.engine.program, self.engine.solver, outcome_of(state)
         assert outcome is not None
         confirm = self.confirm_all or outcome.ending in ("failed", "cut") or bool(state.marks)
-        report = with_decisions(program, state, model, report_path(program, state, model, confirm))
+        report = report_path(program, state, model, confirm)
+        if report.outcome == "failed" or len(self.reports) < _MOST_WORDED:
+            report = with_decisions(program, state, model, report)
         self.reports.append(report)
         if self.save:
             from svm.engine.capture import capture

@@ -13,7 +13,7 @@ async def test_polling_stepping_and_breakpoints():
         assert "1  count < 0" in user.state and "2  not (count < 0)" in user.state
         await user.press("2")
         assert "off = rebate(count)" in user.current_line
-        assert user.row("constraints", "count") == "• count < 0 → false count = 0 line 17"
+        assert user.row("constraints", "count") == "• count < 0 → false with count = 0 line 17"
         assert "┃" in user.row("source", "if count < 0")
 
         await user.press("s")

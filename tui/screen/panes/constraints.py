@@ -55,7 +55,10 @@ class ConstraintsPane(Pane):
         text: Line
         example: Line = ()
         if isinstance(row, DecisionRow):
-            text, example = self._words(row), [(row.example, "muted" if row.implied else "value")]
+            text = self._words(row)
+            example = [("with ", "muted"), (row.example, "muted" if row.implied else "value")] * bool(
+                row.example
+            )
         else:
             text, origin = code(row.text, self._lexer), "assumed" if row.origin == "user" else row.origin
             if not where or (row.origin != "branch" and not is_narrow):

@@ -50,7 +50,7 @@ class SummaryPane(Pane):
             paragraphs.append([("? guessed: ", "warning"), (guesses, "muted")])
         self._remarks = [
             "guessed types" if view.guessed_types else "",
-            "approximate" if view.marks else "",
+            "approximate" if view.marks and not view.confirmed else "",
             _VERDICTS[view.confirmed],
         ]
         self.repaint()

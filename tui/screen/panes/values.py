@@ -12,13 +12,7 @@ from tui.screen.style.syntax import code
 _ROOM_FOR_COLUMNS = 76
 _MAX_INDENT = 6
 _RESTING_LINES = 2
-_TAG_ROLES = {
-    "lazy": "special",
-    "null": "muted",
-    "maybe null": "warning",
-    "global": "muted",
-    "outside": "special",
-}
+_TAG_ROLES = {"lazy": "special", "null": "muted", "maybe null": "warning", "global": "muted"}
 _GAP: Piece = ("  ", "")
 
 
@@ -47,7 +41,9 @@ class ValuesPane(Pane):
         self._rows, self._lexer = rows, lexer
         self._name_width = max((width_of(self._label(index)) for index in range(len(rows))), default=0)
         values = (
-            width_of(joined([[(row.value, "")], _notes(row)], _GAP)) for row in rows if not row.expandable
+            width_of(joined([[(_reworded(row).ljust(8), "")], _notes(row)], _GAP))
+            for row in rows
+            if not row.expandable
         )
         self._value_width = max([len("value"), *values])
         self._example_width = max((len(row.example) for row in rows if not row.expandable), default=0)
@@ -96,12 +92,13 @@ class ValuesPane(Pane):
 
     def entry(self, index: int, width: int) -> list[Line]:
         row, label = self._rows[index], self._label(index)
-        value = [(row.value, "bad")] if "error" in row.tags else code(row.value, self._lexer)
+        value = [(row.value, "bad")] if "error" in row.tags else code(_reworded(row), self._lexer)
         example = [(row.example, "value")] if row.example and row.example != row.value else []
         in_full = self.active and index == self.cursor
         limit = self.rows if in_full else _RESTING_LINES
         notes = _notes(row)
         if width >= _ROOM_FOR_COLUMNS and not row.expandable:
+            value = [("an input", "muted")] if row.value == row.name else value
             cells = [label, joined([value, notes], _GAP), example, _range(row)]
             return _table_row(cells, self._columns(width), limit)
         name = (
@@ -145,6 +142,10 @@ def _condensed(row: ValueRow, value: Line, example: Line, notes: Line, room: int
     else:
         lines = [spread(value, example, room) if value else example, _range(row)]
     return [line for line in lines if plain(line).strip()] or [()]
+
+
+def _reworded(row: ValueRow) -> str:
+    return "not used yet" if row.value == f"{row.name} (lazy)" else row.value
 
 
 def _notes(row: ValueRow) -> Line:
