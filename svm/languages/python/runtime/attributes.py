@@ -11,8 +11,6 @@ from types import (
     ClassMethodDescriptorType,
     FunctionType,
     GeneratorType,
-    GetSetDescriptorType,
-    MemberDescriptorType,
     ModuleType,
     WrapperDescriptorType,
 )
@@ -20,14 +18,12 @@ from typing import Any, NoReturn
 
 from svm.languages.python.runtime import exception_fields, generators
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
-from svm.languages.python.runtime.dict_likes import DictLike
-from svm.languages.python.runtime.outside_reads import OUTSIDE_HOLDERS, note_attribute
+from svm.languages.python.runtime.own_attributes import STORED, Attributes, own_attribute, store
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     find_model,
     interpreted,
     lazy_primitive,
-    primitive,
 )
 from svm.languages.python.runtime.routines import Bound, Closure
 from svm.languages.python.values.base import (
@@ -37,11 +33,10 @@ from svm.languages.python.values.base import (
     fields_of,
     force,
     is_a,
-    set_fields,
     type_of,
 )
 from svm.languages.python.values.exceptions import host_call, throw, type_name
-from svm.languages.python.values.host_attributes import host_dict, lookup, members_of, write, writes_to
+from svm.languages.python.values.host_attributes import lookup, members_of, writes_to
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Lazy
 from svm.machine.svm import SVM
@@ -49,7 +44,6 @@ from svm.terms.references import Ref
 from svm.terms.term import Term, Value
 
 _TUPLE_FIELD = type(vars(collections.namedtuple("Pair", "first"))["first"])
-STORED = (MemberDescriptorType, GetSetDescriptorType)
 _ENUM_FIELDS = {id(vars(enum.Enum)[name]): f"_{name}_" for name in ("name", "value")}
 _SHADOWABLE = frozenset({*UNBOUND, *SCALARS, type(MISSING)})
 """Classes of class attributes that an instance's own attribute takes precedence over."""
@@ -158,18 +152,6 @@ def get_plainly(svm: SVM, value: Value, name: str) -> ValueOrCall:
     elif (own := own_attribute(svm, value, name)) is not MISSING:
         return force(svm, own) if svm.program.options.lazy == "fork" else own
     return _absent(svm, value, name) if found is MISSING else _bind(svm, found, value, cls)
-
-
-def own_attribute(svm: SVM, value: Value, name: str) -> Value:
-    """An attribute that the object itself holds, else `MISSING`."""
-    if type(value) is Ref:
-        return fields_of(svm.memory, value).get(name, MISSING)
-    writes = writes_to(svm, value)
-    if name in writes:
-        return writes[name]
-    if type(value) in OUTSIDE_HOLDERS:
-        note_attribute(svm, value, name)
-    return MISSING if issubclass(type(value), Symbolic) else host_dict(value).get(name, MISSING)
 
 
 def _absent(svm: SVM, value: Value, name: str) -> ValueOrCall:
@@ -399,46 +381,6 @@ def _check_takes_attributes(svm: SVM, target: Value, name: str) -> None:
         _no_attribute(svm, target, name)
 
 
-def store(svm: SVM, target: Value, name: str, value: Value) -> None:
-    """Write an object's own attribute, whatever its class says; `MISSING` removes it."""
-    if type(target) is not Ref:
-        write(svm, target, name, value)
-        return
-    fields = {**fields_of(svm.memory, target), name: value}
-    if value is MISSING:
-        del fields[name]
-    set_fields(svm, target, fields)
-
-
-def own_names(svm: SVM, owner: Value) -> list[str]:
-    if type(owner) is Ref:
-        return [name for name in fields_of(svm.memory, owner) if name[:1] != "<"]
-    if isinstance(owner, Symbolic):
-        return list(writes_to(svm, owner))
-    held = vars(owner) if isinstance(owner, type) else host_dict(owner)
-    return list({**held, **writes_to(svm, owner)})
-
-
-def _dict_entry(svm: SVM, owner: Value, name: Value) -> Value:
-    """What `owner.__dict__` holds under the name, else `MISSING`."""
-    owner, name = force(svm, owner), force(svm, name)
-    if type(name) is not str:
-        svm.hand_over("a key of __dict__ is no concrete string")
-    check_not_reserved(svm, name)
-    return MISSING if _is_stored_apart(svm, owner, name) else own_attribute(svm, owner, name)
-
-
-def _is_stored_apart(svm: SVM, owner: Value, name: str) -> bool:
-    """Whether the name is a slot's, or the like. The VM keeps those among the entries of `__dict__`."""
-    return type(lookup(svm, type_of(owner), name)) in STORED
-
-
-def check_not_reserved(svm: SVM, name: str) -> None:
-    """Models keep their own data in fields whose names start with `<`."""
-    if name.startswith("<"):
-        svm.hand_over("an attribute whose name starts with '<' is not modelled")
-
-
 # Primitives
 
 
@@ -448,23 +390,6 @@ _get_first = lazy_primitive(_get)
 @lazy_primitive
 def _fall_back(svm: SVM, value: Value, name: str) -> ValueOrCall:
     return call_method(svm, lookup(svm, type_of(value), "__getattr__"), value, (name,))
-
-
-@primitive
-def _present_names(svm: SVM, owner: Value) -> tuple[str, ...]:
-    return tuple(name for name in own_names(svm, owner) if _dict_entry(svm, owner, name) is not MISSING)
-
-
-_read_own = lazy_primitive(_dict_entry)
-
-
-@lazy_primitive
-def write_own(svm: SVM, owner: Value, name: Value, value: Value) -> None:
-    _dict_entry(svm, owner, name)
-    owner, name = force(svm, owner), force(svm, name)
-    if _is_stored_apart(svm, owner, name):
-        svm.hand_over(f"a key of __dict__ that is also the slot {name!r} is not modelled")
-    store(svm, owner, name, value)
 
 
 # Interpreted code
@@ -483,26 +408,3 @@ def _with_fallback(value: Any, name: str) -> Any:
 def _replace_attributes(owner: Any, attributes: dict[str, Any]) -> None:
     vars(owner).clear()
     vars(owner).update(attributes)
-
-
-@interpreted
-class Attributes(DictLike):
-    """What `__dict__` gives: a live view of the object's own attributes."""
-
-    def __init__(self, owner: Any) -> None:
-        self._viewed = owner
-
-    def _names(self) -> tuple[str, ...]:
-        names: tuple[str, ...] = _present_names(self._viewed)
-        return names
-
-    def get(self, name: str, default: Any = None, /) -> Any:
-        value = _read_own(self._viewed, name)
-        return default if value is MISSING else value
-
-    def __setitem__(self, name: str, value: Any, /) -> None:
-        write_own(self._viewed, name, value)
-
-    def __delitem__(self, name: str, /) -> None:
-        self[name]
-        write_own(self._viewed, name, MISSING)

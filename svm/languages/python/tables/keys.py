@@ -7,7 +7,8 @@ import enum
 import operator
 from typing import Any
 
-from svm.languages.python.runtime import attributes, calls, protocols
+from svm.languages.python.runtime import calls, protocols
+from svm.languages.python.runtime.own_attributes import own_attribute
 from svm.languages.python.runtime.registry import interpreted, lazy_primitive
 from svm.languages.python.runtime.routines import Closure
 from svm.languages.python.values import nans
@@ -71,7 +72,7 @@ def hashable(svm: SVM, key: Value) -> Value:
         return key if all(map(operator.is_, items, tuple.__iter__(key))) else tuple.__new__(cls, items)
     parts = _hashed_fields(svm, key)
     if parts is None and hasattr(cls, "__attrs_attrs__") and cls.__hash__ is not object.__hash__:
-        parts = tuple(attributes.own_attribute(svm, key, one.name) for one in cls.__attrs_attrs__ if one.eq)
+        parts = tuple(own_attribute(svm, key, one.name) for one in cls.__attrs_attrs__ if one.eq)
     for part in parts or ():
         hashable(svm, part)
     return key
@@ -87,7 +88,7 @@ def _hashed_fields(svm: SVM, key: Value) -> tuple[Value, ...] | None:
     compared = [field.name for field in _fields_behind(cls, "__eq__") if field.compare]
     if cls.__eq__ is not object.__eq__ and not (_is_generated(cls.__eq__) and set(names) <= set(compared)):
         svm.mark(_OWN_HASH)
-    return tuple(attributes.own_attribute(svm, key, name) for name in names)
+    return tuple(own_attribute(svm, key, name) for name in names)
 
 
 def _fields_behind(cls: type, method: str) -> tuple[dataclasses.Field[Any], ...]:
@@ -117,7 +118,7 @@ def _compared_fields(svm: SVM, key: Value) -> tuple[Value, ...] | None:
     ):
         return None
     names = [field.name for field in _fields_behind(cls, "__eq__") if field.compare]
-    values = tuple(attributes.own_attribute(svm, key, name) for name in names)
+    values = tuple(own_attribute(svm, key, name) for name in names)
     return None if any(value is MISSING for value in values) else values
 
 

@@ -6,8 +6,8 @@ import functools
 from types import SimpleNamespace
 from typing import Any
 
-from svm.languages.python.runtime.attributes import Attributes, check_not_reserved, write_own
 from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.own_attributes import Attributes, check_not_reserved, write_own
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, methods, model
 from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM

@@ -12,8 +12,8 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from svm.languages.python.runtime import attributes, calls, generators, protocols
-from svm.languages.python.runtime.attributes import Attributes, own_names
 from svm.languages.python.runtime.calls import Pending, call
+from svm.languages.python.runtime.own_attributes import Attributes, check_not_reserved, own_names
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -256,7 +256,7 @@ def _name(svm: SVM, name: Value) -> str:
     if not is_a(name, str):
         throw(svm, TypeError, f"attribute name must be string, not {type_name(name)!r}")
     settled: str = text.settle(svm, name, "an attribute's name was fixed to one value")
-    attributes.check_not_reserved(svm, settled)
+    check_not_reserved(svm, settled)
     return settled
 
 

@@ -10,8 +10,8 @@ from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 from svm.languages.python.host.graph import is_native
-from svm.languages.python.runtime.attributes import Attributes, own_names
 from svm.languages.python.runtime.calls import give_up
+from svm.languages.python.runtime.own_attributes import Attributes, own_names
 from svm.languages.python.runtime.protocols import has_special
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, primitive
 from svm.languages.python.values.base import MISSING, SCALARS, fields_of, set_field, type_of

@@ -14,9 +14,9 @@ from types import NoneType
 from typing import Any
 
 from svm.languages.python.host.isolation import is_standard_stream
-from svm.languages.python.runtime.attributes import own_attribute
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.foreign import sample
+from svm.languages.python.runtime.own_attributes import own_attribute
 from svm.languages.python.runtime.protocols import index
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, model
 from svm.languages.python.sequences.lists import fixed_items
