@@ -531,3 +531,61 @@ def safe_annotations(n: int):
 def safe_sets(a: int, b: int):
     assert sum({a, b}) in (a, a + b) and min({a, b}) <= a and sorted({"b", "a"}) == ["a", "b"]
     assert {a, b} & {a}
+
+
+class _Tagged(abc.ABC):
+    @classmethod
+    def __subclasshook__(cls, other):
+        return hasattr(other, "tag") or NotImplemented
+
+
+class _NoInstances(type):
+    def __instancecheck__(cls, value):
+        return False
+
+
+class _Denied(metaclass=_NoInstances):
+    pass
+
+
+class _EqualText(str):
+    def __eq__(self, other):
+        return True
+
+
+def bug_hook_sees_a_write(n: int):  # fails on (0)
+    class Local:
+        pass
+
+    Local.tag = n
+    assert not isinstance(Local(), _Tagged)
+
+
+def bug_deque_is_no_mapping(n: int):  # fails on (0)
+    return "abc" % collections.deque([n])
+
+
+def bug_union_as_a_class_pattern(n: int):  # fails on (0)
+    number = int | float
+    match n:
+        case number():
+            pass
+
+
+def same_classes_of_things(n: int):
+    method, key = [n].append, functools.cmp_to_key(min)(n)
+    of_method = isinstance(method, types.MethodType), hasattr(method, "__func__"), type(method).__name__
+    return of_method, hasattr(key, "__dict__"), isinstance(_Denied(), _Denied), _EqualText() in range(n + 1)
+
+
+def same_tuple_in_itself(n: int):
+    outer = ([n],)
+    outer[0].append(outer)
+    return repr(outer)
+
+
+def same_deque_reversed_under_an_iterator(n: int):
+    items = collections.deque([n, 1])
+    iterator = iter(items)
+    items.reverse()
+    return next(iterator)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,7 +14,8 @@ from svm.languages.python.lowering.expressions import Expressions
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, primitive
-from svm.languages.python.values.base import MISSING, force, type_of
+from svm.languages.python.values.base import MISSING, force, is_a, type_of
+from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import lookup
 from svm.machine.svm import SVM
 from svm.terms.term import Value
@@ -73,7 +75,7 @@ class Patterns(Expressions):
         parts = list(pattern.patterns)
         if isinstance(pattern, ast.MatchClass):
             cls = self.value(pattern.cls)
-            self.unless(self.truth(self.call(isinstance, subject, cls)), otherwise)
+            self.unless(self.truth(self.run(_is_instance, subject, cls)), otherwise)
             wanted = self.constant(len(parts)), self.constant(tuple(pattern.kwd_attrs))
             values = [
                 present(self.call(_attribute, subject, cls, *wanted, self.constant(at)))
@@ -132,6 +134,17 @@ class Patterns(Expressions):
 
 def _is_wildcard(pattern: ast.pattern) -> bool:
     return isinstance(pattern, ast.MatchAs | ast.MatchStar) and pattern.name is None
+
+
+def _is_instance(svm: SVM, subject: Value, cls: Value) -> ValueOrCall:
+    """Unlike `isinstance`, a class pattern takes no union and no tuple."""
+    if not is_a(force(svm, cls), type):
+        throw(
+            svm,
+            TypeError,
+            f"called match pattern must be a {'type' if sys.version_info < (3, 12) else 'class'}",
+        )
+    return call(svm, isinstance, (subject, cls))
 
 
 def _as_unpacked(svm: SVM, subject: Value, size: Value) -> ValueOrCall:

@@ -87,6 +87,8 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
         value = force(svm, value)
         if type(value) is Super:
             return _inherited(svm, value, name)
+        if type(value) is Bound:
+            _check_method_has(svm, value.apparent_class, name)
     if type(value) is Ref:
         if value.type is GeneratorType and generators.is_stand_in(svm, value):
             _check_iterator_has(svm, name)
@@ -121,6 +123,12 @@ def _check_iterator_has(svm: SVM, name: str) -> None:
         throw(svm, AttributeError, f"'iterator' object has no attribute {name!r}")
     if name in _OF_SOME_ITERATORS:
         svm.hand_over(f"{name} of a built-in iterator is not modelled")
+
+
+def _check_method_has(svm: SVM, cls: type, name: str) -> None:
+    """A method that is written in C has no `__func__`, and does not pass other names on to it."""
+    if cls is not Bound.type and name not in dir(cls):
+        throw(svm, AttributeError, f"{cls.__name__!r} object has no attribute {name!r}")
 
 
 def _check_dict_has(svm: SVM, name: str) -> None:

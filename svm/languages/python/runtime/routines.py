@@ -6,6 +6,7 @@ import ast
 import functools
 import inspect
 import os
+import types
 from collections.abc import Callable, Sequence
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType, MethodType
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
@@ -137,10 +138,20 @@ class Bound(Symbolic):
         self.function = function
         self.receiver = receiver
 
+    @property
+    def apparent_class(self) -> Any:
+        """The class that the program sees, which for a method written in C is not `MethodType`."""
+        return _BOUND_IN_C.get(type(self.function), MethodType)
+
     def describe(self, view: View, cls: Any) -> str:
         return f"{view.describe(self.receiver)}.{getattr(self.function, '__name__', '<method>')}"
 
 
+_BOUND_IN_C: dict[type, type] = {
+    types.MethodDescriptorType: types.BuiltinMethodType,
+    types.ClassMethodDescriptorType: types.BuiltinMethodType,
+    types.WrapperDescriptorType: types.MethodWrapperType,
+}
 _SUSPENDABLE = {
     inspect.CO_GENERATOR: GeneratorType,
     inspect.CO_COROUTINE: CoroutineType,

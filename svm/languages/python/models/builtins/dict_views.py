@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
+from svm.languages.python.models.builtins.operands import takes_keys
 from svm.languages.python.models.builtins.sets import note_common_members
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
@@ -203,7 +204,7 @@ for _name, _operation in {
 
 @model(MappingProxyType)
 def _proxy(svm: SVM, mapping: Value) -> Value:
-    if is_a(mapping, (list, tuple)) or not hasattr(type_of(mapping), "__getitem__"):
+    if is_a(mapping, (list, tuple)) or not takes_keys(svm, mapping):
         throw(svm, TypeError, f"mappingproxy() argument must be a mapping, not {type_name(mapping)}")
     return _Window(MappingProxyType, mapping)
 

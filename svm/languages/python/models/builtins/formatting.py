@@ -33,7 +33,7 @@ from svm.terms.term import BOOL, FLOAT, Term, Value
 _MAX_DEPTH = 4
 _FLOAT_STYLES = "eEfFgG%"
 _SIMPLE = (int, bool, float, str, bytes, type(None))
-_BEING_PRINTED: Slot[tuple[Ref | None, ...]] = slot("containers being printed", ())
+_BEING_PRINTED: Slot[tuple[Value, ...]] = slot("containers being printed", ())
 
 
 def _snapshot(svm: SVM, value: Value, depth: int = 0) -> Value:
@@ -124,10 +124,20 @@ def _range_repr(value: range) -> str:
 def begin_repr(svm: SVM, container: Value) -> bool:
     """Notes that a container's `repr` is being made. False if it already was, so that it holds itself."""
     active = svm.get(_BEING_PRINTED)
-    if type(container) is Ref and container in active:
+    if any(_is_one(container, other) for other in active):
         return False
-    svm.set(_BEING_PRINTED, (*active, container if type(container) is Ref else None))
+    if type(container) is tuple and any(_have_one_content(container, other) for other in active):
+        svm.mark("whether a tuple holds itself or a copy of itself is not modelled")
+    svm.set(_BEING_PRINTED, (*active, container))
     return True
+
+
+def _is_one(left: Value, right: Value) -> bool:
+    return left is right or (type(left) is Ref and type(right) is Ref and left == right)
+
+
+def _have_one_content(items: tuple[Value, ...], other: Value) -> bool:
+    return type(other) is tuple and len(items) == len(other) and all(map(_is_one, items, other))
 
 
 @primitive
@@ -147,7 +157,12 @@ def _list_repr(items: Any) -> str:
 
 @interpreted_model(methods(tuple, "__repr__"))
 def _tuple_repr(items: Any) -> str:
-    parts = [repr(item) for item in tuple.__getitem__(items, slice(None))]
+    if not begin_repr(items):
+        return "(...)"
+    try:
+        parts = [repr(item) for item in tuple.__getitem__(items, slice(None))]
+    finally:
+        end_repr()
     return "(" + ", ".join(parts) + (",)" if len(parts) == 1 else ")")
 
 

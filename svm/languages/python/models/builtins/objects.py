@@ -28,7 +28,7 @@ from svm.languages.python.runtime.routines import Bound
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import MISSING, as_int, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
-from svm.languages.python.values.host_attributes import lookup
+from svm.languages.python.values.host_attributes import WRITTEN, lookup, writes_to
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
@@ -40,7 +40,9 @@ from svm.terms.term import Value
 _NO_NAME = "…"
 _SOME_ITERATOR: type = type(iter([]))
 _OWN_CLASS = vars(object)["__class__"]
+_NO_HOOK = vars(object)["__subclasshook__"]
 _HOST_CHECKS = ("builtins", "abc", "typing", "typing_extensions", "enum")
+_HOMES_OF_STAND_INS = ("svm.languages.python.adapters.", "svm.languages.python.models.")
 
 
 # Classes
@@ -51,7 +53,21 @@ def _type(svm: SVM, value: Value, /) -> Value:
     cls = _apparent_class(svm, value)
     if cls is _SOME_ITERATOR and not svm.function.hidden:
         svm.mark("the class of a built-in iterator is not modelled")
-    return type_of(value) if svm.function.hidden else cls
+    if not _is_stand_in(type_of(value)):
+        return type_of(value) if svm.function.hidden else cls
+    # Libraries ask for the class to call its methods, so they need ours.
+    if _is_in_own_code(svm):
+        svm.mark("the class of a stand-in is not the real one")
+    return type_of(value)
+
+
+def _is_in_own_code(svm: SVM) -> bool:
+    return not svm.function.hidden and python_of(svm).loaded.owns(svm.span.file)
+
+
+def _is_stand_in(cls: type) -> bool:
+    """Whether the class is ours. It may name the real one as its `__class__`."""
+    return type(cls) is type and str(vars(cls).get("__module__")).startswith(_HOMES_OF_STAND_INS)
 
 
 def _apparent_class(svm: SVM, value: Value) -> Any:
@@ -59,6 +75,10 @@ def _apparent_class(svm: SVM, value: Value) -> Any:
     cls = type_of(value)
     if generators.is_stand_in(svm, value):
         return _SOME_ITERATOR
+    if type(value) is Bound:
+        return value.apparent_class
+    if type(value) is Ref and not svm.function.hidden and _is_stand_in(cls):
+        return vars(cls).get("__class__", cls)
     return dict if cls is Attributes and not svm.function.hidden else cls
 
 
@@ -117,7 +137,7 @@ def _is_or_claims_to_be(value: Any, classes: tuple[type, ...]) -> bool:
 @model(isinstance)
 def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
     cls = _apparent_class(svm, value)
-    if lookup(svm, cls, "__class__") is not _OWN_CLASS:
+    if lookup(svm, cls, "__class__") is not _OWN_CLASS and not _is_stand_in(cls):
         if all(type(option) in (type, abc.ABCMeta) for option in _options(classes)):
             return calls.call(svm, _is_or_claims_to_be, (value, tuple(_options(classes))))
         svm.hand_over(f"isinstance of a {cls.__name__}, which has a __class__ of its own, is not modelled")
@@ -127,11 +147,14 @@ def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
     if cls is _SOME_ITERATOR and any(map(_is_built_in_iterator, options)):
         svm.hand_over("the class of a built-in iterator is not modelled")
     for position, option in enumerate(options):
+        if option is cls:  # CPython does not ask the metaclass then.
+            return True
         _check_is_no_imitation(svm, option)
         if not isinstance(option, type) and type(option).__module__ != "typing":
             throw(svm, TypeError, "isinstance() arg 2 must be a type, a tuple of types, or a union")
         if option is Any:
             throw(svm, TypeError, "typing.Any cannot be used with isinstance()")
+        _note_stale_hooks(svm, cls, option)
         check = lookup(svm, type(option), "__instancecheck__")
         if (
             getattr(option, "_is_protocol", False)
@@ -153,6 +176,19 @@ def _check_is_no_imitation(svm: SVM, cls: Value) -> None:
     known = ("builtins",) if type(cls) is Ref else (*_HOST_CHECKS, "types", "collections.abc")
     if not isinstance(cls, type) and type_of(cls).__module__ not in known:
         svm.hand_over(f"a {type_name(cls)} in the place of a class is not modelled")
+
+
+def _note_stale_hooks(svm: SVM, cls: Value, abstract: Value) -> None:
+    """A `__subclasshook__` runs on the host, where a path's writes do not show."""
+    if not (svm.get(WRITTEN) and isinstance(abstract, abc.ABCMeta) and isinstance(cls, type)):
+        return
+    hook = lookup(svm, abstract, "__subclasshook__")
+    if hook is _NO_HOOK or abstract in cls.__mro__:
+        return
+    # The library's hooks look only at the class, but the program's may read anything.
+    is_library = getattr(hook, "__module__", "").partition(".")[0] in sys.stdlib_module_names
+    if not is_library or any(writes_to(svm, base) for base in cls.__mro__):
+        svm.mark(f"{abstract.__name__}.__subclasshook__ does not see what this path has changed")
 
 
 def _is_built_in_iterator(cls: Any) -> bool:
@@ -197,6 +233,7 @@ def _issubclass(svm: SVM, cls: Value, classes: Value, /) -> Value:
     _check_is_no_imitation(svm, cls)
     for option in _options(classes):
         _check_is_no_imitation(svm, option)
+        _note_stale_hooks(svm, cls, option)
         check = lookup(svm, type(option), "__subclasscheck__")
         if type(check) is FunctionType and check.__module__ not in _HOST_CHECKS:
             svm.hand_over(f"{type(option).__name__}.__subclasscheck__ is not modelled")
@@ -361,7 +398,10 @@ def _method(svm: SVM, function: Value, receiver: Value, /) -> Value:
         throw(svm, TypeError, "first argument must be callable")
     if receiver is None:
         throw(svm, TypeError, "instance must not be None")
-    return Bound(function, receiver)
+    method = Bound(function, receiver)
+    if method.apparent_class is not MethodType and _is_in_own_code(svm):
+        svm.mark("a MethodType of a built-in method was taken to be that method")
+    return method
 
 
 @model(methods(MethodType, "__self__"))
@@ -374,11 +414,14 @@ def _unbound(svm: SVM, method: Any) -> Value:
     return method.function if type(method) is Bound else method.__func__
 
 
+_function_of = primitive(_unbound)
+
+
 @interpreted_model(methods(MethodType, "__eq__"))
 def _same_method(method: Any, other: Any, /) -> Any:
     if type(other) is not MethodType:
         return NotImplemented
-    return method.__func__ is other.__func__ and method.__self__ is other.__self__
+    return _function_of(method) is _function_of(other) and method.__self__ is other.__self__
 
 
 @model(methods((FunctionType, MethodType), "__call__"), forced=0)

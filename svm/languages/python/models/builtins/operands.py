@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
+from collections import deque
 
 from svm.languages.python.runtime.protocols import index
 from svm.languages.python.runtime.registry import primitive
-from svm.languages.python.values.base import type_of
+from svm.languages.python.values.base import MISSING, type_of
 from svm.languages.python.values.exceptions import throw, type_name
 from svm.languages.python.values.host_attributes import lookup
 from svm.machine.svm import SVM
@@ -28,6 +29,12 @@ def leave_if_overridden(svm: SVM, value: Value, base: type, *names: str) -> None
 
 
 check_inherits = primitive(leave_if_overridden)
+
+
+def takes_keys(svm: SVM, value: Value) -> bool:
+    """What `PyMapping_Check` says. A deque's `__getitem__` fills only the slot of sequences."""
+    getter = lookup(svm, type_of(value), "__getitem__")
+    return getter is not MISSING and getter is not deque.__getitem__
 
 
 def machine_int(svm: SVM, value: Value) -> Value:

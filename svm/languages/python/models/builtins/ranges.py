@@ -117,7 +117,7 @@ def _as_member(item: Value) -> Value:
 @model(methods(range, "__contains__"), pure=True)
 def _contains(svm: SVM, value: Value, item: Value) -> ValueOrCall:
     number = _as_member(item)
-    if number is None and (item is None or is_a(item, (str, bytes, tuple))):
+    if item is None or type_of(item) in (str, bytes, tuple):
         return False
     return call(svm, _is_among, (value, item)) if number is None else _holds(as_range(value), number)
 

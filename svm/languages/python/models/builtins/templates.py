@@ -7,7 +7,7 @@ import operator
 import re
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import leave_if_overridden, to_machine_int
+from svm.languages.python.models.builtins.operands import leave_if_overridden, takes_keys, to_machine_int
 from svm.languages.python.numbers import operations
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.sequences.seq import Seq
@@ -147,6 +147,13 @@ def _next_field(pending: list[Any], binary: bool, flags: str, width: Any, precis
     return _percent_field(value, flags, width, precision, "a" if binary and style == "r" else style)
 
 
+@primitive
+def _is_mapping(svm: SVM, values: Value, binary: bool) -> bool:
+    return takes_keys(svm, values) and not is_a(
+        values, (tuple, str, bytes, bytearray) if binary else (tuple, str)
+    )
+
+
 @interpreted_model(methods((str, bytes), "__mod__"))
 def _percent(template: Any, values: Any, /) -> Any:
     result = _at_once(template, values)
@@ -155,9 +162,7 @@ def _percent(template: Any, values: Any, /) -> Any:
     binary = isinstance(template, bytes)
     fields, ending = _percent_fields(template)
     pending = list(tuple.__iter__(values)) if isinstance(values, tuple) else [values]
-    is_mapping = hasattr(type(values), "__getitem__") and not isinstance(
-        values, (tuple, bytes if binary else str)
-    )
+    is_mapping = _is_mapping(values, binary)
     parts = []
     for before, key, flags, width, precision, style in fields:
         parts.append(before)

@@ -217,7 +217,7 @@ _interpreted_method("__bool__")(lambda self: len(_items(self)) > 0)
 _interpreted_method("__contains__")(lambda self, item: _search(self, list.__contains__, item))
 _interpreted_method("count")(lambda self, item, /: _search(self, list.count, item))
 _interpreted_method("index")(lambda self, *args: _search(self, list.index, *args))
-_interpreted_method("reverse")(lambda self: _changed(self).reverse())
+_interpreted_method("reverse")(lambda self: _items(self).reverse())
 _interpreted_method("__iter__")(lambda self: _watched(self, _items(self), _changes(self)))
 _interpreted_method("__reversed__")(lambda self: _backward(self, len(_items(self)), _changes(self)))
 

@@ -36,6 +36,7 @@ interpreted_model(functools.reduce)(_twin["reduce"])
 class _Ordered:
     """What `cmp_to_key` gives, with no object yet, and what calling that gives."""
 
+    __slots__ = ("__compare", "__is_bare", "obj")
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, compare: Callable[[Any, Any], Any], obj: Any, is_bare: bool) -> None:
