@@ -14,9 +14,11 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from svm.languages.python.adapters.hypothesis.controls import REFUSED, REJECTED, check_accepted
 from svm.languages.python.adapters.hypothesis.reading import (
     ENCODABLE,
     Plan,
+    is_refused,
     letters_of,
     plan_of,
     samples_of,
@@ -59,7 +61,12 @@ def plain_shape(types: Types, strategy: Any) -> Shape | None:
         case "integers", {"min_value": None, "max_value": None}:
             return types.shape(int, {})
         case "integers", {"min_value": int() | None as lowest, "max_value": int() | None as highest}:
-            return types.once(("between", lowest, highest), lambda: Between(lowest, highest))
+            is_empty = lowest is not None and highest is not None and highest < lowest
+            return (
+                None
+                if is_empty
+                else types.once(("between", lowest, highest), lambda: Between(lowest, highest))
+            )
         case "booleans", _:
             return types.shape(bool, {})
         case "none", _:
@@ -112,6 +119,8 @@ def _step(svm: SVM, strategy: Value) -> tuple[Any, tuple[Value, ...], tuple[tupl
         return _fresh, (shape,), ()
     plan = plan_of(types.loaded.world, strategy)
     if plan is not None and _is_understood(types, plan):
+        if is_refused(types.loaded.world, plan):
+            svm.cut(REFUSED, "input")
         if not _is_its_first_input(types, plan):
             svm.set(NEXT_NAME, None)
         return DRAWERS[plan.name], plan.args, plan.kwargs
@@ -211,20 +220,20 @@ def draw(strategy: Any, label: object = None) -> Any:
 
 
 @interpreted
-def assume(condition: object) -> bool:
+def _keep_if(condition: object) -> None:
     if not condition:
-        reject()
-    return True
+        _discard()
 
 
 @interpreted
-def reject() -> NoReturn:
-    drop("the test rejects these inputs")
+def _discard() -> NoReturn:
+    drop(REJECTED)
     raise AssertionError
 
 
 @interpreted
 def _within(value: Any, lowest: Any, highest: Any) -> Any:
+    check_accepted(lowest is None or highest is None or lowest <= highest)
     if lowest is not None:
         _require(lowest <= value)
     if highest is not None:
@@ -234,8 +243,15 @@ def _within(value: Any, lowest: Any, highest: Any) -> Any:
 
 @interpreted
 def _sized(value: Any, min_size: int, max_size: int | None) -> Any:
+    check_accepted(min_size >= 0)
     _within(len(value), min_size, max_size)
     return value
+
+
+@interpreted
+def _size(min_size: int, max_size: int | None) -> Any:
+    check_accepted(min_size >= 0)
+    return integers(min_size, max_size)
 
 
 # Numbers and dates
@@ -263,13 +279,15 @@ def floats(
     exclude_min: bool = False,
     exclude_max: bool = False,
 ) -> Any:
+    check_accepted(min_value == min_value and max_value == max_value)
+    check_accepted(not (exclude_min or exclude_max) or min_value != max_value)
     value = _within(_fresh(float), min_value, max_value)
     if allow_nan is False:
         _require(value == value)
     if allow_infinity is False:
         _require(abs(value) != math.inf)
     if allow_subnormal is False:
-        assume(not 0 < abs(value) < sys.float_info.min)
+        _keep_if(not 0 < abs(value) < sys.float_info.min)
     # Hypothesis puts -0.0 below 0.0.
     for bound, is_excluded, sign in ((min_value, exclude_min, 1.0), (max_value, exclude_max, -1.0)):
         if is_excluded:
@@ -282,7 +300,7 @@ def floats(
 @_drawer
 def dates(min_value: Any = None, max_value: Any = None) -> Any:
     value = _fresh(datetime.date)
-    assume(type(value) is datetime.date)
+    _keep_if(type(value) is datetime.date)
     return _within(value, min_value, max_value)
 
 
@@ -291,7 +309,7 @@ def datetimes(
     min_value: Any = None, max_value: Any = None, *, timezones: Any = None, allow_imaginary: bool = True
 ) -> Any:
     value = _fresh(datetime.datetime)
-    assume(value.tzinfo is None)
+    _keep_if(value.tzinfo is None)
     return _within(value, min_value, max_value)
 
 
@@ -308,8 +326,8 @@ def text_(alphabet: Any = None, *, min_size: int = 0, max_size: int | None = Non
     letters = _letters(alphabet)
     if letters is None:
         is_listed = isinstance(alphabet, (str, list, tuple, set, frozenset))
-        letter = sampled_from if is_listed else draw
-        return "".join([letter(alphabet) for _ in range(integers(min_size, max_size))])
+        letter, source = (sampled_from, list(alphabet)) if is_listed else (draw, alphabet)
+        return "".join([letter(source) for _ in range(_size(min_size, max_size))])
     value = _sized(_fresh(str), min_size, max_size)
     _keep_to(value, letters)
     return value
@@ -329,7 +347,7 @@ def binary(*, min_size: int = 0, max_size: int | None = None) -> Any:
 def from_regex(regex: Any, *, fullmatch: bool = False, alphabet: Any = None) -> Any:
     pattern = re.compile(regex)
     value = text_(alphabet) if isinstance(pattern.pattern, str) else binary()
-    assume(pattern.fullmatch(value) if fullmatch else pattern.search(value))
+    _keep_if(pattern.fullmatch(value) if fullmatch else pattern.search(value))
     return value
 
 
@@ -343,7 +361,7 @@ def none() -> None:
 
 @_drawer
 def nothing() -> NoReturn:
-    reject()
+    _discard()
 
 
 @_drawer
@@ -353,6 +371,7 @@ def just(value: Any) -> Any:
 
 @_drawer
 def sampled_from(elements: Any) -> Any:
+    check_accepted(not isinstance(elements, (set, frozenset)))
     options = elements if isinstance(elements, (list, tuple, range, str)) else list(elements)
     return options[integers(0, len(options) - 1)]
 
@@ -361,11 +380,11 @@ def sampled_from(elements: Any) -> Any:
 def one_of(*options: Any) -> Any:
     if len(options) == 1 and isinstance(options[0], (list, tuple)) and type(options[0]) is not Plan:
         options = tuple(options[0])
-    chosen = integers(0, len(options) - 1) if len(options) != 1 else 0
+    chosen = integers(0, len(options) - 1) if len(options) > 1 else 0
     for at in range(len(options)):
         if chosen == at:
             return draw(options[at])
-    reject()
+    _discard()
 
 
 # Collections
@@ -387,14 +406,14 @@ def lists(
 ) -> Any:
     item = _item_shape(elements)
     if item is None:
-        items = [draw(elements) for _ in range(integers(min_size, max_size))]
+        items = [draw(elements) for _ in range(_size(min_size, max_size))]
     else:
         items = _sized(_list_of(item), min_size, max_size)
     keys = unique_by if isinstance(unique_by, tuple) else () if unique_by is None else (unique_by,)
     for key in (lambda each: each,) if unique else keys:
         seen: list[Any] = []
         for each in items:
-            assume(key(each) not in seen)
+            _keep_if(key(each) not in seen)
             seen.append(key(each))
     return items
 
@@ -444,7 +463,7 @@ def map_(strategy: Any, pack: Callable[[Any], Any]) -> Any:
 def filter_(strategy: Any, *conditions: Callable[[Any], object]) -> Any:
     value = draw(strategy)
     for condition in conditions:
-        assume(condition(value))
+        _keep_if(condition(value))
     return value
 
 

@@ -7,6 +7,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from svm.languages.python.adapters.hypothesis.controls import REJECTED
 from svm.languages.python.adapters.hypothesis.drawing import BUILT, NEXT_NAME, draw, plain_shape
 from svm.languages.python.adapters.hypothesis.reading import plan_of, samples_of
 from svm.languages.python.host.graph import Named
@@ -108,6 +109,8 @@ def _name_next_draw(svm: SVM, lazy: Lazy) -> None:
 
 @lazy_primitive
 def _give_up(svm: SVM, kind: str) -> None:
+    if kind == "UnsatisfiedAssumption":
+        svm.drop(REJECTED)
     svm.cut(f"drawing from a strategy may raise {kind}", "input")
 
 

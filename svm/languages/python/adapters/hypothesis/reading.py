@@ -24,6 +24,7 @@ _SAMPLES, _SECONDS_TO_SAMPLE = 30, 3.0
 _HOME = "hypothesis.strategies"
 _INFERRING = ("from_type", "builds", "deferred")
 """What these stand for is found by letting Hypothesis work them out."""
+_QUICK_TO_VALIDATE = ("integers", "floats", "dates", "datetimes", "timedeltas")
 
 
 class Plan(NamedTuple):
@@ -129,6 +130,18 @@ def is_known(value: Any) -> bool:
         held = {name.rpartition("__")[2]: part for name, part in vars(value).items()}
         return type(held["function"]) is not Plan and is_known((*held["args"], *held["kwargs"].values()))
     return not isinstance(value, Term | Ref | Symbolic)
+
+
+def is_refused(world: World, plan: Plan) -> bool:
+    """Whether Hypothesis itself refuses these bounds and flags. It is asked only about known ones."""
+    if plan.name not in _QUICK_TO_VALIDATE or not is_known(plan):
+        return False
+    try:
+        with world.active():
+            getattr(world.import_module(_HOME), plan.name)(*plan.args, **dict(plan.kwargs)).validate()
+    except Exception:
+        return True
+    return False
 
 
 def letters_of(world: World, alphabet: Any) -> RangeSet | None:

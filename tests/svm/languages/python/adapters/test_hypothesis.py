@@ -94,6 +94,18 @@ class TestX:
 @given(n=st.integers())
 def test_bug_raise(n):
     if n == 5151: raise ValueError(n)
+@given(st.lists(st.integers(), max_size=1), st.data())
+def test_unknown_empty_range(xs, data): xs[data.draw(st.integers(0, len(xs) - 1))]
+@given(st.floats(0, 1, allow_nan=True))
+def test_unknown_invalid(x): pass
+@given(st.floats())
+def test_unknown_target(x): target(x)
+@given(st.integers())
+def test_unknown_returns(n): return n + 1 > n
+@given(st.integers())
+def test_bug_caught_assume(n):
+    try: assume(n > 0)
+    except Exception: assert n != -4242
 """
 VERDICTS = {"bug": "failed", "safe": "verified", "unknown": "unknown"}
 
