@@ -7,6 +7,8 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+from attrs import evolve
+
 from svm.ir.source import Span
 from svm.languages.python.contracts.conditions import (
     ARGS,
@@ -18,6 +20,7 @@ from svm.languages.python.contracts.conditions import (
     Parameters,
     Raises,
     Values,
+    message_about,
     quoted,
 )
 from svm.languages.python.host.adapting import Adapter
@@ -25,6 +28,7 @@ from svm.languages.python.host.module_table import World
 from svm.languages.python.target.callee import Callee
 
 _INVARIANTS = "deal._runtime._invariant"
+_ASSUMED_OF_HAS = "under deal.has, no request, log or warning breaks the contract; only printing is checked"
 Test = Callable[[Values], object]
 
 
@@ -35,7 +39,8 @@ def _contract(wrapper: FunctionType, world: World) -> Contract | None:
     stated = vars(wrapper).get("__deal_contract")
     if stated is None or stated.wrapped is not wrapper or not wrapper.__globals__["state"].debug:
         return None
-    wrapper.__globals__["state"].color = False  # Its messages would hold terminal controls.
+    state = wrapper.__globals__["state"]
+    state.color = False  # Its messages would hold terminal controls.
     parameters = Parameters.of(stated.func)
     names = tuple(parameters.names)
 
@@ -51,9 +56,23 @@ def _contract(wrapper: FunctionType, world: World) -> Contract | None:
     def read(validator: Any, spread: Callable[[Any], Test]) -> Condition:
         return _condition(validator, spread, lambda values: _named(values, names), world)
 
+    def alone(validator: Any, spread: Callable[[Any], Test]) -> Condition:
+        """deal turns all of its contracts off while it works out a precondition or a postcondition."""
+        condition = read(validator, spread)
+        own_test = condition.test
+
+        def test(values: Values) -> object:
+            state.debug = False
+            try:
+                return own_test(values)
+            finally:
+                state.debug = True
+
+        return evolve(condition, test=test)
+
     ensures = [
-        *(read(each, of_result) for each in stated.posts),
-        *(read(each, of_both) for each in stated.ensures),
+        *(alone(each, of_result) for each in stated.posts),
+        *(alone(each, of_both) for each in stated.ensures),
     ]
     contract_error = vars(world.import_module("deal"))["ContractError"]
     code = inspect.unwrap(stated.func).__code__
@@ -70,11 +89,14 @@ def _contract(wrapper: FunctionType, world: World) -> Contract | None:
         name=wrapper.__qualname__,
         parameters=parameters,
         body=stated.func,
-        requires=(tuple(read(each, of_arguments) for each in stated.pres),) if stated.pres else (),
+        requires=(tuple(alone(each, of_arguments) for each in stated.pres),) if stated.pres else (),
         ensures=tuple(ensures),
         on_error=tuple(on_error),
         raises=Raises(tuple(declared), is_complete=False) if declared else None,
         result="items" if is_generator else "awaited" if inspect.iscoroutinefunction(wrapper) else "value",
+        is_on=lambda: state.debug,
+        patcher=stated.patcher,
+        assumption=None if stated.patcher is None else _ASSUMED_OF_HAS,
     )
 
 
@@ -96,7 +118,7 @@ def _condition(
         result = answer(values)
         return type(result) is not str and result  # A text is the message of a failure.
 
-    return Condition(text, span, test, lambda values: error(text))
+    return Condition(text, span, test, lambda values: error(message_about(text)))
 
 
 def _only_raises(validator: Any, contract_error: type, span: Span) -> Condition:
@@ -106,7 +128,7 @@ def _only_raises(validator: Any, contract_error: type, span: Span) -> Condition:
     def test(values: Values) -> bool:
         return isinstance(values[ERROR], contract_error) or type(values[ERROR]) in classes
 
-    return Condition(text, span, test, lambda values: error(text))
+    return Condition(text, span, test, lambda values: error(message_about(text)))
 
 
 def _on(event: type, reason: Condition) -> Condition:

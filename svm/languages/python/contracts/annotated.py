@@ -31,22 +31,38 @@ _BOUNDS = {
 _COLLECTIONS = (list, tuple, set, frozenset, collections.deque, abc.Sequence, abc.MutableSequence, abc.Set)
 _ALSO_ACCEPTED: dict[type, tuple[type, ...]] = {float: (int,), complex: (int, float)}
 _QUALIFIERS = (typing.Final, typing.Required, typing.NotRequired)
-_DEEPEST = 6
+_DEEPEST, _MOST_PARTS = 6, 1000
 
 
 def bounds_on(
     name: str, hint: object, default: object, scope: dict[str, Any], span: Span
-) -> Condition | None:
-    """The bounds of a parameter or of the result. A default such as `Query(ge=1)` may hold some."""
+) -> tuple[Condition | None, list[str]]:
+    """The bounds of a parameter or of the result, and the text of those that cannot be checked.
+
+    A default such as `Query(ge=1)` may hold some.
+    """
     writer, subject = _Writer(scope, checks_types=False), "result" if name == RESULT else name
     tests = writer.tests(hint, subject, 0)
     if type(getattr(default, "metadata", None)) is list:
         tests += writer.bounds(default, subject)
     if not tests:
-        return None
+        return None, writer.skipped
     code = " and ".join(tests)
     code = f"{subject} is None or {code}" if default is None and f"{subject} is None" not in code else code
-    return Condition(writer.shown(code), span, writer.test(code, subject, name, span), is_lenient=True)
+    return Condition(writer.shown(code), span, writer.test(code, subject, name, span)), writer.skipped
+
+
+def bounds_in(hint: object, scope: dict[str, Any]) -> list[str]:
+    """The text of each bound that lies anywhere in an annotation."""
+    writer = _Writer(scope, checks_types=False)
+    writer.skip(hint)
+    return writer.skipped
+
+
+def _has_fields(cls: object) -> bool:
+    return typing.is_typeddict(cls) or (
+        isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
+    )
 
 
 def type_of_result(hint: object, scope: dict[str, Any], span: Span, is_operator: bool) -> Condition | None:
@@ -64,6 +80,24 @@ class _Writer:
     def __init__(self, scope: dict[str, Any], checks_types: bool) -> None:
         self._scope, self._checks_types = scope, checks_types
         self._constants: dict[str, Any] = {}
+        self.skipped: list[str] = []
+
+    def skip(self, hint: Any) -> None:
+        """Notes the bounds in an annotation for which no test is written."""
+        parts, seen = [hint], set[int]()
+        for part in parts:
+            if id(part) in seen or len(seen) > _MOST_PARTS:
+                continue
+            seen.add(id(part))
+            part = self._resolved(part)
+            origin, arguments = typing.get_origin(part), typing.get_args(part)
+            if origin is typing.Annotated:
+                self.skipped += [repr(one) for each in arguments[1:] for one in _single_bounds(each)]
+                parts.append(arguments[0])
+            elif _has_fields(part):
+                parts += annotations_of(part).values()
+            elif origin is not typing.Literal:
+                parts += part if type(part) is list else arguments
 
     def test(self, code: str, subject: str, key: str, span: Span) -> Callable[[Values], object]:
         return compiled(ast.parse(code, mode="eval").body, [(subject, key)], self._constants, span)
@@ -85,9 +119,11 @@ class _Writer:
     def _resolved(self, hint: Any) -> Any:
         for _ in range(_DEEPEST):
             if isinstance(hint, str | typing.ForwardRef):
+                text = hint if isinstance(hint, str) else hint.__forward_arg__
                 try:
-                    hint = eval(hint if isinstance(hint, str) else hint.__forward_arg__, self._scope)
+                    hint = eval(text, self._scope)
                 except Exception:  # A name may be there only for type checkers.
+                    self.skipped += [text] * ("Annotated[" in text)
                     return Any
             elif isinstance(hint, typing.NewType):
                 hint = hint.__supertype__
@@ -100,7 +136,10 @@ class _Writer:
 
     def tests(self, hint: Any, subject: str, depth: int) -> list[str]:
         """Each is an operand of `and`."""
-        hint = self._resolved(hint) if depth < _DEEPEST else Any
+        if depth >= _DEEPEST:
+            self.skip(hint)
+            return []
+        hint = self._resolved(hint)
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
         if origin is typing.Annotated:
             bounds = [test for each in arguments[1:] for test in self.bounds(each, subject)]
@@ -119,7 +158,10 @@ class _Writer:
             return []
         if not self._checks_types:
             tests = [[*self._kind(each, subject), *own] for each, own in zip(options, tests, strict=True)]
-        return [f"({' or '.join(' and '.join(own) for own in tests)})"] if all(tests) else []
+        if not all(tests):
+            self.skip(list(options))
+            return []
+        return [f"({' or '.join(' and '.join(own) for own in tests)})"]
 
     def _kind(self, hint: Any, subject: str) -> list[str]:
         """Tests the outermost type alone, if a value can be asked about it."""
@@ -142,8 +184,8 @@ class _Writer:
         cls, arguments, item = typing.get_origin(hint) or hint, typing.get_args(hint), f"item{depth}"
         item = "item" if depth == 1 and subject != "item" else item
         if not isinstance(cls, type):
-            return
-        if typing.is_typeddict(cls) or (issubclass(cls, tuple) and hasattr(cls, "_fields")):
+            self.skip(hint)
+        elif _has_fields(cls):
             yield from self._fields(cls, subject, depth)
         elif cls is tuple and arguments and ... not in arguments:
             yield from [f"len({subject}) == {len(arguments)}"] if self._checks_types else []
@@ -154,6 +196,8 @@ class _Writer:
             for source, part in zip(sources, arguments, strict=False):
                 if tests := self.tests(part, item, depth):
                     yield f"all({' and '.join(tests)} for {item} in {source})"
+        else:
+            self.skip(hint)
 
     def _fields(self, cls: Any, subject: str, depth: int) -> Iterator[str]:
         for name, hint in annotations_of(cls).items():
@@ -163,12 +207,12 @@ class _Writer:
                 yield f"({name!r} not in {subject} or {' and '.join(tests)})"
 
     def bounds(self, metadata: Any, subject: str) -> Iterator[str]:
-        libraries = {cls.__module__.partition(".")[0] for cls in type(metadata).__mro__}
-        if libraries.isdisjoint({"annotated_types", "pydantic"}):
-            return
-        if type(getattr(metadata, "metadata", None)) is list:
-            yield from (test for each in metadata.metadata for test in self.bounds(each, subject))
-            return
+        for each in _single_bounds(metadata):
+            tests = list(self._bound(each, subject))
+            self.skipped += [] if tests else [repr(each)]
+            yield from tests
+
+    def _bound(self, metadata: Any, subject: str) -> Iterator[str]:
         for name, pattern in _BOUNDS.items():
             if (bound := getattr(metadata, name, None)) is not None:
                 yield pattern.format(value=subject, bound=self._constant(bound))
@@ -176,5 +220,17 @@ class _Writer:
             yield f"{self._constant(re.search)}({self._constant(wanted)}, {subject})"
         if getattr(metadata, "allow_inf_nan", None) is False:
             yield f"{self._constant(math.isfinite)}({subject})"
-        if type(metadata).__name__ == "Predicate":
-            yield f"{self._constant(metadata.func)}({subject})"
+        if (kind := type(metadata).__name__) in ("Predicate", "Not"):
+            yield f"{'not ' * (kind == 'Not')}{self._constant(metadata.func)}({subject})"
+
+
+def _single_bounds(metadata: Any) -> list[Any]:
+    """What a piece of metadata states, with any group taken apart."""
+    if hasattr(type(metadata), "__is_annotated_types_grouped_metadata__"):
+        return [one for each in metadata for one in _single_bounds(each)]
+    homes = {cls.__module__.partition(".")[0] for cls in type(metadata).__mro__}
+    if homes.isdisjoint({"annotated_types", "pydantic"}):
+        return []
+    if type(getattr(metadata, "metadata", None)) is list:
+        return [one for each in metadata.metadata for one in _single_bounds(each)]
+    return [metadata]

@@ -14,6 +14,10 @@ from svm.ir.source import NOWHERE, Span
 from svm.languages.python.host.definitions import UNWRITTEN, Definition, find_definition
 from svm.languages.python.host.module_table import World
 from svm.languages.python.host.signatures import signature_of
+from svm.languages.python.runtime.registry import lazy_primitive
+from svm.languages.python.strings import text as strings
+from svm.machine.svm import SVM
+from svm.terms.term import Value
 
 Values: TypeAlias = dict[str, Any]
 """A call's arguments by parameter, and under the names below, what else a condition may speak of."""
@@ -88,6 +92,12 @@ class Contract:
     is_constructor: bool = False
     result: Literal["value", "awaited", "items"] = "value"
     """What `ensures` speaks of."""
+    is_on: Callable[[], object] | None = None
+    """Whether the library checks it just now."""
+    patcher: Any = None
+    """Its `patch` and `unpatch` are called whenever the body starts and stops running."""
+    assumption: str | None = None
+    """What a proof says if the function was called."""
 
 
 def compiled(
@@ -109,6 +119,17 @@ def compiled(
     assert isinstance(module.body[0], ast.FunctionDef)
     UNWRITTEN[defined["condition"]] = Definition(module.body[0], span.file, None)
     return defined["condition"]
+
+
+@lazy_primitive
+def message_about(svm: SVM, condition: str) -> Value:
+    """Stands for the message of a library's error, which says more than the condition's text."""
+
+    def codes(svm: SVM) -> Any:
+        svm.mark("the message of a broken contract is not the library's own")
+        return strings.codes(svm, condition)
+
+    return strings.deferred(str, codes, lambda view: condition, lambda show: condition)
 
 
 def quoted(test: object, world: World) -> tuple[str, Span]:

@@ -14,7 +14,7 @@ from svm.ir.source import Span
 from svm.languages.python.contracts.conditions import OLD, RESULT, Condition, Values, compiled
 from svm.languages.python.runtime.routines import mangle
 
-_HEADER = re.compile(r"(:?)(pre|post|inv|raises)(?:\[[\w\s,.]*\])?::?(?:\s+(.*))?")
+_HEADER = re.compile(r"(:?)(pre|post|inv|raises)(?:\[[\w\s,.]*\])?::?\s*(.*)")
 _MENTION = re.compile(r"\b(?:pre|post|inv|raises)[\[:]")
 
 
@@ -53,7 +53,7 @@ def clauses_of(docstring: object) -> list[Clause]:
     lines, found = inspect.cleandoc(docstring).split("\n"), []
     for at, line in enumerate(lines):
         if header := _HEADER.fullmatch(line.rstrip()):
-            block = [header[3] or "", *_indented(lines[at + 1 :])]
+            block = [header[3], *_indented(lines[at + 1 :])]
             found += [Clause(header[2], text, bool(header[1])) for text in _expressions(block)]
     return found
 

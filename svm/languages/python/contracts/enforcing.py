@@ -37,6 +37,9 @@ class Referee(Protocol):
 
     def invariants(self, contract: Contract, cls: type, /) -> tuple[Condition, ...]: ...
 
+    def pass_over(self, condition: Condition, /) -> None:
+        """Notes that a lenient condition said nothing of a value."""
+
     def exclude(self) -> NoReturn:
         """Ends a run whose inputs the target does not take."""
 
@@ -59,7 +62,7 @@ def enforce(referee: Referee, contract: Contract, body: Body, args: tuple[Any, .
     values = check_entry(referee, contract, args, kwargs)
     if values is None:
         return body(*args, **kwargs)
-    if contract.invariants is None and not contract.on_error:
+    if contract.invariants is None and not contract.on_error and contract.patcher is None:
         result = body(*args, **kwargs)
     else:
         with _Running(referee, contract, values):
@@ -101,7 +104,7 @@ def _enforce_on_items(
 
 @interpreted
 class _Running:
-    """Is entered while the body of a method, or of a function with conditions on its errors, runs."""
+    """Is entered while a body runs, if the contract has invariants, a patcher or conditions on errors."""
 
     def __init__(self, referee: Referee, contract: Contract, values: Values) -> None:
         self.referee, self.contract, self.values, self.busy = referee, contract, values, referee.busy
@@ -109,9 +112,13 @@ class _Running:
     def __enter__(self) -> None:
         if self.contract.invariants is not None:
             self.referee.busy = (*self.busy, self.values["self"])
+        if self.contract.patcher is not None:
+            self.contract.patcher.patch()
 
     def __exit__(self, cls: object, error: BaseException | None, traceback: object) -> None:
         self.referee.busy = self.busy
+        if self.contract.patcher is not None:
+            self.contract.patcher.unpatch()
         if self.contract.on_error and isinstance(error, Exception):
             self.values[ERROR] = error
             _check(self.referee, self.contract, "postcondition", self.contract.on_error, self.values)
@@ -120,7 +127,10 @@ class _Running:
 @interpreted
 def check_entry(referee: Referee, contract: Contract, args: tuple[Any, ...], kwargs: Values) -> Values | None:
     """Gives the values for the checks at the exit, or `None` if there are to be none."""
-    values = None if contract in referee.checking else _bound(contract, args, kwargs)
+    if contract in referee.checking or (contract.is_on is not None and not contract.is_on()):
+        return None
+    # Python enforces no docstring or annotation, so those of a precondition's helpers exclude no input.
+    values = None if referee.is_assuming and contract.body is None else _bound(contract, args, kwargs)
     if values is None:
         return None
     if referee.is_given(contract):
@@ -224,6 +234,8 @@ def _first_broken(
                 raise
             if not condition.is_lenient:
                 return condition
+            if not referee.is_assuming:
+                referee.pass_over(condition)
     return None
 
 

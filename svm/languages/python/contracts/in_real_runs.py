@@ -70,6 +70,9 @@ class RealReferee:
     def invariants(self, contract: Contract, cls: type) -> tuple[Condition, ...]:
         return contract.invariants(cls) if contract.invariants else ()
 
+    def pass_over(self, condition: Condition) -> None:
+        pass
+
     def exclude(self) -> NoReturn:
         self._rule(ConcreteRun("cut", "input", "the inputs do not meet the precondition"))
 

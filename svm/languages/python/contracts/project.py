@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple, NoReturn
@@ -11,13 +12,14 @@ from attrs import evolve
 from svm.languages.python.contracts.conditions import Condition, Contract, Role
 from svm.languages.python.contracts.enforcing import account_of, enforce, kind_of
 from svm.languages.python.contracts.in_real_runs import RealReferee
-from svm.languages.python.contracts.reading import Stated, stated_in, with_checked_result
+from svm.languages.python.contracts.reading import Stated, nested_in, stated_in, with_checked_result
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.inputs.objects import is_making_an_input
 from svm.languages.python.runtime.calls import Keywords, call, call_as_written
 from svm.languages.python.runtime.registry import Primitive, ValueOrCall
 from svm.languages.python.runtime.routines import LAST_FRAME
 from svm.languages.python.target.callee import Callee
+from svm.languages.python.target.harness import ARGUMENTS
 from svm.languages.python.values.base import force, set_field
 from svm.languages.python.values.exceptions import ORIGIN, Origin, origin_here, throw_object
 from svm.machine.memory import Memory, Slot, slot
@@ -25,6 +27,7 @@ from svm.machine.signals import Stop
 from svm.machine.state import Outcome
 from svm.machine.svm import SVM
 from svm.options import FIRST_EDITION, Options
+from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _MOST_WRAPPERS = 50
@@ -56,13 +59,24 @@ class Contracts:
         self._of_wrappers: dict[FunctionType, Contract | None] = {}
         self.given: tuple[Contract, ...] = ()
         """The target's own, outermost first."""
-        self.notes: list[str] = []
+        self._under_decorators: set[Contract] = set()
+        """Those of them that get their arguments from one of the program's decorators."""
+        self._notes: dict[str, None] = {}
+        self._assumed: dict[str, None] = {}
         self._referee = _Referee(
             is_given=self._is_given,
             invariants=lambda svm, contract, cls: contract.invariants(cls),
+            pass_over=lambda svm, condition: self._notes.setdefault(
+                f"`{condition.text}` was not checked on a value that it cannot be applied to"
+            ),
             exclude=lambda svm: svm.drop("the inputs do not meet the precondition"),
             reject=self._reject,
         )
+
+    @property
+    def notes(self) -> list[str]:
+        """What is stated but not checked, in the functions that were met so far."""
+        return list(self._notes)
 
     def of(self, function: object) -> Contract | None:
         if type(function) is not FunctionType or not self._is_on:
@@ -71,6 +85,9 @@ class Contracts:
             readers = [each.contract for each in self._loaded.world.adapters.values() if each.contract]
             found = (read(function, self._loaded.world) for read in readers)
             self._of_wrappers[function] = next(filter(None, found), None)
+            self._notes |= dict.fromkeys(self._stated.skipped.get(function, ()))
+            if self._loaded.owns(function.__code__.co_filename):
+                self._notes |= dict.fromkeys(nested_in(self._loaded.world, function))
         return self._of_wrappers[function] or self._stated.contracts.get(function)
 
     def take_target(self, callee: Callee) -> None:
@@ -84,8 +101,11 @@ class Contracts:
             kept = {written: stated[written]} if written in stated else {}
             stated.clear()
             stated |= {each: evolve(one, ensures=(), invariants=None) for each, one in kept.items()}
-        own = {each: contract for each in _layers(callee) if (contract := self.of(each)) is not None}
-        self.given, self.notes = tuple(own.values()), self._stated.skipped.get(written, [])
+        layers = _layers(callee)
+        own = {each: contract for each in layers if (contract := self.of(each)) is not None}
+        self.given = tuple(own.values())
+        inner = itertools.dropwhile(own.__contains__, layers)
+        self._under_decorators = {own[each] for each in inner if each in own and own[each].requires}
         stage = self._loaded.stage
         for contract in self.given:
             if contract.raises is not None:
@@ -111,6 +131,9 @@ class Contracts:
                 )
             if contract.invariants is not None and not contract.is_constructor:
                 yield "the receiver's invariants hold before the call"
+        if self._under_decorators:
+            yield "the precondition is assumed of the arguments as its decorator leaves them"
+        yield from self._assumed
 
     def call(
         self, svm: SVM, function: FunctionType, contract: Contract, args: Sequence[Value], kwargs: Keywords
@@ -120,6 +143,16 @@ class Contracts:
         def as_written(svm: SVM, /, *args: Value, **kwargs: Value) -> ValueOrCall:
             return call_as_written(svm, function, args, kwargs)
 
+        if contract.assumption is not None:
+            self._assumed[contract.assumption] = None
+        if (
+            contract in self._under_decorators
+            and contract not in svm.get(_ENTERED)
+            and not is_making_an_input(svm)
+        ):
+            _note_other_arguments(
+                svm, dict(zip(contract.parameters.positional, args, strict=False)) | (kwargs or {})
+            )
         body = Primitive(as_written, 0) if contract.body is None else contract.body
         return call(svm, enforce, (self._referee, contract, body, tuple(args), dict(kwargs or {})))
 
@@ -148,6 +181,15 @@ class Contracts:
             svm.enter(last_frame)
         kind = kind_of(role) if error is None else error.type.__name__
         raise Stop(Outcome("failed", kind, account, span, error))
+
+
+def _note_other_arguments(svm: SVM, passed: dict[str, Value]) -> None:
+    """A decorator that passes other values than it got may itself break the precondition."""
+    for name, given in svm.get(ARGUMENTS):
+        if name in passed and passed[name] is not given:
+            ours, theirs = force(svm, given), force(svm, passed[name])
+            if ours is not theirs and not (type(ours) is type(theirs) is Ref and ours == theirs):
+                svm.mark(f"its decorator changes {name}, and may itself break the precondition")
 
 
 def broken_condition(memory: Memory, outcome: Outcome) -> str | None:

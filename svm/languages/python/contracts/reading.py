@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import inspect
 import re
@@ -19,7 +20,7 @@ from svm.languages.python.contracts import annotated, docstrings
 from svm.languages.python.contracts.conditions import RESULT, Condition, Contract, Parameters, Raises
 from svm.languages.python.contracts.docstrings import Clause, Place, Unreadable
 from svm.languages.python.host.decorators import written_function
-from svm.languages.python.host.definitions import file_of
+from svm.languages.python.host.definitions import file_of, find_definition
 from svm.languages.python.host.module_table import World
 from svm.languages.python.host.signatures import signature_of
 
@@ -33,7 +34,7 @@ _WITHOUT_INVARIANTS = frozenset(
 class Stated(NamedTuple):
     contracts: dict[FunctionType, Contract]
     skipped: dict[FunctionType, list[str]]
-    """Why lines that look like conditions were passed over."""
+    """What each function states, or seems to state, that is not checked."""
 
 
 class _Member(NamedTuple):
@@ -56,18 +57,51 @@ def stated_in(world: World, modules: list[ModuleType]) -> Stated:
     return found
 
 
+def nested_in(world: World, function: FunctionType) -> list[str]:
+    """Notes on the contracts of the functions and classes that this one defines. Those are not checked."""
+    has_nested = any(map(inspect.iscode, function.__code__.co_consts))
+    definition = find_definition(function, world.text_of) if has_nested else None
+    if definition is None:
+        return []
+    kinds = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+    nested = [
+        each for each in ast.walk(definition.node) if isinstance(each, kinds) and each is not definition.node
+    ]
+    return [
+        f"the contract of {node.name} is not checked, since it is defined inside {function.__qualname__}"
+        for node in nested
+        if _states_conditions(world, node, function.__globals__)
+    ]
+
+
+def _states_conditions(world: World, node: Any, scope: dict[str, Any]) -> bool:
+    if any(each.keyword != "raises" for each in docstrings.clauses_of(ast.get_docstring(node))):
+        return True
+    if isinstance(node, ast.ClassDef) or world.module("annotated_types") is None:
+        return False
+    hints = [node.returns, *(getattr(each, "annotation", None) for each in ast.walk(node.args))]
+    with world.active():
+        return bool(annotated.bounds_in([ast.unparse(each) for each in hints if each], scope))
+
+
 def with_checked_result(world: World, function: FunctionType, contract: Contract | None) -> Contract | None:
     """The contract, with the function's return annotation as one more postcondition."""
     name, hint = function.__name__, signature_of(function).return_annotation
     if hint is inspect.Signature.empty:
         return contract
     with world.active():
-        is_operator = name.startswith("__") and name.endswith("__")
-        condition = annotated.type_of_result(hint, function.__globals__, _span_of(function), is_operator)
+        condition = annotated.type_of_result(
+            hint, function.__globals__, _span_of(function), _is_operator(name)
+        )
     if condition is None:
         return contract
     contract = contract or _blank(function)
     return evolve(contract, ensures=(condition, *contract.ensures))
+
+
+def _is_operator(name: str) -> bool:
+    """Whether a method may return `NotImplemented`, whatever its annotation says."""
+    return name.startswith("__") and name.endswith("__")
 
 
 def _blank(function: FunctionType) -> Contract:
@@ -77,6 +111,10 @@ def _blank(function: FunctionType) -> Contract:
         is_constructor=function.__name__ == "__init__",
         result="awaited" if inspect.iscoroutinefunction(function) else "value",
     )
+
+
+def _is_generator(function: FunctionType) -> bool:
+    return inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
 
 
 def _span_of(function: FunctionType) -> Span:
@@ -137,6 +175,10 @@ class _Reader:
         if not (documented or bounds or has_invariants):
             return None
         contract = _blank(function)
+        if has_invariants and _is_generator(function):
+            self._note(
+                function, f"`inv:` is checked as {contract.name} is called, but not as its generator runs"
+            )
         names = contract.parameters.names
         # As in the PEP, an override keeps every postcondition, and its own preconditions replace the others.
         groups = [self._conditions(function, each, "pre", names) for each in documented]
@@ -170,12 +212,25 @@ class _Reader:
             for each in signature.parameters.values()
             if each.annotation is not each.empty
         ]
-        if not inspect.isgeneratorfunction(function):
+        skipped = annotated.bounds_in(signature.return_annotation, scope) if _is_generator(function) else []
+        if not _is_generator(function):
             declared.append((RESULT, signature.return_annotation, signature.empty))
-        found = {
-            name: annotated.bounds_on(name, hint, default, scope, span) for name, hint, default in declared
-        }
-        return {name: condition for name, condition in found.items() if condition is not None}
+        found = {}
+        for name, hint, default in declared:
+            condition, unread = annotated.bounds_on(name, hint, default, scope, span)
+            skipped += unread
+            if condition is not None:
+                # An argument may be a default that stands for its value, but a result has to meet its bounds.
+                found[name] = evolve(condition, is_lenient=name != RESULT or _is_operator(member.name))
+        for text in skipped:
+            self._note(function, f"`{text}` in an annotation of {function.__qualname__} is not checked")
+        options = getattr(member.owner, "__dataclass_params__", None)
+        if found and member.owner and member.name == "__init__" and options and not options.frozen:
+            name = member.owner.__qualname__
+            self._note(
+                function, f"the bounds of {name}'s fields are checked as it is made, but not as they are set"
+            )
+        return found
 
     def _place(self, function: FunctionType) -> Place:
         file, owner = file_of(function), function.__qualname__.split(".")[-2:-1]
@@ -201,7 +256,9 @@ class _Reader:
 
     def _skip(self, function: FunctionType, clause: Clause, error: Unreadable) -> None:
         text = " ".join(clause.text.split())
-        note = f"`{clause.keyword}: {text}` was not read as a condition, since {error}"
+        self._note(function, f"`{clause.keyword}: {text}` was not read as a condition, since {error}")
+
+    def _note(self, function: FunctionType, note: str) -> None:
         self._stated.skipped.setdefault(function, []).append(note)
 
     def _raises(self, documented: list[FunctionType], names: list[str], is_complete: bool) -> Raises | None:

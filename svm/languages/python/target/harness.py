@@ -35,9 +35,10 @@ from svm.languages.python.runtime.routines import LAST_FRAME, Routine
 from svm.languages.python.strings.text import equal, settle
 from svm.languages.python.target.callee import Callee, Concrete, Pinned
 from svm.languages.python.values.base import force, is_a
+from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
-from svm.machine.memory import Memory
+from svm.machine.memory import Memory, Slot, slot
 from svm.machine.program import Program, Witness
 from svm.machine.signals import Stop
 from svm.machine.state import Outcome, TerminalExecutionState
@@ -49,6 +50,9 @@ from svm.terms.logic import not_
 from svm.terms.model import Model
 from svm.terms.term import TooLargeError, Value
 
+ARGUMENTS: Slot[tuple[tuple[str, Value], ...]] = slot(
+    "the arguments of a target with a contract", (), is_memo=True
+)
 _MAX_EAGER_PARAMETERS = 6
 _MAX_SPECIMEN_POLLS = 300
 
@@ -221,6 +225,8 @@ def emit_call(code: Builder, callee: Callee, inputs: dict[str, Register], drive:
     def run(svm: SVM, *values: Value) -> ValueOrCall:
         args: list[Value] = []
         keywords = {}
+        if python_of(svm).contracts.given:
+            svm.set(ARGUMENTS, tuple(zip(inputs, values, strict=True)))
         for name, kind, value in zip(inputs, kinds, values, strict=True):
             if kind is inspect.Parameter.KEYWORD_ONLY:
                 keywords[name] = value

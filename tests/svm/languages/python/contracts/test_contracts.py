@@ -73,6 +73,14 @@ def bug_postcondition_that_raises(xs: list[int]):
     """post: _[0] or True"""
     return xs
 
+def bug_no_space(n: int):
+    """post:_ != 4242"""
+    return n
+
+def bug_helper_excludes_nothing(n: int):
+    """pre: half(n) < 9999"""
+    assert n != 4243
+
 @functools.cache
 def bug_behind_a_decorator(n: int):
     """post: _ != 4242"""
@@ -118,7 +126,7 @@ ANNOTATED = """
 from __future__ import annotations
 import dataclasses
 from typing import Annotated, NamedTuple, TypedDict
-from annotated_types import Ge, Gt, Interval, Len, MultipleOf, Predicate
+from annotated_types import Ge, GroupedMetadata, Gt, Interval, Len, MultipleOf, Not, Predicate
 from pydantic import Field, PositiveInt
 
 def safe_bound(n: Annotated[int, Gt(0)]): return 1 // n
@@ -130,6 +138,13 @@ def safe_default(n: int = Field(5, gt=0)): return isinstance(n, int) and 1 // n
 def safe_predicate(s: Annotated[str, Predicate(str.isdigit)]): return s[0]
 def bug_caller(n: int): return safe_bound(n if n < 0 else 1)
 def bug_result(n: int) -> Annotated[int, Ge(0)]: return n if n > 0 or n == -9 else 0
+def bug_no_result(n: int) -> PositiveInt: return n if n > 0 else None
+def is_rare(n): return n == 4242
+def bug_not(n: int) -> Annotated[int, Not(is_rare)]: return n
+
+class Natural(GroupedMetadata):
+    def __iter__(self): yield Ge(0)
+def bug_group(n: int) -> Annotated[int, Natural()]: return n
 
 @dataclasses.dataclass
 class Order:
@@ -191,6 +206,17 @@ def bug_reason(n: int):
     if n <= 0:
         raise ValueError
 
+async def _is_usual(result): return result != 4242
+@icontract.ensure(_is_usual)
+async def bug_awaited_condition(n: int): return n
+
+@deal.pre(lambda n: safe_middle(n, 0) < 9999)
+def bug_contracts_are_off_in_a_condition(n: int): assert n != 4242
+
+@deal.has()
+def bug_prints(n: int):
+    if n * 7 == 29694: print(n)
+
 @deal.inv(lambda stock: stock.count >= 0)
 class Stock:
     def __init__(self, count: int): self.count = count
@@ -242,6 +268,54 @@ def test_a_proof_lists_the_precondition_and_what_was_not_read(tmp_path):
     assert "its precondition holds (n % 2 == 0)" in oracle.check(tmp_path, DOCSTRINGS, "half").assumptions
     (note,) = oracle.check(tmp_path, DOCSTRINGS, "safe_prose").notes
     assert "`pre: the first thing to do` was not read" in note
+
+
+UNCHECKED = '''
+import dataclasses, functools, icontract
+from typing import Annotated, Iterator
+from annotated_types import Gt
+
+def nested(n: int):
+    def inner(n: Annotated[int, Gt(0)]): pass
+    inner(n)
+def items(n: int) -> Iterator[Annotated[int, Gt(0)]]: yield n
+@dataclasses.dataclass
+class Box:
+    """inv: self.n < 9"""
+    n: Annotated[int, Gt(0)]
+    def steps(self): yield self.n
+def field(n: int): Box(1).n = n
+
+def shifted(by):
+    return lambda function: functools.wraps(function)(lambda n: function(n - by if by else n))
+@shifted(0)
+@icontract.require(lambda n: n != 0)
+def passed_on(n: int): return 1 // n
+@shifted(4242)
+@icontract.require(lambda n: n != 0)
+def changed(n: int): return 1 // n
+def message(n: int):
+    try: passed_on(n - n)
+    except icontract.ViolationError as error: return "was" in str(error)
+'''
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict", "words"),
+    [
+        ("nested", "verified", "the contract of inner is not checked"),
+        ("items", "verified", "`Gt(gt=0)` in an annotation of items is not checked"),
+        ("Box.steps", "verified", "not as its generator runs"),
+        ("field", "verified", "not as they are set"),
+        ("passed_on", "verified", "as its decorator leaves them"),
+        ("changed", "unknown", "its decorator changes n"),
+        ("message", "unknown", "not the library's own"),
+    ],
+)
+def test_a_report_says_what_was_not_checked(tmp_path, name, verdict, words):
+    result = oracle.check(tmp_path, UNCHECKED, name)
+    assert result.verdict == verdict
+    assert words in " ".join([result.reason, *result.notes, *result.assumptions])
 
 
 def test_a_precondition_that_nothing_meets_proves_nothing(tmp_path):
