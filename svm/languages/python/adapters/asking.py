@@ -135,6 +135,7 @@ class Asking:
             answer=Primitive(functools.partial(self._answer, adapter)),
             turn=Primitive(_turn),
             tell=Primitive(tell, 1),
+            suspect=Primitive(tell, 1),
             throw=Primitive(_throw),
             decline=Primitive(_decline),
             assume=_assume,

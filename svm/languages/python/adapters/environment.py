@@ -68,12 +68,23 @@ def _stand_ins(outside: Outside) -> None:
         found: list[str] = made["argv"]
         return found
 
+    def not_of_a_pipe(*args: object) -> Any:
+        outside.decline("this use of the standard input")
+
+    class Bytes(io.BytesIO):
+        __class__: Any = io.BufferedReader
+        seek = tell = truncate = write = writelines = getvalue = not_of_a_pipe
+
     class Input(io.StringIO):
+        seek = tell = truncate = write = getvalue = not_of_a_pipe
+        __class__: Any = io.TextIOWrapper
         encoding = "utf-8"
 
         @property
         def buffer(self) -> Any:
-            return io.BytesIO(self.read().encode())
+            if "buffer" not in made:
+                made["buffer"] = Bytes(self.read().encode())
+            return made["buffer"]
 
         def isatty(self) -> bool:
             outside.mark("the standard input was tried only as a pipe")

@@ -15,6 +15,7 @@ def _stand_ins(outside: Outside) -> None:
     import builtins
     import errno
     import io
+    import operator
     import os
     import stat
 
@@ -30,7 +31,8 @@ def _stand_ins(outside: Outside) -> None:
             self.name, self.content = name, None if shipped is True else shipped
             self.kind: str | None = folder if shipped is True else None
             self.writer: Any = None
-            self.lost_line_ends = False
+            self.version = 0
+            self.lost_line_ends = self.is_overwritten = self.lacked_its_folder = False
             if self.content is not None:
                 self.kind = file
 
@@ -56,12 +58,34 @@ def _stand_ins(outside: Outside) -> None:
         def become(self, kind: str, content: Any = None) -> None:
             self.must_be_closed()
             if outside.answer("{} cannot be changed", bool, about=self.name):
-                self.fail(errno.EACCES)
-            self.kind, self.content, self.lost_line_ends = kind, content, False
+                self.refuse(kind)
+            self.kind, self.content = kind, content
+            self.lost_line_ends = self.is_overwritten = False
             changes.append(self)
             self.tell()
 
+        def refuse(self, kind: str) -> None:
+            """Raises the reason why it cannot be changed, unless that was a folder which is there now."""
+            if kind == file and self.holds(folder):
+                self.fail(errno.EISDIR)
+            if self.holds(missing) and "/" in self.name:
+                above = self.name.rpartition("/")[0] or "/"
+                if outside.shipped(above) or any(
+                    each.name == above and each.kind == folder for each in entries
+                ):
+                    if self.lacked_its_folder:
+                        return
+                elif outside.answer("the folder of {} is missing", bool, about=self.name):
+                    self.lacked_its_folder = True
+                    self.fail(errno.ENOENT)
+            self.fail(errno.EACCES)
+
+        def check_is_exact(self) -> None:
+            if self.is_overwritten:
+                outside.mark("text was overwritten by characters, where a file goes by bytes")
+
         def tell(self) -> None:
+            self.version += 1
             outside.tell(
                 "leaves {} as",
                 self.content if self.kind == file else str(self.kind).removeprefix("is "),
@@ -70,6 +94,7 @@ def _stand_ins(outside: Outside) -> None:
 
         def read(self, as_bytes: bool, translates: bool = False) -> Any:
             content: Any = self.content
+            self.check_is_exact()
             if self.lost_line_ends and not translates:
                 outside.mark("a file that was read as text may have had other line ends")
             if content is None:
@@ -79,6 +104,8 @@ def _stand_ins(outside: Outside) -> None:
                 )
                 # Unknown text that keeps its carriage returns stands for all translated text, and more.
                 self.lost_line_ends = translates
+                if not (as_bytes or translates):
+                    outside.suspect("reads the line ends of {}", True, self.name)
                 translates = translates and outside.is_real
             if isinstance(content, bytes) != as_bytes:
                 content = content.encode() if as_bytes else content.decode()
@@ -105,12 +132,18 @@ def _stand_ins(outside: Outside) -> None:
         entries.append(Entry(name))
         return entries[-1]
 
-    def file_class(stream: Any) -> Any:
+    def file_class(real: Any) -> Any:
+        is_text = real is io.TextIOWrapper
+        stream: Any = io.StringIO if is_text else io.BytesIO
+
         class File(stream):  # type: ignore[misc]
             """An open file. What is written to it is in the entry at once."""
 
+            __class__ = real
+
             def opened(self, entry: Entry, mode: str) -> Self:
                 self.entry, self.name, self.mode = entry, entry.name, mode
+                self.version, self.has_read_ahead = entry.version, False
                 if "a" in mode:
                     super().seek(0, os.SEEK_END)
                 if self.writable():
@@ -119,64 +152,104 @@ def _stand_ins(outside: Outside) -> None:
                     changes.append(entry)
                 return self
 
+            def flush(self) -> None:
+                if self.closed:
+                    raise ValueError("I/O operation on closed file." if is_text else "flush of closed file")
+
+            def allows(self, is_allowed: bool) -> bool:
+                if self.closed and is_allowed:
+                    raise ValueError("I/O operation on closed file")
+                return self.fileno() if self.closed else is_allowed
+
             def readable(self) -> bool:
-                return "r" in self.mode or "+" in self.mode
+                return self.allows("r" in self.mode or "+" in self.mode)
 
             def writable(self) -> bool:
-                return "r" not in self.mode or "+" in self.mode
+                return self.allows("r" not in self.mode or "+" in self.mode)
 
             def read(self, size: int | None = -1, /) -> Any:
                 if not self.readable():
                     raise io.UnsupportedOperation("not readable")
+                if self.version != self.entry.version:
+                    outside.decline("reading a file that has changed since it was opened")
+                if not is_text and size is not None and operator.index(size) < -1:
+                    raise ValueError("read length must be non-negative or -1")
+                self.entry.check_is_exact()
+                self.has_read_ahead = is_text
                 return super().read(size)
 
             def readline(self, size: int | None = -1, /) -> Any:
                 self.read(0)
                 return super().readline(size)
 
+            if not is_text:  # The methods of `BytesIO` do not call ours.
+
+                def read1(self, size: int = -1, /) -> Any:
+                    outside.mark("`read1` was taken to give all that was asked for")
+                    return self.read(max(size, -1))
+
+                def __next__(self) -> Any:
+                    if line := self.readline():
+                        return line
+                    raise StopIteration
+
+                def readlines(self, hint: int | None = -1, /) -> Any:
+                    return list(self) if hint is None or hint <= 0 else self.fileno()
+
             def write(self, data: Any, /) -> Any:
                 if not self.writable():
                     raise io.UnsupportedOperation("not writable")
                 if "a" in self.mode:
                     super().seek(0, os.SEEK_END)
-                count = super().write(data)
+                elif is_text and super().tell() != len(super().getvalue()):
+                    if self.has_read_ahead:
+                        outside.decline("writing to a text file that is partly read")
+                    self.entry.is_overwritten = True
+                return self.stored(super().write(data))
+
+            def stored(self, result: int) -> int:
                 self.entry.content = super().getvalue()
                 self.entry.tell()
-                return count
+                self.version = self.entry.version
+                return result
 
             def writelines(self, lines: Any, /) -> None:
+                self.flush()
                 for line in lines:
                     self.write(line)
 
             def truncate(self, size: int | None = None, /) -> Any:
                 self.write(super().getvalue()[:0])
-                size = super().truncate(size)
-                self.entry.content = super().getvalue()
-                self.entry.tell()
-                return size
+                end = super().tell() if size is None else operator.index(size)
+                if not 0 <= end <= len(super().getvalue()) or (is_text and size):
+                    outside.decline("such a size of a file")
+                self.entry.is_overwritten = False  # What was left of the old text is gone.
+                return self.stored(super().truncate(end))
 
             def seek(self, offset: int, whence: int = 0, /) -> Any:
-                if (offset or whence) and ("b" not in self.mode or offset < 0):
+                if (offset or whence) and (is_text or offset < 0):
                     outside.decline("such a position in a file")
+                self.has_read_ahead = False
                 return super().seek(offset, whence)
 
             def tell(self) -> Any:
-                return super().tell() if "b" in self.mode else outside.decline("a position in a text file")
+                return outside.decline("a position in a text file") if is_text else super().tell()
 
-            def fileno(self) -> int:
+            def fileno(self) -> Any:
                 outside.decline("this part of a file")
 
-            getvalue = getbuffer = fileno
-            encoding = errors = property(fileno)
+            getvalue = getbuffer = encoding = errors = property(fileno)
 
             def __getattr__(self, name: str) -> Any:
-                if name in ("buffer", "raw", "reconfigure", "peek"):
+                if hasattr(real, name):
                     outside.decline("the layers of a file")
                 raise AttributeError(f"a file has no attribute {name!r}")
 
         return File
 
-    text_file, binary_file = file_class(io.StringIO), file_class(io.BytesIO)
+    text_file, reader, writer, updater = map(
+        file_class, (io.TextIOWrapper, io.BufferedReader, io.BufferedWriter, io.BufferedRandom)
+    )
 
     @outside.stands_in(builtins, "open")
     @outside.stands_in(io, "open")
@@ -194,10 +267,18 @@ def _stand_ins(outside: Outside) -> None:
         if (
             action not in ("r", "w", "a", "x", "r+", "w+", "a+")
             or newline not in (None, "", "\n")
-            or (as_bytes and (encoding or errors))
+            or not all(
+                each is None or (isinstance(each, str) and not as_bytes)
+                for each in (encoding, errors, newline)
+            )
+            or not (isinstance(buffering, int) and 0 < abs(buffering) < 2**31 and closefd is True)
         ):
             outside.decline("opening a file in this mode")
-        if (encoding or "utf8").lower().replace("-", "") not in ("utf8", "locale"):
+        if (
+            encoding is not None
+            and encoding != "locale"
+            and encoding.lower() not in ("utf-8", "utf8", "utf_8")
+        ):
             outside.mark("a file in another encoding was taken to hold any text")
         entry = entry_of(file, opener=opener)
         if action == "x" and not entry.holds(missing):
@@ -212,12 +293,17 @@ def _stand_ins(outside: Outside) -> None:
         else:
             entry.become(kinds[0], b"" if as_bytes else "")
         content = entry.read(as_bytes, translates=not as_bytes and newline is None)
-        stream = binary_file(content) if as_bytes else text_file(content, "" if newline == "" else "\n")
-        return stream.opened(entry, mode)
+        if not as_bytes:
+            return text_file(content, "" if newline == "" else "\n").opened(entry, mode)
+        if "+" in action:
+            return updater(content).opened(entry, "ab+" if "a" in action else "rb+")
+        return (reader if action == "r" else writer)(content).opened(entry, action + "b")
 
     outside.models(io, "text_encoding")(lambda encoding, stacklevel=2, /: encoding or "locale")
 
     class Status:
+        __class__: Any = os.stat_result
+
         def __init__(self, entry: Entry) -> None:
             self.entry, self.st_ino, self.st_dev = entry, entries.index(entry) + 1, 1
             self.changes = len(changes)
@@ -254,9 +340,13 @@ def _stand_ins(outside: Outside) -> None:
     @outside.stands_in(os, "mkdir")
     def make_folder(path: Any, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
         entry = entry_of(path, dir_fd=dir_fd)
+        if not 0 <= operator.index(mode) <= 0o7777:
+            outside.decline("such a mode of a folder")
         if not entry.holds(missing):
             entry.fail(errno.EEXIST)
         entry.become(folder, ())
+        if mode != 0o777:
+            outside.tell("makes {} with the mode", mode, entry.name)
 
     @outside.stands_in(os, "rename", "replace")
     def rename(src: Any, dst: Any, *, src_dir_fd: int | None = None, dst_dir_fd: int | None = None) -> None:
@@ -297,6 +387,8 @@ def _stand_ins(outside: Outside) -> None:
     listed: list[str] = []
 
     class Listed:
+        __class__: Any = os.DirEntry
+
         def __init__(self, parent: str, name: str) -> None:
             self.name, self.path = name, os.path.join(parent, name)
 
@@ -350,7 +442,7 @@ ADAPTER = Adapter(
     assumption=(
         "each path names a file with any content, a folder or nothing, apart from every other path,"
         " and only the function changes that; names are valid, there are no links or unusual modes,"
-        " text is valid UTF-8, and what is written can be read at once"
+        " text is valid UTF-8, the disk is never full, and what is written can be read at once"
     ),
     usual=tuple(
         f"builtins.{name}Error" for name in ("FileNotFound", "FileExists", "IsADirectory", "NotADirectory")

@@ -66,5 +66,8 @@ def _stand_ins(outside: Outside) -> None:
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
     tells_effects=True,
-    assumption="the machine's name, the user, the process and random bytes are any that could be",
+    assumption=(
+        "the machine's name, the user, the process and random bytes are any that could be,"
+        " and the number of processors is known"
+    ),
 )

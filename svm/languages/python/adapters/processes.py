@@ -16,7 +16,9 @@ def _stand_ins(outside: Outside) -> None:
     import subprocess
 
     statuses = range(-64, 256)
-    known_options = tuple(inspect.signature(subprocess.Popen).parameters)
+    known_options = {
+        name: each.default for name, each in inspect.signature(subprocess.Popen).parameters.items()
+    }
 
     def are_texts(variables: Any) -> bool:
         return all(isinstance(value, str | bytes | os.PathLike) for value in variables.values())
@@ -39,8 +41,10 @@ def _stand_ins(outside: Outside) -> None:
             self.options = options
             words = [args] if isinstance(args, str | bytes | os.PathLike) else list(args)
             words = [os.fspath(word) for word in words]
-            given = {name: options[name] for name in ("shell", "cwd", "env") if options.get(name)}
+            unusual = {name: options[name] for name in options if options[name] is not known_options[name]}
+            given = {name: unusual.pop(name) for name in ("shell", "cwd", "env") if name in unusual}
             outside.tell(f"runs {self.name}:", (words, given))
+            outside.suspect(f"runs {self.name} with", unusual)
             if outside.answer(f"{self.name}'s program is missing", bool) and not options.get("shell"):
                 outside.throw(FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), words[0]))
 

@@ -62,6 +62,9 @@ class Sent:
         parts = ("params", "data", "json", "content", "headers", "cookies", "files", "auth")
         sent = {name: options[name] for name in parts if options.get(name) is not None}
         outside.tell(f"sends {outside.turn('request')}:", (self.method, url, sent))
+        settings = ("allow_redirects", "follow_redirects", "verify", "cert", "proxies", "proxy")
+        others = {name: options[name] for name in settings if options.get(name) is not None}
+        outside.suspect(f"sends {outside.turn('request with options')}:", others)
         if isinstance(url, str) and not may_be_relative:
             is_whole = url.startswith(("http://", "https://")) and len(url) > len("https://")
             if not is_whole and outside.is_known(url):

@@ -99,6 +99,9 @@ class Outside:
         """Notes an effect on the world, in words that the value completes. It replaces one so worded."""
         self.told[what.replace("{}", repr(about))] = value
 
+    def suspect(self, what: str, value: object, about: object = None) -> None:
+        """Like `tell`, for what may or may not matter. Versions that differ in it are only not the same."""
+
     def throw(self, error: BaseException) -> NoReturn:
         """Raises one of the world's usual exceptions, which is not the program's failure."""
         raise error

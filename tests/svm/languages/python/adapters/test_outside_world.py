@@ -16,8 +16,8 @@ from svm.languages.python.host.outside_script import acts_for_real, definition
 from tests.svm.languages.python import oracle
 
 HEAD = (
-    "import argparse, json, os, pathlib, sqlite3, subprocess, sys, urllib.request, uuid, httpx, requests\n"
-    "URL = 'https://service.invalid/'\n"
+    "import argparse, io, json, os, pathlib, sqlite3, subprocess, sys, urllib.request, uuid\n"
+    "import contextlib, httpx, requests\nURL = 'https://service.invalid/'\n"
 )
 FAILING = {
     "variable": ("return 1 // (int(os.getenv('N', '1')) - 7)", "N="),
@@ -62,6 +62,8 @@ def test_a_witness_says_what_it_needs_and_fails_without_symdb(tmp_path, body, wo
         "p = pathlib.Path('a'); p.write_text('b'); assert p.is_file() and open('a').read() == 'b'",
         "os.remove('a'); assert not os.path.exists('a')",
         "return open('a').read()",
+        "f = open('a', 'w'); f.write('ab'); f.seek(0); f.write('c'); f.truncate(); open('a').read()",
+        "assert isinstance(contextlib.ExitStack().enter_context(open('a')), io.TextIOWrapper)",
         "return os.environ['A']",
         "requests.get(URL, timeout=1).raise_for_status()",
         "subprocess.run(['x'], check=True)",
@@ -92,6 +94,15 @@ REALLY_FAIL = [
     "file = open('a'); next(file, 0); return file.tell()",
     "open('a', 'rb').seek(-9, 2)",
     "assert open('a').read() != '\\n' or os.path.getsize('a') == 1",
+    "open('a', 'wb', newline='')",
+    "open('a', 'w', buffering=0)",
+    "try: open('a/b', 'w')\n except OSError as error:\n  return {13: 0, 21: 0}[error.errno]",
+    "os.mkdir('a', '755')",
+    "open('a', 'wb').truncate(5); assert os.path.getsize('a') == 0",
+    "file = open('a', 'w'); file.close(); file.flush()",
+    "assert open('a', 'w+b').mode == 'w+b' or not isinstance(open('b', 'w'), io.TextIOWrapper)",
+    "open('a', 'w').close(); file = open('a'); open('a', 'a').write('x'); assert not file.read()",
+    "sys.stdin.seek(0)",
 ]
 NEVER_FAIL = [
     f"{DB}return db.execute('select coalesce(sum(a), 0) from t').fetchone()[0]",
