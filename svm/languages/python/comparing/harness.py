@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from svm.ir.builder import Builder
 from svm.ir.function import Function
 from svm.ir.instructions import Handler, Intrinsic, Label, Register
-from svm.languages.python.comparing.parts import ITEMS, drained, is_iterator, parts_of
+from svm.languages.python.comparing import yields
+from svm.languages.python.comparing.parts import (
+    ITEMS,
+    Form,
+    drained,
+    is_iterator,
+    kind_of,
+    may_hide_state,
+    parts_of,
+)
 from svm.languages.python.comparing.sides import change_sides, note_lines_run, other_side
 from svm.languages.python.inputs.defaults import declared_shape
 from svm.languages.python.lowering.intrinsics import call_positional
@@ -92,7 +101,8 @@ def _emit_call(code: Builder, callee: Callee, inputs: dict[str, Register]) -> Re
 def _returned(result: Any) -> tuple[str, Any]:
     if not is_iterator(result):
         return "returns", result
-    items = drained(result)
+    items = drained(result, _note_item)
+    _note_end()
     if items[1] == "...":
         _mark("only the first items of an iterator were compared")
     return ITEMS, items
@@ -119,10 +129,11 @@ def _how_they_differ(
     if old[0] != new[0]:
         return "only one raises, or gives an iterator"
     if new[0] == "raises":
-        if type(old[1]).__name__ != type(new[1]).__name__:
+        if kind_of(old[1]) != kind_of(new[1]):
             return "they raise different exceptions"
     elif not _same(old[1], new[1], seen, 0):
         return "the results differ"
+    _forget_items()
     if not _same(old_inputs, new_inputs, seen, 0):
         return "they change the arguments differently"
     old_printed, old_effects, new_printed, new_effects = _effects()
@@ -156,6 +167,8 @@ def _same(old: Any, new: Any, seen: list[tuple[Any, Any]], depth: int) -> bool:
     new_form, new_parts = _parts(new)
     if form != new_form or old_name != _class_name(new):
         return False
+    if form != "opaque" and (_may_hide_state(old, form) or _may_hide_state(new, form)):
+        _mark(f"not all that a value of the type {old_name} holds was compared")
     if form == "atom":
         return bool(old_parts == new_parts) or bool(old_parts != old_parts and new_parts != new_parts)
     if form == "opaque" or depth > _DEEPEST:
@@ -203,8 +216,21 @@ def _same_fields(old: dict[str, Any], new: dict[str, Any], seen: list[tuple[Any,
 
 
 _change_sides = lazy_primitive(change_sides)
-_forced = primitive(lambda svm, value: value)
+_note_item, _note_end = lazy_primitive(yields.note_item), lazy_primitive(yields.note_end)
+_forget_items = lazy_primitive(yields.forget_items)
 _mark = primitive(lambda svm, reason: svm.mark(reason))
+
+
+@primitive
+def _forced(svm: SVM, value: Value) -> Value:
+    yields.check_is_as_given(svm, value)
+    return value
+
+
+@lazy_primitive
+def _may_hide_state(svm: SVM, value: Value, form: Form) -> bool:
+    cls = type_of(value)
+    return not hasattr(cls, "__next__") and may_hide_state(cls, form)
 
 
 @lazy_primitive

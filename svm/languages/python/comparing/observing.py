@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, NamedTuple
 
-from svm.languages.python.comparing.parts import ITEMS, drained, is_iterator, parts_of
+from svm.languages.python.comparing.parts import ITEMS, drained, is_iterator, kind_of, parts_of
 from svm.languages.python.host.runner import Observer, safely
 from svm.languages.python.target.callee import Callee
 
@@ -38,6 +38,10 @@ def hanging(text: str) -> Account:
     return Account("hangs", _UNCOMPARED, text, {}, {})
 
 
+def outline_of_error(error: BaseException) -> Outline:
+    return [type(error).__name__, "atom", repr(kind_of(error))]
+
+
 class Accountant(Observer):
     """Its details are an `Account`. It can watch one call after another."""
 
@@ -50,7 +54,7 @@ class Accountant(Observer):
         self._effects: dict[str, Any] = {}
         self._outlined: dict[int, Any] = {}
         self._repeats = 0
-        self._items: tuple[tuple[Any, ...], str | None] | None = None
+        self._items: tuple[tuple[tuple[Outline, str], ...], Any] | None = None
 
     @contextmanager
     def watching(self, inputs: dict[str, Any]) -> Iterator[None]:
@@ -77,20 +81,27 @@ class Accountant(Observer):
                 self._effects[f"sets {os.fsdecode(name)} to"] = os.environ.get(os.fsdecode(name))
 
     def finish(self, result: Any) -> Any:
-        self._items = drained(result) if is_iterator(result) else None
+        self._items = (
+            drained(result, lambda item: (self._outline(item), self._text(item)))
+            if is_iterator(result)
+            else None
+        )
         return result
 
     def details(self, result: Any, error: BaseException | None) -> Account:
         if error is not None:
             name = type(error).__name__
-            ending, outline = "raises", [name, "atom", name]
+            ending, outline = "raises", outline_of_error(error)
             text = ": ".join(filter(None, (f"raises {name}", self._text(error, str))))
         elif self._items is not None:
             items, after = self._items
-            ending, outline = ITEMS, self._outline(self._items)
+            ending, outline = (
+                ITEMS,
+                ["items", "row", [*(each for each, _ in items), ["end", "atom", repr(after)]]],
+            )
             more = ", and more" if after == "..." or len(items) > _ITEMS_SHOWN else ""
-            text = f"yields {self._text(list(items[:_ITEMS_SHOWN]))}{more}"
-            text += f", then raises {after}" if after not in (None, "...") else ""
+            text = f"yields [{', '.join(shown for _, shown in items[:_ITEMS_SHOWN])[:_LONGEST_TEXT]}]{more}"
+            text += f", then raises {after[0]}" if after not in (None, "...") else ""
         else:
             ending, outline, text = "returns", self._outline(result), self._text(result)
         changes = {}

@@ -34,8 +34,9 @@ from svm.terms.model import Model
 from svm.terms.term import Value
 
 _COMPARED = (
-    "what is compared is the result, the exception's type, the arguments afterwards, standard output and what"
-    " is sent to the outside world; not messages, logs, warnings, globals, identity or a dict's order"
+    "what is compared is the result, the exception's type or the exit status, the arguments afterwards,"
+    " standard output and what is sent to the outside world;"
+    " not messages, logs, warnings, globals, identity or a dict's order"
 )
 
 

@@ -10,7 +10,13 @@ from typing import Any
 from svm.languages.python.audit.auditor import PythonAuditor
 from svm.languages.python.audit.watching import Conditions, Watcher
 from svm.languages.python.comparing.harness import DIFFERENCE
-from svm.languages.python.comparing.observing import Account, Accountant, difference, hanging
+from svm.languages.python.comparing.observing import (
+    Account,
+    Accountant,
+    difference,
+    hanging,
+    outline_of_error,
+)
 from svm.languages.python.comparing.twins import OMITTED, Twins
 from svm.languages.python.guides.parts import made
 from svm.languages.python.guides.running import Ending, Overstayed, Runs, drive
@@ -44,9 +50,7 @@ def _account_of(run: ConcreteRun, graph: Node) -> Account | None:
     if run.ending != "cut" and runner.within_limits(run).ending != "cut" and run.details is not None:
         return Account(*run.details)
     if run.kind == "depth" and _is_moderate(graph):
-        return Account(
-            "raises", ["RecursionError", "atom", "RecursionError"], "raises RecursionError", {}, {}
-        )
+        return Account("raises", outline_of_error(RecursionError()), "raises RecursionError", {}, {})
     is_endless = run.kind == "limit" and ("took more" in run.message or "needed more" in run.message)
     if is_endless and _is_moderate(graph):
         return hanging(run.message.replace("the real run", "does not end: it"))

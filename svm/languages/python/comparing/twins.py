@@ -90,6 +90,10 @@ class Twins:
 
     def _share(self, one: Input, theirs: inspect.Parameter) -> None:
         ours = next(each for each in self._new.parameters if each.name == one.name)
+        if one.kind is ours.KEYWORD_ONLY and theirs.kind in _BY_POSITION:
+            self._new.types.left_out[f"only the old version takes {one.name} at its position"] = None
+        if _is_needed(ours) and not _is_needed(theirs):
+            self._new.types.left_out[f"only the old version can be called without {one.name}"] = None
         defaults = ours.default, theirs.default
         are_alike = all(map(is_plain, defaults)) and repr(defaults[0]) == repr(defaults[1])
         defaults_differ = not are_alike and not any(each is ours.empty for each in defaults)

@@ -12,7 +12,7 @@ from svm import api
 from tests.svm.languages.python import generating
 
 PRELUDE = """
-import enum, os, random, requests, subprocess
+import collections, enum, os, random, requests, subprocess
 from dataclasses import dataclass
 class Colour(enum.Enum):
     RED, GREEN = 1, 2
@@ -24,6 +24,7 @@ SEEN = []
 """
 STACK = "class Stack:\n def __init__(self, xs: list[int]): self._xs = list(xs)\n def f(self, x: int): {}"
 TAGGED = "class Tagged(list): pass\ndef f(n: int):\n made = Tagged(); made.tag = {}; return made"
+REUSED = "def f(n: int):\n row = [{}]; yield row\n row[0] = 2; yield row"
 COUNT = "def f(n: int):\n total = 0\n while n > 0:\n  total += {}; n -= 1\n return total"
 
 
@@ -65,6 +66,7 @@ def compared(folder, old, new, **budget):
             "def f(s: str): print('a', s, sep='', end='', file=open('o', 'w'))",
         ),
         (STACK.format("self._xs.append(x)"), STACK.format("self._xs += [x]")),
+        ("def f(n: int):\n for i in (0, 1): yield [n, i]", "def f(n: int): return iter([[n, 0], [n, 1]])"),
     ],
 )
 def test_the_same(tmp_path, old, new):
@@ -147,6 +149,15 @@ def test_the_same(tmp_path, old, new):
             "outside",
         ),
         ("def f(n: int): pass", "def f(n: int):\n while n == 3: pass", "ending"),
+        ("def f(): return collections.deque([], 1)", "def f(): return collections.deque([], 2)", "result"),
+        (REUSED.format("0"), REUSED.format("n"), "result"),
+        ("def f(): raise SystemExit(0)", "def f(): raise SystemExit(1)", "exception"),
+        (
+            "class E(KeyError): pass\ndef f(): raise E",
+            "class E(OSError): pass\ndef f(): raise E",
+            "exception",
+        ),
+        ("def f(): subprocess.run(['ls'], env={})", "def f(): subprocess.run(['ls'])", "outside"),
     ],
 )
 def test_different(tmp_path, old, new, aspect):
@@ -154,6 +165,22 @@ def test_different(tmp_path, old, new, aspect):
     assert result.verdict == "failed", result.reason
     told = result.failures[0].run.details
     assert told["aspect"] == aspect and told["old"] != told["new"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("def f(n: int): return n", "def f(*, n: int): return n"),
+        ("def f(): return open('a', newline='').read()", "def f(): return open('a').read()"),
+        (REUSED.format("0"), REUSED.format("int(n * 7 + 3 == 8641972)")),
+        (
+            "def f(): return collections.ChainMap({1: 2}, {})",
+            "def f(): return collections.ChainMap({}, {1: 2})",
+        ),
+    ],
+)
+def test_what_is_not_compared_is_not_the_same(tmp_path, old, new):
+    assert compared(tmp_path, old, new, max_runs=0).verdict != "verified"
 
 
 def test_chance_that_no_witness_fixes_is_no_difference(tmp_path):
