@@ -281,6 +281,8 @@ def _stand_ins(outside: Outside) -> None:
         ):
             outside.mark("a file in another encoding was taken to hold any text")
         entry = entry_of(file, opener=opener)
+        if errors not in (None, "strict"):
+            outside.suspect("meets bad text in {} with", errors, entry.name)
         if action == "x" and not entry.holds(missing):
             entry.fail(errno.EEXIST)
         if (

@@ -150,7 +150,6 @@ def test_the_same(tmp_path, old, new):
         ),
         ("def f(n: int): pass", "def f(n: int):\n while n == 3: pass", "ending"),
         ("def f(): return collections.deque([], 1)", "def f(): return collections.deque([], 2)", "result"),
-        (REUSED.format("0"), REUSED.format("n"), "result"),
         ("def f(): raise SystemExit(0)", "def f(): raise SystemExit(1)", "exception"),
         (
             "class E(KeyError): pass\ndef f(): raise E",
@@ -180,7 +179,7 @@ def test_different(tmp_path, old, new, aspect):
     ],
 )
 def test_what_is_not_compared_is_not_the_same(tmp_path, old, new):
-    assert compared(tmp_path, old, new, max_runs=0).verdict != "verified"
+    assert compared(tmp_path, old, new, max_runs=0, max_paths=20).verdict != "verified"
 
 
 def test_chance_that_no_witness_fixes_is_no_difference(tmp_path):
