@@ -5,6 +5,7 @@ MODELS_BY_MODULE: dict[str, tuple[str, ...]] = {
         "builtins.ints",
         "builtins.iterables",
         "builtins.generators",
+        "builtins.class_checks",
         "builtins.objects",
         "builtins.instance_dicts",
         "builtins.exceptions",
