@@ -149,7 +149,7 @@ class Outline:
             indent = (indent + _INDENTS[joint])[-2 * MAX_LEVELS - 2 :]
             while (trunk := entries[node.id].trunk) and start > entries[trunk.id].offset:
                 start -= entries[trunk.id].offset
-                node = self.last_of(trunk)
+                node = trunk if entries[trunk.id].shares is None else self.last_of(trunk)
             start = max(0, start - 1)
             joint = "" if trunk else "└─"
             for child in sorted(node.children, key=lambda child: -entries[child.id].offset):

@@ -20,8 +20,9 @@ from svm.engine.report import PathReport, outcome_of, report_path, with_decision
 from svm.engine.saved import SavedState, inputs_of, source_hash
 from svm.errors import InputError
 from svm.machine.program import Program
-from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState
+from svm.machine.state import Choice, ExecutionState, Outcome, SymbolicExecutionState
 from svm.machine.traverser import Lines, Traverser, initial_state
+from svm.options import FIRST_EDITION
 from svm.solver.chain import Solver
 from svm.terms.model import Key, RecordingModel
 
@@ -76,9 +77,13 @@ def _is_on_new_unknowns(program: Program, saved: SavedState, keys: set[Key], sta
     """Whether the last choice of an unchanged program is one that the release which saved it did not have."""
     if state.trail is None or state.trail.assumption is not None:
         return False
+    return _has_none_of(keys, state.trail, state) and source_hash(program) == saved.source_hash
+
+
+def _has_none_of(keys: set[Key], choice: Choice, state: ExecutionState) -> bool:
     recording = RecordingModel(state.path.model)
-    recording.evaluate(state.trail.condition)
-    return keys.isdisjoint(recording.seen) and source_hash(program) == saved.source_hash
+    recording.evaluate(choice.condition)
+    return keys.isdisjoint(recording.seen)
 
 
 def _is_at_a_new_place(program: Program, saved: SavedState, depth: int, state: ExecutionState) -> bool:
@@ -114,6 +119,14 @@ def restore(
 def first_difference(program: Program, saved: SavedState, state: ExecutionState) -> str | None:
     """Where a restored state's trail leaves the saved one. Lines that only moved are no difference."""
     choices = state.trail.trail() if state.trail else []
+    if saved.options.edition == FIRST_EDITION:
+        # Later releases make choices of their own, such as whether a date is a datetime. No edit made those.
+        keys, texts = {key for key, _ in saved.values}, {old.condition for old in saved.trail}
+        choices = [
+            each
+            for each in choices
+            if program.display.syntax.text(each.condition) in texts or not _has_none_of(keys, each, state)
+        ]
     for old, new in zip(saved.trail, choices, strict=False):
         text = program.display.syntax.text(new.condition)
         if text != old.condition:
