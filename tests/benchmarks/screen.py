@@ -26,10 +26,11 @@ def deep(n: int, a: int, b: int, c: int, d: int, e: int, f: int) -> int:
 
 
 def wide(a: int, b: int, c: int, d: int, e: int, f: int) -> int:
-    total = 0
+    total = step = 0
     for limit in (a, b, c, d, e, f):
         for turn in range(12):
-            if limit <= turn:
+            step += 100  # A key is timed by the State pane, so no two forks in a row may read alike.
+            if limit + step <= turn + step:
                 break
             total += 1
     return total

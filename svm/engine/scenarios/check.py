@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from attrs import evolve, field, frozen
 
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 _RUNS_PER_PLACE = 8  # The doubtful paths that end at one place get this many real runs.
 # These are shares of the timeout.
 _QUICK_INDUCTION_SHARE, _INDUCTION_SHARE, _FINISHING_SHARE = 0.03, 0.4, 0.5
-_FOLLOWING_SHARE = 0.25
+_FOLLOWING_SHARE, _COVERING_SHARE = 0.25, 0.3
 _LONGEST_QUICK_INDUCTION = 0.3
 _SECONDS_TO_FOLLOW = 0.3
 NO_FAILURE_UP_TO = "no failure for any input up to size"
@@ -107,6 +107,20 @@ class CheckResult:
 def statistics(engine: Engine) -> dict[str, float]:
     """Seconds in z3, and the questions that each stage of the solver chain answered."""
     return {"z3_seconds": engine.solver.z3.seconds, **engine.solver.answered}
+
+
+class _UntilCovered(NamedTuple):
+    """A proof by induction may come before any path has reached the lines without which it is hollow."""
+
+    engine: Engine
+
+    @property
+    def is_done(self) -> bool:
+        coverage = self.engine.coverage()
+        return coverage is None or coverage.hollowness(by_induction=True) is None
+
+    def visit(self, state: ExecutionState) -> bool:
+        return self.is_done
 
 
 class Check:
@@ -360,6 +374,9 @@ class Check:
         if not self.done:
             self.engine.run_before_proving(self)
         self._widen()
+        covering = _UntilCovered(self.engine)
+        if self.proved and not covering.is_done:
+            self.engine.take_turn(covering, _COVERING_SHARE * self.engine.budget.timeout)
 
     @property
     def is_exhaustive(self) -> bool:
