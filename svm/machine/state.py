@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from svm.ir.function import Function
 from svm.ir.source import NOWHERE, Span
@@ -171,7 +171,7 @@ class _State:
     visits: Visit | None = None
     events: int = 0
     """Line events since the trail's end; with the trail, the state's position."""
-    decisions: Decisions | None = None
+    decisions: Decisions | None = field(default=None, kw_only=True)
     """Only a tracing Traverser records them."""
 
     @property

@@ -8,6 +8,7 @@ from svm import api
 OURS = ("svm", "serialization", "tui")
 # No page names these fields, so they are internal and their classes need no export.
 INTERNAL_FIELDS = {
+    "PathReport.decisions: Decision",
     "PathReport.run: ConcreteRun",
     "Program.constructor: Constructor",
     "Program.display: Display",

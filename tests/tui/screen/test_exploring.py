@@ -147,7 +147,7 @@ async def test_asking():
 @scenario
 async def test_the_heap_shows_shared_and_cyclic_objects():
     async with debugging("shop.py::tie", size=(80, 24)) as user:
-        assert "lazy" in user.row("variables", "head")
+        assert "not used yet" in user.row("variables", "head")
         await user.press("f", "/")
         await user.enter("head.value")
         await user.press("H", "z")
