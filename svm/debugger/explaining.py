@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from svm.debugger import commands
 from svm.debugger.idle_work import shrink_example
 from svm.debugger.labels import ending, label, one_line, place_text
 from svm.debugger.saving import graft_run
 from svm.debugger.session import Session, handlers
-from svm.debugger.timeline import END, Point
+from svm.debugger.timeline import Point
 from svm.debugger.views import Answer, Item
 from svm.engine.generalising import generalise
 from svm.engine.nearest import nearest_passing
@@ -18,6 +20,7 @@ from svm.machine.state import TerminalExecutionState
 
 _NEAREST_SECONDS = 10.0
 _WIDEST_COLUMN = 24
+_BINDS_LOOSELY = re.compile(r" (or|if|\|\||\?|==>|:=) ")
 
 
 def _failure(session: Session) -> tuple[Point, TerminalExecutionState]:
@@ -91,23 +94,17 @@ def _part(text: str, start: int) -> str:
 
 def _parting(session: Session, failing: Point, passing: Point) -> list[Item]:
     routes = [list(point.node.ancestry())[::-1] for point in (failing, passing)]
-    for pair in zip(*routes, strict=False):
-        if pair[0] is not pair[1] and pair[0].parent is not None:
-            fork = Point(pair[0].parent, END if pair[0].parent.sides else 0)
-            heading = Item(
-                f"They part at {place_text(session, session.own_span(session.timeline.state(fork)))}",
-                heading=True,
-            )
-            models = [session.findings(point).model for point in (failing, passing)]
-            sides = zip(pair, ("failing", "passing"), models, strict=True)
-            return [
-                heading,
-                *(
-                    session.item(Point(node, 0), name, label(session, node, model))
-                    for node, name, model in sides
-                ),
-            ]
-    return []
+    sides = next((pair for pair in zip(*routes, strict=False) if pair[0] is not pair[1]), None)
+    if sides is None:
+        return []
+    items = [
+        session.item(Point(side, 0), name, label(session, side, session.findings(end).model))
+        for side, name, end in zip(sides, ("failing", "passing"), (failing, passing), strict=True)
+    ]
+    return [
+        Item(f"They part at {place_text(session, session.own_span(sides[1].start))}", heading=True),
+        *items,
+    ]
 
 
 @handlers.of(commands.generalise)
@@ -118,11 +115,7 @@ def generalise_failure(session: Session) -> Answer:
     shrink_example(session, point)
     model = session.findings(point).model
     found = generalise(session.program, session.solver, state, model, session.reload, session.solver.attend)
-    syntax = session.program.display.syntax
-    needs_brackets = len(found.conditions) > 1
-    condition = f" {syntax.and_} ".join(
-        f"({text})" if needs_brackets and f" {syntax.or_} " in text else text for text in found.conditions
-    )
+    condition = _joined(found.conditions, session.program.display.syntax.and_)
     what = f"{state.outcome.kind} at {place_text(session, session.own_span(state))}"
     if found.doubt is not None:
         if not condition:
@@ -137,3 +130,11 @@ def generalise_failure(session: Session) -> Answer:
         *(Item(text, "assumed") for text in found.assumptions),
     )
     return Answer(f"Always {what}", items)
+
+
+def _joined(conditions: tuple[str, ...], conjunction: str) -> str:
+    if len(conditions) == 1:
+        return conditions[0]
+    return f" {conjunction} ".join(
+        f"({text})" if _BINDS_LOOSELY.search(text) else text for text in conditions
+    )

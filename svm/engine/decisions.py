@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 from svm.engine.entry_values import with_old_marked
-from svm.engine.source_words import SourceWords, contains, names_in, operands, without_quoted
+from svm.engine.operand_values import Operands, Values, listed, names_in_scope
+from svm.engine.source_words import SourceWords, contains
 from svm.ir.instructions import Branch
 from svm.ir.source import NOWHERE, Span
 from svm.machine.decisions import Decided
@@ -22,22 +23,16 @@ from svm.machine.traverser import Lines, Traverser, initial_state
 from svm.solver.chain import Solver
 from svm.solver.path import Constraint
 from svm.terms.model import Model
-from svm.terms.printing import CONDITIONAL, PRIMARY
-from svm.terms.term import TooLargeError, Value
+from svm.terms.term import Value
 
-INPUTS = "the inputs"
+_INPUTS = "the inputs"
 WAYS = (", the other way", ", one way")
 """They end the labels of two sides that only examples could tell apart."""
-_MOST_VALUES, _LONGEST_VALUE, _MOST_CONDITIONS = 4, 70, 3
-_LONGEST_OPERAND = 44
+_MOST_CONDITIONS = 3
 _TRACING_SECONDS = 0.5
-_OPPOSITES = {"==": "!=", "is": "is not", "in": "not in"}
-_OPPOSITES |= {opposite: sign for sign, opposite in _OPPOSITES.items()}
-_SIGNS = re.compile(
-    r"(?:^| )(is not|not in|is|in|[=!<>]=+>?|[<>?]|:=|&&|\|\||and|or|if|not|lambda|except)(?= )"
-)
-_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
-_IS_PRIMARY = re.compile(r"[\w.]+(\([^()]*\)|\[[^\[\]]*\]|\.\w+)*")
+_FAILS = "fails"
+_STATED = re.compile(r"(assert|raise|throw)\b")
+"""Such a statement fails because of a test before it, which is listed already."""
 
 
 class Decision(NamedTuple):
@@ -49,14 +44,14 @@ class Decision(NamedTuple):
     """The side of a test. For an operation, the conditions that it met, as far as they read plainly."""
     file: str
     line: int
-    values: tuple[tuple[str, str], ...] = ()
+    values: Values = ()
     """Its operands, each with its value in the example, the last time that it ran."""
     is_implied: bool = False
     """The decisions before it left the test no other side."""
 
     @property
     def example(self) -> str:
-        return _listed(self.values)
+        return listed(self.values)
 
     @property
     def with_example(self) -> str:
@@ -86,16 +81,9 @@ class Entry(NamedTuple):
         return [each for decided in (*self.inside, self.decided) for each in decided.constraints()]
 
 
-def is_test(frame: Frame | None) -> bool:
+def _is_test(frame: Frame | None) -> bool:
     instruction = frame and frame.function.body.code[frame.pc]
     return isinstance(instruction, Branch) and instruction.test is not None
-
-
-def shortened(text: str, longest: int = _LONGEST_VALUE) -> str:
-    if len(text) <= longest:
-        return text
-    known = re.search(r"… \([\d,]+ characters\)$", text)
-    return text[: longest * 2 // 3] + (known[0] if known else f"… ({len(text):,} characters)")
 
 
 class Narrator:
@@ -114,30 +102,28 @@ class Narrator:
         kept = []
         for entry in entries:
             frame = entry.decided.frame
-            around = tests.get(frame.function, ()) if frame is not None and not is_test(frame) else ()
+            around = tests.get(frame.function, ()) if frame is not None and not _is_test(frame) else ()
             owners = (test for test in around if _belongs_to(entry, test))
             if (owner := min(owners, key=lambda test: len(test.text), default=None)) is None:
                 kept.append(entry)
             else:
                 owner.inside.append(entry.decided)
-        return kept + self._failing_operation(state, kept)
+        # The operation that failed may have had no fork of its own, but its operands say why it did.
+        failing = self._at_the_failure(state)
+        is_listed = failing is None or any(each.span == failing.span for each in kept)
+        return kept if failing is None or is_listed or _STATED.match(failing.text) else [*kept, failing]
 
-    def _failing_operation(self, state: ExecutionState, entries: list[Entry]) -> list[Entry]:
-        """It may have had no fork of its own, but its operands say why it failed."""
-        has_failed = isinstance(state, TerminalExecutionState) and state.outcome.ending == "failed"
-        decided = self.standing_at(as_at_the_raise(state)) if has_failed else None
-        if decided is None or decided.frame is None:
-            return []
-        entry = self._entry(decided)
-        is_listed = any(each.span == entry.span for each in entries)
-        is_stated = re.match(r"(assert|raise|throw)\b", entry.text) is not None
-        return [] if is_listed or is_stated else [entry]
+    def _at_the_failure(self, state: ExecutionState) -> Entry | None:
+        if not isinstance(state, TerminalExecutionState) or state.outcome.ending != "failed":
+            return None
+        decided = self.standing_at(as_at_the_raise(state))
+        return None if decided is None or decided.frame is None else self._entry(decided)
 
     def _entry(self, decided: Decided) -> Entry:
         if decided.frame is not None:
             return Entry(decided, *self.words.instruction(decided.frame), [])
         span = NOWHERE if decided.assumption is None else next(decided.constraints()).span
-        return Entry(decided, decided.assumption or INPUTS, span, [])
+        return Entry(decided, decided.assumption or _INPUTS, span, [])
 
     def assumed(self) -> list[Decision]:
         return [Decision(text, "assumed", "", 0) for text in self._program.options.assume]
@@ -150,15 +136,10 @@ class Narrator:
         outcome = _sides(decided) or self._conditions(decided, text, state)
         if decided.frame is None:
             return Decision(outcome, "", "", 0) if outcome else None
-        if (
-            isinstance(state, TerminalExecutionState)
-            and state.outcome.ending == "failed"
-            and not _sides(decided)
-        ):
-            failing = self.standing_at(state)
-            if failing and failing.frame and failing.frame.span == span:
-                outcome = f"fails, as {outcome}" if outcome else "fails"
-        values = self._values(decided, state, model)
+        failing = self._at_the_failure(state)
+        if decided.last_side is None and failing is not None and failing.span == span:
+            outcome = f"{_FAILS}, as {outcome}" if outcome else _FAILS
+        values = self._operands(decided, state, model).values()
         return Decision(text, outcome, span.file, span.line, values, entry.is_implied)
 
     def _conditions(self, decided: Decided, written: str, state: ExecutionState) -> str:
@@ -179,17 +160,18 @@ class Narrator:
         if not self.words.is_plain(text, frame.span.file if frame else ""):
             return None
         then = evolve(state, memory=decided.memory)
-        return with_old_marked(text, display, then, self._variables(frame, then)) if frame else text
+        return (
+            with_old_marked(text, display, then, names_in_scope(self._program, then, frame))
+            if frame
+            else text
+        )
 
     def term_text(self, condition: Value) -> str:
         """Some unknowns are named by a test in brackets, which a whole condition does not need."""
         text = self._program.display.syntax.text(condition)
         if bracketed := re.fullmatch(r"(not )?\(([^()]*)\)", text):
-            return self.negated(bracketed[2]) if bracketed[1] else bracketed[2]
+            return self.words.negated(bracketed[2]) if bracketed[1] else bracketed[2]
         return text
-
-    def _variables(self, frame: Frame, state: ExecutionState) -> dict[str, Value]:
-        return dict([*self._program.display.globals(state), *self._program.variables(state, frame)])
 
     def standing_at(self, state: ExecutionState) -> Decided | None:
         """The place in the user's code at which a traced state stands, with its values as they are now."""
@@ -198,94 +180,33 @@ class Narrator:
         frames = (each for each in state.frame.visible() if self._program.is_own(each.function.span.file))
         return state.decisions.at(next(frames, None), state.memory)
 
-    def negated(self, test: str) -> str:
-        """An order is not turned round, since with nan or sets `not a < b` is not `a >= b`."""
-        outer = without_quoted(test)
-        while (blanked := _BRACKETED.sub(lambda found: "_" * len(found[0]), outer)) != outer:
-            outer = blanked
-        signs = list(_SIGNS.finditer(outer))
-        if len(signs) == 1 and (opposite := _OPPOSITES.get(signs[0][1])):
-            return test[: signs[0].start(1)] + opposite + test[signs[0].end(1) :]
-        level = PRIMARY if _IS_PRIMARY.fullmatch(test) else CONDITIONAL
-        return self._program.display.syntax.negation((test, level))[0]
-
     def side(self, decided: Decided, state: ExecutionState, condition: Value, model: Model | None) -> str:
         """A short label for one side of the fork that a state stands at. `model` is an example of it."""
         frame, way = decided.frame, WAYS[state.trail is None or state.trail.side]
         if frame is None:
-            return self._plain(condition, decided, state) or f"making {INPUTS}{way}"
+            return self._plain(condition, decided, state) or f"making {_INPUTS}{way}"
         text, _ = self.words.instruction(frame)
         branch = frame.function.body.code[frame.pc]
         if isinstance(branch, Branch) and branch.test is not None:
             if frame.registers[branch.condition] is not condition:
-                text = self.negated(text)
+                text = self.words.negated(text)
             is_repeated = decided.times_true + decided.times_false > 0
-            values = self._values(decided, state, state.path.model, only_known=True) if is_repeated else ()
-            return f"{text}  with {_listed(values)}" if values else text
+            values = (
+                self._operands(decided, state, state.path.model).values(only_known=True)
+                if is_repeated
+                else ()
+            )
+            return f"{text}  with {listed(values)}" if values else text
         if plain := self._plain(condition, decided, state):
             return plain
         # The two sides differ in their examples, and most often in the last operand, so that comes first.
-        example = model and _listed(self._values(decided, state, model)[::-1])
+        example = model and listed(self._operands(decided, state, model).values()[::-1])
         return f"e.g. {example} · {text}" if example else f"{text}{way}"
 
-    def _values(
-        self, decided: Decided, state: ExecutionState, model: Model, only_known: bool = False
-    ) -> tuple[tuple[str, str], ...]:
-        """With `only_known`, those that are the same for all inputs."""
+    def _operands(self, decided: Decided, state: ExecutionState, model: Model) -> Operands:
         assert decided.frame is not None
-        display = self._program.display
         then = evolve(state, memory=decided.memory, path=state.path.with_model(model))
-        found = {}
-        for name, value in self._operands(decided.frame, then):
-            try:
-                example = display.example(then, value, model)
-                # A long constant, such as a table, is better read in the source.
-                is_wanted = not only_known if self._varies(then, value) else len(example) <= _LONGEST_VALUE
-                if example != name and is_wanted:
-                    found[name] = shortened(example)
-            except TooLargeError:
-                continue
-        return tuple(found.items())[:_MOST_VALUES]
-
-    def _varies(self, state: ExecutionState, value: Value) -> bool:
-        display = self._program.display
-        try:
-            return display.describe(state, value) != display.example(state, value, state.path.model)
-        except TooLargeError:
-            return False
-
-    def _operands(self, frame: Frame, state: ExecutionState) -> list[tuple[str, Value]]:
-        """The largest parts of an expression that hold data, in the order of the source."""
-        display = self._program.display
-        text, span = self.words.instruction(frame)
-        variables = self._variables(frame, state)
-        found: dict[str, Value] = {}
-        taken: list[Span] = []
-        rest = text
-        for part, register in operands(frame.function.body, frame.pc, span):
-            written, value = self.words.at(part), frame.registers[register]
-            names = names_in(written)
-            is_named = any(name.partition(".")[0] in variables for name in names) or names == [written]
-            is_part = written != text and written in rest and not any(contains(each, part) for each in taken)
-            # The operands of a comparison say more than its result, and so do those of a long expression.
-            is_part &= len(written) <= _LONGEST_OPERAND and _SIGNS.search(without_quoted(written)) is None
-            if is_part and display.is_data(state, value) and (is_named or self._varies(state, value)):
-                taken.append(part)
-                found[written] = value
-                rest = re.sub(rf"(?<![\w.]){re.escape(written)}(?!\w)", " ", rest)
-        for name in names_in(rest):
-            root, *fields = name.split(".")
-            if root in variables:
-                value = variables[root]
-                while fields and fields[0] in (parts := dict(display.children(state, value))):
-                    root, value = f"{root}.{fields[0]}", parts[fields.pop(0)]
-                if display.is_data(state, value):
-                    found.setdefault(root, value)
-        return sorted(found.items(), key=lambda pair: text.find(pair[0]))
-
-
-def _listed(values: tuple[tuple[str, str], ...]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values)
+        return Operands(self._program, self.words, then, decided.frame)
 
 
 def _belongs_to(operation: Entry, test: Entry) -> bool:
@@ -322,7 +243,7 @@ def decisions_of(program: Program, state: ExecutionState, model: Model) -> tuple
         if decision := narrator.decision(entry, traced, model):
             # A second run asks no solver, and so forks where the first could rule a side out.
             is_implied = needed.isdisjoint(each.term for each in entry.constraints())
-            is_failure = decision.outcome.startswith("fails")
+            is_failure = decision.outcome.startswith(_FAILS)
             decisions.append(decision._replace(is_implied=is_implied and not is_failure))
     return tuple(decisions)
 

@@ -130,7 +130,7 @@ class _Candidates:
         if entry.is_implied:
             return []
         if decided.times_true + decided.times_false == 1 and self._is_of_inputs(entry.text, entry):
-            return [entry.text if decided.last_side else narrator.negated(entry.text)]
+            return [entry.text if decided.last_side else narrator.words.negated(entry.text)]
         texts = [narrator.term_text(each.term) for each in entry.constraints()[::-1]]
         plain = [text for text in texts if narrator.words.is_plain(text, entry.span.file, _LONGEST_CONDITION)]
         decision = None if plain == texts else narrator.decision(entry, self._failure, self._model)

@@ -215,7 +215,11 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
 
 def with_decisions(program: Program, state: ExecutionState, model: Model, report: PathReport) -> PathReport:
     """Only for a report that is sure to be shown, since the path may have to be run again."""
-    return evolve(report, decisions=decisions_of(program, state, model)) if has_witness(state) else report
+    try:
+        return evolve(report, decisions=decisions_of(program, state, model)) if has_witness(state) else report
+    except Exception as error:  # A report has its exact terms, so a fault in the wording must not lose it.
+        internal_error(error)
+        return report
 
 
 def _confirmed(

@@ -1,31 +1,31 @@
-"""The program's own words for an instruction and its operands, and whether ours would read as plainly."""
+"""The program's own words for an instruction, and whether ours would read as plainly."""
 
 from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from svm.errors import InputError
-from svm.ir.function import Body
-from svm.ir.instructions import Apply, Branch, Call, Line, Move, Register
+from svm.ir.instructions import Apply, Branch, Call, Line, Move
 from svm.ir.source import Span
 from svm.machine.program import Program
 from svm.machine.state import Frame, Visit
+from svm.terms.printing import CONDITIONAL, PRIMARY
 
 LONGEST_PLAIN = 60
 _MOST_LINES, _LINES_BACK = 4, 2_000
 _QUOTED = re.compile(r"""(?<!\w)b?('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")""")
 _SUSPECT = re.compile(r"(?<![\w.])[^\W\d]\w*(?=\()|(?<![\w.])\d{5,}\b")
 _NUMBERED = re.compile(r"\w#\d")
+_OPPOSITES = {"==": "!=", "is": "is not", "in": "not in"}
+_OPPOSITES |= {opposite: sign for sign, opposite in _OPPOSITES.items()}
+_SIGNS = re.compile(
+    r"(?:^| )(is not|not in|is|in|[=!<>]=+>?|[<>?]|:=|&&|\|\||and|or|if|not|lambda|except)(?= )"
+)
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_IS_PRIMARY = re.compile(r"[\w.]+(\([^()]*\)|\[[^\[\]]*\]|\.\w+)*")
 _NAMES = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
-
-
-class Operand(NamedTuple):
-    span: Span
-    register: Register
 
 
 def contains(outer: Span, inner: Span) -> bool:
@@ -45,16 +45,8 @@ def names_in(text: str) -> list[str]:
     return list(dict.fromkeys(_NAMES.findall(without_quoted(text))))
 
 
-def operands(body: Body, pc: int, whole: Span) -> Iterator[Operand]:
-    """The parts of an expression that are in registers at this instruction, each before its own parts."""
-    seen = {whole}
-    for earlier in reversed(range(pc)):
-        instruction, span = body.code[earlier], body.spans[earlier]
-        if isinstance(instruction, Line):
-            return
-        if isinstance(instruction, Apply | Call | Move) and span not in seen and contains(whole, span):
-            seen.add(span)
-            yield Operand(span, instruction.target)
+def is_comparison(text: str) -> bool:
+    return _SIGNS.search(without_quoted(text)) is not None
 
 
 def _is_common(word: str) -> bool:
@@ -99,6 +91,17 @@ class SourceWords:
             is_whole = not re.search(r"[()]", re.sub(r"\([^()]*\)", "", without_quoted(written)))
             return written if is_whole else instruction.test.text or written, instruction.test.span
         return self.at(frame.span), frame.span
+
+    def negated(self, test: str) -> str:
+        """An order is not turned round, since with nan or sets `not a < b` is not `a >= b`."""
+        outer = without_quoted(test)
+        while (blanked := _BRACKETED.sub(lambda found: "_" * len(found[0]), outer)) != outer:
+            outer = blanked
+        signs = list(_SIGNS.finditer(outer))
+        if len(signs) == 1 and (opposite := _OPPOSITES.get(signs[0][1])):
+            return test[: signs[0].start(1)] + opposite + test[signs[0].end(1) :]
+        level = PRIMARY if _IS_PRIMARY.fullmatch(test) else CONDITIONAL
+        return self._program.display.syntax.negation((test, level))[0]
 
     def assigned(self, frame: Frame, name: str, visits: Visit | None) -> str | None:
         """The statement that last gave a variable its value, or only the value of a plain assignment."""
