@@ -121,7 +121,8 @@ def _is_plainest(path: PathConstraint, atom: Term) -> bool:
     if atom.sort is not INT or not isinstance(atom.op, Symbol):
         return False
     value, ideal = path.model.evaluate(atom), atom.op.default
-    return bool(value == ideal or value == path.values(atom).nearest(ideal))
+    is_code_point = ideal in _PRINTABLE and atom.op.role is Role.VALUE
+    return bool(value == ideal or (not is_code_point and value == path.values(atom).nearest(ideal)))
 
 
 def _shrink(solver: Solver, path: PathConstraint, atoms: Iterable[Term], queries: int) -> PathConstraint:
@@ -181,7 +182,7 @@ def _string_wishes(atom: Term, current: str) -> Generator[Value, Model | None, N
     yield theories.equal(atom, current)
 
 
-_PRINTABLE = RangeSet((32, 127))
+_PRINTABLE, _LOWER_CASE = RangeSet((32, 127)), RangeSet.between(ord("a"), ord("z"))
 
 
 def _integer_wishes(
@@ -189,14 +190,15 @@ def _integer_wishes(
 ) -> Generator[Value, Model | None, None]:
     allowed = path.values(atom)
     is_code_point = unknown.default in _PRINTABLE and unknown.role is Role.VALUE
-    ideal = ((is_code_point and allowed & _PRINTABLE) or allowed).nearest(unknown.default)
+    plainest = (allowed & _LOWER_CASE or allowed & _PRINTABLE) if is_code_point else allowed
+    ideal = (plainest or allowed).nearest(unknown.default)
     if (yield integers.eq(atom, ideal)):
         return
     if is_code_point:
         for plain in b"0 ":
             if (yield integers.eq(atom, plain)):
                 return
-        model = yield integers.member(atom, _PRINTABLE)
+        model = (yield integers.member(atom, _LOWER_CASE)) or (yield integers.member(atom, _PRINTABLE))
         current = model.evaluate(atom) if model else current
     near, far = 1, abs(current - ideal)
     for _ in range(_BISECTIONS):

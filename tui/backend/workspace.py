@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pickle
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -130,7 +131,7 @@ class Workspace:
         self.session = session
         if len(states) > 1:
             return Answer(f"Opened {plural(len(states), 'state')}; each has a bookmark")
-        return Answer(": ".join(filter(None, (f"Opened {paths[0]}", notes[0]))))
+        return Answer(": ".join(filter(None, (f"Opened {os.path.basename(paths[0])}", notes[0]))))
 
     @own_handlers.of(commands.reload)
     def _reload(self) -> None:
