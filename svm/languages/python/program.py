@@ -275,7 +275,7 @@ class PythonProgram(Program):
         return witness
 
     def standing(self, state: ExecutionState, witness: Witness, failure: ConcreteRun) -> Standing:
-        return standing_of(self.callee, state, witness, failure, self.known_inputs())
+        return standing_of(self.callee, state, witness, failure)
 
     def is_ordinary(self, unknown: Term) -> Value:
         return is_ordinary(unknown)

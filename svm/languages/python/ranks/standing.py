@@ -15,7 +15,6 @@ from svm.languages.python.values.doubts import DOUBTS
 from svm.machine.program import ConcreteRun, Standing, Witness
 from svm.machine.state import ExecutionState
 from svm.solver.path import Constraint
-from svm.terms.model import Model
 from svm.terms.term import atoms_of
 
 _WRONG_TYPE = ("TypeError", "AttributeError")
@@ -29,9 +28,7 @@ def is_about_types(kind: str | None, message: str) -> bool:
     return kind in _WRONG_TYPE and "NoneType" not in message
 
 
-def standing_of(
-    callee: Callee, state: ExecutionState, witness: Witness, failure: ConcreteRun, recorded: list[Model]
-) -> Standing:
+def standing_of(callee: Callee, state: ExecutionState, witness: Witness, failure: ConcreteRun) -> Standing:
     graph = witness.graph
     outside = graph.get("outside", {"answers": {}, "objects": {}})
     parts = {name: list(_nodes(node, graph["objects"])) for name, node in graph["inputs"].items()}
@@ -44,8 +41,7 @@ def standing_of(
         doubt = f"it may only show that the guess is wrong ({guess}); use --type"
         return Standing("speculative", reason or doubt, is_only_possible=True)
     if callee.types.options.against is None:
-        if reason is None and not _is_recorded(state, recorded):
-            reason = _unlike_stored(callee, state, parts, failure)
+        reason = reason or _unlike_stored(callee, state, parts, failure)
         reason = reason or next(intentions.meant(callee, failure), None)
     if reason:
         return Standing("speculative", reason)
@@ -120,14 +116,6 @@ def _deciding(state: ExecutionState) -> set[str]:
 
 def _unknowns_in(constraint: Constraint) -> set[str]:
     return {getattr(atom.op, "name", "") for atom in atoms_of(constraint.term)}
-
-
-def _is_recorded(state: ExecutionState, recorded: list[Model]) -> bool:
-    """Whether a call that the project's tests really made takes this path."""
-    terms = [each.term for each in state.path.constraints()]
-    # A record gives the text of a document, and says nothing of the unknowns that stand for its JSON.
-    is_comparable = bool(terms) and not any(state.memory.entries_of(DOCUMENTS))
-    return is_comparable and any(all(map(model.evaluate, terms)) for model in recorded)
 
 
 def _class_of(node: Node) -> tuple[str | None, str | None]:
