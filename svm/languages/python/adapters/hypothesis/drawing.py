@@ -18,6 +18,7 @@ from svm.languages.python.adapters.hypothesis.controls import REFUSED, REJECTED,
 from svm.languages.python.adapters.hypothesis.reading import (
     ENCODABLE,
     Plan,
+    is_known,
     is_refused,
     letters_of,
     plan_of,
@@ -28,7 +29,7 @@ from svm.languages.python.inputs.objects import drop
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.runtime.registry import Primitive, interpreted, lazy_primitive, primitive
 from svm.languages.python.strings import search, text
-from svm.languages.python.values.base import is_plain
+from svm.languages.python.values.base import force, is_plain, type_of
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Place, Shape
 from svm.machine.memory import Slot, SlotFamily, slot
@@ -44,6 +45,8 @@ BUILT: SlotFamily[Ref, tuple[Value, Value, tuple[Value, ...], tuple[Value, ...]]
 DRAWERS: dict[str, Callable[..., Any]] = {}
 _MOST_OPTIONS = 50
 _SCALAR_DRAWERS = ("integers", "floats", "text", "binary", "from_regex", "dates", "datetimes", "timedeltas")
+_WITH_OPTIONS = {*_SCALAR_DRAWERS, "lists", "sets", "frozensets", "dictionaries"} - {"from_regex"}
+_PARTS = ("elements", "keys", "values")
 
 
 def _drawer(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -71,7 +74,7 @@ def plain_shape(types: Types, strategy: Any) -> Shape | None:
             return types.shape(bool, {})
         case "none", _:
             return NONE
-        case "binary", {"min_size": 0, "max_size": None}:
+        case "binary", {"min_size": int(0), "max_size": None}:
             return types.shape(bytes, {})
         case "sampled_from", {"elements": tuple() as options} if 0 < len(options) <= _MOST_OPTIONS:
             are_constants = all(is_plain(each) or isinstance(each, enum.Enum) for each in options)
@@ -82,7 +85,7 @@ def plain_shape(types: Types, strategy: Any) -> Shape | None:
         case "tuples", {"args": parts}:
             shapes = [plain_shape(types, each) for each in parts]
             return None if None in shapes or not shapes else types.shape(tuple[*shapes], {})  # type: ignore[valid-type]
-        case "lists", {"min_size": 0, "max_size": None, "unique": False, "unique_by": None}:
+        case "lists", {"min_size": int(0), "max_size": None, "unique": False, "unique_by": None}:
             item = plain_shape(types, arguments["elements"])
             return item and types.shape(list[item], {})  # type: ignore[valid-type]
     return None
@@ -119,8 +122,7 @@ def _step(svm: SVM, strategy: Value) -> tuple[Any, tuple[Value, ...], tuple[tupl
         return _fresh, (shape,), ()
     plan = plan_of(types.loaded.world, strategy)
     if plan is not None and _is_understood(types, plan):
-        if is_refused(types.loaded.world, plan):
-            svm.cut(REFUSED, "input")
+        _validate(svm, types, plan)
         if not _is_its_first_input(types, plan):
             svm.set(NEXT_NAME, None)
         return DRAWERS[plan.name], plan.args, plan.kwargs
@@ -129,6 +131,34 @@ def _step(svm: SVM, strategy: Value) -> tuple[Any, tuple[Value, ...], tuple[tupl
         strategy = getattr(types.loaded.world.import_module("hypothesis.strategies"), name)
         strategy = _made(types, strategy, plan)
     return _fresh, (_sampled(svm, strategy, name),), ()
+
+
+def _validate(svm: SVM, types: Types, plan: Plan) -> None:
+    """Has Hypothesis judge a strategy's own options. Its parts are judged as they are drawn from."""
+    if plan.name not in _WITH_OPTIONS:
+        return
+    world, options = types.loaded.world, {}
+    given = inspect.signature(DRAWERS[plan.name]).bind(*plan.args, **dict(plan.kwargs)).arguments
+    for name, value in given.items():
+        if name in _PARTS:
+            options[name] = world.import_module("hypothesis.strategies").integers()
+        elif name == "unique_by" and value is not None:
+            options[name] = tuple(repr for _ in value) if type(value) is tuple else repr
+        elif is_known(value):
+            options[name] = value
+        elif not _is_checked_by_drawer(svm, plan, name, value):
+            svm.mark(f"Hypothesis may refuse an unknown {name} of {plan.name}()")
+    if plan.name == "text":
+        # Hypothesis takes a second to work an alphabet out, and the drawer checks its letters.
+        options["alphabet"] = "a"
+    if is_refused(world, Plan(plan.name, (), tuple(options.items()))):
+        svm.cut(REFUSED, "input")
+
+
+def _is_checked_by_drawer(svm: SVM, plan: Plan, name: str, value: Value) -> bool:
+    """Any int will do as a size or as an integer's bound, unless the range is empty."""
+    is_bound = plan.name == "integers" or name in ("min_size", "max_size")
+    return name == "alphabet" or (is_bound and type_of(force(svm, value)) is int)
 
 
 def _is_its_first_input(types: Types, plan: Plan) -> bool:
@@ -150,7 +180,7 @@ def _sampled(svm: SVM, strategy: Any, name: str) -> Shape:
     types = python_of(svm).types
 
     def shape() -> Shape:
-        samples = samples_of(types.loaded.world, strategy)
+        samples = samples_of(types.loaded.world, strategy).values
         return OneOf(name, samples, f"the strategy {name}() is not understood, and was only sampled")
 
     with types.loaded.world.active():
@@ -327,7 +357,9 @@ def text_(alphabet: Any = None, *, min_size: int = 0, max_size: int | None = Non
     if letters is None:
         is_listed = isinstance(alphabet, (str, list, tuple, set, frozenset))
         letter, source = (sampled_from, list(alphabet)) if is_listed else (draw, alphabet)
-        return "".join([letter(source) for _ in range(_size(min_size, max_size))])
+        drawn = [letter(source) for _ in range(_size(min_size, max_size))]
+        check_accepted(all(isinstance(each, str) and len(each) == 1 for each in drawn))
+        return "".join(drawn)
     value = _sized(_fresh(str), min_size, max_size)
     _keep_to(value, letters)
     return value

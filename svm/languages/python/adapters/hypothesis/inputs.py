@@ -45,7 +45,7 @@ class _Drawn(Shape):
     is_drawn = True
 
     def __init__(self, types: Types, strategy: Any) -> None:
-        self._world, self._strategy = types.loaded.world, strategy
+        self._types, self._world, self._strategy = types, types.loaded.world, strategy
         with self._world.active():
             text = repr(strategy)
         self.name = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
@@ -63,7 +63,11 @@ class _Drawn(Shape):
 
     @functools.cached_property
     def _samples(self) -> list[Any]:
-        return samples_of(self._world, self._strategy)
+        """The audit asks for these before any proof, so Hypothesis gets to refuse the real strategy."""
+        values, error = samples_of(self._world, self._strategy)
+        if error is not None:
+            self._types.left_out[f"Hypothesis raises {error} as it draws from {self.name}"] = None
+        return values
 
     def samples(self) -> list[Any]:
         return self._samples

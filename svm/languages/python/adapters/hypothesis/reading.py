@@ -24,7 +24,6 @@ _SAMPLES, _SECONDS_TO_SAMPLE = 30, 3.0
 _HOME = "hypothesis.strategies"
 _INFERRING = ("from_type", "builds", "deferred")
 """What these stand for is found by letting Hypothesis work them out."""
-_QUICK_TO_VALIDATE = ("integers", "floats", "dates", "datetimes", "timedeltas")
 
 
 class Plan(NamedTuple):
@@ -133,9 +132,7 @@ def is_known(value: Any) -> bool:
 
 
 def is_refused(world: World, plan: Plan) -> bool:
-    """Whether Hypothesis itself refuses these bounds and flags. It is asked only about known ones."""
-    if plan.name not in _QUICK_TO_VALIDATE or not is_known(plan):
-        return False
+    """Whether Hypothesis itself refuses these arguments, which must be known."""
     try:
         with world.active():
             getattr(world.import_module(_HOME), plan.name)(*plan.args, **dict(plan.kwargs)).validate()
@@ -153,7 +150,7 @@ def letters_of(world: World, alphabet: Any) -> RangeSet | None:
     if plan is None or not is_known(plan):
         return None
     if plan.name in ("sampled_from", "just"):
-        return letters_of(world, plan.args[0])
+        return letters_of(world, plan.args if plan.name == "just" else plan.args[0])
     if plan.name != "characters":
         return None
     if {name: value for name, value in plan.kwargs if value is not None} == {"codec": "utf-8"}:
@@ -169,10 +166,16 @@ def letters_of(world: World, alphabet: Any) -> RangeSet | None:
 ENCODABLE = RangeSet.between(0, 0xD7FF) | RangeSet.between(0xE000, 0x10FFFF)
 
 
-def samples_of(world: World, strategy: Any) -> list[Any]:
+class Samples(NamedTuple):
+    values: list[Any]
+    error: str | None = None
+    """The class of what Hypothesis raised as it drew them."""
+
+
+def samples_of(world: World, strategy: Any) -> Samples:
     """Values that Hypothesis itself draws, always the same ones. Those that cannot be pickled are lost."""
 
-    def job(refusals: list[str]) -> list[str]:
+    def job(refusals: list[str]) -> tuple[list[str], str | None]:
         found: dict[str, None] = {}
         deadline = time.process_time() + _SECONDS_TO_SAMPLE / 3
 
@@ -195,12 +198,17 @@ def samples_of(world: World, strategy: Any) -> list[Any]:
                 phases=[hypothesis.Phase.generate],
                 suppress_health_check=list(hypothesis.HealthCheck),
             )
-            settings(hypothesis.given(strategy)(keep))()
-        return list(found)
+            try:
+                settings(hypothesis.given(strategy)(keep))()
+            except hypothesis.errors.Unsatisfiable:
+                pass  # This is a health check, and a proof assumes that those pass.
+            except Exception as error:
+                return list(found), type(error).__name__
+        return list(found), None
 
     try:
-        encoded = in_child(job, _SECONDS_TO_SAMPLE) if is_known(strategy) else []
+        encoded, error = in_child(job, _SECONDS_TO_SAMPLE) if is_known(strategy) else ([], None)
     except ChildStopped:
-        return []
+        return Samples([])
     with world.active():
-        return [pickle.loads(base64.b64decode(each)) for each in encoded]
+        return Samples([pickle.loads(base64.b64decode(each)) for each in encoded], error)

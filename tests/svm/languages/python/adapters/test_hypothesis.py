@@ -98,6 +98,12 @@ def test_bug_raise(n):
 def test_unknown_empty_range(xs, data): xs[data.draw(st.integers(0, len(xs) - 1))]
 @given(st.floats(0, 1, allow_nan=True))
 def test_unknown_invalid(x): pass
+@given(st.lists(st.lists(st.booleans(), max_size=1), unique=True, max_size=1))
+def test_unknown_unhashable(x): pass
+@given(st.data())
+def test_unknown_unknown_bound(data): data.draw(st.floats(data.draw(st.integers(2**53, 2**53 + 1))))
+@given(st.data())
+def test_unknown_size(data): data.draw(st.lists(st.none(), max_size=2.0))
 @given(st.floats())
 def test_unknown_target(x): target(x)
 @given(st.integers())
