@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from types import NoneType, TracebackType, WrapperDescriptorType
 
@@ -17,6 +18,14 @@ _GIVEN = "<given>"
 """What the built-in `__init__` was called with, where that is not `args`."""
 _FROM_ARGUMENTS = {"value": (0, 1), "code": (0, 1), "msg": (0, 1), "errno": (0, 2), "strerror": (1, 2)}
 """For an attribute that `__init__` sets: the position of its argument, and how many there must be."""
+_SET_BY: dict[type, tuple[str, ...]] = {
+    StopIteration: ("value",),
+    SystemExit: ("code",),
+    ImportError: ("msg",),
+    SyntaxError: ("msg",),
+    OSError: ("errno", "strerror", "filename"),
+}
+"""The attributes that only this class's `__init__` takes from its arguments."""
 _CLASSES_OF: dict[str, type | tuple[type, ...]] = {
     "args": tuple,
     "__cause__": (BaseException, NoneType),
@@ -31,17 +40,35 @@ _CLASSES_OF: dict[str, type | tuple[type, ...]] = {
 
 def new_exception(svm: SVM, cls: type, args: Sequence[Value]) -> Ref:
     """What a built-in `__new__` gives. If the class has no `__init__` of its own, it is initialised too."""
-    if type(lookup(svm, cls, "__init__")) is not WrapperDescriptorType:
+    init = lookup(svm, cls, "__init__")
+    if type(init) is not WrapperDescriptorType:
         return svm.create_object(cls, {"args": () if issubclass(cls, OSError) else tuple(args), _GIVEN: ()})
+    if _set_by(init.__objclass__) != _set_by(cls):
+        return svm.create_object(cls, {"args": tuple(args), _GIVEN: ()})
     # The error number picks a subclass.
     if cls is OSError and len(args) > 1 and is_a(code := force(svm, args[0]), int):
         cls = type(OSError(svm.settle(code, "an OSError was made with one error number only"), ""))
     return svm.create_object(cls, _fields_from(svm, cls, args))
 
 
-def initialize(svm: SVM, error: Ref, args: Sequence[Value], keywords: dict[str, Value]) -> None:
-    kept = {name: value for name, value in fields_of(svm.memory, error).items() if name != _GIVEN}
-    set_fields(svm, error, {**kept, **_fields_from(svm, error.type, args), **keywords})
+def _set_by(cls: type) -> tuple[str, ...]:
+    return next((names for base, names in _SET_BY.items() if issubclass(cls, base)), ())
+
+
+def initialize(svm: SVM, owner: type, error: Ref, args: Sequence[Value], keywords: dict[str, Value]) -> None:
+    """What the built-in `__init__` of `owner` does."""
+    fields, names = dict(fields_of(svm.memory, error)), _set_by(error.type)
+    earlier = fields.pop(_GIVEN, fields["args"])
+    if _set_by(owner) != names:
+        set_fields(svm, error, {**fields, "args": tuple(args), _GIVEN: earlier, **keywords})
+        return
+    # Each class has its own rules for what a second call keeps.
+    is_first = (
+        type(earlier) is tuple and len(earlier) in (0, len(args)) and all(map(operator.is_, earlier, args))
+    )
+    if names and not (is_first and fields.keys().isdisjoint(names)):
+        svm.hand_over(f"initialising a {error.type.__name__} whose fields are set is not modelled")
+    set_fields(svm, error, {**fields, **_fields_from(svm, error.type, args), **keywords})
 
 
 def _fields_from(svm: SVM, cls: type, args: Sequence[Value]) -> dict[str, Value]:

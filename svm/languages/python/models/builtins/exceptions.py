@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import functools
 import sys
 from typing import Any
 
@@ -11,7 +12,7 @@ from svm.languages.python.runtime import exception_fields
 from svm.languages.python.runtime.calls import give_up, is_plain_exception
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.strings.messages import worded_by_host
-from svm.languages.python.values.base import adopts, is_a, type_of
+from svm.languages.python.values.base import adopts, type_of
 from svm.languages.python.values.exceptions import HANDLING, TRACEBACK, host_error_fields, throw
 from svm.machine.memory import Record
 from svm.machine.svm import SVM
@@ -40,14 +41,17 @@ def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
     return exception_fields.new_exception(svm, cls, args)
 
 
-@model(methods(_CLASSES, "__init__"), forced=1)
-def _initialize(svm: SVM, error: Ref, /, *args: Value, **keywords: Value) -> None:
-    allowed = next((names for cls, names in _KEYWORDS.items() if is_a(error, cls)), ())
+def _initialize(owner: type, svm: SVM, error: Ref, /, *args: Value, **keywords: Value) -> None:
+    allowed = next((names for cls, names in _KEYWORDS.items() if issubclass(owner, cls)), ())
     if keywords and not allowed:
         throw(svm, TypeError, f"{error.type.__name__}() takes no keyword arguments")
     if not keywords.keys() <= set(allowed):
         svm.hand_over(f"{error.type.__name__} is not modelled with these keywords")
-    exception_fields.initialize(svm, error, args, dict.fromkeys(allowed) | keywords)
+    exception_fields.initialize(svm, owner, error, args, dict.fromkeys(allowed) | keywords)
+
+
+for _class in _CLASSES:
+    model(methods(_class, "__init__"), forced=1)(functools.partial(_initialize, _class))
 
 
 @interpreted

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -57,6 +58,8 @@ def _run(
     value, given = text.shallow(svm, receiver), [_argument(svm, arg) for arg in args]
     named = {key: _argument(svm, arg) for key, arg in keywords.items()}
     host = getattr(type_of(value), name)
+    if name.endswith("partition") and not is_a(receiver, bytearray):
+        _note_kept_classes(svm, receiver, *args)
     if is_plain((value, *given, *named.values())):
         result = host_call(svm, host, value, *given, **named)
     else:
@@ -80,6 +83,12 @@ def _run(
         items = [like(svm, receiver, item) for item in result]
         return tuple(items) if type(result) is tuple else svm.allocate(list, Seq.of(items))
     return like(svm, receiver, result) if kind_of(result) is bytes else result
+
+
+def _note_kept_classes(svm: SVM, *operands: Value) -> None:
+    """`partition` may give its very operands back, whatever their classes."""
+    if any(type_of(each) not in (str, bytes) for each in operands):
+        svm.mark("the parts of a partition were taken to be plain str or bytes")
 
 
 def _method(*names: str) -> Callable[[Any], Any]:
@@ -258,6 +267,8 @@ def _split(svm: SVM, name: str, value: Value, sep: Value = None, maxsplit: Value
 
 @_method("splitlines")
 def _split_lines(svm: SVM, name: str, value: Value, keepends: Value = 0) -> Value:
+    if sys.version_info < (3, 12):
+        c_int(svm, keepends)
     pieces = splitting.lines(
         svm, codes(svm, value), _is_binary(value), svm.decide(protocols.truth(svm, keepends))
     )
@@ -375,6 +386,8 @@ def _translate(svm: SVM, receiver: Value, table: Value, /, *args: Value, **keywo
 
     if not isinstance(value, Text):
         return like(svm, receiver, host_call(svm, host, value))
+    if kind is str and any(type(key) not in (int, str) for key in given[0]):
+        svm.hand_over("translate is not modelled for a table whose keys may only equal code points")
     keys = (
         [key for key in given[0] if type(key) is int and 0 <= key <= 0x10FFFF] if kind is str else range(256)
     )

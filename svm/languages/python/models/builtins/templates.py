@@ -7,7 +7,12 @@ import operator
 import re
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import leave_if_overridden, takes_keys, to_machine_int
+from svm.languages.python.models.builtins.operands import (
+    leave_if_overridden,
+    takes_keys,
+    to_c_int,
+    to_machine_int,
+)
 from svm.languages.python.numbers import operations
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
 from svm.languages.python.sequences.seq import Seq
@@ -140,7 +145,7 @@ def _next_field(pending: list[Any], binary: bool, flags: str, width: Any, precis
     if width < 0:
         width, flags = -width, flags + "-"
     if precision is not None:
-        precision = max(_take_size(pending), 0) if precision == "*" else int(precision or 0)
+        precision = max(to_c_int(_take_size(pending)), 0) if precision == "*" else int(precision or 0)
     value = _take(pending)
     if binary and style in "sbc":
         value, style = bytes(_bytes_operand(value, style)).decode("latin-1"), "s"

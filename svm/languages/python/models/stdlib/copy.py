@@ -113,7 +113,7 @@ def _copy(x: Any) -> Any:
     if has_special(x, "__copy__"):
         return type(x).__copy__(x)
     if isinstance(x, tuple) and not hasattr(x, "__dict__") and _is_rebuilt_as_it_is(x):
-        return x
+        return tuple.__new__(type(x), list(x))
     state, result = _state(x), object.__new__(type(x))
     for name, field in state:
         _put(result, name, field)

@@ -131,7 +131,7 @@ def _replace(svm: SVM, self: Value, /, *args: Value, **kwargs: Value) -> Value:
     if moment is None or changes is None:
         return None
     if not changes:
-        return moment
+        return moment.in_zone(moment.zone, moment.offset)  # It is a new object.
     if not changes.keys() & DATE_LIMITS.keys():
         # The day stays as it is, so the solver need not work out its year and month.
         clock = dict(zip(CLOCK_UNITS, moment.clock, strict=True)) | changes

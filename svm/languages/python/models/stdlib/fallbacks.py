@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
+from types import (
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    MethodDescriptorType,
+    WrapperDescriptorType,
+)
 from typing import Any
 
 from svm.languages.python.runtime.calls import call, call_on_host
 from svm.languages.python.runtime.registry import ValueOrCall, model
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
-from svm.languages.python.values.base import MISSING, Symbolic, fields_of, is_plain
+from svm.languages.python.values.base import MISSING, Symbolic, fields_of, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.host_attributes import writes_to
 from svm.languages.python.values.views import View
@@ -33,9 +39,12 @@ def model_or_host(*hosts: Any) -> Callable[[Callable[..., Value]], Callable[...,
 
 def _with_fallback(host: Any, run: Callable[..., Value]) -> Callable[..., Value]:
     on_host = host.__get__ if type(host) in (GetSetDescriptorType, MemberDescriptorType) else host
+    is_method = type(host) in (MethodDescriptorType, WrapperDescriptorType)
 
     def modelled(svm: SVM, *args: Value, **kwargs: Value) -> ValueOrCall:
-        if any(isinstance(arg, Term | Symbolic) for arg in (*args, *kwargs.values())):
+        # `run` is not told whose method was called, as in `date.__add__` of a datetime.
+        is_of_a_base = is_method and args and getattr(type_of(args[0]), host.__name__, host) is not host
+        if not is_of_a_base and any(isinstance(arg, Term | Symbolic) for arg in (*args, *kwargs.values())):
             result = run(svm, *args, **kwargs)
             if result is not None:
                 return result

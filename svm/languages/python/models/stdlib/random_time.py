@@ -46,6 +46,8 @@ def _fraction(svm: SVM, generator: Value) -> Value:
 def _bits(svm: SVM, generator: Value, count: Value, /) -> Value:
     _check_shared(svm, generator)
     if svm.decide(integers.lt(index(svm, count), 0), "check"):
+        if svm.decide(integers.lt(index(svm, count), -(2**31)), "check"):
+            svm.hand_over("a number of bits that overflows is not modelled")
         throw(svm, ValueError, "number of bits must be non-negative")
     if svm.decide(integers.gt(index(svm, count), 4096), "check"):
         svm.cut("more than 4096 random bits", "limit")
@@ -96,6 +98,8 @@ def _sleep(svm: SVM, seconds: Value, /) -> ValueOrCall:
         # `range` raises the same TypeError as `sleep` does.
         return call(svm, range, (seconds,))
     if svm.decide(not_(compare(svm, ">=", number(seconds), 0)), "check"):
+        if svm.decide(compare(svm, "<", number(seconds), -_LATEST_SECOND), "check"):
+            svm.hand_over("a sleep of centuries is not modelled")
         throw(svm, ValueError, "sleep length must be non-negative")
     if svm.decide(compare(svm, ">", number(seconds), _LATEST_SECOND), "check"):
         svm.hand_over("a sleep of centuries is not modelled")
