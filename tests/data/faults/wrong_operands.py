@@ -2,15 +2,19 @@
 """Operands of a subclass, or out of range. Each function is run on 3; a `left_` one may leave the model."""
 
 import bisect
+import copy
+import enum
 import io
 import itertools
 import json
 import math
 import operator
+import random
 import re
+import time
 import warnings
-from collections import Counter, deque
-from datetime import date
+from collections import Counter, deque, namedtuple
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 HUGE = 2**70
@@ -296,3 +300,74 @@ def same_subn_with_a_float_as_count(k: int):
 
 def left_writable_memoryview_as_a_key(k: int):
     return len({memoryview(bytearray(k))})
+
+
+class Serial(int):
+    __hash__ = object.__hash__
+
+
+class Offline(OSError):
+    def __init__(self, code, message):
+        Exception.__init__(self, code, message)
+
+
+Pair = namedtuple("Pair", "a b")
+Access = enum.Flag("Access", "READ WRITE")
+
+
+def left_translation_by_a_float_key(k: int):
+    return str(k).translate({51.0: None})
+
+
+def same_fields_of_an_error_whose_init_was_skipped(k: int):
+    return Offline(k, "a").errno, Offline(k, "a").args
+
+
+def left_error_that_is_initialised_again(k: int):
+    error = SystemExit(k)
+    error.__init__()
+    return error.code
+
+
+def left_identity_of_a_copied_named_tuple(k: int):
+    pair = Pair(k, 1)
+    return copy.copy(pair) is pair
+
+
+def left_identity_of_a_replaced_date(k: int):
+    day = date(2000, 1, k)
+    return day.replace() is day
+
+
+def left_class_of_a_separator(k: int):
+    return type(bytes(k).partition(bytearray(1))[1]).__name__
+
+
+def left_huge_flag_of_splitlines(k: int):
+    return "a".splitlines(k * 2**40)
+
+
+def same_huge_precision(k: int):
+    return "%.*s" % (-k * 2**40, "a")
+
+
+def left_int_that_is_hashed_by_identity(k: int):
+    return hash(Serial(k)) == k
+
+
+def left_method_of_date_on_a_datetime(k: int):
+    return repr(date.__add__(datetime(2000, 1, k), timedelta(1)))
+
+
+def left_combinations_that_a_flag_remembers(k: int):
+    known = Access._value2member_map_
+    len(known), Access.READ | Access.WRITE
+    return k in known
+
+
+def left_huge_negative_sleep(k: int):
+    time.sleep(-k * HUGE)
+
+
+def left_huge_negative_count_of_bits(k: int):
+    return random.getrandbits(-k * HUGE)

@@ -6,7 +6,7 @@ import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from types import FunctionType, GenericAlias, SimpleNamespace
 from typing import Any, NamedTuple, NoReturn, cast
@@ -15,7 +15,7 @@ from svm.errors import InputError
 from svm.languages.python.host.adapting import Adapter
 from svm.languages.python.host.files import is_library
 from svm.languages.python.host.graph import MAKER_OF, Node
-from svm.languages.python.host.outside_world import F, Outside
+from svm.languages.python.host.outside_world import C, F, Outside
 from svm.languages.python.host.witness import Answers, source_text
 from svm.languages.python.inputs.basic import NONE, Between, OneOf
 from svm.languages.python.inputs.graphs import values_of
@@ -30,7 +30,9 @@ from svm.languages.python.inputs.outside_text import (
     json_in,
 )
 from svm.languages.python.inputs.subclasses import Types
-from svm.languages.python.runtime.calls import call_library
+from svm.languages.python.runtime.acceptance import agree
+from svm.languages.python.runtime.calls import call_library, give_up
+from svm.languages.python.runtime.cores import CORE, Core, note_beyond
 from svm.languages.python.runtime.real_calls import library_of
 from svm.languages.python.runtime.registry import Primitive, interpreted, lazy_primitive
 from svm.languages.python.values.base import is_plain
@@ -110,6 +112,8 @@ class Asking:
         """By the id of what it replaces: the adapter, that very thing, and the stand-in."""
         self._readers: dict[str, tuple[str, Callable[[], Any]]] = {}
         """The same by the name of an attribute of `sys`."""
+        self._agreements: dict[tuple[int, int, tuple[str, ...]], bool] = {}
+        """By that id and the form of a call: whether the stand-in takes it just if the real thing does."""
         self._model_finders: list[Callable[[Any], Callable[..., Any] | None]] = []
         self._defined: set[str] = set()
         self._real_libraries: set[str] = set()
@@ -144,6 +148,7 @@ class Asking:
             stands_in=stands_in,
             models=stands_in,
             makes=makes,
+            core=_core,
             answer=Primitive(functools.partial(self._answer, adapter)),
             turn=Primitive(_turn),
             tell=Primitive(tell, 1),
@@ -152,6 +157,7 @@ class Asking:
             decline=Primitive(_decline),
             assume=_assume,
             mark=Primitive(lambda svm, reason: svm.mark(reason)),
+            beyond=Primitive(note_beyond),
             doubt=Primitive(doubt),
             shipped=Primitive(self._shipped),
             is_known=Primitive(lambda svm, value: is_plain(value)),
@@ -187,14 +193,23 @@ class Asking:
         self._types.makers |= dict.fromkeys(classes, maker)
         return maker
 
-    def stand_in(self, svm: SVM, function: object) -> Callable[..., Any] | None:
-        """What the VM calls in the place of this host callable, if anything."""
+    def stand_in(
+        self, svm: SVM, function: object, count: int, keywords: Iterable[str]
+    ) -> Callable[..., Any] | None:
+        """What the VM calls in the place of this host callable, if anything, given `count` arguments."""
         found = self._stand_ins.get(id(function))
         if found is None:
             return next(filter(None, (find(function) for find in self._model_finders)), None)
         if isinstance(found[2], FunctionType) and svm.function.meta is python_of(svm).routines.of(found[2]):
             return None  # A model may fall back on what it replaces.
-        return self._use(svm, found[0], found[2])
+        stand_in = self._use(svm, found[0], found[2])
+        if stand_in is not None and self._world.adapters[found[0]].assumption is not None:
+            form = id(function), count, tuple(keywords)
+            if form not in self._agreements:
+                self._agreements[form] = agree(function, stand_in, *form[1:])
+            if not self._agreements[form]:
+                note_beyond(svm, f"{getattr(function, '__name__', 'a call')}() with such arguments")
+        return stand_in
 
     def runs_for_real(self, function: object) -> bool:
         return bool(self._real_libraries) and library_of(function) in self._real_libraries
@@ -352,6 +367,28 @@ def _name_of(svm: SVM, about: Value, asked: tuple[_Asked, ...]) -> str:
     earlier = list({id(each.about): None for each in asked if each.about is not None})
     number = earlier.index(id(about)) if id(about) in earlier else len(earlier)
     return f"path #{number + 1}"
+
+
+def _core(
+    noun: str, real: type, exact: str, plausible: str = "", inner: dict[str, str] | None = None
+) -> Callable[[C], C]:
+    def register(cls: C) -> C:
+        # A `with` statement reads its two methods as attributes, where other operators do not.
+        names = {*exact.split(), "__enter__", "__exit__"}
+        if "__class__" in vars(cls) or (real is not object and issubclass(cls, real)):
+            names.add("__class__")
+        if issubclass(cls, BaseException):
+            names |= {name + sign for name in vars(BaseException) for sign in ("", "=")}
+        uses = {(module, name) for module, text in (inner or {}).items() for name in text.split()}
+        setattr(cls, CORE, Core(noun, real, frozenset(names), frozenset(plausible.split()), frozenset(uses)))
+        return Outside.core(cast(Outside, SimpleNamespace(lacks=_lacks)), noun, real, exact)(cls)
+
+    return register
+
+
+@interpreted
+def _lacks(*operands: object) -> None:
+    give_up("this operation on a stand-in")
 
 
 def _for_real(function: Callable[..., Any], name: str) -> Primitive:

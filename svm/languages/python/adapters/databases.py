@@ -10,6 +10,7 @@ from svm.languages.python.host.outside_world import Outside
 
 
 def _stand_ins(outside: Outside) -> None:
+    import collections.abc
     import pkgutil
     import re
     import sys
@@ -24,6 +25,7 @@ def _stand_ins(outside: Outside) -> None:
     limit = re.compile(r"\blimit (\d+)\b(?! ?,)")
     names_columns = re.compile(r"^Row$|^dict_row$|DictCursor$")
     counts = range(2**31)
+    sqlite_options = ("database", "timeout", "check_same_thread", "isolation_level", "uri")
 
     class Query:
         """Where its text is not understood, it gives any rows, and a failure that needs them is in doubt."""
@@ -64,6 +66,7 @@ def _stand_ins(outside: Outside) -> None:
                     kind = counts
             return outside.answer(f"column {column!r} of row {row + 1} of {self.name}", kind)
 
+    @outside.core("a row", tuple, "")
     class Row:
         """A row whose columns have names, or are not all known."""
 
@@ -78,12 +81,18 @@ def _stand_ins(outside: Outside) -> None:
                 raise TypeError("tuple indices must be integers or slices, not str")
             return self.query.cell(self.number, column)
 
-        def __iter__(self) -> Any:
-            outside.decline("listing the columns of such a row")
+        def __bool__(self) -> bool:
+            return True
 
         def __getattr__(self, name: str) -> Any:
             outside.decline("this use of a row")
 
+    @outside.core(
+        "a cursor",
+        collections.abc.Iterator,
+        "execute executemany fetchone fetchall close row_factory=",
+        plausible="executescript fetchmany connection",
+    )
     class Cursor:
         def __init__(self, connection: Any, *factories: Any, **options: Any) -> None:
             self.connection, self.is_closed = connection, False
@@ -91,9 +100,21 @@ def _stand_ins(outside: Outside) -> None:
             self.query: Any = None
             self.fetched = 0
 
-        def execute(self, sql: Any, parameters: Any = (), **options: Any) -> Self:
+        def check_is_open(self) -> None:
             if self.is_closed or self.connection.is_closed:
                 outside.decline("a query after `close`")
+
+        def execute(self, sql: Any = None, /, *parameters: Any, **options: Any) -> Any:
+            if (
+                options
+                or parameters[1:]
+                or not all(isinstance(each, tuple | list | dict) for each in parameters)
+            ):
+                outside.beyond("a query with such arguments", True)
+            return self.run(sql, next(iter([*parameters, *options.values()]), ()))
+
+        def run(self, sql: Any, parameters: Any) -> Any:
+            self.check_is_open()
             connection, self.query, self.fetched = self.connection, Query(sql), 0
             outside.tell(f"runs {self.query.name}:", (" ".join(sql.split()), parameters))
             if outside.answer(f"{self.query.name} fails", bool):
@@ -106,12 +127,17 @@ def _stand_ins(outside: Outside) -> None:
             if connection.has_written and not self.query.writes:
                 outside.doubt("what the function wrote to the database may rule this answer out")
             connection.has_written = connection.has_written or self.query.writes
-            return self
+            if connection.driver.__name__ == "pymysql":
+                return outside.answer(f"the rowcount of {self.query.name}", counts, 0)
+            return None if connection.driver.__name__ == "psycopg2" else self
 
         executemany = executescript = execute
 
         def fetchone(self) -> Any:
+            self.check_is_open()
             query, number = self.query, self.fetched
+            if self.connection.driver.__name__ != "sqlite3" and (query is None or query.fixed_count == 0):
+                outside.beyond("fetching where there is no result")
             if query is None or number >= query.count():
                 return None
             self.fetched += 1
@@ -149,6 +175,12 @@ def _stand_ins(outside: Outside) -> None:
 
         __exit__ = close
 
+    @outside.core(
+        "a connection",
+        object,
+        "cursor execute executemany commit rollback close row_factory=",
+        plausible="executescript row_factory",
+    )
     class Connection:
         def __init__(self, driver: Any, row_factory: Any = None) -> None:
             self.driver, self.row_factory = driver, row_factory
@@ -157,8 +189,10 @@ def _stand_ins(outside: Outside) -> None:
         def cursor(self, *args: Any, **options: Any) -> Cursor:
             return Cursor(self, *args, **options)
 
-        def execute(self, sql: Any, parameters: Any = (), **options: Any) -> Cursor:
-            return self.cursor().execute(sql, parameters)
+        def execute(self, sql: Any = None, /, *parameters: Any, **options: Any) -> Any:
+            if self.driver.__name__ not in ("sqlite3", "psycopg"):
+                outside.decline("this part of a connection")
+            return self.cursor().execute(sql, *parameters, **options)
 
         executemany = executescript = execute
 
@@ -194,6 +228,10 @@ def _stand_ins(outside: Outside) -> None:
                 and (not place or "memory" in str(place))
             ):
                 outside.decline("a database in memory")
+            if driver.__name__ == "sqlite3" and (
+                args[1:] or any(each not in sqlite_options for each in options)
+            ):
+                outside.beyond("a connection with such options", True)
             if outside.answer(f"{outside.turn('connection')} cannot be made", bool):
                 outside.throw(driver.OperationalError("cannot connect"))
             return Connection(

@@ -104,6 +104,7 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(models.QuerySet, "annotate")
     def annotated(rows: Any, *unnamed: Any, **named: Any) -> Any:
+        outside.beyond("an annotation of a query set", True)
         new = narrowed(rows, True)
         new.asked.added += (*[each.default_alias for each in unnamed], *named)
         return new
@@ -155,18 +156,27 @@ def _stand_ins(outside: Outside) -> None:
     outside.stands_in(models.QuerySet, "exists")(lambda rows: count(rows) > 0)
     outside.stands_in(models.QuerySet, "iterator")(lambda rows, chunk_size=None: iter(rows))
 
-    @outside.stands_in(models.QuerySet, "first", "last")
+    @outside.stands_in(models.QuerySet, "first")
     def first(rows: Any) -> Any:
         return query_of(rows).row(0) if count(rows) else None
+
+    @outside.stands_in(models.QuerySet, "last")
+    def last(rows: Any) -> Any:
+        outside.beyond("the order of a query set", True)
+        return first(rows)
 
     @outside.stands_in(models.QuerySet, "get")
     def only_one(rows: Any, *conditions: Any, **lookups: Any) -> Any:
         rows = narrowed(rows, *conditions, **lookups)
         outside.assume(count(rows) <= 1)
-        return latest(rows)
+        return existing(rows)
 
     @outside.stands_in(models.QuerySet, "latest", "earliest")
     def latest(rows: Any, *names: str) -> Any:
+        outside.beyond("the order of a query set", True)
+        return existing(rows)
+
+    def existing(rows: Any) -> Any:
         if not count(rows):
             outside.throw(rows.model.DoesNotExist(f"{rows.model.__name__} matching query does not exist."))
         return query_of(rows).row(0)
@@ -195,10 +205,15 @@ def _stand_ins(outside: Outside) -> None:
         written.append(rows.model)
         return number
 
-    outside.stands_in(models.QuerySet, "delete")(lambda rows: (update(rows), {}))
+    @outside.core("the counts of deleted rows", dict, "")
+    class Deleted:
+        pass
+
+    outside.stands_in(models.QuerySet, "delete")(lambda rows: (update(rows), Deleted()))
 
     @outside.stands_in(models.QuerySet, "bulk_create")
     def write_all(rows: Any, objects: Any, *args: Any, **options: Any) -> Any:
+        outside.beyond("writing rows in bulk", True)
         written.append(rows.model)
         return list(objects)
 
@@ -219,10 +234,10 @@ def _stand_ins(outside: Outside) -> None:
             row.pk = outside.answer(outside.turn("new primary key"), range(1, 2**31), 1)
 
     @outside.stands_in(models.Model, "delete")
-    def delete(row: Any, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+    def delete(row: Any, *args: Any, **options: Any) -> tuple[int, Deleted]:
         written.append(type(row))
         row.pk = None
-        return 1, {row._meta.label: 1}
+        return outside.answer(outside.turn("number of deleted rows"), counts, 1), Deleted()
 
     @outside.stands_in(models.Model, "refresh_from_db")
     def refresh(row: Any, *args: Any, **options: Any) -> None:
@@ -240,7 +255,12 @@ def _stand_ins(outside: Outside) -> None:
         return node
 
     outside.stands_in(transaction.Atomic, "__enter__", "__exit__")(lambda block, *error: None)
-    outside.stands_in(transaction, "on_commit")(lambda func, using=None, robust=False: func())
+
+    @outside.stands_in(transaction, "on_commit")
+    def on_commit(func: Any, using: Any = None, robust: bool = False) -> None:
+        outside.beyond("the time of a commit", True)
+        func()
+
     outside.stands_in(EmailMessage, "send")(lambda message, fail_silently=False, **options: 1)
 
 

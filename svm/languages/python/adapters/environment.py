@@ -39,18 +39,22 @@ def _stand_ins(outside: Outside) -> None:
             outside.throw(KeyError(key))
         return variables(mapping)[key]
 
-    @outside.models(environ, "__setitem__")
-    def write(mapping: object, key: str, value: str) -> None:
+    def changing(mapping: object, key: str, value: str = "") -> dict[str, str]:
         found = variables(mapping, key, value)
         if not key or "=" in key or "\0" in key or "\0" in value:
-            outside.decline("setting such a variable")
-        found[key] = value
+            outside.decline("changing such a variable")
+        return found
+
+    @outside.models(environ, "__setitem__")
+    def write(mapping: object, key: str, value: str) -> None:
+        changing(mapping, key, value)[key] = value
         outside.tell("sets {} to", value, key)
 
     @outside.models(environ, "__delitem__")
     def remove(mapping: object, key: str) -> None:
+        found = changing(mapping, key)
         read(mapping, key)
-        del variables(mapping)[key]
+        del found[key]
         outside.tell("sets {} to", None, key)
 
     @outside.models(environ, "__iter__")
@@ -68,17 +72,21 @@ def _stand_ins(outside: Outside) -> None:
         found: list[str] = made["argv"]
         return found
 
-    def not_of_a_pipe(*args: object) -> Any:
-        outside.decline("this use of the standard input")
+    reading = "read readline readlines"
 
+    @outside.core("the standard input", io.BufferedReader, "", plausible=reading)
     class Bytes(io.BytesIO):
         __class__: Any = io.BufferedReader
-        seek = tell = truncate = write = writelines = getvalue = not_of_a_pipe
 
+    @outside.core("the standard input", io.TextIOWrapper, reading, plausible="buffer encoding isatty")
     class Input(io.StringIO):
-        seek = tell = truncate = write = getvalue = not_of_a_pipe
         __class__: Any = io.TextIOWrapper
         encoding = "utf-8"
+
+        def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+            if size is None:
+                outside.beyond("`readline(None)`")
+            return super().readline(size)
 
         @property
         def buffer(self) -> Any:
@@ -87,7 +95,6 @@ def _stand_ins(outside: Outside) -> None:
             return made["buffer"]
 
         def isatty(self) -> bool:
-            outside.mark("the standard input was tried only as a pipe")
             return False
 
         def fileno(self) -> int:

@@ -32,7 +32,8 @@ def _stand_ins(outside: Outside) -> None:
             self.kind: str | None = folder if shipped is True else None
             self.writer: Any = None
             self.version = 0
-            self.lost_line_ends = self.is_overwritten = self.lacked_its_folder = False
+            self.lost_line_ends = self.was_taken_for_text = self.lacked_its_folder = False
+            self.names_a_folder = outside.is_known(name) and name.endswith(("/", "/.", "/.."))
             if self.content is not None:
                 self.kind = file
 
@@ -40,6 +41,7 @@ def _stand_ins(outside: Outside) -> None:
             if self.kind is None:
                 self.kind = outside.answer("{}", kinds, about=self.name) if self.name else missing
                 outside.assume(self.name not in (".", "..", "/") or self.kind == folder)
+                outside.assume(not self.names_a_folder or self.kind != file)
             return self.kind == kind
 
         def fail(self, number: int) -> None:
@@ -57,10 +59,12 @@ def _stand_ins(outside: Outside) -> None:
 
         def become(self, kind: str, content: Any = None) -> None:
             self.must_be_closed()
+            if kind == file and self.names_a_folder:
+                outside.decline("a file with a name that only a folder can have")
             if outside.answer("{} cannot be changed", bool, about=self.name):
                 self.refuse(kind)
             self.kind, self.content = kind, content
-            self.lost_line_ends = self.is_overwritten = False
+            self.lost_line_ends = self.was_taken_for_text = False
             changes.append(self)
             self.tell()
 
@@ -80,10 +84,6 @@ def _stand_ins(outside: Outside) -> None:
                     self.fail(errno.ENOENT)
             self.fail(errno.EACCES)
 
-        def check_is_exact(self) -> None:
-            if self.is_overwritten:
-                outside.mark("text was overwritten by characters, where a file goes by bytes")
-
         def tell(self) -> None:
             self.version += 1
             outside.tell(
@@ -94,7 +94,6 @@ def _stand_ins(outside: Outside) -> None:
 
         def read(self, as_bytes: bool, translates: bool = False) -> Any:
             content: Any = self.content
-            self.check_is_exact()
             if self.lost_line_ends and not translates:
                 outside.mark("a file that was read as text may have had other line ends")
             if content is None:
@@ -136,14 +135,19 @@ def _stand_ins(outside: Outside) -> None:
         is_text = real is io.TextIOWrapper
         stream: Any = io.StringIO if is_text else io.BytesIO
 
+        @outside.core(
+            "a file",
+            real,
+            "read readline readlines write writelines flush close closed name",
+            plausible="mode readable writable seekable seek",
+        )
         class File(stream):  # type: ignore[misc]
             """An open file. What is written to it is in the entry at once."""
 
             __class__ = real
 
             def opened(self, entry: Entry, mode: str) -> Self:
-                self.entry, self.name, self.mode = entry, entry.name, mode
-                self.version, self.has_read_ahead = entry.version, False
+                self.entry, self.name, self.mode, self.version = entry, entry.name, mode, entry.version
                 if "a" in mode:
                     super().seek(0, os.SEEK_END)
                 if self.writable():
@@ -172,21 +176,17 @@ def _stand_ins(outside: Outside) -> None:
                     raise io.UnsupportedOperation("not readable")
                 if self.version != self.entry.version:
                     outside.decline("reading a file that has changed since it was opened")
-                if not is_text and size is not None and operator.index(size) < -1:
-                    raise ValueError("read length must be non-negative or -1")
-                self.entry.check_is_exact()
-                self.has_read_ahead = is_text
+                if size is not None and operator.index(size) < -1:
+                    outside.beyond("reading with a negative size")
                 return super().read(size)
 
-            def readline(self, size: int | None = -1, /) -> Any:
+            def readline(self, size: int = -1, /) -> Any:
                 self.read(0)
+                if size is None:
+                    outside.beyond("`readline(None)`")
                 return super().readline(size)
 
             if not is_text:  # The methods of `BytesIO` do not call ours.
-
-                def read1(self, size: int = -1, /) -> Any:
-                    outside.mark("`read1` was taken to give all that was asked for")
-                    return self.read(max(size, -1))
 
                 def __next__(self) -> Any:
                     if line := self.readline():
@@ -199,12 +199,10 @@ def _stand_ins(outside: Outside) -> None:
             def write(self, data: Any, /) -> Any:
                 if not self.writable():
                     raise io.UnsupportedOperation("not writable")
+                if "+" in self.mode:
+                    outside.beyond("writing to a file that is open for reading too")
                 if "a" in self.mode:
                     super().seek(0, os.SEEK_END)
-                elif is_text and super().tell() != len(super().getvalue()):
-                    if self.has_read_ahead:
-                        outside.decline("writing to a text file that is partly read")
-                    self.entry.is_overwritten = True
                 return self.stored(super().write(data))
 
             def stored(self, result: int) -> int:
@@ -219,26 +217,17 @@ def _stand_ins(outside: Outside) -> None:
                     self.write(line)
 
             def truncate(self, size: int | None = None, /) -> Any:
-                self.write(super().getvalue()[:0])
-                end = super().tell() if size is None else operator.index(size)
-                if not 0 <= end <= len(super().getvalue()) or (is_text and size):
-                    outside.decline("such a size of a file")
-                self.entry.is_overwritten = False  # What was left of the old text is gone.
-                return self.stored(super().truncate(end))
+                return self.stored(super().truncate(size))
 
             def seek(self, offset: int, whence: int = 0, /) -> Any:
-                if (offset or whence) and (is_text or offset < 0):
-                    outside.decline("such a position in a file")
-                self.has_read_ahead = False
+                if offset or whence or self.writable():
+                    outside.beyond("a position in a file")
                 return super().seek(offset, whence)
-
-            def tell(self) -> Any:
-                return outside.decline("a position in a text file") if is_text else super().tell()
 
             def fileno(self) -> Any:
                 outside.decline("this part of a file")
 
-            getvalue = getbuffer = encoding = errors = property(fileno)
+            encoding = errors = property(fileno)
 
             def __getattr__(self, name: str) -> Any:
                 if hasattr(real, name):
@@ -280,6 +269,10 @@ def _stand_ins(outside: Outside) -> None:
             and encoding.lower() not in ("utf-8", "utf8", "utf_8")
         ):
             outside.mark("a file in another encoding was taken to hold any text")
+        if "+" in action:
+            outside.beyond("a file that is open for both reading and writing", True)
+        if buffering != -1 or errors not in (None, "strict", "ignore", "replace"):
+            outside.beyond("opening a file with such options", True)
         entry = entry_of(file, opener=opener)
         if errors not in (None, "strict"):
             outside.suspect("meets bad text in {} with", errors, entry.name)
@@ -294,7 +287,10 @@ def _stand_ins(outside: Outside) -> None:
             entry.must_be(kinds[0])
         else:
             entry.become(kinds[0], b"" if as_bytes else "")
-        content = entry.read(as_bytes, translates=not as_bytes and newline is None)
+        if as_bytes and entry.was_taken_for_text:
+            outside.mark("a file that was measured or renamed was tried only with text in it")
+        keeps_line_ends = action == "a" and entry.content is not None and not entry.lost_line_ends
+        content = entry.read(as_bytes, translates=not (as_bytes or keeps_line_ends) and newline is None)
         if not as_bytes:
             return text_file(content, "" if newline == "" else "\n").opened(entry, mode)
         if "+" in action:
@@ -303,6 +299,13 @@ def _stand_ins(outside: Outside) -> None:
 
     outside.models(io, "text_encoding")(lambda encoding, stacklevel=2, /: encoding or "locale")
 
+    @outside.core(
+        "a file's status",
+        os.stat_result,
+        "st_size",
+        plausible="st_mtime st_ctime st_atime",
+        inner={"genericpath": "st_mode", "posixpath": "st_mode", "pathlib": "st_mode"},
+    )
     class Status:
         __class__: Any = os.stat_result
 
@@ -318,12 +321,12 @@ def _stand_ins(outside: Outside) -> None:
                 content = self.entry.content
                 return len(self.entry.read(as_bytes=True) if content is not None else self.sized())
             if name in ("st_mtime", "st_ctime", "st_atime"):
-                outside.mark("a file's times were tried only as whole seconds that never change")
                 return float(outside.answer(f"the {name[3:]} of {{}}", range(2**32), about=self.entry.name))
             outside.decline("this part of a file's status")
 
         def sized(self) -> Any:
             # It is taken as text, since any text can be read as bytes too.
+            self.entry.was_taken_for_text = True
             return self.entry.read(as_bytes=False).encode()
 
     @outside.stands_in(os, "stat", "lstat")
@@ -357,13 +360,15 @@ def _stand_ins(outside: Outside) -> None:
             outside.decline("renaming a folder, or a file to itself")
         old.must_be(file)
         old.must_be_closed()
+        is_made_up = old.content is None or old.was_taken_for_text
         new.become(file, old.read(as_bytes=isinstance(old.content, bytes)))
+        new.was_taken_for_text = is_made_up
         old.kind, old.content = missing, None
         old.tell()
 
     @outside.stands_in(os, "listdir")
     def listing(path: Any = ".") -> list[str]:
-        entry = entry_of(path)
+        entry = entry_of("." if path is None else path)
         entry.must_be(folder)
         prefix = os.path.join(entry.name, "")
         is_shipped = outside.shipped(entry.name) and entry.name not in (".", "..")
@@ -388,6 +393,7 @@ def _stand_ins(outside: Outside) -> None:
 
     listed: list[str] = []
 
+    @outside.core("a folder's entry", os.DirEntry, "name path is_dir is_file is_symlink is_junction stat")
     class Listed:
         __class__: Any = os.DirEntry
 
@@ -411,6 +417,7 @@ def _stand_ins(outside: Outside) -> None:
         def stat(self, *, follow_symlinks: bool = True) -> Status:
             return status(self.path)
 
+    @outside.core("a folder's listing", object, "")
     class Scan:
         def __init__(self, path: Any = ".") -> None:
             self.left = iter([Listed(os.fspath(path), name) for name in listing(path)])
@@ -429,7 +436,7 @@ def _stand_ins(outside: Outside) -> None:
 
         __exit__ = close
 
-    outside.stands_in(os, "scandir")(lambda path=".": Scan(path))
+    outside.stands_in(os, "scandir")(lambda path=".": Scan("." if path is None else path))
 
 
 def _is_about_a_name(error: BaseException, frame: FrameType) -> bool:

@@ -20,19 +20,30 @@ def _stand_ins(outside: Outside) -> None:
         " max_redirects base_url"
     )
 
+    outside.core("a request", object, "method")(Sent)
+
+    @outside.core("a response's headers", dict, "get")
+    class Headers(Reply):
+        pass
+
+    @outside.core(
+        "a response",
+        httpx.Response,
+        "status_code is_success is_error is_client_error is_server_error raise_for_status"
+        " text content json headers request",
+        inner={"httpx": "_request"},
+    )
     class Response(httpx.Response):  # type: ignore[misc]
         def __init__(self, request: Any) -> None:
             failures = {
                 "cannot connect": lambda: httpx.ConnectError("cannot connect", request=request),
                 "times out": lambda: httpx.ReadTimeout("timed out", request=request),
             }
-            self.headers, self._request = Reply(outside, failures), request
+            self.headers, self._request = Headers(outside, failures), request
             self.status_code = self.headers.status
 
         @property
         def url(self) -> Any:
-            outside.doubt("the response's url was made up")
-            outside.mark("a response was tried with the address of its request only")
             return httpx.URL(self.request.url)
 
         @property

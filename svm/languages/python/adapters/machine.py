@@ -9,6 +9,7 @@ from svm.languages.python.host.outside_world import Outside
 
 
 def _stand_ins(outside: Outside) -> None:
+    import operator
     import os
     import pwd
     import sys
@@ -35,6 +36,7 @@ def _stand_ins(outside: Outside) -> None:
         if module in sys.modules:
             outside.stands_in(sys.modules[module], name)(stand_in_for(question, kind))
 
+    @outside.core("the user's account", pwd.struct_passwd, "", plausible="pw_name pw_dir")
     class Account:
         """The user's entry in the password database, which gives the home folder if HOME is unset."""
 
@@ -56,6 +58,7 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(os, "urandom")
     def random_bytes(size: int, /) -> bytes:
+        size = operator.index(size)
         if not 0 <= size <= 1024:
             outside.decline("so many random bytes")
         data: bytes = outside.answer(outside.turn("result of os.urandom"), bytes)

@@ -20,11 +20,40 @@ def _stand_ins(outside: Outside) -> None:
         name: each.default for name, each in inspect.signature(subprocess.Popen).parameters.items()
     }
 
+    pipes = (subprocess.PIPE, subprocess.DEVNULL)
+    exact_values = {
+        "stdin": pipes,
+        "stdout": pipes,
+        "stderr": (*pipes, subprocess.STDOUT),
+        "text": (True, False),
+        "universal_newlines": (True, False),
+        "encoding": ("utf-8", "utf8", "UTF-8"),
+        "errors": ("strict", "ignore", "replace"),
+    }
+
+    @outside.core("a timeout", subprocess.TimeoutExpired, "cmd timeout")
+    class Timeout(subprocess.TimeoutExpired):
+        def __init__(self, cmd: Any, timeout: float) -> None:
+            self.cmd, self.timeout, self.output, self.stderr = cmd, timeout, None, None
+
+    Timeout.__name__ = Timeout.__qualname__ = "TimeoutExpired"
+
     def are_texts(variables: Any) -> bool:
         return all(isinstance(value, str | bytes | os.PathLike) for value in variables.values())
 
     @outside.stands_in(subprocess, "Popen")
+    @outside.core(
+        "a process",
+        subprocess.Popen,
+        "args",
+        plausible="communicate wait poll returncode stdin stdout stderr",
+        inner={"subprocess": "communicate wait poll kill"},
+    )
     class Process:
+        """It is exact as `run` and its like use it."""
+
+        __class__: Any = subprocess.Popen
+
         def __init__(self, args: Any, bufsize: int = -1, *streams: Any, **options: Any) -> None:
             variables = options.get("env")
             if (
@@ -43,6 +72,8 @@ def _stand_ins(outside: Outside) -> None:
             words = [os.fspath(word) for word in words]
             unusual = {name: options[name] for name in options if options[name] is not known_options[name]}
             given = {name: unusual.pop(name) for name in ("shell", "cwd", "env") if name in unusual}
+            if bufsize != -1 or any(unusual[name] not in exact_values.get(name, ()) for name in unusual):
+                outside.beyond("a command with such options", True)
             outside.tell(f"runs {self.name}:", (words, given))
             outside.suspect(f"runs {self.name} with", unusual)
             if outside.answer(f"{self.name}'s program is missing", bool) and not options.get("shell"):
@@ -79,22 +110,23 @@ def _stand_ins(outside: Outside) -> None:
             return getattr(self, name)
 
         def wait(self, timeout: float | None = None) -> int:
+            if not isinstance(timeout, int | float | None):
+                outside.beyond("such a timeout")
             if self.returncode is None:
                 if timeout is not None and outside.answer(f"{self.name} times out", bool):
-                    outside.throw(subprocess.TimeoutExpired(self.args, timeout))
+                    outside.throw(Timeout(self.args, timeout))
                 self.returncode = outside.answer(f"{self.name}'s exit status", statuses, 0)
             return self.returncode
 
         def poll(self) -> int | None:
-            if self.returncode is None and self.was_polled:
-                outside.mark("a command was taken to have ended by the second time that it was polled")
-            elif self.returncode is None and outside.answer(f"{self.name} is still running", bool):
+            is_first = self.returncode is None and not self.was_polled
+            if is_first and outside.answer(f"{self.name} is still running", bool):
                 self.was_polled = True
                 return None
             return self.wait()
 
         def communicate(self, input: Any = None, timeout: float | None = None) -> tuple[Any, Any]:
-            if input and isinstance(input, str) != self.is_text:
+            if input is not None and not isinstance(input, str if self.is_text else bytes):
                 outside.decline("input of the wrong type")
             if input:
                 outside.tell(f"gives {self.name} the input", input)
@@ -123,6 +155,8 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(os, "system")
     def system(command: str) -> int:
+        if not isinstance(command, str):
+            outside.beyond("a command that is no text")
         status = Process(command, shell=True).wait()
         return status * 256 if status >= 0 else -status
 

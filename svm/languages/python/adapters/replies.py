@@ -48,9 +48,6 @@ class Reply:
     def __getattr__(self, name: str) -> Any:
         self.outside.decline("listing a response's headers")
 
-    def __iter__(self) -> Any:
-        return self.keys()
-
 
 class Sent:
     """The request that a response or an error refers to. One whose address is plainly wrong is not sent."""

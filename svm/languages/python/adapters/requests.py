@@ -14,6 +14,18 @@ def _stand_ins(outside: Outside) -> None:
 
     import requests
 
+    outside.core("a request", object, "method")(Sent)
+
+    @outside.core("a response's headers", dict, "get")
+    class Headers(Reply):
+        pass
+
+    @outside.core(
+        "a response",
+        requests.Response,
+        "status_code ok raise_for_status text content json headers url reason request close",
+        inner={"requests": "_content _content_consumed _content_consumed="},
+    )
     class Response(requests.Response):  # type: ignore[misc]
         _content_consumed = True
 
@@ -21,7 +33,7 @@ def _stand_ins(outside: Outside) -> None:
             failures = {"cannot connect": lambda: requests.ConnectionError("cannot connect", request=request)}
             if timeout is not None:
                 failures["times out"] = lambda: requests.ReadTimeout("timed out", request=request)
-            self.headers, self.request = Reply(outside, failures), request
+            self.headers, self.request = Headers(outside, failures), request
             self.status_code = self.headers.status
 
         def raise_for_status(self) -> None:
@@ -59,6 +71,8 @@ def _stand_ins(outside: Outside) -> None:
         )
         if any(name not in known.split() for name in options):
             outside.decline("a request with such options")
+        if options.get("stream"):
+            outside.beyond("a response that is streamed", True)
         return Response(Sent(outside, method, url, options), options.get("timeout"))
 
     @outside.stands_in(requests.Session, "request")

@@ -82,7 +82,7 @@ def _stand_ins(outside: Outside) -> None:
         return outside.answer(question, counts if function_in(selected) == "count" else outside.VALUE)
 
     class Rows:
-        """A result, or a query of the older kind."""
+        """What a result and a query of the older kind share."""
 
         def __init__(self, selected: list[Any], is_single: bool, steps: tuple[str, ...] = ("where",)) -> None:
             self.selected, self.is_single, self.name = selected, is_single, outside.turn("query")
@@ -147,20 +147,43 @@ def _stand_ins(outside: Outside) -> None:
                 outside.decline("this use of a result")
             return getattr(self.scalars(), name.removeprefix("scalar_") if "_" in name else "first")
 
+    fetching = "all first one one_or_none scalar"
+
+    @outside.core(
+        "a result",
+        sqlalchemy.Result,
+        f"{fetching} scalars scalar_one scalar_one_or_none fetchall unique",
+        plausible="fetchone rowcount",
+    )
+    class Result(Rows):
+        pass
+
+    @outside.core(
+        "a query",
+        orm.Query,
+        f"{fetching} count filter filter_by where join order_by options distinct limit offset",
+    )
+    class Query(Rows):
+        def scalar(self) -> Any:
+            if not self.is_total:
+                outside.beyond("`scalar` of a query that may have several rows", True)
+            return self.scalars().first()
+
     def selected_by(statement: Any) -> list[Any]:
         return [each["expr"] for each in getattr(statement, "column_descriptions", ())]
 
     @outside.stands_in(orm.Session, "execute")
     def execute(session: Any, statement: Any, *args: Any, **options: Any) -> Rows:
-        return Rows(selected_by(statement), False, steps_of(statement))
+        return Result(selected_by(statement), False, steps_of(statement))
 
     outside.stands_in(orm.Session, "scalars")(lambda *args, **options: execute(*args).scalars())
     outside.stands_in(orm.Session, "scalar")(lambda *args, **options: execute(*args).scalars().first())
     outside.stands_in(orm.Session, "query")(
-        lambda session, *selected: Rows(list(selected), len(selected) == 1, ())
+        lambda session, *selected: Query(list(selected), len(selected) == 1, ())
     )
     outside.stands_in(orm.Session, "get")(lambda session, cls, key, **options: Rows([cls], True).first())
     added: list[Any] = []
+    stored: list[Any] = []
 
     @outside.on_host
     def filled_on_saving(cls: Any) -> tuple[str, ...] | None:
@@ -184,12 +207,18 @@ def _stand_ins(outside: Outside) -> None:
     def flush(session: Any, *args: Any) -> None:
         while added:
             row = added.pop()
+            stored.append(row)
             unset = [name for name in filled_on_saving(type(row)) if getattr(row, name) is None]
             saved = unset and outside.answer(outside.turn("saved row"), type(row))
             for name in unset:
                 setattr(row, name, getattr(saved, name))
 
-    changing = ("delete", "rollback", "refresh", "expire", "close")
+    @outside.stands_in(orm.Session, "refresh", "expire")
+    def refresh(session: Any, instance: Any, *args: Any, **options: Any) -> None:
+        if not any(each is instance for each in stored):
+            outside.mark("a row that is read again was tried only unchanged")
+
+    changing = ("delete", "rollback", "close")
     outside.stands_in(orm.Session, *changing)(lambda session, *args, **options: None)
     outside.models(orm.Session, "__init__")(lambda session, *args, **options: None)
 
@@ -201,7 +230,7 @@ def _stand_ins(outside: Outside) -> None:
 
         @outside.stands_in(sqlmodel.Session, "exec")
         def execute_plainly(session: Any, statement: Any, **options: Any) -> Rows:
-            return Rows(selected_by(statement), len(selected_by(statement)) == 1, steps_of(statement))
+            return Result(selected_by(statement), len(selected_by(statement)) == 1, steps_of(statement))
 
         outside.models(sqlmodel, "col")(lambda attribute: attribute)
 

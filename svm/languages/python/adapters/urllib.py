@@ -10,9 +10,11 @@ from svm.languages.python.host.outside_world import Outside
 
 
 def _stand_ins(outside: Outside) -> None:
+    import http.client
     import urllib.error
     import urllib.request
 
+    @outside.core("a response's headers", http.client.HTTPMessage, "get", plausible="get_content_charset")
     class Headers(Reply):
         def __getitem__(self, name: str) -> Any:
             return self.get(name)
@@ -20,7 +22,14 @@ def _stand_ins(outside: Outside) -> None:
         def get_content_charset(self, failobj: Any = None) -> Any:
             return "utf-8" if outside.answer(f"{self.name} names its charset", bool) else failobj
 
+    @outside.core(
+        "a response",
+        http.client.HTTPResponse,
+        "read close status code getcode headers info getheader url geturl reason",
+    )
     class Response:
+        __class__: Any = http.client.HTTPResponse
+
         def __init__(self, sent: Sent, may_be_late: bool) -> None:
             refusal = ConnectionRefusedError(111, "Connection refused")
             failures: dict[str, Any] = {"cannot connect": lambda: urllib.error.URLError(refusal)}
@@ -57,14 +66,18 @@ def _stand_ins(outside: Outside) -> None:
 
         __exit__ = close
 
-        def __iter__(self) -> Any:
-            outside.decline("reading a response by lines")
-
         def __getattr__(self, name: str) -> Any:
             if name not in ("url", "reason"):
                 outside.decline("this part of a response")
             return self.headers.detail(name)
 
+    @outside.core(
+        "an HTTPError",
+        urllib.error.HTTPError,
+        "code status headers read close",
+        plausible="reason msg url filename hdrs fp",
+        inner={"urllib": "hdrs"},
+    )
     class Refusal(urllib.error.HTTPError):
         def __init__(self, response: Response) -> None:
             self.code, self.msg, self.filename = response.status, "", response.asked

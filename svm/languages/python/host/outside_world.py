@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn, Self, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
 
 
 class Outside:
@@ -81,6 +82,28 @@ class Outside:
 
         return register
 
+    def core(
+        self, noun: str, real: type, exact: str, plausible: str = "", inner: dict[str, str] | None = None
+    ) -> Callable[[C], C]:
+        """Lists the attributes in which a class is `exact`, with `name=` for one that may be assigned.
+
+        Any other use goes `beyond` the core, and the `plausible` ones give answers that could be true.
+        `inner` adds, by a library's top-level module, those that are exact as that library uses them.
+        An operator that the `real` class has, and that this one lacks, is declined.
+        """
+        operators = "eq lt le gt ge add len iter next contains getitem setitem delitem enter exit"
+
+        def complete(cls: C) -> C:
+            for name in (f"__{each}__" for each in operators.split()):
+                if getattr(cls, name, None) is getattr(object, name, None) is not getattr(real, name, None):
+                    setattr(cls, name, self.lacks)
+            return cls
+
+        return complete
+
+    def lacks(self, *operands: object) -> NoReturn:
+        self.decline("this operation on a stand-in")
+
     def answer(self, question: str, kind: Any, usual: Any = None, about: Any = None) -> Any:
         """One question always has one answer. `about` goes into the `{}` of the question."""
         import copy
@@ -117,6 +140,9 @@ class Outside:
 
     def mark(self, reason: str) -> None:
         """Says that the answers on this path are fewer than the world's, so that it proves nothing."""
+
+    def beyond(self, what: str, is_plausible: bool = False, /) -> None:
+        """Says that a use is not in the core: a `mark`, and a `doubt` unless the answer could be true."""
 
     def doubt(self, reason: str, question: str | None = None, /) -> None:
         """Says that nothing supports the answers on this path, so that its failure is speculative.

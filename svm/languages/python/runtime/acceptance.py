@@ -21,11 +21,12 @@ def stands_in(host: Any, model: Primitive | Callable[..., Any], count: int, keyw
     key = (id(host), count, *keywords) if keywords else (id(host), count)
     verdict = _verdicts.get(key)
     if verdict is None:
-        verdict = _verdicts[key] = _agree(host, model, count, tuple(keywords or ()))
+        verdict = _verdicts[key] = agree(host, model, count, tuple(keywords or ()))
     return verdict
 
 
-def _agree(host: Any, model: Primitive | Callable[..., Any], count: int, keywords: tuple[str, ...]) -> bool:
+def agree(host: Any, model: Primitive | Callable[..., Any], count: int, keywords: tuple[str, ...]) -> bool:
+    """Whether both take such a call, or both refuse it."""
     is_primitive = isinstance(model, Primitive)
     ours = inspect.signature(model.run if isinstance(model, Primitive) else model)
     model_takes = _takes(ours, count + is_primitive, keywords)

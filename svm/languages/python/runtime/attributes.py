@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 
 from svm.languages.python.runtime import exception_fields, generators
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
+from svm.languages.python.runtime.cores import CORE, note_use
 from svm.languages.python.runtime.own_attributes import STORED, Attributes, own_attribute, store
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -96,6 +97,8 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
             _check_dict_has(svm, name)
     cls = type_of(value)
     members = members_of(svm, cls)
+    if members[CORE] is not MISSING:
+        note_use(svm, value, name)
     if members["__getattr__"] is not MISSING:
         return call(svm, _with_fallback, (value, name))
     if type(members["__getattribute__"]) is not WrapperDescriptorType:
@@ -114,7 +117,7 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
 def _may_remember(svm: SVM, cls: type) -> bool:
     """Whether what holds of this instance's class holds of all its instances, on all paths."""
     is_ordinary = type(cls) is type and cls is not GeneratorType and cls is not Attributes
-    return is_ordinary and not python_of(svm).classes.was_written
+    return is_ordinary and lookup(svm, cls, CORE) is MISSING and not python_of(svm).classes.was_written
 
 
 def _check_iterator_has(svm: SVM, name: str) -> None:
@@ -154,6 +157,8 @@ def get_plainly(svm: SVM, value: Value, name: str) -> ValueOrCall:
     if value is sys and (read := python_of(svm).outside.reader(svm, name)):
         return call(svm, read, ())
     if issubclass(cls, type):
+        if name == "_value2member_map_" and issubclass(value, enum.Flag):
+            svm.mark("the combinations that a Flag remembers are not modelled")
         own = lookup(svm, value, name)
         if own is not MISSING:
             return _bind(svm, own, MISSING, value)
@@ -294,6 +299,8 @@ def _inherited(svm: SVM, proxy: Super, name: str) -> ValueOrCall:
 def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall:
     target = force(svm, target)
     members = members_of(svm, type_of(target))
+    if members[CORE] is not MISSING:
+        note_use(svm, target, name, is_write=True)
     setter = members["__setattr__"]
     if (
         setter is object.__setattr__
@@ -312,6 +319,7 @@ def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCa
 
 def delete_attribute(svm: SVM, target: Value, name: str) -> ValueOrCall:
     target = force(svm, target)
+    note_use(svm, target, name, is_write=True)
     deleter = lookup(svm, type_of(target), "__delattr__")
     if type(deleter) is not WrapperDescriptorType:
         return call_method(svm, deleter, target, (name,))

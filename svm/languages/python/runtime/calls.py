@@ -89,7 +89,7 @@ def _call_afresh(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywo
     if is_extreme and len(args) > 1 and not kwargs and _NUMBERS.issuperset(map(type, args)):
         # This is a short cut, since the models of `min` and `max` are loops in the VM.
         return function(args)
-    if (stand_in := python_of(svm).outside.stand_in(svm, function)) is not None:
+    if (stand_in := python_of(svm).outside.stand_in(svm, function, len(args), kwargs or ())) is not None:
         return call(svm, stand_in, args, kwargs)
     if python_of(svm).outside.runs_for_real(function):
         return call_library(svm, function, args, kwargs or {}, name_of(function))

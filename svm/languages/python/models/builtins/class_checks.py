@@ -12,6 +12,7 @@ from typing import Any
 
 from svm.languages.python.runtime import calls, generators
 from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.cores import note_use
 from svm.languages.python.runtime.own_attributes import Attributes
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -20,7 +21,7 @@ from svm.languages.python.runtime.registry import (
     model,
 )
 from svm.languages.python.runtime.routines import Bound
-from svm.languages.python.values.base import MISSING, type_of
+from svm.languages.python.values.base import MISSING, SCALARS, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.host_attributes import WRITTEN, lookup, writes_to
 from svm.languages.python.values.running_program import python_of
@@ -94,6 +95,9 @@ def _is_or_claims_to_be(value: Any, classes: tuple[type, ...]) -> bool:
 @model(isinstance)
 def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
     cls = _apparent_class(svm, value)
+    is_of_a_stand_in = type(value) is Ref and not svm.function.hidden and _is_stand_in(cls)
+    if is_of_a_stand_in and not all(type(each) is type and each in SCALARS for each in _options(classes)):
+        note_use(svm, value, "__class__")
     if lookup(svm, cls, "__class__") is not _OWN_CLASS and not _is_stand_in(cls):
         if all(type(option) in (type, abc.ABCMeta) for option in _options(classes)):
             return calls.call(svm, _is_or_claims_to_be, (value, tuple(_options(classes))))

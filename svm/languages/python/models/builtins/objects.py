@@ -12,6 +12,7 @@ from typing import Any
 from svm.languages.python.models.builtins.class_checks import is_in_own_code
 from svm.languages.python.runtime import attributes, calls, protocols
 from svm.languages.python.runtime.calls import Pending, call
+from svm.languages.python.runtime.cores import note_use
 from svm.languages.python.runtime.own_attributes import check_not_reserved, own_names
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -192,6 +193,7 @@ _OWNERS = (object, type, BaseException, types.ModuleType, types.SimpleNamespace)
 
 @model(methods((*_OWNERS[1:], dict, list, tuple, set, str), "__getattribute__"))
 def _getattribute(svm: SVM, value: Value, name: Value, /) -> ValueOrCall:
+    note_use(svm, value, _name(svm, name))
     return attributes.get_plainly(svm, value, _name(svm, name))
 
 
@@ -204,6 +206,7 @@ def _get_from_instance(svm: SVM, value: Value, name: Value, /) -> ValueOrCall:
 
 @model(methods(_OWNERS[1:], "__setattr__", "__delattr__"), forced=2)
 def _set_plainly(svm: SVM, target: Value, name: Value, value: Value = MISSING, /) -> ValueOrCall:
+    note_use(svm, target, _name(svm, name), is_write=True)
     return attributes.set_plainly(svm, target, _name(svm, name), value)
 
 
@@ -297,6 +300,8 @@ def _hash(svm: SVM, value: Value, /) -> ValueOrCall:
         throw(svm, TypeError, f"unhashable type: {type_name(value)!r}")
     if not isinstance(method, types.WrapperDescriptorType):
         return call(svm, _own_hash, (value,))
+    if method is object.__hash__:
+        return _id(svm, value)
     if (number := as_int(value)) is not None:
         return _hash_of_int(number)
     svm.mark("the result of id() or hash() differs from run to run")

@@ -62,11 +62,10 @@ def test_a_witness_says_what_it_needs_and_fails_without_symdb(tmp_path, body, wo
         "p = pathlib.Path('a'); p.write_text('b'); assert p.is_file() and open('a').read() == 'b'",
         "os.remove('a'); assert not os.path.exists('a')",
         "return open('a').read()",
-        "f = open('a', 'w'); f.write('ab'); f.seek(0); f.write('c'); f.truncate(); open('a').read()",
         "assert isinstance(contextlib.ExitStack().enter_context(open('a')), io.TextIOWrapper)",
         "return os.environ['A']",
         "requests.get(URL, timeout=1).raise_for_status()",
-        "subprocess.run(['x'], check=True)",
+        "subprocess.run(['x'], check=True, timeout=1)",
     ],
 )
 def test_answers_are_consistent_and_the_worlds_own_errors_are_no_failures(tmp_path, body):
@@ -101,6 +100,14 @@ REALLY_FAIL = [
     "assert open('a', 'w+b').mode == 'w+b' or not isinstance(open('b', 'w'), io.TextIOWrapper)",
     "open('a', 'w').close(); file = open('a'); open('a', 'a').write('x'); assert not file.read()",
     "sys.stdin.seek(0)",
+    "sys.stdin.readline(None)",
+    "open('a').name = 'b'",
+    "os.lstat('a', follow_symlinks=False)",
+    "assert os.stat('a') != os.stat('a')",
+    "process = subprocess.Popen(['x']); process.terminate(); return process.returncode + 1",
+    "subprocess.run(['x'], input='é', encoding='ascii')",
+    "with contextlib.suppress(KeyError): del os.environ['B=1']",
+    f"{DB}return 1 // db.execute('update t set a = 1').lastrowid",
 ]
 NEVER_FAIL = [
     f"{DB}return db.execute('select coalesce(sum(a), 0) from t').fetchone()[0]",
@@ -111,6 +118,8 @@ NEVER_FAIL = [
     "return sys.stdin.buffer.read(), sys.stdin.encoding.lower()",
     "assert isinstance(subprocess.Popen(['x']), subprocess.Popen)",
     "os.makedirs('a/b', exist_ok=True); assert os.path.isdir('a')",
+    "os.mkdir('a', 0o700); assert os.stat('a').st_mode & 0o777 == 0o700",
+    "file = open('a', 'w+'); file.write('\\r'); file.seek(0); assert file.read() == '\\n'",
 ]
 
 

@@ -1,0 +1,61 @@
+"""A stand-in's object is exact only within its *core*. Any other use of it marks the path."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from svm.languages.python.values.base import MISSING, fields_of
+from svm.languages.python.values.doubts import doubt
+from svm.languages.python.values.host_attributes import lookup
+from svm.machine.svm import SVM
+from svm.terms.references import Ref
+from svm.terms.term import Value
+
+CORE = "<core>"
+"""The attribute of a stand-in's class that holds its `Core`."""
+_ADAPTERS = "svm.languages.python.adapters."
+
+
+class Core(NamedTuple):
+    """What `Outside.core` was told. In the sets, `name=` stands for assigning to the attribute."""
+
+    noun: str
+    real: type
+    exact: frozenset[str]
+    plausible: frozenset[str]
+    inner: frozenset[tuple[str, str]]
+    """A top-level module, and a name that is exact as that module uses it."""
+
+
+def note_beyond(svm: SVM, what: str, is_plausible: bool = False) -> None:
+    """The path proves nothing. Unless the stand-in's answer is one that could be true, it is in doubt too."""
+    reason = f"{what} is only roughly modelled"
+    svm.mark(reason)
+    if not is_plausible:
+        doubt(svm, reason)
+
+
+def note_use(svm: SVM, value: Value, name: str, is_write: bool = False) -> None:
+    """Notes that an attribute is read or changed, which matters only if the object has a core."""
+    if type(value) is not Ref or (core := lookup(svm, value.type, CORE)) is MISSING:
+        return
+    use = f"{name}=" if is_write else name
+    if use in core.exact:
+        return
+    user = _using_module(svm)
+    if user.startswith(_ADAPTERS) or (user.partition(".")[0], use) in core.inner:
+        return
+    # The real class's own code runs, or neither class knows the name.
+    is_shared = lookup(svm, value.type, name) is lookup(svm, core.real, name)
+    is_plausible = is_shared and name != "__class__" and name not in fields_of(svm.memory, value)
+    verb = "changing " if is_write else ""
+    note_beyond(svm, f"{verb}`{name}` of {core.noun}", is_plausible or use in core.plausible)
+
+
+def _using_module(svm: SVM) -> str:
+    """The module whose code is running. A model, such as that of `hasattr`, acts for its caller."""
+    for frame in svm.frame().stack():
+        module = str(getattr(frame.function.meta, "globals", {}).get("__name__"))
+        if not frame.function.hidden or module.startswith(_ADAPTERS):
+            return module
+    return ""
