@@ -246,6 +246,8 @@ class Asking:
     def _answer(
         self, adapter: str, svm: SVM, question: str, kind: Any, usual: Value = None, about: Value = None
     ) -> Value:
+        if type(question) is not str:  # A loop's summary may have widened a counter in it.
+            svm.hand_over("a question to the outside world that is not fixed is not modelled")
         self._note_use(svm, adapter)
         asked = svm.get(_ASKED)
         place = Place(question.replace("{}", _name_of(svm, about, asked)))

@@ -14,7 +14,7 @@ from svm.languages.python.values.base import is_plain
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
-_FIELD = re.compile(r"\s*(\d{0,4})([xbBhHiIlLqQs?])")
+_FIELD = re.compile(r"\s*(\d{0,4})([xbBhHiIlLqQs?])", re.ASCII)
 _ORDERS = {"<": "little", ">": "big", "!": "big", "=": sys.byteorder}
 
 
@@ -22,7 +22,7 @@ _ORDERS = {"<": "little", ">": "big", "!": "big", "=": sys.byteorder}
 def _parse(layout: str) -> Any:
     """The byte order, the total size and each field's code and size; `None` for other formats."""
     order = _ORDERS.get(layout[:1])
-    body = (layout[1:] if order else layout.removeprefix("@")).rstrip()
+    body = (layout[1:] if order else layout.removeprefix("@")).rstrip(" \t\n")
     if _FIELD.sub("", body):
         return None
     fields: list[tuple[str, int]] = []

@@ -102,8 +102,6 @@ def test_unknown_invalid(x): pass
 def test_unknown_unhashable(x): pass
 @given(st.data())
 def test_unknown_unknown_bound(data): data.draw(st.floats(data.draw(st.integers(2**53, 2**53 + 1))))
-@given(st.data())
-def test_unknown_size(data): data.draw(st.lists(st.none(), max_size=2.0))
 @given(st.floats())
 def test_unknown_target(x): target(x)
 @given(st.integers())

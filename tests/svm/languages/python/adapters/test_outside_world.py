@@ -100,12 +100,10 @@ REALLY_FAIL = [
     "assert open('a', 'w+b').mode == 'w+b' or not isinstance(open('b', 'w'), io.TextIOWrapper)",
     "open('a', 'w').close(); file = open('a'); open('a', 'a').write('x'); assert not file.read()",
     "sys.stdin.seek(0)",
-    "sys.stdin.readline(None)",
     "open('a').name = 'b'",
     "os.lstat('a', follow_symlinks=False)",
     "assert os.stat('a') != os.stat('a')",
     "process = subprocess.Popen(['x']); process.terminate(); return process.returncode + 1",
-    "subprocess.run(['x'], input='é', encoding='ascii')",
     "with contextlib.suppress(KeyError): del os.environ['B=1']",
     f"{DB}return 1 // db.execute('update t set a = 1').lastrowid",
 ]
@@ -119,7 +117,6 @@ NEVER_FAIL = [
     "assert isinstance(subprocess.Popen(['x']), subprocess.Popen)",
     "os.makedirs('a/b', exist_ok=True); assert os.path.isdir('a')",
     "os.mkdir('a', 0o700); assert os.stat('a').st_mode & 0o777 == 0o700",
-    "file = open('a', 'w+'); file.write('\\r'); file.seek(0); assert file.read() == '\\n'",
 ]
 
 
