@@ -14,22 +14,21 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from svm.languages.python.adapters.hypothesis.controls import REFUSED, REJECTED, check_accepted
+from svm.languages.python.adapters.hypothesis.controls import REJECTED, check_accepted
 from svm.languages.python.adapters.hypothesis.reading import (
     ENCODABLE,
     Plan,
-    is_known,
-    is_refused,
     letters_of,
     plan_of,
     samples_of,
 )
+from svm.languages.python.adapters.hypothesis.validating import validate
 from svm.languages.python.inputs.basic import NONE, Between, OneOf
 from svm.languages.python.inputs.objects import drop
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.runtime.registry import Primitive, interpreted, lazy_primitive, primitive
 from svm.languages.python.strings import search, text
-from svm.languages.python.values.base import force, is_plain, type_of
+from svm.languages.python.values.base import is_plain
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Place, Shape
 from svm.machine.memory import Slot, SlotFamily, slot
@@ -45,8 +44,6 @@ BUILT: SlotFamily[Ref, tuple[Value, Value, tuple[Value, ...], tuple[Value, ...]]
 DRAWERS: dict[str, Callable[..., Any]] = {}
 _MOST_OPTIONS = 50
 _SCALAR_DRAWERS = ("integers", "floats", "text", "binary", "from_regex", "dates", "datetimes", "timedeltas")
-_WITH_OPTIONS = {*_SCALAR_DRAWERS, "lists", "sets", "frozensets", "dictionaries"} - {"from_regex"}
-_PARTS = ("elements", "keys", "values")
 
 
 def _drawer(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -122,7 +119,7 @@ def _step(svm: SVM, strategy: Value) -> tuple[Any, tuple[Value, ...], tuple[tupl
         return _fresh, (shape,), ()
     plan = plan_of(types.loaded.world, strategy)
     if plan is not None and _is_understood(types, plan):
-        _validate(svm, types, plan)
+        validate(svm, plan, DRAWERS[plan.name])
         if not _is_its_first_input(types, plan):
             svm.set(NEXT_NAME, None)
         return DRAWERS[plan.name], plan.args, plan.kwargs
@@ -131,34 +128,6 @@ def _step(svm: SVM, strategy: Value) -> tuple[Any, tuple[Value, ...], tuple[tupl
         strategy = getattr(types.loaded.world.import_module("hypothesis.strategies"), name)
         strategy = _made(types, strategy, plan)
     return _fresh, (_sampled(svm, strategy, name),), ()
-
-
-def _validate(svm: SVM, types: Types, plan: Plan) -> None:
-    """Has Hypothesis judge a strategy's own options. Its parts are judged as they are drawn from."""
-    if plan.name not in _WITH_OPTIONS:
-        return
-    world, options = types.loaded.world, {}
-    given = inspect.signature(DRAWERS[plan.name]).bind(*plan.args, **dict(plan.kwargs)).arguments
-    for name, value in given.items():
-        if name in _PARTS:
-            options[name] = world.import_module("hypothesis.strategies").integers()
-        elif name == "unique_by" and value is not None:
-            options[name] = tuple(repr for _ in value) if type(value) is tuple else repr
-        elif is_known(value):
-            options[name] = value
-        elif not _is_checked_by_drawer(svm, plan, name, value):
-            svm.mark(f"Hypothesis may refuse an unknown {name} of {plan.name}()")
-    if plan.name == "text":
-        # Hypothesis takes a second to work an alphabet out, and the drawer checks its letters.
-        options["alphabet"] = "a"
-    if is_refused(world, Plan(plan.name, (), tuple(options.items()))):
-        svm.cut(REFUSED, "input")
-
-
-def _is_checked_by_drawer(svm: SVM, plan: Plan, name: str, value: Value) -> bool:
-    """Any int will do as a size or as an integer's bound, unless the range is empty."""
-    is_bound = plan.name == "integers" or name in ("min_size", "max_size")
-    return name == "alphabet" or (is_bound and type_of(force(svm, value)) is int)
 
 
 def _is_its_first_input(types: Types, plan: Plan) -> bool:

@@ -131,16 +131,6 @@ def is_known(value: Any) -> bool:
     return not isinstance(value, Term | Ref | Symbolic)
 
 
-def is_refused(world: World, plan: Plan) -> bool:
-    """Whether Hypothesis itself refuses these arguments, which must be known."""
-    try:
-        with world.active():
-            getattr(world.import_module(_HOME), plan.name)(*plan.args, **dict(plan.kwargs)).validate()
-    except Exception:
-        return True
-    return False
-
-
 def letters_of(world: World, alphabet: Any) -> RangeSet | None:
     """The code points of an alphabet, if Hypothesis has them as a set."""
     if isinstance(alphabet, str | list | tuple | set | frozenset):
