@@ -14,15 +14,15 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from svm.languages.python.adapters.hypothesis.controls import REFUSED, REJECTED, check_accepted
+from svm.languages.python.adapters.hypothesis.controls import REJECTED, check_accepted
 from svm.languages.python.adapters.hypothesis.reading import (
     ENCODABLE,
     Plan,
-    is_refused,
     letters_of,
     plan_of,
     samples_of,
 )
+from svm.languages.python.adapters.hypothesis.validating import validate
 from svm.languages.python.inputs.basic import NONE, Between, OneOf
 from svm.languages.python.inputs.objects import drop
 from svm.languages.python.inputs.subclasses import Types
@@ -71,7 +71,7 @@ def plain_shape(types: Types, strategy: Any) -> Shape | None:
             return types.shape(bool, {})
         case "none", _:
             return NONE
-        case "binary", {"min_size": 0, "max_size": None}:
+        case "binary", {"min_size": int(0), "max_size": None}:
             return types.shape(bytes, {})
         case "sampled_from", {"elements": tuple() as options} if 0 < len(options) <= _MOST_OPTIONS:
             are_constants = all(is_plain(each) or isinstance(each, enum.Enum) for each in options)
@@ -82,7 +82,7 @@ def plain_shape(types: Types, strategy: Any) -> Shape | None:
         case "tuples", {"args": parts}:
             shapes = [plain_shape(types, each) for each in parts]
             return None if None in shapes or not shapes else types.shape(tuple[*shapes], {})  # type: ignore[valid-type]
-        case "lists", {"min_size": 0, "max_size": None, "unique": False, "unique_by": None}:
+        case "lists", {"min_size": int(0), "max_size": None, "unique": False, "unique_by": None}:
             item = plain_shape(types, arguments["elements"])
             return item and types.shape(list[item], {})  # type: ignore[valid-type]
     return None
@@ -119,8 +119,7 @@ def _step(svm: SVM, strategy: Value) -> tuple[Any, tuple[Value, ...], tuple[tupl
         return _fresh, (shape,), ()
     plan = plan_of(types.loaded.world, strategy)
     if plan is not None and _is_understood(types, plan):
-        if is_refused(types.loaded.world, plan):
-            svm.cut(REFUSED, "input")
+        validate(svm, plan, DRAWERS[plan.name])
         if not _is_its_first_input(types, plan):
             svm.set(NEXT_NAME, None)
         return DRAWERS[plan.name], plan.args, plan.kwargs
@@ -150,7 +149,7 @@ def _sampled(svm: SVM, strategy: Any, name: str) -> Shape:
     types = python_of(svm).types
 
     def shape() -> Shape:
-        samples = samples_of(types.loaded.world, strategy)
+        samples = samples_of(types.loaded.world, strategy).values
         return OneOf(name, samples, f"the strategy {name}() is not understood, and was only sampled")
 
     with types.loaded.world.active():
@@ -327,7 +326,9 @@ def text_(alphabet: Any = None, *, min_size: int = 0, max_size: int | None = Non
     if letters is None:
         is_listed = isinstance(alphabet, (str, list, tuple, set, frozenset))
         letter, source = (sampled_from, list(alphabet)) if is_listed else (draw, alphabet)
-        return "".join([letter(source) for _ in range(_size(min_size, max_size))])
+        drawn = [letter(source) for _ in range(_size(min_size, max_size))]
+        check_accepted(all(isinstance(each, str) and len(each) == 1 for each in drawn))
+        return "".join(drawn)
     value = _sized(_fresh(str), min_size, max_size)
     _keep_to(value, letters)
     return value
