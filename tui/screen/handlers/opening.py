@@ -92,7 +92,8 @@ async def _pick(ui: Workbench, options: Options) -> None:
         update = await _open_entry(ui, entry, options)
         said = update.problem.message if update.problem else update.answer.title if update.answer else ""
         if entry.state_file and entry.status != "saved":  # The name of a temporary file tells nothing.
-            said = said.replace(entry.state_file, f"the failure of {entry.name}")
+            for file_name in (entry.state_file, os.path.basename(entry.state_file)):
+                said = said.replace(file_name, f"the failure of {entry.name}")
         if not update.problem:
             ui.message.say(" · ".join(filter(None, (said, "ctrl+f goes back to the list"))))
             return
