@@ -7,6 +7,11 @@ import functools
 import heapq
 import io
 import itertools
+import json
+import logging
+import struct
+import sys
+import types
 from types import SimpleNamespace
 
 STACK = [1, 2]
@@ -213,3 +218,104 @@ def same_deep_copy_forgets_what_is_its_own_copy(n: int):
 
     copy.deepcopy([Shared()] * 2)
     return calls
+
+
+class Unpadded(str):
+    def rjust(self, width):
+        return "x"
+
+
+class ShownUnpadded:
+    def __str__(self):
+        return Unpadded("abc")
+
+
+def same_padding_of_a_subclass(k: int):
+    return "%*s" % (k + 2, ShownUnpadded())
+
+
+class Shortening:
+    def __init__(self, items):
+        self.items = items
+
+    def __repr__(self):
+        del self.items[1:]
+        return "s"
+
+
+def same_list_that_its_repr_shortens(k: int):
+    items = []
+    items += [Shortening(items), k]
+    return repr(items)
+
+
+class Copied(enum.Enum):
+    ONE = 1
+
+    def __deepcopy__(self, memo):
+        return 5
+
+
+def left_member_with_a_copy_of_its_own(k: int):
+    return copy.deepcopy(Copied.ONE) == k + 2
+
+
+class ClaimsToBeAList:
+    __class__ = property(lambda self: list)
+
+    def __iter__(self):
+        return iter([1])
+
+
+class ListsOfItems(dict):
+    def items(self):
+        return [["a", 1]]
+
+
+def left_json_of_a_false_list(k: int):
+    return json.dumps([k, ClaimsToBeAList()])
+
+
+def left_json_of_items_that_are_no_tuples(k: int):
+    return json.dumps(ListsOfItems(a=k))
+
+
+def same_json_from_a_negative_index(k: int):
+    return json.JSONDecoder().raw_decode("111", -k)
+
+
+def same_exit_with_an_exit(k: int):
+    try:
+        sys.exit(SystemExit(k))
+    except SystemExit as error:
+        return error.code == k
+
+
+class Bottomless:
+    def __str__(self):
+        raise RecursionError
+
+
+def left_message_that_recurses(k: int):
+    logging.getLogger("bottomless").error(Bottomless())
+
+
+class NeverLess(int):
+    def __ge__(self, other):
+        return False
+
+
+def same_packed_subclass(k: int):
+    return struct.pack("<h", NeverLess(k))
+
+
+async def counting():
+    yield 1
+
+
+def left_class_of_an_async_step(k: int):
+    return isinstance(counting().__anext__(), types.CoroutineType)
+
+
+def left_slots_of_a_key(k: int):
+    return hasattr(functools.cmp_to_key(lambda a, b: k), "__slots__")

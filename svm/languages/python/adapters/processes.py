@@ -110,7 +110,8 @@ def _stand_ins(outside: Outside) -> None:
             return getattr(self, name)
 
         def wait(self, timeout: float | None = None) -> int:
-            if not isinstance(timeout, int | float | None):
+            # `poll` takes milliseconds in a C int.
+            if timeout is not None and not (isinstance(timeout, int | float) and timeout < 2_000_000):
                 outside.beyond("such a timeout")
             if self.returncode is None:
                 if timeout is not None and outside.answer(f"{self.name} times out", bool):

@@ -70,6 +70,9 @@ _READ_FROM_HOST_CLASS = frozenset(
 """The special methods that some model looks for in the real class, where a path's writes do not show."""
 _OF_GENERATORS_ONLY = frozenset(dir(GeneratorType)) - frozenset(dir(zip))
 _OF_SOME_ITERATORS = ("__length_hint__", "__setstate__", "__copy__", "from_iterable")
+_MODELS = "svm.languages.python.models."
+_OF_PYTHON_CLASSES = frozenset({"__slots__", "__module__", "__doc__", "__weakref__", "__annotations__"})
+"""What a model's class has only because it is written in Python, or has in place of the C class's own."""
 
 
 class Super(Symbolic):
@@ -95,6 +98,8 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
             _check_iterator_has(svm, name)
         elif value.type is Attributes:
             _check_dict_has(svm, name)
+        elif name in _OF_PYTHON_CLASSES and value.type.__module__.startswith(_MODELS):
+            svm.mark(f"{name} of a built-in object is not modelled")
     cls = type_of(value)
     members = members_of(svm, cls)
     if members[CORE] is not MISSING:

@@ -63,6 +63,10 @@ def _apparent_class(svm: SVM, value: Value) -> Any:
     cls = type_of(value)
     if generators.is_stand_in(svm, value):
         return _SOME_ITERATOR
+    if cls is types.CoroutineType and type(value) is Ref and svm.load(value).function.hidden:
+        if not svm.function.hidden:
+            svm.mark("the class of a built-in awaitable is not modelled")
+        return cls
     if type(value) is Bound:
         return value.apparent_class
     if type(value) is Ref and not svm.function.hidden and _is_stand_in(cls):

@@ -150,6 +150,8 @@ def _info() -> Any:
 
 @interpreted_model(sys.exit)
 def _exit(status: Any = None, /) -> None:
+    if isinstance(status, SystemExit):
+        raise status
     if isinstance(status, tuple):
         raise SystemExit(*status)
     raise SystemExit() if status is None else SystemExit(status)

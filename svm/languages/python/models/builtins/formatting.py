@@ -150,7 +150,7 @@ def _list_repr(items: Any) -> str:
     if not begin_repr(items):
         return "[...]"
     try:
-        return "[" + ", ".join([repr(item) for item in list.copy(items)]) + "]"
+        return "[" + ", ".join([repr(item) for item in list.__iter__(items)]) + "]"
     finally:
         end_repr()
 

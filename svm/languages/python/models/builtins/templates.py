@@ -92,7 +92,10 @@ def _converted(value: Any, style: str) -> str:
 
 @interpreted
 def _padded(shown: str, width: int, flags: str) -> str:
-    return shown if width == 0 else shown.ljust(width) if "-" in flags else shown.rjust(width)
+    if width == 0:
+        return shown
+    # The text may be of a subclass, whose own methods C never calls.
+    return str.ljust(shown, width) if "-" in flags else str.rjust(shown, width)
 
 
 @interpreted
@@ -100,7 +103,7 @@ def _percent_field(value: Any, flags: str, width: int, precision: int | None, st
     if style in "srac":
         shown = _percent_character(value) if style == "c" else _converted(value, style)
         if precision is not None and style != "c":
-            shown = format(shown, f".{precision}")
+            shown = str.__format__(shown, f".{precision}")
         return _padded(shown, width, flags)
     return _percent_number(value, flags, width, precision, style)
 

@@ -42,7 +42,10 @@ _COPIES: SlotFamily[tuple[Ref, Ref | int], tuple[Value, Value]] = SlotFamily("co
 @primitive
 def _is_atomic(svm: SVM, value: Value) -> bool:
     cls = type_of(value)
-    is_named = issubclass(cls, type | FunctionType | BuiltinFunctionType | enum.Enum)
+    if issubclass(cls, enum.Enum):
+        own_bases = [base for base in cls.__mro__ if base.__module__ != "enum"]
+        return all(vars(base).keys().isdisjoint(("__copy__", "__deepcopy__")) for base in own_bases)
+    is_named = issubclass(cls, type | FunctionType | BuiltinFunctionType)
     is_value = cls.__module__ in ("datetime", "time") or cls.__name__ in ("Decimal", "Pattern", "Match")
     return cls in SCALARS or is_named or (is_native(cls) and is_value)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import re
+from collections import OrderedDict
 from functools import partial
 from json import JSONDecodeError
 from types import FunctionType
@@ -22,7 +23,7 @@ from svm.languages.python.runtime.registry import (
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
 from svm.languages.python.strings.reprs import escaped, literal
-from svm.languages.python.values.base import is_plain
+from svm.languages.python.values.base import is_a, is_plain
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.machine.svm import SVM
 from svm.terms.rangeset import RangeSet
@@ -50,10 +51,21 @@ def _four_hex_digits(string: str, position: int) -> int:
 
 
 _scan_in_python = _with_globals(_decoder["py_scanstring"], _decode_uXXXX=_four_hex_digits)
-_make_scanner = _with_globals(
+_make_scanner_in_python = _with_globals(
     _scanner["py_make_scanner"], NUMBER_RE=re.compile(_scanner["NUMBER_RE"].pattern, re.ASCII)
 )
-interpreted_model(_native["make_scanner"])(_make_scanner)
+
+
+@interpreted_model(_native["make_scanner"])
+def _make_scanner(context: Any) -> Any:
+    scan_once = _make_scanner_in_python(context)
+
+    def scan(string: str, idx: int) -> Any:
+        if idx < 0:
+            raise ValueError("idx cannot be negative")
+        return scan_once(string, idx)
+
+    return scan
 
 
 @model(_native["scanstring"])
@@ -126,7 +138,12 @@ def _scan(scanner: Any, string: str, idx: int) -> Any:
 
 @primitive
 def _is_instance(svm: SVM, value: Value, classes: Value) -> ValueOrCall:
-    """The twin's first look at each value. It goes on to ask for a container's truth, which C never does."""
+    """The twin's first look at each value.
+
+    Unlike C, the twin believes `__class__`, asks for a container's truth, and takes any pairs from `items`.
+    """
+    leave_if_overridden(svm, value, object, "__class__")
+    leave_if_overridden(svm, value, OrderedDict if is_a(value, OrderedDict) else dict, "items")
     for container in (list, tuple, dict):
         leave_if_overridden(svm, value, container, "__bool__", "__len__")
     return call(svm, isinstance, (value, classes))

@@ -161,9 +161,13 @@ def _make_text(count: int, msg: Any, args: Any, exc_info: Any) -> None:
             if exc_info:
                 _show_exception(exc_info)
                 exc_info = None
+        except RecursionError:
+            raise
         except Exception:
-            try:  # noqa: SIM105 (`suppress` would show frames of its own)
+            try:
                 f"{msg!r}{args}"
+            except RecursionError:
+                raise
             except Exception:
                 pass
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 import re
 import struct
 import sys
@@ -62,6 +63,7 @@ def _packed(code: str, size: int, order: Any, value: Any) -> Any:
         return (bytes(value) + bytes(size))[:size]
     if not isinstance(value, int):
         return _on_host(struct.pack, f"{'<' if order == 'little' else '>'}{code}", value)
+    value = operator.index(value)  # C calls no method of a subclass.
     lowest = -(256**size // 2) if code.islower() else 0
     if not lowest <= value < lowest + 256**size:
         raise struct.error(f"'{code}' format requires {lowest} <= number <= {lowest + 256**size - 1}")

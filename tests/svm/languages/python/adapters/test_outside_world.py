@@ -90,6 +90,7 @@ REALLY_FAIL = [
     "return subprocess.Popen(['x']).poll() + 0",
     "assert subprocess.run(['x']).returncode >= 0",
     "subprocess.run(['x'], capture=True)",
+    "subprocess.run(['x'], capture_output=True, timeout=10**10)",
     "file = open('a'); next(file, 0); return file.tell()",
     "open('a', 'rb').seek(-9, 2)",
     "assert open('a').read() != '\\n' or os.path.getsize('a') == 1",
