@@ -131,6 +131,10 @@ class Project:
         )
         return sorted(dict.fromkeys(found), key=lambda use: (use.file, use.line))
 
+    def size_to_search(self, name: str) -> int:
+        """How many characters have to be parsed to find the uses of a name."""
+        return sum(len(self._texts[module]) for module in self._modules_with(name))
+
     def is_exported(self, file: str | Path, qualname: str) -> bool:
         """Whether an `__all__` names it or an `__init__.py` imports it. Public methods go with a class."""
         top, *members = qualname.split(".")

@@ -16,6 +16,8 @@ from svm.machine.program import Caller
 from svm.options import Target
 
 _MOST_FILES = 3_000
+_MOST_CHARACTERS = 4_000_000
+"""Parsing this much takes seconds. A name that is so common is taken to have callers that are not known."""
 _KEEP_IT_PRIVATE = frozenset(
     {"staticmethod", "classmethod", "property", "cached_property", "cache", "lru_cache", "contextmanager"}
 )
@@ -30,6 +32,8 @@ def callers_of(
     if not holders or _is_for_others(loaded, qualname.rpartition(".")[2], owner, node):
         return []
     project = _project(loaded.world, min(holders, key=len))
+    if project.size_to_search(qualname.rpartition(".")[2]) > _MOST_CHARACTERS:
+        return []
     uses = [use for use in project.uses(loaded.file, qualname) if not use.is_test]
     if not all(use.is_call for use in uses) or project.is_exported(loaded.file, qualname):
         return []

@@ -36,6 +36,11 @@ def test_a_function_that_others_may_call_keeps_its_rank(project, use):
     assert failure_of_helper(HELPER, use)["rank"] == "ordinary"
 
 
+def test_a_name_that_is_too_common_to_look_for_keeps_its_rank(project):
+    write("app/table.py", "# ratio\n" + "#" * 4_000_000)
+    assert failure_of_helper(HELPER, GUARDS)["rank"] == "ordinary"
+
+
 @pytest.mark.parametrize(("body", "rank"), [("assert b", "speculative"), ("return a // b", "ordinary")])
 def test_an_assertion_on_the_inputs_needs_a_caller_that_is_seen_to_break_it(project, body, rank):
     assert failure_of_helper(HELPER.replace("return a // b", body), "ratio(1, 1, [])\n")["rank"] == rank
