@@ -5,6 +5,7 @@ debugger's engine it only leaves a traceback on the standard error that they sha
 test's captured output is searched for one. A test of the message that users see unsets the variable.
 """
 
+import gc
 import os
 import re
 
@@ -13,6 +14,12 @@ import pytest
 os.environ["SYMDB_DEBUG"] = "1"
 
 _FAULT = re.compile(r"^Internal error in a worker:|errors\.py\", line \d+, in internal_error$", re.MULTILINE)
+
+
+def pytest_collection_finish():
+    """Collect garbage as seldom as symdb's own processes do, and never among the imported modules."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -72,7 +72,7 @@ def test_from_a_failing_test_to_its_nearest_passing_run_and_on_to_the_next_test(
         terminal.wait_for("ZeroDivisionError", "» share(12, 0)", "test_store.py::test_a", "1 failed")
         terminal.press("\x0e")
         terminal.wait_for("The nearest passing run", "people = 0", "a real run confirms it")
-        terminal.press("\x1b")
+        terminal.press("\x1b[27u")  # A bare escape would join the next key, if that came quickly.
         terminal.wait_for("Constraints")
         terminal.press("\x13")
         terminal.wait_for(".state.json")

@@ -125,14 +125,19 @@ class Asking:
         if self._types.edition == FIRST_EDITION:
             return
         self._model_finders = [each.model for each in self._world.adapters.values() if each.model]
-        for name, adapter in list(self._world.adapters.items()):
+        new = {}
+        for name, adapter in self._world.adapters.items():
             self._real_libraries |= {*adapter.runs_for_real} - {self._types.loaded.package}
             if name not in self._defined and adapter.stand_ins is not None:
-                self._defined.add(name)
-                outside = self._outside_for(name)
+                new[name] = adapter.stand_ins
+        if not new:
+            return
+        self._defined.update(new)
+        with self._world.active():
+            for name, define_stand_ins in new.items():
                 # With a release of the library that lacks something, the rest of it is not modelled.
-                with self._world.active(), suppress(ImportError, AttributeError):
-                    adapter.stand_ins(outside)
+                with suppress(ImportError, AttributeError):
+                    define_stand_ins(self._outside_for(name))
 
     def _outside_for(self, adapter: str) -> Outside:
         def stands_in(owner: object, *names: str) -> Callable[[F], F]:

@@ -237,10 +237,17 @@ class World:
             undo.enter_context(self._modules_swapped())
             yield
 
+    def _namesakes(self) -> set[str]:
+        """The modules of this process whose names the project uses."""
+        names = sys.modules.keys() & self.modules.keys()
+        # Most projects share no name with us, and going through all of our modules is slow.
+        if tops := sys.modules.keys() & self._own:
+            names.update(name for name in sys.modules if name.partition(".")[0] in tops)
+        return names
+
     @contextmanager
     def _modules_swapped(self) -> Iterator[None]:
-        ours = [name for name in sys.modules if name in self.modules or name.partition(".")[0] in self._own]
-        hidden = {name: sys.modules.pop(name) for name in ours}
+        hidden = {name: sys.modules.pop(name) for name in self._namesakes()}
         shared = set(sys.modules)
         sys.modules.update(self.modules)
         path = sys.path

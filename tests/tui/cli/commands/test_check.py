@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from svm.batch import limits
-from tests.tui.cli.running import SAMPLES, branches, symdb, write
+from tests.tui.cli.running import SAMPLES, branches, symdb, symdb_process, write
 from tui.cli import ci_formats
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -98,7 +98,8 @@ def test_saving_never_overwrites():
 
 def test_the_memory_budget_gives_unknown():
     write("big.oox", branches(30))
-    [result] = symdb("check", "big.oox", "--json", "--max-memory", "1").json["results"]
+    # A worker forked from pytest would be charged for all that earlier tests have left in memory.
+    [result] = symdb_process("check", "big.oox", "--json", "--max-memory", "1").json["results"]
     assert (result["verdict"], result["reason"]) == ("unknown", "the memory budget of 1 MiB ran out")
 
 
