@@ -4,20 +4,24 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: bench bench-bugs bench-diff run test test-evm test-install test-lowest test-verdicts lint
+.PHONY: bench bench-bugs bench-diff run test test-evm test-install test-lowest test-slow test-verdicts lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m "not slow"
+
+# The longest sweeps, for which CI has no time.
+test-slow: $(READY)
+	$(BIN)/pytest -q -n auto -m slow
 
 # Installs a wheel and a git URL outside the checkout, and uses them.
-test-install: $(READY)
+test-install: $(BIN)/uv
 	$(BIN)/python -m tests.install.check_install
 
 # Installs the oldest release of each dependency that pyproject.toml allows, and pytest 6, and uses them.
-test-lowest: $(READY)
+test-lowest: $(BIN)/uv
 	$(BIN)/python -m tests.install.check_lowest
 
 # Fails on any false verdict for the Python functions whose labels are known. It is too slow for CI.
@@ -81,9 +85,11 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(READY): pyproject.toml
+$(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+$(READY): pyproject.toml | $(BIN)/uv
 	$(INSTALL) -e '.[dev,dask]'
 	$(BIN)/python -m compileall -q -j 0 svm serialization symdb_recorder tui
 	touch $@

@@ -35,6 +35,7 @@ def position(state):
     return choices, outcome.ending, outcome.kind, outcome.span[1:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_save_then_load_gives_the_same_state(name, tmp_path):
     file, compared = tmp_path / "a.state.json", 0

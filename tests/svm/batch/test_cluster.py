@@ -43,6 +43,7 @@ def cluster(tmp_path_factory):
         process.communicate()
 
 
+@pytest.mark.slow
 def test_sources_are_shipped(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write("app/pkg/__init__.py", "")
@@ -66,6 +67,7 @@ def test_sources_are_shipped(cluster, tmp_path, monkeypatch):
     assert wide_result["paths"] == 2**12
 
 
+@pytest.mark.slow
 def test_a_dying_worker_costs_a_retry(cluster, tmp_path, monkeypatch):
     address, processes, add_worker = cluster
     killed = threading.Event()

@@ -160,6 +160,7 @@ def test_a_generalised_failure_happens_for_every_such_input(tmp_path):
             scope["split"](1, total, tip)
 
 
+@pytest.mark.slow
 def test_what_is_not_exact_is_not_said_to_fail_always(tmp_path):
     user = debug(
         tmp_path, "import zlib\ndef f(xs: list[int]):\n return 1 // (zlib.crc32(bytes(xs)) & 0)", "f"

@@ -118,6 +118,7 @@ def test_a_merged_proof_knows_which_lines_no_input_reaches(tmp_path):
     assert (result.verdict, result.proof, result.coverage.unreached) == ("verified", "exhaustion", [10, 14])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "where", "verdict"),
     [

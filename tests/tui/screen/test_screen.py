@@ -102,6 +102,7 @@ async def test_other_languages_open_too():
         assert user.row("summary", "»").startswith("» transferFrom(") and " after " in user.state
 
 
+@pytest.mark.slow
 @scenario
 async def test_random_input_does_no_harm():
     async with debugging("shop.py::unit_price", size=(80, 24)) as user:

@@ -55,6 +55,7 @@ def test_each_path_agrees_and_each_input_takes_exactly_one(tmp_path, seed):
         assert sum(taken) == 1 or (len(states) == most and not any(taken))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", api.functions(str(SAMPLES)), ids=lambda target: target.function)
 def test_the_samples_paths_end_as_predicted(target):
     reports = assert_paths_agree(api.load(target), max_paths=20 if target.function in FAILING else 3)

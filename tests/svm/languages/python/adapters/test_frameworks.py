@@ -93,6 +93,7 @@ def test_bugs_are_confirmed_and_the_rest_is_verified(tmp_path, files):
         assert all(failure["confirmed"] for failure in result["failures"])
 
 
+@pytest.mark.slow
 def test_a_stored_value_that_only_a_check_rejects_is_speculative(tmp_path):
     methods = """
     def parsed(self): return self.note and json.loads(self.note)["key"]

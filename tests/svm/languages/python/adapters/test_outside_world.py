@@ -126,6 +126,7 @@ def test_what_a_stand_in_lacks_is_no_proof(tmp_path, body):
     assert check(tmp_path, body).verdict != "verified"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body", NEVER_FAIL)
 def test_what_a_stand_in_makes_up_is_no_ordinary_failure(tmp_path, body):
     result = api.check(oracle.load(tmp_path, f"{HEAD}def f():\n {body}\n"), api.Budget(max_paths=40))

@@ -148,7 +148,9 @@ def test_the_same(tmp_path, old, new):
             "def f(n: int): requests.post('https://a.example/', json=min(n, 9999))",
             "outside",
         ),
-        ("def f(n: int): pass", "def f(n: int):\n while n == 3: pass", "ending"),
+        pytest.param(
+            "def f(n: int): pass", "def f(n: int):\n while n == 3: pass", "ending", marks=pytest.mark.slow
+        ),
         ("def f(): return collections.deque([], 1)", "def f(): return collections.deque([], 2)", "result"),
         ("def f(): raise SystemExit(0)", "def f(): raise SystemExit(1)", "exception"),
         (
@@ -239,6 +241,7 @@ def test_real_runs_try_the_words_and_letters_that_a_change_names(tmp_path, chang
     assert compared(tmp_path, old, HIDDEN.format(change), max_runs=500, max_paths=20).verdict == "failed"
 
 
+@pytest.mark.slow
 def test_a_dense_graph_is_compared_in_time(tmp_path):
     source = (
         "class Node: pass\ndef f(n: int):\n nodes = [Node() for _ in range(14)]\n"

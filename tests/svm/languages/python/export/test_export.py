@@ -120,6 +120,7 @@ def test_a_cover_has_no_spare_member():
     assert small_cover([{1, 2, 3, 4}, {1, 2, 5}, {3, 4, 6}, {6}]) == [1, 2]
 
 
+@pytest.mark.slow
 def test_nothing_of_this_folder_day_or_user_is_expected(tmp_path):
     source = """
     import datetime, os, time
@@ -139,6 +140,7 @@ def test_nothing_of_this_folder_day_or_user_is_expected(tmp_path):
     assert "patch.dict(os.environ, {}, clear=True)" in text
 
 
+@pytest.mark.slow
 def test_namesakes_and_odd_names(tmp_path):
     util = "import kinds\ndef f():\n    import late\n    return kinds.Kind.A, late.N"
     kinds = "import enum\nKind = enum.Enum('Kind', 'A')"

@@ -111,6 +111,7 @@ def test_a_failure_that_needs_earlier_runs_is_not_reported(tmp_path):
     assert result.verdict == "unknown" and result.stats["real_runs"] >= 200
 
 
+@pytest.mark.slow
 def test_exported_tests_cover_what_real_runs_reach(tmp_path):
     exported = api.write_tests(
         f"{oracle.write(tmp_path, ROW)}::f", budget=api.Budget(timeout=20, max_runs=30_000)

@@ -38,6 +38,7 @@ def near_a_tie(rng):
     return rng.choice([tie, tie, math.nextafter(tie, 0), math.nextafter(tie, math.inf), rng.uniform(-9, 9)])
 
 
+@pytest.mark.slow
 @on_both_machines
 @pytest.mark.parametrize("expression", bodies.split(PRINTED))
 def test_printed_floats_are_exact(tmp_path, expression, machine):

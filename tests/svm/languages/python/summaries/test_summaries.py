@@ -81,7 +81,9 @@ def test_safe_loops_are_proved(tmp_path, name):
     assert is_proved(load(tmp_path, source(SAFE[name])))
 
 
-@pytest.mark.parametrize("name", FAIL_LATE)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) if name == "grown" else name for name in FAIL_LATE]
+)
 def test_a_late_failure_prevents_the_proof(tmp_path, name):
     assert not is_proved(load(tmp_path, source(FAIL_LATE[name])))
 

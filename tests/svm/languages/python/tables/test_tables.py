@@ -79,6 +79,7 @@ def test_symbolic_keys(tmp_path, body):
     bodies.assert_agrees(tmp_path, HEAD, "a: int, b: int, c: int", body, draw)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body", bodies.split(ON_INPUTS))
 def test_every_path_over_inputs_is_real(tmp_path, body):
     program = bodies.program_of(tmp_path, HEAD, "d: dict[str, int], s: set[str], k: str", body)
