@@ -29,6 +29,7 @@ ADAPTERS_BY_MODULE: dict[str, tuple[str, ...]] = {
     "jinja2": ("jinja",),
     "starlette": ("web",),
     "werkzeug": ("web",),
+    "flask": ("flask",),
     "argon2": ("computing",),
     "numpy": ("computing",),
     "polars": ("computing",),

@@ -158,11 +158,9 @@ def _stand_ins(outside: Outside) -> None:
     class Result(Rows):
         pass
 
-    @outside.core(
-        "a query",
-        orm.Query,
-        f"{fetching} count filter filter_by where join order_by options distinct limit offset",
-    )
+    querying = f"{fetching} count filter filter_by where join order_by options distinct limit offset"
+
+    @outside.core("a query", orm.Query, querying)
     class Query(Rows):
         def scalar(self) -> Any:
             if not self.is_total:
@@ -225,6 +223,30 @@ def _stand_ins(outside: Outside) -> None:
     @outside.makes(orm.Session, *([sqlmodel.Session] if sqlmodel else []))
     def session() -> Any:
         return sqlmodel.Session() if sqlmodel else orm.Session()
+
+    # A scoped session would ask for its thread or request, and make a session that is bound to a database.
+    for registry_class in (sqlalchemy.util.ScopedRegistry, sqlalchemy.util.ThreadLocalRegistry):
+        outside.stands_in(registry_class, "__call__")(lambda registry: orm.Session())
+
+    if extension := sys.modules.get("flask_sqlalchemy"):
+
+        def found(row: Any) -> Any:
+            return sys.modules["flask"].abort(404) if row is None else row
+
+        @outside.core("a query", extension.query.Query, f"{querying} get get_or_404 first_or_404")
+        class ModelQuery(Query):
+            def get(self, key: Any) -> Any:
+                return self.narrowed().first()
+
+            def get_or_404(self, key: Any, description: Any = None) -> Any:
+                return found(self.get(key))
+
+            def first_or_404(self, description: Any = None) -> Any:
+                return found(self.first())
+
+        outside.stands_in(extension.model._QueryProperty, "__get__")(
+            lambda descriptor, row, cls: ModelQuery([cls], True, ())
+        )
 
     if sqlmodel:
 

@@ -65,6 +65,8 @@ class Adapter:
     """What has to run before a project that uses the library can be imported, given its folders."""
     start_text: Callable[[tuple[str, ...]], list[str]] | None = None
     """The same as statements for an exported test. They may name `os` and `importlib`, and nothing else."""
+    before_a_real_run: Callable[[], None] | None = None
+    """Runs in the run's own process, whether or not the witness has the stand-ins."""
     runs_for_real: tuple[str, ...] = ()
     """Top-level modules whose functions are called for real, on pinned values, and not interpreted."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import io
 import os
 import signal
@@ -11,8 +12,9 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
-from typing import NoReturn, TextIO
+from typing import Any, NoReturn, TextIO
+
+from svm.languages.python.host.guard import Refused
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGPIPE") if hasattr(signal, name)]
 
@@ -21,7 +23,7 @@ class OutOfTime(BaseException):
     """The time limit has passed. It is not an `Exception`, so that analysed code seldom catches it."""
 
 
-@cache
+@functools.cache
 def _null_descriptor() -> int:
     return os.open(os.devnull, os.O_RDWR)
 
@@ -90,6 +92,19 @@ def log_files_discarded(undo: ExitStack) -> None:
     if handler is not None:
         undo.callback(setattr, handler, "_open", handler._open)
         handler._open = lambda self: null_stream("w")
+
+
+def new_folders_skipped(undo: ExitStack) -> None:
+    """Has `os.mkdir` pass over a refusal. Modules often make a folder on import, for logs or uploads."""
+    make = os.mkdir
+
+    @functools.wraps(make)
+    def make_if_allowed(*args: Any, **options: Any) -> None:
+        with suppress(Refused):
+            make(*args, **options)
+
+    undo.callback(setattr, os, "mkdir", make)
+    os.mkdir = make_if_allowed
 
 
 def _expire(*_: object) -> NoReturn:

@@ -9,7 +9,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from itertools import takewhile
 from types import CodeType, ModuleType
@@ -22,6 +22,7 @@ from svm.languages.python.host.files import is_library, library_folders, read_so
 from svm.languages.python.host.guard import Analysed, Refused, guarded, tell_refusals_to
 from svm.languages.python.host.isolation import (
     log_files_discarded,
+    new_folders_skipped,
     settings_kept,
     silenced,
     time_limit,
@@ -114,7 +115,7 @@ class World:
         self._own |= {
             name for place in named for name in _importable_names(place) if not _is_from(name, place)
         }
-        self._own -= {*_ESSENTIAL, *sys.builtin_module_names}
+        self._own = {name for name in self._own if not _is_irreplaceable(name)}
         self._is_active = False
         self._texts: dict[str, str] = {}
         self.outside = OutsideValues(self.text_of, self.module)
@@ -188,6 +189,7 @@ class World:
         with self.active(), time_limit(IMPORT_SECONDS), ExitStack() as undo:
             process.take_refusals()
             self.outside.watch_environment(undo)
+            new_folders_skipped(undo)
             tell_refusals_to(self.outside.note_refusal, undo)
             newest = warnings.filters[0]
             try:
@@ -208,7 +210,7 @@ class World:
     def claim(self, name: str, file: str) -> str:
         """Have a module come from this file. Gives the name to import it by."""
         top = name.partition(".")[0]
-        if top in _ESSENTIAL or top in sys.builtin_module_names:
+        if _is_irreplaceable(top):
             if top != name:
                 return name
             name = top = f"{name}_"
@@ -299,6 +301,11 @@ class World:
             each for each in sys.meta_path[sys.meta_path.index(self) + 1 :] if hasattr(each, "find_spec")
         ]
         return next(filter(None, (finder.find_spec(name, path, None) for finder in later)), None)
+
+
+def _is_irreplaceable(name: str) -> bool:
+    """Python finds built-in and frozen modules, such as `site`, before it looks in any folder."""
+    return name in _ESSENTIAL or name in sys.builtin_module_names or bool(FrozenImporter.find_spec(name))
 
 
 def _named_folders() -> list[str]:

@@ -134,6 +134,9 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
     scope = dict(vars(loaded.module))
     draws = [(source, eval(text, scope)) for source, text in script.draws]
     call = compile(script.call, "<call>", "eval")
+    for adapter in loaded.world.adapters.values() if options.edition != FIRST_EDITION else ():
+        if adapter.before_a_real_run is not None:
+            adapter.before_a_real_run()
     set_limits(options)
     result = error = None
     with replaying(draws, list(loaded.world.modules.values()) or [loaded.module]), ExitStack() as outside:

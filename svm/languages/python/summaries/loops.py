@@ -17,6 +17,7 @@ from svm.languages.python.summaries import snapshots
 from svm.languages.python.summaries.kinds import Kind, Kinds, fresh_place, has_records, measure
 from svm.languages.python.summaries.snapshots import Location, Snapshot, same
 from svm.languages.python.tables.access import Cursor
+from svm.languages.python.values.base import Symbolic
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.summarising import AT_LOOP_HEAD, FIRST_LOOKS, IDENTITIES_LOST
 from svm.languages.python.values.views import View
@@ -118,7 +119,10 @@ def _size(svm: SVM, value: Value) -> Value:
     value = View(svm.memory, svm.example).resolve(value, under_model=False)
     if type(value) in (tuple, range):
         return len(value[: _UNROLLED + 1])
-    return measure(svm.load(value) if type(value) is Ref else getattr(value, "seq", None) or value)
+    if type(value) is Ref:
+        return measure(svm.load(value))
+    # Asking one of the program's own objects for an attribute could run its code.
+    return measure(getattr(value, "seq", value) if isinstance(value, Symbolic) else value)
 
 
 def _is_short(svm: SVM, walk: Value) -> bool:

@@ -67,6 +67,34 @@ def bug_greet(name, loud): return name[0] if loud else name
 @click.option("--size", type=click.Choice(["s", "m"]), default="s")
 def safe_size(size): return {"s": 1, "m": 2}[size]
 """
+FLASK = """
+import os
+from flask import Flask, abort, request, session
+from flask_sqlalchemy import SQLAlchemy
+os.makedirs("uploads/small")
+app, db = Flask(__name__), SQLAlchemy()
+class Note(db.Model):
+    id = db.Column(db.Integer, primary_key=True)
+    size = db.Column(db.Integer, nullable=False)
+@app.get("/")
+def bug_page(): return str(100 // (request.args.get("page", 1, type=int) - 737))
+@app.get("/safe")
+def safe_page(): return str(100 // max(request.args.get("page", 1, type=int), 1))
+@app.post("/order")
+def bug_json(): return request.get_json()["price"]
+@app.route("/login", methods=["GET", "POST"])
+def bug_form(): return request.form["email"].split("@")[1] if request.method == "POST" else ""
+@app.get("/me")
+def bug_session(): return session["user"]
+@app.get("/key")
+def bug_header(): return request.headers.get("Authorization").strip()
+@app.get("/<int:number>/<word>")
+def safe_route(number, word): return word[0] if 1 // (number + 1) else abort(404)
+@app.get("/note")
+def bug_row(): return str(1 // (Note.query.first_or_404().size - 737))
+@app.get("/first/<int:key>")
+def bug_missing(key): return str(db.session.get(Note, key).size)
+"""
 PROJECTS = {
     "django": {
         "manage.py": "import os\nos.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')\n",
@@ -76,6 +104,7 @@ PROJECTS = {
         "shop/views.py": VIEWS,
     },
     "sqlalchemy": {"shop/users.py": ALCHEMY},
+    "flask": {"shop/site.py": FLASK},  # The standard library has a `site` too.
     "pydantic": {"shop/lines.py": PYDANTIC},
     "click": {"shop/commands.py": COMMANDS},
 }
@@ -110,3 +139,20 @@ def test_a_stored_value_that_only_a_check_rejects_is_speculative(tmp_path):
     results = symdb_process("check", "shop/models.py", "--json", "--timeout", 1, cwd=tmp_path).json["results"]
     ranks = [each["failures"][0]["rank"] for each in results]
     assert ranks == ["speculative"] * 3 + ["ordinary", "speculative", "ordinary", "ordinary"]
+
+
+def test_what_only_a_running_flask_application_has_is_no_failure(tmp_path):
+    views = """
+    import hashlib
+    from flask import current_app, g, render_template, request, url_for
+    from flask_login import current_user, login_required
+    def hooked(): return g.user.name
+    def configured(): return 1 // current_app.config["LIMIT"]
+    def rendered(): return render_template("a.html", link=url_for("a"))
+    def late(): return hashlib.pbkdf2_hmac("md5", b"", b"", id(g) % 2 + 1), request.url, current_user.id
+    @login_required
+    def private(): return current_user.id
+    """
+    write(tmp_path / "views.py", views)
+    results = symdb_process("check", "views.py", "--json", "--timeout", 1, cwd=tmp_path).json["results"]
+    assert [(each["verdict"], each["possible_failures"]) for each in results] == [("unknown", [])] * 5

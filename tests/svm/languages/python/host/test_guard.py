@@ -51,10 +51,15 @@ def head(tmp_path):
     assert kept.read_text() == "precious"
 
 
-@pytest.mark.parametrize("attempt", ATTEMPTS)
+@pytest.mark.parametrize("attempt", [each for each in ATTEMPTS if each != "os.makedirs(NEW)"])
 def test_refused_at_import(tmp_path, head, attempt):
     with pytest.raises(InputError, match="which symdb refuses"):
         module_of(tmp_path, head + attempt)
+
+
+def test_an_import_goes_on_without_the_folder_that_it_makes(tmp_path, head):
+    module = module_of(tmp_path, head + "os.makedirs(NEW)").module
+    assert not module.os.path.exists(module.NEW)
 
 
 @pytest.mark.parametrize("attempt", ATTEMPTS)
