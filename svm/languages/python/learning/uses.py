@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
@@ -42,6 +43,9 @@ _TYPES_BY_MODULE = {
 _TAKING_TEXT = frozenset(
     {"startswith", "endswith", "split", "rsplit", "replace", "strip", "lstrip", "rstrip", "find", "partition"}
     | {"match", "fullmatch", "search", "findall", "finditer", "sub", "strptime", "fromisoformat"}
+)
+_NAME_OF_TEXT = re.compile(
+    r"(?:^|_)(?:\w*name|text|string|title|label|message|msg|email|password|token|url|path|slug|prefix|suffix)$"
 )
 
 
@@ -87,6 +91,8 @@ def uses_of(function: FunctionType, owner: type | None, text_of: Callable[[str],
     """By parameter. What a constructor stores in its object is followed into the class's other methods."""
     reader = _Reader(function, text_of, owner, depth=0)
     uses = reader.read({})
+    for name in filter(_NAME_OF_TEXT.search, uses):
+        uses[name].implied.append("str")
     if owner is not None and function.__name__ == "__init__" and uses:
         methods = (getattr(each, "fget", each) for each in vars(owner).values())
         for method in methods:

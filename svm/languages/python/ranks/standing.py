@@ -76,6 +76,8 @@ def _made_up(callee: Callee, state: ExecutionState, nodes: list[Node], failure: 
     for node in nodes:
         if _class_of(node) in callee.types.blank_classes:
             yield f"symdb made the {_class_of(node)[1]} up, and a framework may never give one like it"
+        if (name := _class_of(node)[1] or node.get("name", "")).endswith("Mixin"):
+            yield f"{name} is only meant to be a part of other classes"
         module = _class_of(node)[0] or ""
         is_foreign = module not in loaded.world.modules and module.partition(".")[0] != loaded.package
         if failure.is_from_a_library and node["_"] == "object" and is_foreign:
