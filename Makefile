@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+# pytest would rewrite the assertions of every package that ships a plugin, ours included, in each worker.
+PYTEST := $(BIN)/pytest -q --disable-plugin-autoload -p xdist -n auto
 
 .PHONY: bench bench-bugs bench-diff run test test-evm test-install test-lowest test-slow test-verdicts lint
 
@@ -10,11 +12,11 @@ run: $(READY)
 	$(BIN)/symdb --demo
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto -m "not slow"
+	$(PYTEST) -m "not slow"
 
 # The longest sweeps, for which CI has no time.
 test-slow: $(READY)
-	$(BIN)/pytest -q -n auto -m slow
+	$(PYTEST) -m slow
 
 # Installs a wheel and a git URL outside the checkout, and uses them.
 test-install: $(BIN)/uv
@@ -31,7 +33,7 @@ test-verdicts: $(READY)
 
 # Compares Solidity's predictions with solc and an EVM. It needs npm.
 test-evm: $(VENV)/.installed-evm build/evm/node_modules/solc
-	$(BIN)/pytest -q -n auto tests/svm/languages/solidity/evm/differential.py
+	$(PYTEST) tests/svm/languages/solidity/evm/differential.py
 
 $(VENV)/.installed-evm: $(READY)
 	$(INSTALL) -e '.[evm]'
