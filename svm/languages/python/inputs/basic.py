@@ -78,6 +78,7 @@ class OneOf(Shape):
         self.classes = tuple(dict.fromkeys(map(type, options)))
         self._labels = [f"$ {'is' if _is_singleton(one) else '=='} {_constant_text(one)}" for one in options]
         self._compares_plainly = caveat is None and all(map(_has_plain_equality, self.classes))
+        self._compares_plainly = self._compares_plainly and all(each == each for each in self.options)
 
     def admits(self, host: Any) -> bool:
         return super().admits(host) and (self.caveat is not None or host in self.options)

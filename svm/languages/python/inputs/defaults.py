@@ -65,7 +65,9 @@ def or_default(shape: Shape, default: Any) -> Shape:
     """The shape, with the default as one more value unless it is one already."""
     if default is inspect.Parameter.empty or default is ... or isinstance(shape, Unknown):
         return shape
-    return shape if shape.admits(default) else Defaulted(shape, default)
+    options = getattr(shape, "given", (shape,))
+    is_in_doubt = any(each.admits_by_class and each.admits(default) for each in options)
+    return shape if shape.admits(default) and not is_in_doubt else Defaulted(shape, default)
 
 
 def declared_shape(shape: Shape) -> Shape:

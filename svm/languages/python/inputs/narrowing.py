@@ -11,12 +11,12 @@ from typing import Any
 _NEVER_SHARED = "no two {} inputs are the same object"
 _BY_CLASS: dict[Any, tuple[str, ...]] = {
     float: ("a float input is never an int, and two nans are never the same object",),
-    complex: ("a complex input is never an int or a float",),
+    complex: ("a complex input is never an int or a float, and two with a nan are never the same object",),
     bytes: ("a bytes input is never a bytearray or a memoryview",),
     abc.Iterable: (_NEVER_SHARED.format("iterator"),),
     abc.Iterator: (_NEVER_SHARED.format("iterator"),),
     abc.Callable: (
-        "callable inputs are pure and never raise",
+        "callable inputs are pure and never raise, whatever arguments they get",
         "a callable input is a plain function with a __name__, and no docstring, defaults or annotations;"
         " for equal arguments (as 0.0 and -0.0 are) it returns one and the same object, which is never an"
         " argument or another input",

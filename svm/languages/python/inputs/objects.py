@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import inspect
 from collections.abc import Callable
+from enum import Enum
 from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy
 from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
-from svm.languages.python.values.base import MISSING, force, is_plain
+from svm.languages.python.values.base import MISSING, SCALARS, force, is_plain, type_of
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Entries, Lazy, Pairs, Place, Shape
@@ -55,6 +56,7 @@ class Composite(Shape):
     """A shape made of named members. They are looked up late, since one may lead back to the class."""
 
     mutable = True
+    admits_by_class = True
 
     def __init__(self, cls: type, members: Callable[[], list[Member]]) -> None:
         self.cls, self.classes, self.name, self._members = cls, (cls,), cls.__qualname__, members
@@ -287,6 +289,8 @@ _SOME_NAME = text.deferred(str, _name_codes, _name_example, lambda show: repr("f
 class Answering(Shape):
     """A pure function that may return anything of its type: equal arguments get the same answer."""
 
+    admits_by_class = True
+
     def __init__(self, result: Shape) -> None:
         self.result, self.name, self.classes = result, f"Callable[..., {result.name}]", (FunctionType,)
 
@@ -326,6 +330,14 @@ def _same_arguments(svm: SVM, ours: tuple[Value, ...], theirs: tuple[Value, ...]
     """Whether two calls have equal arguments. Mutable ones never count, since they may have changed."""
     pairs = zip(ours, theirs, strict=False)
     return len(ours) == len(theirs) and all(
-        type(force(svm, one)) is not Ref and svm.decide(same_item(svm, one, other), "input")
-        for one, other in pairs
+        _never_changes(svm, one) and svm.decide(same_item(svm, one, other), "input") for one, other in pairs
     )
+
+
+def _never_changes(svm: SVM, value: Value) -> bool:
+    value = force(svm, value)
+    if isinstance(value, tuple):
+        return all(_never_changes(svm, item) for item in value)
+    cls = type_of(value)
+    is_value = cls in SCALARS or issubclass(cls, Enum) or cls.__module__ in ("datetime", "decimal")
+    return is_value and type(value) is not Ref

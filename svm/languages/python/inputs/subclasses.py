@@ -20,6 +20,7 @@ from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.signatures import annotations_of, signature_of
 from svm.languages.python.inputs.annotations import Annotations, Bindings, Scope
 from svm.languages.python.inputs.basic import NONE, FixedTuple, Unknown
+from svm.languages.python.inputs.constructors import STARRED, constructor_of, takes_other_arguments
 from svm.languages.python.inputs.defaults import default_of_field, or_default
 from svm.languages.python.inputs.exceptions import OwnException, PlainException
 from svm.languages.python.inputs.filled import Filled, fields_to_fill
@@ -38,7 +39,6 @@ from svm.options import FIRST_EDITION, Options
 
 _WRAPPABLE = (str, bytes, int, list, dict, set)
 _EMPTY = inspect.Parameter.empty
-_STARRED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 _IMMUTABLE_TYPE = 1 << 8
 _LATE_CONSTRUCTORS = (
     "the constructors of inputs read no global that the function changes, since one may run only when its"
@@ -77,7 +77,7 @@ class Types(Annotations):
         return self._buildable[cls]
 
     def _has_usable_constructor(self, cls: type) -> bool:
-        constructor = _constructor(cls)
+        constructor = constructor_of(cls)
         if _has_native_base(cls) or issubclass(cls, enum.Enum) or package_of(cls) in sys.stdlib_module_names:
             return not isinstance(self.shape(cls, {}), Unknown)
         if constructor is None or self._is_from_a_library(constructor):
@@ -85,7 +85,7 @@ class Types(Annotations):
         for parameter in list(signature_of(constructor).parameters.values())[1:]:
             if (
                 parameter.default is _EMPTY
-                and parameter.kind not in _STARRED
+                and parameter.kind not in STARRED
                 and parameter.name not in _declared(cls)
             ):
                 shape = self.parameter(parameter, constructor.__globals__)
@@ -153,6 +153,8 @@ class Types(Annotations):
         classes = self.hierarchy.subclasses(cls)
         if vars(cls).get("_is_protocol"):
             classes = list(dict.fromkeys([*classes, *self._implementers(cls)]))
+            names = ", ".join(one.__qualname__ for one in classes)
+            self.notes[f"a {cls.__qualname__} input is of one of these classes: {names}"] = None
         candidates = list(dict.fromkeys([*classes, *self.hierarchy.strays(cls)]))
         self.note_omitted(cls, candidates)
         variables = getattr(cls, "__parameters__", ())
@@ -195,7 +197,7 @@ class Types(Annotations):
 
     def _instances(self, cls: Any, arguments: tuple[Shape, ...]) -> Shape:
         bindings: Bindings = tuple(zip(getattr(cls, "__parameters__", ()), arguments, strict=False))
-        constructor = _constructor(cls)
+        constructor = constructor_of(cls)
 
         def parameters() -> list[Member]:
             return self._parameters(
@@ -204,6 +206,8 @@ class Types(Annotations):
 
         if issubclass(cls, tuple) and "_fields" in vars(cls):
             return FixedTuple(cls, cls.__qualname__, lambda: self._tuple_fields(cls, bindings))
+        if takes_other_arguments(cls):
+            self.left_out[f"{cls.__name__} takes arguments that were not tried"] = None
         is_native = _has_native_base(cls)
         wrapped = _wrapped_builtin(cls)
         if wrapped is not None and constructor is None:
@@ -341,6 +345,8 @@ class Types(Annotations):
                 )
             shape = shape or self._field(cls, name, bindings)
             field = getattr(cls, "__dataclass_fields__", {}).get(name) if is_generated else None
+            if field is not None and field.default_factory not in (dataclasses.MISSING, *shape.classes):
+                self.notes[f"the default_factory of {cls.__name__}.{name} gives a value of its type"] = None
             if f"{cls.__name__}.{name}" not in self.hints:
                 shape = self.or_default(shape, default if field is None else default_of_field(field))
             members.append(
@@ -414,7 +420,7 @@ class Types(Annotations):
             parts = list(example)
         elif type(example) is dict:
             parts = list(example.values())
-        if isinstance(example, Instance) and (constructor := _constructor(example.cls)):
+        if isinstance(example, Instance) and (constructor := constructor_of(example.cls)):
             declared = list(signature_of(constructor).parameters.values())[1:]
             given = {**dict(zip((p.name for p in declared), example.args, strict=False)), **example.kwargs}
             parts = list(given.values())
@@ -446,23 +452,6 @@ def _wrapped_builtin(cls: type) -> object:
     return next(
         (base for base in bases_as_written(cls) if (typing.get_origin(base) or base) in _WRAPPABLE), None
     )
-
-
-def _constructor(cls: Any) -> FunctionType | None:
-    """The method whose parameters are the class's."""
-    initializers = (base.__init__ for base in cls.__mro__)
-    methods = [next(each for each in initializers if not _only_forwards(each)), cls.__new__]
-    own = [method for method in methods if isinstance(method, FunctionType) and method.__module__ != "typing"]
-    return own[0] if own else None
-
-
-def _only_forwards(method: Any) -> bool:
-    """Whether a library has given a class this constructor, only to have one that it can wrap."""
-    written = inspect.unwrap(method)
-    if written is method or not isinstance(written, FunctionType) or "<locals>" not in written.__qualname__:
-        return False
-    later = list(signature_of(written).parameters.values())[1:]
-    return [each.kind for each in later] == list(_STARRED) and is_library(written.__code__.co_filename)
 
 
 def _declared(cls: type) -> dict[str, tuple[Any, type]]:

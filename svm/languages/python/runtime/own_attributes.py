@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import weakref
 from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from svm.languages.python.runtime.dict_likes import DictLike
 from svm.languages.python.runtime.outside_reads import OUTSIDE_HOLDERS, note_attribute
 from svm.languages.python.runtime.registry import interpreted, lazy_primitive, primitive
-from svm.languages.python.values.base import MISSING, Symbolic, fields_of, force, set_fields, type_of
+from svm.languages.python.values.base import (
+    ADOPTED,
+    MISSING,
+    SHARED_DICT,
+    Symbolic,
+    fields_of,
+    force,
+    set_fields,
+    type_of,
+)
 from svm.languages.python.values.host_attributes import host_dict, lookup, write, writes_to
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -26,7 +36,14 @@ def own_attribute(svm: SVM, value: Value, name: str) -> Value:
         return writes[name]
     if type(value) in OUTSIDE_HOLDERS:
         note_attribute(svm, value, name)
-    return MISSING if issubclass(type(value), Symbolic) else host_dict(value).get(name, MISSING)
+    if issubclass(type(value), Symbolic):
+        return MISSING
+    if type(value) in weakref.ProxyTypes:
+        svm.hand_over("a weak proxy is not modelled")
+    held = host_dict(value)
+    if svm.get(ADOPTED[id(held)]) is not None:
+        svm.mark(SHARED_DICT)
+    return held.get(name, MISSING)
 
 
 def store(svm: SVM, target: Value, name: str, value: Value) -> None:

@@ -19,7 +19,7 @@ from svm.languages.python.runtime.registry import (
     lazy_primitive,
     primitive,
 )
-from svm.languages.python.runtime.routines import Bound
+from svm.languages.python.runtime.routines import Bound, Closure
 from svm.languages.python.strings.text import Text
 from svm.languages.python.values import ints, nans
 from svm.languages.python.values.base import MISSING, SCALARS, as_int, fields_of, force, is_a, type_of
@@ -240,6 +240,8 @@ def identical(svm: SVM, left: Value, right: Value) -> Value:
     if type(left) is Ref and cls is not frozenset:
         rely_on_identity(svm)
         return left == right
+    if type(left) is Closure and left is not right:
+        rely_on_identity(svm)
     is_value = (
         cls in _WITHOUT_IDENTITY
         or (issubclass(cls, tuple) and not isinstance(left, Enum))

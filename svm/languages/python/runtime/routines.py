@@ -17,7 +17,7 @@ from svm.languages.python.host.definitions import OWN_FOLDER, Definition, find_d
 from svm.languages.python.host.files import source_text
 from svm.languages.python.host.generated_methods import generated_source
 from svm.languages.python.runtime.registry import INTERPRETED, Primitive
-from svm.languages.python.values.base import MISSING, Symbolic
+from svm.languages.python.values.base import ADOPTED, MISSING, Symbolic
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import HostClasses
 from svm.languages.python.values.running_program import python_of
@@ -254,6 +254,8 @@ def bind(
         _misfit(svm, routine, f"{name}() takes {takes} but {len(args)} {were} given")
     if len(given) < routine.named:
         defaults = dict(zip(reversed(names[:count]), reversed(function.__defaults__ or ()), strict=False))
+        if function.__kwdefaults__ and svm.get(ADOPTED[id(function.__kwdefaults__)]) is not None:
+            svm.mark("a change to a function's __kwdefaults__ is not modelled")
         given = {**defaults, **(function.__kwdefaults__ or {}), **given}
         if missing := [repr(parameter) for parameter in names[: routine.named] if parameter not in given]:
             lacks = _counted(len(missing), "required positional argument")

@@ -108,6 +108,7 @@ class Kinds:
             return (self._records[value],)
         cls = None if isinstance(value, Deferred) else type_of(value)
         is_member = isinstance(value, enum.Enum) and not isinstance(value, enum.Flag)
+        is_member = is_member and any(value is listed for listed in type(value))  # `_missing_` makes others.
         if cls in (int, bool, float, str, bytes, type(None)) or is_member:
             return (self._types.shape(cls, {}),)
         if type(value) is not tuple:

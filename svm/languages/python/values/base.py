@@ -130,6 +130,7 @@ def is_plain(value: Value) -> bool:
 
 ADOPTED: SlotFamily[int, tuple[Ref, object] | None] = SlotFamily("adopted", None, is_memo=True)
 """By the id of a mutable host object: the path's copy, and the object itself, which keeps that id its own."""
+SHARED_DICT = "a __dict__ that the import left under a second name is taken for two objects"
 EXTRA_FIELDS: SlotFamily[int, dict[str, Value]] = SlotFamily("extra fields", {})
 """By address: the attributes of an object whose content is no `Record`, such as a subclass of list."""
 _adopters: dict[type, Callable[[SVM, Any], Any]] = {}
@@ -166,6 +167,9 @@ def _adopt(svm: SVM, host: Any, content: Callable[[SVM, Any], Any]) -> Value:
     start = svm.memory.allocated
     reference = svm.allocate(type(host), content(svm, host))
     svm.set(ADOPTED[id(host)], (reference, host))
+    is_of_a_module = type(host) is dict and "__builtins__" in host
+    if is_of_a_module or getattr(host, "__dict__", None) is host:
+        svm.mark(SHARED_DICT)
     if getattr(host, "__dict__", None):
         set_fields(svm, reference, {**vars(host), **fields_of(svm.memory, reference)})
     note_first_look(svm, start)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import _thread
 import gc
+import sys
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from svm.languages.python.values.base import ADOPTED, MISSING
+from svm.languages.python.values.base import ADOPTED, MISSING, SHARED_DICT
 from svm.languages.python.values.running_program import python_of
 from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
@@ -26,6 +27,8 @@ WRITTEN: Slot[dict[int, Writes]] = slot("writes to host objects", {})
 _CLASS_WRITTEN: Slot[bool] = slot("a class was written to", False)
 _NO_WRITES: dict[str, Value] = {}
 _STALE_VIEW = "a view of the __dict__ of a class does not show what this path has changed"
+_HOLDERS_OF_AN_OWN_DICT = 3
+"""The object, and the variable and the argument through which the holders are counted."""
 _class_dict = vars(type)["__dict__"].__get__
 
 
@@ -44,9 +47,18 @@ def write(svm: SVM, host: Any, name: str, value: Value) -> None:
         python_of(svm).classes.note_write()
         if svm.get(ADOPTED[id(_namespace(host))]) is not None:
             svm.mark(_STALE_VIEW)
+    elif type(host) is not ModuleType and _shares_its_dict(host):
+        svm.mark(SHARED_DICT)
     owner = vars(host) if type(host) is ModuleType else host
     writes = Writes(owner, {**writes_to(svm, owner), name: value})
     svm.set(WRITTEN, {**svm.get(WRITTEN), id(owner): writes})
+
+
+def _shares_its_dict(host: Any) -> bool:
+    """Whether anything else holds the object's `__dict__`, as after `self.__dict__ = self`."""
+    held = host_dict(host)
+    holders = sys.getrefcount(held)
+    return held is not _NO_WRITES and holders > _HOLDERS_OF_AN_OWN_DICT
 
 
 def _namespace(cls: type) -> Any:

@@ -70,6 +70,8 @@ class Shape:
     """The classes that its values can have."""
     mutable = False
     """Whether two inputs of this shape may be one object."""
+    admits_by_class = False
+    """Whether `admits` looks at no more than the class, so that it says yes to values that are never made."""
     is_drawn = False
     """Whether running code makes its values. Then it is made before the call, and only it can vary them."""
     assumed: tuple[str, ...] = ()

@@ -77,6 +77,11 @@ def _dispatch(dispatch: Any, svm: SVM, cls: type) -> Value:
     return host_call(svm, dispatch, cls)
 
 
+@model_code(functools.singledispatch(repr).register.__code__)
+def _register(register: Any, svm: SVM, /, *args: Value, **keywords: Value) -> Value:
+    svm.hand_over("registering with singledispatch after the import is not modelled")
+
+
 @interpreted_model(typing.NewType.__call__)
 def _as_new_type(value: Any, /) -> Any:
     return value
