@@ -36,6 +36,7 @@ _ARGUMENTS_OF_VALUES: dict[str, Callable[[Any], Sequence[Any]]] = {
     "builtins.bytearray": lambda value: [bytes(value)],
     "datetime.timezone": lambda value: [value.utcoffset(None)],
 }
+_FROZEN_DATES = ("FakeDate", "FakeDatetime")
 
 
 class Limits(NamedTuple):
@@ -136,6 +137,8 @@ class Encoder:
 
     def _object(self, value: Any, depth: int) -> Node:
         kind = type(value)
+        if _of_class(kind, "__module__") == "freezegun.api" and _of_class(kind, "__name__") in _FROZEN_DATES:
+            kind = _of_class(kind, "__base__")  # Outside its tests, the program has the real class.
         cls = self._global(kind)
         opaque: Node = {"_": "opaque", "type": _of_class(kind, "__qualname__")}
         if cls is None or issubclass(kind, (types.FunctionType, types.MethodType, type)):

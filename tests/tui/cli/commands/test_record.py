@@ -1,5 +1,6 @@
 """`symdb record`, and what the other commands make of its records."""
 
+import datetime
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ import sys
 import pytest
 
 from symdb_recorder.secrets import without_secrets
+from symdb_recorder.values import Encoder
 from tests.tui.cli.running import symdb_process, write
 
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
@@ -144,3 +146,10 @@ def test_the_status_and_the_output_are_the_commands_own(tmp_path):
     assert (ran.status, ran.out) == (7, "__main__\n") and "1 call" in ran.err
     ran = symdb_process("record", "--", "no-such-program", cwd=tmp_path)
     assert ran.status == 2 and "cannot run no-such-program" in ran.err
+
+
+def test_a_frozen_date_is_recorded_as_a_date():
+    frozen = type("FakeDate", (datetime.date,), {"__module__": "freezegun.api"})
+    encoder = Encoder((), lambda module: True)
+    node = encoder.objects[encoder.encode(frozen(2020, 1, 2))["id"]]
+    assert (node["_"], node["class"]["module"], node["class"]["name"]) == ("new", "datetime", "date")
