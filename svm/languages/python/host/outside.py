@@ -57,6 +57,7 @@ class OutsideValues:
         self._at_lines: dict[str, dict[int, Source]] = {}
         self._unplaced: dict[str, Source] = {}
         self._by_file: dict[str, dict[str, Source]] = {}
+        self._of_defaults: dict[FunctionType, Source | None] = {}
 
     def watch_environment(self, undo: ExitStack) -> None:
         cls: Any = type(os.environ)
@@ -98,6 +99,13 @@ class OutsideValues:
             if file.endswith(".py") and not is_library(file):
                 self._trace(file, scope)
         return self._by_file[file].get(name)
+
+    def source_of_defaults(self, function: FunctionType) -> Source | None:
+        if function not in self._of_defaults:
+            nodes = self._nodes_of(function)
+            at_once = list(_run_at_once(nodes[0])) if nodes else []
+            self._of_defaults[function] = next(self._sources_read(at_once, function.__globals__, set()), None)
+        return self._of_defaults[function]
 
     def _trace(self, file: str, scope: dict[str, Any]) -> None:
         try:
@@ -199,11 +207,16 @@ def _is_script_part(statement: ast.stmt) -> bool:
 
 
 def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
-    """The nodes of a statement, without the bodies of the functions that it only defines."""
+    """The nodes of a statement, without the bodies of the functions that it only defines.
+
+    A method's defaults are left out too, since they bear only on the calls that use them.
+    """
     yield node
     children: Any = ast.iter_child_nodes(node)
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
         children = [node.args]
+    elif isinstance(node, ast.ClassDef):
+        children = [each for each in children if not isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)]
     for child in children:
         yield from _run_at_once(child)
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
+from svm.languages.python.host.outside import Source
 from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM
 
@@ -55,10 +56,19 @@ def note_attribute(svm: SVM, holder: Any, name: str) -> None:
 def note_global(svm: SVM, scope: dict[str, Any], name: str) -> bool:
     """Note a read of a global, and give whether its value came from outside."""
     source = python_of(svm).loaded.world.outside.source_of(scope, name)
-    if source is None:
-        return False
+    if source is not None:
+        _note_source(svm, name, source)
+    return source is not None
+
+
+def note_defaults(svm: SVM, function: FunctionType) -> None:
+    """Note that a call uses a default, such as `date.today()`, that was worked out on import."""
+    if source := python_of(svm).loaded.world.outside.source_of_defaults(function):
+        _note_source(svm, f"a default of {function.__name__}", source)
+
+
+def _note_source(svm: SVM, name: str, source: Source) -> None:
     if source.is_refusal:
         # A real run would start from the same import, and could fail for the refusal's sake alone.
         svm.cut(f"{name} depends on {source.what}", "input")
     svm.mark(f"{name} depends on {source.what}, and only its present value was tried")
-    return True

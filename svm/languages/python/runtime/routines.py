@@ -16,6 +16,7 @@ from svm.ir.source import Span
 from svm.languages.python.host.definitions import OWN_FOLDER, Definition, find_definition, parameter_names
 from svm.languages.python.host.files import source_text
 from svm.languages.python.host.generated_methods import generated_source
+from svm.languages.python.runtime.outside_reads import note_defaults
 from svm.languages.python.runtime.registry import INTERPRETED, Primitive
 from svm.languages.python.values.base import ADOPTED, MISSING, Symbolic
 from svm.languages.python.values.exceptions import throw
@@ -254,6 +255,8 @@ def bind(
         _misfit(svm, routine, f"{name}() takes {takes} but {len(args)} {were} given")
     if len(given) < routine.named:
         defaults = dict(zip(reversed(names[:count]), reversed(function.__defaults__ or ()), strict=False))
+        if type(function) is FunctionType and not routine.function.hidden:
+            note_defaults(svm, function)
         if function.__kwdefaults__ and svm.get(ADOPTED[id(function.__kwdefaults__)]) is not None:
             svm.mark("a change to a function's __kwdefaults__ is not modelled")
         given = {**defaults, **(function.__kwdefaults__ or {}), **given}

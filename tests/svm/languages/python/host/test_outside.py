@@ -42,6 +42,13 @@ def test_a_read_at_import_marks_only_the_paths_that_use_it(tmp_path, top, source
     assert oracle.check(tmp_path, text, "g").verdict == "verified"
 
 
+def test_a_methods_default_marks_only_the_calls_that_use_it(tmp_path):
+    text = f"{HEAD}class Log:\n def year(self, day=datetime.date.today()): return day.year\n"
+    text += "def f(): return Log().year()\ndef g(): return Log().year(datetime.date(2000, 1, 1))"
+    assert "a default of year depends on the clock" in oracle.check(tmp_path, text).reason
+    assert oracle.check(tmp_path, text, "g").verdict == "verified"
+
+
 def test_it_is_followed_from_one_module_to_another(tmp_path):
     (tmp_path / "settings.py").write_text("import os\nN = int(os.getenv('N', '1'))\nM = 2\n")
     (tmp_path / "app.py").write_text(
