@@ -3,24 +3,13 @@
 from __future__ import annotations
 
 import contextvars
-import re
 import sys
-import uuid
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
+from svm.languages.python.adapters.flask_routes import follow_routes
 from svm.languages.python.host.adapting import Adapter
 from svm.languages.python.host.outside_world import Outside
-from svm.languages.python.inputs.basic import Between
-from svm.languages.python.inputs.outside_text import OUTSIDE_TEXT
-from svm.languages.python.target.callee import Callee
-from svm.languages.python.values.shapes import Entries, Place, Shape
-from svm.languages.python.values.views import View
-from svm.machine.svm import SVM
-from svm.terms.integers import eq
-from svm.terms.term import Value
-
-_ROUTE_VARIABLE = re.compile(r"<(?:(\w+)(?:\([^)]*\))?:)?(\w+)>")
 
 
 def _stand_ins(outside: Outside) -> None:
@@ -48,7 +37,10 @@ def _stand_ins(outside: Outside) -> None:
         return outside.answer(question, kind, about=about)
 
     @outside.core(
-        "the fields of a request", datastructures.ImmutableMultiDict, "get keys values items to_dict"
+        "the fields of a request",
+        datastructures.ImmutableMultiDict,
+        "get to_dict",
+        "keys values items getlist",
     )
     class Fields:
         def __init__(self, values: dict[str, str]) -> None:
@@ -219,6 +211,12 @@ def _stand_ins(outside: Outside) -> None:
         def __getattr__(self, name: str) -> Any:
             outside.decline(f"g.{name}, which a hook may have set,")
 
+    @outside.core(
+        "the session",
+        flask.sessions.SecureCookieSession,
+        "get pop clear setdefault update modified=",
+        plausible="keys values items permanent=",
+    )
     class Session(dict[str, object]):
         modified = permanent = False
 
@@ -247,7 +245,7 @@ def _stand_ins(outside: Outside) -> None:
         return contextvars.ContextVar.get(variable, *((context,) if is_flasks else default))
 
     outside.stands_in(flask.templating, "render_template", "render_template_string")(unmade)
-    outside.stands_in(flask.helpers, "flash")(lambda message, category="message": None)
+    outside.stands_in(flask.helpers, "flash")(lambda *args, **options: outside.mark("a flash is not kept"))
 
     login: Any = sys.modules.get("flask_login")
     if login is not None:
@@ -285,53 +283,12 @@ def _before_a_real_run() -> None:
             each.set(_NoContext())
 
 
-class _Segment(Shape):
-    """A part of an address, which is never empty."""
-
-    name, classes = "str", (str,)
-
-    def create(self, svm: SVM, place: Place) -> Value:
-        if svm.decide(eq(place.length(), 0), "input"):
-            svm.drop("a route's variable is never empty")
-        return OUTSIDE_TEXT.value(place)
-
-    def example(self, view: View, place: Place) -> Any:
-        return OUTSIDE_TEXT.example(view, place) or "a"
-
-    def admits(self, host: Any) -> bool:
-        return OUTSIDE_TEXT.admits(host) and bool(host)
-
-    def entries(self, place: Place, host: Any) -> Entries:
-        return OUTSIDE_TEXT.entries(place, host)
-
-
-def _prepare_call(callee: Callee) -> None:
-    """A route's rule says what the view's parameters are."""
-    code, types = callee.function.__code__, callee.types
-    lines = types.loaded.world.text_of(code.co_filename).splitlines()[code.co_firstlineno - 1 :]
-    decorators = re.split(r"^\s*(?:async )?def ", "\n".join(lines), maxsplit=1, flags=re.MULTILINE)[0]
-    variables = _ROUTE_VARIABLE.findall(decorators) if decorators.lstrip().startswith("@") else []
-    required = {each.name for each in callee.parameters if each.default is each.empty}
-    for converter, name in variables:
-        if name not in required:
-            continue
-        if converter == "int":
-            callee.supplied[name] = Between(0, None)
-        elif converter == "uuid":
-            callee.supplied[name] = types.shape(uuid.UUID, {})
-        elif converter in ("", "string", "path"):
-            callee.supplied[name] = _Segment()
-        else:
-            continue
-        types.notes["a view's parameters are what its route's rule lets through"] = None
-
-
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
     before_a_real_run=_before_a_real_run,
-    prepare_call=_prepare_call,
+    prepare_call=follow_routes,
     assumption=(
-        "Flask is serving a request with any common method, query, form, cookies, headers, text and session,"
-        " but no repeated parameter"
+        "Flask is serving a GET, POST, PUT, PATCH or DELETE with any query, form, cookies, headers, text and"
+        " session, but no repeated parameter; it accepts whatever a view returns"
     ),
 )

@@ -33,6 +33,7 @@ def _stand_ins(outside: Outside) -> None:
     import copy
     import datetime
     import decimal
+    import enum
     import operator
     import re
     import types
@@ -48,6 +49,7 @@ def _stand_ins(outside: Outside) -> None:
         "uuid": uuid.UUID,
         "decimal": decimal.Decimal,
     }
+    plain_classes = (*plain.values(), datetime.timedelta, datetime.time)
     bounds: dict[str, Any] = {
         "ge": operator.ge,
         "gt": operator.gt,
@@ -70,6 +72,9 @@ def _stand_ins(outside: Outside) -> None:
 
     def refuse() -> Any:
         raise outside.bare(ValidationError)
+
+    def alters_plain_values(config: Any) -> bool:
+        return any(key.startswith(("str_", "allow_inf")) for key in config)
 
     class Schemas:
         """Turns a schema into a `Check`. It runs on the host, and the checks in the VM."""
@@ -106,6 +111,10 @@ def _stand_ins(outside: Outside) -> None:
                 value = float(value) if cls is float and type(value) is int and abs(value) < 2**53 else value
                 if type(value) is not cls:
                     return refuse() if value is None else real(value, state)
+                if cls is datetime.datetime and any(
+                    (value.tzinfo is None) != (bound.tzinfo is None) for _, bound in tests
+                ):
+                    return real(value, state)
                 if cls is decimal.Decimal and not value.is_finite():
                     refuse()
                 if pattern:
@@ -124,8 +133,9 @@ def _stand_ins(outside: Outside) -> None:
             return check
 
         def plain(self, schema: Any, config: Any) -> Check | None:
-            has_settings = any(key.startswith(("str_", "allow_inf")) for key in config)
-            return None if has_settings else self.bounded(schema, config, plain[schema["type"]])
+            return (
+                None if alters_plain_values(config) else self.bounded(schema, config, plain[schema["type"]])
+            )
 
         def any_(self, schema: Any, config: Any) -> Check:
             return lambda value, state: value
@@ -155,16 +165,20 @@ def _stand_ins(outside: Outside) -> None:
         def default_(self, schema: Any, config: Any) -> Check:
             return self.check_of(schema["schema"], config)
 
-        def literal_(self, schema: Any, config: Any) -> Check:
+        def literal_(self, schema: Any, config: Any) -> Check | None:
             expected, real = tuple(schema.get("expected") or schema["members"]), self.real(schema, config)
             classes = tuple(map(type, expected))
+            if len({int, bool, float}.intersection(classes)) > 1:  # One may be taken for another.
+                return None
             return lambda value, state: (
                 real(value, state) if type(value) not in classes else value if value in expected else refuse()
             )
 
         enum_ = literal_
 
-        def union_(self, schema: Any, config: Any) -> Check:
+        def union_(self, schema: Any, config: Any) -> Check | None:
+            if alters_plain_values(config):
+                return None
             choices = [each[0] if type(each) is tuple else each for each in schema["choices"]]
             exact = tuple(plain[each["type"]] for each in choices if each["type"] in plain and len(each) == 1)
             exact += tuple(each["cls"] for each in choices if each["type"] == "model")
@@ -283,9 +297,11 @@ def _stand_ins(outside: Outside) -> None:
             is_checked = schema.get("validate_default", config.get("validate_default"))
             inner = self.check_of(schema["schema"] if is_checked else {"type": "any"}, config)
             if factory is None:
-                return lambda state: inner(
-                    copy.deepcopy(value) if isinstance(value, list | dict | set) else value, state
-                )
+                try:
+                    hash(value)
+                except TypeError:
+                    return lambda state: inner(copy.deepcopy(value), state)
+                return lambda state: inner(value, state)
             takes_data = schema.get("default_factory_takes_data")
             return lambda state: inner(factory(state.data) if takes_data else factory(), state)
 
@@ -338,14 +354,16 @@ def _stand_ins(outside: Outside) -> None:
 
     def dumped(value: Any, only_set: bool, no_none: bool) -> Any:
         if isinstance(value, pydantic.BaseModel):
+            if type(value).__bases__ != (pydantic.BaseModel,):
+                outside.mark("a nested model was dumped with all its fields, whichever class was declared")
             return dump(value, exclude_unset=only_set, exclude_none=no_none)
-        if type(value) is list:
-            return [dumped(each, only_set, no_none) for each in value]
-        return (
-            {key: dumped(each, only_set, no_none) for key, each in value.items()}
-            if type(value) is dict
-            else value
-        )
+        if type(value) in (list, tuple, set):
+            return type(value)([dumped(each, only_set, no_none) for each in value])
+        if type(value) is dict:
+            return {key: dumped(each, only_set, no_none) for key, each in value.items()}
+        if type(value) not in plain_classes and not isinstance(value, enum.Enum):
+            outside.mark("a field of such a class was dumped as it is")
+        return value
 
     @outside.models(pydantic.BaseModel, "model_dump")
     def dump(
@@ -359,7 +377,8 @@ def _stand_ins(outside: Outside) -> None:
     ) -> Any:
         names = plainly_dumped(type(model))
         options.pop("warnings", None)
-        if names is None or mode != "python" or isinstance(exclude, dict) or any(options.values()):
+        has_options = any(each is not None and each is not False for each in options.values())
+        if names is None or mode != "python" or isinstance(exclude, dict) or has_options:
             outside.decline("dumping such a model")
         kept = [
             name

@@ -44,6 +44,7 @@ def safe_get(session: Session, key: int):
     return user and user.age
 """
 PYDANTIC = """
+from datetime import datetime
 from pydantic import BaseModel, Field, field_validator
 class Line(BaseModel):
     quantity: int = Field(ge=0, le=9)
@@ -54,6 +55,9 @@ class Line(BaseModel):
         if value % 2 == 0:
             raise ValueError("even")
         return value
+class Visit(BaseModel):
+    at: datetime = Field(gt=datetime(2020, 1, 1))
+def bug_zone(visit: Visit): assert visit.at.tzinfo is None
 def bug_seven(line: Line): return 1 // (line.quantity - 7)
 def safe_even(line: Line): return 1 // (line.quantity - 4) // (line.quantity - 11)
 """
@@ -90,6 +94,12 @@ def bug_session(): return session["user"]
 def bug_header(): return request.headers.get("Authorization").strip()
 @app.get("/<int:number>/<word>")
 def safe_route(number, word): return word[0] if 1 // (number + 1) else abort(404)
+@app.get("/all/", defaults={"path": ""})
+@app.get("/all/<path:path>")
+def bug_default(path): return path[0]
+@app.get("/name/<key>")
+@app.get("/number/<int:key>")
+def bug_two_rules(key): return key.upper()
 @app.get("/note")
 def bug_row(): return str(1 // (Note.query.first_or_404().size - 737))
 @app.get("/first/<int:key>")

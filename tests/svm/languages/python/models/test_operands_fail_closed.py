@@ -9,7 +9,7 @@ from svm import api
 from tests.svm.languages.python import oracle
 
 FOLDER = Path(__file__).parents[4] / "data" / "faults"
-FILES = ("wrong_callbacks.py", "wrong_operands.py", "wrong_orders.py", "wrong_states.py", "wrong_steps.py")
+FILES = [f"wrong_{name}.py" for name in ("callbacks", "operands", "orders", "states", "steps", "validation")]
 CASES = [
     f"{file}::{name}"
     for file in FILES

@@ -1,0 +1,84 @@
+"""What the rules of a Flask view's routes say of its parameters."""
+
+from __future__ import annotations
+
+import ast
+import re
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from svm.languages.python.host.definitions import find_definition
+from svm.languages.python.inputs.basic import Between, OneOf
+from svm.languages.python.inputs.outside_text import OUTSIDE_TEXT
+from svm.languages.python.inputs.subclasses import Types
+from svm.languages.python.target.callee import Callee
+from svm.languages.python.values.base import is_plain
+from svm.languages.python.values.shapes import Entries, Place, Shape
+from svm.languages.python.values.views import View
+from svm.machine.svm import SVM
+from svm.terms.integers import eq
+from svm.terms.term import Value
+
+_VARIABLE = re.compile(r"<(?:([^>]+):)?(\w+)>")
+
+
+class _Segment(Shape):
+    """A part of an address, which is never empty."""
+
+    name, classes = "str", (str,)
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        if svm.decide(eq(place.length(), 0), "input"):
+            svm.drop("a route's variable is never empty")
+        return OUTSIDE_TEXT.value(place)
+
+    def example(self, view: View, place: Place) -> Any:
+        return OUTSIDE_TEXT.example(view, place) or "a"
+
+    def admits(self, host: Any) -> bool:
+        return OUTSIDE_TEXT.admits(host) and bool(host)
+
+    def entries(self, place: Place, host: Any) -> Entries:
+        return OUTSIDE_TEXT.entries(place, host)
+
+
+_SEGMENT, _NUMBER = _Segment(), Between(0, None)
+
+
+def follow_routes(callee: Callee) -> None:
+    types = callee.types
+    definition = find_definition(callee.function, types.loaded.world.text_of)
+    options: dict[str, list[Shape | None]] = defaultdict(list)
+    for decorator in getattr(definition and definition.node, "decorator_list", ()):
+        for name, shape in _variables(types, decorator):
+            options[name].append(shape)
+    for parameter in callee.parameters:
+        shapes = options.get(parameter.name, [])
+        known = list(dict.fromkeys(filter(None, shapes)))
+        if None in shapes:
+            callee.doubts.append(f"the route's rule may not let such a {parameter.name} through")
+        elif known:
+            shape = types.union(known)
+            callee.supplied[parameter.name] = types.or_default(shape, parameter.default)
+            types.notes["a view's parameters are what its routes' rules let through"] = None
+
+
+def _variables(types: Types, decorator: ast.expr) -> Iterator[tuple[str, Shape | None]]:
+    """Each name that one route gives a value, with its shape if that is understood."""
+    match decorator:
+        case ast.Call(args=[ast.Constant(str(rule)), *_], keywords=keywords) if rule.startswith("/"):
+            shapes = {"": _SEGMENT, "string": _SEGMENT, "path": _SEGMENT, "int": _NUMBER}
+            for converter, name in _VARIABLE.findall(rule):
+                yield name, types.shape(uuid.UUID, {}) if converter == "uuid" else shapes.get(converter)
+            for keyword in keywords:
+                if keyword.arg == "defaults" and isinstance(keyword.value, ast.Dict):
+                    yield from _defaults(keyword.value)
+
+
+def _defaults(table: ast.Dict) -> Iterator[tuple[str, Shape | None]]:
+    for key, value in zip(table.keys, table.values, strict=True):
+        if isinstance(key, ast.Constant):
+            is_known = isinstance(value, ast.Constant) and is_plain(value.value)
+            yield str(key.value), OneOf(ast.unparse(value), [ast.literal_eval(value)]) if is_known else None
