@@ -100,6 +100,8 @@ def test_replay_rehearsal_and_the_debugger_use_the_environment():
     assert symdb("check", "m.py", "--python", "named", "--save", "states").status == 1
     assert symdb("replay", "states", "--python", "named").status == 1
     assert "m.f(41)" in symdb("tests", "m.py", "--python", "named").out
+    write("m.py", "def f(): return open('a').read()[0]")
+    assert "IndexError" in symdb("tests", "m.py", "--python", "named", "--max-paths", 6).out
     write("m.py", "from click import LIMIT\ndef f(n: int): return n")
     write("lib/svm.py", "")
     settings = {"env": os.environ | {"PYTHONPATH": "lib"}}

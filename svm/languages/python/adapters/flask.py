@@ -23,6 +23,7 @@ def _stand_ins(outside: Outside) -> None:
 
     text: Any = outside.TEXT
     methods = tuple(f"is a {name}" for name in ("POST", "GET", "PUT", "PATCH", "DELETE"))
+    kinds = ("is JSON", "is not JSON")
     blank = wrappers.Request.from_values(environ_base={"REMOTE_ADDR": "127.0.0.1"})
     fixed = "url base_url url_root host host_url path full_path scheme is_secure remote_addr referrer"
     fixed += " authorization accept_languages accept_mimetypes user_agent files"
@@ -111,9 +112,7 @@ def _stand_ins(outside: Outside) -> None:
         form = property(lambda self: fields("form"))
         cookies = property(lambda self: fields("cookies"))
         headers = property(lambda self: Headers())
-        is_json = property(
-            lambda self: not ask("the incoming request lacks a JSON content type", bool, False)
-        )
+        is_json = property(lambda self: ask("the incoming request's type", kinds, kinds[0]) == kinds[0])
         json = property(lambda self: self.get_json())
         data = property(lambda self: self.get_data())
 

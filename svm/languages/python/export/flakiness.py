@@ -97,15 +97,17 @@ def _serve() -> None:
     process.declare_disposable()
     request = json.load(sys.stdin)
     loaded = (load_elsewhere if request["elsewhere"] else load_module)(request["location"])
+    # Writing a script may import an adapter, which is out of reach among another environment's modules.
+    scripts = [runner.script_of(loaded, graph) for graph in request["graphs"]]
 
     def job(refusals: list[str]) -> list[Any]:
         records = []
         with loaded.world.active():
-            for graph in request["graphs"]:
+            for graph, script in zip(request["graphs"], scripts, strict=True):
                 if request["reloads"]:
                     importlib.reload(loaded.module)
                 recorder = Recorder(loaded, graph, traces=False)
-                run = runner.execute(loaded, runner.script_of(loaded, graph), Options(), recorder)
+                run = runner.execute(loaded, script, Options(), recorder)
                 records.append(None if refusals else run.details)
                 refusals.clear()
         return records

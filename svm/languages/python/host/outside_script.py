@@ -8,10 +8,10 @@ from __future__ import annotations
 import ast
 import builtins
 import functools
-import inspect
 import string
 import textwrap
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from svm.languages.python.host.adapting import Patch, adapter_named
@@ -64,7 +64,6 @@ def opening_of(graph: Node, names: Names) -> Opening:
             answers.append(f"{question!r}: {text}")
     adapters = tuple(name for name in used if acts_for_real(name))
     if adapters:
-        _trees_for(adapters)  # Our source cannot be read once a project's modules are in place.
         contexts.append(f"{WORLD}({{{', '.join(answers)}}}, {', '.join(map(repr, adapters))})")
     return Opening(adapters, tuple(renderer.statements), tuple(contexts))
 
@@ -117,8 +116,12 @@ def _adapter_tree(name: str) -> ast.FunctionDef | ast.ClassDef:
 
 
 def _tree_of(code: Any) -> ast.FunctionDef | ast.ClassDef:
-    tree = _WithoutAnnotations().visit(ast.parse(inspect.getsource(code))).body[0]
+    """`inspect` would look for a class's module, which is out of reach among another environment's."""
+    function = vars(code)["__init__"] if isinstance(code, type) else code
+    module = ast.parse(Path(function.__code__.co_filename).read_bytes())
+    tree = next(node for node in module.body if getattr(node, "name", None) == code.__name__)
     assert isinstance(tree, ast.FunctionDef | ast.ClassDef)
+    _WithoutAnnotations().visit(tree)
     return tree
 
 
