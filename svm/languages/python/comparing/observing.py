@@ -7,7 +7,7 @@ import os
 import random
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ Outline = list[Any]
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _DEEPEST, _LONGEST_TEXT, _ITEMS_SHOWN = 40, 2_000, 20
 _MOST_REPEATS = 50
+_SOME_ADDRESS, _HEAP_BYTES = id(object()), 2**32
 _UNCOMPARED: Outline = ["", "opaque", None]
 
 
@@ -34,6 +35,11 @@ class Account(NamedTuple):
     effects: dict[str, tuple[Outline, str]]
 
 
+def _is_an_address(number: int) -> bool:
+    """Whether it could be the `id` of one of the run's objects, or the `hash` that is made from that."""
+    return abs(number - _SOME_ADDRESS) < _HEAP_BYTES or abs(16 * number - _SOME_ADDRESS) < _HEAP_BYTES
+
+
 def hanging(text: str) -> Account:
     return Account("hangs", _UNCOMPARED, text, {}, {})
 
@@ -45,10 +51,14 @@ def outline_of_error(error: BaseException) -> Outline:
 class Accountant(Observer):
     """Its details are an `Account`. It can watch one call after another."""
 
-    def __init__(self, callee: Callee, recursion_limit: int = 0, has_texts: bool = True) -> None:
+    def __init__(
+        self, callee: Callee, versions: Iterable[Callee], recursion_limit: int = 0, has_texts: bool = True
+    ) -> None:
         self._callee, self._recursion_limit, self._has_texts = callee, recursion_limit, has_texts
         self._world = callee.types.loaded.world
-        self._roots = sorted(self._world.roots, key=len)[:1]
+        # Both run in one working folder, so either may name a file by the other's root.
+        roots = [root for each in versions for root in sorted(each.types.loaded.world.roots, key=len)[:1]]
+        self._roots = sorted(roots, key=len, reverse=True)
         self._inputs: dict[str, Any] = {}
         self._before: dict[str, Outline] = {}
         self._effects: dict[str, Any] = {}
@@ -132,7 +142,7 @@ class Accountant(Observer):
         cls = type(value)
         name = "the receiver's class" if cls is self._callee.owner else cls.__name__
         if cls is int or cls is bool:
-            return [name, "atom", hex(value)]
+            return [name, "atom", "an address" if _is_an_address(value) else hex(value)]
         if id(value) in above or len(above) > _DEEPEST:
             return _UNCOMPARED
         try:
@@ -188,18 +198,39 @@ def difference(old: Account, new: Account) -> tuple[str, str, str] | None:
     return None
 
 
-def _same(old: Outline, new: Outline, is_private: bool = False) -> bool:
-    """How an object keeps its data is its own affair, so a private field of another type is passed over."""
+def _same(old: Outline, new: Outline) -> bool:
+    return _mismatch(old, new) is None
+
+
+def _mismatch(old: Outline, new: Outline, is_private: bool = False) -> str | None:
+    """The fields that lead to the first difference, if there is one.
+
+    How an object keeps its data is its own affair, so a private field of another type is passed over.
+    """
     if _UNCOMPARED in (old, new):
-        return True
+        return None
     if old[:2] != new[:2]:
-        return is_private and "NoneType" not in (old[0], new[0])
+        return None if is_private and "NoneType" not in (old[0], new[0]) else ""
     form, old_parts, new_parts = old[1], old[2], new[2]
     if form == "atom":
-        return bool(old_parts == new_parts)
+        return None if old_parts == new_parts else ""
     if form == "fields":
-        return all(
-            _same(old_parts[name], new_parts[name], name[:1] == "_")
-            for name in old_parts.keys() & new_parts.keys()
-        )
-    return len(old_parts) == len(new_parts) and all(map(_same, old_parts, new_parts))
+        for name in filter(new_parts.__contains__, old_parts):
+            if (inside := _mismatch(old_parts[name], new_parts[name], name[:1] == "_")) is not None:
+                return f".{name}{inside}"
+        return None
+    if len(old_parts) != len(new_parts):
+        return ""
+    return (
+        "" if any(_mismatch(*pair) is not None for pair in zip(old_parts, new_parts, strict=True)) else None
+    )
+
+
+def hidden_difference(old: Account, new: Account) -> str:
+    """Words for a difference that the texts of two accounts do not show."""
+    pairs = {"result": (old.result, new.result)}
+    pairs |= {
+        name: (now, new.changes[name][0]) for name, (now, *_) in old.changes.items() if name in new.changes
+    }
+    places = (name + fields for name, pair in pairs.items() if (fields := _mismatch(*pair)))
+    return next((f"with another {place}" for place in places), "with other fields or types inside")

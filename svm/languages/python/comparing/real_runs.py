@@ -15,6 +15,7 @@ from svm.languages.python.comparing.observing import (
     Accountant,
     difference,
     hanging,
+    hidden_difference,
     outline_of_error,
 )
 from svm.languages.python.comparing.twins import OMITTED, Twins
@@ -65,10 +66,17 @@ def _joined(old: ConcreteRun, new: ConcreteRun, graph: Node) -> ConcreteRun:
         return ConcreteRun("cut", told.kind, told.message)
     if found := difference(accounts[0], accounts[1]):
         aspect, old_text, new_text = found
-        new_text += " (with other fields or types inside)" if new_text == old_text else ""
+        new_text += f" ({hidden_difference(accounts[0], accounts[1])})" if new_text == old_text else ""
         details = {"aspect": aspect, "old": old_text, "new": new_text}
         return ConcreteRun("failed", DIFFERENCE, f"old: {old_text}; new: {new_text}", details=details)
     return new._replace(ending="raised" if new.ending == "failed" else new.ending, details=None)
+
+
+class _Displaced(Accountant):
+    """Each child inherits the same free memory, so what is made from an `id` would repeat."""
+
+    def prepare(self) -> None:
+        self._ballast = [(bytes(size), object()) for size in range(1, 512, 8) for _ in range(100)]
 
 
 class ComparingRunner(PythonRunner):
@@ -85,19 +93,21 @@ class ComparingRunner(PythonRunner):
         if run.ending != "failed":
             return run
         if run.details["aspect"] != "ending":
-            for first, again in zip((old, new), self._run_both(graph), strict=True):
+            for first, again in zip((old, new), self._run_both(graph, _Displaced), strict=True):
                 if _joined(first, again, graph).ending in ("failed", "cut"):
                     return ConcreteRun(
                         "cut", "unsupported", "one version differs from itself between two runs"
                     )
         return run._replace(details=run.details | {"old_call": self._old_call(graph)})
 
-    def _run_both(self, graph: Node) -> tuple[ConcreteRun, ConcreteRun]:
+    def _run_both(self, graph: Node, watch: type[Accountant] = Accountant) -> tuple[ConcreteRun, ConcreteRun]:
         limit = _DEEP_RECURSION if _is_moderate(graph) and not is_small(graph) else 0
 
         def run(callee: Callee, call: Node) -> ConcreteRun:
             witness = Witness({}, graph=_undriven(call))
-            return runner.run(callee.types.loaded, witness, self._options, Accountant(callee, limit))
+            return runner.run(
+                callee.types.loaded, witness, self._options, watch(callee, (self._old, self._new), limit)
+            )
 
         return run(self._old, self._twins.old_graph(graph)), run(self._new, graph)
 
@@ -114,7 +124,10 @@ class ComparingRunner(PythonRunner):
         """Runs both in this process, a guarded child, where the second may see what the first did."""
         runs = []
         for callee, call in ((self._new, graph), (self._old, self._twins.old_graph(graph))):
-            loaded, accountant = callee.types.loaded, Accountant(callee, has_texts=False)
+            loaded, accountant = (
+                callee.types.loaded,
+                Accountant(callee, (self._old, self._new), has_texts=False),
+            )
             observer = _Watched(accountant, watcher) if callee is self._new else accountant
             runs.append(
                 runner.execute(loaded, runner.script_of(loaded, _undriven(call)), self._options, observer)
@@ -169,7 +182,7 @@ class ComparingRuns(Runs):
     ) -> None:
         super().__init__(new, conditions, tracer, refusals)
         self._old, self._twins = old, twins
-        self._accountants = {callee: Accountant(callee, has_texts=False) for callee in (old, new)}
+        self._accountants = {callee: Accountant(callee, (old, new), has_texts=False) for callee in (old, new)}
         self._error: BaseException | None = None
 
     @contextmanager

@@ -61,6 +61,9 @@ class Observer:
     outside: Outside | None = None
     """What stands in for the outside world in the run, if anything does."""
 
+    def prepare(self) -> None:
+        """Runs just before the inputs are built."""
+
     @contextmanager
     def watching(self, inputs: dict[str, Any]) -> Iterator[None]:
         yield
@@ -143,6 +146,7 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
         try:
             _enter(script.opening, scope, outside)
             outside.enter_context(loaded.stage.run())
+            observer.prepare()
             exec(script.setup, scope)
         except (Exception, Ruling) as failure:
             message = f"building the inputs raised {type(failure).__name__}: {safely(str, failure)}"

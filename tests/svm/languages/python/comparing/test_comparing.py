@@ -189,6 +189,20 @@ def test_chance_that_no_witness_fixes_is_no_difference(tmp_path):
     assert compared(tmp_path, source, source, timeout=0.5).verdict == "unknown"
 
 
+def test_addresses_and_the_working_folder_are_no_difference(tmp_path, monkeypatch):
+    by_address = "class Node: pass\ndef f(): return {hash(Node()): 1}"
+    assert compared(tmp_path, by_address, f"ROOM = [1]\n{by_address}", timeout=1).verdict == "unknown"
+    monkeypatch.chdir(tmp_path / "new")
+    by_folder = "def f(): return os.path.abspath('a')"
+    assert compared(tmp_path, by_folder, by_folder, timeout=1).verdict != "failed"
+
+
+def test_a_difference_inside_an_object_is_named(tmp_path):
+    source = "class Box: pass\ndef f():\n box = Box(); box.inner = Box(); box.inner.size = {}; return box"
+    told = compared(tmp_path, source.format(1), source.format(2)).failures[0].run.details
+    assert told["new"].endswith("(with another result.inner.size)")
+
+
 def test_versions_that_need_different_arguments_are_refused(tmp_path):
     with pytest.raises(api.InputError, match="only the new version takes b"):
         compared(tmp_path, "def f(a: int): pass", "def f(a: int, b: int): pass")
