@@ -1,6 +1,7 @@
 # ruff: noqa
 """Code that a built-in calls back, or whose overrides it skips. Each function is run on 3."""
 
+import collections
 import copy
 import enum
 import functools
@@ -319,3 +320,16 @@ def left_class_of_an_async_step(k: int):
 
 def left_slots_of_a_key(k: int):
     return hasattr(functools.cmp_to_key(lambda a, b: k), "__slots__")
+
+
+def left_text_of_an_item_that_a_deque_lacks(k: int):
+    collections.deque([k]).remove(Unshowable())
+
+
+def left_text_of_a_method(k: int):
+    f"{Unshowable().__repr__}"
+
+
+class Unshowable:
+    def __repr__(self):
+        raise KeyError

@@ -2,9 +2,9 @@
 """What pydantic does beyond checking types. Each function is run on 3; a `left_` one may leave the model."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 
 class Stripped(BaseModel):
@@ -58,3 +58,20 @@ def left_copy_of_a_default(k: int):
 
 def left_literal_of_two_types(k: int):
     return Holder(flag=k != 3).flag
+
+
+class Named(BaseModel):
+    model_config = ConfigDict(validate_by_alias=False, validate_by_name=True)
+    size: int = Field(0, alias="Size")
+
+
+def left_alias_that_is_switched_off(k: int):
+    return Named(Size=k).size
+
+
+class Shares(BaseModel):
+    parts: list[Annotated[int, AfterValidator(lambda part: 1 // (part - 3))]]
+
+
+def left_item_after_a_bad_one(k: int):
+    return Shares(parts=[None, k])

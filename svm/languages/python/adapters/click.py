@@ -23,8 +23,10 @@ def _stand_ins(outside: Outside) -> None:
     import click
 
     @outside.models(click, "echo", "secho")
-    def echo(message: Any = None, file: Any = None, **options: Any) -> None:
-        print("" if message is None else message, file=file)
+    def echo(message: Any = None, file: Any = None, nl: bool = True, **options: Any) -> None:
+        if file is not None and (options or isinstance(message, bytes)):
+            outside.decline("writing to a file with such options")
+        print("" if message is None else message, file=file, end="\n" if nl else "")
 
 
 def _callback_of(stored: Any) -> tuple[str, Any] | None:
@@ -49,6 +51,9 @@ def _prepare_call(callee: Callee) -> None:
         return
     shapes = {each.name: _shape(callee.types, each) for each in command.params if each.expose_value}
     callee.supplied |= {name: shape for name, shape in shapes.items() if shape is not None}
+    for each in callee.parameters:
+        if shapes.get(each.name, True) is None and each.annotation is each.empty:
+            callee.types.left_out[f"what click makes of {each.name} was guessed; annotate it"] = None
     if callee.path.endswith(".__wrapped__"):
         return  # It takes a context, which its parent command fills in, so no command line is its witness.
     if (
@@ -65,13 +70,15 @@ def _prepare_call(callee: Callee) -> None:
 
 def _shape(types: Types, parameter: Any) -> Shape | None:
     """`None` where click works the value out in a way of the program's own."""
-    if parameter.callback is not None or getattr(parameter, "prompt", None):
+    if parameter.callback is not None or getattr(parameter, "prompt", None) or callable(parameter.default):
         return None
     if getattr(parameter, "count", False):
         types.notes[f"an option is counted at most {_MOST_COUNTED} times"] = None
         return Between(0, _MOST_COUNTED)
     if getattr(parameter, "is_flag", False) and not parameter.is_bool_flag and _default_of(parameter) is None:
         return OneOf("None", [None], f"the option {parameter.name} was never given")
+    if getattr(parameter, "is_flag", False) and parameter.default is None:
+        return OneOf("bool | None", [None, True, *([False] if parameter.secondary_opts else [])])
     if getattr(parameter, "is_flag", False):
         return (
             types.shape(bool, {})
@@ -86,9 +93,7 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
         return types.shape(GenericAlias(tuple, (item, ...)), {}) if may_be_empty else None
     if parameter.nargs != 1:
         return None
-    may_be_none = (
-        not parameter.required and _default_of(parameter) is None and not callable(parameter.default)
-    )
+    may_be_none = not parameter.required and _default_of(parameter) is None
     return types.union([item, types.shape(None, {})]) if may_be_none else item
 
 
@@ -123,7 +128,7 @@ def _command_line(command: Any, values: dict[str, Any]) -> list[str]:
         if parameter.param_type_name == "argument":
             arguments += map(str, items)
         elif parameter.count or parameter.is_flag:
-            options += [flag] * value if value else parameter.secondary_opts[:1]
+            options += [flag] * value if value else parameter.secondary_opts[: len(items)]
         else:
             options += [word for item in items for word in (flag, str(item))]
     return [*options, *["--"] * any(word.startswith("-") for word in arguments), *arguments]

@@ -91,7 +91,8 @@ def _stand_ins(outside: Outside) -> None:
 
         def __getitem__(self, name: str) -> Any:
             if name not in self:
-                raise KeyError(name.upper().replace("-", "_"))
+                outside.beyond("the error for a missing header", True)
+                raise KeyError(name)
             return ask("the incoming request's header {}", text, "", name.lower())
 
         def get(self, key: str, default: Any = None) -> Any:
@@ -108,10 +109,6 @@ def _stand_ins(outside: Outside) -> None:
     )
     class Request:
         __class__: Any = flask.Request
-        args = property(lambda self: fields("query"))
-        form = property(lambda self: fields("form"))
-        cookies = property(lambda self: fields("cookies"))
-        headers = property(lambda self: Headers())
         is_json = property(lambda self: ask("the incoming request's type", kinds, kinds[0]) == kinds[0])
         json = property(lambda self: self.get_json())
         data = property(lambda self: self.get_data())
@@ -138,6 +135,10 @@ def _stand_ins(outside: Outside) -> None:
                 raise error()
 
         def __getattr__(self, name: str) -> Any:
+            if name in ("args", "form", "cookies", "headers"):
+                made = Headers() if name == "headers" else fields("query" if name == "args" else name)
+                setattr(self, name, made)
+                return made
             if name not in fixed_values:
                 outside.decline(f"a request's {name}")
             return fixed_values[name]
@@ -288,6 +289,6 @@ ADAPTER = Adapter(
     prepare_call=follow_routes,
     assumption=(
         "Flask is serving a GET, POST, PUT, PATCH or DELETE with any query, form, cookies, headers, text and"
-        " session, but no repeated parameter; it accepts whatever a view returns"
+        " session, but no repeated parameter; it accepts whatever a view returns or puts in the session"
     ),
 )

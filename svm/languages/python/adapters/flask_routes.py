@@ -62,7 +62,7 @@ def follow_routes(callee: Callee) -> None:
         elif known:
             shape = types.union(known)
             callee.supplied[parameter.name] = types.or_default(shape, parameter.default)
-            types.notes["a view's parameters are what its routes' rules let through"] = None
+            types.notes["a view's parameters are what the rules in its decorators let through"] = None
 
 
 def _variables(types: Types, decorator: ast.expr) -> Iterator[tuple[str, Shape | None]]:

@@ -31,6 +31,7 @@ def _stand_ins(outside: Outside) -> None:
 def _shape(types: Types, cls: type) -> Shape | None:
     if (cls.__module__, cls.__name__) != ("uuid", "UUID"):
         return None
+    types.notes["a UUID input's is_safe is unknown"] = None
     number = Member("int", Between(0, 2**128 - 1))
     return Constructed(cls, lambda: [number], lambda shape: None)
 

@@ -5,28 +5,15 @@ A value that would be converted goes to the real validator, pinned, which marks 
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
+from svm.languages.python.adapters.pydantic_inputs import shape_of_model
 from svm.languages.python.host.adapting import Adapter
 from svm.languages.python.host.outside_world import Outside
-from svm.languages.python.inputs.basic import OneOf, Unknown
-from svm.languages.python.inputs.objects import Constructed, Member
-from svm.languages.python.inputs.subclasses import Types
-from svm.languages.python.values.base import MISSING
-from svm.languages.python.values.shapes import Shape
 
 Check = Callable[[Any, Any], Any]
 """Given a value and what is known of the model that it is for, it gives the valid value or raises."""
-
-_SAMPLES = {
-    "EmailStr": "a@example.com",
-    "NameEmail": "A <a@example.com>",
-    "AnyUrl": "https://example.com/",
-    "HttpUrl": "https://example.com/",
-    "AnyHttpUrl": "https://example.com/",
-}
 
 
 def _stand_ins(outside: Outside) -> None:
@@ -72,6 +59,16 @@ def _stand_ins(outside: Outside) -> None:
 
     def refuse() -> Any:
         raise outside.bare(ValidationError)
+
+    def all_valid(parts: list[tuple[Check, Any]], state: Any) -> Any:
+        """pydantic goes on after a bad item, and so runs the validators of the later ones."""
+        valid = []
+        for check, part in parts:
+            try:  # noqa: SIM105 (`suppress` would show frames of its own)
+                valid.append(check(part, state))
+            except ValidationError:
+                pass
+        return valid if len(valid) == len(parts) else refuse()
 
     def alters_plain_values(config: Any) -> bool:
         return any(key.startswith(("str_", "allow_inf")) for key in config)
@@ -143,7 +140,7 @@ def _stand_ins(outside: Outside) -> None:
         def list_(self, schema: Any, config: Any) -> Check | None:
             item = self.check_of(schema.get("items_schema", {"type": "any"}), config)
             return self.bounded(
-                schema, config, list, lambda value, state: [item(each, state) for each in value]
+                schema, config, list, lambda value, state: all_valid([(item, each) for each in value], state)
             )
 
         def dict_(self, schema: Any, config: Any) -> Check | None:
@@ -151,12 +148,14 @@ def _stand_ins(outside: Outside) -> None:
                 self.check_of(schema.get(name, {"type": "any"}), config)
                 for name in ("keys_schema", "values_schema")
             )
-            return self.bounded(
-                schema,
-                config,
-                dict,
-                lambda value, state: {key(at, state): item(each, state) for at, each in value.items()},
-            )
+
+            def check(value: Any, state: Any) -> Any:
+                parts = all_valid(
+                    [part for pair in value.items() for part in zip((key, item), pair, strict=True)], state
+                )
+                return {parts[at]: parts[at + 1] for at in range(0, len(parts), 2)}
+
+            return self.bounded(schema, config, dict, check)
 
         def nullable_(self, schema: Any, config: Any) -> Check:
             inner = self.check_of(schema["schema"], config)
@@ -250,7 +249,8 @@ def _stand_ins(outside: Outside) -> None:
         def model_fields_(self, schema: Any, config: Any) -> Check | None:
             aliases = [field.get("validation_alias", name) for name, field in schema["fields"].items()]
             extras = schema.get("extra_behavior") or config.get("extra_fields_behavior")
-            if extras == "allow" or not all(type(alias) is str for alias in aliases):
+            has_plain_aliases = all(type(alias) is str for alias in aliases)
+            if extras == "allow" or not has_plain_aliases or config.get("validate_by_alias") is False:
                 return None
             by_name = config.get("validate_by_name") or config.get("populate_by_name")
             fields = tuple(
@@ -393,34 +393,4 @@ def _stand_ins(outside: Outside) -> None:
         }
 
 
-def _shape(types: Types, cls: Any) -> Shape | None:
-    if cls.__module__.startswith("pydantic") and cls.__name__ in _SAMPLES:
-        return OneOf(
-            cls.__name__, [_SAMPLES[cls.__name__]], f"a {cls.__name__} was tried with one value only"
-        )
-    if (
-        not hasattr(cls, "__pydantic_validator__")
-        or not hasattr(cls, "model_fields")
-        or hasattr(cls, "__table__")
-    ):
-        return None
-    return types.once(
-        ("pydantic", cls), lambda: Constructed(cls, functools.partial(_members, types, cls), types.specimen)
-    )
-
-
-def _members(types: Types, cls: Any) -> list[Member]:
-    members = []
-    for name, field in cls.model_fields.items():
-        shape = types.shape(field.annotation, types.scope_of(cls))
-        key = field.validation_alias if isinstance(field.validation_alias, str) else name
-        if field.is_required() or not isinstance(shape, Unknown):
-            members.append(Member(key, shape, MISSING))
-        else:
-            types.left_out[f"{cls.__name__}.{name} was tried only with its default"] = None
-    if not all(field.is_required() for field in cls.model_fields.values()):
-        types.notes["every field of a pydantic input was given, so none counts as unset"] = None
-    return members
-
-
-ADAPTER = Adapter(stand_ins=_stand_ins, shape=_shape)
+ADAPTER = Adapter(stand_ins=_stand_ins, shape=shape_of_model)

@@ -132,6 +132,10 @@ class Constructed(Composite):
         """How many arguments go by position. `holds` tells whether a condition does."""
         return sum(member.by_position for member in self.members)
 
+    def left_out(self, holds: Callable[[Value], bool], place: Place) -> set[str]:
+        """The keywords that are not passed at all."""
+        return set()
+
     def _arguments(self, given: dict[str, Any], count: int) -> tuple[tuple[Any, ...], dict[str, Any]]:
         return tuple(given.pop(member.name) for member in self.members[:count]), given
 
@@ -139,7 +143,9 @@ class Constructed(Composite):
         if self.is_transparent and len(self.members) == len(dataclasses.fields(self.cls)):
             return svm.create_object(self.cls, self.values(place))
         count = self.count_by_position(lambda condition: svm.decide(condition, "input"), place)
-        creation = Pending(self.cls, *self._arguments(self.values(place), count))
+        left_out = self.left_out(lambda condition: svm.decide(condition, "input"), place)
+        given = {name: value for name, value in self.values(place).items() if name not in left_out}
+        creation = Pending(self.cls, *self._arguments(given, count))
         later = tuple((name, shape.value(place.field(name))) for name, shape in self.later().items())
         raise Detour(
             routine_of(svm, _construct).function,
@@ -168,6 +174,8 @@ class Constructed(Composite):
         for name, shape, default, *_ in self.members[count:]:
             if is_omitted(shape, given[name]) or (is_plain(default) and repr(given[name]) == repr(default)):
                 del given[name]
+        for name in self.left_out(view.evaluate, place):
+            given.pop(name, None)
         return Instance(self.cls, *self._arguments(given, count))
 
 

@@ -349,6 +349,8 @@ def _hash_items(items: Any) -> int:
 @model(methods((object, FunctionType, MethodType, types.GeneratorType), "__repr__"))
 def _repr(svm: SVM, value: Value, /) -> Value:
     """The default `repr`. It holds an address, so looking at it marks the path; showing it does not."""
+    if type_of(value) is MethodType:
+        svm.mark("the text of a method holds that of its object, which was not made")
     shown = f"<{type_of(value).__module__}.{type_of(value).__qualname__} object at 0x7f0000000000>"
 
     def codes(svm: SVM) -> Any:

@@ -240,7 +240,7 @@ def _delete(self: Any, index: Any) -> None:
 
 @_interpreted_method("remove")
 def _remove(self: Any, item: Any, /) -> None:
-    _search(self, list.remove, item)
+    del _items(self)[_search(self, list.index, item)]  # Its error shows the item, as `index` does.
     _changed(self)
 
 

@@ -58,6 +58,11 @@ class Line(BaseModel):
 class Visit(BaseModel):
     at: datetime = Field(gt=datetime(2020, 1, 1))
 def bug_zone(visit: Visit): assert visit.at.tzinfo is None
+class Page(BaseModel):
+    size: int = Field(default=0, gt=0)
+    title: str = None
+def bug_default_beyond_its_bound(page: Page): return 1 // page.size
+def bug_default_of_another_type(page: Page): return page.title.upper()
 def bug_seven(line: Line): return 1 // (line.quantity - 7)
 def safe_even(line: Line): return 1 // (line.quantity - 4) // (line.quantity - 11)
 """
@@ -70,6 +75,9 @@ def bug_greet(name, loud): return name[0] if loud else name
 @click.command()
 @click.option("--size", type=click.Choice(["s", "m"]), default="s")
 def safe_size(size): return {"s": 1, "m": 2}[size]
+@click.command()
+@click.option("--colour/--plain", default=None)
+def bug_undecided(colour): return colour + 1
 """
 FLASK = """
 import os
