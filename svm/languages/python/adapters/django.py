@@ -7,6 +7,7 @@ import decimal
 import functools
 import os
 import re
+import sqlite3  # noqa: F401 (Django cannot start twice, so an app's database must be replaced the first time)
 import uuid
 from contextlib import suppress
 from pathlib import Path

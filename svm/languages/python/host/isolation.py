@@ -107,6 +107,32 @@ def new_folders_skipped(undo: ExitStack) -> None:
     os.mkdir = make_if_allowed
 
 
+def databases_in_memory(undo: ExitStack) -> None:
+    """Gives an import an empty SQLite database in the place of a file. Any later use of it is refused."""
+    sqlite: Any = sys.modules.get("sqlite3")
+    if sqlite is None:
+        return
+    connect = sqlite.connect
+
+    def lock(connection: Any, database: object) -> None:
+        with suppress(sqlite.Error):  # The import may have closed it.
+            connection.set_authorizer(lambda *action: sys.audit("sqlite3.connect", database))
+
+    @functools.wraps(connect)
+    def connect_if_allowed(database: object, *args: Any, **options: Any) -> Any:
+        try:
+            return connect(database, *args, **options)
+        except Refused:
+            if sqlite.connect is connect:  # A module has kept this function beyond its import.
+                raise
+        connection = connect(":memory:", *args, **options)
+        undo.callback(lock, connection, database)
+        return connection
+
+    undo.callback(setattr, sqlite, "connect", connect)
+    sqlite.connect = connect_if_allowed
+
+
 def _expire(*_: object) -> NoReturn:
     raise OutOfTime
 

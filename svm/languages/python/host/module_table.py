@@ -21,6 +21,7 @@ from svm.languages.python.host.adapting import Adapter, adapter_files, adapter_n
 from svm.languages.python.host.files import is_library, library_folders, read_source, source_text, stamp
 from svm.languages.python.host.guard import Analysed, Refused, guarded, tell_refusals_to
 from svm.languages.python.host.isolation import (
+    databases_in_memory,
     log_files_discarded,
     new_folders_skipped,
     settings_kept,
@@ -173,13 +174,13 @@ class World:
     def import_module(self, name: str) -> ModuleType:
         found = self.module(name)
         if found is None:
-            had_logging = "logging" in sys.modules
+            missing = {"logging", "sqlite3"} - sys.modules.keys()
             try:
                 found = self._import(functools.partial(importlib.import_module, name))
             except Refused:
-                if had_logging or "logging" not in sys.modules:
+                if missing.isdisjoint(sys.modules):
                     raise
-                found = self.import_module(name)  # Only now can its log files be discarded.
+                found = self.import_module(name)  # Only now can their files be replaced.
             if not self._is_active:
                 self.load_adapters()
         return found
@@ -190,6 +191,7 @@ class World:
             process.take_refusals()
             self.outside.watch_environment(undo)
             new_folders_skipped(undo)
+            databases_in_memory(undo)
             tell_refusals_to(self.outside.note_refusal, undo)
             newest = warnings.filters[0]
             try:

@@ -51,10 +51,18 @@ def head(tmp_path):
     assert kept.read_text() == "precious"
 
 
-@pytest.mark.parametrize("attempt", [each for each in ATTEMPTS if each != "os.makedirs(NEW)"])
+@pytest.mark.parametrize(
+    "attempt", [each for each in ATTEMPTS if not each.startswith(("os.makedirs", "sqlite3"))]
+)
 def test_refused_at_import(tmp_path, head, attempt):
     with pytest.raises(InputError, match="which symdb refuses"):
         module_of(tmp_path, head + attempt)
+
+
+def test_an_import_gets_a_database_in_memory_that_no_call_may_use(tmp_path, head):
+    text = "import sqlite3\nDB = sqlite3.connect(NEW)\nDB.execute('create table t (a)')\n"
+    loaded = module_of(tmp_path, f"{head}{text}def f(): return DB.execute('select b from t')")
+    assert real_run(loaded, "f").ending == "cut" and not loaded.module.os.path.exists(loaded.module.NEW)
 
 
 def test_an_import_goes_on_without_the_folder_that_it_makes(tmp_path, head):
