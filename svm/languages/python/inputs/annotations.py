@@ -64,6 +64,7 @@ _STAND_INS: dict[Any, tuple[type, ...]] = {
 """The concrete classes that are tried for an abstract type, in the order of the union's options."""
 _WRAPPERS = (typing.Annotated, typing.Final, typing.ClassVar, typing.Required, typing.NotRequired)
 _MAX_FLAGS = 8
+UNSTATED_ITEMS = "items of no stated type are ints"
 _ANY_CAVEAT = "an input of type Any was tried with a few types only"
 _SAMPLES = {
     "fractions.Fraction": ("0", "1", "-1", "1/3", "5/2"),
@@ -222,7 +223,7 @@ class Annotations:
         return shape
 
     def _unstated(self) -> Shape:
-        self.notes["items of no stated type are ints"] = None
+        self.notes[UNSTATED_ITEMS] = None
         return self.shape(int, {})
 
     def _anything(self) -> Shape:

@@ -65,6 +65,10 @@ def callers_duty(callee: Callee, failure: ConcreteRun) -> str | None:
                 table.isupper() and key in statement.parameters
             ):
                 return f"{key} is meant to be one of the keys of {table}"
+            case ast.Subscript(ast.Name(table), ast.Constant(str(key))) if (
+                table in statement.parameters and failure.message == repr(key)
+            ):
+                return f"{table} is meant to have the key {key!r}"
     return None
 
 

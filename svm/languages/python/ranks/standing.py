@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from svm.languages.python.host.graph import Node, children
+from svm.languages.python.inputs.annotations import UNSTATED_ITEMS
 from svm.languages.python.inputs.loose import PICKED
 from svm.languages.python.inputs.outside_text import DOCUMENTS
 from svm.languages.python.ranks import intentions
@@ -64,6 +65,11 @@ def _made_up(callee: Callee, state: ExecutionState, nodes: list[Node], failure: 
     picked = memory.get(PICKED)
     if kind in _WRONG_TYPE and picked and ("NoneType" not in message or type(None) in picked):
         yield "it needs a value of a type that nothing supports, where any type is allowed"
+    if kind in _WRONG_TYPE and UNSTATED_ITEMS in callee.types.notes and re.search(r"\bint\b", message):
+        yield f"it may only show that not all {UNSTATED_ITEMS}"
+    for name in ("Namespace", *(cls.__name__ for cls in callee.types.makers)):
+        if kind == "AttributeError" and message.startswith(f"'{name}' object"):
+            yield f"a parser, a middleware or a hook may give the {name} this attribute"
     if (
         kind == "TypeError"
         and _MIXED_ZONES in message

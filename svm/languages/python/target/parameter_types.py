@@ -40,6 +40,11 @@ def _collected(parameter: inspect.Parameter, hint: object) -> object:
     return GenericAlias(tuple, (hint,) if is_unpacked(hint) else (hint, ...))
 
 
+def _is_a_namespace(shape: Shape) -> bool:
+    """Such a class says nothing of the attributes that its objects have."""
+    return [(cls.__module__, cls.__name__) for cls in shape.classes] == [("argparse", "Namespace")]
+
+
 def is_left_out(parameter: inspect.Parameter, shape: Shape | None) -> bool:
     """Whether the call passes nothing for a parameter, since it need not and no input can be made."""
     if parameter.kind is _Parameter.VAR_KEYWORD:
@@ -134,7 +139,9 @@ class ParameterTypes:
             return False
         declared = self._from_declaration(parameter)
         classes = [cls for cls in declared.classes if cls.__module__ != "builtins"] if declared else []
-        return isinstance(declared, Unknown) or not all(map(self._types.can_build, classes))
+        return (
+            declared is None or isinstance(declared, Unknown) or not all(map(self._types.can_build, classes))
+        )
 
     def _from_guess(self, parameter: inspect.Parameter) -> Shape | None:
         subject = self._subject(parameter)
@@ -213,4 +220,6 @@ class ParameterTypes:
             shape = types.parameter(parameter, {**vars(self._callee.owner), **scope}, bindings)
         else:
             shape = types.parameter(parameter, scope)
+        if shape is not None and types.edition != FIRST_EDITION and _is_a_namespace(shape):
+            return None
         return shape and types.or_default(shape, parameter.default)

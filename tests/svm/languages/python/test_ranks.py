@@ -13,6 +13,8 @@ from tests.svm.languages.python import oracle
         ("def f(s: str): return s.encode()", "extreme"),
         ("from datetime import date, timedelta\ndef f(d: date): return d + timedelta(1)", "extreme"),
         ("import os\ndef f(n: int): assert os.curdir == 'x'", "speculative"),
+        ("def f(words: list): return ' '.join(words)", "speculative"),
+        ("from argparse import Namespace\ndef f(args: Namespace): return 1 // args.size", "ordinary"),
         ("def g(a, b): pass\ndef f(*args: int): g(*args[:1])", "speculative"),
         ("from typing import Any\ndef f(d: dict[str, Any]): return d.get('a', 1) + 1", "speculative"),
     ],

@@ -46,6 +46,11 @@ def test_an_assertion_on_the_inputs_needs_a_caller_that_is_seen_to_break_it(proj
     assert failure_of_helper(HELPER.replace("return a // b", body), "ratio(1, 1, [])\n")["rank"] == rank
 
 
+def test_a_key_that_callers_are_to_give_needs_one_that_is_seen_to_leave_it_out(project):
+    helper = "def ratio(a: dict, b: int, xs: list):\n    return a['size']\n"
+    assert failure_of_helper(helper, "ratio({'size': 1}, 1, [])\n")["rank"] == "speculative"
+
+
 def test_a_guarded_failure_hides_no_other(project):
     failure = failure_of_helper(HELPER.replace("a // b", "a // b + xs[0]"), GUARDS)
     assert (failure["kind"], failure["rank"]) == ("IndexError", "ordinary")

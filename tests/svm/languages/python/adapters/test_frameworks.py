@@ -150,13 +150,14 @@ def test_a_stored_value_that_only_a_check_rejects_is_speculative(tmp_path):
     def ruled_out(self): return [1 // each.quantity for each in Order.objects.filter(quantity__gt=5)[:1]]
     def computed(self): return 1 // self.quantity
     def argument(self, text: str): return json.loads(text)
+    def added(self, request): return request.profile
 """
     for name, text in PROJECTS["django"].items():
         write(tmp_path / name, text)
     write(tmp_path / "shop/models.py", "import json" + MODELS.partition("    def ")[0] + methods)
     results = symdb_process("check", "shop/models.py", "--json", "--timeout", 1, cwd=tmp_path).json["results"]
     ranks = [each["failures"][0]["rank"] for each in results]
-    assert ranks == ["speculative"] * 3 + ["ordinary", "speculative", "ordinary", "ordinary"]
+    assert ranks == ["speculative"] * 3 + ["ordinary", "speculative", "ordinary", "ordinary", "speculative"]
 
 
 def test_what_only_a_running_flask_application_has_is_no_failure(tmp_path):
