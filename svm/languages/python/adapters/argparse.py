@@ -23,15 +23,29 @@ def _stand_ins(outside: Outside) -> None:
         outside.models(sys.modules["_colorize"], "can_colorize")(lambda file=None: False)
     counts = {argparse.OPTIONAL: range(2), argparse.ZERO_OR_MORE: range(4), argparse.ONE_OR_MORE: range(1, 4)}
 
+    def word_for(parser: Any, action: Any, choice: Any) -> str:
+        """An enum's member is given by its value or its name, whichever the option's type takes."""
+        for word in (choice, getattr(choice, "value", choice), getattr(choice, "name", choice)):
+            try:
+                if parser._get_value(action, str(word)) == choice:
+                    return str(word)
+            except argparse.ArgumentError:
+                pass
+        outside.decline("a choice whose word is not known")
+
     def one_value(parser: Any, action: Any, name: str) -> tuple[Any, str]:
         """A value, and the word that gives it."""
         if action.choices is not None and not isinstance(action.choices, range):
             choices = list(action.choices)
-            word = str(choices[outside.answer(f"the choice of {name}", range(len(choices)))])
+            if isinstance(action.choices, str):
+                outside.mark("choices that are a text let its longer parts through too")
+            word = word_for(
+                parser, action, choices[outside.answer(f"the choice of {name}", range(len(choices)))]
+            )
         elif action.type is int or action.type is float:
             number = outside.answer(name, action.type)
             outside.assume(action.choices is None or number in action.choices)
-            outside.assume(action.type is int or number >= 0 or bool(action.option_strings))
+            outside.assume(action.type is int or not number < 0 or bool(action.option_strings))
             return number, str(number)
         else:
             word = outside.answer(name, outside.TEXT)
@@ -97,6 +111,8 @@ def _stand_ins(outside: Outside) -> None:
                     if action not in given and (action.required or outside.answer(f"{flag} is given", bool)):
                         options += take(parser, action, namespace, flag)
                         given.append(action)
+        if len({action.dest for action in given}) < len(given):
+            outside.mark("options with one destination were tried in one order only")
         for group in parser._mutually_exclusive_groups:
             outside.assume(
                 group.required <= len([each for each in group._group_actions if each in given]) <= 1

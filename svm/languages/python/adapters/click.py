@@ -49,11 +49,21 @@ def _prepare_call(callee: Callee) -> None:
     command = callee.wrapper
     if _callback_of(command) is None:
         return
-    shapes = {each.name: _shape(callee.types, each) for each in command.params if each.expose_value}
+    shapes: dict[str, Shape | None] = {}
+    for each in command.params:
+        if each.expose_value:  # Two options may feed one parameter.
+            shapes[each.name] = None if each.name in shapes else _shape(callee.types, each)
     callee.supplied |= {name: shape for name, shape in shapes.items() if shape is not None}
     for each in callee.parameters:
         if shapes.get(each.name, True) is None and each.annotation is each.empty:
             callee.types.left_out[f"what click makes of {each.name} was guessed; annotate it"] = None
+    for each in command.params:
+        if (
+            not each.expose_value
+            and each.callback
+            and not str(getattr(each.callback, "__module__", "")).startswith("click.")
+        ):
+            callee.types.left_out[f"the option {each.name} was never given"] = None
     if callee.path.endswith(".__wrapped__"):
         return  # It takes a context, which its parent command fills in, so no command line is its witness.
     if (
@@ -73,11 +83,15 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
     if parameter.callback is not None or getattr(parameter, "prompt", None) or callable(parameter.default):
         return None
     if getattr(parameter, "count", False):
+        if parameter.envvar:
+            return None
         types.notes[f"an option is counted at most {_MOST_COUNTED} times"] = None
         return Between(0, _MOST_COUNTED)
     if getattr(parameter, "is_flag", False) and not parameter.is_bool_flag and _default_of(parameter) is None:
         return OneOf("None", [None], f"the option {parameter.name} was never given")
     if getattr(parameter, "is_flag", False) and parameter.default is None:
+        if parameter.envvar or parameter.flag_value is False:
+            return None
         return OneOf("bool | None", [None, True, *([False] if parameter.secondary_opts else [])])
     if getattr(parameter, "is_flag", False):
         return (

@@ -21,6 +21,7 @@ from svm.machine.svm import SVM
 from svm.terms.integers import eq
 from svm.terms.term import Value
 
+_ANY_NAME = "*"
 _VARIABLE = re.compile(r"<(?:([^>]+):)?(\w+)>")
 
 
@@ -55,7 +56,7 @@ def follow_routes(callee: Callee) -> None:
         for name, shape in _variables(types, decorator):
             options[name].append(shape)
     for parameter in callee.parameters:
-        shapes = options.get(parameter.name, [])
+        shapes = options[parameter.name] + options[_ANY_NAME]
         known = list(dict.fromkeys(filter(None, shapes)))
         if None in shapes:
             callee.doubts.append(f"the route's rule may not let such a {parameter.name} through")
@@ -73,12 +74,17 @@ def _variables(types: Types, decorator: ast.expr) -> Iterator[tuple[str, Shape |
             for converter, name in _VARIABLE.findall(rule):
                 yield name, types.shape(uuid.UUID, {}) if converter == "uuid" else shapes.get(converter)
             for keyword in keywords:
-                if keyword.arg == "defaults" and isinstance(keyword.value, ast.Dict):
+                if keyword.arg in ("defaults", None):
                     yield from _defaults(keyword.value)
+        case ast.Call(ast.Attribute(attr="route" | "get" | "post" | "put" | "patch" | "delete")):
+            yield _ANY_NAME, None
 
 
-def _defaults(table: ast.Dict) -> Iterator[tuple[str, Shape | None]]:
-    for key, value in zip(table.keys, table.values, strict=True):
-        if isinstance(key, ast.Constant):
-            is_known = isinstance(value, ast.Constant) and is_plain(value.value)
-            yield str(key.value), OneOf(ast.unparse(value), [ast.literal_eval(value)]) if is_known else None
+def _defaults(table: ast.expr) -> Iterator[tuple[str, Shape | None]]:
+    try:
+        values = dict(ast.literal_eval(table))
+    except (ValueError, TypeError):
+        yield _ANY_NAME, None
+        return
+    for name, value in values.items():
+        yield name, OneOf(repr(value), [value]) if is_plain(value) else None

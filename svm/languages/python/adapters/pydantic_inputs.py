@@ -10,7 +10,7 @@ from typing import Any
 from svm.languages.python.inputs.basic import OneOf, Unknown
 from svm.languages.python.inputs.objects import Constructed, Member
 from svm.languages.python.inputs.subclasses import Types
-from svm.languages.python.values.base import MISSING, is_plain
+from svm.languages.python.values.base import MISSING
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Entries, Place, Shape
 from svm.terms.term import BOOL, Role, Term, Value
@@ -33,12 +33,7 @@ class _Model(Constructed):
     def _with_doubtful_defaults(self) -> list[str]:
         shapes = {member.name: member.shape for member in self.members}
         fields = {_keyword_of(name, field): field for name, field in self.cls.model_fields.items()}
-        return [
-            keyword
-            for keyword, shape in shapes.items()
-            if is_plain(default := fields[keyword].default)
-            and (not shape.admits(default) or (fields[keyword].metadata and default is not None))
-        ]
+        return [keyword for keyword, shape in shapes.items() if _has_doubtful_default(fields[keyword], shape)]
 
     def left_out(self, holds: Callable[[Value], bool], place: Place) -> set[str]:
         return {name for name in self._with_doubtful_defaults if holds(_is_unset(place, name))}
@@ -47,6 +42,14 @@ class _Model(Constructed):
         yield from super().entries(place, host)
         for name in self._with_doubtful_defaults if isinstance(host, Instance) and not host.fields else ():
             yield _is_unset(place, name), name not in host.kwargs
+
+
+def _has_doubtful_default(field: Any, shape: Shape) -> bool:
+    if field.is_required():
+        return False
+    if field.default_factory is not None:
+        return bool(field.metadata) or field.default_factory not in shape.classes
+    return not shape.admits(field.default) or (bool(field.metadata) and field.default is not None)
 
 
 def _is_unset(place: Place, name: str) -> Term:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.svm.languages.python import oracle
 from tests.tui.cli.running import symdb_process, write
 
 MODELS = """
@@ -61,6 +62,8 @@ def bug_zone(visit: Visit): assert visit.at.tzinfo is None
 class Page(BaseModel):
     size: int = Field(default=0, gt=0)
     title: str = None
+    tags: list[str] = Field(default_factory=list, min_length=1)
+def bug_default_of_a_factory(page: Page): return page.tags[0]
 def bug_default_beyond_its_bound(page: Page): return 1 // page.size
 def bug_default_of_another_type(page: Page): return page.title.upper()
 def bug_seven(line: Line): return 1 // (line.quantity - 7)
@@ -113,6 +116,14 @@ def bug_row(): return str(1 // (Note.query.first_or_404().size - 737))
 @app.get("/first/<int:key>")
 def bug_missing(key): return str(db.session.get(Note, key).size)
 """
+PARSERS = """
+import argparse, enum
+Colour = enum.Enum("Colour", {"RED": "red", "BLUE": "blue"})
+def bug_member():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--colour", type=Colour, choices=list(Colour), default=Colour.RED)
+    return {Colour.RED: 1}[parser.parse_args().colour]
+"""
 PROJECTS = {
     "django": {
         "manage.py": "import os\nos.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')\n",
@@ -124,7 +135,7 @@ PROJECTS = {
     "sqlalchemy": {"shop/users.py": ALCHEMY},
     "flask": {"shop/site.py": FLASK},  # The standard library has a `site` too.
     "pydantic": {"shop/lines.py": PYDANTIC},
-    "click": {"shop/commands.py": COMMANDS},
+    "commands": {"shop/commands.py": COMMANDS, "shop/parsers.py": PARSERS},
 }
 
 
@@ -175,3 +186,22 @@ def test_what_only_a_running_flask_application_has_is_no_failure(tmp_path):
     write(tmp_path / "views.py", views)
     results = symdb_process("check", "views.py", "--json", "--timeout", 1, cwd=tmp_path).json["results"]
     assert [(each["verdict"], each["possible_failures"]) for each in results] == [("unknown", [])] * 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "failing"),
+    [
+        (["'--m', choices='rw', default='r'"], "{'r': 1, 'w': 2}[given.m]"),
+        (["'x', type=float"], "given.x > 1e9 or int(given.x)"),
+        (["'--m', type=lambda word: int(word, 16), choices=[10]"], "1 // (given.m != 10)"),
+        (
+            [f"'--{name}', dest='m', action='append_const', const='{name}'" for name in "ab"],
+            "1 // (given.m != ['b', 'a'])",
+        ),
+    ],
+)
+def test_a_command_line_that_is_not_tried_prevents_a_proof(tmp_path, arguments, failing):
+    added = "".join(f" parser.add_argument({each})\n" for each in arguments)
+    source = f"import argparse\ndef f():\n parser = argparse.ArgumentParser()\n{added}"
+    result = oracle.check(tmp_path, f"{source} given = parser.parse_args()\n return {failing}", timeout=1)
+    assert result.verdict != "verified"
