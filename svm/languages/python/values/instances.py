@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import reprlib
+from types import FunctionType
 from typing import Any
 
 from svm.languages.python.values.syntax import SYNTAX
@@ -82,4 +83,6 @@ def instance_text(instance: Instance) -> str:
         named = {name: named[name] for name in shown if name in named}
     shown_fields = {name: item for name, item in (instance.held | named).items() if is_shown(name)}
     parts = [*map(host_text, args), *(f"{name}={host_text(item)}" for name, item in shown_fields.items())]
-    return f"{getattr(cls, '__qualname__', cls)}({', '.join(parts)})"
+    # An adapter's maker is a local function, and where it was defined tells a reader nothing.
+    callee = cls.__name__ if isinstance(cls, FunctionType) else getattr(cls, "__qualname__", cls)
+    return f"{callee}({', '.join(parts)})"

@@ -151,6 +151,15 @@ def test_bugs_are_confirmed_and_the_rest_is_verified(tmp_path, files):
         assert all(failure["confirmed"] for failure in result["failures"])
 
 
+def test_a_made_request_reads_without_the_place_of_its_maker(tmp_path):
+    view = "import django.http\ndef page(request):\n    return [request][len(request.GET)]\n"
+    for name, text in (PROJECTS["django"] | {"shop/views.py": view}).items():
+        write(tmp_path / name, text)
+    [result] = symdb_process("check", "shop/views.py", "--json", cwd=tmp_path).json["results"]
+    decisions = str(result["failures"][0]["decisions"])
+    assert "request(method=" in decisions and "<locals>" not in decisions
+
+
 @pytest.mark.slow
 def test_a_stored_value_that_only_a_check_rejects_is_speculative(tmp_path):
     methods = """
