@@ -107,6 +107,8 @@ def _stand_ins(outside: Outside) -> None:
                 words += take(parser, action, namespace, None)
             elif not isinstance(action, argparse._HelpAction | argparse._VersionAction):
                 is_paired = isinstance(action, argparse.BooleanOptionalAction)
+                if flags[1:] and type(action).__module__ != "argparse":
+                    outside.mark("an action of the program's own was tried with one of its flags")
                 for flag in flags[: 1 + is_paired]:
                     if action not in given and (action.required or outside.answer(f"{flag} is given", bool)):
                         options += take(parser, action, namespace, flag)

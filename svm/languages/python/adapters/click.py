@@ -55,8 +55,9 @@ def _prepare_call(callee: Callee) -> None:
             shapes[each.name] = None if each.name in shapes else _shape(callee.types, each)
     callee.supplied |= {name: shape for name, shape in shapes.items() if shape is not None}
     for each in callee.parameters:
-        if shapes.get(each.name, True) is None and each.annotation is each.empty:
-            callee.types.left_out[f"what click makes of {each.name} was guessed; annotate it"] = None
+        # Click does not read annotations, so they say nothing of what it passes.
+        if shapes.get(each.name, True) is None:
+            callee.types.left_out[f"what click makes of {each.name} was guessed"] = None
     for each in command.params:
         if (
             not each.expose_value
@@ -66,11 +67,10 @@ def _prepare_call(callee: Callee) -> None:
             callee.types.left_out[f"the option {each.name} was never given"] = None
     if callee.path.endswith(".__wrapped__"):
         return  # It takes a context, which its parent command fills in, so no command line is its witness.
-    if (
-        None in shapes.values()
-        or hasattr(command, "commands")
-        or shapes.keys() != {each.name for each in callee.parameters}
-    ):
+    has_other_parameters = shapes.keys() != {each.name for each in callee.parameters}
+    if has_other_parameters:
+        callee.types.left_out["the command's options are not its function's parameters"] = None
+    if None in shapes.values() or hasattr(command, "commands") or has_other_parameters:
         callee.doubts.append(
             "the command's function was called with values that its command line may never give"
         )

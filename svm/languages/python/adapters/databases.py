@@ -15,14 +15,17 @@ def _stand_ins(outside: Outside) -> None:
     import re
     import sys
 
-    comment, nested = re.compile(r"--.*|/\*[\s\S]*?\*/"), re.compile(r"\([^()]*\)|'[^']*'")
+    # Strings, quoted names and comments are found in one pass, since each may hold another's signs.
+    quoted_or_comment = re.compile(r"""('[^']*')|("[^"]*")|--.*|/\*[\s\S]*?\*/""")
+    nested = re.compile(r"\([^()]*\)")
     selected = re.compile(r"select (?:distinct )?(.*?) ?(?:\bfrom\b|$)|.*\breturning (.*)")
     # Each bracket and each string has become a `#` by the time that these are used.
     plain = re.compile(r'\s*[a-z_"*][\w."*]*( as \S+)?\s*')
+    named = re.compile(r'(?:.* as |.*# |\s*(?:[\w"]+\.)*)"?(\w+)"?\s*')
     total = re.compile(r"\s*(count|sum|avg|min|max|total) ?#( as \S+)?\s*")
     regrouped = re.compile(r"\b(group by|having|union|intersect|except|limit|offset)\b")
     narrowed = re.compile(r"\b(not null|returning)\b")
-    limit = re.compile(r"\blimit (\d+)\b(?! ?,)")
+    limit = re.compile(r"\blimit (\d+) ?(?:offset\b|for\b|;|$)")
     names_columns = re.compile(r"^Row$|^dict_row$|DictCursor$")
     counts = range(2**31)
     sqlite_options = ("database", "timeout", "check_same_thread", "isolation_level", "uri")
@@ -33,7 +36,8 @@ def _stand_ins(outside: Outside) -> None:
         def __init__(self, sql: Any) -> None:
             if not outside.is_known(sql) or not isinstance(sql, str):
                 outside.decline("a query whose text is not fixed")
-            self.name, text = outside.turn("query"), " ".join(comment.sub(" ", sql.lower()).split())
+            bare = quoted_or_comment.sub(lambda found: "#" if found[1] else found[2] or " ", sql.lower())
+            self.name, text = outside.turn("query"), " ".join(bare.split())
             is_pairwise = re.search(r"\b(min|max) ?\([^()]*,", text)
             while nested.search(text):
                 text = nested.sub("#", text)
@@ -57,8 +61,10 @@ def _stand_ins(outside: Outside) -> None:
 
         def cell(self, row: int, column: Any) -> Any:
             kind = outside.VALUE
-            if not self.is_open_ended:
-                names = [each.split()[-1].split(".")[-1].strip('"') for each in self.columns]
+            if self.is_open_ended:
+                outside.note("a row whose columns the query does not list has each one that is asked for")
+            else:
+                names = [found and found[1] for found in map(named.fullmatch, self.columns)]
                 column = names.index(column.lower()) if str(column).lower() in names else column
                 if column not in range(len(names)):
                     outside.decline("a column that the query does not name")
@@ -118,12 +124,9 @@ def _stand_ins(outside: Outside) -> None:
             connection, self.query, self.fetched = self.connection, Query(sql), 0
             outside.tell(f"runs {self.query.name}:", (" ".join(sql.split()), parameters))
             if outside.answer(f"{self.query.name} fails", bool):
-                error = (
-                    connection.driver.IntegrityError
-                    if self.query.writes
-                    else connection.driver.OperationalError
-                )
-                outside.throw(error("the database refuses it"))
+                if self.query.writes and outside.answer(f"{self.query.name} breaks a constraint", bool):
+                    outside.throw(connection.driver.IntegrityError("the database refuses it"))
+                outside.throw(connection.driver.OperationalError("the database refuses it"))
             if connection.has_written and not self.query.writes:
                 outside.doubt("what the function wrote to the database may rule this answer out")
             connection.has_written = connection.has_written or self.query.writes
@@ -264,7 +267,7 @@ ADAPTER = Adapter(
     stand_ins=_stand_ins,
     tells_effects=True,
     assumption=(
-        "each SQL query is valid with its parameters, and fails or gives any rows of ints, texts and NULLs,"
-        " whatever came before"
+        "each SQL query is valid with its parameters, and gives any rows of ints, texts and NULLs,"
+        " whatever came before, or an OperationalError or IntegrityError whose message does not matter"
     ),
 )

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from svm.languages.python.adapters.rows import Row, column
+from svm.languages.python.adapters.rows import Row, column, untried_column
 from svm.languages.python.host.adapting import Adapter
 from svm.languages.python.host.outside_world import Outside
 from svm.languages.python.host.signatures import annotations_of
@@ -44,7 +44,7 @@ _CLASSES_OF_FIELDS = {
     "JSON": Any,
     "Char|Text|Slug|IPAddress|FilePath": str,
 }
-"""By a part of a field's internal type. A field of any other type keeps its default."""
+"""By a part of a field's internal type. A field of any other type is tried only with its default."""
 _METHODS = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
 
@@ -107,11 +107,23 @@ def _stand_ins(outside: Outside) -> None:
     import django.utils.timezone
     import django.utils.translation
 
+    @outside.core(
+        "a request's parameters",
+        django.http.QueryDict,
+        "get getlist items values lists dict copy urlencode encoding",
+        inner={"django": "_getlist _mutable _assert_mutable _encoding _encoding="},
+    )
     class Query(django.http.QueryDict):  # type: ignore[misc]
-        """Each key has one value. Nothing lists the keys until the program does."""
+        """Each key has one value, which is stored bare so that nothing has to list the keys."""
+
+        _mutable = False
 
         def __init__(self, values: dict[str, str]) -> None:
             dict.__init__(self, values)
+
+        def __iter__(self) -> Any:
+            """`dict` and `**` would copy the bare values. With this, they ask for `keys`, which marks."""
+            return dict.__iter__(self)
 
         def __getitem__(self, key: str) -> Any:
             if key not in self:
@@ -129,6 +141,13 @@ def _stand_ins(outside: Outside) -> None:
             for key in self:
                 copied[key] = self[key]
             return copied
+
+    def parameters(values: Any) -> Any:
+        if not outside.is_real:
+            return Query(values)
+        real = Query(values).copy()
+        real._mutable = False
+        return real
 
     class Headers(django.http.request.HttpHeaders):  # type: ignore[misc]
         def __init__(self, variables: dict[str, str]) -> None:
@@ -166,7 +185,8 @@ def _stand_ins(outside: Outside) -> None:
     ) -> Any:
         made = django.http.HttpRequest.__new__(cls)
         made.method, made.path, made.path_info, made.resolver_match = method, "/", "/", None
-        made.GET, made.POST, made.FILES = Query(GET), Query(POST if method == "POST" else {}), Query({})
+        made.GET, made.POST = parameters(GET), parameters(POST if method == "POST" else {})
+        made.FILES = parameters({})
         made.META = made.environ = dict(META)
         made.META.update(
             REQUEST_METHOD=method,
@@ -233,8 +253,8 @@ def _shape(types: Types, cls: Any) -> Shape | None:
     cls = base if cls.__module__.startswith("django.") else cls
     types.notes[ASSUMED_OF_TEXT] = None
     types.notes[
-        "a request has any method, parameters, headers, cookies, session and user, but the path /,"
-        " and no upload, content type or repeated parameter"
+        "a request goes from 127.0.0.1 to http://localhost/, with any method, parameters, headers, cookies,"
+        " session and user, but no upload, content type or repeated parameter"
     ] = None
     return types.once(
         ("django", cls),
@@ -291,6 +311,10 @@ def _columns(types: Types, cls: Any) -> list[Member]:
                 is_aware=has_zones and python_class is datetime.datetime,
             )
             members.append(member)
+        else:
+            members.append(
+                untried_column(field.name, None if callable(field.default) else field.get_default())
+            )
     return members
 
 
@@ -328,17 +352,9 @@ class _Instance(Row):
         values = self.values(place)
         related = {name: values.pop(name) for name in self._keys}
         values |= {column: Lazy(shape, place.field(name)) for name, (column, shape) in self._keys.items()}
-        others = {
-            field.attname: field for field in self.cls._meta.concrete_fields if field.attname not in values
-        }
-        for name, field in others.items():
-            values[name] = (
-                values.get(field.target_field.attname)
-                if field.is_relation
-                else None
-                if callable(field.default)
-                else field.default
-            )
+        for field in self.cls._meta.concrete_fields:
+            if field.attname not in values:  # It is the link to a parent class's table.
+                values[field.attname] = values.get(field.target_field.attname)
         state_class = vars(_base_named(self.cls, "django.db.models.base", "Model"))["__init__"].__globals__[
             "ModelState"
         ]

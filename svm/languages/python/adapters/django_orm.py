@@ -235,6 +235,8 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(models.Model, "delete")
     def delete(row: Any, *args: Any, **options: Any) -> tuple[int, Deleted]:
+        if row.pk is None:
+            outside.decline("deleting a row that has no primary key")
         written.append(type(row))
         row.pk = None
         return outside.answer(outside.turn("number of deleted rows"), counts, 1), Deleted()

@@ -52,18 +52,39 @@ def follow_routes(callee: Callee) -> None:
     types = callee.types
     definition = find_definition(callee.function, types.loaded.world.text_of)
     options: dict[str, list[Shape | None]] = defaultdict(list)
-    for decorator in getattr(definition and definition.node, "decorator_list", ()):
-        for name, shape in _variables(types, decorator):
+    decorators = getattr(definition and definition.node, "decorator_list", ())
+    routes = [dict(_variables(types, each)) for each in decorators if _is_route(each)]
+    for route in routes:
+        for name, shape in route.items():
             options[name].append(shape)
+    if not all(_fits(callee, route, set(options)) for route in routes):
+        types.left_out["a route's variables are not its view's parameters"] = None
     for parameter in callee.parameters:
         shapes = options[parameter.name] + options[_ANY_NAME]
         known = list(dict.fromkeys(filter(None, shapes)))
         if None in shapes:
             callee.doubts.append(f"the route's rule may not let such a {parameter.name} through")
+            types.left_out[f"what the route's rule makes of {parameter.name} was guessed"] = None
         elif known:
             shape = types.union(known)
             callee.supplied[parameter.name] = types.or_default(shape, parameter.default)
             types.notes["a view's parameters are what the rules in its decorators let through"] = None
+
+
+def _is_route(decorator: ast.expr) -> bool:
+    match decorator:
+        case ast.Call(args=[ast.Constant(str(rule)), *_]) if rule.startswith("/"):
+            return True
+        case ast.Call(ast.Attribute(attr="route" | "get" | "post" | "put" | "patch" | "delete")):
+            return True
+    return False
+
+
+def _fits(callee: Callee, route: dict[str, Shape | None], in_some_route: set[str]) -> bool:
+    """Whether the view takes a route's variables. A parameter that no route names may be a blueprint's."""
+    taken = {each.name for each in callee.parameters}
+    needed = {each.name for each in callee.parameters if each.default is each.empty} & in_some_route
+    return needed <= route.keys() <= taken | {_ANY_NAME}
 
 
 def _variables(types: Types, decorator: ast.expr) -> Iterator[tuple[str, Shape | None]]:
@@ -76,7 +97,7 @@ def _variables(types: Types, decorator: ast.expr) -> Iterator[tuple[str, Shape |
             for keyword in keywords:
                 if keyword.arg in ("defaults", None):
                     yield from _defaults(keyword.value)
-        case ast.Call(ast.Attribute(attr="route" | "get" | "post" | "put" | "patch" | "delete")):
+        case _:
             yield _ANY_NAME, None
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from svm.languages.python.host.outside_world import Outside
 
 ASSUMPTION = (
-    "each HTTP request is valid, and fails to connect, times out or gets any status, headers and text,"
-    " whatever came before"
+    "each HTTP request is valid, and fails to connect, times out or gets a status from 200 to 599 with any"
+    " headers and any text that arrives whole, whatever came before; an error's message does not matter"
 )
 
 
@@ -62,6 +62,9 @@ class Sent:
         settings = ("allow_redirects", "follow_redirects", "verify", "cert", "proxies", "proxy")
         others = {name: options[name] for name in settings if options.get(name) is not None}
         outside.suspect(f"sends {outside.turn('request with options')}:", others)
+        auth = options.get("auth")
+        if callable(auth) and not type(auth).__module__.startswith(("requests.", "httpx")):
+            outside.beyond("a request with the program's own authentication", True)
         if isinstance(url, str) and not may_be_relative:
             is_whole = url.startswith(("http://", "https://")) and len(url) > len("https://")
             if not is_whole and outside.is_known(url):

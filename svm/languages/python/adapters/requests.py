@@ -75,8 +75,15 @@ def _stand_ins(outside: Outside) -> None:
             outside.beyond("a response that is streamed", True)
         return Response(Sent(outside, method, url, options), options.get("timeout"))
 
+    def mark_callbacks(session: Any) -> None:
+        adapters = session.adapters.values()
+        has_own_adapter = any(type(each) is not requests.adapters.HTTPAdapter for each in adapters)
+        if has_own_adapter or callable(session.auth) or any(session.hooks.values()):
+            outside.beyond("a session with hooks, an adapter or an authentication of its own", True)
+
     @outside.stands_in(requests.Session, "request")
     def request_in_session(session: Any, method: str, url: Any, **options: Any) -> Response:
+        mark_callbacks(session)
         outside.tell(
             f"makes {outside.turn('call of a session')} with", (session.headers, session.auth, session.params)
         )
@@ -84,6 +91,9 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(requests.Session, "send")
     def send(session: Any, request: Any, **options: Any) -> Response:
+        mark_callbacks(session)
+        if any(request.hooks.values()):
+            outside.beyond("a request with hooks", True)
         Sent(outside, request.method, request.url, {"data": request.body, "headers": request.headers})
         return Response(request, options.get("timeout"))
 

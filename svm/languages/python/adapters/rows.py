@@ -12,6 +12,7 @@ from svm.languages.python.inputs.outside_text import ASSUMED_OF_TEXT, OUTSIDE_TE
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.models.stdlib.date_inputs import STORED_MOMENTS
 from svm.languages.python.values.base import MISSING, is_plain
+from svm.languages.python.values.doubts import doubt
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
@@ -19,7 +20,9 @@ from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 _INTEGERS = (-(2**31), 2**31 - 1)
-_ASSUMPTION = "a row's fields have any values of their columns' types, whatever else constrains them"
+_ASSUMPTION = (
+    "a row's fields have any values of their columns' types or choices, whatever else constrains them"
+)
 
 
 class Row(Composite):
@@ -71,3 +74,15 @@ def column(
     else:
         shape = OUTSIDE_TEXT if cls is str else types.shape(cls, {})
     return Member(name, types.union([shape, NONE]) if is_nullable else shape, default)
+
+
+class _Untried(OneOf):
+    """The one value of a column whose type has no shape. No stored row need have it."""
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        doubt(svm, f"the column {self.name} may never hold this value")
+        return super().create(svm, place)
+
+
+def untried_column(name: str, default: Any = None) -> Member:
+    return Member(name, _Untried(name, [default], f"the column {name} was tried with one value"), default)

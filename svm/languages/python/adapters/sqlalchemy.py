@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, Self
 
-from svm.languages.python.adapters.rows import Row, column
+from svm.languages.python.adapters.rows import Row, column, untried_column
 from svm.languages.python.host.adapting import Adapter
 from svm.languages.python.host.outside_world import Outside
 from svm.languages.python.inputs.objects import Member
@@ -27,6 +26,9 @@ def _stand_ins(outside: Outside) -> None:
     counts, totals = range(2**31), ("count", "sum", "min", "max", "avg")
     regrouping = ("group_by", "having", "limit", "offset", "union", "over")
     harmless = ("select_from", "order_by", "options", "limit", "offset")
+    # Any other step, such as an outer join, may change a row's columns or make them NULL.
+    narrowing = ("where", "filter", "filter_by", "join", "distinct", "with_for_update")
+    keeping_columns = (*regrouping, *harmless, *narrowing)
 
     class Clause:
         """What the VM has in the place of a statement or an expression, of which it needs little."""
@@ -36,9 +38,12 @@ def _stand_ins(outside: Outside) -> None:
             self.steps: tuple[str, ...] = ()
 
         def __getattr__(self, name: str) -> Any:
-            new = Clause(*selected_by(self), name=self.name)
-            new.steps = (*self.steps, name)
-            return lambda *args, **options: new
+            def refine(*args: Any, **options: Any) -> Clause:
+                new = Clause(*selected_by(self), name=self.name)
+                new.steps = (*self.steps, "outerjoin" if name == "join" and options else name)
+                return new
+
+            return refine
 
         def combined(self, *others: Any) -> Self:
             return self
@@ -72,7 +77,7 @@ def _stand_ins(outside: Outside) -> None:
         if isinstance(statement, Clause):
             return statement.steps
         text = text_of(statement)
-        return ("where", *[step for step in regrouping if step.replace("_", " ") in text])
+        return ("where", *[step for step in (*regrouping, "outer_join") if step.replace("_", " ") in text])
 
     def cell(question: str, selected: Any) -> Any:
         if isinstance(selected, orm.QueryableAttribute):
@@ -89,6 +94,9 @@ def _stand_ins(outside: Outside) -> None:
             are_totals = [function_in(each) in totals for each in selected] or [False]
             self.is_total = all(are_totals) and not any(step in regrouping for step in steps)
             self.is_narrower = not self.is_total and any(step not in harmless for step in steps)
+            for step in steps:
+                if selected and step not in keeping_columns:
+                    outside.beyond(f"a query's `{step}`")
 
         def count(self) -> Any:
             return 1 if self.is_total else outside.answer(f"the number of rows of {self.name}", counts, 1)
@@ -136,9 +144,14 @@ def _stand_ins(outside: Outside) -> None:
             self.is_narrower = not self.is_total
             return self
 
+        def join(self, *args: Any, **options: Any) -> Self:
+            if options:
+                outside.beyond("a join with such options")
+            return self.narrowed()
+
         fetchall, fetchone = all, first
         unique = order_by = options = distinct = same
-        filter = filter_by = where = limit = offset = join = narrowed
+        filter = filter_by = where = limit = offset = narrowed
 
         def __getattr__(self, name: str) -> Any:
             if name == "rowcount":
@@ -216,8 +229,12 @@ def _stand_ins(outside: Outside) -> None:
         if not any(each is instance for each in stored):
             outside.mark("a row that is read again was tried only unchanged")
 
-    changing = ("delete", "rollback", "close")
-    outside.stands_in(orm.Session, *changing)(lambda session, *args, **options: None)
+    @outside.stands_in(orm.Session, "delete")
+    def delete(session: Any, row: Any) -> None:
+        if filled_on_saving(type(row)) is None or any(each is row for each in added):
+            outside.decline("deleting such an object")
+
+    outside.stands_in(orm.Session, "rollback", "close")(lambda session: added.clear())
     outside.models(orm.Session, "__init__")(lambda session, *args, **options: None)
 
     @outside.makes(orm.Session, *([sqlmodel.Session] if sqlmodel else []))
@@ -291,15 +308,17 @@ def _shape(types: Types, cls: Any) -> Shape | None:
 def _columns(types: Types, cls: Any) -> list[Member]:
     members = []
     for name, each in cls.__mapper__.columns.items():
-        with suppress(NotImplementedError, AttributeError):  # A column of a type with no class stays None.
+        try:
             kind = getattr(each.type, "impl_instance", each.type)
-            is_aware = getattr(kind, "timezone", False)
-            lowest = 1 if each.primary_key else None
-            members.append(
-                column(
-                    types, name, kind.python_type, is_nullable=each.nullable, lowest=lowest, is_aware=is_aware
-                )
-            )
+            python_class, is_nullable = kind.python_type, each.nullable
+        except (NotImplementedError, AttributeError):
+            members.append(untried_column(name))
+            continue
+        is_aware = getattr(kind, "timezone", False)
+        lowest = 1 if each.primary_key else None
+        members.append(
+            column(types, name, python_class, is_nullable=is_nullable, lowest=lowest, is_aware=is_aware)
+        )
     return members
 
 

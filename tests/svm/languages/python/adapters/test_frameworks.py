@@ -11,6 +11,7 @@ class Order(models.Model):
     quantity = models.PositiveIntegerField(default=1)
     note = models.CharField(max_length=5, null=True)
     def bug_share(self): return 100 // (self.quantity - 737)
+    def bug_delete(self): self.delete(); self.delete()
     def safe_share(self): return 100 // (self.quantity + 1)
 class Item(models.Model):
     order = models.ForeignKey(Order, models.CASCADE)
@@ -24,6 +25,9 @@ def bug_page(request):
 def bug_note(request):
     order = Order.objects.filter(quantity=2).first()
     return HttpResponse(order.note.upper() if order else "")
+def bug_copy(request): return dict(request.GET).get("q", "").strip()
+def bug_change(request): request.GET["page"] = "1"
+def safe_list(request): return request.GET.getlist("q"), request.POST.get("q", "").strip()
 def safe_count(request):
     return 100 // (Order.objects.count() + 1)
 """
@@ -40,6 +44,10 @@ def bug_first(session: Session):
     user = session.scalars(select(User)).first()
     return 100 // (user.age - 737) if user else 0
 def bug_query(session: Session): return session.query(User).all()[0]
+def bug_undone(session: Session):
+    user = User(age=1)
+    session.add(user); session.rollback(); session.commit()
+    return user.id + 1
 def safe_get(session: Session, key: int):
     user = session.get(User, key)
     return user and user.age
@@ -207,10 +215,62 @@ def test_what_only_a_running_flask_application_has_is_no_failure(tmp_path):
             [f"'--{name}', dest='m', action='append_const', const='{name}'" for name in "ab"],
             "1 // (given.m != ['b', 'a'])",
         ),
+        (["'-n', '--num', action=Flag"], "1 // (given.num != '-n')"),
     ],
 )
 def test_a_command_line_that_is_not_tried_prevents_a_proof(tmp_path, arguments, failing):
     added = "".join(f" parser.add_argument({each})\n" for each in arguments)
-    source = f"import argparse\ndef f():\n parser = argparse.ArgumentParser()\n{added}"
+    action = "class Flag(argparse.Action):\n def __call__(self, parser, given, value, flag): given.num = flag"
+    source = f"import argparse\n{action}\ndef f():\n parser = argparse.ArgumentParser()\n{added}"
     result = oracle.check(tmp_path, f"{source} given = parser.parse_args()\n return {failing}", timeout=1)
     assert result.verdict != "verified"
+
+
+UNTRIED = {
+    "django": """
+from django.db import models
+class Shift(models.Model):
+    start = models.TimeField(null=True)
+    def f(self): return self.start and 1 // self.start.hour
+""",
+    "sqlalchemy": ALCHEMY.partition("def ")[0]
+    + """
+class Pet(Base):
+    __tablename__ = "pet"
+    id: Mapped[int] = mapped_column(primary_key=True)
+def outer(session: Session):
+    row = session.execute(select(User.id, Pet.id).join(Pet, Pet.id == User.id, isouter=True)).first()
+    return row and row[1] + 1
+def wider(session: Session):
+    row = session.execute(select(User.id).add_columns(User.age)).first()
+    assert row is None or len(row) == 1
+""",
+    "commands": """
+import click
+@click.command()
+@click.option("--path", type=click.Path(exists=True))
+def omitted(path: str): return path.upper()
+@click.command()
+@click.option("--dry-run", is_flag=True)
+def misnamed(dry: bool = False): return dry
+""",
+    "flask": """
+import flask
+app = flask.Flask(__name__)
+@app.route("/a/<float:n>")
+def converted(n: int): return f"{n:d}"
+@app.route("/b/<int:n>")
+@app.route("/b")
+def lacking(n): return str(n)
+@app.route("/c/<int:n>")
+def misnamed(m: int = 0): return str(m)
+""",
+}
+
+
+@pytest.mark.parametrize("library", UNTRIED)
+def test_what_a_framework_gives_and_symdb_does_not_try_prevents_a_proof(tmp_path, library):
+    for name, text in (PROJECTS[library] | {"shop/models.py": UNTRIED[library]}).items():
+        write(tmp_path / name, text)
+    results = symdb_process("check", "shop/models.py", "--json", "--timeout", 1, cwd=tmp_path).json["results"]
+    assert [each["verdict"] for each in results] == ["unknown"] * UNTRIED[library].count("def ")

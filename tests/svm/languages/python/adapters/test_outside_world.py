@@ -107,6 +107,12 @@ REALLY_FAIL = [
     "process = subprocess.Popen(['x']); process.terminate(); return process.returncode + 1",
     "with contextlib.suppress(KeyError): del os.environ['B=1']",
     f"{DB}return 1 // db.execute('update t set a = 1').lastrowid",
+    f"{DB}return db.execute(\"select count(*) from t where a like '--' group by b\").fetchone()[0]",
+    f"{DB}assert len(db.execute('select a from t limit 1 + 1').fetchall()) < 2",
+    f"{DB}db.row_factory = sqlite3.Row; [row['b'] for row in db.execute('select a + b from t limit 1')]",
+    f"{DB}try: db.execute('delete from t')\n except sqlite3.Error as e: assert 'Integrity' in repr(type(e))",
+    "session = requests.Session(); session.hooks['response'].append(int); session.get(URL)",
+    "requests.get(URL, auth=lambda request: 1 // 0)",
 ]
 NEVER_FAIL = [
     f"{DB}return db.execute('select coalesce(sum(a), 0) from t').fetchone()[0]",
