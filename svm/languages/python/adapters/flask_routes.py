@@ -53,7 +53,7 @@ def follow_routes(callee: Callee) -> None:
     definition = find_definition(callee.function, types.loaded.world.text_of)
     options: dict[str, list[Shape | None]] = defaultdict(list)
     decorators = getattr(definition and definition.node, "decorator_list", ())
-    routes = [dict(_variables(types, each)) for each in decorators if _is_route(each)]
+    routes = [route for each in decorators if (route := _variables(types, each)) is not None]
     for route in routes:
         for name, shape in route.items():
             options[name].append(shape)
@@ -71,15 +71,6 @@ def follow_routes(callee: Callee) -> None:
             types.notes["a view's parameters are what the rules in its decorators let through"] = None
 
 
-def _is_route(decorator: ast.expr) -> bool:
-    match decorator:
-        case ast.Call(args=[ast.Constant(str(rule)), *_]) if rule.startswith("/"):
-            return True
-        case ast.Call(ast.Attribute(attr="route" | "get" | "post" | "put" | "patch" | "delete")):
-            return True
-    return False
-
-
 def _fits(callee: Callee, route: dict[str, Shape | None], in_some_route: set[str]) -> bool:
     """Whether the view takes a route's variables. A parameter that no route names may be a blueprint's."""
     taken = {each.name for each in callee.parameters}
@@ -87,18 +78,22 @@ def _fits(callee: Callee, route: dict[str, Shape | None], in_some_route: set[str
     return needed <= route.keys() <= taken | {_ANY_NAME}
 
 
-def _variables(types: Types, decorator: ast.expr) -> Iterator[tuple[str, Shape | None]]:
-    """Each name that one route gives a value, with its shape if that is understood."""
+def _variables(types: Types, decorator: ast.expr) -> dict[str, Shape | None] | None:
+    """Each name that a route gives a value, with its shape if understood. `None` for another decorator."""
     match decorator:
         case ast.Call(args=[ast.Constant(str(rule)), *_], keywords=keywords) if rule.startswith("/"):
             shapes = {"": _SEGMENT, "string": _SEGMENT, "path": _SEGMENT, "int": _NUMBER}
-            for converter, name in _VARIABLE.findall(rule):
-                yield name, types.shape(uuid.UUID, {}) if converter == "uuid" else shapes.get(converter)
+            variables = {
+                name: types.shape(uuid.UUID, {}) if converter == "uuid" else shapes.get(converter)
+                for converter, name in _VARIABLE.findall(rule)
+            }
             for keyword in keywords:
                 if keyword.arg in ("defaults", None):
-                    yield from _defaults(keyword.value)
-        case _:
-            yield _ANY_NAME, None
+                    variables.update(_defaults(keyword.value))
+            return variables
+        case ast.Call(ast.Attribute(attr="route" | "get" | "post" | "put" | "patch" | "delete")):
+            return {_ANY_NAME: None}
+    return None
 
 
 def _defaults(table: ast.expr) -> Iterator[tuple[str, Shape | None]]:
