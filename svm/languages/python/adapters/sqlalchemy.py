@@ -26,8 +26,8 @@ def _stand_ins(outside: Outside) -> None:
     counts, totals = range(2**31), ("count", "sum", "min", "max", "avg")
     regrouping = ("group_by", "having", "limit", "offset", "union", "over")
     harmless = ("select_from", "order_by", "options", "limit", "offset")
-    # Any other step, such as an outer join, may change a row's columns or make them NULL.
     narrowing = ("where", "filter", "filter_by", "join", "distinct", "with_for_update")
+    # Any other step, such as an outer join, may change a row's columns or make them NULL.
     keeping_columns = (*regrouping, *harmless, *narrowing)
 
     class Clause:
@@ -193,8 +193,13 @@ def _stand_ins(outside: Outside) -> None:
         lambda session, *selected: Query(list(selected), len(selected) == 1, ())
     )
     outside.stands_in(orm.Session, "get")(lambda session, cls, key, **options: Rows([cls], True).first())
-    added: list[Any] = []
+    added: list[tuple[Any, Any]] = []  # Each row waits here with its session until that is flushed.
     stored: list[Any] = []
+
+    def take_added(session: Any) -> list[Any]:
+        rows = [row for owner, row in added if owner is session]
+        added[:] = [(owner, row) for owner, row in added if owner is not session]
+        return rows
 
     @outside.on_host
     def filled_on_saving(cls: Any) -> tuple[str, ...] | None:
@@ -207,7 +212,7 @@ def _stand_ins(outside: Outside) -> None:
     def add(session: Any, row: Any, **options: Any) -> None:
         if filled_on_saving(type(row)) is None:
             outside.decline("adding such an object to a session")
-        added.append(row)
+        added.append((session, row))
 
     @outside.stands_in(orm.Session, "add_all")
     def add_all(session: Any, rows: Any) -> None:
@@ -216,8 +221,7 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(orm.Session, "flush", "commit")
     def flush(session: Any, *args: Any) -> None:
-        while added:
-            row = added.pop()
+        for row in reversed(take_added(session)):
             stored.append(row)
             unset = [name for name in filled_on_saving(type(row)) if getattr(row, name) is None]
             saved = unset and outside.answer(outside.turn("saved row"), type(row))
@@ -231,19 +235,28 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(orm.Session, "delete")
     def delete(session: Any, row: Any) -> None:
-        if filled_on_saving(type(row)) is None or any(each is row for each in added):
+        if filled_on_saving(type(row)) is None or any(each is row for _, each in added):
             outside.decline("deleting such an object")
 
-    outside.stands_in(orm.Session, "rollback", "close")(lambda session: added.clear())
+    @outside.stands_in(orm.Session, "rollback", "close")
+    def forget(session: Any) -> None:
+        take_added(session)
+
     outside.models(orm.Session, "__init__")(lambda session, *args, **options: None)
 
     @outside.makes(orm.Session, *([sqlmodel.Session] if sqlmodel else []))
     def session() -> Any:
         return sqlmodel.Session() if sqlmodel else orm.Session()
 
+    scoped: list[Any] = []
+
     # A scoped session would ask for its thread or request, and make a session that is bound to a database.
-    for registry_class in (sqlalchemy.util.ScopedRegistry, sqlalchemy.util.ThreadLocalRegistry):
-        outside.stands_in(registry_class, "__call__")(lambda registry: orm.Session())
+    @outside.stands_in(sqlalchemy.util.ScopedRegistry, "__call__")
+    @outside.stands_in(sqlalchemy.util.ThreadLocalRegistry, "__call__")
+    def scoped_session(registry: Any) -> Any:
+        if not scoped:
+            scoped.append(orm.Session())
+        return scoped[0]
 
     if extension := sys.modules.get("flask_sqlalchemy"):
 

@@ -33,7 +33,7 @@ def safe_count(request):
 """
 ALCHEMY = """
 from sqlalchemy import select
-from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, scoped_session, sessionmaker
 class Base(DeclarativeBase): pass
 class User(Base):
     __tablename__ = "user"
@@ -47,6 +47,19 @@ def bug_query(session: Session): return session.query(User).all()[0]
 def bug_undone(session: Session):
     user = User(age=1)
     session.add(user); session.rollback(); session.commit()
+    return user.id + 1
+def bug_committed_elsewhere(session: Session):
+    user = User(age=1)
+    session.add(user); Session().commit()
+    return user.id + 1
+def safe_closed_elsewhere(session: Session):
+    user = User(age=1)
+    session.add(user); Session().close(); session.commit()
+    return user.id + 1
+scoped = scoped_session(sessionmaker())
+def safe_scoped():
+    user = User(age=1)
+    scoped.add(user); scoped.commit()
     return user.id + 1
 def safe_get(session: Session, key: int):
     user = session.get(User, key)
