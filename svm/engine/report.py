@@ -17,6 +17,7 @@ from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, T
 from svm.solver.chain import Solver
 from svm.solver.path import Constraint
 from svm.solver.queries import shrink
+from svm.solver.small_heaps import with_smallest_heap, without_spare_objects
 from svm.terms.logic import and_
 from svm.terms.model import Model, needed_atoms
 from svm.terms.term import Term, TooLargeError
@@ -116,11 +117,16 @@ def outcome_of(state: ExecutionState) -> Outcome | None:
     return state.outcome if isinstance(state, TerminalExecutionState) else None
 
 
-def small_model(solver: Solver, state: ExecutionState) -> Model:
-    """A shrunk model of the state's path. It has a short time of its own, past any deadline."""
+def small_model(solver: Solver, state: ExecutionState, seconds: float = _SHRINK_SECONDS) -> Model:
+    """A shrunk model of the state's path. Each stage has a short time of its own, past any deadline."""
+    path, outcome = state.path, outcome_of(state)
     try:
-        with solver.limited(deadline=time.monotonic() + _SHRINK_SECONDS):
-            return shrink(solver, state.path)
+        # To show that no two objects can be one is too slow to do for every path.
+        if outcome is not None and outcome.ending == "failed":
+            with solver.limited(deadline=time.monotonic() + seconds):
+                path = with_smallest_heap(solver, path)
+        with solver.limited(deadline=time.monotonic() + seconds):
+            return without_spare_objects(state.path, shrink(solver, path))
     except TooLargeError:
         return state.path.model
 

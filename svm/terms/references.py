@@ -39,9 +39,11 @@ LazyReference: TypeAlias = Term
 """An atom of sort REF: null, an input object of its own, or one shared within its family."""
 
 
-def lazy_reference(name: str, family: str | None = None, type_name: str = "") -> Symbol:
+def lazy_reference(
+    name: str, family: str | None = None, type_name: str = "", *, is_counted: bool = False
+) -> Symbol:
     """A symbol for input references. With no `family`, each access path is null or its own object."""
-    return symbol(name, REF, role=Role.SHAPE, family=family, labels=(type_name,))
+    return symbol(name, REF, role=Role.SHAPE, family=family, labels=(type_name,), is_counted=is_counted)
 
 
 def type_of_lazy(reference: LazyReference) -> str:

@@ -209,7 +209,7 @@ class Symbol(Op):
     Get one from `symbol`. Calling it gives an *atom*: the only kind of term that a model assigns.
     """
 
-    __slots__ = ("__weakref__", "default", "family", "hi", "labels", "lo", "role", "sort")
+    __slots__ = ("__weakref__", "default", "family", "hi", "is_counted", "labels", "lo", "role", "sort")
 
     sort: Sort
     lo: Bound
@@ -218,6 +218,7 @@ class Symbol(Op):
     role: Role
     family: str | None
     labels: tuple[str, ...]
+    is_counted: bool
 
     def __call__(self, *args: Value) -> Term:
         return make(self, self.sort, args, self.lo, self.hi)
@@ -238,19 +239,21 @@ def symbol(
     role: Role = Role.VALUE,
     family: str | None = None,
     labels: tuple[str, ...] = (),
+    is_counted: bool = False,
 ) -> Symbol:
     """The one symbol with this description.
 
     `default` is its value where nothing constrains it. References may be the same object only if they
     share a `family`. `labels` names the values 0, 1, ... of a choice: each is the text of the
-    condition "this value was chosen", with `{0}` holes as in `name`.
+    condition "this value was chosen", with `{0}` holes as in `name`. A failure's witness makes
+    references that are `is_counted` one object wherever it can; it keeps others apart.
     """
-    key = (name, sort.value, lo, hi, default, role.value, family, labels)
+    key = (name, sort.value, lo, hi, default, role.value, family, labels, is_counted)
     found = _symbols.get(key)
     if found is None:
         found = _symbols[key] = Symbol(name, _unassigned, SORT_FEATURES[sort])
         found.sort, found.lo, found.hi, found.role = sort, lo, hi, role
-        found.family, found.labels = family, labels
+        found.family, found.labels, found.is_counted = family, labels, is_counted
         found.default = _ZERO[sort] if default is None else default
         if sort is INT:
             found.default = clamp(found.default, lo, hi)

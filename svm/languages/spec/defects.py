@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from attrs import evolve, frozen
-from rpds import HashTrieMap
+from attrs import frozen
 
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import small_model
-from svm.ir.source import NOWHERE
 from svm.languages.spec.model.context import GlobalContext
 from svm.languages.spec.model.literals import Literal
 from svm.languages.spec.model.state import ProgramState
 from svm.languages.spec.model.types import Container
 from svm.languages.spec.program import SpecProgram
-from svm.languages.spec.witness import Call, call_text
+from svm.languages.spec.witness import call_text
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.options import Options
 from svm.solver.chain import Solver
-from svm.solver.path import Constraint, PathConstraint
-from svm.terms import integers
-from svm.terms.logic import and_, ite, not_
-from svm.terms.model import Model, RecordingModel
-from svm.terms.references import identical, is_null
-from svm.terms.term import REF, Role, Symbol, Term, TooLargeError, Value, atoms_of
+from svm.terms.term import TooLargeError
 
 _SHRINK_SECONDS = 2.0
 
@@ -95,7 +87,7 @@ class _Defects:
         if best is not None and best[0] == _size(program.start):
             return False
         try:
-            call = self._smallest_call(state)
+            call = program.call_under(state, small_model(self._solver, state, _SHRINK_SECONDS))
         except TooLargeError as error:
             self.doubt = (
                 f"{outcome.kind} at line {outcome.span.line} needs inputs too large to build: {error}"
@@ -108,55 +100,6 @@ class _Defects:
             )
             self.smallest[place] = _size(call.state), failure
         return False
-
-    def _smallest_call(self, state: ExecutionState) -> Call:
-        solver, path = self._solver, state.path
-        atoms = dict.fromkeys(atom for each in path.constraints() for atom in atoms_of(each.term))
-        free = [
-            atom for atom in atoms if all(getattr(a.op, "family", None) != "bound" for a in atoms_of(atom))
-        ]
-        inputs = [atom for atom in free if atom.sort is REF]
-        sizes = [atom for atom in free if isinstance(atom.op, Symbol) and atom.op.role is Role.SIZE]
-        with solver.limited(deadline=time.monotonic() + _SHRINK_SECONDS):
-            path = self._least(path, integers.weighted_sum(_objects(inputs)))
-            path = self._least(path, integers.weighted_sum(_items(sizes)))
-        # What the path does not depend on may hold values left over from other queries; it gets its default.
-        relevant = RecordingModel(small_model(solver, evolve(state, path=path)))
-        for constraint in path.constraints():
-            relevant.evaluate(constraint.term)
-        return self._program.call_under(state, Model(HashTrieMap(relevant.seen)))
-
-    def _least(self, path: PathConstraint, total: Value) -> PathConstraint:
-        """The path, narrowed to the least value of `total` that the solver finds."""
-        if type(total) is not Term:
-            return path
-        model, low = path.model, 0
-        while low < (high := model.evaluate(total)):
-            middle = (low + high - 1) // 2
-            answer = self._solver.solve(path.with_model(model), integers.le(total, middle))
-            model, low = (answer, low) if isinstance(answer, Model) else (model, middle + 1)
-        bound = integers.le(total, model.evaluate(total))
-        return (
-            path.add(Constraint(bound, NOWHERE, "pin"), model)
-            if type(bound) is Term
-            else path.with_model(model)
-        )
-
-
-def _is_first(reference: Term, earlier: list[Term]) -> Value:
-    return and_(not_(is_null(reference)), *[not_(identical(reference, other)) for other in earlier])
-
-
-def _objects(inputs: list[Term]) -> Iterator[tuple[int, Value]]:
-    for position, reference in enumerate(inputs):
-        yield 1, integers.from_bool(_is_first(reference, inputs[:position]))
-
-
-def _items(sizes: list[Term]) -> Iterator[tuple[int, Value]]:
-    """Each container's size, once however many references lead to it."""
-    owners = [size.args[0] for size in sizes]
-    for position, size in enumerate(sizes):
-        yield 1, ite(_is_first(owners[position], owners[:position]), size, 0)
 
 
 def _size(state: ProgramState) -> tuple[int, int]:

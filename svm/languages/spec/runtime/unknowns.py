@@ -161,7 +161,9 @@ class Unknowns:
         options: dict[str, Value] = {}
         for family in families:
             first = family.members[0]
-            unknown = lazy_reference(f"{name}{QUALIFIER}{first}", str(first) if shared else None)
+            unknown = lazy_reference(
+                f"{name}{QUALIFIER}{first}", str(first) if shared else None, is_counted=True
+            )
             self._allowed[unknown] = family, kinds
             options[f"{shown} is an input" + (f" like {first}" if len(families) > 1 else "")] = unknown(*args)
         options |= {
