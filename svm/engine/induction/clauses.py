@@ -89,6 +89,14 @@ class _Route(NamedTuple):
     """It holds values from inside a call that has returned."""
 
 
+def live_variables(function: Function) -> list[list[int]]:
+    """For each instruction, the live registers, less the constants."""
+    body = function.body
+    varying = {*map(written, body.code), *(handler.register for handler in body.handlers if handler)}
+    varying.update(register for register, value in enumerate(body.registers) if value is UNSET)
+    return [sorted(live.intersection(varying)) for live in live_registers(body)]
+
+
 class _Translation:
     def __init__(
         self, program: Program, solver: Solver, recursive: set[Function], deadline: float, line: Goal | None
@@ -101,10 +109,8 @@ class _Translation:
         self._cuts: dict[Any, Any] = {}
         self._queue: deque[_Route] = deque()
         self._serial = itertools.count()
-        self._live, self._loops = (
-            cache(self._live_variables),
-            cache(lambda function: loop_lines(function.body)),
-        )
+        self._live = cache(live_variables)
+        self._loops = cache(lambda function: loop_lines(function.body))
 
     def run(self) -> list[Clause]:
         self._queue.append(_Route(initial_state(self._program), None, (), ()))
@@ -182,13 +188,6 @@ class _Translation:
                 for call in list(procedure.waiting):
                     self._resume(*call, procedure, result)
             self._emit(route, Holds(procedure.results[result], (*route.arguments, *scalars)))
-
-    def _live_variables(self, function: Function) -> list[list[int]]:
-        """Live registers, less the constants."""
-        body = function.body
-        varying = {*map(written, body.code), *(handler.register for handler in body.handlers if handler)}
-        varying.update(register for register, value in enumerate(body.registers) if value is UNSET)
-        return [sorted(live.intersection(varying)) for live in live_registers(body)]
 
     def _split(self, state: ExecutionState) -> tuple[Any, tuple[Value, ...]]:
         """What identifies the cut that a state is at, and the scalars that it brings there."""

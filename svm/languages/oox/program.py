@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -19,6 +21,7 @@ from svm.machine.program import Program, Witness
 from svm.machine.state import ExecutionState, Frame, Outcome
 from svm.machine.svm import SVM
 from svm.options import Options, Target
+from svm.solver.chain import Solver
 from svm.terms.logic import not_
 from svm.terms.model import Model
 from svm.terms.references import is_null
@@ -31,19 +34,39 @@ _ALIASING = {
 }
 
 
+class _HeapProver(NamedTuple):
+    load: Callable[[Heap], Program]
+    classes: dict[str, Class]
+    inputs: dict[str, str]
+
+    def prove(self, solver: Solver, deadline: float) -> bool:
+        # Most runs need no proof, and these import z3.
+        from svm.languages.oox.proofs.general_heap import GeneralHeap
+        from svm.languages.oox.proofs.prover import prove
+
+        heap = GeneralHeap(self.classes)
+        return prove(self.load(heap), heap, self.inputs.values(), solver, deadline)
+
+
 class OoxProgram(Program):
     """One OOX method, with an unknown for each parameter. A constructor runs on a new object."""
 
     language = "oox"
 
     def __init__(
-        self, file: str, text: str, classes: dict[str, Class], method: Method, options: Options
+        self,
+        file: str,
+        text: str,
+        classes: dict[str, Class],
+        method: Method,
+        options: Options,
+        heap: Heap | None = None,
     ) -> None:
         if options.like:
             raise InputError("--like is for Python; in OOX, pin inputs with --arg or --assume")
         self.target, self.options = Target(file, method.qualified), options
         self._method = method
-        self._heap = Heap(classes, options.alias or "all")
+        self._heap = heap or Heap(classes, options.alias or "all")
         self.display = OoxDisplay(self._heap, text)
         types = {name: kind for name, kind in method.parameters.items() if name != "this" or method.result}
         for flag, pairs in (("--type", options.types), ("--arg", options.args)):
@@ -61,6 +84,10 @@ class OoxProgram(Program):
         self.function = self._unit.function(method, is_entry=True)
         harness = self._harness()
         self.entry = Function("<entry>", method.span, lambda: harness, hidden=True)
+        if options.max_call_depth is None:  # A proof forgets how deep the calls are.
+            self.prover = _HeapProver(
+                partial(OoxProgram, file, text, classes, method, options), classes, types
+            )
 
     def _harness(self) -> Body:
         method, options = self._method, self.options

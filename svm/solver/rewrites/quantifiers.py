@@ -6,6 +6,7 @@ instances at the indices that the rest of the query reads.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache, partial
 
 from svm.solver.answer import GAVE_UP, UNSAT, Answer, Unknown
@@ -97,13 +98,16 @@ class _Refutation:
             self.flags[whole] = _HOLDS(len(self.flags))
         flat = substitute(condition, {whole: self.flags[whole] for whole in found}) if found else condition
         self.ground.append(flat)
-        for atom in atoms_of(flat) if type(flat) is Term else ():
-            for position, arg in enumerate(atom.args):
-                self.read.setdefault((atom.op, position), {})[arg] = None
+        self.note_reads(atoms_of(flat) if type(flat) is Term else ())
         for whole in new:
             if whole not in self.surely:
                 at = _EXCEPTION(self.flags[whole].args[0])
                 self.state(or_(whole, and_(ge(at, 0), lt(at, whole.args[1]), not_(instance(whole, at)))))
+
+    def note_reads(self, atoms: Iterable[Term]) -> None:
+        for atom in atoms:
+            for position, arg in enumerate(atom.args):
+                self.read.setdefault((atom.op, position), {})[arg] = None
 
     def instantiate(self) -> None:
         wanted: dict[tuple[Term, Value], None] = {}
@@ -121,6 +125,14 @@ class _Refutation:
         for whole, at in fresh:
             self.done.add((whole, at))
             self.state(implies(and_(whole, ge(at, 0), lt(at, whole.args[1])), instance(whole, at)))
+
+
+def ground_consequences(conditions: Iterable[Value], read: Iterable[Term]) -> list[Value]:
+    """Conditions without quantifiers that these imply, with instances also for the unknowns in `read`."""
+    refutation = _Refutation(list(conditions))
+    refutation.note_reads(read)
+    refutation.instantiate()
+    return refutation.ground
 
 
 def _plainest_confirmed(
