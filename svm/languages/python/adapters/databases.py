@@ -139,7 +139,7 @@ def _stand_ins(outside: Outside) -> None:
         def fetchone(self) -> Any:
             self.check_is_open()
             query, number = self.query, self.fetched
-            if self.connection.driver.__name__ != "sqlite3" and (query is None or query.fixed_count == 0):
+            if query is None or (self.connection.driver.__name__ != "sqlite3" and query.fixed_count == 0):
                 outside.beyond("fetching where there is no result")
             if query is None or number >= query.count():
                 return None
@@ -152,8 +152,12 @@ def _stand_ins(outside: Outside) -> None:
             return tuple([query.cell(number, column) for column in range(len(query.columns))])
 
         def __iter__(self) -> Iterator[Any]:
-            while (row := self.fetchone()) is not None:
-                yield row
+            return self
+
+        def __next__(self) -> Any:
+            if (row := self.fetchone()) is None:
+                raise StopIteration
+            return row
 
         def fetchall(self) -> list[Any]:
             return list(self)
@@ -173,10 +177,11 @@ def _stand_ins(outside: Outside) -> None:
                 raise TypeError("'sqlite3.Cursor' object does not support the context manager protocol")
             return self
 
-        def close(self, *error: object) -> None:
+        def close(self) -> None:
             self.is_closed = True
 
-        __exit__ = close
+        def __exit__(self, *error: object) -> None:
+            self.close()
 
     @outside.core(
         "a connection",
@@ -190,6 +195,11 @@ def _stand_ins(outside: Outside) -> None:
             self.has_written = self.is_closed = False
 
         def cursor(self, *args: Any, **options: Any) -> Cursor:
+            if self.is_closed:
+                outside.decline("a cursor after `close`")
+            factory = {"psycopg": "row_factory", "psycopg2": "cursor_factory"}.get(self.driver.__name__)
+            if any(name != factory for name in options) or (args and self.driver.__name__ != "pymysql"):
+                outside.beyond("a cursor with such options", True)
             return Cursor(self, *args, **options)
 
         def execute(self, sql: Any = None, /, *parameters: Any, **options: Any) -> Any:
@@ -243,10 +253,11 @@ def _stand_ins(outside: Outside) -> None:
             )
 
         def connection() -> Connection:
+            outside.note("a connection or cursor that is an input is open, and has no row factory")
             return Connection(driver)
 
         def cursor() -> Cursor:
-            return Connection(driver).cursor()
+            return connection().cursor()
 
         for maker, cls in zip((connection, cursor), classes, strict=True):
             maker.__name__ = f"{driver.__name__}_{maker.__name__}"

@@ -244,9 +244,8 @@ def _shape(types: Types, cls: Any) -> Shape | None:
         and hasattr(cls, "_meta")
         and not cls._meta.abstract
     ):
-        return types.once(
-            ("django", cls), lambda: _Instance(types, cls, functools.partial(_columns, types, cls))
-        )
+        columns = functools.partial(_columns, types, cls)
+        return types.once(("django", cls), lambda: _Instance(types, cls, columns, _has_loading_hook(cls)))
     base = _base_named(cls, "django.http.request", "HttpRequest")
     if base is None or base not in types.makers:
         return None
@@ -254,12 +253,17 @@ def _shape(types: Types, cls: Any) -> Shape | None:
     types.notes[ASSUMED_OF_TEXT] = None
     types.notes[
         "a request goes from 127.0.0.1 to http://localhost/, with any method, parameters, headers, cookies,"
-        " session and user, but no upload, content type or repeated parameter"
+        " session and user, but no upload, content type or repeated parameter; its body and META hold text"
     ] = None
     return types.once(
         ("django", cls),
         lambda: Made(cls, types.makers[base], lambda: _parts(types, cls, base), lambda shape: None),
     )
+
+
+def _has_loading_hook(cls: type) -> bool:
+    own_classes = (base for base in cls.__mro__[:-1] if not base.__module__.startswith("django."))
+    return any(name in vars(base) for base in own_classes for name in ("from_db", "__init__"))
 
 
 def _parts(types: Types, cls: type, base: type) -> list[Member]:
@@ -284,6 +288,14 @@ def _parts(types: Types, cls: type, base: type) -> list[Member]:
     return list(members.values())
 
 
+def _class_of_values(field: Any) -> Any:
+    """None if it is not known, as where the project's own field converts what the database gives."""
+    if hasattr(field, "from_db_value") and not field.from_db_value.__module__.startswith("django."):
+        return None
+    kind = field.get_internal_type()
+    return next((each for part, each in _CLASSES_OF_FIELDS.items() if re.search(part, kind)), None)
+
+
 def _columns(types: Types, cls: Any) -> list[Member]:
     members = []
     has_zones = types.loaded.world.import_module("django.conf").settings.USE_TZ
@@ -295,9 +307,7 @@ def _columns(types: Types, cls: Any) -> list[Member]:
                 members.append(
                     Member(field.name, types.union([related, NONE]) if field.null else related, None)
                 )
-        elif python_class := next(
-            (each for part, each in _CLASSES_OF_FIELDS.items() if re.search(part, kind)), None
-        ):
+        elif python_class := _class_of_values(field):
             member = column(
                 types,
                 field.name,
@@ -307,7 +317,7 @@ def _columns(types: Types, cls: Any) -> list[Member]:
                 choices=tuple(value for value, _ in field.flatchoices)
                 if 0 < len(field.flatchoices) < 50
                 else (),
-                lowest=1 if field.primary_key else 0 if "Positive" in kind else None,
+                lowest=1 if "Auto" in kind else 0 if "Positive" in kind else None,
                 is_aware=has_zones and python_class is datetime.datetime,
             )
             members.append(member)
@@ -348,7 +358,7 @@ class _Instance(Row):
             for field in relations
         }
 
-    def create(self, svm: SVM, place: Place) -> Value:
+    def attributes(self, svm: SVM, place: Place) -> dict[str, Value]:
         values = self.values(place)
         related = {name: values.pop(name) for name in self._keys}
         values |= {column: Lazy(shape, place.field(name)) for name, (column, shape) in self._keys.items()}
@@ -359,7 +369,7 @@ class _Instance(Row):
             "ModelState"
         ]
         values["_state"] = svm.create_object(state_class, {"fields_cache": force(svm, related)})
-        return svm.create_object(self.cls, values)
+        return values
 
 
 def _prepare_call(callee: Callee) -> None:

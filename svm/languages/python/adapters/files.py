@@ -160,6 +160,10 @@ def _stand_ins(outside: Outside) -> None:
                 if self.closed:
                     raise ValueError("I/O operation on closed file." if is_text else "flush of closed file")
 
+            def __iter__(self) -> Self:
+                self.allows(True)
+                return self
+
             def allows(self, is_allowed: bool) -> bool:
                 if self.closed and is_allowed:
                     raise ValueError("I/O operation on closed file")
@@ -431,10 +435,11 @@ def _stand_ins(outside: Outside) -> None:
         def __enter__(self) -> Self:
             return self
 
-        def close(self, *error: object) -> None:
+        def close(self) -> None:
             self.left = iter(())
 
-        __exit__ = close
+        def __exit__(self, *error: object) -> None:
+            self.close()
 
     outside.stands_in(os, "scandir")(lambda path=".": Scan("." if path is None else path))
 
@@ -450,8 +455,9 @@ ADAPTER = Adapter(
     tells_effects=True,
     assumption=(
         "each path names a file with any content, a folder or nothing, apart from every other path,"
-        " and only the function changes that; names are valid, there are no links or unusual modes,"
-        " text is valid UTF-8, the disk is never full, and what is written can be read at once"
+        " and only the function changes that; names are valid and lead through no file,"
+        " there are no links or unusual modes, text is valid UTF-8, the disk is never full,"
+        " and what is written can be read at once"
     ),
     usual=tuple(
         f"builtins.{name}Error" for name in ("FileNotFound", "FileExists", "IsADirectory", "NotADirectory")

@@ -19,22 +19,31 @@ from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
-_INTEGERS = (-(2**31), 2**31 - 1)
+_INTEGERS = (-(2**63), 2**63 - 1)  # SQLite keeps 64 bits in any integer column.
 _ASSUMPTION = (
-    "a row's fields have any values of their columns' types or choices, whatever else constrains them"
+    "a row's fields have any values of their columns' types or choices, whatever else constrains them;"
+    " a key that the database counts up is positive"
 )
 
 
 class Row(Composite):
     """The VM makes the object from its fields, and a real run calls its class."""
 
-    def __init__(self, types: Types, cls: type, members: Callable[[], list[Member]]) -> None:
+    def __init__(
+        self, types: Types, cls: type, members: Callable[[], list[Member]], has_loading_hook: bool
+    ) -> None:
         super().__init__(cls, members)
+        self._has_loading_hook = has_loading_hook
         types.stored_classes.add((cls.__module__, cls.__qualname__))
         types.notes |= dict.fromkeys((_ASSUMPTION, ASSUMED_OF_TEXT))
 
     def create(self, svm: SVM, place: Place) -> Value:
-        return svm.create_object(self.cls, self.values(place))
+        if self._has_loading_hook:
+            svm.mark(f"the code that runs when a {self.cls.__name__} is loaded was left out")
+        return svm.create_object(self.cls, self.attributes(svm, place))
+
+    def attributes(self, svm: SVM, place: Place) -> dict[str, Value]:
+        return self.values(place)
 
     def example(self, view: View, place: Place) -> Any:
         given = self.examples(view, place)

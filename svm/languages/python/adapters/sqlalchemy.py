@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -23,7 +24,7 @@ def _stand_ins(outside: Outside) -> None:
     from sqlalchemy import exc, orm
 
     sqlmodel: Any = sys.modules.get("sqlmodel")
-    counts, totals = range(2**31), ("count", "sum", "min", "max", "avg")
+    counts, totals = range(2**63), ("count", "sum", "min", "max", "avg")
     regrouping = ("group_by", "having", "limit", "offset", "union", "over")
     harmless = ("select_from", "order_by", "options", "limit", "offset")
     narrowing = ("where", "filter", "filter_by", "join", "distinct", "with_for_update")
@@ -61,7 +62,23 @@ def _stand_ins(outside: Outside) -> None:
         lambda functions, name: lambda *args: Clause(name=name)
     )
 
-    class Row(tuple[object, ...]):
+    @outside.core("a row", sqlalchemy.Row, "")
+    class Row:
+        def __init__(self, cells: list[Any]) -> None:
+            self.cells = tuple(cells)
+
+        def __getitem__(self, index: Any) -> Any:
+            return self.cells[index]
+
+        def __iter__(self) -> Iterator[Any]:
+            return iter(self.cells)
+
+        def __len__(self) -> int:
+            return len(self.cells)
+
+        def __repr__(self) -> str:
+            return repr(self.cells)
+
         def __getattr__(self, name: str) -> Any:
             outside.decline("a row's columns by name")
 
@@ -79,26 +96,50 @@ def _stand_ins(outside: Outside) -> None:
         text = text_of(statement)
         return ("where", *[step for step in (*regrouping, "outer_join") if step.replace("_", " ") in text])
 
-    def cell(question: str, selected: Any) -> Any:
+    added: list[tuple[Any, Any]] = []  # Each row waits here with its session until that is flushed.
+    stored: list[Any] = []
+    sources: dict[type, Any] = {}  # By the base of a class of rows: the query that gave such objects.
+    events: list[str] = []  # What the sessions did that may change a later answer.
+    changes: list[int] = []  # For each assignment to a row, the number of events before it. Only in the VM.
+    maybe_flushed: list[Any] = []
+    base_of = outside.on_host(lambda cls: cls.__mapper__.base_mapper.class_)
+
+    def cell(question: str, selected: Any, source: str) -> Any:
         if isinstance(selected, orm.QueryableAttribute):
             return getattr(outside.answer(question, selected.class_), selected.key)
         if isinstance(selected, type):
+            base = base_of(selected)
+            is_new = any(isinstance(row, base) for row in [*stored, *maybe_flushed])
+            if sources.setdefault(base, source) != source or is_new:
+                outside.mark("a session may give an object that it has already, which was not tried")
             return outside.answer(question, selected)
-        return outside.answer(question, counts if function_in(selected) == "count" else outside.VALUE)
+        if function_in(selected) == "count":
+            return outside.answer(question, counts)
+        outside.mark("a computed column was tried only with ints, texts and NULL")
+        return outside.answer(question, outside.VALUE)
 
     class Rows:
         """What a result and a query of the older kind share."""
 
         def __init__(self, selected: list[Any], is_single: bool, steps: tuple[str, ...] = ("where",)) -> None:
-            self.selected, self.is_single, self.name = selected, is_single, outside.turn("query")
+            self.selected, self.is_single, self.steps = selected, is_single, steps
+            self.name = ""
             are_totals = [function_in(each) in totals for each in selected] or [False]
             self.is_total = all(are_totals) and not any(step in regrouping for step in steps)
             self.is_narrower = not self.is_total and any(step not in harmless for step in steps)
+            if any(are_totals) and not all(are_totals) and "group_by" not in steps:
+                outside.beyond("a column beside a total")
             for step in steps:
                 if selected and step not in keeping_columns:
                     outside.beyond(f"a query's `{step}`")
 
+        def ask(self) -> None:
+            self.name = outside.turn("query")
+            maybe_flushed.extend([row for _, row in added])
+
         def count(self) -> Any:
+            if not self.name:
+                self.ask()
             return 1 if self.is_total else outside.answer(f"the number of rows of {self.name}", counts, 1)
 
         def row(self, number: int) -> Any:
@@ -107,10 +148,11 @@ def _stand_ins(outside: Outside) -> None:
             row = f"row {number + 1} of {self.name}"
             if self.is_narrower:
                 outside.doubt("the query's conditions may rule this row out", row)
-            cells = [
-                cell(f"column {at + 1} of {row}" if self.selected[1:] else row, each)
-                for at, each in enumerate(self.selected)
-            ]
+            may_repeat = len(self.selected) > 1 or "join" in self.steps
+            cells = []
+            for at, each in enumerate(self.selected):
+                question = f"column {at + 1} of {row}" if self.selected[1:] else row
+                cells.append(cell(question, each, question if may_repeat else self.name))
             return cells[0] if self.is_single else Row(cells)
 
         def __iter__(self) -> Iterator[Any]:
@@ -122,41 +164,34 @@ def _stand_ins(outside: Outside) -> None:
         def first(self) -> Any:
             return self.row(0) if self.count() else None
 
-        def one_or_none(self) -> Any:
-            if self.count() > 1:
+        def only(self, is_required: bool) -> Any:
+            count = self.count()
+            if is_required and not count:
+                outside.throw(exc.NoResultFound("No row was found when one was required"))
+            if count > 1:
                 outside.doubt("the query's conditions may allow one row at most")
                 outside.throw(exc.MultipleResultsFound("Multiple rows were found when one was required"))
-            return self.first()
+            return self.row(0) if count else None
+
+        def one_or_none(self) -> Any:
+            return self.only(is_required=False)
 
         def one(self) -> Any:
-            if not self.count():
-                outside.throw(exc.NoResultFound("No row was found when one was required"))
-            return self.one_or_none()
+            return self.only(is_required=True)
 
         def scalars(self) -> Self:
             self.is_single = True
             return self
 
-        def same(self, *args: Any, **options: Any) -> Self:
+        def unique(self) -> Self:
             return self
-
-        def narrowed(self, *args: Any, **options: Any) -> Self:
-            self.is_narrower = not self.is_total
-            return self
-
-        def join(self, *args: Any, **options: Any) -> Self:
-            if options:
-                outside.beyond("a join with such options")
-            return self.narrowed()
 
         fetchall, fetchone = all, first
-        unique = order_by = options = distinct = same
-        filter = filter_by = where = limit = offset = narrowed
 
         def __getattr__(self, name: str) -> Any:
             if name == "rowcount":
                 return self.count()
-            if name not in ("scalar", "scalar_one", "scalar_one_or_none"):
+            if self.is_single or name not in ("scalar", "scalar_one", "scalar_one_or_none"):
                 outside.decline("this use of a result")
             return getattr(self.scalars(), name.removeprefix("scalar_") if "_" in name else "first")
 
@@ -175,26 +210,63 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.core("a query", orm.Query, querying)
     class Query(Rows):
+        """Each step makes another query, with its own answer."""
+
+        events_before = changes_before = 0
+
+        def count(self) -> Any:
+            if not self.name or self.events_before < len(events):
+                self.ask()
+                self.events_before, self.changes_before = len(events), len(changes)
+            elif self.changes_before < len(changes) or "join" in self.steps:
+                outside.mark("a query that is run again was tried only with the same number of rows")
+            return super().count()
+
+        def then(self, step: str) -> Self:
+            return type(self)(self.selected, self.is_single, (*self.steps, step))
+
+        def order_by(self, *args: Any) -> Self:
+            return self.then("order_by")
+
+        def narrowed(self, *args: Any, **options: Any) -> Self:
+            return self.then("where")
+
+        def limit(self, number: Any) -> Self:
+            return self.then("where").then("limit")
+
+        def join(self, *args: Any, **options: Any) -> Self:
+            return self.then("outerjoin" if options else "join")
+
+        options, offset = order_by, limit
+        filter = filter_by = where = distinct = narrowed
+
         def scalar(self) -> Any:
             if not self.is_total:
                 outside.beyond("`scalar` of a query that may have several rows", True)
-            return self.scalars().first()
+            return self.order_by().scalars().first()
 
     def selected_by(statement: Any) -> list[Any]:
         return [each["expr"] for each in getattr(statement, "column_descriptions", ())]
 
+    def result_of(statement: Any, is_single: bool) -> Result:
+        if not selected_by(statement):  # An update also changes the objects that the session holds.
+            events.append("loss")
+        result = Result(selected_by(statement), is_single, steps_of(statement))
+        result.ask()
+        return result
+
     @outside.stands_in(orm.Session, "execute")
     def execute(session: Any, statement: Any, *args: Any, **options: Any) -> Rows:
-        return Result(selected_by(statement), False, steps_of(statement))
+        return result_of(statement, False)
 
     outside.stands_in(orm.Session, "scalars")(lambda *args, **options: execute(*args).scalars())
     outside.stands_in(orm.Session, "scalar")(lambda *args, **options: execute(*args).scalars().first())
     outside.stands_in(orm.Session, "query")(
-        lambda session, *selected: Query(list(selected), len(selected) == 1, ())
+        lambda session, *selected: Query(
+            list(selected), len(selected) == 1 and isinstance(selected[0], type), ()
+        )
     )
     outside.stands_in(orm.Session, "get")(lambda session, cls, key, **options: Rows([cls], True).first())
-    added: list[tuple[Any, Any]] = []  # Each row waits here with its session until that is flushed.
-    stored: list[Any] = []
 
     def take_added(session: Any) -> list[Any]:
         rows = [row for owner, row in added if owner is session]
@@ -213,14 +285,16 @@ def _stand_ins(outside: Outside) -> None:
         if filled_on_saving(type(row)) is None:
             outside.decline("adding such an object to a session")
         added.append((session, row))
+        events.append("add")
 
     @outside.stands_in(orm.Session, "add_all")
     def add_all(session: Any, rows: Any) -> None:
         for row in rows:
             add(session, row)
 
-    @outside.stands_in(orm.Session, "flush", "commit")
+    @outside.stands_in(orm.Session, "flush")
     def flush(session: Any, *args: Any) -> None:
+        events.append("flush")
         for row in reversed(take_added(session)):
             stored.append(row)
             unset = [name for name in filled_on_saving(type(row)) if getattr(row, name) is None]
@@ -228,19 +302,33 @@ def _stand_ins(outside: Outside) -> None:
             for name in unset:
                 setattr(row, name, getattr(saved, name))
 
+    @outside.stands_in(orm.Session, "commit")
+    def commit(session: Any) -> None:
+        flush(session)
+        events.append("reload")
+
     @outside.stands_in(orm.Session, "refresh", "expire")
     def refresh(session: Any, instance: Any, *args: Any, **options: Any) -> None:
-        if not any(each is instance for each in stored):
+        if not any(each is instance for each in stored) or len(events) in changes:
             outside.mark("a row that is read again was tried only unchanged")
+        events.append("reload")
 
     @outside.stands_in(orm.Session, "delete")
     def delete(session: Any, row: Any) -> None:
         if filled_on_saving(type(row)) is None or any(each is row for _, each in added):
             outside.decline("deleting such an object")
+        events.append("delete")
 
-    @outside.stands_in(orm.Session, "rollback", "close")
-    def forget(session: Any) -> None:
+    @outside.stands_in(orm.Session, "rollback")
+    def roll_back(session: Any) -> None:
         take_added(session)
+        events.append("loss")
+
+    @outside.stands_in(orm.Session, "close")
+    def close(session: Any) -> None:
+        take_added(session)
+        if "reload" in events:  # What a commit has expired cannot be loaded any more.
+            events.append("loss")
 
     outside.models(orm.Session, "__init__")(lambda session, *args, **options: None)
 
@@ -282,12 +370,28 @@ def _stand_ins(outside: Outside) -> None:
 
         @outside.stands_in(sqlmodel.Session, "exec")
         def execute_plainly(session: Any, statement: Any, **options: Any) -> Rows:
-            return Result(selected_by(statement), len(selected_by(statement)) == 1, steps_of(statement))
+            return result_of(statement, len(selected_by(statement)) == 1)
 
         outside.models(sqlmodel, "col")(lambda attribute: attribute)
 
     # The VM keeps a mapped object's values, and none of the bookkeeping that a real session needs.
     is_column = outside.on_host(lambda attribute: isinstance(attribute.property, orm.ColumnProperty))
+
+    is_validated = outside.on_host(lambda attribute: attribute.key in attribute.parent.validators)
+    converted: list[str] = []  # These attributes were given values that may read back as others.
+
+    @outside.on_host
+    def kept_class(attribute: Any) -> type | None:
+        """The class of the values that a column gives back as they were stored."""
+        kind = attribute.property.columns[0].type
+        kind = kind.impl_instance if type(kind).__module__.startswith("sqlmodel.") else kind
+        kinds = {sqlalchemy.Integer: int, sqlalchemy.String: str, sqlalchemy.Boolean: bool}
+        return next((cls for each, cls in kinds.items() if isinstance(kind, each)), None)
+
+    @outside.on_host
+    def is_set_on_update(attribute: Any) -> bool:
+        columns = getattr(attribute.property, "columns", ())
+        return any(getattr(each, name, None) for each in columns for name in ("onupdate", "server_onupdate"))
 
     @outside.models(orm.InstrumentedAttribute, "__get__")
     def read(attribute: Any, row: Any, owner: Any = None) -> Any:
@@ -295,14 +399,26 @@ def _stand_ins(outside: Outside) -> None:
             return attribute
         if attribute.key not in vars(row) and not is_column(attribute):
             outside.decline("a relationship that was not loaded")
+        if events and (
+            "loss" in events
+            or (attribute.key in converted and ("flush" in events or "reload" in events))
+            or ("flush" in events and is_set_on_update(attribute))
+            or (any(each is row for each in maybe_flushed) and vars(row).get(attribute.key) is None)
+        ):
+            outside.mark("a column that the session may have changed or expired was tried only unchanged")
         return vars(row).get(attribute.key)
 
     @outside.models(orm.InstrumentedAttribute, "__set__")
     def write(attribute: Any, row: Any, value: Any) -> None:
+        if is_validated(attribute):
+            outside.beyond("a column's validator")
+        if is_column(attribute) and value is not None and type(value) is not kept_class(attribute):
+            converted.append(attribute.key)
+        changes.append(len(events))
         vars(row)[attribute.key] = value
 
     outside.models(orm.attributes, "set_attribute")(
-        lambda row, key, value, initiator=None: vars(row).update({key: value})
+        lambda row, key, value, initiator=None: write(getattr(type(row), key), row, value)
     )
     for registry in orm.mapperlib._all_registries():
         for mapper in registry.mappers:
@@ -313,14 +429,23 @@ def _stand_ins(outside: Outside) -> None:
 def _shape(types: Types, cls: Any) -> Shape | None:
     if "_sa_class_manager" not in vars(cls):
         return None
-    return types.once(
-        ("sqlalchemy", cls), lambda: _Mapped(types, cls, functools.partial(_columns, types, cls))
-    )
+    columns, has_hook = functools.partial(_columns, types, cls), cls.__mapper__._reconstructor is not None
+    return types.once(("sqlalchemy", cls), lambda: _Mapped(types, cls, columns, has_hook))
+
+
+def _converts_results(kind: object) -> bool:
+    """Whether a column's type gives other values than the type that it wraps."""
+    subclasses = itertools.takewhile(lambda cls: cls.__name__ != "TypeDecorator", type(kind).__mro__)
+    hooks = {"process_result_value", "result_processor"}
+    return hasattr(kind, "impl_instance") and any(hooks & vars(cls).keys() for cls in subclasses)
 
 
 def _columns(types: Types, cls: Any) -> list[Member]:
     members = []
     for name, each in cls.__mapper__.columns.items():
+        if _converts_results(each.type):
+            members.append(untried_column(name))
+            continue
         try:
             kind = getattr(each.type, "impl_instance", each.type)
             python_class, is_nullable = kind.python_type, each.nullable
@@ -328,7 +453,7 @@ def _columns(types: Types, cls: Any) -> list[Member]:
             members.append(untried_column(name))
             continue
         is_aware = getattr(kind, "timezone", False)
-        lowest = 1 if each.primary_key else None
+        lowest = 1 if each.primary_key and each.autoincrement else None
         members.append(
             column(types, name, python_class, is_nullable=is_nullable, lowest=lowest, is_aware=is_aware)
         )
@@ -336,7 +461,7 @@ def _columns(types: Types, cls: Any) -> list[Member]:
 
 
 class _Mapped(Row):
-    def create(self, svm: SVM, place: Place) -> Value:
+    def attributes(self, svm: SVM, place: Place) -> dict[str, Value]:
         values = self.values(place)
         if hasattr(self.cls, "__pydantic_validator__"):
             values |= {
@@ -344,15 +469,15 @@ class _Mapped(Row):
                 "__pydantic_extra__": None,
                 "__pydantic_private__": None,
             }
-        return svm.create_object(self.cls, values)
+        return values
 
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
     shape=_shape,
     assumption=(
-        "each query of SQLAlchemy's is valid and gives any rows, whatever came before; a result is read"
-        " once, and writing succeeds"
+        "each query of SQLAlchemy's is valid and gives any rows but the inputs, whatever came before;"
+        " nobody else writes meanwhile, a result is read once, and writing succeeds"
     ),
     usual=("sqlalchemy.exc.UnboundExecutionError",),
 )

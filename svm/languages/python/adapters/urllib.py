@@ -61,10 +61,11 @@ def _stand_ins(outside: Outside) -> None:
         def __enter__(self) -> Self:
             return self
 
-        def close(self, *error: object) -> None:
+        def close(self) -> None:
             self.unread = b""
 
-        __exit__ = close
+        def __exit__(self, *error: object) -> None:
+            self.close()
 
         def __getattr__(self, name: str) -> Any:
             if name not in ("url", "reason"):
