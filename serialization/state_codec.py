@@ -13,7 +13,7 @@ from svm.machine.program import Witness
 from svm.options import FIRST_EDITION, LATEST_EDITION, Options, Target
 from svm.terms.model import Key
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """2 added concrete inputs, and 3 the outside world and learned types. A state gets the least that fits."""
 
 _OUTCOMES = ("open", "returned", "raised", "failed", "cut", "dead", "dropped")
@@ -62,6 +62,8 @@ def encode(saved: SavedState, place: dict[str, str]) -> dict[str, Any]:
 
 def _least_version(saved: SavedState) -> int:
     options = saved.options
+    if saved.language == "solidity" and options.edition != FIRST_EDITION:
+        return 4
     has_new_options = options.learned not in (None, "{}") or options.check_returns or options.against
     if has_new_options or saved.witness.bare_call is not None:
         return 3
@@ -142,6 +144,8 @@ def _encode_options(options: Options) -> dict[str, Any]:
     }
     if options.check_returns:
         data["check-returns"] = True
+    if options.deployed:
+        data["deployed"] = True
     if options.concrete is not None:
         data["concrete"] = options.concrete
     if options.learned is not None:
@@ -173,6 +177,7 @@ def _decode_options(data: Json) -> Options:
         fail_on=tuple(data.get("fail-on", []).strings()),
         allow=tuple(data.get("allow", []).strings()),
         check_returns=data.get("check-returns", False).boolean(),
+        deployed=data.get("deployed", False).boolean(),
         heap=data.get("heap").optional_string(),
         concrete=data.get("concrete").optional_string(),
         learned=data.get("learned").optional_string(),

@@ -67,6 +67,8 @@ class Options:
     allow: tuple[str, ...] = field(default=(), converter=_as_texts)
     check_returns: bool = False
     """For Python: whether the target's return annotation is a postcondition."""
+    deployed: bool = False
+    """For Solidity: whether the target comes after the constructor and any calls, and not any storage."""
     against: str | None = None
     """For Python: the target of an old version. A path then fails where the two versions differ."""
     heap: str | None = None
@@ -76,9 +78,10 @@ class Options:
     learned: str | None = None
     """For Python: the JSON of the types and set-up from records and guesses. It replaces the records."""
     edition: int = LATEST_EDITION
-    """For Python: which unknowns the inputs are made of. A state replays in the edition that saved it.
+    """Which unknowns the inputs are made of. A state replays in the edition that saved it.
 
-    The first has samples for some types, guesses no type, and takes the outside world as it finds it.
+    In Python, the first has samples for some types, guesses no type, and takes the outside world as it finds
+    it. In Solidity, it follows no call to another contract, runs no `setUp`, and lets address 0 send.
     """
 
     def __attrs_post_init__(self) -> None:
@@ -93,7 +96,8 @@ class Options:
             _check(name, getattr(self, name), _are_pairs(getattr(self, name)), "pairs of a name and a string")
         for name in ("like", "against", "heap", "concrete", "learned"):
             _check(name, getattr(self, name), isinstance(getattr(self, name), str | None), "a string")
-        _check("check_returns", self.check_returns, isinstance(self.check_returns, bool), "True or False")
+        for name in ("check_returns", "deployed"):
+            _check(name, getattr(self, name), isinstance(getattr(self, name), bool), "True or False")
         depth = self.max_call_depth
         _check("max_call_depth", depth, depth is None or (type(depth) is int and depth >= 0), "a count")
 

@@ -14,7 +14,7 @@ from attrs import evolve, field, frozen
 from svm.batch.program_text import ProgramText
 from svm.batch.targets import file_of
 from svm.engine.report import PathReport
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.errors import InputError
 from svm.files import write_text
 from svm.jsonio import Json, dump_json, read_json

@@ -15,7 +15,7 @@ from svm.batch.check_jobs import Settings
 from svm.batch.discovery import Discovery, Plan, Skipped, Source
 from svm.batch.function_run import FunctionRun, unknown
 from svm.batch.jobs import Executor
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.engine.scenarios.split_check import combine
 from svm.errors import InputError
 from svm.options import Options, Target

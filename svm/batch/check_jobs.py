@@ -14,7 +14,7 @@ from svm.batch.jobs import Channel
 from svm.batch.limits import SAVE_SECONDS, cap_memory, run_seconds, seconds_until
 from svm.engine.engine import Budget, Engine
 from svm.engine.report import PathReport
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.engine.scenarios.split_check import PartCheck
 from svm.engine.scenarios.subtrees import DoesNotFit, Subtrees
 from svm.loading import functions, load

@@ -12,7 +12,7 @@ from svm.batch.check_jobs import Settings, list_functions
 from svm.batch.jobs import Event, Executor, Job
 from svm.batch.limits import load_seconds
 from svm.batch.targets import program_files, require_program
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.errors import InputError
 from svm.options import Target
 

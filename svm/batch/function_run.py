@@ -11,7 +11,7 @@ from svm.batch.check_jobs import Settings, Shared, Tick, check_part
 from svm.batch.jobs import Event, Executor, Job
 from svm.batch.limits import load_seconds
 from svm.engine.engine import INTERRUPTED
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.engine.scenarios.split_check import combine
 from svm.errors import InputError
 from svm.options import Target

@@ -30,7 +30,7 @@ from svm.machine.state import (
 from svm.machine.svm import SVM
 from svm.machine.traverser import Lines, Traverser, initial_state
 from svm.search.analyzer import SymbolicAnalyzer
-from svm.search.selectors import PathSelector
+from svm.search.selectors import PathSelector, ShortestFirst
 from svm.search.strategies import DEFAULT_STRATEGY, make_selector
 from svm.solver.chain import Solver
 from svm.solver.path import PathConstraint
@@ -149,6 +149,8 @@ class Engine:
             deadline=self.deadline,
             probes=self._probes,
         )
+        if selector is None and program.sequences and budget.strategy == DEFAULT_STRATEGY:
+            selector = ShortestFirst(program.sequences, budget.seed)
         selector = make_selector(budget.strategy, budget.seed) if selector is None else selector
         self.analyzer = SymbolicAnalyzer(program, selector, traverser=self.traverser, start=start)
         self.paths = 0
@@ -235,8 +237,12 @@ class Engine:
     def size_covered(self) -> int | None:
         """The size up to which every input has taken an exact path to its end, if there is one."""
         unended = [*self.analyzer.unpolled(), *(state for state, _ in self._undecided)]
-        least = min([self._least_inexact, *(state.path.least_size for state in unended)])
+        least = min([self._least_inexact, *map(self._size_of, unended)])
         return int(least) - 1 if 0 < least < math.inf and not self.program.left_out() else None
+
+    def _size_of(self, state: ExecutionState) -> int:
+        sequences = self.program.sequences
+        return sequences.length(state) if sequences else state.path.least_size
 
     @property
     def finished(self) -> bool:
@@ -369,7 +375,7 @@ class Engine:
         self.inexact.update(state.marks[:1])
         is_cut = isinstance(state, ConcreteExecutionState) or state.outcome.ending == "cut"
         if is_cut or state.marks:
-            self._least_inexact = min(self._least_inexact, state.path.least_size)
+            self._least_inexact = min(self._least_inexact, self._size_of(state))
         if is_cut and getattr(state, "refused", None) is None:
             self.sample.add_cut(state)
         if isinstance(state, ConcreteExecutionState):

@@ -12,6 +12,7 @@ from attrs import evolve, field, frozen
 from svm.engine.decisions import Decision, decisions_of
 from svm.errors import InputError, internal_error
 from svm.ir.source import NOWHERE
+from svm.machine.ideals import made_up, with_true_ideals
 from svm.machine.program import RANKS, ConcreteRun, Program, Rank, Witness
 from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
 from svm.solver.chain import Solver
@@ -43,6 +44,7 @@ _JSON_KEYS = (
     "rank_reason",
     "example",
     "reached_from",
+    "deployment",
 )
 
 
@@ -77,6 +79,8 @@ class PathReport:
     rank_reason: str | None = None
     reached_from: str | None = None
     """For a helper's failure: a call of one of the project's entry points that fails in the same way."""
+    deployment: str | None = None
+    """For a failure from any storage: whether a sequence of calls from deployment leads to it."""
     is_only_possible: bool = False
     callers_duty: str | None = None
     decisions: tuple[Decision, ...] = ()
@@ -126,7 +130,10 @@ def small_model(solver: Solver, state: ExecutionState, seconds: float = _SHRINK_
             with solver.limited(deadline=time.monotonic() + seconds):
                 path = with_smallest_heap(solver, path)
         with solver.limited(deadline=time.monotonic() + seconds):
-            return without_spare_objects(state.path, shrink(solver, path))
+            model = without_spare_objects(state.path, shrink(solver, path))
+        with solver.limited(deadline=time.monotonic() + 2 * seconds):
+            narrowed = with_true_ideals(solver, state, model)
+            return model if narrowed is None else shrink(solver, narrowed)
     except TooLargeError:
         return state.path.model
 
@@ -184,6 +191,8 @@ def report_path(program: Program, state: ExecutionState, model: Model, confirm: 
     if not has_witness(state):
         return describe()
     try:
+        if doubt := made_up(state, model, outcome and outcome.value):
+            describe = partial(describe, marks=(*state.marks, doubt))
         witness = program.witness(state, model)
         result = (
             program.display.result(state, outcome.value, model)

@@ -118,7 +118,9 @@ Instruction: TypeAlias = Line | Move | Apply | Call | Jump | Branch | Return | R
 
 
 class Handler(NamedTuple):
-    """Takes whatever is thrown in its block: the value goes to `register`, and control to `label`."""
+    """Takes what is thrown in its block: the value goes to `register`, and control to `label`."""
 
     label: Label
     register: Register
+    only: type = object
+    """Other values pass it by, and so keep the frames in which they were thrown."""

@@ -19,6 +19,7 @@ from svm.terms.term import Term, Value
 if TYPE_CHECKING:
     from svm.machine.auditing import Auditor
     from svm.machine.guiding import Mutator
+    from svm.machine.sequences import Sequences
     from svm.machine.svm import SVM
     from svm.solver.chain import Solver
 
@@ -127,7 +128,7 @@ class Program(ABC):
     """One loaded target: what the machine needs to run it, and to say which inputs take a path.
 
     It holds nothing of any path, so any number of searches may share it. Showing states is the job of
-    `display`. The other three parts are `None` in a language that lacks them.
+    `display`. The other parts are `None` in a language that lacks them.
     """
 
     language: str
@@ -153,6 +154,7 @@ class Program(ABC):
     runner: Runner | None = None
     prover: Prover | None = None
     constructor: Constructor | None = None
+    sequences: Sequences | None = None
 
     @abstractmethod
     def uncaught(self, svm: SVM, value: Value) -> Outcome:
@@ -215,6 +217,10 @@ class Program(ABC):
     def callers(self, kind: str) -> list[Caller]:
         """If only the project calls the target: each call, and whether it catches a failure of this kind."""
         return []
+
+    def from_deployment(self, state: ExecutionState) -> Program | None:
+        """If the path depends on a state that was given: the program that starts only from reachable ones."""
+        return None
 
     def broken_condition(self, state: TerminalExecutionState) -> str | None:
         """If the path failed by breaking a contract: a sentence that quotes the condition."""

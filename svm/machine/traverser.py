@@ -253,15 +253,18 @@ def _return_to_caller(svm: SVM) -> bool:
 def _unwind(svm: SVM, thrown: Value) -> bool:
     """Move to the nearest handler, in this frame or a caller's.
 
-    False if there is none. The frames then stay as they were at the throw, for the user to see.
+    False if there is none within the harness's final call. The frames then stay as they were at the throw,
+    for the user to see.
     """
     for frame in svm.frame().stack():
         handler = frame.function.body.handlers[frame.pc]
-        if handler is not None:
+        if handler is not None and isinstance(thrown, handler.only):
             svm.enter(frame)
             svm.pc = handler.label.pc
             svm.registers[handler.register] = thrown
             return True
+        if frame.pc == frame.function.body.final_call:
+            break
     return False
 
 

@@ -9,6 +9,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+from svm.machine.sequences import Sequences
 from svm.machine.state import SymbolicExecutionState as State
 
 
@@ -177,6 +178,21 @@ class RoundRobin:
     def remove(self, state: State) -> None:
         for selector in self._selectors:
             selector.remove(state)
+
+
+class ShortestFirst(Ranked):
+    """The states of the shortest sequence of calls, at random. An endless call holds up no others."""
+
+    _FORKS_FOR_A_CALL = 64
+
+    def __init__(self, sequences: Sequences, seed: int = 0) -> None:
+        chance = random.Random(seed)
+
+        def rank(state: State) -> tuple[int, float]:
+            forks = sequences.forks_in_call(state)
+            return sequences.length(state) + forks // self._FORKS_FOR_A_CALL, chance.random() / (1 + forks)
+
+        super().__init__(rank)
 
 
 class SmallestFirst:

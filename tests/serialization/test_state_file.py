@@ -59,6 +59,7 @@ def test_every_field_and_scalar_survives(saved, tmp_path):
         fail_on=("A",),
         allow=("B",),
         check_returns=True,
+        deployed=True,
         against="old.py::f",
         heap="{}",
         concrete="{}",
@@ -99,7 +100,7 @@ def test_a_file_is_replaced_only_on_request_and_only_whole(saved, tmp_path, monk
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda data: data["symdb"].update(version=4), "newer symdb, in format version 4"),
+        (lambda data: data["symdb"].update(version=5), "newer symdb, in format version 5"),
         (lambda data: data.pop("symdb"), "Micro-SVM state that symdb did not save"),
         (lambda data: data.clear(), "not a state file"),
         (lambda data: data["symdb"].pop("trail"), 'the key "trail" is missing'),

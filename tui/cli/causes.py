@@ -9,7 +9,7 @@ from attrs import evolve
 
 from svm.batch.baseline import Baseline
 from svm.engine.report import PathReport, rank_order
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.machine.program import RANKS
 from svm.options import Target
 from tui.cli.output import count, detail, headline, path_details, say

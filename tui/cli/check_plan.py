@@ -12,7 +12,7 @@ from svm.batch.check_jobs import Settings
 from svm.batch.discovery import Plan, Source, sources
 from svm.batch.targets import is_left_out
 from svm.engine.engine import Budget
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.options import Options, Target
 from tui.cli.per_path import Glob, PerPath
 from tui.cli.triage import Triage

@@ -16,7 +16,7 @@ from xml.etree import ElementTree
 from svm.batch import interrupt
 from svm.batch.discovery import Skipped
 from svm.engine.report import PathReport
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.options import Target
 from tui.cli.output import headline, path_details
 from tui.cli.triage import EXCUSES, Finding, Triage

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from svm.engine.report import PathReport
-from svm.engine.scenarios.check import NO_FAILURE_UP_TO, CheckResult
+from svm.engine.scenarios.check_result import NO_FAILURE_UP_TO, CheckResult
 from svm.options import Target
 from tui.cli.output import count, detail, rows_text, say
 

@@ -134,6 +134,7 @@ _PROGRAM_OPTIONS = (
     _option("--fail-on", multiple=True, metavar="NAME", help="Count this exception as a failure."),
     _option("--allow", multiple=True, metavar="NAME", help="Count this exception as meant."),
     _option("--check-returns", is_flag=True, help="Fail if a result does not fit the return annotation."),
+    _option("--deployed", is_flag=True, help="Solidity: start from the constructor, then any calls."),
 )
 _BUDGET_OPTIONS = (
     timeout_option,

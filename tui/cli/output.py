@@ -106,6 +106,7 @@ def path_details(path: PathReport) -> list[str]:
         "paste": [path.example] if path.example and path.outcome == "failed" else (),
         "when": path.outside,
         "from": [path.reached_from] if path.reached_from else (),
+        "deployed": [path.deployment] if path.deployment else (),
         "inputs": [inputs] if inputs and not (path.call or path.setup) else (),
         "where": where,
         "inexact": path.marks,

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from svm.engine.scenarios.check import NO_FAILURE_UP_TO, CheckResult
+from svm.engine.scenarios.check_result import NO_FAILURE_AFTER_UP_TO, NO_FAILURE_UP_TO, CheckResult
 from tui.cli.output import say
 
 _SHOWN, _WIDTH = 8, 100
@@ -45,4 +45,4 @@ def _causes(reason: str) -> list[str]:
     if "--type" in reason:
         return [_UNTYPED]
     parts = _PARTICULARS.sub("", reason).split("; ")
-    return [part for part in parts if not part.startswith(NO_FAILURE_UP_TO)]
+    return [part for part in parts if not part.startswith((NO_FAILURE_UP_TO, NO_FAILURE_AFTER_UP_TO))]

@@ -12,7 +12,7 @@ from svm.batch.baseline import Baseline
 from svm.batch.program_text import ProgramText
 from svm.batch.targets import file_of, is_python
 from svm.engine.report import PathReport, rank_order
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.machine.program import RANKS
 from svm.options import Target
 

@@ -12,7 +12,7 @@ from svm.batch import interrupt
 from svm.batch.discovery import Skipped
 from svm.engine.coverage import lines_text
 from svm.engine.report import PathReport, rank_order
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.options import Target
 from tui.cli import causes
 from tui.cli.output import count, detail, headline, say

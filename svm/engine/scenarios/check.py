@@ -5,13 +5,12 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from contextlib import AbstractContextManager, closing, nullcontext
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from attrs import evolve, field, frozen
+from attrs import evolve
 
 from svm.engine.audit import Claim, audit
-from svm.engine.coverage import Coverage
 from svm.engine.engine import INTERRUPTED, Budget, Engine
 from svm.engine.placing import end_of, place_trial
 from svm.engine.report import (
@@ -24,11 +23,13 @@ from svm.engine.report import (
     report_path,
     with_decisions,
 )
+from svm.engine.scenarios.check_result import CheckResult as CheckResult
 from svm.errors import InputError
 from svm.machine.auditing import Trial, Watch
 from svm.machine.merging import Merger
 from svm.machine.program import ConcreteRun, Program, Witness
-from svm.machine.state import ExecutionState, SymbolicExecutionState, TerminalExecutionState
+from svm.machine.sequences import Sequences
+from svm.machine.state import ExecutionState, Outcome, SymbolicExecutionState, TerminalExecutionState
 from svm.machine.traverser import initial_state
 from svm.machine.walks import follow
 from svm.solver.answer import UNSAT
@@ -44,64 +45,11 @@ _QUICK_INDUCTION_SHARE, _INDUCTION_SHARE, _FINISHING_SHARE = 0.03, 0.4, 0.5
 _FOLLOWING_SHARE, _COVERING_SHARE = 0.25, 0.3
 _LONGEST_QUICK_INDUCTION = 0.3
 _SECONDS_TO_FOLLOW = 0.3
-NO_FAILURE_UP_TO = "no failure for any input up to size"
-_NO_COVERAGE = Coverage(lines=frozenset(), reached=frozenset(), returns=False)
+_SEQUENCE_TURNS = ((0.01, 0.05), (0.2, 0.35))  # Each is of a search, and then of a proof.
+_DEPLOYMENT_SHARE, _LONGEST_DEPLOYMENT = 0.2, 2.0
 
 _Place: TypeAlias = tuple[str | None, str, int]
 """The kind, file and line of an ending."""
-
-
-@frozen(kw_only=True)
-class CheckResult:
-    """Plain data, so that it can cross between processes."""
-
-    target: str
-    function: str
-    verdict: Literal["failed", "verified", "unknown"]
-    reason: str | None
-    paths: int = 0
-    cpu_seconds: float = 0.0
-    failures: tuple[PathReport, ...] = ()
-    """One for each place and kind."""
-    possible_failures: tuple[PathReport, ...] = ()
-    """Predicted, but approximate or not reproduced by the real run."""
-    assumptions: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    proof: Literal["exhaustion", "induction"] | None = None
-    covers_all_parts: bool = False
-    """Whether the proof is of the whole function, even if some of its subtrees were given away."""
-    checked_up_to: int | None = None
-    """With `unknown`: no input up to this size fails. docs/search.md defines the size."""
-    coverage: Coverage | None = None
-    guard: str | None = None
-    """What guarded the process that imported the program, in a language whose code runs for real."""
-    saved: tuple[SavedState, ...] = field(default=(), repr=False)
-    """A state for each failure, if they were asked for."""
-    stats: dict[str, float] = field(factory=dict)
-
-    def to_json(self) -> dict[str, Any]:
-        plain = ("target", "function", "verdict", "reason", "paths", "cpu_seconds", "proof", "guard")
-        return {name: getattr(self, name) for name in plain} | {
-            "failures": [failure.to_json() for failure in self.failures],
-            "possible_failures": [failure.to_json() for failure in self.possible_failures],
-            "assumptions": list(self.assumptions),
-            "notes": list(self.notes),
-            "checked_up_to": self.checked_up_to,
-            "coverage": (self.coverage or _NO_COVERAGE).to_json(),
-        }
-
-    def unless_hollow(self) -> CheckResult:
-        """The result on a whole function. A proof or a bound that says nothing about the body is dropped."""
-        if self.coverage is None:
-            return self
-        if self.checked_up_to is not None:
-            if self.verdict != "unknown" or self.possible_failures or not self.coverage.reached:
-                return evolve(self, checked_up_to=None)
-            return evolve(self, reason=f"{self.reason}; {NO_FAILURE_UP_TO} {self.checked_up_to}")
-        if self.verdict != "verified":
-            return self
-        reason = self.coverage.hollowness(by_induction=self.proof == "induction")
-        return self if reason is None else evolve(self, verdict="unknown", reason=reason, proof=None)
 
 
 def statistics(engine: Engine) -> dict[str, float]:
@@ -146,10 +94,11 @@ class Check:
         self.possible: dict[_Place, PathReport] = {}
         self.saved: dict[_Place, SavedState] = {}
         self.proved = False
+        self._why_proved = "proved by induction"
         self.portfolio: Portfolio | None = None
         """The other searches, if the engine did not soon finish by itself."""
         self.saving: Callable[[], AbstractContextManager[object]] = nullcontext
-        """Is entered while a failure is saved, which can take long."""
+        """Is entered while a failure is saved or looked into, which can take long."""
         self.review: Callable[[PathReport], PathReport] = lambda failure: failure
         """Gets the first ordinary failure at each place, and may rank it down."""
         self._reviewed: set[_Place] = set()
@@ -275,6 +224,11 @@ class Check:
                 report = self.review(report)
             if self._only is None:
                 report = with_decisions(program, state, model, report)
+                if deployed := program.from_deployment(state):
+                    with self.saving():
+                        report = evolve(
+                            report, deployment=_way_from_deployment(deployed, self.engine.budget, real)
+                        )
             self.failures[real] = report
             self.possible.pop(real, None)
             if self.save:
@@ -299,7 +253,7 @@ class Check:
             return
         engine, size = self._exhaustive, None
         if self._doubt():
-            sizing = self.portfolio.sizing if self.portfolio else None
+            sizing = self.portfolio.sizing if self.portfolio else engine if engine.program.sequences else None
             if sizing is None or (size := sizing.size_covered()) is None:
                 return
             engine = sizing
@@ -338,7 +292,7 @@ class Check:
                 raise InputError(f"{program.target}: the assumptions leave no path at all")
         elif reason is None:
             verdict = "verified"
-            reason = "proved by induction" if self.proved else "every path was explored, and none fails"
+            reason = self._why_proved if self.proved else "every path was explored, and none fails"
         elif self._refusal is not None:
             reason += f"; {self._refusal}"
         assumed = [*program.assumptions(), *(program.proof_ignores if self.proved else ())]
@@ -356,6 +310,7 @@ class Check:
             proof=None if verdict != "verified" else "induction" if self.proved else "exhaustion",
             covers_all_parts=verdict == "verified" and (self.proved or self._exhaustive is not engine),
             checked_up_to=self._checked_up_to,
+            counts_calls=program.sequences is not None,
             coverage=engine.coverage(),
             guard=program.guard(),
             saved=tuple(self.saved[place] for place in places if place in self.saved),
@@ -371,9 +326,12 @@ class Check:
 
     def explore(self) -> None:
         self._follow_known_inputs()
-        if not self.done:
-            self.engine.run_before_proving(self)
-        self._widen()
+        if self.engine.program.sequences:
+            self._explore_sequences(self.engine.program.sequences)
+        else:
+            if not self.done:
+                self.engine.run_before_proving(self)
+            self._widen()
         covering = _UntilCovered(self.engine)
         if self.proved and not covering.is_done:
             self.engine.take_turn(covering, _COVERING_SHARE * self.engine.budget.timeout)
@@ -420,6 +378,34 @@ class Check:
         if self._is_open or engine.exhausted:
             engine.run(self)
 
+    def _explore_sequences(self, sequences: Sequences) -> None:
+        """Most failures and most proofs are quick, so both get a short turn before a long one."""
+        engine, may_prove = self.engine, True
+        for searching, proving in _SEQUENCE_TURNS:
+            if not self.done:
+                engine.take_turn(self, searching * engine.budget.timeout)
+            if may_prove and not (self.done or self.failures or engine.exhausted or self._has_explored_all):
+                deadline = min(time.monotonic() + proving * engine.budget.timeout, engine.deadline)
+                self._prove_sequences(sequences, deadline)
+                # Where every attempt gave up well within its time, more of it would not help.
+                may_prove = time.monotonic() > deadline - 0.9 * proving * engine.budget.timeout
+        if not self.done:
+            engine.run(self)
+
+    @property
+    def _has_explored_all(self) -> bool:
+        coverage = self.engine.coverage()
+        return self.is_exhaustive and coverage is not None and coverage.returns
+
+    def _prove_sequences(self, sequences: Sequences, deadline: float) -> None:
+        """A proof covers the paths on which a failure was only possible, too."""
+        if reason := sequences.prove(self.engine.solver, deadline, self._is_sought):
+            self.proved, self._why_proved = True, f"proved for every sequence of calls: {reason}"
+            self.possible.clear()
+
+    def _is_sought(self, outcome: Outcome) -> bool:
+        return outcome.ending == "failed" and self._only in (None, (outcome.kind, *outcome.span[:2]))
+
     def _induct(self, seconds: float) -> None:
         engine = self.engine
         has_paths_left = not engine.finished or engine.has_given_away
@@ -450,6 +436,23 @@ class Check:
                 self.visit(state)
             elif time.monotonic() >= engine.deadline:
                 return
+
+
+def _way_from_deployment(program: Program, budget: Budget, place: _Place) -> str:
+    """Whether a sequence of calls leads to a failure that was found from any storage, in words."""
+    seconds = min(_DEPLOYMENT_SHARE * budget.timeout, _LONGEST_DEPLOYMENT)
+    engine = Engine(program, Budget(timeout=seconds, seed=budget.seed, max_memory=budget.max_memory))
+    with closing(engine.solver):
+        search = Check(engine, only=place)
+        search.explore()
+    if found := search.failures.get(place):
+        return f"reached by {'; '.join((*(found.setup or [found.call_text]), *found.outside))}"
+    if search.is_exhaustive:
+        return "no sequence of calls reaches it"
+    length = engine.size_covered()
+    if length is None or search.possible:
+        return "no sequence of calls was found to reach it, and none was ruled out"
+    return f"no sequence of up to {length} calls reaches it"
 
 
 def place_of(ending: PathReport | ConcreteRun) -> _Place:

@@ -40,7 +40,8 @@ class PartCheck(Check):
         self._on_result = on_result
 
     def share(self) -> Subtrees | None:
-        return give_away(self.engine)
+        # The length that is ruled out is known only where all the open sequences are.
+        return None if self.engine.program.sequences else give_away(self.engine)
 
     def visit(self, state: ExecutionState) -> bool:
         engine = self.engine

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable
 from typing import NamedTuple
 
 from svm.engine.ranges import is_integer, number_text
 from svm.languages.solidity.examples import bytes_text, example, key_text, key_type, place_text, word_text
 from svm.languages.solidity.runtime import byte_strings, storage
+from svm.languages.solidity.runtime.accounts import DEPLOYED, variables_of
 from svm.languages.solidity.runtime.contents import LENGTH, Content, Input, Step, Updated, part_type, snapshot
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.runtime.typed import Typed, typed
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.declarations import Declarations
-from svm.languages.solidity.syntax import nodes as n
 from svm.machine.display import Display
 from svm.machine.memory import Memory
 from svm.machine.state import ExecutionState
@@ -44,9 +43,10 @@ SYNTAX = SoliditySyntax()
 
 
 class AllStorage(NamedTuple):
-    """Every state variable, as one object for the heap pane."""
+    """A contract's state variables, as one object for the heap pane."""
 
     name: str
+    address: Value
     roots: tuple[Root, ...]
 
 
@@ -54,10 +54,8 @@ class SolidityDisplay(Display):
     lexer = "solidity"
     syntax = SYNTAX
 
-    def __init__(
-        self, project: Declarations, contract: n.Contract | None, state_roots: Callable[[], tuple[Root, ...]]
-    ) -> None:
-        self._project, self._contract, self._state_roots = project, contract, state_roots
+    def __init__(self, project: Declarations) -> None:
+        self._project = project
 
     def result(self, state: ExecutionState, value: Value, model: Model) -> str | None:
         if value is None:
@@ -69,12 +67,16 @@ class SolidityDisplay(Display):
         return next(texts, None) or super().source(file)
 
     def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
-        """What the path has used of the storage and the environment, then the whole storage."""
-        roots = dict.fromkeys(place.root for place in storage.touched(state.memory))
-        used = [(root.name, typed(root.type, stored(state, Place(root)))) for root in roots]
-        whole = self._state_roots()
-        contract = self._contract
-        return [*used, ("storage", AllStorage(contract.name, whole))] if contract and whole else used
+        """What the path has used of the storage and the environment, then each contract's storage."""
+        roots = dict.fromkeys(
+            place.root for place in storage.touched(state.memory) if place.root.initial is not None
+        )
+        shown = [(root.name, typed(root.type, stored(state, Place(root)))) for root in roots]
+        for account, address, _ in state.memory.get(DEPLOYED):
+            variables = (each for each in variables_of(state.memory, account) if not each.is_plumbing)
+            if whole := tuple(map(account.root, variables)):
+                shown.append((account.name or "storage", AllStorage(account.title, address, whole)))
+        return shown
 
     def describe(self, state: ExecutionState, value: Value) -> str:
         return describe(state.memory, value)
@@ -97,7 +99,8 @@ def content_of(memory: Memory, value: Value) -> Value:
 
 def describe(memory: Memory, shown: Value) -> str:
     if type(shown) is AllStorage:
-        return f"storage of {shown.name}"
+        where = f" at {shown.address:#x}" if type(shown.address) is int else ""
+        return f"storage of {shown.name}{where}"
     if type(shown) is not Typed:
         return "nothing" if shown is None else SYNTAX.text(shown)
     type_, value = shown
@@ -139,7 +142,10 @@ def children(state: ExecutionState, shown: Value) -> list[tuple[str, Value]]:
     memory = state.memory
     if type(shown) is AllStorage:
         # Wrapped, so that no range is listed: the variables that a path uses are globals of their own.
-        return [(root.name, Typed(root.type, stored(state, Place(root)))) for root in shown.roots]
+        return [
+            (root.name.removeprefix(f"{shown.name}."), Typed(root.type, stored(state, Place(root))))
+            for root in shown.roots
+        ]
     if type(shown) is not Typed or shown.value is None:
         return []
     type_, value = shown
@@ -199,7 +205,7 @@ def _steps(state: ExecutionState, type_: t.Reference, value: Value, content: Con
 def identity(shown: Value) -> Ref | None:
     """The object that a value is. Storage has no addresses, so a place gets a negative one from its name."""
     if type(shown) is AllStorage:
-        return Ref(0, None)
+        return Ref(-1 - zlib.crc32(f"storage of {shown.name}".encode()), shown.name)
     value = shown.value if type(shown) is Typed else None
     if type(value) is Place:
         name = place_text(value, _key)

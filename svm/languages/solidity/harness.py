@@ -5,39 +5,47 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import NoReturn
 
 from svm.errors import InputError, suggestion
+from svm.ir.builder import Builder
 from svm.ir.function import Function
-from svm.ir.instructions import Handler, Label, Register
+from svm.ir.instructions import Handler, Intrinsic, Label, Register
+from svm.ir.source import Span
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.casts import assign, natural, value_as
 from svm.languages.solidity.lowering.dirt import DIRTY
 from svm.languages.solidity.lowering.emitter import Emitter
 from svm.languages.solidity.lowering.linker import Linker
 from svm.languages.solidity.lowering.meanings import Local
-from svm.languages.solidity.runtime import objects, sharing, world
-from svm.languages.solidity.runtime.contents import unknown
+from svm.languages.solidity.runtime import flow, objects, packets, sharing, storage, transactions, world
+from svm.languages.solidity.runtime.accounts import STORAGE, Account
+from svm.languages.solidity.runtime.contents import Content, unknown
+from svm.languages.solidity.runtime.messaging import Halt
+from svm.languages.solidity.runtime.reverts import Reverted
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.runtime.typed import typed, untyped
 from svm.languages.solidity.semantics import types as t
-from svm.languages.solidity.semantics.declarations import Declarations
+from svm.languages.solidity.semantics.declarations import Declarations, parameter_names
 from svm.languages.solidity.semantics.project import Scope
+from svm.languages.solidity.starts.start import Start
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_expression
 from svm.languages.solidity.witness import ARGUMENTS
+from svm.machine.memory import Slot, slot
+from svm.machine.signals import Invoke, Stop
+from svm.machine.state import Outcome
 from svm.machine.svm import SVM
 from svm.options import Options
 from svm.terms.term import Value
+
+BEFORE_THE_TARGET: Slot[storage.Writes | None] = slot("before the target", None)
 
 
 def takes_no_ether(node: n.Function, scope: Scope) -> bool:
     """Whether ether that is sent to the function is refused before its body starts."""
     in_library = scope.contract is not None and scope.contract.kind == "library"
     return node.is_entry and not in_library and "payable" not in node.attributes
-
-
-def parameter_names(node: n.Function) -> list[str]:
-    return [parameter.name or f"arg{position}" for position, parameter in enumerate(node.parameters)]
 
 
 def shareable(project: Declarations, node: n.Function, options: Options) -> list[str]:
@@ -60,13 +68,20 @@ def _blaming(text: str) -> Iterator[None]:
         raise InputError(f"{text[:60]}: the expression is nested too deeply") from None
 
 
-def entry_function(linker: Linker, node: n.Function, scope: Scope, options: Options) -> Function:
+def step_function(name: str, span: Span, *steps: flow.Step) -> Function:
+    """A hidden function that takes the steps in turn."""
+    code = Builder(span=span)
+    for step in steps:
+        code.apply(Intrinsic(step, may_call=True))
+    body = code.finish()
+    return Function(name, span, lambda: body, hidden=True)
+
+
+def target_call(linker: Linker, node: n.Function, scope: Scope, options: Options, start: Start) -> Function:
+    """A hidden function that makes the inputs and calls the target. The path ends within it."""
     e, ruled_out = Emitter(linker, scope, 0, node.span), Label()
     e.is_placeless = True
-    message: dict[str, Value] = {"msg.value": 0} if takes_no_ether(node, scope) else {}
-    if node.kind == "function" and node.attributes & {"public", "external"}:
-        message["msg.sig"] = lambda: linker.selector(node)[1]
-    e.run(SVM.set)(e.code.constant(world.MESSAGE), e.code.constant(message))
+    e.run(_open_message, start, takes_no_ether(node, scope), linker)()
     parameters: dict[str, Local] = {}
     for name, type_ in zip(parameter_names(node), linker.project.function_type(node).parameters, strict=True):
         parameters[name] = e.declare(name, type_)
@@ -76,7 +91,7 @@ def entry_function(linker: Linker, node: n.Function, scope: Scope, options: Opti
         e.run(objects.in_memory)(e.code.constant(value), into=parameters[name].register)
     _share(e, {name: parameters[name] for name in shareable(linker.project, node, options)})
     conditions = list(options.assume)
-    with e.code.protected(Handler(ruled_out, e.code.register())):
+    with e.code.protected(Handler(ruled_out, e.code.register(), Reverted)):
         for name, text in options.args:
             if name in parameters:
                 with _blaming(f"--arg {name}={text}"):
@@ -93,18 +108,68 @@ def entry_function(linker: Linker, node: n.Function, scope: Scope, options: Opti
     if not node.is_entry:  # Its caller may leave dirty bits in any argument.
         for parameter in node.parameters:
             linker.origins[parameter].add(DIRTY)
-    e.code.return_from_harness(e.code.call(linker.function(node, is_target=True), *registers))
+    e.code.return_(e.run(_call_target, linker)(*registers))
     e.code.place(ruled_out)
     e.run(SVM.drop)(e.code.constant("an assumption reverts"))
     body = e.code.finish()
-    return Function("<entry>", node.span, lambda: body, hidden=True)
+    return Function("<target>", node.span, lambda: body, hidden=True)
+
+
+def _open_message(start: Start, refuses_ether: bool, linker: Linker, svm: SVM) -> None:
+    message, node = start.message(svm, takes_ether=not refuses_ether), linker.build.target
+    if node.kind == "function" and node.is_entry:
+        message = message._replace(values=message.values | {"msg.sig": linker.selector(node)[1]})
+    world.set_message(svm, message)
+    svm.set(world.RETURN_DATA, packets.NOTHING)
+
+
+def _call_target(linker: Linker, svm: SVM, *arguments: Value) -> Invoke:
+    node, message = linker.build.target, world.message(svm)
+    is_library = linker.contract is None or linker.contract.kind == "library"
+    if node.kind in ("constructor", "receive"):
+        message = message._replace(data=packets.NOTHING, is_canonical=True)
+    elif node.kind == "fallback":
+        if svm.get(world.RULES).follows_calls:
+            message = message._replace(data=_fallback_data(linker, svm), is_canonical=True)
+    elif node.is_entry and not is_library:
+        types = linker.project.function_type(node).parameters
+        message = message._replace(
+            data=packets.pack(types, svm, *arguments, selector=message.values["msg.sig"])
+        )
+    world.set_message(svm, message)
+    svm.set(BEFORE_THE_TARGET, svm.get(storage.WRITES))
+    return flow.finally_call(
+        Invoke(linker.function(node, is_target=True), arguments), Halt, partial(_halted, linker)
+    )
+
+
+def _fallback_data(linker: Linker, svm: SVM) -> Content:
+    given = svm.get(ARGUMENTS)
+    data: Content = given[0][2] if given else storage.read(svm, Place(world.ENVIRONMENT["msg.data"]))
+    svm.assume(transactions.gets_to_the_fallback(linker, data), "input")
+    return data
+
+
+def _halted(linker: Linker, svm: SVM, halt: Halt) -> NoReturn:
+    """Assembly has ended the target's message."""
+    returns = (
+        linker.project.function_type(linker.build.target).returns if linker.build.target.is_entry else ()
+    )
+    values = packets.unpack(svm, halt.data, returns)
+    result = values[0] if len(values) == 1 else tuple(values) or None
+    if linker.build.on_return:
+        linker.build.on_return(svm, result)
+    shown = result if not returns else typed(returns[0] if len(returns) == 1 else t.Tuple(returns), result)
+    raise Stop(Outcome("returned", span=svm.span, value=shown))
 
 
 def _share(e: Emitter, parameters: dict[str, Local]) -> None:
     """Lets each argument be a part of what comes before it. So wholes are settled before their parts."""
     earlier: list[tuple[Root, Register]] = []
     if any(t.location_of(local.type) == t.STORAGE for local in parameters.values()):
-        earlier += [(root, e.code.constant(Place(root))) for root in e.linker.state_roots()]
+        account = Account.of(e.linker, "", is_given=True)
+        roots = [account.root(variable) for variable in e.linker.variables if variable.space == STORAGE]
+        earlier += [(root, e.code.constant(Place(root))) for root in roots]
     for name, local in sorted(parameters.items(), key=lambda pair: -sharing.breadth(pair[1].type)):
         own, location = Root.unknown(name, local.type), t.location_of(local.type)
         owners = {root: register for root, register in earlier if t.location_of(root.type) == location}

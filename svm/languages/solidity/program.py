@@ -3,40 +3,49 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
+
+from attrs import evolve
 
 from svm.errors import InputError
 from svm.ir.function import UNSET, Function
+from svm.languages.solidity.assumptions import assumptions_of
+from svm.languages.solidity.cheats import dispatch
+from svm.languages.solidity.cheats.table import Host
 from svm.languages.solidity.display import SolidityDisplay, describe
-from svm.languages.solidity.harness import (
-    entry_function,
-    expression_function,
-    parameter_names,
-    shareable,
-    takes_no_ether,
-)
+from svm.languages.solidity.harness import BEFORE_THE_TARGET, expression_function, step_function, target_call
 from svm.languages.solidity.lowering.emitter import Declared
-from svm.languages.solidity.lowering.linker import Linker
-from svm.languages.solidity.runtime import storage
+from svm.languages.solidity.lowering.linker import Build
+from svm.languages.solidity.proofs.prover import SequenceProver
+from svm.languages.solidity.proofs.subject import Subject
+from svm.languages.solidity.runtime import flow, storage, unknown_code, world
 from svm.languages.solidity.runtime.reverts import PANIC_CAUSES, Reverted
 from svm.languages.solidity.runtime.typed import typed
 from svm.languages.solidity.semantics import types as t
-from svm.languages.solidity.semantics.declarations import Declarations
+from svm.languages.solidity.semantics.declarations import Declarations, parameter_names
+from svm.languages.solidity.starts import sequence
+from svm.languages.solidity.starts.any_storage import AnyStorage
+from svm.languages.solidity.starts.chain import Chain
+from svm.languages.solidity.starts.start import Deployment, Start
+from svm.languages.solidity.starts.suite import Suite
 from svm.languages.solidity.syntax import nodes as n
 from svm.languages.solidity.syntax.parser import parse_expression
 from svm.languages.solidity.testing import FALSE_PROPERTY, test_of
-from svm.languages.solidity.witness import make_witness
+from svm.languages.solidity.witness import make_witness, reads_storage
 from svm.machine.program import Program, Witness
+from svm.machine.signals import Invoke
 from svm.machine.state import Ending, ExecutionState, Frame, Outcome, SymbolicExecutionState
 from svm.machine.svm import SVM
-from svm.options import Options, Target
+from svm.options import FIRST_EDITION, Options, Target
 from svm.terms.model import Model
 from svm.terms.term import Value, clamp
 
 
 class SolidityProgram(Program):
-    """One call of a function on a contract whose storage is unknown, or empty for a constructor.
+    """One call of a function, after a `Start`.
 
-    A Panic ends a path as failed, and any other revert as raised, unless the options say otherwise.
+    A Panic ends a path as failed, and any other revert as raised, unless a test's tool or the options say
+    otherwise.
     """
 
     language = "solidity"
@@ -52,38 +61,113 @@ class SolidityProgram(Program):
         if options.types:
             raise InputError("--type does not apply to Solidity, whose parameters have types")
         self.target, self.options = target, options
-        self._project, self._node = project, node
+        self.project, self.node = project, node
         self._scope = (
             project.scope_of[contract]._replace(contract=contract) if contract else project.scope_of[node]
         )
-        self._test = test_of(project, contract, node)
-        self._linker = Linker(project, contract, node, self._test.returned if self._test else None)
-        self.function = self._linker.function(node, is_target=True)
-        self.entry = entry_function(self._linker, node, self._scope, options)
-        self.display = SolidityDisplay(project, self._scope.contract, self._linker.state_roots)
+        self._is_first_edition = options.edition == FIRST_EDITION
+        self.test = test_of(project, contract, node)
+        self._build = Build(project, node, self.test.returned if self.test else None)
+        self.code = self._build.code_of(contract)
+        self.function = self.code.function(node, is_target=True)
+        self.span_of_own_code = node.span._replace(end_line=0)
+        self.display = SolidityDisplay(project)
+        self.start = self._choose_start()
+        call = flow.giving(Invoke(target_call(self.code, node, self._scope, options, self.start), ()))
+        steps: list[flow.Step] = [self.start.prepare, call]
+        if isinstance(self.start, Deployment) and (self.test is None or self.test.is_property):
+            steps.insert(1, partial(sequence.any_calls, self.start, call))
+            from_any_storage = None if self.test else partial(self._with_deployed, False)
+            self.sequences = SequenceProver(Subject(self, self.start, self.code, call, from_any_storage))
+        self.entry = step_function("<entry>", node.span, *steps)
+
+    def _choose_start(self) -> Start:
+        test = self.test
+        if self._is_first_edition:
+            return self._any_storage()
+        if test and test.is_in_a_suite:
+            return Suite(self.code, self._rules(), test)
+        if test or (self.options.deployed and self._why_not_deployed() is None):
+            is_for_echidna = test is not None and test.tool == "Echidna"
+            return Chain(self.code, self._rules(), is_for_echidna, target_calls_back=test is None)
+        return self._any_storage()
+
+    def _rules(self) -> world.Rules:
+        if self._is_first_edition:
+            return world.Rules(unknown_code.answer, {}, follows_calls=False)
+        host = Host(self.test is not None and self.test.tool == "halmos", self._build.code_named)
+        return world.Rules(unknown_code.answer, dispatch.built_in(host))
+
+    def _any_storage(self) -> AnyStorage:
+        may_be_zero = self._is_first_edition or "msg.sender" in dict(self.options.args)
+        sender = world.ENVIRONMENT["msg.sender"] if may_be_zero else world.SOME_SENDER
+        return AnyStorage(self.code, self._rules(), self.node.kind == "constructor", sender)
+
+    def _with_deployed(self, deployed: bool) -> SolidityProgram:
+        options = evolve(self.options, deployed=deployed)
+        return SolidityProgram(self.project, self.code.contract, self.node, self.target, options)
+
+    def _why_not_deployed(self) -> str | None:
+        contract = self.code.contract
+        if self.node.kind == "constructor":
+            return "a constructor comes before any call"
+        if contract is None or contract.kind != "contract" or contract.is_abstract:
+            return "it is in no contract that can be deployed"
+        return None if self.node.is_entry else "no transaction can call an internal function"
+
+    def from_deployment(self, state: ExecutionState) -> Program | None:
+        if isinstance(self.start, Deployment) or self._is_first_edition or self._why_not_deployed():
+            return None
+        return self._with_deployed(True) if reads_storage(state) else None
 
     def uncaught(self, svm: SVM, value: Reverted) -> Outcome:
-        storage.undo(svm)
         arguments = [
             describe(svm.memory, typed(*pair)) for pair in zip(value.types, value.arguments, strict=True)
         ]
-        ending: Ending = "raised"
+        ending: Ending = "failed" if value.is_panic else "raised"
+        if self.test and not self._is_first_edition:
+            ending = self.test.ending_of(svm, value)
         if value.is_panic:
-            code = value.arguments[0]
-            ending, kind, message = "failed", f"{code:#04x}", PANIC_CAUSES.get(code, "Panic")
+            code = svm.pin(value.arguments[0]) if ending == "failed" else svm.example(value.arguments[0])
+            kind, message = f"{code:#04x}", PANIC_CAUSES.get(code, "Panic")
         elif value is FALSE_PROPERTY:
             ending, kind, message = "failed", value.keyword, "the property is false"
         elif value.error in ("", "Error"):
             kind, message = value.keyword, "".join(arguments)
+            message = message if kind in ("revert", "require") else message.strip('"')
         else:
             kind, message = value.error, f"{value.error}({', '.join(arguments)})" if arguments else ""
+        if ending == "returned":
+            return Outcome(ending, span=svm.span)
         if kind in self.options.fail_on:
             ending = "failed"
         if kind in self.options.allow:
             ending = "raised"
-        elif self._test:
-            self._test.reverted(svm, ending)
+        if ending == "failed" and isinstance(self.start, AnyStorage) and reads_storage(svm):
+            self._doubt_the_storage(svm)
+        before = svm.get(BEFORE_THE_TARGET)
+        if before is not None and self.test is None:  # A test keeps the storage in which it failed.
+            svm.set(storage.WRITES, before)
         return Outcome(ending, kind, message, svm.span, value)
+
+    def _doubt_the_storage(self, svm: SVM) -> None:
+        if self.test:
+            svm.mark("deployment and `setUp` are not run, so the test may never meet this state")
+        elif self.options.deployed:
+            svm.mark(f"it starts from any storage in spite of --deployed: {self._why_not_deployed()}")
+
+    def why_no_input_fits(self) -> str | None:
+        if isinstance(self.start, Deployment):
+            return "no path gets to its end: the set-up reverts, or the assumptions rule every path out"
+        return None
+
+    def left_out(self) -> str | None:
+        has_hook = (
+            any(entry.name == "afterInvariant" for entry in self.code.entries.values())
+            if self.sequences
+            else False
+        )
+        return "`afterInvariant` is not run" if has_hook and self.test and self.test.tool == "forge" else None
 
     def first_model(self) -> Model:
         """The number and boolean literals of `--like`."""
@@ -91,11 +175,11 @@ class SolidityProgram(Program):
         if self.options.like is None:
             return model
         call = parse_expression(self.options.like, "--like")
-        types = self._project.function_type(self._node).parameters
+        types = self.project.function_type(self.node).parameters
         if not isinstance(call, n.Call) or len(call.arguments.values) != len(types):
-            raise InputError(f"--like needs a call of {self._node.name} with {len(types)} arguments")
+            raise InputError(f"--like needs a call of {self.node.name} with {len(types)} arguments")
         for name, type_, node in zip(
-            parameter_names(self._node), map(t.plain, types), call.arguments.values, strict=True
+            parameter_names(self.node), map(t.plain, types), call.arguments.values, strict=True
         ):
             match node, type_:
                 case n.Boolean(_, truth), t.Bool():
@@ -106,44 +190,20 @@ class SolidityProgram(Program):
         return model
 
     def compile_expression(self, text: str, frame: Frame, names: Sequence[str], condition: bool) -> Function:
-        returns = self._project.function_type(self._node).returns
+        returns = self.project.function_type(self.node).returns
         types = {"result": returns[0] if len(returns) == 1 else t.Tuple(returns)}
         declared = _visible(frame, ended=True)
         types |= {name: variable.local.type for name, variable in declared.items()}
-        scope = self._linker.scopes.get(frame.function, self._scope)
-        if scope.contract in self._linker.lineage:
-            scope = scope._replace(contract=self._scope.contract)
-        return expression_function(
-            self._linker, scope, text, {name: types[name] for name in names}, condition
-        )
+        code, scope = self._build.homes.get(frame.function, (self.code, self._scope))
+        if code.contract is not None and scope.contract in code.lineage:
+            scope = scope._replace(contract=code.contract)
+        return expression_function(code, scope, text, {name: types[name] for name in names}, condition)
 
     def witness(self, state: ExecutionState, model: Model) -> Witness:
-        is_new = self._node.kind == "constructor"
-        return make_witness(self._node.name, state, model, starts_empty=is_new)
+        return make_witness(self.code, self.node, self.start, state, model)
 
     def assumptions(self) -> list[str]:
-        start = "empty storage, and any" if self._node.kind == "constructor" else "any storage, immutables,"
-        value = "no ether is sent" if takes_no_ether(self._node, self._scope) else "any ether may be sent"
-        parameters = self._project.function_type(self._node).parameters
-        notes = [
-            f"the call starts from {start} sender and block; {value}",
-            "lengths, block numbers and timestamps are below 2**64",
-            "storage past the end of an array is zero",
-        ]
-        if shareable(self._project, self._node, self.options):
-            notes.append(
-                "an argument may be a state variable, an argument or a part of one; no parts are shared"
-            )
-        elif any(isinstance(type_, t.Reference) for type_ in parameters):
-            notes.append("arguments share no objects")
-        compiler = self._project.compiler
-        order = "with" if compiler.via_ir else "without"
-        notes.append(f"gas and the EVM's stack limit are ignored; operands are evaluated as {order} via-IR")
-        if not compiler.fits_all:
-            notes.append("no compiler fits all the pragmas, so those of imported files are ignored")
-        if not compiler.checks_arithmetic:
-            notes.append("arithmetic wraps, since the compiler is older than 0.8")
-        return [*notes, *self.options.assume]
+        return assumptions_of(self.code, self.node, self._scope, self.start, self.test, self.options)
 
     def variables(self, state: ExecutionState, frame: Frame) -> list[tuple[str, Value]]:
         declared = _visible(frame, ended=not isinstance(state, SymbolicExecutionState))

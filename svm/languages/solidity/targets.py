@@ -12,8 +12,9 @@ from svm.errors import InputError, suggestion
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.program import SolidityProgram
 from svm.languages.solidity.semantics.declarations import Declarations
-from svm.languages.solidity.semantics.foundry import profile_for
+from svm.languages.solidity.semantics.foundry import is_among_tests, profile_for
 from svm.languages.solidity.syntax import nodes as n
+from svm.languages.solidity.testing import is_suite, is_test
 from svm.machine.program import Program
 from svm.options import Options, Target
 
@@ -67,6 +68,7 @@ class _Catalogue:
         contracts = [member for member in project.main.source.members if isinstance(member, n.Contract)]
         self._choices = [choice for owner in (None, *contracts) for choice in _choices(project, owner)]
         self._own = [one for one in self._choices if project.scope_of[one.node].contract is one.contract]
+        self._is_among_tests = is_among_tests(Path(location))
         self._indexes = [
             _index(self._choices, lambda one: {one.plain_name, one.signature}),
             _index(self._choices, lambda one: {one.contract.name} if one.contract else set()),
@@ -74,13 +76,25 @@ class _Catalogue:
             _index(self._choices, lambda one: {one.node.name}),
         ]
 
+    def _tests(self, choices: list[_Choice]) -> list[_Choice]:
+        """A suite stands for its tests. So does a file that is among the tests, whatever else it holds."""
+        project = self.project
+        suites = {one.contract for one in choices if one.contract and is_suite(project, one.contract)}
+        tests = [
+            one for one in choices if one.contract in suites and is_test(project, one.contract, one.node)
+        ]
+        if self._is_among_tests or not tests:
+            return tests
+        return [one for one in choices if one in tests or (one.contract not in suites and one in self._own)]
+
     def select(self, target: Target) -> list[_Choice]:
         if target.function is None:
-            return self._own
+            return self._tests(self._choices) or ([] if self._is_among_tests else self._own)
         wanted = target.function.replace(" ", "")
         for index in self._indexes:
             if wanted in index:
-                return index[wanted]
+                is_a_contract = index is self._indexes[1]
+                return (is_a_contract and self._tests(index[wanted])) or index[wanted]
         hint = suggestion(wanted, [choice.name for choice in self._choices])
         raise InputError(f"{target.location}: there is no function {target.function} with a body{hint}")
 

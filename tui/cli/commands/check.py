@@ -17,7 +17,7 @@ from svm.batch.discovery import Skipped, Source
 from svm.batch.jobs import Executor
 from svm.batch.local import LocalExecutor
 from svm.engine.engine import Budget
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.errors import InputError
 from svm.machine.program import RANKS
 from svm.options import Options, Target

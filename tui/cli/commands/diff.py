@@ -18,7 +18,7 @@ from svm.batch.local import LocalExecutor
 from svm.batch.tests_job import suite_from_difference
 from svm.batch.versions import Versions
 from svm.engine.engine import Budget
-from svm.engine.scenarios.check import CheckResult
+from svm.engine.scenarios.check_result import CheckResult
 from svm.errors import InputError
 from svm.exporting import text_of_suites
 from svm.files import write_text

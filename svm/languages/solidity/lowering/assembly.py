@@ -13,7 +13,8 @@ from svm.languages.solidity.lowering.casts import natural
 from svm.languages.solidity.lowering.dirt import DIRTY
 from svm.languages.solidity.lowering.emitter import Emitter, lowers
 from svm.languages.solidity.lowering.meanings import Local, Operand
-from svm.languages.solidity.runtime import abi, addressed, objects, sharing, storage, yul
+from svm.languages.solidity.runtime import abi, addressed, objects, scratch, sharing, slots, world, yul
+from svm.languages.solidity.runtime.storage import Place
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
 from svm.machine.svm import SVM
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 @lowers(n.Assembly)
 def _assembly(e: Emitter, node: n.Assembly) -> None:
     e.code.span = node.span
-    e.run(yul.start_block)()
+    e.run(scratch.start_block)()
     assembler = _Assembler(e, {})
     for name in dict.fromkeys(part.name for part in n.walk(node) if isinstance(part, n.Identifier)):
         local = e.local(name)
@@ -38,6 +39,7 @@ def _assembly(e: Emitter, node: n.Assembly) -> None:
             e.code.move(assembler.raw[local], e.pure(partial(abi.to_word, local.type), local.register))
     assembler.outermost = node.body.statements
     assembler.statement(node.body)
+    e.run(scratch.end_block)()
 
 
 class _Assembler:
@@ -127,14 +129,14 @@ class _Assembler:
             local = e.declare(name, t.UINT) if node.declares else e.local(name)
             if local and suffix == "slot" and t.location_of(local.type) == t.STORAGE:
                 e.run(sharing.doubt_if_pointed_at, local.type)()
-                e.run(storage.at_slot, local.type)(value, into=local.register)
+                e.run(slots.pointer_to, local.type)(value, into=local.register)
             elif local in self.raw and not suffix:
                 local.origin.add(DIRTY)
                 if node in self.outermost:
                     self.assigned.add(local)
                 e.code.move(self.raw[local], value)
                 e.run(_cleaned, local.type)(value, into=local.register)
-            elif local and local.type == t.UINT and not suffix:
+            elif local and not suffix and (local.type == t.UINT or _is_internal_function(local.type)):
                 e.code.move(local.register, value)
             else:
                 raise Unsupported(f"assigning to `{target.name}` in assembly is not modelled")
@@ -192,6 +194,13 @@ class _Assembler:
             if is_whole or local in self.assigned:
                 return self.raw[local]
             return e.run(_as_left_by_solc, e.linker, name, local)(self.raw[local])
+        if local and not suffix and _is_internal_function(local.type):
+            return e.load(local).register
+        if (
+            suffix in ("slot", "offset")
+            and (found := self._position(n.Identifier(node.span, name), suffix)) is not None
+        ):
+            return found
         if local and suffix == "length" and isinstance(local.type, t.Array):
             return e.run(objects.length, local.type)(local.register)
         if local and not suffix and isinstance(local.type, t.Array) and local.type.length is None:
@@ -207,6 +216,27 @@ class _Assembler:
             if operand.type == t.UINT
             else e.pure(partial(abi.to_word, operand.type), operand.register)
         )
+
+    def _position(self, node: n.Identifier, suffix: str) -> Register | None:
+        """`x.slot` or `x.offset`, of a state variable or a storage pointer."""
+        e = self.e
+        if local := e.local(node.name):
+            if t.location_of(local.type) != t.STORAGE:
+                return None
+            return e.run(_slot_of)(local.register) if suffix == "slot" else e.code.constant(0)
+        found = e.project.lookup(node.name, e.context.scope)
+        if not found or not isinstance(found[0], n.Variable) or e.linker.is_constant(found[0]):
+            return None
+        return e.code.constant(getattr(e.linker.variable(found[0]).position, suffix))
+
+
+def _slot_of(svm: SVM, place: Place) -> Value:
+    return slots.slot_of(svm, world.message(svm).account, place)
+
+
+def _is_internal_function(type_: t.Type) -> bool:
+    """Assembly copies such a value to change its mutability, as forge-std does to log."""
+    return isinstance(type_, t.Function) and not type_.is_external
 
 
 def _ignores_dirt(operation: str, arguments: list[n.Node], position: int, type_: t.Type) -> bool:

@@ -11,8 +11,21 @@ from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.casts import convert, for_storage, natural, value_as
 from svm.languages.solidity.lowering.emitter import Emitter
 from svm.languages.solidity.lowering.meanings import NOTHING, Callee, Meaning, Operand, Part, TypeInfo
-from svm.languages.solidity.runtime import abi, arithmetic, hashing, objects, pointers, reverts, world
+from svm.languages.solidity.runtime import (
+    abi,
+    arithmetic,
+    hashing,
+    messaging,
+    objects,
+    packets,
+    pointers,
+    reverts,
+    signatures,
+    world,
+    yul,
+)
 from svm.languages.solidity.runtime.reverts import Reverted
+from svm.languages.solidity.runtime.world import Request
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
 from svm.machine.svm import SVM
@@ -27,6 +40,8 @@ class Site(NamedTuple):
     e: Emitter
     name: str
     receiver: Operand
+    value: Register | None = None
+    """The ether that a low-level call sends."""
 
 
 _Lowering: TypeAlias = Callable[..., Meaning]
@@ -43,11 +58,15 @@ def _builtin(names: str, least: int, most: int | None = None) -> Callable[[_Lowe
     return register
 
 
-def make_error(e: Emitter, name: str, operands: list[Operand], keyword: str = "revert") -> Operand:
-    types = tuple(operand.type for operand in operands)
+def make_error(
+    e: Emitter, name: str, operands: list[Operand], keyword: str = "revert", selector: int | None = None
+) -> Operand:
+    types = tuple(t.located(operand.type, t.MEMORY) for operand in operands)
 
     def build(svm: SVM, *values: Value) -> Reverted:
-        return Reverted(name, types, tuple(objects.detached(svm, value) for value in values), keyword)
+        return Reverted(
+            name, types, tuple(objects.detached(svm, value) for value in values), keyword, selector
+        )
 
     return Operand(t.ERROR, e.run(build)(*(operand.register for operand in operands)))
 
@@ -119,7 +138,7 @@ def _namespace_slot(site: Site, name: n.Node) -> Operand:
     e = site.e
     inner = e.run(hashing.digest, "keccak256")(for_storage(e, e.value(name), t.STRING).register)
     before = e.run(arithmetic.subtract, t.UINT, False)(inner, e.code.constant(1))
-    outer = e.run(hashing.digest, "keccak256")(_encoded(e, abi.encode, [Operand(t.UINT, before)]).register)
+    outer = e.run(hashing.keccak_of_words)(before)
     return Operand(t.UINT, e.pure(bits.band, outer, e.code.constant(t.UINT.high - 0xFF)))
 
 
@@ -127,24 +146,24 @@ def _namespace_slot(site: Site, name: n.Node) -> Operand:
 def _recover(site: Site, *arguments: n.Node) -> Operand:
     types = (t.BYTES32, t.Integer(8), t.BYTES32, t.BYTES32)
     registers = [value_as(site.e, *pair) for pair in zip(arguments, types, strict=True)]
-    emit = site.e.run(world.unknown_function, "ecrecover({0}, {1}, {2}, {3})", t.ADDRESS)
-    return Operand(t.ADDRESS, emit(*registers))
+    return Operand(t.ADDRESS, site.e.run(signatures.recover)(*registers))
 
 
 @_builtin("blockhash blobhash", 1)
 def _lookup_hash(site: Site, number: n.Node) -> Operand:
-    emit = site.e.run(world.unknown_function, site.name + "({0})", t.BYTES32)
+    emit = site.e.run(world.guess_function, site.name, t.BYTES32)
     return Operand(t.BYTES32, emit(value_as(site.e, number, t.UINT)))
 
 
 @_builtin("gasleft", 0)
 def _gas(site: Site) -> Operand:
-    return Operand(t.UINT, site.e.run(world.unknown_value, "gasleft()", t.Integer(64))())
+    return Operand(t.UINT, site.e.run(world.guess, "gasleft()", t.Integer(64))())
 
 
 @_builtin("selfdestruct", 1)
 def _destroy(site: Site, heir: n.Node) -> Operand:
-    raise Unsupported("`selfdestruct` is not modelled")
+    site.e.run(messaging.self_destruct)(value_as(site.e, heir, t.ADDRESS))
+    return NOTHING
 
 
 @_builtin("push", 0, 1)
@@ -164,35 +183,57 @@ def _pop(site: Site) -> Operand:
     return NOTHING
 
 
-_ADDRESS_CALLS = {"transfer": (), "send": (t.BOOL,)}
-
-
-@_builtin("transfer send call staticcall delegatecall", 1)
-def _address_call(site: Site, argument: n.Node) -> Operand:
-    site.e.value(argument)
-    callee = t.Function(
-        (), _ADDRESS_CALLS.get(site.name, (t.BOOL, t.BYTES)), writes=site.name != "staticcall"
+@_builtin("transfer send", 1)
+def _pay(site: Site, amount: n.Node) -> Operand:
+    e, name = site.e, site.name
+    returns = () if name == "transfer" else None
+    request = Request(0, packets.NOTHING, name, "stipend", returns=returns, is_caught=name == "send")
+    reply = send(
+        e, request, site.receiver.register, e.code.constant(packets.NOTHING), value_as(e, amount, t.UINT)
     )
-    return site.e.unpack(callee.returns, site.e.run(world.call_unknown, site.name, callee)())
+    return (
+        NOTHING
+        if name == "transfer"
+        else Operand(t.BOOL, e.pure(lambda reply: reply.reverted is None, reply))
+    )
 
 
-def _encoded(
-    e: Emitter, encode: Callable[..., Value], operands: list[Operand], type_: t.Type = t.BYTES
-) -> Operand:
-    operands = [natural(e, operand) for operand in operands]
-    emit = e.run(encode, [operand.type for operand in operands])
-    return Operand(type_, emit(*(operand.register for operand in operands)))
+@_builtin("call staticcall delegatecall", 1)
+def _low_level_call(site: Site, argument: n.Node) -> Operand:
+    e = site.e
+    data = e.run(objects.detached)(for_storage(e, e.value(argument), t.BYTES).register)
+    request = Request(0, packets.NOTHING, site.name, yul.CALL_KINDS[site.name], is_caught=True)
+    reply = send(e, request, site.receiver.register, data, site.value)
+    return e.unpack((t.BOOL, t.BYTES), e.run(messaging.low_level_results)(reply))
 
 
-@_builtin("abi.encode abi.encodePacked bytes.concat string.concat", 0, _MANY)
-def _encode(site: Site, *arguments: n.Node) -> Operand:
-    encode = abi.encode if site.name == "abi.encode" else abi.encode_packed
+def send(e: Emitter, request: Request, address: Register, data: Register, value: Register | None) -> Register:
+    """The reply to a request, of which these three parts are known only as it runs."""
+
+    def run(svm: SVM, address: Value, data: packets.Data, value: Value) -> Value:
+        return messaging.send(svm, request._replace(address=address, data=data, value=value))
+
+    return e.run(run, may_fail=True)(address, data, e.code.constant(0) if value is None else value)
+
+
+@_builtin("abi.encodePacked bytes.concat string.concat", 0, _MANY)
+def _concatenate(site: Site, *arguments: n.Node) -> Operand:
+    e = site.e
+    operands = [natural(e, operand) for operand in [e.value(argument) for argument in arguments]]
+    emit = e.run(abi.encode_packed, [operand.type for operand in operands])
     result = t.STRING if site.name == "string.concat" else t.BYTES
-    return _encoded(site.e, encode, [site.e.value(argument) for argument in arguments], result)
+    return Operand(result, emit(*(operand.register for operand in operands)))
 
 
-def _with_selector(e: Emitter, selector: Operand, operands: list[Operand]) -> Operand:
-    return _encoded(e, abi.encode_packed, [selector, _encoded(e, abi.encode, operands)])
+@_builtin("abi.encode", 0, _MANY)
+def _encode(site: Site, *arguments: n.Node) -> Operand:
+    return _encoded(site.e, site.e.code.constant(None), [site.e.value(argument) for argument in arguments])
+
+
+def _encoded(e: Emitter, selector: Register, operands: list[Operand]) -> Operand:
+    operands = [natural(e, operand) for operand in operands]
+    emit = e.run(packets.encode, [t.located(operand.type, t.MEMORY) for operand in operands])
+    return Operand(t.BYTES, emit(selector, *(operand.register for operand in operands)))
 
 
 @_builtin("abi.encodeWithSelector abi.encodeWithSignature", 1, _MANY)
@@ -203,7 +244,7 @@ def _encode_with(site: Site, first: n.Node, *arguments: n.Node) -> Operand:
     else:
         digest = e.run(hashing.digest, "keccak256")(natural(e, e.value(first)).register)
         selector = e.pure(partial(bits.shr, count=224), digest)
-    return _with_selector(e, Operand(t.BYTES4, selector), [e.value(argument) for argument in arguments])
+    return _encoded(e, selector, [e.value(argument) for argument in arguments])
 
 
 @_builtin("abi.encodeCall", 2)
@@ -217,7 +258,7 @@ def _encode_call(site: Site, function: n.Node, arguments: n.Node) -> Operand:
     operands = [
         convert(e, item, t.located(type_, t.MEMORY)) for item, type_ in zip(items, types, strict=False)
     ]
-    return _with_selector(e, e.constant(*e.linker.selector(callee.candidates[0])), operands)
+    return _encoded(e, e.code.constant(e.linker.selector(callee.candidates[0])[1]), operands)
 
 
 @_builtin("abi.decode", 2)
@@ -229,4 +270,4 @@ def _decode(site: Site, data: n.Node, names: n.Node) -> Operand:
     is_whole_words = all(isinstance(type_, t.Word) and type_.bits == 256 for type_ in types)
     if not is_whole_words and not e.project.compiler.validates_decoding(e.context.scope.unit.source):
         e.mark("ABI coder v1 accepts data that symdb's `abi.decode` refuses")
-    return e.unpack(types, e.run(abi.decode, types, may_fail=True)(encoded))
+    return e.unpack(types, e.run(packets.decode, types, may_fail=True)(encoded))

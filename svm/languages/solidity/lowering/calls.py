@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from svm.ir.instructions import Register
 from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.lowering import messages
 from svm.languages.solidity.lowering.builtins import BUILTINS, Site, make_error
 from svm.languages.solidity.lowering.casts import cast, convert, value_as
 from svm.languages.solidity.lowering.dirt import DIRTY
-from svm.languages.solidity.lowering.emitter import Emitter, Guard, Reorder, lowers
+from svm.languages.solidity.lowering.emitter import Emitter, Reorder, lowers
 from svm.languages.solidity.lowering.meanings import (
     NOTHING,
     Builtin,
@@ -18,9 +18,8 @@ from svm.languages.solidity.lowering.meanings import (
     Operand,
     TypeName,
 )
-from svm.languages.solidity.runtime import allocation, objects, world
-from svm.languages.solidity.runtime.getters import call_getter
-from svm.languages.solidity.runtime.storage import Place
+from svm.languages.solidity.lowering.messages import Extras
+from svm.languages.solidity.runtime import allocation, objects, world, yul
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.conversions import converts
 from svm.languages.solidity.syntax import nodes as n
@@ -34,31 +33,32 @@ def _call(e: Emitter, node: n.Call) -> Meaning:
     )
     order = Reorder(e.code)
     meaning = None if isinstance(target, n.New) else e.meaning(target)
-    for option in options.values:
-        e.value(option)
+    given = {
+        name: value_as(e, option, t.BYTES32 if name == "salt" else t.UINT)
+        for name, option in zip(options.names or (), options.values, strict=True)
+    }
+    extras = Extras(given.get("value"), given.get("salt"), e.guards.get(node))
     order.split()
     if isinstance(meaning, Callee):
-        if meaning.dispatch == "self" and "value" in (options.names or ()):
-            raise Unsupported("sending ether to `this` is not modelled")
         declaration, operands = _resolve(e, meaning, node.arguments)
         # An internal call evaluates its arguments before the expression that names the function.
         order.finish(swap=meaning.dispatch == "attached" and not e.project.compiler.via_ir)
-        return _call_declared(e, meaning, declaration, operands, e.guards.get(node))
+        return _call_declared(e, meaning, declaration, operands, extras)
     order.finish(swap=False)
     match meaning:
         case None:
             assert isinstance(target, n.New)
-            return _new(e, target, node.arguments.values, e.guards.get(node))
+            return _new(e, target, node.arguments, extras)
         case Builtin(name, receiver):
             lowering, counts = BUILTINS.get(name, (None, range(0)))
             if lowering is None or len(node.arguments.values) not in counts:
                 raise Unsupported(f"`{name}` does not take {len(node.arguments.values)} arguments")
-            return lowering(Site(e, name, receiver or NOTHING), *node.arguments.values)
+            return lowering(Site(e, name, receiver or NOTHING, extras.value), *node.arguments.values)
         case TypeName(t.Struct() as struct):
             return _construct(e, struct, node.arguments)
         case TypeName(type_):
             return _cast(e, type_, node.arguments.values)
-    return _call_value(e, e.load(meaning), node.arguments.values, e.guards.get(node))
+    return _call_value(e, e.load(meaning), node.arguments.values, extras)
 
 
 def _cast(e: Emitter, type_: t.Type, arguments: list[n.Node]) -> Operand:
@@ -86,16 +86,18 @@ def _construct(e: Emitter, struct: t.Struct, arguments: n.Arguments) -> Operand:
     return Operand(struct, e.run(objects.build, struct)(*(registers[node] for node in nodes)))
 
 
-def _new(e: Emitter, node: n.New, arguments: list[n.Node], guard: Guard | None) -> Operand:
+def _new(e: Emitter, node: n.New, arguments: n.Arguments, extras: Extras) -> Operand:
     type_ = e.project.type_named(node.type, e.context.scope)
-    if isinstance(type_, t.Array) and len(arguments) == 1:
-        size = value_as(e, arguments[0], t.UINT)
+    if isinstance(type_, t.Array) and len(arguments.values) == 1:
+        size = value_as(e, arguments.values[0], t.UINT)
         if e.project.compiler.via_ir:
             e.run(allocation.reserve, type_, may_fail=True)(size)
         return Operand(type_, e.run(objects.allocate_array, type_, may_fail=True)(size))
-    for argument in arguments:
-        e.value(argument)
-    return _call_unknown(e, f"new {type_}", t.Function((), (type_,)), guard)
+    if not isinstance(type_, t.Address) or type_.contract is None:
+        raise Unsupported(f"`new` cannot make a `{type_}` from these arguments")
+    constructor = e.project.constructor_of(type_.contract)
+    _, operands = _resolve(e, Callee([constructor], "static"), arguments)
+    return messages.create(e, type_, constructor, operands, extras)
 
 
 def _resolve(
@@ -137,86 +139,34 @@ def _evaluation_order(declaration: n.Function | n.Variable, nodes: list[n.Node])
 
 
 def _call_declared(
-    e: Emitter,
-    callee: Callee,
-    declaration: n.Function | n.Variable,
-    operands: list[Operand],
-    guard: Guard | None,
+    e: Emitter, callee: Callee, declaration: n.Function | n.Variable, operands: list[Operand], extras: Extras
 ) -> Operand:
     type_, name = e.project.function_type(declaration), declaration.name
     kind = getattr(declaration, "kind", "getter")
     if kind == "event":
+        e.run(yul.emit)()
         return NOTHING
     if callee.dispatch == "external":
-        return _call_unknown(e, f"{callee.receiver.type if callee.receiver else ''}.{name}", type_, guard)
+        assert callee.receiver is not None
+        return messages.call_by_name(e, callee.receiver, declaration, operands, extras)
     operands = [convert(e, *pair) for pair in zip(operands, type_.parameters, strict=True)]
     if kind == "error":
-        return make_error(e, name, operands)
-    if callee.dispatch == "self":
-        return _call_self(e, declaration, operands, guard)
+        return make_error(e, name, operands, selector=e.linker.selector(declaration)[1])
     assert isinstance(declaration, n.Function)
     function = e.linker.dispatch(declaration, callee.dispatch, e.context.scope)
     if function is None:
-        return _call_unknown(e, name, type_, guard)
+        return e.unpack(messages.received(type_), e.run(world.call_without_body, name, type_)())
     if e.linker.is_delegated(function, e.context.scope):
-        return _call_apart(e, function, operands, guard, enters=False)
+        return messages.call_library(e, function, operands, extras)
     return e.call(function, operands)
 
 
-def _call_self(
-    e: Emitter, declaration: n.Function | n.Variable, operands: list[Operand], guard: Guard | None
-) -> Operand:
-    target = e.linker.externally(declaration)
-    if target is None:
-        return _call_unknown(e, declaration.name, e.project.function_type(declaration), guard)
-    return _call_apart(e, target, operands, guard, enters=True)
-
-
-def _call_apart(
-    e: Emitter, target: n.Function | n.Variable, operands: list[Operand], guard: Guard | None, enters: bool
-) -> Operand:
-    """A call of our own code through a new message: it shares no memory, and may be caught."""
-    registers = [_passed(e, operand) for operand in operands]
-    caller = e.run(world.save_caller)(into=guard.caller if guard else None)
-    if enters:
-        e.run(world.enter_self, e.linker.selector(target)[1])()
-    with e.code.protected(guard.handler if guard else e.code.handler):
-        if isinstance(target, n.Function):
-            result = e.code.call(e.linker.function(target), *registers)
-        elif e.linker.is_constant(target) and target.value:
-            raise Unsupported("calling a constant's getter on `this` is not modelled")
-        else:
-            result = e.run(call_getter, Place(e.linker.root(target)))(*registers)
-    e.run(world.leave_self)(caller)
-    return e.unpack(_received(e.project.function_type(target)), result)
-
-
-def _passed(e: Emitter, operand: Operand) -> Register:
-    return (
-        e.run(objects.copy)(operand.register) if t.location_of(operand.type) == t.MEMORY else operand.register
-    )
-
-
-def _received(type_: t.Function) -> tuple[t.Type, ...]:
-    return tuple(r if t.location_of(r) == t.STORAGE else t.located(r, t.MEMORY) for r in type_.returns)
-
-
-def _call_unknown(e: Emitter, name: str, type_: t.Function, guard: Guard | None) -> Operand:
-    if any(t.location_of(result) == t.STORAGE for result in type_.returns):
-        raise Unsupported(f"`{name}` has no body, and returns a storage pointer")
-    if guard:
-        e.run(world.save_caller)(into=guard.caller)
-        with e.code.protected(guard.handler):
-            e.run(world.maybe_revert, name)()
-    return e.unpack(_received(type_), e.run(world.call_unknown, name, type_)())
-
-
-def _call_value(e: Emitter, function: Operand, arguments: list[n.Node], guard: Guard | None) -> Operand:
+def _call_value(e: Emitter, function: Operand, arguments: list[n.Node], extras: Extras) -> Operand:
     type_ = function.type
     if not isinstance(type_, t.Function) or len(arguments) != len(type_.parameters):
         raise Unsupported(f"{type_} cannot be called with these arguments")
-    registers = [value_as(e, *pair) for pair in zip(arguments, type_.parameters, strict=True)]
     if type_.is_external:
-        return _call_unknown(e, "external function", type_, guard)
+        return messages.call_value(e, function.register, type_, [e.value(node) for node in arguments], extras)
+    registers = [value_as(e, *pair) for pair in zip(arguments, type_.parameters, strict=True)]
     result = e.run(e.linker.call_value, may_fail=True)(function.register, *registers)
     return e.unpack(type_.returns, result, [DIRTY] * len(type_.returns))

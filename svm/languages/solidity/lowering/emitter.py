@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 from attrs import Factory, define
 
 from svm.ir.builder import Builder
-from svm.ir.instructions import Handler, Intrinsic, Label, Register, Test
+from svm.ir.instructions import Intrinsic, Label, Register, Test
 from svm.ir.source import Span
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.dirt import CLEAN, Origin
@@ -22,11 +22,13 @@ from svm.languages.solidity.lowering.meanings import (
     Part,
     StateVariable,
 )
-from svm.languages.solidity.runtime import objects, storage
+from svm.languages.solidity.runtime import objects, slots, storage
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.project import Scope
 from svm.languages.solidity.syntax import nodes as n
 from svm.machine.svm import SVM
+from svm.terms import integers as z
+from svm.terms.term import Value
 
 if TYPE_CHECKING:
     from svm.languages.solidity.lowering.linker import Linker
@@ -84,10 +86,10 @@ class Declared:
 
 
 class Guard(NamedTuple):
-    """Where the failure of a `try`'s call goes, and the register for what it must undo."""
+    """Where a `try` goes on if its call reverts, and the register for that revert."""
 
-    handler: Handler
-    caller: Register
+    label: Label
+    reverted: Register
 
 
 @define
@@ -229,11 +231,20 @@ class Emitter:
             case StateVariable(type_, place):
                 register = place if isinstance(type_, t.Reference) else self.run(storage.read)(place)
                 return Operand(type_, register, origin=CLEAN)
-            case Callee():
-                return self.constant(*self.linker.function_value(meaning, self.context.scope))
+            case Callee(_, dispatch, receiver):
+                type_, number = self.linker.function_value(meaning, self.context.scope)
+                if dispatch != "external" or receiver is None:
+                    return self.constant(type_, number)
+                return Operand(
+                    type_, self.pure(_external_function, receiver.register, self.code.constant(number))
+                )
         raise Unsupported("a value is needed here")
 
     # Names
+
+    def state_variable(self, node: n.Variable) -> StateVariable:
+        variable = self.linker.variable(node)
+        return StateVariable(variable.type, self.run(slots.place_of, variable)())
 
     def type_of(self, variable: n.Variable) -> t.Type:
         return self.project.variable_type(variable, self.context.scope)
@@ -281,6 +292,10 @@ class Emitter:
 
 def _cut(reason: str, svm: SVM) -> NoReturn:
     svm.cut(reason)
+
+
+def _external_function(address: Value, selector: int) -> Value:
+    return z.add(z.mul(address, 2**32), selector)
 
 
 def _item(items: tuple[Any, ...], position: int) -> Any:

@@ -18,16 +18,15 @@ from svm.languages.solidity.lowering.meanings import (
     Module,
     Operand,
     Part,
-    StateVariable,
     TypeInfo,
     TypeName,
 )
-from svm.languages.solidity.runtime import arithmetic, hashing, objects, world
-from svm.languages.solidity.runtime.storage import Place
+from svm.languages.solidity.runtime import arithmetic, hashing, objects, slots, world, yul
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.conversions import common_type, converts, natural_type
 from svm.languages.solidity.semantics.project import Unit
 from svm.languages.solidity.syntax import nodes as n
+from svm.terms import integers as z
 
 
 @lowers(n.Number)
@@ -94,16 +93,15 @@ def declared(e: Emitter, found: list[n.Node], is_qualified: bool) -> Meaning:
         return Module(first)
     if isinstance(first, n.Variable):
         if e.linker.is_constant(first):
-            return _constant(e, first)
-        root = e.linker.root(first)
-        return StateVariable(root.type, e.code.constant(Place(root)))
+            return constant(e, first)
+        return e.state_variable(first)
     if type_ := e.project.type_declared(first):
         return TypeName(type_)
     functions = [node for node in found if isinstance(node, n.Function)]
     return Callee(list(functions), "static" if is_qualified else "virtual")
 
 
-def _constant(e: Emitter, variable: n.Variable) -> Operand:
+def constant(e: Emitter, variable: n.Variable) -> Operand:
     if variable in e.constants or variable.value is None:
         raise Unsupported(f"the constant `{variable.name}` has no value of its own")
     e.constants.append(variable)
@@ -129,6 +127,7 @@ def _index(e: Emitter, node: n.Index) -> Meaning:
         case t.Mapping(key_type, value_type):
             key = for_storage(e, e.value(node.index), key_type).register
             step = e.run(hashing.text_key)(key) if isinstance(key_type, t.Bytes) else key
+            e.run(slots.note_entry)(base.register, step)
             return Part(t.located(value_type, t.STORAGE), base.register, step)
         case t.Array(element, location=location):
             index = value_as(e, node.index, t.UINT)
@@ -179,8 +178,7 @@ def _member(e: Emitter, node: n.Member) -> Meaning:
         case TypeName():
             pass
         case _:
-            is_this = isinstance(node.base, n.Identifier) and node.base.name == "this"
-            return _value_member(e, natural(e, e.load(base)), name, is_this)
+            return _value_member(e, natural(e, e.load(base)), name)
     raise Unsupported(f"there is no member `{name}` here")
 
 
@@ -206,12 +204,13 @@ def _type_member(e: Emitter, type_: t.Type, name: str) -> Operand:
             return e.constant(
                 t.BYTES4, functools.reduce(operator.xor, (e.linker.selector(f)[1] for f in functions), 0)
             )
-        case t.Address(), "creationCode" | "runtimeCode":
-            return Operand(t.BYTES, e.run(world.unknown_function, f"type({type_}).{name}", t.BYTES)())
+        case t.Address(_, n.Contract() as contract), "creationCode" | "runtimeCode":
+            code = e.run(world.bytecode, e.linker.build.code_of(contract), name)()
+            return Operand(t.BYTES, e.run(objects.in_memory)(code))
     raise Unsupported(f"`type({type_}).{name}` is not known")
 
 
-def _value_member(e: Emitter, base: Operand, name: str, is_this: bool) -> Meaning:
+def _value_member(e: Emitter, base: Operand, name: str) -> Meaning:
     type_, register = base.type, base.register
     match type_, name:
         case t.Struct(_, members, location=location), _ if name in members:
@@ -223,15 +222,20 @@ def _value_member(e: Emitter, base: Operand, name: str, is_this: bool) -> Meanin
         case t.Array(length=None, location=t.STORAGE), "push" | "pop":
             return Builtin(name, base)
         case t.Address(_, n.Contract() as contract), _ if found := _public(e, contract, name):
-            return Callee(found, "self" if is_this else "external", base)
+            return Callee(found, "external", base)
     if found := _attached(e, type_, name):
         return Callee(found, "attached", base)
     match type_, name:
         case t.Address(), "balance":
             return Operand(t.UINT, e.run(world.balance)(register))
-        case t.Address(), "code" | "codehash":
-            result = t.BYTES if name == "code" else t.BYTES32
-            return Operand(result, e.run(world.unknown_function, "{0}." + name, result)(register))
+        case t.Address(), "code":
+            return Operand(t.BYTES, e.run(objects.in_memory)(e.run(world.code_at)(register)))
+        case t.Address(), "codehash":
+            return Operand(t.BYTES32, e.run(yul.code_hash)(register))
+        case t.Function(is_external=True), "address":
+            return Operand(t.ADDRESS, e.pure(z.floordiv, register, e.code.constant(2**32)))
+        case t.Function(is_external=True), "selector":
+            return Operand(t.BYTES4, e.pure(z.mod, register, e.code.constant(2**32)))
         case t.Address(), "transfer" | "send" | "call" | "staticcall" | "delegatecall":
             return Builtin(name, base)
     raise Unsupported(f"{type_} has no member `{name}`")

@@ -11,10 +11,11 @@ from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.calls import in_order
 from svm.languages.solidity.lowering.casts import assign, default
 from svm.languages.solidity.lowering.emitter import Context, Emitter
-from svm.languages.solidity.lowering.meanings import Local, Operand, StateVariable
+from svm.languages.solidity.lowering.expressions import constant
+from svm.languages.solidity.lowering.meanings import Local, Operand
 from svm.languages.solidity.lowering.statements import bind, is_placeholder
 from svm.languages.solidity.runtime import world
-from svm.languages.solidity.runtime.storage import Place
+from svm.languages.solidity.runtime.getters import call_getter
 from svm.languages.solidity.runtime.typed import typed
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
@@ -42,14 +43,22 @@ def lower_function(e: Emitter, node: n.Function, is_target: bool) -> None:
     leave()
 
 
+def lower_getter(e: Emitter, node: n.Variable) -> None:
+    if e.linker.is_constant(node):
+        e.code.return_(constant(e, node).register)
+    else:
+        keys = range(len(e.project.function_type(node).parameters))
+        e.code.return_(e.run(call_getter)(e.state_variable(node).place, *keys))
+
+
 def _return(e: Emitter, results: list[Local], is_target: bool) -> None:
     registers = [result.register for result in results]
     if len(results) == 1:
         value = registers[0]
     else:
         value = e.pure(lambda *values: values, *registers) if results else e.code.constant(None)
-    if is_target and e.linker.on_return:
-        e.run(e.linker.on_return, may_fail=True)(value)
+    if is_target and e.linker.build.on_return:
+        e.run(e.linker.build.on_return, may_fail=True)(value)
     if is_target and results:
         type_ = results[0].type if len(results) == 1 else t.Tuple(tuple(result.type for result in results))
         with e.code.at(e.code.span._replace(end_line=0)):
@@ -168,8 +177,7 @@ def _initialize_all(e: Emitter, contract: n.Contract) -> None:
 
 def _initialize(e: Emitter, variable: n.Variable) -> None:
     assert variable.value is not None
-    root = e.linker.root(variable)
-    assign(e, StateVariable(root.type, e.code.constant(Place(root))), e.value(variable.value))
+    assign(e, e.state_variable(variable), e.value(variable.value))
 
 
 def _base_arguments(

@@ -71,11 +71,11 @@ class Builtin(NamedTuple):
 class Callee(NamedTuple):
     """Functions, events, errors or getters of one name, before overloads are resolved.
 
-    `attached` passes the receiver as the first argument; `self` is an external call on `this`.
+    `attached` passes the receiver as the first argument.
     """
 
     candidates: list[n.Node]
-    dispatch: Literal["virtual", "static", "super", "attached", "external", "self"]
+    dispatch: Literal["virtual", "static", "super", "attached", "external"]
     receiver: Operand | None = None
 
 

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from svm.ir.instructions import Handler, Label, Register
+from svm.ir.instructions import Label, Register
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.lowering.casts import assign, convert, default, value_as
 from svm.languages.solidity.lowering.emitter import Emitter, Guard, lowers
 from svm.languages.solidity.lowering.meanings import Operand
-from svm.languages.solidity.runtime import objects, world
-from svm.languages.solidity.runtime.reverts import Reverted
+from svm.languages.solidity.runtime import objects, packets
+from svm.languages.solidity.runtime.byte_strings import word
+from svm.languages.solidity.runtime.contents import Content
+from svm.languages.solidity.runtime.reverts import ERROR_SELECTOR, FOREIGN_ERROR, PANIC_SELECTOR, Reverted
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
 from svm.machine.svm import SVM
-from svm.terms.term import BOOL, Value
+from svm.terms import integers as z
+from svm.terms.logic import and_
+from svm.terms.term import Value
 
 
 @lowers(n.Block)
@@ -129,8 +133,8 @@ def _revert(e: Emitter, node: n.Revert) -> None:
 @lowers(n.Try)
 def _try(e: Emitter, node: n.Try) -> None:
     code, caught, done = e.code, Label(), Label()
-    guard = e.guards[node.call] = Guard(Handler(caught, code.register()), code.register())
-    thrown = guard.handler.register
+    thrown = code.register()
+    e.guards[node.call] = Guard(caught, thrown)
     with e.block():
         value = e.value(node.call)
         if node.returns:
@@ -139,7 +143,6 @@ def _try(e: Emitter, node: n.Try) -> None:
     code.jump(done)
     code.place(caught)
     code.span = node.span
-    e.run(world.roll_back)(guard.caller)
     for clause in sorted(node.catches, key=lambda clause: clause.name is None):
         code.span = clause.span
         with e.when(e.run(_catches, clause.name)(thrown), Label(), then_jump=done), e.block():
@@ -153,12 +156,22 @@ def _try(e: Emitter, node: n.Try) -> None:
 
 
 def _catches(name: str | None, svm: SVM, thrown: Reverted) -> Value:
-    if name is not None and thrown.error == world.UNKNOWN_ERROR:
-        return svm.fresh(f"is{name}", BOOL)
+    if name is not None and thrown.error == FOREIGN_ERROR:
+        assert thrown.data is not None
+        return _starts_like(name, thrown.data)
     return name in (None, thrown.error)
 
 
+def _starts_like(name: str, data: Content) -> Value:
+    """Whether unknown code's bytes are a Panic or an Error, in the form that solc gives them."""
+    if name == "Panic":
+        return and_(z.ge(data.length(), 36), z.eq(word(data, 0, 4), PANIC_SELECTOR))
+    holds_text = z.ge(data.length(), z.add(68, word(data, 36, 32)))
+    return and_(z.eq(word(data, 0, 4), ERROR_SELECTOR), z.eq(word(data, 4, 32), 32), holds_text)
+
+
 def _caught_data(name: str | None, type_: t.Type, svm: SVM, thrown: Reverted) -> Value:
-    if name == thrown.error:
-        return objects.in_memory(svm, thrown.arguments[0])
-    return world.unknown_value("revertData", type_, svm)
+    data = packets.data_of(thrown)
+    if name is None:
+        return objects.in_memory(svm, packets.as_bytes(svm, data))
+    return objects.in_memory(svm, packets.unpack(svm, data, [type_], after_selector=True)[0])

@@ -5,9 +5,10 @@ from __future__ import annotations
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime import abi
 from svm.languages.solidity.runtime.arithmetic import byte_of
-from svm.languages.solidity.runtime.byte_strings import word
+from svm.languages.solidity.runtime.byte_strings import Joined, Piece, part_of, word
 from svm.languages.solidity.runtime.contents import LENGTH, MAX_LENGTH, Content
 from svm.languages.solidity.semantics import types as t
+from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms import integers as z
@@ -22,8 +23,8 @@ _OUTSIDE = "assembly reaches outside an array in memory"
 def address_of(svm: SVM, reference: Ref) -> Value:
     addresses = svm.get(_ADDRESSES)
     if reference not in addresses:
-        svm.mark("an array's address in memory is unknown")
-        addresses = {**addresses, reference: svm.fresh("address", INT, 0x80, MAX_LENGTH)}
+        note_guess(svm, "memory address#", "an array's address in memory is unknown")
+        addresses = {**addresses, reference: svm.fresh("memory address", INT, 0x80, MAX_LENGTH)}
         svm.set(_ADDRESSES, addresses)
     return addresses[reference]
 
@@ -61,11 +62,30 @@ def load(svm: SVM, array: Ref, offset: Value) -> Value:
             return word(content, offset, 32, svm.known)
         size = svm.pin(z.sub(content.length(), offset))
         rest = 256 ** (32 - size)
+        note_guess(svm, "padding#", "the bytes after an array in memory are unknown")
         return z.add(
             z.mul(word(content, offset, size, svm.known), rest), svm.fresh("padding", INT, 0, rest - 1)
         )
     _require_inside(svm, content, offset, 32)
     return abi.to_word(content.type.element, content.get(z.floordiv(offset, 32), svm.known))
+
+
+def read(svm: SVM, array: Ref, offset: Value, size: Value) -> Content:
+    content = svm.load(array)
+    data = content if isinstance(content.type, t.Bytes) else abi.Words(content, content.type.element)
+    if not svm.decide(and_(z.ge(offset, 0), z.le(z.add(offset, size), data.length())), "check"):
+        raise Unsupported(_OUTSIDE)
+    return part_of(data, offset, size)
+
+
+def write(svm: SVM, array: Ref, offset: Value, data: Content) -> None:
+    content, stop = svm.load(array), z.add(offset, data.length())
+    if not isinstance(content.type, t.Bytes):
+        raise Unsupported("copying bytes into an array of words is not modelled")
+    parts = read(svm, array, 0, offset), data, read(svm, array, stop, z.sub(content.length(), stop))
+    if not svm.decide(z.le(stop, content.length()), "check"):
+        raise Unsupported(_OUTSIDE)
+    svm.store(array, Joined(Piece(part.length(), part) for part in parts))
 
 
 def store(svm: SVM, array: Ref, offset: Value, size: int, value: Value) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,6 +18,11 @@ class Piece(NamedTuple):
     size: Value
     source: Value
     """A `Content` of bytes, or a big-endian number; a number's size is concrete unless it is zero."""
+
+    @property
+    def is_padding(self) -> bool:
+        """Whether it is the zeros that fill up the piece before it, whose size is unknown."""
+        return type(self.size) is Term and not isinstance(self.source, Content)
 
     def byte(self, index: Value, settle: Settle) -> Value:
         if isinstance(self.source, Content):
@@ -45,8 +51,35 @@ class Joined(Content):
         return merge(cases) if cases else 0
 
 
+class Wordwise(Content):
+    """Bytes that come as whole words."""
+
+    def word(self, index: Value, settle: Settle) -> Value:
+        raise NotImplementedError
+
+    def size(self) -> Value:
+        raise NotImplementedError
+
+    def get(self, step: Step, settle: Settle = None) -> Value:
+        if type(step) is str:
+            return self.size()
+        return byte_of(self.word(z.floordiv(step, 32), settle), 32, z.mod(step, 32))
+
+
 def _flattened(piece: Piece) -> list[Piece]:
     return piece.source.pieces if isinstance(piece.source, Joined) else [piece]
+
+
+def part_of(content: Content, start: Value, size: Value) -> Content:
+    """A stretch of bytes, made of the content's own pieces where it begins and ends with some."""
+    if start == 0 and z.eq(size, content.length()) is True:
+        return content
+    if isinstance(content, Joined):
+        edges = list(itertools.accumulate((piece.size for piece in content.pieces), z.add, initial=0))
+        stop = z.add(start, size)
+        if start in edges and stop in edges:
+            return Joined(content.pieces[edges.index(start) : edges.index(stop)])
+    return Window(content, start, size)
 
 
 def literal(data: bytes) -> Joined:
@@ -58,10 +91,17 @@ def word(content: Content, start: Value, size: int, settle: Settle = None) -> Va
     while isinstance(content, Window):
         start = z.add(content.start, start)
         content = content.whole
+    if isinstance(content, Wordwise) and type(start) is int and start % 32 + size <= 32:
+        return _part(Piece(32, content.word(start // 32, settle)), start % 32, start % 32 + size, settle)
     if isinstance(content, Joined) and type(start) is int:
         parts, begin, end = [], start, start + size
         for piece in content.pieces:
-            if end <= 0 or type(piece.size) is Term:
+            if end <= 0:
+                break
+            if type(piece.size) is Term:
+                is_inside = piece is content.pieces[-1] or (settle and settle(z.le(end, piece.size)) is True)
+                if is_inside and begin >= 0 and isinstance(piece.source, Content):
+                    return word(piece.source, begin, size, settle)
                 break
             low, high = max(begin, 0), min(end, piece.size)
             if low < high:

@@ -6,14 +6,13 @@ from typing import TypeAlias
 
 from svm.languages.solidity.runtime import pointers
 from svm.languages.solidity.runtime.arithmetic import resize_bytes
-from svm.languages.solidity.runtime.byte_strings import Joined, Piece, word
+from svm.languages.solidity.runtime.byte_strings import Joined, Piece, part_of, word
 from svm.languages.solidity.runtime.contents import (
     LENGTH,
     MAX_LENGTH,
     Content,
     Retyped,
     Step,
-    Window,
     Zero,
     snapshot,
     zero,
@@ -136,7 +135,7 @@ def pop(svm: SVM, array: Place) -> None:
 def slice_of(svm: SVM, handle: Handle, start: Value, stop: Value) -> Value:
     whole = detached(svm, handle)
     revert_unless(svm, and_(z.le(start, stop), z.le(stop, whole.length())))
-    return in_memory(svm, Window(whole, start, z.sub(stop, start)))
+    return in_memory(svm, part_of(whole, start, z.sub(stop, start)))
 
 
 def leading_bytes(type_: t.FixedBytes, svm: SVM, handle: Handle) -> Value:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime import storage
-from svm.languages.solidity.runtime.contents import LENGTH, Content, Step, part_type, zero
+from svm.languages.solidity.runtime.contents import LENGTH, Content, Retyped, Step, Zero, part_type, zero
 from svm.languages.solidity.runtime.storage import SHRUNK, STRAYS, Place
 from svm.languages.solidity.semantics import types as t
 from svm.machine.svm import SVM
@@ -54,6 +54,25 @@ def shorten(svm: SVM, array: Place, size: Value) -> None:
     clear(svm, array.then(size))
     _note_shrinking(svm, array)
     storage.write(svm, array.then(LENGTH), size)
+
+
+def grow(svm: SVM, array: Place, size: Value) -> None:
+    """Sets the length as assembly does, without a look at the items."""
+    if not svm.decide(z.ge(size, read(svm, array.then(LENGTH))), "check"):
+        raise Unsupported("shortening an array by writing to its slot is not modelled")
+    type_, content = array.types()[-1], read(svm, array)
+    assert isinstance(type_, t.Array)
+    _before_replacing(svm, array)
+    if not _holds_mapping(type_):
+        content = Retyped(type_, content, lambda item: item)
+    elif not isinstance(array.root.initial, Zero):
+        raise Unsupported("lengthening an array of mappings by writing to its slot is not modelled")
+    storage.write(svm, array, content.set(LENGTH, size))
+
+
+def expect_strays(svm: SVM, place: Place) -> None:
+    """The place came from a slot, so nothing has checked its indexes."""
+    _note_shrinking(svm, place)
 
 
 def _note_shrinking(svm: SVM, place: Place) -> None:

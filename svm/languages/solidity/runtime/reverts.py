@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, NoReturn
 
+from svm.languages.solidity.runtime.contents import Content
 from svm.languages.solidity.semantics import types as t
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
@@ -11,6 +12,8 @@ from svm.terms.term import Value
 
 ASSERTION, OVERFLOW, ZERO_DIVISOR, BAD_ENUM = 0x01, 0x11, 0x12, 0x21
 EMPTY_POP, BAD_INDEX, TOO_MUCH_MEMORY, UNSET_FUNCTION = 0x31, 0x32, 0x41, 0x51
+PANIC_SELECTOR, ERROR_SELECTOR = 0x4E487B71, 0x08C379A0
+FOREIGN_ERROR = "external revert"
 
 PANIC_CAUSES = {
     ASSERTION: "assertion failed",
@@ -32,6 +35,14 @@ class Reverted(NamedTuple):
     types: tuple[t.Type, ...] = ()
     arguments: tuple[Value, ...] = ()
     keyword: str = "revert"
+    selector: int | None = None
+    """A custom error's."""
+    data: Content | None = None
+    """The bytes, if it was made from them."""
+
+    @staticmethod
+    def foreign(data: Content) -> Reverted:
+        return Reverted(FOREIGN_ERROR, data=data)
 
     @property
     def is_panic(self) -> bool:

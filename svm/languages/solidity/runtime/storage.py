@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import frozen
 from rpds import HashTrieMap
 
-from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime.contents import Settle, Step, part_type, unknown
+from svm.languages.solidity.runtime.reverts import revert_unless
 from svm.languages.solidity.semantics import types as t
 from svm.machine.memory import Memory, Slot, slot
 from svm.machine.svm import SVM
-from svm.terms.term import Term, Value
+from svm.terms.term import Value
 
 Writes: TypeAlias = "HashTrieMap[Root, Value]"
 WRITES: Slot[Writes] = slot("storage writes", HashTrieMap())
@@ -23,8 +23,8 @@ SHRUNK: Slot[frozenset[Root]] = slot("roots that may have shrunk", frozenset())
 """The roots into which a pointer may dangle."""
 STRAYS: Slot[tuple[Place, ...]] = slot("items past the end", ())
 """The items past the end of their array that the path has used."""
-_HASHED_ROOTS: Slot[dict[int, Root]] = slot("roots at hashed slots", {})
-_FIRST_HASHED_SLOT = 2**64
+ACCESS: Slot[Literal["any", "stipend", "static"]] = slot("what the message may do", "any")
+"""The gas of `transfer` and `send` is enough to emit an event, but not to write."""
 
 
 @frozen(eq=False)
@@ -70,6 +70,12 @@ def read(svm: SVM, place: Place) -> Value:
 
 
 def write(svm: SVM, place: Place, value: Value) -> None:
+    revert_unless(svm, svm.get(ACCESS) == "any")
+    put(svm, place, value)
+
+
+def put(svm: SVM, place: Place, value: Value) -> None:
+    """A write that is not the program's, and so is allowed in a static call."""
     _touch(svm, place, is_read=False)
     containers = [peek(svm.memory, Place(place.root))]
     for step in place.steps[:-1]:
@@ -79,15 +85,13 @@ def write(svm: SVM, place: Place, value: Value) -> None:
     svm.set(WRITES, svm.get(WRITES).insert(place.root, value))
 
 
-def undo(svm: SVM) -> None:
-    svm.set(WRITES, HashTrieMap())
-
-
 def restore(svm: SVM, writes: Writes) -> None:
     """Go on from an earlier `svm.get(WRITES)`. What was overwritten since matters again."""
     svm.set(WRITES, writes)
-    for place, (order, _) in svm.get(_TOUCHED).items():
-        svm.set(_TOUCHED, svm.get(_TOUCHED).insert(place, (order, True)))
+    log = svm.get(_TOUCHED)
+    svm.set(
+        _TOUCHED, log.update({place: (turn, True) for place, (turn, is_read) in log.items() if not is_read})
+    )
 
 
 def _touch(svm: SVM, place: Place, is_read: bool) -> None:
@@ -110,19 +114,3 @@ def touched(memory: Memory, reads_only: bool = False) -> list[Place]:
     """The places used so far, in order. With `reads_only`, not those that were written first."""
     entries = sorted(memory.get(_TOUCHED).items(), key=lambda entry: entry[1])
     return [place for place, (_, is_read) in entries if is_read or not reads_only]
-
-
-def at_slot(type_: t.Type, svm: SVM, position: Value) -> Place:
-    """A pointer that assembly aims at a hashed slot, as namespaced storage does."""
-    if type(position) is Term or position < _FIRST_HASHED_SLOT:
-        raise Unsupported("a storage pointer can only be set to a constant, hashed slot")
-    roots = svm.get(_HASHED_ROOTS)
-    if position not in roots:
-        if any(abs(position - other) < _FIRST_HASHED_SLOT for other in roots):
-            raise Unsupported("storage pointers set in assembly may overlap")
-        is_taken = any(str(root.type) == str(type_) for root in roots.values())
-        roots = {**roots, position: Root.unknown(f"{type_}@{position:#x}" if is_taken else str(type_), type_)}
-        svm.set(_HASHED_ROOTS, roots)
-    if roots[position].type != type_:
-        raise Unsupported("one storage slot is used with two types")
-    return Place(roots[position])

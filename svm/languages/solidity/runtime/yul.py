@@ -1,4 +1,4 @@
-"""Inline assembly's operations on 256-bit words, and the memory that it may use as scratch space."""
+"""Inline assembly's operations, on 256-bit words."""
 
 from __future__ import annotations
 
@@ -7,23 +7,38 @@ from functools import partial
 from typing import NoReturn
 
 from svm.languages.solidity.errors import Unsupported
-from svm.languages.solidity.runtime import addressed, arithmetic, hashing, world
-from svm.languages.solidity.runtime.byte_strings import Joined, Piece, word
-from svm.languages.solidity.runtime.contents import Content, Window
-from svm.languages.solidity.runtime.reverts import Reverted, panic
+from svm.languages.solidity.runtime import (
+    arithmetic,
+    flow,
+    hashing,
+    messaging,
+    packets,
+    scratch,
+    slots,
+    storage,
+    world,
+)
+from svm.languages.solidity.runtime.accounts import DEPLOYED, STORAGE, TRANSIENT
+from svm.languages.solidity.runtime.byte_strings import Joined, Piece, part_of, word
+from svm.languages.solidity.runtime.contents import Content
+from svm.languages.solidity.runtime.messaging import Reply
+from svm.languages.solidity.runtime.reverts import Reverted, revert_unless
 from svm.languages.solidity.semantics import types as t
-from svm.machine.memory import Slot, slot
-from svm.machine.signals import Throw
+from svm.machine.signals import Invoke, Throw
 from svm.machine.svm import SVM
 from svm.terms import bits
 from svm.terms import integers as z
-from svm.terms.logic import ite
-from svm.terms.term import INT, Term, Value
+from svm.terms.logic import ite, or_
+from svm.terms.term import BOOL, Value
 
-_PANIC_SELECTOR = 0x4E487B71
-_FREE_POINTER = 0x40
-_MEMORY: Slot[tuple[Value, tuple[tuple[int, int, Value], ...]]] = slot("assembly memory", (None, ()))
-"""The free pointer, once it is read, and each write's position, size and data, newest first."""
+CALL_KINDS: dict[str, world.CallKind] = {
+    "call": "call",
+    "staticcall": "static",
+    "delegatecall": "delegate",
+    "send": "stipend",
+    "transfer": "stipend",
+}
+_STIPEND = 2300
 
 
 def _signed(value: Value) -> Value:
@@ -49,89 +64,94 @@ def _leading_zeros(svm: SVM, value: Value) -> Value:
     return result
 
 
-def start_block(svm: SVM) -> None:
-    """Forgets assembly's memory, since Solidity's own code uses the same memory between blocks."""
-    svm.set(_MEMORY, (None, ()))
-
-
-def _position(svm: SVM, address: Value, size: int) -> int:
-    """Where an address lies in our model: scratch space first, then what lies past the free pointer."""
-    pointer = svm.get(_MEMORY)[0]
-    if type(address) is int and address + size <= _FREE_POINTER:
-        return address
-    if pointer is not None and type(offset := z.sub(address, pointer)) is int and offset >= 0:
-        return 2 * _FREE_POINTER + offset
-    raise Unsupported("assembly may use only scratch space, and fixed offsets from the free memory pointer")
-
-
-def _store(size: int, svm: SVM, address: Value, value: Value) -> None:
-    if found := addressed.locate(svm, address):
-        addressed.store(svm, *found, size, value)
-        return
-    pointer, writes = svm.get(_MEMORY)
-    data = Joined([Piece(size, value if size == 32 else z.mod(value, 256))])
-    svm.set(_MEMORY, (pointer, ((_position(svm, address, size), size, data), *writes)))
-
-
-def _read(svm: SVM, address: Value, size: Value) -> Content:
-    size = svm.known(size)
-    if type(size) is Term or size > 4096:
-        raise Unsupported("assembly reads a stretch of memory whose size is unknown or too large")
-    start = _position(svm, address, size) if size else 0
-    writes = svm.get(_MEMORY)[1]
-    runs: list[list[Value]] = []  # Each holds its data, its first byte and a count.
-    for position in range(start, start + size):
-        found = next(
-            ((data, position - at) for at, count, data in writes if at <= position < at + count), None
-        )
-        if found is None:
-            raise Unsupported("assembly reads memory that the same block did not write")
-        if runs and runs[-1][0] is found[0]:
-            runs[-1][2] += 1
-        else:
-            runs.append([*found, 1])
-    return Joined(Piece(count, word(Window(data, first, count), 0, count)) for data, first, count in runs)
-
-
-def _load(svm: SVM, address: Value) -> Value:
-    if found := addressed.locate(svm, address):
-        return addressed.load(svm, *found)
-    if address != _FREE_POINTER:
-        return word(_read(svm, address, 32), 0, 32)
-    pointer, writes = svm.get(_MEMORY)
-    if pointer is None:
-        svm.mark("the free memory pointer is unknown")
-        pointer = svm.fresh("mload(0x40)", INT, 0x80, 2**32)
-        svm.set(_MEMORY, (pointer, writes))
-    return pointer
-
-
 def _revert(svm: SVM, address: Value, size: Value) -> NoReturn:
-    if addressed.locate(svm, address) or (type(size) is Term and svm.marks):
-        raise Throw(Reverted(world.UNKNOWN_ERROR))  # This passes on what another contract reverted with.
-    data = _read(svm, address, size)
-    if data.length() < 4:
-        raise Throw(Reverted())
-    selector = svm.pin(word(data, 0, 4))
-    if selector == _PANIC_SELECTOR and data.length() >= 36:
-        panic(svm, svm.pin(word(data, 4, 32)))
-    raise Throw(Reverted(f"{selector:#010x}"))
+    raise Throw(packets.reverted_with(svm, scratch.read(svm, address, size)))
 
 
 def _invalid(svm: SVM) -> NoReturn:
     raise Throw(Reverted(keyword="invalid"))
 
 
-def _overwrite(svm: SVM, address: Value, *_: Value) -> None:
-    """Forgets what the block wrote, since unknown data is copied to the address."""
-    _position(svm, address, 0)
-    svm.set(_MEMORY, (svm.get(_MEMORY)[0], ()))
+def _return(svm: SVM, address: Value, size: Value) -> NoReturn:
+    messaging.halt(scratch.read(svm, address, size))
 
 
-def _call(name: str, svm: SVM, *arguments: Value) -> Value:
-    if arguments[-1] != 0:  # The callee's output overwrites memory.
-        _overwrite(svm, arguments[-2])
-    return z.from_bool(world.call_unknown(name, t.Function((), (t.BOOL,), writes=name != "staticcall"), svm))
+def _padded(svm: SVM, data: Content, start: Value, size: Value) -> Content:
+    """A stretch of calldata, which goes on with zeros."""
+    if svm.decide(z.le(z.add(start, size), data.length()), "check"):
+        return part_of(data, start, size)
+    left = z.sub(data.length(), start) if svm.decide(z.lt(start, data.length()), "check") else 0
+    size, left = svm.pin(size), svm.pin(left)
+    return Joined([Piece(left, part_of(data, start, left)), Piece(size - left, 0)])
+
+
+def _return_data(svm: SVM) -> Content:
+    return packets.as_bytes(svm, svm.get(world.RETURN_DATA))
+
+
+def _copy_return_data(svm: SVM, address: Value, start: Value, size: Value) -> None:
+    data = _return_data(svm)
+    revert_unless(svm, z.le(z.add(start, size), data.length()))
+    scratch.write(svm, address, part_of(data, start, size))
+
+
+def _call(name: str, svm: SVM, gas: Value, address: Value, *rest: Value) -> Invoke:
+    *value, start, size, output, room = rest
+    data = scratch.read(svm, start, size)
+    request = world.Request(
+        _account(address), data, name, CALL_KINDS[name], value[0] if value else 0, is_caught=True
+    )
+    if type(gas) is int and gas <= _STIPEND and name == "call":
+        request = request._replace(kind="stipend")
+    memory = scratch.save(svm)
+
+    def finish(svm: SVM, reply: Reply) -> int:
+        scratch.restore(svm, memory)
+        if svm.known(room) != 0:
+            given = _return_data(svm)
+            fits = svm.decide(z.le(room, given.length()), "check")
+            scratch.write(svm, output, part_of(given, 0, room if fits else svm.pin(given.length())))
+        return int(reply.reverted is None)
+
+    return flow.then(lambda svm: messaging.send(svm, request), finish)
+
+
+def _create(svm: SVM, value: Value, start: Value, size: Value, salt: Value = None) -> Invoke:
+    code, *arguments = Joined([Piece(size, scratch.read(svm, start, size))]).pieces or [Piece(0, 0)]
+    if not isinstance(code.source, world.Bytecode) or code.source.kind != "creationCode":
+        raise Unsupported("making a contract from raw bytecode is not modelled")
+    creation = messaging.Creation(code.source.code, Joined(arguments), value, salt, is_caught=True)
+    memory = scratch.save(svm)
+
+    def finish(svm: SVM, reply: Reply) -> Value:
+        scratch.restore(svm, memory)
+        return 0 if reply.reverted else packets.results([t.ADDRESS], svm, reply.data)
+
+    return flow.then(lambda svm: messaging.create(svm, creation), finish)
+
+
+def _own_code_size(svm: SVM) -> Value:
+    owner = world.message(svm).owner
+    is_made = any(each.account is owner and each.has_code for each in svm.get(DEPLOYED))
+    return world.bytecode(owner.code, "runtimeCode" if is_made else "creationCode", svm).length()
+
+
+def code_hash(svm: SVM, address: Value) -> Value:
+    code = world.code_at(svm, address)
+    if not svm.decide(z.eq(code.length(), 0), "check"):
+        return hashing.digest("keccak256", svm, code)
+    is_used = z.gt(world.balance(svm, address), 0) if world.find(svm, address) is None else True
+    if not svm.get(world.RULES).is_closed:
+        is_used = or_(is_used, svm.fresh("has a nonce", BOOL))
+    return ite(is_used, hashing.digest_of("keccak256", b""), 0)
+
+
+def emit(svm: SVM, *_: Value) -> None:
+    revert_unless(svm, svm.get(storage.ACCESS) != "static")
+
+
+def _on_storage(operation: Callable[..., Value], space: str, svm: SVM, *words: Value) -> Value:
+    return operation(space, svm, world.message(svm).account, *words)
 
 
 def _account(value: Value) -> Value:
@@ -175,26 +195,40 @@ OPERATIONS: dict[tuple[str, int], Callable[..., Value]] = {
     ("sar", 2): lambda svm, count, a: _unsigned(arithmetic.shift_right(t.INT, False, svm, _signed(a), count)),
     ("clz", 1): _leading_zeros,
     ("pop", 1): lambda svm, a: None,
-    ("mload", 1): _load,
-    ("mstore", 2): partial(_store, 32),
-    ("mstore8", 2): partial(_store, 1),
-    ("keccak256", 2): lambda svm, at, size: hashing.digest("keccak256", svm, _read(svm, at, size)),
-    ("returndatacopy", 3): _overwrite,
+    ("mload", 1): scratch.load,
+    ("mstore", 2): partial(scratch.store, 32),
+    ("mstore8", 2): partial(scratch.store, 1),
+    ("mcopy", 3): lambda svm, to, at, size: scratch.write(svm, to, scratch.read(svm, at, size)),
+    ("keccak256", 2): lambda svm, at, size: hashing.digest("keccak256", svm, scratch.read(svm, at, size)),
+    ("sload", 1): partial(_on_storage, slots.load, STORAGE),
+    ("sstore", 2): partial(_on_storage, slots.store, STORAGE),
+    ("tload", 1): partial(_on_storage, slots.load, TRANSIENT),
+    ("tstore", 2): partial(_on_storage, slots.store, TRANSIENT),
+    ("calldatasize", 0): lambda svm: world.calldata(svm).length(),
+    ("calldataload", 1): lambda svm, at: word(_padded(svm, world.calldata(svm), at, 32), 0, 32, svm.known),
+    ("calldatacopy", 3): lambda svm, to, *part: scratch.write(
+        svm, to, _padded(svm, world.calldata(svm), *part)
+    ),
+    ("returndatasize", 0): lambda svm: _return_data(svm).length(),
+    ("returndatacopy", 3): _copy_return_data,
+    ("return", 2): _return,
+    ("stop", 0): lambda svm: messaging.halt(packets.NOTHING),
     ("revert", 2): _revert,
     ("invalid", 0): _invalid,
-    ("gas", 0): partial(world.unknown_value, "gasleft()", t.Integer(64)),
-    ("returndatasize", 0): partial(world.unknown_value, "returndatasize()", t.Integer(64)),
+    ("selfdestruct", 1): lambda svm, a: messaging.self_destruct(svm, _account(a)),
+    ("gas", 0): partial(world.guess, "gasleft()", t.Integer(64)),
     ("balance", 1): lambda svm, a: world.balance(svm, _account(a)),
     ("selfbalance", 0): lambda svm: world.balance(svm, world.environment("address(this)", svm)),
-    ("extcodehash", 1): lambda svm, a: world.unknown_function("{0}.codehash", t.BYTES32, svm, _account(a)),
-    ("extcodesize", 1): lambda svm, a: svm.load(
-        world.unknown_function("{0}.code", t.BYTES, svm, _account(a))
-    ).length(),
-    ("blockhash", 1): partial(world.unknown_function, "blockhash({0})", t.BYTES32),
+    ("codesize", 0): _own_code_size,
+    ("extcodehash", 1): lambda svm, a: code_hash(svm, _account(a)),
+    ("extcodesize", 1): lambda svm, a: world.code_at(svm, _account(a)).length(),
+    ("blockhash", 1): partial(world.guess_function, "blockhash", t.BYTES32),
     ("call", 7): partial(_call, "call"),
     ("staticcall", 6): partial(_call, "staticcall"),
     ("delegatecall", 6): partial(_call, "delegatecall"),
-    **{(f"log{topics}", topics + 2): lambda svm, *_: None for topics in range(5)},
+    ("create", 3): _create,
+    ("create2", 4): _create,
+    **{(f"log{topics}", topics + 2): emit for topics in range(5)},
     **{(name, 0): partial(world.environment, root) for name, root in _ENVIRONMENT.items()},
 }
 """The operations by name and number of arguments. Each takes the SVM and words, and may give a word."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 
@@ -20,6 +20,7 @@ class Declarations(Project):
         super().__init__(path)
         self._named_types: dict[n.Node, t.Type] = {}
         self._function_types: dict[n.Node, t.Function] = {}
+        self._constructors: dict[n.Contract, n.Function] = {}
 
     def type_named(self, node: n.Node, scope: Scope) -> t.Type:
         match node:
@@ -105,6 +106,21 @@ class Declarations(Project):
                     return member
         return None
 
+    def first_slot(self, contract: n.Contract) -> int:
+        return whole(self._constant(contract.layout, self.scope_of[contract])) if contract.layout else 0
+
+    def constructor_of(self, contract: n.Contract) -> n.Function:
+        """Its own constructor, or else an empty one, which still runs the initial values and the bases."""
+        if contract not in self._constructors:
+            own = (m for m in contract.members if isinstance(m, n.Function) and m.kind == "constructor")
+            start = contract.span._replace(end_line=contract.span.line, end_column=contract.span.column)
+            node = next(own, None) or n.Function(
+                start, "constructor", "constructor", [], body=n.Block(start, [])
+            )
+            self._constructors[contract] = node
+            self.scope_of[node] = self.scope_of[contract]._replace(contract=contract)
+        return self._constructors[contract]
+
     def _constant(self, node: n.Node, scope: Scope, within: tuple[n.Node, ...] = ()) -> Fraction:
         """The value of an array's length."""
         match node:
@@ -122,6 +138,24 @@ class Declarations(Project):
             if isinstance(found, n.Variable) and found.value and found not in within:
                 return self._constant(found.value, self.scope_of[found], (*within, found))
         raise Unsupported("an array's length must be a constant")
+
+
+def parameter_names(node: n.Function) -> list[str]:
+    return [parameter.name or f"arg{position}" for position, parameter in enumerate(node.parameters)]
+
+
+def public_members(lineage: Iterable[n.Contract]) -> Iterator[n.Function | n.Variable]:
+    """The functions and getters that a message can name, the most derived first."""
+    for member in (member for base in lineage for member in base.members):
+        is_callable = isinstance(member, n.Variable) or (
+            isinstance(member, n.Function) and member.kind == "function"
+        )
+        if (
+            isinstance(member, n.Function | n.Variable)
+            and is_callable
+            and member.attributes & {"public", "external"}
+        ):
+            yield member
 
 
 def getter_members(struct: t.Struct) -> dict[str, t.Type]:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from svm.errors import InputError
 from svm.files import read_text
+from svm.languages.solidity.syntax import nodes as n
 
 _FILE = "foundry.toml"
+_TEST_LIBRARIES = frozenset({"forge-std", "ds-test", "halmos-cheatcodes"})
 
 
 class Profile(NamedTuple):
@@ -22,6 +24,11 @@ class Profile(NamedTuple):
     sources: str = "src"
     solc: str = ""
     via_ir: bool = False
+    tests: str = "test"
+    fails_on_revert: bool = False
+    """Whether a call that reverts breaks an invariant test."""
+    expects_inner_reverts: bool = False
+    """Whether `expectRevert` also takes a revert of the test's own message."""
 
 
 def profile_in(folder: Path) -> Profile:
@@ -30,26 +37,52 @@ def profile_in(folder: Path) -> Profile:
     if not os.path.isfile(path):
         return Profile()
     try:
-        section: object = tomllib.loads(read_text(path))
+        whole: object = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
-    for key in ("profile", "default"):
-        section = section.get(key) if isinstance(section, dict) else None
-    if not isinstance(section, dict):
-        return Profile()
+    section = table_in(whole, "profile", "default")
+    invariant = table_in(whole, "invariant") | table_in(section, "invariant")
     return Profile(
         remappings=_texts(section.get("remappings")),
         libraries=_texts(section.get("libs")) or Profile().libraries,
         sources=str(section.get("src", Profile().sources)),
         solc=str(section.get("solc", section.get("solc_version", ""))),
         via_ir=any(section.get(key) is True for key in ("via_ir", "via-ir", "viaIR")),
+        tests=str(section.get("test", Profile().tests)),
+        fails_on_revert=invariant.get("fail_on_revert") is True,
+        expects_inner_reverts=section.get("allow_internal_expect_revert") is True,
+    )
+
+
+def table_in(table: object, *keys: str) -> dict[str, object]:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table if isinstance(table, dict) else {}
+
+
+def root_of(source: Path) -> Path | None:
+    """The folder of the nearest project above a source file."""
+    return next(
+        (folder for folder in Path(os.path.abspath(source)).parents if os.path.isfile(folder / _FILE)), None
     )
 
 
 def profile_for(source: Path) -> Profile:
     """The profile of the nearest project above a source file."""
-    folders = Path(os.path.abspath(source)).parents
-    return next((profile_in(folder) for folder in folders if os.path.isfile(folder / _FILE)), Profile())
+    root = root_of(source)
+    return profile_in(root) if root else Profile()
+
+
+def is_among_tests(source: Path) -> bool:
+    root = root_of(source)
+    is_in_the_folder = root is not None and Path(os.path.abspath(source)).is_relative_to(
+        root / profile_in(root).tests
+    )
+    return is_in_the_folder or source.name.endswith(".t.sol")
+
+
+def is_of_a_test_library(node: n.Node) -> bool:
+    return not _TEST_LIBRARIES.isdisjoint(Path(node.span.file).parts)
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -67,6 +67,14 @@ def _path(span: Span, first: str, *rest: str) -> n.Node:
     return node
 
 
+def _contract(
+    span: Span, words: tuple[str, ...], name: str, heritage: list[n.Node], *members: n.Node
+) -> n.Node:
+    bases = [part for part in heritage if isinstance(part, n.Invocation)]
+    layout = next((part for part in heritage if part not in bases), None)
+    return n.Contract(span, words[-1], name, bases, list(members), "abstract" in words, layout)
+
+
 def _function(
     span: Span,
     kind: str,
@@ -142,7 +150,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "import_star": lambda s, alias, path: n.Import(s, _import_path(path), alias),
     "import_names": lambda s, *parts: n.Import(s, _import_path(parts[-1]), None, dict(parts[:-1])),
     "imported": lambda s, name, alias: (alias or name, name),
-    "contract": lambda s, kind, name, bases, *members: n.Contract(s, kind, name, bases, list(members)),
+    "contract": _contract,
     "heritage": lambda s, *parts: [part for part in parts if part is not None],
     "invocation": n.Invocation,
     "function": lambda s, *parts: _function(s, "function", *parts),
@@ -218,7 +226,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "initial": _only,
     "yul_initial": _only,
     "yul_returns": _only,
-    "layout": _ignored,
+    "layout": lambda s, first_slot: first_slot,
     "any_type": _ignored,
     "assembly_flags": _ignored,
     "parameters": _listed,
@@ -239,7 +247,7 @@ _KEYWORD_RULES: dict[str, Callable[..., Any]] = {
     "boolean": lambda s, word: n.Boolean(s, word == "true"),
     "jump": lambda s, keyword, *_semicolon: n.Jump(s, keyword),
     "name": _last_word,
-    "contract_kind": _last_word,
+    "contract_kind": lambda s, *words: words,
     "special_kind": _last_word,
     "visibility": _last_word,
     "mutability": _last_word,

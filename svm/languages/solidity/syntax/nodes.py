@@ -317,6 +317,9 @@ class Contract(Node):
     name: str
     bases: list[Invocation]
     members: list[Node]
+    is_abstract: bool = False
+    layout: Node | None = None
+    """The first slot of its storage, if it names one."""
 
 
 @define(eq=False)

@@ -18,8 +18,8 @@ def test_a_failure_states_the_storage_it_starts_from():
     (failure,) = api.check(api.load(f"{SAMPLES}/Token.sol::Token.burn"), PATIENT).failures
     assert failure.kind == "0x11"
     assert failure.setup == (
-        "msg.sender = address(0x0)",
-        "balanceOf[address(0x0)] = 1",
+        "msg.sender = address(0x1)",
+        "balanceOf[address(0x1)] = 1",
         "totalSupply = 0",
         "burn(1)",
     )
@@ -38,18 +38,18 @@ def test_a_revert_undoes_storage_writes():
 def test_what_is_not_modelled_cuts_only_its_own_path(tmp_path):
     program = load(
         tmp_path,
-        "function f(bool b) public returns (uint) { if (b) {\nassembly { sstore(0, 1) } } return 1; }",
+        "function f(bool b) public returns (uint) { if (b) {\nassembly { pop(msize()) } } return 1; }",
     )
     cut, returned = sorted(api.paths(program, PATIENT).paths, key=lambda path: path.outcome)
-    assert (cut.outcome, cut.message, cut.line) == ("cut", "`sstore` in assembly is not modelled", 3)
+    assert (cut.outcome, cut.message, cut.line) == ("cut", "`msize` in assembly is not modelled", 3)
     assert returned.result == "1"
 
 
-def test_a_hash_is_injective_and_marks_the_path(tmp_path):
+def test_a_hash_is_injective_by_a_printed_assumption(tmp_path):
     body = "if (a != b) assert(keccak256(abi.encode(a)) != keccak256(abi.encode(b)));"
     result = api.check(load(tmp_path, f"function f(uint a, uint b) public {{ {body} }}"), PATIENT)
-    assert (result.verdict, result.possible_failures) == ("unknown", ())
-    assert "keccak256" in result.reason
+    assert (result.verdict, result.possible_failures) == ("verified", ())
+    assert any("hashes are equal exactly when" in each for each in result.assumptions)
 
 
 def test_a_known_hash_is_computed(tmp_path):
@@ -60,11 +60,12 @@ def test_a_known_hash_is_computed(tmp_path):
     assert endings(program) == ["0xa9059cbb"]
 
 
-def test_a_failure_after_an_external_call_is_only_possible(tmp_path):
+def test_a_failure_names_the_answer_of_unknown_code(tmp_path):
     interface = "interface I { function g() external returns (uint8); }"
     result = api.check(load(tmp_path, "function f(I i) public { i.g() + 1; }", before=interface), PATIENT)
-    assert result.verdict == "unknown"
-    assert result.possible_failures[0].inputs["I.g()#1"] == "255"
+    (failure,) = result.failures
+    assert failure.outside == ("I.g at address(0x1) returns 255",)
+    assert failure.inputs["I.g()#1"] == "255"
 
 
 def test_a_constructor_starts_from_empty_storage_and_runs_its_bases(tmp_path):

@@ -110,20 +110,22 @@ def test_the_limits_of_sharing(tmp_path, members, expected):
     [
         ("echidna_f", "() public returns (bool) { return false; }", "failed"),
         ("property_f", "(uint a) public returns (bool) { return a != 3; }", "failed"),
-        ("invariant_f", "() public returns (bool) { return total < 10; }", "unknown"),
-        ("echidna_f", "() public returns (bool) { require(total < 10); return true; }", "unknown"),
+        ("invariant_f", "() public returns (bool) { return total < 10; }", "failed"),
+        ("echidna_f", "() public returns (bool) { require(total < 10); return true; }", "failed"),
         ("echidna_f", "() public returns (bool) { return total / 2 <= total; }", "verified"),
         ("isSmall", "() public returns (bool) { return total < 10; }", "verified"),
-        ("check_f", "() public { assert(total == 100); }", "unknown"),
+        ("check_f", "() public { assert(total == 100); }", "verified"),
         ("check_f", "(uint a) public { assert(a != 3); }", "failed"),
         ("check_f", "(uint a) public { require(a != 3); }", "verified"),
-        ("test_f", "(uint a) public { require(a != 3); }", "unknown"),
-        ("test_f", "(uint a) public { if (a == 3) _failed = true; }", "unknown"),
-        ("testFail_f", "() public { assert(false); }", "unknown"),
+        ("test_f", "(uint a) public { require(a != 3); }", "failed"),
+        ("test_f", "(uint a) public { if (a == 3) _failed = true; }", "failed"),
+        ("testFail_f", "() public { assert(false); }", "verified"),
+        ("testFail_f", "(uint a) public { assert(a == 3); }", "failed"),
     ],
 )
 def test_tests_and_properties(tmp_path, name, rest, expected):
-    members = f"uint total; bool _failed; function setUp() public {{ total = 100; }} function {name}{rest}"
+    suite = "uint total; bool _failed; bool IS_TEST; function setUp() public { total = 100; }"
+    members = f"{suite} function {name}{rest}"
     assert verdict(tmp_path, members, name) == expected
 
 

@@ -1,0 +1,73 @@
+"""What cheatcodes have said of the running message's next call: who makes it, and that it must revert."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, NoReturn
+
+from svm.ir.source import Span
+from svm.languages.solidity.runtime import packets
+from svm.languages.solidity.runtime.byte_strings import literal
+from svm.languages.solidity.runtime.contents import Content
+from svm.languages.solidity.runtime.equality import equal_bytes
+from svm.languages.solidity.runtime.reverts import Reverted
+from svm.languages.solidity.semantics import types as t
+from svm.machine.memory import Slot, slot
+from svm.machine.signals import Throw
+from svm.machine.svm import SVM
+from svm.terms import integers as z
+from svm.terms.logic import or_
+from svm.terms.term import Value
+
+EXPECTATION = "expectRevert"
+
+
+class Prank(NamedTuple):
+    sender: Value
+    origin: Value
+    """`None` leaves it."""
+    lasts: bool
+    is_used: bool = False
+
+
+class Expectation(NamedTuple):
+    data: Content | None
+    """`None` means any."""
+    span: Span
+    is_partial: bool = False
+    """Whether only the selector counts."""
+
+
+class Intentions(NamedTuple):
+    prank: Prank | None = None
+    expected: Expectation | None = None
+
+    def after_a_call(self) -> Intentions:
+        return Intentions(self.prank._replace(is_used=True) if self.prank and self.prank.lasts else None)
+
+
+INTENTIONS: Slot[Intentions] = slot("intentions", Intentions())
+
+
+def disappoint(reason: str) -> NoReturn:
+    raise Throw(Reverted("Error", (t.STRING,), (literal(reason.encode()),), keyword=EXPECTATION))
+
+
+def require_met(svm: SVM) -> None:
+    """The message ends, so no call can revert any more."""
+    if svm.get(INTENTIONS).expected is not None:
+        disappoint("no call follows that could revert")
+
+
+def require_match(svm: SVM, expected: Expectation, reverted: Reverted) -> None:
+    if expected.data is None:
+        return
+    data = packets.data_of(reverted)
+    if expected.is_partial:
+        selector = packets.selector_of(svm, data)
+        matches = selector is not None and z.eq(selector, packets.selector_of(svm, expected.data))
+    else:
+        matches = equal_bytes(expected.data, packets.as_bytes(svm, data))
+        if reverted.error == "Error":  # forge also takes the bare message.
+            matches = or_(matches, equal_bytes(expected.data, reverted.arguments[0]))
+    if not svm.decide(matches, "check"):
+        disappoint("the call reverts with other data than expected")

@@ -1,0 +1,1 @@
+"""What comes before the target: any storage, a deployment or a test's set-up, and sequences of calls."""
