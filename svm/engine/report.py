@@ -15,6 +15,7 @@ from svm.ir.source import NOWHERE
 from svm.machine.ideals import made_up, with_true_ideals
 from svm.machine.program import RANKS, ConcreteRun, Program, Rank, Witness
 from svm.machine.state import ConcreteExecutionState, ExecutionState, Outcome, TerminalExecutionState
+from svm.machine.wishes import with_wishes
 from svm.solver.chain import Solver
 from svm.solver.path import Constraint
 from svm.solver.queries import shrink
@@ -128,12 +129,12 @@ def small_model(solver: Solver, state: ExecutionState, seconds: float = _SHRINK_
         # To show that no two objects can be one is too slow to do for every path.
         if outcome is not None and outcome.ending == "failed":
             with solver.limited(deadline=time.monotonic() + seconds):
-                path = with_smallest_heap(solver, path)
+                path = with_smallest_heap(solver, with_wishes(solver, state, path))
         with solver.limited(deadline=time.monotonic() + seconds):
             model = without_spare_objects(state.path, shrink(solver, path))
         with solver.limited(deadline=time.monotonic() + 2 * seconds):
             narrowed = with_true_ideals(solver, state, model)
-            return model if narrowed is None else shrink(solver, narrowed)
+            return model if narrowed is None else shrink(solver, with_wishes(solver, state, narrowed))
     except TooLargeError:
         return state.path.model
 

@@ -39,13 +39,10 @@ def make_witness(
     code: Linker, node: n.Function, start: Start, state: ExecutionState, model: Model
 ) -> Witness:
     given = state.memory.get(ARGUMENTS)
-    arguments = {
-        name: example(type_, value, model) for name, type_, value in given if type(value) is not Place
-    }
-    target = _target_step(code, node, arguments, state, model)
-    steps = story_of(state.memory, model, target)
+    target = target_step(code, node, state, model)
+    arguments, steps = target.arguments, story_of(state.memory, model, target)
     context, entries = _context(state, model, isinstance(start, AnyStorage))
-    drawn = {name: found for step in all_steps(steps) for name, (_, found) in step.drawn.items()}
+    drawn = {name: draw.value for step in all_steps(steps) for name, draw in step.drawn.items()}
     examples = arguments | context | drawn
     inputs = {name: found.text for name, found in examples.items()}
     is_whole = all(found.is_whole for found in examples.values())
@@ -78,12 +75,13 @@ def make_witness(
     )
 
 
-def _target_step(
-    code: Linker, node: n.Function, arguments: dict[str, Example], state: ExecutionState, model: Model
-) -> Step:
+def target_step(code: Linker, node: n.Function, state: ExecutionState, model: Model) -> Step:
     given, contracts = state.memory.get(ARGUMENTS), state.memory.get(DEPLOYED)
+    arguments = {
+        name: example(type_, value, model) for name, type_, value in given if type(value) is not Place
+    }
     address = model.evaluate(contracts[0].address) if contracts else 0
-    signature, data = node.name, None
+    signature, data, entry = node.name, None, None
     if node.is_entry and len(arguments) == len(node.parameters):
         entry = code.entry(node)
         signature, packet = (
@@ -95,7 +93,7 @@ def _target_step(
             data = data_under(content, model)
         else:
             data = data_under(packet, model)
-    return Step("", code.name, address, node.name, signature, arguments, data, None, is_target=True)
+    return Step("", code, address, node.name, signature, arguments, data, None, is_target=True, entry=entry)
 
 
 def _sequence_lines(steps: list[Step], is_a_test: bool) -> list[str]:
@@ -130,7 +128,7 @@ def _context(
     """What the path read of the storage and the environment: by name, and as the graph's entries."""
     context: dict[str, Example] = {}
     entries: list[dict[str, Any]] = []
-    for place in _places_read(state, model):
+    for place in places_read(state, model):
         if _is_an_input(place.root) or (has_given_balances and place.root is world.BALANCES and place.steps):
             found = context[_name(place)] = example(place.types()[-1], storage.peek(None, place), model)
             steps = [step if type(step) is str else example(t.UINT, step, model).json for step in place.steps]
@@ -138,7 +136,7 @@ def _context(
     return context, entries
 
 
-def _places_read(state: ExecutionState, model: Model) -> list[Place]:
+def places_read(state: ExecutionState, model: Model) -> list[Place]:
     places = storage.touched(state.memory, reads_only=True)
     return list(dict.fromkeys(_evaluated(place, model) for place in places))
 

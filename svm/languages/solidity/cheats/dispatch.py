@@ -11,7 +11,11 @@ from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime import hashing, packets
 from svm.languages.solidity.runtime.packets import Data, Packet
 from svm.languages.solidity.runtime.world import Request
+from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
+
+USED: Slot[frozenset[str]] = slot("cheatcodes used", frozenset(), is_memo=True)
+"""Their names."""
 
 
 def built_in(host: Host) -> dict[int, Callable[[Request, SVM], Data]]:
@@ -33,6 +37,7 @@ def _answer(host: Host, request: Request, svm: SVM) -> Data:
             f"{selector:#010x}" if type(selector) is int else "that is called"
         )
         raise Unsupported(f"the cheatcode `{name}` is not modelled")
+    svm.set(USED, svm.get(USED) | {cheat.name})
     arguments = packets.unpack(svm, request.data, cheat.parameters, after_selector=True)
     result = cheat.action(Use(svm, host, cheat.name, cheat.parameters, cheat.returns), *arguments)
     return Packet(cheat.returns, (result,) if len(cheat.returns) == 1 else result or ())

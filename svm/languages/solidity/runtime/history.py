@@ -40,6 +40,9 @@ class Asked(NamedTuple):
     name: str
     address: Value
     span: Span
+    data: Data
+    has_a_stipend: bool
+    """Whether it has only the gas of `transfer` or `send`."""
 
 
 class Answered(NamedTuple):
@@ -53,6 +56,12 @@ class Setting(NamedTuple):
     name: str
     type: t.Type
     value: Value
+
+
+class Outside(NamedTuple):
+    """From here on, others' balances and code are unknowns whose names have this ending."""
+
+    epoch: str
 
 
 class Drawn(NamedTuple):
@@ -74,7 +83,7 @@ class Target(NamedTuple):
 ANY_STORAGE = "@any"
 """It is in the name of each unknown that a cheatcode has put into storage."""
 
-Event: TypeAlias = Transaction | CallBack | Asked | Answered | Setting | Drawn | Target
+Event: TypeAlias = Transaction | CallBack | Asked | Answered | Setting | Outside | Drawn | Target
 _EVENTS: Slot[tuple[Event, ...]] = slot("history", ())
 
 

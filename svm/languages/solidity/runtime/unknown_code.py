@@ -24,6 +24,7 @@ from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
 from svm.machine.svm import SVM
+from svm.machine.wishes import note_wish
 from svm.terms import integers as z
 from svm.terms.logic import not_
 from svm.terms.term import BOOL, Value
@@ -55,7 +56,8 @@ def answer(request: Request, svm: SVM) -> Data | Invoke:
         svm.assume(has_code, "input")
     if request.kind == "delegate":
         raise Unsupported("a delegate call to unknown code may do anything")
-    history.note(svm, history.Asked(request.name, request.address, svm.span))
+    has_a_stipend = request.kind == "stipend"
+    history.note(svm, history.Asked(request.name, request.address, svm.span, request.data, has_a_stipend))
     _revert_or_not(svm, request)
     return flow.then(partial(_call_back, request), partial(_give, request))
 
@@ -111,6 +113,7 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
     sender, value = transactions.any_sender(svm, name), transactions.any_value(option.entry, name)
     call = transactions.unknown_call(svm, option, name, sender, value)
     history.note(svm, history.CallBack(call))
+    note_wish(svm, z.eq(sender, request.address))
     surroundings, before = Surroundings.of(svm), fingerprint(svm)
     origin = {key: value for key, value in surroundings.message.values.items() if key == "tx.origin"}
     svm.set(REENTRY, reentry._replace(is_under_way=True))

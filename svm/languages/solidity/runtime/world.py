@@ -18,11 +18,14 @@ from svm.languages.solidity.semantics import types as t
 from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
+from svm.machine.wishes import note_wish
 from svm.terms import integers as z
 from svm.terms.term import BOOL, INT, Term, Value, symbol
 
 CallKind: TypeAlias = Literal["call", "static", "stipend", "delegate"]
 _MOST_CODE = 2**16
+_LEAST_USUAL_ADDRESS = 0x10000
+"""Chains keep the lowest addresses for their precompiled contracts."""
 
 
 class Request(NamedTuple):
@@ -269,6 +272,7 @@ def forget_the_outside(svm: SVM) -> None:
     storage.put(svm, Place(BALANCES), balances)
     if svm.get(RULES).follows_calls:
         svm.set(_EPOCH, name.removeprefix("balance"))
+        history.note(svm, history.Outside(svm.get(_EPOCH)))
 
 
 # Code
@@ -315,6 +319,8 @@ def foreign_code(svm: SVM, address: Value) -> Content:
         return Joined([])
     if svm.get(RULES).follows_calls and type(address) is Term and not svm.decide(z.ne(address, 0), "check"):
         return Joined([])
+    if svm.get(RULES).follows_calls:
+        note_wish(svm, z.ge(address, _LEAST_USUAL_ADDRESS))
     return Input(t.BYTES, "{0}.code" + svm.get(_EPOCH), (address,))
 
 

@@ -173,7 +173,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "function_type": lambda s, params, words, returns: n.FunctionType(
         s, params, returns or [], frozenset(words)
     ),
-    "payable_address": n.Identifier,
+    "payable_address": lambda s, _address: n.Identifier(s, "payable"),
     "path": _path,
     "block": lambda s, *statements: n.Block(s, list(statements)),
     "unchecked": lambda s, block: n.Block(s, block.statements, is_unchecked=True),

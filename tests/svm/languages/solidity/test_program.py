@@ -64,7 +64,7 @@ def test_a_failure_names_the_answer_of_unknown_code(tmp_path):
     interface = "interface I { function g() external returns (uint8); }"
     result = api.check(load(tmp_path, "function f(I i) public { i.g() + 1; }", before=interface), PATIENT)
     (failure,) = result.failures
-    assert failure.outside == ("I.g at address(0x1) returns 255",)
+    assert failure.outside == ("I.g at address(0x10000) returns 255",)
     assert failure.inputs["I.g()#1"] == "255"
 
 

@@ -1,0 +1,28 @@
+"""Conditions that a failure's witness meets where its path allows, so that it can be staged for real."""
+
+from __future__ import annotations
+
+from svm.ir.source import NOWHERE
+from svm.machine.memory import Slot, slot
+from svm.machine.state import ExecutionState
+from svm.machine.svm import SVM
+from svm.solver.chain import Solver
+from svm.solver.path import Constraint, PathConstraint
+from svm.terms.model import Model
+from svm.terms.term import Term, Value
+
+_WISHES: Slot[tuple[Term, ...]] = slot("wishes", (), is_memo=True)
+
+
+def note_wish(svm: SVM, condition: Value) -> None:
+    if type(condition) is Term and condition not in svm.get(_WISHES):
+        svm.set(_WISHES, (*svm.get(_WISHES), condition))
+
+
+def with_wishes(solver: Solver, state: ExecutionState, path: PathConstraint) -> PathConstraint:
+    """The path, narrowed by each wish that fits it and the earlier ones."""
+    for wish in state.memory.get(_WISHES):
+        answer = solver.solve(path, wish)
+        if isinstance(answer, Model):
+            path = path.add(Constraint(wish, NOWHERE, "pin"), answer)
+    return path
