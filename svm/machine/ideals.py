@@ -33,7 +33,7 @@ class Ideal(NamedTuple):
     """What the function gives for the operands under a model."""
     pin: Callable[[Model], Value]
     """The condition that the operands are as they are under a model."""
-    hints: Callable[[Model], Iterable[Value]] = lambda model: ()
+    hints: Callable[[Model], Iterable[Value]] | None = None
     """Conditions on the operands that are worth trying."""
     preferred: Value = True
     """A condition that makes the hints likelier to work. It is tried before any operand is pinned."""
@@ -85,7 +85,7 @@ def with_true_ideals(solver: Solver, state: ExecutionState, model: Model) -> Pat
     ideals, path = state.memory.get(_IDEALS).values(), state.path.with_model(model)
     for ideal in ideals:
         path = _narrowed(solver, path, ideal.preferred) or path
-    for ideal in ideals:
+    for ideal in _in_order(list(ideals), path.model):
         found = _made_true(solver, path, ideal)
         if found is None:
             return None
@@ -93,8 +93,25 @@ def with_true_ideals(solver: Solver, state: ExecutionState, model: Model) -> Pat
     return path
 
 
+def _in_order(ideals: list[Ideal], model: Model) -> list[Ideal]:
+    """One with hints needs its operands free, so only those that it is made of come before it."""
+    ordered: dict[Term, Ideal] = {}
+
+    def add(ideal: Ideal) -> None:
+        pinned = ideal.pin(model)
+        parts = atoms_of(pinned) if type(pinned) is Term else ()
+        for earlier in ideals[: ideals.index(ideal)]:
+            if earlier.term in parts and earlier.term not in ordered:
+                add(earlier)
+        ordered[ideal.term] = ideal
+
+    for ideal in sorted(ideals, key=lambda ideal: ideal.hints is None):
+        add(ideal)
+    return list(ordered.values())
+
+
 def _made_true(solver: Solver, path: PathConstraint, ideal: Ideal) -> PathConstraint | None:
-    hints = iter(ideal.hints(path.model))
+    hints = iter(ideal.hints(path.model) if ideal.hints else ())
     candidate: PathConstraint | None = path
     untried: PathConstraint | None = path
     for _ in range(_TRIES):

@@ -13,6 +13,9 @@ class Sequences(Protocol):
     def length(self, state: ExecutionState) -> int:
         """How many calls the path has started before the target."""
 
+    def call_backs(self, state: ExecutionState) -> int:
+        """How many more calls the outside has made in the middle of others."""
+
     def forks_in_call(self, state: ExecutionState) -> int:
         """How often it has forked since the last of them began."""
 

@@ -190,7 +190,8 @@ class ShortestFirst(Ranked):
 
         def rank(state: State) -> tuple[int, float]:
             forks = sequences.forks_in_call(state)
-            return sequences.length(state) + forks // self._FORKS_FOR_A_CALL, chance.random() / (1 + forks)
+            calls = sequences.length(state) + sequences.call_backs(state)
+            return calls + forks // self._FORKS_FOR_A_CALL, chance.random() / (1 + forks)
 
         super().__init__(rank)
 

@@ -157,9 +157,23 @@ def floordiv(left: Value, right: Value) -> Value:
         args = left.args
         pairs = zip((factor // right for factor in args[1::2]), args[2::2], strict=True)
         return add(weighted_sum(pairs), args[0] // right)
+    if left.op is SUM and right > 0 and (multiples := _without_remainder(left, right)) is not None:
+        return floordiv(multiples, right)
     if left.op is FLOORDIV_BY and left.args[1] > 0 and right > 0:
         return floordiv(left.args[0], left.args[1] * right)
     return binary(FLOORDIV_BY, left, right)
+
+
+def _without_remainder(total: Term, divisor: int) -> Value:
+    """The summands that are multiples of the divisor, if the others are sure to stay below it."""
+    pairs = list(zip(total.args[1::2], total.args[2::2], strict=True))
+    multiples = [pair for pair in pairs if pair[0] % divisor == 0]
+    if not multiples:
+        return None
+    rest = add(weighted_sum(pair for pair in pairs if pair[0] % divisor), total.args[0] % divisor)
+    if not intervals.within(static(rest), 0, divisor - 1):
+        return None
+    return add(weighted_sum(multiples), total.args[0] // divisor * divisor)
 
 
 def mod(left: Value, right: Value) -> Value:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 from attrs import evolve
 
 from svm.engine.audit import Claim, audit
+from svm.engine.coverage import Coverage
 from svm.engine.engine import INTERRUPTED, Budget, Engine
 from svm.engine.placing import end_of, place_trial
 from svm.engine.report import (
@@ -21,9 +22,11 @@ from svm.engine.report import (
     outcome_of,
     rank_order,
     report_path,
+    with_confirmation,
     with_decisions,
 )
 from svm.engine.scenarios.check_result import CheckResult as CheckResult
+from svm.engine.scenarios.check_result import deployment_text, statistics
 from svm.errors import InputError
 from svm.machine.auditing import Trial, Watch
 from svm.machine.merging import Merger
@@ -45,16 +48,11 @@ _QUICK_INDUCTION_SHARE, _INDUCTION_SHARE, _FINISHING_SHARE = 0.03, 0.4, 0.5
 _FOLLOWING_SHARE, _COVERING_SHARE = 0.25, 0.3
 _LONGEST_QUICK_INDUCTION = 0.3
 _SECONDS_TO_FOLLOW = 0.3
-_SEQUENCE_TURNS = ((0.01, 0.05), (0.2, 0.35))  # Each is of a search, and then of a proof.
+_QUICK_SEQUENCE_PROOF_SHARE, _LONGEST_FIRST_SEQUENCES = 0.05, 0.1
 _DEPLOYMENT_SHARE, _LONGEST_DEPLOYMENT = 0.2, 2.0
 
 _Place: TypeAlias = tuple[str | None, str, int]
 """The kind, file and line of an ending."""
-
-
-def statistics(engine: Engine) -> dict[str, float]:
-    """Seconds in z3, and the questions that each stage of the solver chain answered."""
-    return {"z3_seconds": engine.solver.z3.seconds, **engine.solver.answered}
 
 
 class _UntilCovered(NamedTuple):
@@ -92,7 +90,10 @@ class Check:
         self.save = save
         self.failures: dict[_Place, PathReport] = {}
         self.possible: dict[_Place, PathReport] = {}
+        self.evidence: dict[_Place, tuple[Program, ExecutionState, Model]] = {}
+        """What each failure's report was made of."""
         self.saved: dict[_Place, SavedState] = {}
+        self.looks_into_failures = only is None
         self.proved = False
         self._why_proved = "proved by induction"
         self.portfolio: Portfolio | None = None
@@ -193,8 +194,9 @@ class Check:
         model = failing_model(program, solver, state) if shrinks else state.path.model
         report = report_path(program, state, model)
         if not report.is_real_failure and report.outcome == "failed" and model is not state.path.model:
-            model = state.path.model
-            report = report_path(program, state, model)
+            unshrunk = report_path(program, state, state.path.model)
+            if unshrunk.is_real_failure or unshrunk.run is not None:
+                model, report = state.path.model, unshrunk
         if report.is_real_failure and report.rank == "extreme":
             plainer = ordinary_model(program, solver, state)
             other = plainer and report_path(program, state, plainer)
@@ -222,14 +224,14 @@ class Check:
             if report.rank == "ordinary":
                 self._reviewed.add(real)
                 report = self.review(report)
-            if self._only is None:
+            if self.looks_into_failures:
                 report = with_decisions(program, state, model, report)
                 if deployed := program.from_deployment(state):
                     with self.saving():
                         report = evolve(
                             report, deployment=_way_from_deployment(deployed, self.engine.budget, real)
                         )
-            self.failures[real] = report
+            self.failures[real], self.evidence[real] = report, (program, state, model)
             self.possible.pop(real, None)
             if self.save:
                 from svm.engine.capture import capture
@@ -267,6 +269,11 @@ class Check:
         if objection.report.is_real_failure:
             program, state = objection.placed
             self._keep_failure(program, state, state.path.model, objection.report)
+
+    def _coverage(self) -> Coverage | None:
+        """Another search may have been the only one to see the target return."""
+        plain, other = self.engine.coverage(), self._exhaustive.coverage()
+        return plain.joined(other) if plain and other else plain
 
     def _headline(self, failure: PathReport) -> str:
         return f"{failure.kind or 'failure'} at {self.engine.line_text(failure.file, failure.line)}"
@@ -311,7 +318,7 @@ class Check:
             covers_all_parts=verdict == "verified" and (self.proved or self._exhaustive is not engine),
             checked_up_to=self._checked_up_to,
             counts_calls=program.sequences is not None,
-            coverage=engine.coverage(),
+            coverage=self._coverage(),
             guard=program.guard(),
             saved=tuple(self.saved[place] for place in places if place in self.saved),
             stats=statistics(engine)
@@ -321,8 +328,18 @@ class Check:
 
     def run(self) -> CheckResult:
         self.explore()
+        self._confirm()
         self._audit()
         return self.result()
+
+    def _confirm(self) -> None:
+        if self.engine.program.confirmer is None or self.engine.exhausted == INTERRUPTED:
+            return
+        for place, failure in list(self.failures.items()):
+            with self.saving():
+                self.failures[place] = with_confirmation(*self.evidence[place], failure)
+            if not self.failures[place].is_real_failure:
+                self.possible[place] = self.failures.pop(place)
 
     def explore(self) -> None:
         self._follow_known_inputs()
@@ -380,15 +397,19 @@ class Check:
 
     def _explore_sequences(self, sequences: Sequences) -> None:
         """Most failures and most proofs are quick, so both get a short turn before a long one."""
-        engine, may_prove = self.engine, True
-        for searching, proving in _SEQUENCE_TURNS:
+        engine, timeout, may_prove = self.engine, self.engine.budget.timeout, True
+        first = (
+            min(_QUICK_INDUCTION_SHARE * timeout, _LONGEST_FIRST_SEQUENCES),
+            _QUICK_SEQUENCE_PROOF_SHARE * timeout,
+        )
+        for searching, proving in (first, (_FOLLOWING_SHARE * timeout, _INDUCTION_SHARE * timeout)):
             if not self.done:
-                engine.take_turn(self, searching * engine.budget.timeout)
+                engine.take_turn(self, searching)
             if may_prove and not (self.done or self.failures or engine.exhausted or self._has_explored_all):
-                deadline = min(time.monotonic() + proving * engine.budget.timeout, engine.deadline)
-                self._prove_sequences(sequences, deadline)
+                start = time.monotonic()
+                self._prove_sequences(sequences, min(start + proving, engine.deadline))
                 # Where every attempt gave up well within its time, more of it would not help.
-                may_prove = time.monotonic() > deadline - 0.9 * proving * engine.budget.timeout
+                may_prove = time.monotonic() > start + proving / 10
         if not self.done:
             engine.run(self)
 
@@ -439,20 +460,13 @@ class Check:
 
 
 def _way_from_deployment(program: Program, budget: Budget, place: _Place) -> str:
-    """Whether a sequence of calls leads to a failure that was found from any storage, in words."""
     seconds = min(_DEPLOYMENT_SHARE * budget.timeout, _LONGEST_DEPLOYMENT)
     engine = Engine(program, Budget(timeout=seconds, seed=budget.seed, max_memory=budget.max_memory))
     with closing(engine.solver):
         search = Check(engine, only=place)
         search.explore()
-    if found := search.failures.get(place):
-        return f"reached by {'; '.join((*(found.setup or [found.call_text]), *found.outside))}"
-    if search.is_exhaustive:
-        return "no sequence of calls reaches it"
-    length = engine.size_covered()
-    if length is None or search.possible:
-        return "no sequence of calls was found to reach it, and none was ruled out"
-    return f"no sequence of up to {length} calls reaches it"
+    length = None if search.possible else engine.size_covered()
+    return deployment_text(search.failures.get(place), search.is_exhaustive, length)
 
 
 def place_of(ending: PathReport | ConcreteRun) -> _Place:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from attrs import evolve, field, frozen
 
 from svm.engine.coverage import Coverage
+from svm.engine.engine import Engine
 from svm.engine.report import PathReport
 
 if TYPE_CHECKING:
@@ -71,3 +72,19 @@ class CheckResult:
             return self
         reason = self.coverage.hollowness(by_induction=self.proof == "induction")
         return self if reason is None else evolve(self, verdict="unknown", reason=reason, proof=None)
+
+
+def statistics(engine: Engine) -> dict[str, float]:
+    """Seconds in z3, and the questions that each stage of the solver chain answered."""
+    return {"z3_seconds": engine.solver.z3.seconds, **engine.solver.answered}
+
+
+def deployment_text(found: PathReport | None, is_ruled_out: bool, length: int | None) -> str:
+    """What a search from deployment says of a failure that was found from any storage."""
+    if found is not None:
+        return f"reached by {'; '.join((*(found.setup or [found.call_text]), *found.outside))}"
+    if is_ruled_out:
+        return "no sequence of calls reaches it"
+    if length is None:
+        return "no sequence of calls was found to reach it, and none was ruled out"
+    return f"no sequence of up to {length} calls reaches it"

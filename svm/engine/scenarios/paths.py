@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import field, frozen
 
 from svm.engine.audit import audit_endings
-from svm.engine.engine import Budget, Engine
+from svm.engine.engine import INTERRUPTED, Budget, Engine
 from svm.engine.placing import end_of
 from svm.engine.report import (
     PathReport,
@@ -17,9 +17,10 @@ from svm.engine.report import (
     outcome_of,
     report_path,
     small_model,
+    with_confirmation,
     with_decisions,
 )
-from svm.engine.scenarios.check import statistics
+from svm.engine.scenarios.check_result import statistics
 from svm.errors import InputError
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState
@@ -63,6 +64,7 @@ class Paths:
         self.confirm_all = confirm_all
         self.reports: list[PathReport] = []
         self.saved: list[SavedState | None] = []
+        self._unconfirmed: list[tuple[int, ExecutionState, Model]] = []
 
     def visit(self, state: ExecutionState) -> bool:
         outcome = outcome_of(state)
@@ -78,6 +80,8 @@ class Paths:
         report = report_path(program, state, model, confirm)
         if report.outcome == "failed" or len(self.reports) < _MOST_WORDED:
             report = with_decisions(program, state, model, report)
+        if program.confirmer and report.is_real_failure:
+            self._unconfirmed.append((len(self.reports), state, model))
         self.reports.append(report)
         if self.save:
             from svm.engine.capture import capture
@@ -85,6 +89,9 @@ class Paths:
             self.saved.append(
                 capture(program, solver, state, model=model, report=report) if has_witness(state) else None
             )
+
+    def confirm(self, position: int, state: ExecutionState, model: Model) -> None:
+        self.reports[position] = with_confirmation(self.engine.program, state, model, self.reports[position])
 
     def _guided_ends(self) -> list[ExecutionState]:
         """Where the VM takes the inputs that real runs have found, if the engine does not soon finish."""
@@ -127,6 +134,8 @@ class Paths:
         engine.run(self)
         if engine.exhausted == engine.budget.out_of_time:
             self._list_if_new(guided)
+        for failure in self._unconfirmed if engine.exhausted != INTERRUPTED else ():
+            self.confirm(*failure)
         reason = engine.doubt() or next(
             (f"divergence: {r.divergence}" for r in self.reports if r.divergence), None
         )

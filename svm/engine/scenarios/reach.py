@@ -15,7 +15,7 @@ from svm.engine.engine import Budget, Engine
 from svm.engine.expressions import evaluate
 from svm.engine.report import PathReport, outcome_of, report_path, small_model, with_decisions
 from svm.engine.saved import SavedState
-from svm.engine.scenarios.check import statistics
+from svm.engine.scenarios.check_result import statistics
 from svm.errors import InputError
 from svm.ir.function import Function
 from svm.machine.auditing import Goal, Watch

@@ -12,7 +12,8 @@ from attrs import evolve
 from svm.engine.coverage import Coverage
 from svm.engine.engine import Engine
 from svm.engine.report import PathReport, rank_order
-from svm.engine.scenarios.check import Check, CheckResult, statistics
+from svm.engine.scenarios.check import Check
+from svm.engine.scenarios.check_result import CheckResult, statistics
 from svm.engine.scenarios.subtrees import Subtrees, give_away, take_on
 from svm.errors import InputError
 from svm.machine.program import RANKS, Program
@@ -66,6 +67,7 @@ class PartCheck(Check):
                 return super().run()
             take_on(engine, self._subtrees)
             engine.run(self)
+            self._confirm()
             self._audit(makes_up_inputs=False)  # The part that has the root does that.
         except KeyboardInterrupt:
             engine.interrupt()

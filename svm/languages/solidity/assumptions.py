@@ -14,7 +14,8 @@ from svm.options import Options
 
 _OF_THE_WORLD = (
     "no call comes from address 0, and an unknown address is no precompiled contract",
-    "hashes are equal exactly when the bytes are, and assembly names no entry of a mapping by a constant",
+    "hashes are equal exactly when the bytes are, and no hash or new address starts with 64 zero bits",
+    "assembly names no entry of a mapping by a constant slot",
 )
 
 

@@ -33,10 +33,10 @@ def _answer(host: Host, request: Request, svm: SVM) -> Data:
     cheat = _by_selector().get(selector)
     if cheat is None:
         packet = packets.packet_in(request.data)
-        name = (packet and packet.name) or (
-            f"{selector:#010x}" if type(selector) is int else "that is called"
+        name = (packet and packet.name) or (type(selector) is int and f"{selector:#010x}")
+        raise Unsupported(
+            f"the cheatcode `{name}` is not modelled" if name else "the call names no cheatcode"
         )
-        raise Unsupported(f"the cheatcode `{name}` is not modelled")
     svm.set(USED, svm.get(USED) | {cheat.name})
     arguments = packets.unpack(svm, request.data, cheat.parameters, after_selector=True)
     result = cheat.action(Use(svm, host, cheat.name, cheat.parameters, cheat.returns), *arguments)

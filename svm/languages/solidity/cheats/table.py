@@ -73,7 +73,9 @@ def _types(text: str) -> tuple[t.Type, ...]:
 
 
 def refuse(use: Use, reason: str) -> NoReturn:
-    """Reverts, as forge does when a cheatcode is misused."""
+    """When a cheatcode is misused, forge reverts and halmos gives up."""
+    if use.host.is_halmos:
+        raise Unsupported(f"`{use.name}` is misused: {reason}")
     raise Throw(Reverted("Error", (t.STRING,), (literal(f"vm.{use.name}: {reason}".encode()),)))
 
 

@@ -37,8 +37,16 @@ def _assembly(e: Emitter, node: n.Assembly) -> None:
         if local and isinstance(t.plain(local.type), t.Word | t.Bool) and local.type != t.UINT:
             assembler.raw[local] = e.code.register()
             e.code.move(assembler.raw[local], e.pure(partial(abi.to_word, local.type), local.register))
+    for target in (
+        each for part in n.walk(node) if isinstance(part, n.YulAssignment) for each in part.targets
+    ):
+        if (local := e.local(target.name)) and _has_an_address(local.type) and local not in assembler.aimed:
+            assembler.aimed[local] = e.code.register()
+            e.code.move(assembler.aimed[local], e.code.constant(None))
     assembler.outermost = node.body.statements
     assembler.statement(node.body)
+    for local, address in assembler.aimed.items():
+        e.run(scratch.array_at, local.type)(address, local.register, into=local.register)
     e.run(scratch.end_block)()
 
 
@@ -48,6 +56,8 @@ class _Assembler:
         self.functions = functions
         self.raw: dict[Local, Register] = {}
         """All 256 bits of a narrower Solidity local: assembly sees the bits that its type ignores."""
+        self.aimed: dict[Local, Register] = {}
+        """The address that the block has given to an array in memory, or `None` while it has given none."""
         self.outermost: list[n.Node] = []
         """The statements that are sure to have run before those that follow them."""
         self.assigned: set[Local] = set()
@@ -130,6 +140,8 @@ class _Assembler:
             if local and suffix == "slot" and t.location_of(local.type) == t.STORAGE:
                 e.run(sharing.doubt_if_pointed_at, local.type)()
                 e.run(slots.pointer_to, local.type)(value, into=local.register)
+            elif local in self.aimed and not suffix:
+                e.code.move(self.aimed[local], value)
             elif local in self.raw and not suffix:
                 local.origin.add(DIRTY)
                 if node in self.outermost:
@@ -203,10 +215,8 @@ class _Assembler:
             return found
         if local and suffix == "length" and isinstance(local.type, t.Array):
             return e.run(objects.length, local.type)(local.register)
-        if local and not suffix and isinstance(local.type, t.Array) and local.type.length is None:
-            is_flat = not isinstance(local.type.element, t.Reference)
-            if is_flat and local.type.location == t.MEMORY:
-                return e.run(addressed.address_of)(local.register)
+        if local and not suffix and _has_an_address(local.type):
+            return e.run(_address_of)(local.register, self.aimed.get(local, e.code.constant(None)))
         meaning = None if suffix else e.meaning(node)
         if not isinstance(meaning, Local | Operand) or isinstance(meaning.type, t.Reference):
             raise Unsupported(f"the address `{node.name}` in assembly is not modelled")
@@ -232,6 +242,17 @@ class _Assembler:
 
 def _slot_of(svm: SVM, place: Place) -> Value:
     return slots.slot_of(svm, world.message(svm).account, place)
+
+
+def _has_an_address(type_: t.Type) -> bool:
+    is_list = (
+        isinstance(type_, t.Array) and type_.length is None and not isinstance(type_.element, t.Reference)
+    )
+    return is_list and t.location_of(type_) == t.MEMORY
+
+
+def _address_of(svm: SVM, array: Value, given: Value) -> Value:
+    return addressed.address_of(svm, array) if given is None else given
 
 
 def _is_internal_function(type_: t.Type) -> bool:

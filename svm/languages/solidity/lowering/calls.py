@@ -122,7 +122,9 @@ def _resolve(
     values = {node: e.value(node) for node in order}
     for candidate, nodes in fitting:
         operands = [*bound, *(values[node] for node in nodes)]
-        pairs = zip(operands, project.function_type(candidate).parameters, strict=True)
+        parameters = project.function_type(candidate).parameters
+        is_copied = callee.dispatch == "external"  # A message makes calldata of anything.
+        pairs = zip(operands, map(messages.carried, parameters) if is_copied else parameters, strict=True)
         if len(fitting) == 1 or all(converts(operand.type, type_, project) for operand, type_ in pairs):
             return candidate, operands
     if len({project.overload_key(candidate) for candidate, _ in fitting}) == 1:

@@ -29,17 +29,17 @@ class Extras(NamedTuple):
 
 
 def received(type_: t.Function) -> tuple[t.Type, ...]:
-    return tuple(map(_carried, type_.returns))
+    return tuple(map(carried, type_.returns))
 
 
-def _carried(type_: t.Type) -> t.Type:
+def carried(type_: t.Type) -> t.Type:
     return type_ if t.location_of(type_) == t.STORAGE else t.located(type_, t.MEMORY)
 
 
 def _packet(
     e: Emitter, type_: t.Function, operands: list[Operand], selector: Register, name: str
 ) -> Register:
-    types = tuple(map(_carried, type_.parameters))
+    types = tuple(map(carried, type_.parameters))
 
     def pack(svm: SVM, selector: Value, *values: Value) -> packets.Packet:
         return packets.pack(types, svm, *values, selector=selector, name=name)

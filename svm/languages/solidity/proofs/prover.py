@@ -32,6 +32,9 @@ class SequenceProver:
     def length(self, state: ExecutionState) -> int:
         return sequence.length(state)
 
+    def call_backs(self, state: ExecutionState) -> int:
+        return sum(isinstance(event, history.CallBack) for event in history.events(state.memory))
+
     def forks_in_call(self, state: ExecutionState) -> int:
         return sequence.forks_in_call(state)
 

@@ -107,7 +107,7 @@ class Deployed(NamedTuple):
     account: Account
     address: Value
     has_code: bool
-    """False while its constructor runs."""
+    """False while its constructor runs, and after one that returns no code."""
 
 
 DEPLOYED: Slot[tuple[Deployed, ...]] = slot("contracts", ())
@@ -147,7 +147,7 @@ def forget_unwritten(svm: SVM, account: Account, suffix: str) -> None:
     """Gives any value to the storage that nothing has written to."""
     svm.set(_FORGOTTEN, {**svm.get(_FORGOTTEN), account: suffix})
     for variable in variables_of(svm.memory, account):
-        if variable.space == STORAGE:
+        if variable.space == STORAGE and not variable.is_plumbing:
             root = account.root(variable)
             anything = unknown(root.type, root.name + suffix)
             is_written = root in svm.get(storage.WRITES)

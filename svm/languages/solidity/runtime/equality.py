@@ -16,6 +16,7 @@ def equal(type_: t.Type, left: Value, right: Value, depth: int = 0) -> Value:
         return equal_bytes(left, right)
     if not isinstance(type_, t.Array):
         return iff(left, right) if t.plain(type_) == t.BOOL else z.eq(left, right)
+    left, right = _in_order(left, right)
     sizes = left.length(), right.length()
     if z.eq(*sizes) is False:
         return False
@@ -28,8 +29,15 @@ def equal(type_: t.Type, left: Value, right: Value, depth: int = 0) -> Value:
     return and_(z.eq(*sizes), forall(index, sizes[0], item))
 
 
+def _in_order(left: Content, right: Content) -> tuple[Content, Content]:
+    """Either order then gives the same term, and the solver need not compare two quantifiers."""
+    sizes = left.length(), right.length()
+    return (right, left) if int not in map(type, sizes) and str(sizes[0]) > str(sizes[1]) else (left, right)
+
+
 def equal_bytes(left: Content, right: Content) -> Value:
     """Pieces that must line up are compared as wholes, which spares the solver their single bytes."""
+    left, right = _in_order(left, right)
     conditions = [z.eq(left.length(), right.length())]
     if conditions[0] is False or left is right:
         return conditions[0]

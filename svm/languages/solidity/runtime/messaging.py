@@ -253,7 +253,7 @@ def self_destruct(svm: SVM, heir: Value) -> NoReturn:
         svm.mark("`selfdestruct` removes a contract that was made in the same transaction")
     own = world.environment("address(this)", svm)
     world.pay(svm, own, heir, world.balance(svm, own))
-    halt(packets.NOTHING)
+    halt(Joined([]))
 
 
 # Creation
@@ -300,8 +300,10 @@ def construct(svm: SVM, account: Account, values: dict[str, Value], data: Data) 
         svm.set(NONCES, {**svm.get(NONCES), address: 1})
 
     def finish(svm: SVM, code: Data) -> Packet:
-        if code != packets.NOTHING:
-            raise Unsupported("a constructor that returns its own code is not modelled")
+        if isinstance(code, Content):
+            if svm.known(code.length()) != 0:
+                raise Unsupported("a constructor that returns its own code is not modelled")
+            return Packet((t.ADDRESS,), (address,))
         everyone = svm.get(DEPLOYED)
         svm.set(
             DEPLOYED,

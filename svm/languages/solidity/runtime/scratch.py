@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from svm.languages.solidity.errors import Unsupported
-from svm.languages.solidity.runtime import addressed
+from svm.languages.solidity.runtime import abi, addressed, world
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, part_of, word
-from svm.languages.solidity.runtime.contents import Content, Window
+from svm.languages.solidity.runtime.contents import LENGTH, Content, Input, Window, Zero
+from svm.languages.solidity.semantics import types as t
 from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms import integers as z
+from svm.terms.logic import and_, or_
 from svm.terms.term import INT, Term, Value
 
 _FREE_POINTER, _ZERO_WORD, _HEAP = 0x40, 0x60, 0x80
@@ -31,6 +33,8 @@ class _Block(NamedTuple):
     writes: tuple[_Write, ...] = ()
     """Newest first."""
     has_spoilt_the_heap: bool = False
+    arrays: tuple[tuple[Value, Value], ...] = ()
+    """Where each array starts and stops that the block has built for Solidity."""
 
 
 _BLOCK: Slot[_Block] = slot("assembly memory", _Block())
@@ -60,6 +64,31 @@ def end_block(svm: SVM) -> None:
         moved = z.sub(load(svm, _FREE_POINTER), _pointer(svm))
         if not svm.decide(z.ge(moved, 0), "check") or svm.known(load(svm, _ZERO_WORD)) != 0:
             raise Unsupported("assembly leaves the free memory pointer or the zero word out of order")
+
+
+def array_at(type_: t.Array, svm: SVM, address: Value, unchanged: Value) -> Value:
+    """The array at the address that the block has put into a variable, if it has."""
+    if address is None:
+        return unchanged
+    if found := addressed.locate(svm, address):
+        if found[1] != -32 or svm.load(found[0]).type.element != type_.element:
+            raise Unsupported("assembly gives an array a part of another, or another type")
+        return found[0]
+    length = load(svm, address)
+    size = length if isinstance(type_, t.Bytes) else z.mul(length, 32)
+    start, stop, block = address, z.add(z.add(address, 32), size), svm.get(_BLOCK)
+    is_apart = and_(*(or_(z.le(stop, first), z.le(last, start)) for first, last in block.arrays))
+    is_own = _position(svm, address) >= _FREE and and_(is_apart, z.le(stop, load(svm, _FREE_POINTER)))
+    if svm.known(address) != _ZERO_WORD and not svm.decide(is_own, "check"):
+        raise Unsupported("assembly builds an array in memory that it has not set aside for it alone")
+    svm.set(_BLOCK, svm.get(_BLOCK)._replace(arrays=(*block.arrays, (start, stop))))
+    data = read(svm, z.add(address, 32), size)
+    if isinstance(type_, t.Bytes):
+        return svm.allocate(type_, data)
+    array = Zero(type_).set(LENGTH, svm.pin(length))
+    for index in range(svm.pin(length)):
+        array = array.set(index, abi.from_word(type_.element, word(data, 32 * index, 32, svm.known)))
+    return svm.allocate(type_, array)
 
 
 def _may_pass(svm: SVM, write: _Write, edge: int) -> bool:
@@ -101,7 +130,7 @@ def write(svm: SVM, address: Value, data: Content) -> None:
     new = _Write(_position(svm, address), data)
     block = svm.get(_BLOCK)
     spoils = block.has_spoilt_the_heap or (new.start < _FREE and _may_pass(svm, new, _HEAP))
-    svm.set(_BLOCK, _Block(block.pointer, (new, *block.writes), spoils))
+    svm.set(_BLOCK, block._replace(writes=(new, *block.writes), has_spoilt_the_heap=spoils))
 
 
 def store(size: int, svm: SVM, address: Value, value: Value) -> None:
@@ -162,6 +191,8 @@ def _piece(svm: SVM, data: Content, start: int, size: Value) -> Piece:
 def _untouched(svm: SVM, start: int, size: Value) -> Piece:
     size = svm.known(size)
     if type(size) is Term or start < _FREE_POINTER or start + size > _HEAP:
-        raise Unsupported("assembly reads memory that the same block did not write")
+        name = world.numbered(svm, "memory")
+        note_guess(svm, name, "assembly reads memory that the same block did not write")
+        return Piece(size, Window(Input(t.BYTES, name, ()), 0, size))
     reserved = Joined([Piece(32, _pointer(svm) if start < _ZERO_WORD else 0), Piece(32, 0)])
     return Piece(size, word(reserved, start - _FREE_POINTER, size))

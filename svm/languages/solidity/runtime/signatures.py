@@ -18,8 +18,6 @@ from svm.terms.model import Model
 from svm.terms.term import INT, Term, Value, symbol
 
 ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
-_LEAST_ADDRESS = 2**96
-"""Nobody has found the key of an address below this, which would start with 64 zero bits."""
 
 
 class _Signed(NamedTuple):
@@ -102,7 +100,7 @@ def address_of(svm: SVM, key: Value) -> Value:
 
 def _address(key: Value) -> Value:
     if type(key) is Term:
-        return symbol("vm.addr({0})", INT, _LEAST_ADDRESS, t.ADDRESS.high)(key)
+        return symbol("vm.addr({0})", INT, 1, t.ADDRESS.high)(key)
     return _true_address(key)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from svm.languages.solidity.runtime import messaging, packets, world
+from svm.languages.solidity.runtime import history, messaging, packets, world
 from svm.languages.solidity.runtime.accounts import DEPLOYED, Code, Deployed, Entry
 from svm.languages.solidity.runtime.byte_strings import word
 from svm.languages.solidity.runtime.contents import Content, unknown
@@ -15,6 +15,7 @@ from svm.languages.solidity.runtime.world import Message
 from svm.languages.solidity.semantics import types as t
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
+from svm.machine.wishes import note_wish
 from svm.terms import integers as z
 from svm.terms.logic import and_, or_
 from svm.terms.term import BOOL, INT, Role, Value, symbol
@@ -57,6 +58,9 @@ def any_sender(svm: SVM, name: str) -> Value:
     """Nobody has the key of address 0, and our contracts make only the calls that their code says."""
     sender = symbol(f"{name}.sender", INT, 1, t.ADDRESS.high)()
     svm.assume(is_apart(sender, [other.address for other in svm.get(DEPLOYED)]), "input")
+    if asked := history.unanswered(svm.memory):  # A call-back needs code at its sender's address.
+        note_wish(svm, z.eq(sender, asked.address))
+        note_wish(svm, z.ge(sender, world.LEAST_USUAL_ADDRESS))
     return sender
 
 
@@ -105,11 +109,13 @@ def message_of(call: Call, inherited: dict[str, Value] | None = None) -> Message
 
 def perform(call: Call, svm: SVM, message: Message | None = None) -> Invoke:
     """Where there is an outside, the sender is taken to have the ether that it sends."""
+    message = message or message_of(call)
     if svm.get(world.RULES).is_closed:
         world.pay(svm, call.sender, call.callee.address, call.value)
+        message = message._replace(is_canonical=True)  # A test's tool adds no bytes to a call.
     else:
         world.credit(svm, call.callee.address, call.value)
-    return messaging.run(svm, message or message_of(call), call.entry, call.arguments)
+    return messaging.run(svm, message, call.entry, call.arguments)
 
 
 def named(options: Sequence[Option]) -> dict[str, Option]:

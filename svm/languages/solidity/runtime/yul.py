@@ -212,7 +212,7 @@ OPERATIONS: dict[tuple[str, int], Callable[..., Value]] = {
     ("returndatasize", 0): lambda svm: _return_data(svm).length(),
     ("returndatacopy", 3): _copy_return_data,
     ("return", 2): _return,
-    ("stop", 0): lambda svm: messaging.halt(packets.NOTHING),
+    ("stop", 0): lambda svm: messaging.halt(Joined([])),
     ("revert", 2): _revert,
     ("invalid", 0): _invalid,
     ("selfdestruct", 1): lambda svm, a: messaging.self_destruct(svm, _account(a)),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -59,7 +58,6 @@ def members_of(struct: t.Struct) -> dict[str, Position]:
     return _struct(struct)[0]
 
 
-@functools.lru_cache(maxsize=256)
 def _struct(struct: t.Struct) -> tuple[dict[str, Position], int]:
     positions, slots = pack(struct.members.values())
     return dict(zip(struct.members, positions, strict=True)), slots

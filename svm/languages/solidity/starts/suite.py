@@ -79,12 +79,13 @@ class Suite(Deployment):
         history.note(svm, history.Transaction(call))
         return transactions.perform(call, svm)
 
-    def _after_set_up(self, svm: SVM) -> None:
+    def _after_set_up(self, svm: SVM) -> Invoke | None:
         world.end_transaction(svm)
         if self._test.tool == "halmos":
             svm.set(INTENTIONS, Intentions())
-        if self._test.is_property:
-            targeting.settle(svm, self._account, includes_the_suite=self._test.tool == "Echidna")
+        if not self._test.is_property:
+            return None
+        return targeting.settle(self._account, self._test.tool == "Echidna", svm)
 
     def options(self, svm: SVM) -> list[Option]:
         return targeting.options(svm)
@@ -101,7 +102,7 @@ class Suite(Deployment):
     def message(self, svm: SVM, takes_ether: bool) -> Message:
         history.note(svm, history.Target(SENDER, 0))
         values = {"msg.sender": SENDER, "msg.value": 0, "address(this)": ADDRESS, "tx.origin": SENDER}
-        return Message(self._account, self._account, values)
+        return Message(self._account, self._account, values, is_canonical=True)
 
     def assumptions(self) -> list[str]:
         notes = [

@@ -1,28 +1,33 @@
-"""Whom an invariant test lets call what, as forge-std's `targetContract` and its kin have recorded it."""
+"""Whom an invariant test lets call what, as its `targetContracts()` and their kin say."""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from svm.languages.solidity.errors import Unsupported
-from svm.languages.solidity.runtime import storage, transactions
-from svm.languages.solidity.runtime.accounts import DEPLOYED, Account, Deployed
-from svm.languages.solidity.runtime.storage import Place
+from svm.languages.solidity.runtime import flow, messaging, packets, transactions, world
+from svm.languages.solidity.runtime.accounts import DEPLOYED, Account, Deployed, Entry
+from svm.languages.solidity.runtime.contents import Content
+from svm.languages.solidity.runtime.packets import Data, Packet
 from svm.languages.solidity.runtime.transactions import Option
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.testing import is_for_a_tool
 from svm.machine.memory import Slot, slot
+from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
+from svm.machine.wishes import note_wish
 from svm.terms import integers as z
 from svm.terms.logic import or_
 from svm.terms.term import INT, Value, symbol
 
-_BY_ARTIFACT = (
-    "_targetedArtifacts",
-    "_excludedArtifacts",
-    "_targetedArtifactSelectors",
-    "_targetedInterfaces",
+_NOT_MODELLED = ("targetArtifacts", "excludeArtifacts", "targetArtifactSelectors", "targetInterfaces")
+_QUESTIONS = (
+    *(f"{verb}{what}" for verb in ("target", "exclude") for what in ("Contracts", "Selectors", "Senders")),
+    *_NOT_MODELLED,
 )
+_ANSWERS: Slot[dict[str, list[Value]]] = slot("answers about targets", {})
 
 
 class _Targets(NamedTuple):
@@ -61,36 +66,49 @@ class _Targets(NamedTuple):
 _TARGETS: Slot[_Targets | None] = slot("targets of the invariant test", None)
 
 
-def settle(svm: SVM, suite: Account, includes_the_suite: bool) -> None:
-    """The tools ask once, after `setUp`."""
+def settle(suite: Account, includes_the_suite: bool, svm: SVM) -> Invoke:
+    """The tools ask once, after `setUp`, through those of the functions that the suite has."""
+    entries = (
+        each for each in suite.code.entries.values() if each.name in _QUESTIONS and not each.type.parameters
+    )
+    asks = [partial(_ask, entry) for entry in entries if len(entry.type.returns) == 1]
+    return flow.in_turn(*asks, partial(_note_targets, suite, includes_the_suite))
 
-    def listed(name: str) -> list[Value]:
-        variable = next((each for each in suite.code.variables if each.name == name), None)
-        return [] if variable is None else _items(svm, storage.peek(svm.memory, Place(suite.root(variable))))
 
-    def by_address(name: str) -> dict[Value, set[int]]:
-        found: dict[Value, set[int]] = {}
-        for each in listed(name):
-            found.setdefault(svm.known(each.get("addr")), set()).update(
-                map(svm.pin, _items(svm, each.get("selectors")))
-            )
-        return found
+def _ask(entry: Entry, svm: SVM) -> Invoke:
+    def note(svm: SVM, data: Data) -> None:
+        (answer,) = packets.unpack(svm, data, entry.type.returns)
+        svm.set(_ANSWERS, {**svm.get(_ANSWERS), entry.name: _items(svm, answer)})
 
-    for name in _BY_ARTIFACT:
-        if listed(name):
-            raise Unsupported(f"choosing targets through `{name.lstrip('_')}` is not modelled")
-    excluded = listed("_excludedSenders")
+    message = world.message(svm)._replace(data=Packet(selector=entry.selector))
+    return flow.then(flow.giving(messaging.run(svm, message, entry, ())), note)
+
+
+def _note_targets(suite: Account, includes_the_suite: bool, svm: SVM) -> None:
+    answers = defaultdict(list, svm.get(_ANSWERS))
+    for name in _NOT_MODELLED:
+        if answers[name]:
+            raise Unsupported(f"choosing targets through `{name}` is not modelled")
     targets = _Targets(
         suite,
         includes_the_suite,
-        listed("_targetedContracts"),
-        listed("_excludedContracts"),
-        by_address("_targetedSelectors"),
-        by_address("_excludedSelectors"),
-        [sender for sender in listed("_targetedSenders") if sender not in excluded],
-        excluded,
+        answers["targetContracts"],
+        answers["excludeContracts"],
+        _by_address(svm, answers["targetSelectors"]),
+        _by_address(svm, answers["excludeSelectors"]),
+        [sender for sender in answers["targetSenders"] if sender not in answers["excludeSenders"]],
+        answers["excludeSenders"],
     )
     svm.set(_TARGETS, targets)
+
+
+def _by_address(svm: SVM, structs: list[Content]) -> dict[Value, set[int]]:
+    found: dict[Value, set[int]] = {}
+    for each in structs:
+        assert isinstance(each.type, t.Struct)
+        address, selectors = (each.get(member, svm.known) for member in each.type.members)
+        found.setdefault(svm.known(address), set()).update(map(svm.pin, _items(svm, selectors)))
+    return found
 
 
 def _items(svm: SVM, array: Value) -> list[Value]:
@@ -114,4 +132,5 @@ def any_sender(svm: SVM, name: str) -> Value:
     svm.assume(
         is_targeted if targets.senders else transactions.is_apart(sender, targets.excluded_senders), "input"
     )
+    note_wish(svm, z.ge(sender, world.LEAST_USUAL_ADDRESS))
     return sender

@@ -20,7 +20,9 @@ _MOST_EXPECTED = 4
 _CLOSERS = (";", ")", "]", "}")
 
 
+@functools.lru_cache(maxsize=512)
 def parse_source(text: str, file: str) -> nodes.Source:
+    """Nothing changes a tree. Each file of a project imports the same libraries, which take seconds."""
     source: nodes.Source = _parse(text, file, "source")
     return source
 

@@ -1,0 +1,214 @@
+"""Tests that were written for forge and halmos, with their cheatcodes."""
+
+import json
+
+import pytest
+
+from svm import api
+from tests.svm.languages.solidity.helpers import PATIENT
+from tests.tui.cli.running import symdb
+
+LIBRARY = """
+interface Vm {
+    function assume(bool) external; function prank(address) external; function startPrank(address) external;
+    function prank(address, address) external; function stopPrank() external;
+    function deal(address, uint) external; function warp(uint) external; function roll(uint) external;
+    function store(address, bytes32, bytes32) external;
+    function load(address, bytes32) external returns (bytes32);
+    function expectRevert() external; function expectRevert(bytes4) external;
+    function expectRevert(bytes calldata) external; function label(address, string calldata) external;
+    function assertEq(uint, uint) external; function assertEq(string calldata, string calldata) external;
+    function assertApproxEqRel(uint, uint, uint) external; function addr(uint) external returns (address);
+    function sign(uint, bytes32) external returns (uint8, bytes32, bytes32);
+    function ffi(string[] calldata) external returns (bytes memory);
+    function randomUint() external returns (uint);
+}
+interface SVM {
+    function createUint(uint, string memory) external returns (uint);
+    function createBytes(uint, string memory) external returns (bytes memory);
+    function createCalldata(string memory) external returns (bytes memory);
+    function enableSymbolicStorage(address) external;
+}
+abstract contract Test {
+    Vm constant vm = Vm(address(uint160(uint256(keccak256("hevm cheat code")))));
+    SVM constant svm = SVM(address(uint160(uint256(keccak256("svm cheat code")))));
+    struct Selectors { address addr; bytes4[] selectors; }
+    address[] contracts; address[] senders; Selectors[] selected;
+    function targetContracts() public view returns (address[] memory) { return contracts; }
+    function targetSenders() public view returns (address[] memory) { return senders; }
+    function targetSelectors() public view returns (Selectors[] memory) { return selected; }
+    function fail() internal { vm.store(address(vm), "failed", bytes32(uint(1))); }
+}
+"""
+BOX = """
+contract Box {
+    error Empty();
+    address public owner = msg.sender; uint8 public small; mapping(address => uint) public owed;
+    uint public n;
+    function who() public view returns (address, address) { return (msg.sender, tx.origin); }
+    function take(uint x) public { if (x == 0) revert Empty(); require(x != 1, "not one"); small = uint8(x); }
+    function up() public { require(msg.sender == address(7)); n++; }
+    function reset() public { n = 0; }
+}
+"""
+
+
+def write_project(folder, members, settings="", set_up=""):
+    for name, text in {
+        "foundry.toml": f"[profile.default]\n{settings}",
+        "lib/forge-std/src/Test.sol": LIBRARY,
+        "src/Box.sol": BOX,
+        "test/Box.t.sol": f"""import "forge-std/Test.sol"; import "../src/Box.sol";
+            contract BoxTest is Test {{ Box box; function setUp() public {{ box = new Box(); {set_up} }}
+            {members}\n}}""",
+    }.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder / "test" / "Box.t.sol"
+
+
+def check(folder, members, **project):
+    (target,) = api.functions(str(write_project(folder, members, **project)))
+    return api.check(api.load(target), PATIENT)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "assert(box.owner() == address(this) && address(box) == 0x5615dEB798BB3E4dFa0139dFa1b3D433Cc23b72f);",
+        "vm.assume(x > 5); assert(x > 4);",
+        "vm.prank(a); (address s,) = box.who(); (address t,) = box.who(); "
+        "assert(s == a && t == address(this));",
+        "vm.prank(a, a); (, address o) = box.who(); assert(o == a && tx.origin == msg.sender);",
+        "vm.startPrank(a); box.who(); (address s,) = box.who(); vm.stopPrank(); assert(s == a);",
+        "vm.deal(a, x); vm.label(a, 'a'); assert(a.balance == x);",
+        "vm.warp(x); vm.roll(7); assert(block.timestamp == x && block.number == 7);",
+        "vm.store(address(box), keccak256(abi.encode(a, 1)), bytes32(x)); assert(box.owed(a) == x);",
+        "box.take(3); assert(uint(vm.load(address(box), 0)) == 3 << 160 | uint160(address(this)));",
+        "vm.expectRevert(Box.Empty.selector); box.take(0); vm.expectRevert('not one'); box.take(1);",
+        "vm.expectRevert(); box.up();",
+        "vm.assertApproxEqRel(101, 100, 0.01e18); vm.assertEq('a', 'a');",
+        "(uint8 v, bytes32 r, bytes32 s) = vm.sign(5, bytes32(x)); "
+        "assert(ecrecover(bytes32(x), v, r, s) == vm.addr(5));",
+        "assert(vm.addr(1) == 0x7E5F4552091A69125d5DfCb7b8C2659029395Bdf);",
+    ],
+)
+def test_a_test_that_passes(tmp_path, body):
+    result = check(tmp_path, f"function testFuzz_it(uint x, address a) public {{ {body} }}")
+    assert result.verdict == "verified", result.reason
+
+
+@pytest.mark.parametrize(
+    ("body", "in_forge", "in_halmos"),
+    [
+        ("assert(x != 3);", "0x01", "0x01"),
+        ("x + 1;", "0x11", None),
+        ("box.take(x | 1);", "require", None),
+        ("vm.assertEq(x, 3);", "assertion", "assertion"),
+        ("if (x == 3) fail();", "assertion", "assertion"),
+        ("try this.inner(x) {} catch {}", None, "assertion"),
+        ("vm.expectRevert(); box.take(x);", "expectRevert", "expectRevert"),
+        ("vm.expectRevert('not two'); box.take(1);", "expectRevert", "expectRevert"),
+        ("if (x == 3) vm.expectRevert();", "expectRevert", "expectRevert"),
+    ],
+)
+def test_each_tool_has_its_own_idea_of_a_failure(tmp_path, body, in_forge, in_halmos):
+    for name, expected in (("test_it", in_forge), ("check_it", in_halmos)):
+        inner = "function inner(uint x) public { vm.assertEq(x, 3); }"
+        result = check(tmp_path, f"{inner} function {name}(uint x) public {{ {body} }}")
+        assert [failure.kind for failure in result.failures] == ([expected] if expected else [])
+        assert result.verdict == ("failed" if expected else "verified")
+
+
+def test_a_failure_in_the_library_is_placed_on_the_line_of_the_test(tmp_path):
+    (failure,) = check(tmp_path, "function test_it() public {\nfail();\nbox.reset(); }").failures
+    assert (failure.file.endswith("Box.t.sol"), failure.line) == (True, 4)
+
+
+def test_a_comment_chooses_the_panics_that_halmos_counts(tmp_path):
+    members = (
+        "\n/// @custom:halmos --panic-error-codes 0x11,0x12\nfunction check_it(uint x) public { x + 1; }"
+    )
+    assert check(tmp_path, members).failures[0].kind == "0x11"
+
+
+def test_a_revert_in_set_up_fails_a_forge_test(tmp_path):
+    (failure,) = check(tmp_path, "function test_it() public {}", set_up="box.take(1);").failures
+    assert (failure.call, failure.message) == ("setUp()", '"not one"')
+
+
+def test_another_cheatcode_cuts_the_path_by_name_and_runs_nothing(tmp_path):
+    trace = tmp_path / "ran"
+    command = f"string[] memory c = new string[](2); c[0] = 'touch'; c[1] = '{trace}'; vm.ffi(c);"
+    result = check(tmp_path, f"function test_it() public {{ {command} }}", settings="ffi = true")
+    assert (result.verdict, trace.exists()) == ("unknown", False)
+    assert "the cheatcode `ffi` is not modelled" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ("assert(svm.createUint(8, 'n') != 200);", "svm.n#1 = 200"),
+        ("assert(svm.createBytes(2, 'b')[1] != 0x07);", 'svm.b#1 = hex"0007"'),
+        ("assert(vm.randomUint() != 9);", "vm.randomUint#1 = 9"),
+        ("svm.enableSymbolicStorage(address(box)); assert(box.n() != 4);", "Box.n@any#1 = 4"),
+        (
+            "address(box).call(svm.createCalldata('Box')); assert(box.small() != 9);",
+            f'calldata#1 = hex"4fd9efc4{9:064x}"',
+        ),
+    ],
+)
+def test_the_witness_has_what_a_cheatcode_made_up(tmp_path, body, line):
+    (failure,) = check(tmp_path, f"function check_it() public {{ {body} }}").failures
+    assert failure.setup == (line, "check_it()")
+
+
+ONLY_RESET = (
+    "selected.push(); selected[0].addr = address(box); selected[0].selectors.push(Box.reset.selector);"
+)
+
+
+@pytest.mark.parametrize(
+    ("set_up", "expected"),
+    [
+        ("", "failed"),
+        ("senders.push(address(7));", "failed"),
+        ("senders.push(address(8)); senders.push(address(9));", "verified"),
+        ("contracts.push(address(new Box()));", "verified"),
+        (ONLY_RESET, "verified"),
+        ("contracts.push(address(5));", "unknown"),
+    ],
+)
+def test_an_invariant_has_targets(tmp_path, set_up, expected):
+    result = check(tmp_path, "function invariant_it() public { assert(box.n() < 2); }", set_up=set_up)
+    assert result.verdict == expected, result.reason
+    if expected == "failed":
+        assert result.failures[0].setup == (*["Box.up() from address(0x7)"] * 2, "invariant_it()")
+
+
+def test_a_call_that_reverts_fails_an_invariant_only_if_the_project_says_so(tmp_path):
+    members = "function invariant_it() public { assert(box.owner() == address(this)); }"
+    assert check(tmp_path, members).verdict == "verified"
+    assert check(tmp_path, members, settings="[invariant]\nfail_on_revert = true").verdict == "failed"
+
+
+def test_time_passes_between_calls_in_halmos_alone(tmp_path):
+    members = "function invariant_it() public { assert(block.timestamp == 1); }"
+    assert check(tmp_path, members).verdict == "verified"
+    (tmp_path / "halmos.toml").write_text("")
+    assert check(tmp_path, members).verdict == "failed"
+
+
+def test_a_handler_that_warps_is_part_of_the_proof(tmp_path):
+    members = """uint n; function tick() public { if (++n == 1000) vm.warp(0); }
+        function invariant_it() public { assert(block.timestamp == 1); }"""
+    (target,) = api.functions(str(write_project(tmp_path, members, set_up="contracts.push(address(this));")))
+    assert api.check(api.load(target), api.Budget(timeout=60, max_paths=20)).verdict == "unknown"
+
+
+def test_the_folder_of_tests_stands_for_its_tests(tmp_path):
+    write_project(tmp_path, "function helper() public { assert(false); } function test_it() public {}")
+    (tmp_path / "test" / "Mock.sol").write_text("contract Mock { function f() public { assert(false); } }")
+    run = symdb("check", str(tmp_path / "test"), "--json")
+    results = json.loads(run.out)["results"]
+    assert [(each["function"], each["verdict"]) for each in results] == [("BoxTest.test_it", "verified")]
