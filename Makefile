@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 # pytest would rewrite the assertions of every package that ships a plugin, ours included, in each worker.
 PYTEST := $(BIN)/pytest -q --disable-plugin-autoload -p xdist -n auto
 
-.PHONY: bench bench-bugs bench-diff run test test-evm test-install test-lowest test-slow test-verdicts lint
+.PHONY: bench bench-bugs bench-diff run test test-evm test-forge test-install test-lowest test-slow test-verdicts lint
 
 run: $(READY)
 	$(BIN)/symdb --demo
@@ -31,9 +31,19 @@ test-verdicts: $(READY)
 	$(BIN)/python tests/benchmarks/python_verdicts.py tests/benchmarks/programs/python
 	$(BIN)/python tests/benchmarks/python_verdicts.py tests/benchmarks/programs/unseen
 
+EVM_TESTS := $(addprefix tests/svm/languages/solidity/evm/,confirmations.py sequences.py differential.py)
 # Compares Solidity's predictions with solc and an EVM. It needs npm.
 test-evm: $(VENV)/.installed-evm build/evm/node_modules/solc
-	$(PYTEST) tests/svm/languages/solidity/evm/differential.py
+	$(PYTEST) -m "not slow" $(EVM_TESTS)
+
+# Has the real forge run exported tests, and runs the EVM's slow tests. It needs npm, and CI has no time for it.
+test-forge: $(VENV)/.installed-evm build/evm/node_modules/solc build/forge/node_modules/.bin/forge
+	$(PYTEST) tests/svm/languages/solidity/export/forge.py
+	$(PYTEST) -m slow $(EVM_TESTS)
+
+build/forge/node_modules/.bin/forge:
+	mkdir -p build/forge
+	npm install --prefix build/forge --no-package-lock --no-audit --no-fund --silent @foundry-rs/forge@1.7.1
 
 $(VENV)/.installed-evm: $(READY)
 	$(INSTALL) -e '.[evm]'

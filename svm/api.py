@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from serialization import state_text
 from serialization.goals import load_goal
@@ -41,6 +42,9 @@ from svm.search.selectors import PathSelector
 from svm.search.strategies import make_selector, register_strategy
 from svm.solver.chain import Solver
 from svm.terms.model import Model
+
+if TYPE_CHECKING:
+    from svm.languages.solidity.export.cases import Found
 
 __all__ = [
     "Bounded",
@@ -115,8 +119,17 @@ def write_tests(
     *,
     folder: str | os.PathLike[str] = ".",
 ) -> ExportedTests:
-    """The text of a pytest module for Python functions, whose imports will work from `folder`."""
+    """The text of a pytest module or of a Foundry test, whose imports will work from `folder`."""
     target = as_target(target)
+
+    def find_failures(function: Target) -> Found:
+        with closing(load(function, options)) as program:
+            return exporting.explore_for_failures(program, budget or Budget())
+
+    if sources := exporting.solidity_sources(target):
+        return exporting.export_foundry_tests(
+            target, sources, os.path.abspath(folder), functions, find_failures
+        )
     exporting.require_python(target)
 
     def explore(function: Target) -> exporting.Explored:

@@ -1,10 +1,11 @@
-"""Turns the paths of Python functions into a pytest module, wherever the work is run."""
+"""Turns Python's paths into a pytest module, and Solidity's failures into a Foundry test."""
 
 from __future__ import annotations
 
+import os
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeAlias
 
 from attrs import evolve, frozen
@@ -15,11 +16,12 @@ from svm.errors import InputError
 from svm.machine.program import Program, Witness
 from svm.options import Target
 
-# Python's code is imported inside the functions, so that a run in another language does not pay for it.
+# A language's code is imported inside the functions, so that a run in another does not pay for it.
 if TYPE_CHECKING:
     from svm.engine.saved import SavedState
     from svm.languages.python.export.cases import Case
     from svm.languages.python.export.writer import Suite
+    from svm.languages.solidity.export.cases import Found
 
 Explored: TypeAlias = "tuple[list[Case], str | None]"
 """A function's cases, and why there may be more branches."""
@@ -28,7 +30,7 @@ Explored: TypeAlias = "tuple[list[Case], str | None]"
 @frozen(kw_only=True)
 class ExportedTests:
     text: str
-    """The module. It is empty if no path ended in a way that a test could repeat."""
+    """The file. It is empty if no path ended in a way that a test could repeat."""
     tests: int
     xfails: int
     """How many of the tests are failures, and so are expected to fail."""
@@ -39,15 +41,75 @@ class ExportedTests:
 def require_python(target: Target) -> None:
     if loading.language_name(target) != loading.LANGUAGES[".py"]:
         raise InputError(
-            f"{target}: tests are written for Python only; `symdb paths --save` keeps any program's paths"
+            f"{target}: tests are written for Python only, and by `symdb tests` for Solidity; "
+            "`symdb paths --save` keeps any program's paths"
         )
+
+
+def solidity_sources(target: Target, output: str = "") -> list[Target]:
+    """What a Foundry test would be written for. It is nothing if the tests are to be Python's.
+
+    A folder counts as Solidity's if `output` is a `.sol` file, or if it has no Python to test.
+    """
+    if not os.path.isdir(target.location) or target.function is not None:
+        return [target] if loading.language_name(target) == loading.LANGUAGES[".sol"] else []
+    from svm.languages.solidity.export.folders import has_python, sources_under
+
+    is_wanted = output.lower().endswith(".sol") or not has_python(target.location)
+    return [Target(file) for file in sources_under(target.location)] if is_wanted else []
 
 
 def is_unedited(text: str) -> bool:
     """Whether a file is just as symdb wrote it, so that replacing it loses nothing."""
+    if text.startswith("//"):
+        from svm.languages.solidity.export import writer as foundry_writer
+
+        return foundry_writer.is_unedited(text)
     from svm.languages.python.export import writer
 
     return writer.is_unedited(text)
+
+
+def explore_for_failures(program: Program, budget: Budget) -> Found:
+    from svm.languages.solidity.export.cases import cases_of
+    from svm.languages.solidity.program import SolidityProgram
+
+    assert isinstance(program, SolidityProgram)
+    return cases_of(program, budget)
+
+
+def export_foundry_tests(
+    target: Target,
+    sources: Iterable[Target],
+    folder: str,
+    functions: Callable[[Target], Iterable[Target]],
+    explore: Callable[[Target], Found],
+) -> ExportedTests:
+    """`folder` is where the file will be. After Ctrl-C, it holds what was found so far."""
+    from svm.languages.solidity.export.writer import file_text
+
+    found: dict[str, Found] = {}
+    notes: dict[str, str] = {}
+
+    @contextmanager
+    def skipping(part: Target, is_named: bool) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if is_named:
+                raise
+            notes[str(part)] = f"skipped: {error}"
+
+    with suppress(KeyboardInterrupt):
+        for source in sources:
+            with skipping(source, is_named=source == target):
+                for function in functions(source):
+                    with skipping(function, is_named=target.function is not None):
+                        found[str(function)] = explore(function)
+    notes |= {function: "; ".join(each.notes) for function, each in found.items() if each.notes}
+    cases = [case for each in found.values() for case in each.cases]
+    text = file_text(cases, folder) if cases else ""
+    return ExportedTests(text=text, tests=len(cases), xfails=len(cases), notes=notes)
 
 
 def explore_for_cases(program: Program, budget: Budget) -> Explored:

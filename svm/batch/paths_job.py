@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
@@ -20,6 +20,11 @@ from svm.options import Options
 from svm.terms.model import Model
 
 
+class _Confirmed(NamedTuple):
+    position: int
+    report: PathReport
+
+
 class _SentPaths(Paths):
     channel: Channel
 
@@ -30,6 +35,11 @@ class _SentPaths(Paths):
         if self.save:
             self.channel.allow(seconds_until(self.engine.deadline))
         self.channel.note((self.reports[-1], self.saved.pop() if self.save else None))
+
+    def confirm(self, position: int, state: ExecutionState, model: Model) -> None:
+        self.channel.allow(SAVE_SECONDS)
+        super().confirm(position, state, model)
+        self.channel.note(_Confirmed(position, self.reports[position]))
 
 
 def list_paths(target: str, options: Options, budget: Budget, save: bool, confirm_all: bool) -> PathsResult:
@@ -45,6 +55,8 @@ def list_paths(target: str, options: Options, budget: Budget, save: bool, confir
     def on_note(note: Any) -> None:
         if note == LOADED:
             found.clear()  # A retry starts again.
+        elif isinstance(note, _Confirmed):
+            found[note.position] = note.report, found[note.position][1]
         else:
             found.append(note)
 

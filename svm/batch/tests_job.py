@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,7 +17,11 @@ from svm.exporting import (
     ExportedTests,
     empty_suite,
     explore_for_cases,
+    explore_for_failures,
+    export_foundry_tests,
     export_tests,
+    require_python,
+    solidity_sources,
     suite_of_difference,
 )
 from svm.options import Options, Target
@@ -24,19 +29,23 @@ from svm.options import Options, Target
 if TYPE_CHECKING:
     from svm.engine.saved import SavedState
     from svm.languages.python.export.writer import Suite
+    from svm.languages.solidity.export.cases import Found
 
 _LISTING_FACTOR = 6
 
 
 def export_in_workers(
-    target: Target, options: Options, budget: Budget, folder: str, on_progress: Callable[[str], None]
+    target: Target, options: Options, budget: Budget, output: str, on_progress: Callable[[str], None]
 ) -> ExportedTests:
-    seconds = _LISTING_FACTOR * load_seconds(budget)
-    functions = in_worker(str(target), lambda _: loading.functions(target), seconds)
+    """`output` is the file that the tests are for."""
+    seconds, folder = _LISTING_FACTOR * load_seconds(budget), os.path.dirname(os.path.abspath(output))
 
-    def until_interrupted() -> Iterator[Target]:
-        for done, function in enumerate(functions):
-            on_progress(f"{done}/{len(functions)} {function}")
+    def functions(source: Target) -> Iterator[Target]:
+        if interrupt.pressed.is_set():
+            return
+        found = in_worker(str(source), lambda _: loading.functions(source), seconds)
+        for done, function in enumerate(found):
+            on_progress(f"{done}/{len(found)} {function}")
             yield function
             if interrupt.pressed.is_set():
                 return
@@ -44,8 +53,14 @@ def export_in_workers(
     def explore(function: Target) -> Explored:
         return analyse(str(function), options, budget, partial(explore_for_cases, budget=budget))
 
+    def find_failures(function: Target) -> Found:
+        return analyse(str(function), options, budget, partial(explore_for_failures, budget=budget))
+
+    if sources := solidity_sources(target, output):
+        return export_foundry_tests(target, sources, folder, functions, find_failures)
+    require_python(target)
     return export_tests(
-        target, until_interrupted(), folder, explore, partial(_suite_from_worker, seconds=seconds)
+        target, functions(target), folder, explore, partial(_suite_from_worker, seconds=seconds)
     )
 
 

@@ -238,6 +238,25 @@ def with_decisions(program: Program, state: ExecutionState, model: Model, report
         return report
 
 
+def with_confirmation(
+    program: Program, state: ExecutionState, model: Model, report: PathReport
+) -> PathReport:
+    """A failure's report, as the program's `confirmer` confirms it or makes it only possible."""
+    if program.confirmer is None or not report.is_real_failure:
+        return report
+    try:
+        found = program.confirmer.confirm(state, model)
+    except Exception as error:  # The failure stands without it.
+        internal_error(error)
+        return report
+    if found is None:
+        return report
+    divergence = (
+        None if found.agrees else f"predicted failed {report.kind}, but in the real run {found.instead}"
+    )
+    return evolve(report, confirmed=found.agrees, divergence=divergence)
+
+
 def _confirmed(
     program: Program, state: ExecutionState, model: Model, witness: Witness, report: PathReport
 ) -> PathReport:

@@ -112,6 +112,19 @@ class Runner(Protocol):
         """False only if the real run surely returned something other than the state did under the model."""
 
 
+class Confirmation(NamedTuple):
+    agrees: bool
+    instead: str = ""
+    """What the real program does, if it does not fail so."""
+
+
+class Confirmer(Protocol):
+    """Runs the real program on failures alone, and after the search, since it may have to compile first."""
+
+    def confirm(self, state: ExecutionState, model: Model) -> Confirmation | None:
+        """`None` if it cannot tell."""
+
+
 class Prover(Protocol):
     """A language's own proof that no path fails, for when there are too many to explore."""
 
@@ -152,6 +165,7 @@ class Program(ABC):
 
     display: Display
     runner: Runner | None = None
+    confirmer: Confirmer | None = None
     prover: Prover | None = None
     constructor: Constructor | None = None
     sequences: Sequences | None = None

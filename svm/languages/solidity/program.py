@@ -13,6 +13,7 @@ from svm.languages.solidity.assumptions import assumptions_of
 from svm.languages.solidity.cheats import dispatch
 from svm.languages.solidity.cheats.table import Host
 from svm.languages.solidity.display import SolidityDisplay, describe
+from svm.languages.solidity.evm.confirming import EvmConfirmer
 from svm.languages.solidity.harness import BEFORE_THE_TARGET, expression_function, step_function, target_call
 from svm.languages.solidity.lowering.emitter import Declared
 from svm.languages.solidity.lowering.linker import Build
@@ -23,6 +24,7 @@ from svm.languages.solidity.runtime.reverts import PANIC_CAUSES, Reverted
 from svm.languages.solidity.runtime.typed import typed
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.declarations import Declarations, parameter_names
+from svm.languages.solidity.staging.script import Staged
 from svm.languages.solidity.starts import sequence
 from svm.languages.solidity.starts.any_storage import AnyStorage
 from svm.languages.solidity.starts.chain import Chain
@@ -67,7 +69,7 @@ class SolidityProgram(Program):
         )
         self._is_first_edition = options.edition == FIRST_EDITION
         self.test = test_of(project, contract, node)
-        self._build = Build(project, node, self.test.returned if self.test else None)
+        self._build = Build(project, node, self._test_returned if self.test else None)
         self.code = self._build.code_of(contract)
         self.function = self.code.function(node, is_target=True)
         self.span_of_own_code = node.span._replace(end_line=0)
@@ -80,6 +82,19 @@ class SolidityProgram(Program):
             from_any_storage = None if self.test else partial(self._with_deployed, False)
             self.sequences = SequenceProver(Subject(self, self.start, self.code, call, from_any_storage))
         self.entry = step_function("<entry>", node.span, *steps)
+        self.staged = Staged(self.code, node, self.start, self.test)
+        self.confirmer = None if self._is_first_edition else EvmConfirmer(self.staged)
+
+    def _test_returned(self, svm: SVM, result: Value) -> None:
+        assert self.test is not None
+        self.test.returned(svm, result)
+        has_only_itself = self.test.tool == "Echidna"
+        if (
+            isinstance(self.start, Suite)
+            and self.sequences
+            and not (has_only_itself or self.start.options(svm))
+        ):
+            svm.mark("the invariant test targets no function that can change anything")
 
     def _choose_start(self) -> Start:
         test = self.test

@@ -112,14 +112,14 @@ def _is_world(root: Root) -> bool:
     return root is world.BALANCES or root.name in world.ENVIRONMENT
 
 
-def _is_an_input(root: Root) -> bool:
+def is_an_input(root: Root) -> bool:
     return isinstance(root.initial, Term | Input)
 
 
 def reads_storage(reader: Reader) -> bool:
     """Whether the path has read storage that was unknown at its start."""
     roots = (place.root for place in storage.touched(reader.memory, reads_only=True))
-    return any(_is_an_input(root) and not _is_world(root) for root in roots)
+    return any(is_an_input(root) and not _is_world(root) for root in roots)
 
 
 def _context(
@@ -129,7 +129,7 @@ def _context(
     context: dict[str, Example] = {}
     entries: list[dict[str, Any]] = []
     for place in places_read(state, model):
-        if _is_an_input(place.root) or (has_given_balances and place.root is world.BALANCES and place.steps):
+        if is_an_input(place.root) or (has_given_balances and place.root is world.BALANCES and place.steps):
             found = context[_name(place)] = example(place.types()[-1], storage.peek(None, place), model)
             steps = [step if type(step) is str else example(t.UINT, step, model).json for step in place.steps]
             entries.append({"name": place.root.name, "steps": steps, "value": found.json})

@@ -11,7 +11,7 @@ from svm.batch.targets import require_present
 from svm.batch.tests_job import export_in_workers
 from svm.engine.engine import Budget
 from svm.errors import InputError
-from svm.exporting import require_python
+from svm.exporting import solidity_sources
 from svm.files import write_text
 from svm.options import Options, Target
 from tui.cli.options import PLACE, budget_options, json_option, program_options
@@ -29,22 +29,24 @@ from tui.cli.saving import require_replaceable
 def command(
     target: str, output: str | None, force: bool, as_json: bool, options: Options, budget: Budget
 ) -> int:
-    """Write a pytest module that covers the branches of Python functions. Without -o, print it.
+    """Write a pytest module for Python functions, or a Foundry test for Solidity. Without -o, print it.
 
-    Expected values come from real runs, and each failure becomes a strict xfail.
+    The module covers the branches. Its expected values come from real runs, and each failure becomes a
+    strict xfail. The Foundry test reproduces each failure.
     """
     parsed = Target.parse(target)
     require_present(parsed.location)
-    require_python(parsed)
     if output and not force:
         require_replaceable(output)
     folder, progress = os.path.dirname(os.path.abspath(output or "-")), Progress()
     try:
-        exported = export_in_workers(parsed, options, budget, folder, progress.show)
+        exported = export_in_workers(parsed, options, budget, output or "-", progress.show)
     finally:
         progress.clear()
     for function, note in exported.notes.items():
         warn(f"{function}: {note}")
+    if not exported.tests and solidity_sources(parsed, output or ""):
+        raise InputError(f"{target}: no failure was found that a test could reproduce")
     if not exported.tests:
         raise InputError(f"{target}: no path ended in a way that a test could repeat")
     if output and interrupt.pressed.is_set() and os.path.exists(output):

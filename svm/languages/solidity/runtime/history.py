@@ -95,5 +95,16 @@ def events(memory: Memory) -> tuple[Event, ...]:
     return memory.get(_EVENTS)
 
 
+def unanswered(memory: Memory) -> Asked | None:
+    """The call of the unknown code that is running, if any is."""
+    calls: list[Asked] = []
+    for event in events(memory):
+        if isinstance(event, Asked):
+            calls.append(event)
+        elif isinstance(event, Answered):
+            calls.pop()
+    return calls[-1] if calls else None
+
+
 def has_reached_the_target(memory: Memory) -> bool:
     return any(isinstance(event, Target) for event in events(memory))

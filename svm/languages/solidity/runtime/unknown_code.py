@@ -24,7 +24,6 @@ from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
 from svm.machine.svm import SVM
-from svm.machine.wishes import note_wish
 from svm.terms import integers as z
 from svm.terms.logic import not_
 from svm.terms.term import BOOL, Value
@@ -113,7 +112,6 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
     sender, value = transactions.any_sender(svm, name), transactions.any_value(option.entry, name)
     call = transactions.unknown_call(svm, option, name, sender, value)
     history.note(svm, history.CallBack(call))
-    note_wish(svm, z.eq(sender, request.address))
     surroundings, before = Surroundings.of(svm), fingerprint(svm)
     origin = {key: value for key, value in surroundings.message.values.items() if key == "tx.origin"}
     svm.set(REENTRY, reentry._replace(is_under_way=True))

@@ -24,7 +24,7 @@ from svm.terms.term import BOOL, INT, Term, Value, symbol
 
 CallKind: TypeAlias = Literal["call", "static", "stipend", "delegate"]
 _MOST_CODE = 2**16
-_LEAST_USUAL_ADDRESS = 0x10000
+LEAST_USUAL_ADDRESS = 0x10000
 """Chains keep the lowest addresses for their precompiled contracts."""
 
 
@@ -320,7 +320,7 @@ def foreign_code(svm: SVM, address: Value) -> Content:
     if svm.get(RULES).follows_calls and type(address) is Term and not svm.decide(z.ne(address, 0), "check"):
         return Joined([])
     if svm.get(RULES).follows_calls:
-        note_wish(svm, z.ge(address, _LEAST_USUAL_ADDRESS))
+        note_wish(svm, z.ge(address, LEAST_USUAL_ADDRESS))
     return Input(t.BYTES, "{0}.code" + svm.get(_EPOCH), (address,))
 
 

@@ -17,9 +17,11 @@ def hashed(data):
     return keccak.new(data=data, digest_bits=256).digest()
 
 
-def compile_all(paths, via_ir=False):
-    """solc's standard output for files that import only each other."""
+def compile_all(paths, via_ir=False, creation=False):
+    """solc's standard output for files that import only each other. With `creation`, it is for deploying `Root`."""
     wanted = {"": ["ast"], "*": ["abi", "storageLayout", "evm.deployedBytecode.object"]}
+    if creation:
+        wanted = {"Root": ["storageLayout", "evm.bytecode.object"]}
     request = {
         "language": "Solidity",
         "sources": {path.name: {"content": path.read_text()} for path in paths},

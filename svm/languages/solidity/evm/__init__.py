@@ -1,0 +1,1 @@
+"""Confirms failures on an EVM, where pyrevm and a compiler are installed."""

@@ -1,0 +1,1 @@
+"""Foundry tests that reproduce failures."""

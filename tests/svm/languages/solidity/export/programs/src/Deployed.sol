@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.28;
+
+// Each contract fails after some sequence of calls.
+contract Auction {
+    address immutable seller = msg.sender;
+    uint256 immutable closes = block.timestamp + 1 days;
+    uint256 best;
+
+    function bid() external payable {
+        require(msg.sender != seller && block.timestamp < closes);
+        best = msg.value;
+    }
+
+    function settle() external view {
+        require(msg.sender == seller && block.timestamp >= closes);
+        assert(best != 3 ether || address(this).balance != best);
+    }
+}
+
+contract Dial {
+    uint8 public turns;
+
+    function turn(uint8[] calldata by) external { if (by.length == 1) turns = by[0]; }
+}
+
+contract Safe {
+    Dial dial = new Dial();
+    bool armed;
+
+    function arm() external { armed = dial.turns() == 42; }
+
+    function echidna_never_armed() external view returns (bool) { return !armed; }
+}
+
+contract Till {
+    bool paying;
+
+    function pay() external {
+        paying = true;
+        (bool isPaid,) = msg.sender.call("");
+        isPaid;
+        paying = false;
+    }
+
+    // Only a call-back fails it, and `pay` hides that from its own caller.
+    function audit() external view { assert(!paying); }
+}
+
+contract Lock {
+    bool transient entered;
+    uint8 calls;
+
+    function enter() external {
+        require(!entered);
+        entered = true;
+        assert(++calls < 2);
+    }
+}
