@@ -271,10 +271,15 @@ def create(svm: SVM, creation: Creation) -> Invoke:
     """Gives a `Reply` that holds the address."""
     values = _outgoing(svm, creation.value)
     revert_unless(svm, svm.get(storage.ACCESS) == "any")
-    # The nonce is spent even if the constructor reverts.
-    address = _next_address(svm, creation, world.resolved(svm, values["msg.sender"]))
+    creator = world.resolved(svm, values["msg.sender"])
+    can_pay = not svm.get(RULES).follows_calls or svm.decide(
+        world.can_pay(svm, creator, creation.value), "check"
+    )
+    # The nonce is spent even if the constructor reverts, but not if the ether is missing.
+    address = _next_address(svm, creation, creator) if can_pay else 0
 
     def start(svm: SVM) -> Invoke:
+        revert_unless(svm, can_pay)
         for other in svm.get(DEPLOYED):
             revert_unless(svm, z.ne(address, other.address))
         world.assume_unfunded(svm, address)
