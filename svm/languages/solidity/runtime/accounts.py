@@ -91,11 +91,9 @@ class Account:
 
     def root(self, variable: Variable) -> Root:
         if variable not in self._roots:
-            if self.is_given:
-                self._roots[variable] = Root.unknown(variable.name, variable.type)
-            else:
-                name = f"{self.name}.{variable.name}" if self.name else variable.name
-                self._roots[variable] = Root(name, variable.type, zero(variable.type))
+            name = f"{self.name}.{variable.name}" if self.name and not self.is_given else variable.name
+            initial = unknown(variable.type, name) if self.is_given else zero(variable.type)
+            self._roots[variable] = Root(name, variable.type, initial, variable.space == TRANSIENT)
         return self._roots[variable]
 
     @property

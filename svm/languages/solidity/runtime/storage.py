@@ -24,7 +24,7 @@ SHRUNK: Slot[frozenset[Root]] = slot("roots that may have shrunk", frozenset())
 STRAYS: Slot[tuple[Place, ...]] = slot("items past the end", ())
 """The items past the end of their array that the path has used."""
 ACCESS: Slot[Literal["any", "stipend", "static"]] = slot("what the message may do", "any")
-"""The gas of `transfer` and `send` is enough to emit an event, but not to write."""
+"""The gas of `transfer` and `send` is enough for an event or transient storage, but not for other writes."""
 
 
 @frozen(eq=False)
@@ -34,6 +34,7 @@ class Root:
     name: str
     type: t.Type
     initial: Value
+    is_transient: bool = False
 
     @staticmethod
     def unknown(name: str, type_: t.Type) -> Root:
@@ -70,7 +71,8 @@ def read(svm: SVM, place: Place) -> Value:
 
 
 def write(svm: SVM, place: Place, value: Value) -> None:
-    revert_unless(svm, svm.get(ACCESS) == "any")
+    access = svm.get(ACCESS)
+    revert_unless(svm, access == "any" or (access == "stipend" and place.root.is_transient))
     put(svm, place, value)
 
 
