@@ -48,7 +48,8 @@ def answer(request: Request, svm: SVM) -> Data | Invoke:
     if svm.get(RULES).follows_calls:
         has_code = z.gt(world.foreign_code(svm, request.address).length(), 0)
         # A call by name reverts without code, which is also one of the answers.
-        if has_code is False or (request.returns is None and not svm.decide(has_code)):
+        is_by_name = request.returns is not None and request.kind != "stipend"
+        if has_code is False or (not is_by_name and not svm.decide(has_code)):
             return NO_CODE
         if request.is_caught and not svm.decide(has_code):
             return NO_CODE
