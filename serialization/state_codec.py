@@ -14,7 +14,10 @@ from svm.options import FIRST_EDITION, LATEST_EDITION, Options, Target
 from svm.terms.model import Key
 
 FORMAT_VERSION = 4
-"""2 added concrete inputs, and 3 the outside world and learned types. A state gets the least that fits."""
+"""2 added concrete inputs, 3 the outside world and learned types, and 4 Solidity's world of contracts.
+
+A state gets the least that fits.
+"""
 
 _OUTCOMES = ("open", "returned", "raised", "failed", "cut", "dead", "dropped")
 _COLUMNS = ("name", "value", "example")
@@ -102,8 +105,9 @@ def decode(data: Json, location: str) -> SavedState:
 
 
 def _without_new_choices(saved: SavedState) -> SavedState:
-    """A Solidity state that never chose what its arguments share must not meet that choice in a replay."""
-    if saved.language != "solidity" or any(".shares#" in choice.condition for choice in saved.trail):
+    """An old Solidity state that never chose what its arguments share must not meet that choice."""
+    is_old = saved.language == "solidity" and saved.options.edition == FIRST_EDITION
+    if not is_old or any(".shares#" in choice.condition for choice in saved.trail):
         return saved
     return evolve(saved, options=evolve(saved.options, alias="none"))
 

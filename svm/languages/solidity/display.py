@@ -6,12 +6,14 @@ import zlib
 from typing import NamedTuple
 
 from svm.engine.ranges import is_integer, number_text
+from svm.languages.solidity.cheats.assertions import FAILED_AT
 from svm.languages.solidity.examples import bytes_text, example, key_text, key_type, place_text, word_text
 from svm.languages.solidity.runtime import byte_strings, storage
-from svm.languages.solidity.runtime.accounts import DEPLOYED, variables_of
+from svm.languages.solidity.runtime.accounts import DEPLOYED, all_roots, variables_of
 from svm.languages.solidity.runtime.contents import LENGTH, Content, Input, Step, Updated, part_type, snapshot
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.runtime.typed import Typed, typed
+from svm.languages.solidity.runtime.world import BALANCES
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.declarations import Declarations
 from svm.machine.display import Display
@@ -68,13 +70,16 @@ class SolidityDisplay(Display):
 
     def globals(self, state: ExecutionState) -> list[tuple[str, Value]]:
         """What the path has used of the storage and the environment, then each contract's storage."""
-        roots = dict.fromkeys(
-            place.root for place in storage.touched(state.memory) if place.root.initial is not None
+        memory = state.memory
+        plumbing = {FAILED_AT, *(root for _, variable, root in all_roots(memory) if variable.is_plumbing)}
+        used = (
+            each for each in storage.touched(memory) if each.root not in plumbing and each != Place(BALANCES)
         )
+        roots = dict.fromkeys(place.root for place in used)
         shown = [(root.name, typed(root.type, stored(state, Place(root)))) for root in roots]
-        for account, address, _ in state.memory.get(DEPLOYED):
-            variables = (each for each in variables_of(state.memory, account) if not each.is_plumbing)
-            if whole := tuple(map(account.root, variables)):
+        for account, address, _ in memory.get(DEPLOYED):
+            everything = map(account.root, variables_of(memory, account))
+            if whole := tuple(root for root in everything if root not in plumbing):
                 shown.append((account.name or "storage", AllStorage(account.title, address, whole)))
         return shown
 
@@ -83,6 +88,10 @@ class SolidityDisplay(Display):
 
     def example(self, state: ExecutionState, value: Value, model: Model) -> str:
         return example_text(state.memory, value, model)
+
+    def is_data(self, state: ExecutionState, value: Value) -> bool:
+        """Registers also hold messages and handles, which have no type here."""
+        return type(value) in (Term, int, bool, Typed)
 
     def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
         return children(state, value)
@@ -130,7 +139,8 @@ def example_text(memory: Memory, shown: Value, model: Model) -> str:
         return example(shown.type, content_of(memory, shown.value), model).text
     if type(shown) in (Term, int):
         value = model.evaluate(shown)
-        return number_text(value) if type(value) is int else SYNTAX.text(value)
+        is_a_number = type(value) is int and not _HASH_BITS < value.bit_length() <= t.ADDRESS.bits
+        return number_text(value) if is_a_number else SYNTAX.text(value)
     return describe(memory, shown)
 
 

@@ -125,7 +125,7 @@ class Emitter:
         self.constants: list[n.Variable] = []
         """The constants being inlined. Their code is placed where they are used."""
         self.is_placeless = False
-        """Whether the code comes from no file."""
+        """Whether the code comes from no file that a reader would want to step through."""
 
     def context_of(self, scope: Scope) -> Context:
         return Context(scope, self.project.compiler.checks_arithmetic)
@@ -163,7 +163,7 @@ class Emitter:
         checked, declared = context.checked, len(self.declared)
         try:
             with code.scope():
-                if not isinstance(node, n.Block | n.Assembly):
+                if not (isinstance(node, n.Block | n.Assembly) or self.is_placeless):
                     code.line(node.span)
                 if lowering:
                     lowering(node)

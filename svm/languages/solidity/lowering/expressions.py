@@ -178,7 +178,9 @@ def _member(e: Emitter, node: n.Member) -> Meaning:
         case TypeName():
             pass
         case _:
-            return _value_member(e, natural(e, e.load(base)), name)
+            with e.at(node.base):
+                owner_value = natural(e, e.load(base))
+            return _value_member(e, owner_value, name)
     raise Unsupported(f"there is no member `{name}` here")
 
 

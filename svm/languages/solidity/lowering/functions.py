@@ -18,6 +18,7 @@ from svm.languages.solidity.runtime import world
 from svm.languages.solidity.runtime.getters import call_getter
 from svm.languages.solidity.runtime.typed import typed
 from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.semantics.foundry import is_of_a_test_library
 from svm.languages.solidity.syntax import nodes as n
 
 
@@ -172,7 +173,9 @@ def _initialize_all(e: Emitter, contract: n.Contract) -> None:
     for member in contract.members:
         if isinstance(member, n.Variable) and member.value is not None and not e.linker.is_constant(member):
             with e.inside(e.context_of(e.project.scope_of[member])):
+                e.is_placeless = is_of_a_test_library(member)
                 e.statement(member, partial(_initialize, e))
+                e.is_placeless = False
 
 
 def _initialize(e: Emitter, variable: n.Variable) -> None:

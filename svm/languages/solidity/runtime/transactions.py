@@ -18,7 +18,7 @@ from svm.machine.svm import SVM
 from svm.machine.wishes import note_wish
 from svm.terms import integers as z
 from svm.terms.logic import and_, or_
-from svm.terms.term import BOOL, INT, Role, Value, symbol
+from svm.terms.term import INT, Role, Value, symbol
 
 T = TypeVar("T")
 
@@ -44,14 +44,19 @@ def everything(svm: SVM) -> list[Option]:
     return [option for callee in svm.get(DEPLOYED) for option in writing_entries(callee)]
 
 
-def is_chosen(svm: SVM, statement: str) -> bool:
+def is_chosen(svm: SVM, statement: str, otherwise: str) -> bool:
     """Forks on a statement. It is the unknown's name, so a saved choice outlives an edit of the others."""
-    return svm.decide(symbol(statement, BOOL, role=Role.SHAPE)(), "choice")
+    choice = symbol(statement, INT, 0, 1, role=Role.SHAPE, labels=(otherwise, statement))()
+    return svm.decide(z.eq(choice, 1), "choice")
 
 
 def choose(svm: SVM, subject: str, options: dict[str, T]) -> T:
     *others, last = options
-    return options[next((name for name in others if is_chosen(svm, f"{subject} is {name}")), last)]
+    for name in others:
+        rest = last if name == others[-1] else "another"
+        if is_chosen(svm, f"{subject} is {name}", f"{subject} is {rest}"):
+            return options[name]
+    return options[last]
 
 
 def any_sender(svm: SVM, name: str) -> Value:

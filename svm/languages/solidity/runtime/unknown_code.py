@@ -100,11 +100,15 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
         reentry.instead(svm)
         return None
     number = svm.next_number("unknown call")
-    if reentry.target and transactions.is_chosen(svm, f"call-back {number} is the target"):
+    if reentry.target and transactions.is_chosen(
+        svm, f"call-back {number} is the target", "the target comes later"
+    ):
         svm.set(REENTRY, reentry._replace(target=None))
         return reentry.target(svm)
     options = transactions.everything(svm) if access == "any" else []
-    if not options or not transactions.is_chosen(svm, f"{request.name}#{number} calls back"):
+    if not options or not transactions.is_chosen(
+        svm, f"{request.name}#{number} calls back", f"{request.name}#{number} does not call back"
+    ):
         return None
     if reentry.is_under_way:
         return _anything_more(svm)
@@ -122,7 +126,10 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
         svm.set(REENTRY, reentry)
         if fingerprint(svm) == before:
             svm.drop("the call-back changes nothing")
-        return _anything_more(svm) if transactions.is_chosen(svm, f"more follow call-back {number}") else None
+        has_more = transactions.is_chosen(
+            svm, f"more follow call-back {number}", f"call-back {number} is the last"
+        )
+        return _anything_more(svm) if has_more else None
 
     step = partial(transactions.perform, call, message=transactions.message_of(call, origin))
     return flow.catching(Reverted, step, returned, lambda svm, _: svm.drop("the call-back reverts"))
@@ -131,7 +138,9 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
 def _anything_more(svm: SVM) -> Invoke | None:
     cover_call_backs(svm)
     reentry = svm.get(REENTRY)
-    if reentry.target and transactions.is_chosen(svm, f"{world.numbered(svm, 'the target')} follows"):
+    if reentry.target and transactions.is_chosen(
+        svm, f"{world.numbered(svm, 'the target')} follows", "the target comes later"
+    ):
         svm.set(REENTRY, reentry._replace(target=None))
         return reentry.target(svm)
     return None

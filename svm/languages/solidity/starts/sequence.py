@@ -58,7 +58,7 @@ def let_time_pass(start: Deployment, svm: SVM) -> None:
 def _choose(start: Deployment, target: flow.Step, options: list[Option], svm: SVM) -> Invoke | None:
     progress = svm.get(_PROGRESS)
     number = progress.calls + 1
-    if not options or not transactions.is_chosen(svm, f"there is a call {number}"):
+    if not options or not transactions.is_chosen(svm, f"there is a call {number}", "the target comes next"):
         svm.set(REENTRY, Reentry())
         return None
     svm.set(_PROGRESS, progress._replace(calls=number, forks=svm.trail.ordinal if svm.trail else 0))

@@ -133,4 +133,5 @@ def any_sender(svm: SVM, name: str) -> Value:
         is_targeted if targets.senders else transactions.is_apart(sender, targets.excluded_senders), "input"
     )
     note_wish(svm, z.ge(sender, world.LEAST_USUAL_ADDRESS))
+    note_wish(svm, transactions.is_apart(sender, [each.address for each in svm.get(DEPLOYED)]))
     return sender

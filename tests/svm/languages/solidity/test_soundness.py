@@ -193,7 +193,7 @@ def test_a_range_of_storage_is_exact_only_if_every_path_uses_it(tmp_path, body, 
 @pytest.mark.parametrize(("alias", "choices"), [("none", 1), (None, 2)])
 def test_a_state_meets_the_choice_of_sharing_only_if_it_was_saved_with_it(tmp_path, alias, choices):
     members = "uint[] a; function f(uint[] storage p, uint n) internal { assert(n != 3); }"
-    saved = api.check(load(tmp_path, members, alias=alias), PATIENT, save=True).saved[0]
+    saved = api.check(load(tmp_path, members, alias=alias, edition=1), PATIENT, save=True).saved[0]
     api.save_state(tmp_path / "f.state.json", evolve(saved, options=evolve(saved.options, alias=None)))
     loaded = api.load_state(tmp_path / "f.state.json")
     assert restore(api.load_program(loaded), Solver(), loaded).depth == len(saved.trail) == choices
