@@ -14,7 +14,7 @@ from tests.svm.languages.oox.proofs.mutants import fails, is_proved, mutants_of,
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--seconds", type=float, default=10, help="for each proof")
+    parser.add_argument("--seconds", type=float, default=10, help="for each proof, and each exploration")
     parser.add_argument("--polls", type=int, default=300, help="the states that exploration runs")
     arguments = parser.parse_args()
     wrong = 0
@@ -23,7 +23,8 @@ def main():
         for text in mutants_of(file.read_text()):
             with tempfile.TemporaryDirectory() as folder:
                 program = program_in(Path(folder), text)
-                verdicts = fails(program, arguments.polls), is_proved(program, arguments.seconds)
+                has_failed = fails(program, arguments.polls, arguments.seconds)
+                verdicts = has_failed, is_proved(program, arguments.seconds)
             counts[verdicts] += 1
             if all(verdicts):
                 print(f"FALSE PROOF of:\n{text}")

@@ -70,9 +70,8 @@ class _Guesser:
             )
         elif splits and not shared:
             guards += _cases(formals, self._mined.tests[name], predicate)
-        # A constant has no formal whose needs would keep it from being assumed of null.
         wanted = [predicate.where_defined(claim) for claim in claims if type(claim) is Term]
-        wanted += [] if shared else [False]
+        wanted += [] if shared else [False]  # It says that no run gets here, which is for the base to say.
         return Guesses(
             list(predicate.formals),
             list(known),

@@ -15,7 +15,7 @@ from z3.z3types import ContextObj, SolverObj, Z3Exception
 from svm.solver.answer import GAVE_UP, UNSAT, Answer, Unknown
 from svm.solver.path import Claim, ContradictionError, PathConstraint, features_of, holds
 from svm.solver.smt.bitvectors import BitEncoding, relaxed
-from svm.solver.smt.context import new_context
+from svm.solver.smt.context import new_context, set_limits
 from svm.solver.smt.encoding import Ast, Encoding, UnsupportedError
 from svm.solver.smt.reals import RealEncoding
 from svm.solver.stages.repair import own_object
@@ -173,7 +173,7 @@ class Backend:
         milliseconds = problem.milliseconds()
         limits = RLIMIT * problem.effort // 4, milliseconds
         if limits != self._limits:
-            self._limit(solver, *limits)
+            set_limits(self._context, solver, *limits)
             self._limits = limits
         status = self._check(solver) if milliseconds else Z3_L_UNDEF
         if status == Z3_L_TRUE:
@@ -245,22 +245,12 @@ class Backend:
         solver = make(self._context)
         c.Z3_solver_inc_ref(self._context, solver)
         try:
-            self._limit(solver, RLIMIT * problem.effort, problem.milliseconds())
+            set_limits(self._context, solver, RLIMIT * problem.effort, problem.milliseconds())
             for formula in formulas:
                 c.Z3_solver_assert(self._context, solver, formula)
             yield solver
         finally:
             c.Z3_solver_dec_ref(self._context, solver)
-
-    def _limit(self, solver: SolverObj, rlimit: int, milliseconds: int) -> None:
-        context, name = self._context, self._encoding.name
-        params = c.Z3_mk_params(context)
-        c.Z3_params_inc_ref(context, params)
-        c.Z3_params_set_uint(context, params, name("rlimit"), min(rlimit, 2**32 - 1))
-        c.Z3_params_set_uint(context, params, name("timeout"), max(milliseconds, 1))
-        c.Z3_params_set_bool(context, params, name("ctrl_c"), False)  # Otherwise z3 swallows SIGINT.
-        c.Z3_solver_set_params(context, solver, params)
-        c.Z3_params_dec_ref(context, params)
 
     def _check(self, solver: SolverObj) -> int:
         self._running = solver

@@ -6,8 +6,10 @@ thread, which would crash the process, and the only way to get their memory back
 
 from __future__ import annotations
 
+from functools import partial
+
 from z3 import z3core as c
-from z3.z3types import ContextObj
+from z3.z3types import ContextObj, SolverObj
 
 
 def new_context() -> ContextObj:
@@ -17,3 +19,15 @@ def new_context() -> ContextObj:
     # z3's own handler exits the process. With a null one, the bindings raise `Z3Exception` instead.
     c.Z3_set_error_handler(context, 0)
     return context
+
+
+def set_limits(context: ContextObj, solver: SolverObj, rlimit: int, milliseconds: int) -> None:
+    """They hold for each later check. An `rlimit` of 0 is no limit."""
+    name = partial(c.Z3_mk_string_symbol, context)
+    params = c.Z3_mk_params(context)
+    c.Z3_params_inc_ref(context, params)
+    c.Z3_params_set_uint(context, params, name("rlimit"), min(rlimit, 2**32 - 1))
+    c.Z3_params_set_uint(context, params, name("timeout"), max(milliseconds, 1))
+    c.Z3_params_set_bool(context, params, name("ctrl_c"), False)  # Otherwise z3 swallows SIGINT.
+    c.Z3_solver_set_params(context, solver, params)
+    c.Z3_params_dec_ref(context, params)

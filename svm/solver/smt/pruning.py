@@ -12,7 +12,7 @@ from z3.z3consts import Z3_L_FALSE, Z3_L_TRUE
 from z3.z3types import ModelObj, SolverObj, Z3Exception
 from z3.z3types import Sort as SortType
 
-from svm.solver.smt.context import new_context
+from svm.solver.smt.context import new_context, set_limits
 from svm.solver.smt.encoding import Ast, Encoding, array, from_decimal
 from svm.solver.smt.horn import Holds
 from svm.terms.logic import implies
@@ -140,17 +140,13 @@ class _Pruning:
             facts.append(self._applied(whole, premise))
         solver = c.Z3_mk_simple_solver(context)
         c.Z3_solver_inc_ref(context, solver)
-        params = c.Z3_mk_params(context)
-        c.Z3_params_inc_ref(context, params)
-        milliseconds = int(1000 * min(self._deadline - time.monotonic(), _LONGEST_QUERY))
-        c.Z3_params_set_uint(context, params, encoding.name("timeout"), max(milliseconds, 1))
-        c.Z3_solver_set_params(context, solver, params)
-        c.Z3_params_dec_ref(context, params)
         c.Z3_solver_assert(context, solver, encoding.all_of(facts))
         return solver
 
     def _is_satisfiable(self, solver: SolverObj) -> bool:
         keep_to(self._deadline)
+        seconds = min(self._deadline - time.monotonic(), _LONGEST_QUERY)
+        set_limits(self._context, solver, rlimit=0, milliseconds=int(1000 * seconds))
         status = c.Z3_solver_check(self._context, solver)
         if status not in (Z3_L_TRUE, Z3_L_FALSE):
             raise UndecidedError

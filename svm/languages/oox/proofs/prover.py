@@ -1,7 +1,8 @@
 """Turns the pieces of a program into steps between predicates, and seeks their invariants.
 
 An invariant about all objects or indices is assumed of those that a piece reads. It is then proved of one
-that may be any, and of each object that the piece has made. So no step has a quantifier.
+that may be any, and of each object that the piece has made. So no step has a quantifier. What a piece reads
+may be null, so the one that may be any may be null too.
 """
 
 from __future__ import annotations
@@ -70,9 +71,9 @@ class _Translation:
         self._invariants = invariants
         self._any_index = heap.unknown("<any index>", "int")()
         self._any_object = [heap.unknown("<any object>", name)() for name in classes]
-        # A class that no input leads to has no objects at the entry.
         input_classes = _classes_within(heap, inputs)
-        self._any_input = [each for each in self._any_object if type_of(each) in input_classes]
+        self._at_entry = [is_null(each) for each in self._any_object if type_of(each) not in input_classes]
+        """A class that no input leads to has no objects at the entry."""
 
     def problem(self, pieces: list[Piece], deadline: float) -> Problem:
         problem = Problem({}, [], [])
@@ -89,7 +90,7 @@ class _Translation:
     def _heads(self, piece: Piece) -> list[Holds]:
         if piece.end is None:
             return []
-        objects = [*(self._any_object if piece.starts else self._any_input), *piece.end.view.new_objects()]
+        objects = [*self._any_object, *piece.end.view.new_objects()]
         return self._invariants[piece.end.cut].instances(piece.end, objects, [self._any_index])
 
     def _step(self, piece: Piece) -> Step:
@@ -99,6 +100,7 @@ class _Translation:
         atoms = list(dict.fromkeys([*_atoms(conditions), *asked]))
         objects = [atom for atom in atoms if atom.sort is REF]
         if not piece.starts:
+            conditions += self._at_entry
             conditions += [not_(is_null(each)) for each in objects if is_array(type_of(each))]
         indices = dict.fromkeys(atom.args[1] for atom in atoms if is_item(atom))
         # The instance at an index already speaks of the item after it.

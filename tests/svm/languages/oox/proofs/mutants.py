@@ -21,7 +21,7 @@ _CHANGES = [
     (r"\|\|", ("&&",)),
     (r"[\w.]+ [!=]= null", ("true", "false")),
     (r"(?<= )\+(?= )", ("-",)),
-    (r"(?<= )[-*](?= [\w#(]+(?! \w))", ("+",)),
+    (r"(?<=[\w)\]] )[-*](?= )", ("+",)),
     (r"\b\d+\b", (r"(\g<0> + 1)", r"(\g<0> - 1)")),
     (r"(?<=\w\[)[^\]\n]+(?=\])", (r"\g<0> + 1", r"\g<0> - 1")),
     (r"\btrue\b", ("false",)),
@@ -53,11 +53,13 @@ def is_proved(program, seconds=60):
     return program.prover.prove(Solver(), time.monotonic() + seconds)
 
 
-def fails(program, polls=300):
+def fails(program, polls=300, seconds=60):
     """Whether breadth-first exploration soon meets a violation, or a misuse of a value."""
-    traverser = Traverser(program, Solver())
-    return any(
-        isinstance(state, TerminalExecutionState)
-        and (state.outcome.ending == "failed" or state.outcome.is_cut("unsupported"))
-        for state in explore(traverser, initial_state(program), max_polls=polls)
-    )
+    solver, deadline = Solver(), time.monotonic() + seconds
+    states = explore(Traverser(program, solver), initial_state(program), max_polls=polls, deadline=deadline)
+    with solver.limited(deadline=deadline):
+        return any(
+            isinstance(state, TerminalExecutionState)
+            and (state.outcome.ending == "failed" or state.outcome.is_cut("unsupported"))
+            for state in states
+        )

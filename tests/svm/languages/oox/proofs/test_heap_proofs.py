@@ -6,6 +6,7 @@ import pytest
 
 from svm.api import Budget, check
 from tests.svm.languages.oox.proofs.mutants import fails, is_proved, mutants_of, program_in
+from tests.svm.languages.oox.proofs.random_programs import random_program
 
 CLASSES = """
 class Node { - int value; - Node next; Node(int v, Node n) { this.value := v; this.next := n; } }
@@ -131,6 +132,23 @@ UNSAFE = {
         p := Main.grow(n); if (p != null) { assert p.value % 2 == 1; };""",
         GROW,
     ),
+    "a recursion writes an item": (
+        "int n",
+        "int[] a := new int[9]; Main.mark(a, n); assert a[2] == 0;",
+        "static void mark(int[] a, int n) { if (0 < n && n < #a) { Main.mark(a, n - 1); a[n] := 1; }; }",
+    ),
+    "two methods call each other": (
+        "int n",
+        "Node c := new Node(0, null); Main.ping(c, n); assert c.value == 0;",
+        """static void ping(Node c, int n) { if (n > 0) Main.pong(c, n - 1);; }
+        static void pong(Node c, int n) { Main.ping(c, n); if (n > 1) c.value := 1;; }""",
+    ),
+    "an inner call breaks its contract": (
+        "int n",
+        "Node c := new Node(0, null); Main.count(c, n);",
+        """static void count(Node c, int n) requires(c.value < 3) {
+            if (n > 0) { c.value := c.value + 1; Main.count(c, n - 1); }; }""",
+    ),
 }
 
 
@@ -155,7 +173,7 @@ def test_unsafe_programs_are_not(tmp_path, name):
 
 def false_proofs(folder, texts):
     programs = ((text, program_of(folder, text)) for text in texts)
-    failing = [(text, program) for text, program in programs if fails(program, polls=60)]
+    failing = [(text, program) for text, program in programs if fails(program, polls=60, seconds=2)]
     assert failing
     return [text for text, program in failing if is_proved(program)]
 
@@ -169,6 +187,12 @@ def test_no_sampled_mutant_that_fails_is_proved(tmp_path):
 @pytest.mark.parametrize("name", SAFE)
 def test_no_mutant_that_fails_is_proved(tmp_path, name):
     assert false_proofs(tmp_path, mutants_of(text_of(*SAFE[name]))) == []
+
+
+@pytest.mark.slow
+def test_no_random_program_that_fails_is_proved(tmp_path):
+    texts = [text_of(*random_program(seed)) for seed in range(60)]
+    assert false_proofs(tmp_path, texts) == []
 
 
 def test_check_reports_the_proof(tmp_path):
