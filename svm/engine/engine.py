@@ -271,6 +271,10 @@ class Engine:
             reasons.append(self.exhausted or "stopped before every path was explored")
         return "; ".join(reasons) or self.program.left_out()
 
+    def doubt_of_a_claim(self) -> str | None:
+        """Why the paths seen may not be all that the real program has."""
+        return self.doubt() or self.program.unchecked_model()
+
     def line_text(self, file: str, line: int) -> str:
         """A line as reasons name it: with its file, unless that is the target's."""
         if file in ("", self.program.function.span.file):

@@ -101,7 +101,7 @@ def _doubt(engine: Engine, other: _OtherEnding) -> str | None:
     engine.run(other)
     if other.is_found:
         return "some such input ends otherwise"
-    if doubt := engine.doubt() or (None if engine.paths else "there is no such input"):
+    if doubt := engine.doubt_of_a_claim() or (None if engine.paths else "there is no such input"):
         return doubt
     objection = audit(engine, Claim(other.refutation))
     return objection and objection.reason

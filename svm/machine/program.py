@@ -264,6 +264,13 @@ class Program(ABC):
         """Inputs that the target takes but that no path stands for. With any, nothing is `verified`."""
         return None
 
+    def unchecked_model(self) -> str | None:
+        """A model that some path has used, and that is too rough for a claim about all inputs.
+
+        Unlike a mark, it does not make the search go on once every path has been explored.
+        """
+        return None
+
     def why_no_input_fits(self) -> str | None:
         """The reason to give if every path is dropped, unless that can only be the fault of an option."""
         return None

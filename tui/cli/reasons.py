@@ -24,6 +24,7 @@ _ADVICE = {
     r"depends on|present value": "the value was fixed at import; read it in the function to have it tried",
     r"no path (reaches|gets)|every path raises": "record the tests for real objects, or try --objects any",
     r"was tried|were tried|was run|only in real runs": "for a proof, narrow the type with --type",
+    r"database was only a stand-in": "no failure was found; for a proof, check the code that has no query",
     r"not modelled": "real runs went on from there; for a proof, check the code around it by itself",
 }
 _OTHER_ADVICE = "check such a function alone to see the whole reason"

@@ -317,6 +317,7 @@ class Check:
             proof=None if verdict != "verified" else "induction" if self.proved else "exhaustion",
             covers_all_parts=verdict == "verified" and (self.proved or self._exhaustive is not engine),
             checked_up_to=self._checked_up_to,
+            unchecked_model=program.unchecked_model(),
             counts_calls=program.sequences is not None,
             coverage=self._coverage(),
             guard=program.guard(),

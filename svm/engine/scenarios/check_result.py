@@ -41,6 +41,8 @@ class CheckResult:
     """With `unknown`: no input up to this size fails. docs/search.md defines the size."""
     counts_calls: bool = False
     """Whether that size is the length of a sequence of calls before the target."""
+    unchecked_model: str | None = None
+    """Why it will claim nothing of all inputs, once its parts are joined."""
     coverage: Coverage | None = None
     guard: str | None = None
     """What guarded the process that imported the program, in a language whose code runs for real."""
@@ -64,13 +66,15 @@ class CheckResult:
         if self.coverage is None:
             return self
         if self.checked_up_to is not None:
-            if self.verdict != "unknown" or self.possible_failures or not self.coverage.reached:
+            is_in_doubt = self.possible_failures or self.unchecked_model or not self.coverage.reached
+            if self.verdict != "unknown" or is_in_doubt:
                 return evolve(self, checked_up_to=None)
             bound = NO_FAILURE_AFTER_UP_TO if self.counts_calls else NO_FAILURE_UP_TO
             return evolve(self, reason=f"{self.reason}; {bound} {self.checked_up_to}")
         if self.verdict != "verified":
             return self
         reason = self.coverage.hollowness(by_induction=self.proof == "induction")
+        reason = reason or (self.unchecked_model and f"no path fails, but {self.unchecked_model}")
         return self if reason is None else evolve(self, verdict="unknown", reason=reason, proof=None)
 
 

@@ -136,7 +136,7 @@ class Paths:
             self._list_if_new(guided)
         for failure in self._unconfirmed if engine.exhausted != INTERRUPTED else ():
             self.confirm(*failure)
-        reason = engine.doubt() or next(
+        reason = engine.doubt_of_a_claim() or next(
             (f"divergence: {r.divergence}" for r in self.reports if r.divergence), None
         )
         if reason is None and not self.reports:

@@ -216,7 +216,7 @@ def ranges(
         engine.solver.close()
     if engine.exhausted == exploring.out_of_time:
         engine.exhausted = f"exploring used its half of the time budget of {budget.timeout:g} s"
-    reason = engine.doubt() or objection
+    reason = engine.doubt_of_a_claim() or objection
     if objection is not None:
         results = tuple(path.inexact() for path in results)
     return RangesResult(

@@ -269,7 +269,8 @@ class Reach:
         engine, program = self._exhaustive, self.engine.program
         result = ReachResult(
             verdict="unknown",
-            reason=program.left_out() if proved else self._doubt or engine.doubt(),
+            reason=(program.left_out() if proved else self._doubt or engine.doubt())
+            or program.unchecked_model(),
             cpu_seconds=self.engine.cpu_seconds,
             stats=statistics(engine),
         )

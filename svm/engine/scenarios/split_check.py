@@ -132,6 +132,7 @@ def combine(parts: Sequence[CheckResult], find_all: bool) -> CheckResult:
         whole,
         coverage=functools.reduce(Coverage.joined, coverages) if coverages else None,
         paths=paths,
+        unchecked_model=next(filter(None, (part.unchecked_model for part in parts)), None),
         checked_up_to=next((part.checked_up_to for part in parts if part.checked_up_to is not None), None),
         cpu_seconds=sum(part.cpu_seconds for part in parts),
         failures=tuple(failure for failure, _ in found.values()),

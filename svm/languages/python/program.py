@@ -295,6 +295,11 @@ class PythonProgram(Program):
             return "its decorator does not run the generator; check a function that uses it"
         return next(iter(self.types.left_out), None)
 
+    def unchecked_model(self) -> str | None:
+        if self.outside.has_stood_for_a_database:
+            return "the database was only a stand-in, which nothing checks against a real one"
+        return None
+
     def why_no_input_fits(self) -> str | None:
         if self.options.assume or not (self.contracts.given or self.callee.has_fixed_world):
             return None

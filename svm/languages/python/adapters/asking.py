@@ -106,7 +106,7 @@ class Asking:
         self._types, self._world, self._target = types, types.loaded.world, target
         self.is_on = True
         """While it is off, the outside world is left to real runs."""
-        self.has_stood_in = False
+        self.has_stood_in = self.has_stood_for_a_database = False
         """Whether some path has met a stand-in for the outside world."""
         self._stand_ins: dict[int, tuple[str, object, Callable[..., Any]]] = {}
         """By the id of what it replaces: the adapter, that very thing, and the stand-in."""
@@ -246,6 +246,7 @@ class Asking:
         if assumption is not None and name not in svm.get(_USED):
             self._types.notes |= dict.fromkeys((assumption, _ASSUMED_OF_TEXT_SENT))
             self.has_stood_in = True
+            self.has_stood_for_a_database |= self._world.adapters[name].stands_for_a_database
             svm.set(_USED, (*svm.get(_USED), name))
 
     def _answer(

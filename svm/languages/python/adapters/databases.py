@@ -276,6 +276,7 @@ def _stand_ins(outside: Outside) -> None:
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    stands_for_a_database=True,
     tells_effects=True,
     assumption=(
         "each SQL query is valid with its parameters, and gives any rows of ints, texts and NULLs,"

@@ -385,6 +385,7 @@ def _stand_ins(outside: Outside) -> None:
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    stands_for_a_database=True,
     assumption=(
         "each query of Django's is valid and gives any rows, whatever came before; `get` never finds two;"
         " nobody else writes meanwhile; saving and sending mail succeed, and send no signal"

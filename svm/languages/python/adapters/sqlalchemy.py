@@ -474,6 +474,7 @@ class _Mapped(Row):
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    stands_for_a_database=True,
     shape=_shape,
     assumption=(
         "each query of SQLAlchemy's is valid and gives any rows but the inputs, whatever came before;"

@@ -96,6 +96,9 @@ class Comparison(PythonProgram):
         counts = state.memory.get(LINES_OF_OLD_RUN)
         return (counts[0], counts[1]) if len(counts) == 2 else None
 
+    def unchecked_model(self) -> None:
+        """Both versions get the same answers, and are compared by what they ask and write."""
+
     def assumptions(self) -> list[str]:
         notes = [_COMPARED, "the inputs are those that both versions' constructors and preconditions accept"]
         notes.append("calls give each argument that either version needs, and by position where they can")

@@ -43,6 +43,8 @@ class Adapter:
     """By question."""
     assumption: str | None = None
     """What a proof says if one of the stand-ins ran."""
+    stands_for_a_database: bool = False
+    """No proof rests on such stand-ins. A database and its mapper have too many corners that they lack."""
     tells_effects: bool = False
     """Whether the stand-ins `tell` all that they change, so that two versions can be called the same."""
     usual: tuple[str, ...] = ()

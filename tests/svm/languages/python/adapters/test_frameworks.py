@@ -3,6 +3,7 @@
 import pytest
 
 from tests.svm.languages.python import oracle
+from tests.svm.languages.python.adapters.test_mappers import NO_PATH_FAILS
 from tests.tui.cli.running import symdb_process, write
 
 MODELS = """
@@ -168,7 +169,13 @@ def test_bugs_are_confirmed_and_the_rest_is_verified(tmp_path, files):
     named = [each for each in results if "bug_" in each["function"] or "safe_" in each["function"]]
     assert len(named) == sum(text.count("def bug_") + text.count("def safe_") for text in files.values())
     for result in named:
-        assert result["verdict"] == ("failed" if "bug_" in result["function"] else "verified"), result
+        safe = "unknown" if result["reason"] == NO_PATH_FAILS else "verified"
+        assert result["verdict"] == ("failed" if "bug_" in result["function"] else safe), result
+        assert (
+            safe == "unknown"
+            or not any("each query" in each for each in result["assumptions"])
+            or result["failures"]
+        )
         assert all(failure["confirmed"] for failure in result["failures"])
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.tui.cli.running import symdb_process, write
 
+NO_PATH_FAILS = "no path fails, but the database was only a stand-in, which nothing checks against a real one"
 DJANGO = """
 from django.db import connection, models, transaction
 from django.db.models import Count, Max, Q
@@ -144,7 +145,8 @@ def test_what_fails_on_a_real_database_is_not_verified(tmp_path, monkeypatch, so
     assert len(failing) == source.count("def bug_")
     options = ("--json", "--timeout", 30, "--max-runs", 0)
     results = symdb_process("check", "shop/models.py", *options, cwd=tmp_path).json["results"]
-    verdicts = {each["function"]: each["verdict"] for each in results}
-    assert [name for name in failing if verdicts[name] == "verified"] == []
-    safe = {name: verdict for name, verdict in verdicts.items() if name.startswith("safe_")}
-    assert list(safe.values()) == ["verified"] * source.count("def safe_"), safe
+    reasons = {each["function"]: each["reason"] for each in results}
+    assert [name for name in failing if reasons[name] == NO_PATH_FAILS] == []
+    assert "verified" not in {each["verdict"] for each in results if each["function"] in failing}
+    safe = [each["reason"] for each in results if each["function"].startswith("safe_")]
+    assert safe == [NO_PATH_FAILS] * source.count("def safe_")
