@@ -9,8 +9,8 @@ import pyrevm
 
 from svm.languages.solidity.staging.script import CannotStage
 
-GAS = 2**30
-_FIXED = {"block.basefee": 0, "block.blobbasefee": 1, "block.gaslimit": GAS, "tx.gasprice": 0}
+_GAS = 2**30
+_FIXED = {"block.basefee": 0, "block.blobbasefee": 1, "block.gaslimit": _GAS, "tx.gasprice": 0}
 """pyrevm lets nobody choose the first three, and wants a sender to afford the last."""
 _REVERT = re.compile(r"Revert \{ gas_used: (\d+), output: 0x([0-9a-f]*)")
 
@@ -20,6 +20,10 @@ class Reply(NamedTuple):
     data: bytes
     gas_used: int
 
+    @property
+    def has_burnt_the_gas(self) -> bool:
+        return self.gas_used > _GAS // 2
+
 
 def _text(address: int) -> str:
     return f"{address:#042x}"
@@ -28,14 +32,12 @@ def _text(address: int) -> str:
 class Chain:
     def __init__(self, chain_id: int) -> None:
         settings = pyrevm.CfgEnv(chain_id=chain_id, limit_contract_code_size=2**24)
-        self._evm = pyrevm.EVM(env=pyrevm.Env(cfg=settings), spec_id="CANCUN", gas_limit=GAS)
+        self._evm = pyrevm.EVM(env=pyrevm.Env(cfg=settings), spec_id="CANCUN", gas_limit=_GAS)
         self._block = {"block.number": 1, "block.timestamp": 1}
 
     def code(self, address: int) -> bytes:
-        return bytes(self._evm.get_code(_text(address)) or b"") if self._has_code(address) else b""
-
-    def _has_code(self, address: int) -> bool:
-        return any(self._evm.get_code(_text(address)) or b"")
+        code = bytes(self._evm.get_code(_text(address)) or b"")
+        return code if any(code) else b""  # pyrevm pads even no code with zeros.
 
     def etch(self, address: int, code: bytes, nonce: int | None = None) -> None:
         account = self._evm.basic(_text(address))

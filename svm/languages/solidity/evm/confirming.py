@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import importlib.util
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from svm.languages.solidity.evm import cheatcodes
 from svm.languages.solidity.evm.compiler import STAGE, Sources, compiled, compiler_for
 from svm.languages.solidity.runtime.reverts import PANIC_SELECTOR
 from svm.languages.solidity.staging import support, wrappers
@@ -34,51 +36,57 @@ class EvmConfirmer:
         if compiler is None or importlib.util.find_spec("pyrevm") is None:
             return None
         try:
-            return self._perform(compiler, script_of(self._subject, state, model))
+            script = script_of(self._subject, state, model)
+            if not script.cheatcodes <= cheatcodes.ANSWERED or not project.compiler.checks_arithmetic:
+                return None
+            return _judge(script, self._replies(compiler, script))
         except (CannotStage, ImportError):
             return None
 
-    def _perform(self, compiler: str, script: Script) -> Confirmation | None:
-        from svm.languages.solidity.evm.performance import WITNESS_SOURCE, Performance
+    def _replies(self, compiler: str, script: Script) -> Iterator[Reply]:
+        from svm.languages.solidity.evm.performance import Performance
 
-        project, contract = self._subject.code.project, self._subject.code.contract
-        if (
-            script.cheatcodes
-            or script.ending.how == "is marked as failed"
-            or not project.compiler.checks_arithmetic
-        ):
-            return None
-        sources = Sources(project)
+        sources, contract = Sources(self._subject.code.project), self._subject.code.contract
         wrapper = wrappers.source_of(self._subject, _WRAPPER) if script.is_wrapped else ""
         imports, wrapper = with_imports(wrapper, sources.name_of, support.NAMES)
-        stage = (
-            f"pragma solidity >=0.8.0;\n{imports}{wrapper}{support.support_for('standIn(')}{WITNESS_SOURCE}"
-        )
+        # All of them or none, so that the tests of a suite share one compilation.
+        answers = cheatcodes.source(cheatcodes.ANSWERED if script.cheatcodes else frozenset())
+        stage = f"pragma solidity >=0.8.0;\n{imports}{wrapper}{support.support_for('standIn(')}{answers}"
         subject = (STAGE, _WRAPPER)
         if contract is not None and not script.is_wrapped:
             subject = sources.name_of(contract.span.file), contract.name
-        performance = Performance(script, compiled(compiler, sources.request(stage, contract)), subject)
-        for transaction, reply in zip(script.transactions, performance.replies(), strict=True):
-            if transaction is script.transactions[-1]:
-                if script.ending.how == "reverts in a call-back":
-                    return Confirmation(True) if performance.has_burnt_the_gas(reply) else None
-                if _shows(script.ending, reply):
-                    return Confirmation(True)
-            elif reply.succeeds:
-                continue
-            # Where a stand-in took part, it may be what fell short, as when a call gives it little gas.
-            is_doubtful = script.has_stand_ins or performance.has_burnt_the_gas(reply)
-            return None if is_doubtful else Confirmation(False, f"{transaction.step.function} {_text(reply)}")
+        return Performance(script, compiled(compiler, sources.request(stage, contract)), subject).replies()
+
+
+def _judge(script: Script, replies: Iterator[Reply]) -> Confirmation | None:
+    for transaction, reply in zip(script.transactions, replies, strict=True):
+        is_last = transaction is script.transactions[-1]
+        if is_last and _shows(script.ending, reply):
+            return Confirmation(True)
+        if is_last or not reply.succeeds:
+            break
+    # What fell short may be one of our own contracts, as when a call gives a stand-in little gas.
+    is_doubtful = script.has_stand_ins or script.cheatcodes or reply.has_burnt_the_gas
+    if is_doubtful or script.ending.how == "is marked as failed":
         return None
+    return Confirmation(False, f"{transaction.step.function} {_text(reply)}")
 
 
 def _shows(ending: Ending, reply: Reply) -> bool:
-    """A custom error's arguments are left out, since they may hold what no condition of the path pins."""
-    if ending.how != "reverts":
-        return reply.succeeds and (ending.how == "returns" or reply.data == bytes(32))
-    if reply.succeeds or ending.data is None:
-        return not reply.succeeds
-    return reply.data == ending.data if ending.data.startswith(_PANIC) else reply.data[:4] == ending.data[:4]
+    """Only a Panic's arguments count, since another error's may hold what no condition of the path pins."""
+    match ending.how:
+        case "returns":
+            return reply.succeeds
+        case "returns false":
+            return reply.succeeds and reply.data == bytes(32)
+        case "reverts in a call-back":
+            return reply.has_burnt_the_gas
+        case "breaks an assertion":
+            return not reply.succeeds and cheatcodes.BROKEN_ASSERTION in reply.data
+        case "reverts" if ending.data is not None and not reply.succeeds:
+            size = len(ending.data) if ending.data.startswith(_PANIC) else len(_PANIC)
+            return reply.data[:size] == ending.data[:size]
+    return ending.how == "reverts" and not reply.succeeds
 
 
 def _text(reply: Reply) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from svm.languages.solidity.cheats.table import VM
-from svm.languages.solidity.evm.chain import GAS, Chain, Reply
+from svm.languages.solidity.evm import cheatcodes
+from svm.languages.solidity.evm.chain import Chain, Reply
 from svm.languages.solidity.evm.compiler import STAGE, Compiled
 from svm.languages.solidity.runtime import hashing
 from svm.languages.solidity.staging.outside import require_usable
@@ -14,16 +15,6 @@ from svm.languages.solidity.staging.script import CannotStage, Script, Transacti
 from svm.languages.solidity.starts import suite
 from svm.languages.solidity.story import Exchange
 
-WITNESS_SOURCE = """
-contract SymdbWitness {
-    bytes32 private expected;
-
-    function mockCall(address, bytes calldata, bytes calldata noted) external view {
-        if (keccak256(abi.decode(noted, (bytes))) == expected) assembly { invalid() }
-    }
-}
-"""
-"""It takes forge's place for a call-back that fails. A revert undoes all else, but not that gas is burnt."""
 _ANYBODY = 0xA11CE_0000_0001
 _FIRST_LIBRARY = 0x11B_0000_0000_0000
 _TEST_FUNDS = 2**96 - 1
@@ -48,14 +39,10 @@ class Performance:
             chain.etch(script.address, self._with_immutables(), nonce=1)
             for slot, word in script.slots.items():
                 chain.store(script.address, slot, word)
-        if script.ending.how == "reverts in a call-back":
-            chain.etch(VM, self._code((STAGE, "SymdbWitness"), "deployedBytecode"))
+        if script.cheatcodes or script.ending.how == "reverts in a call-back":
+            chain.etch(VM, self._code((STAGE, cheatcodes.NAME), "deployedBytecode"))
             chain.store(VM, 0, hashing.digest_of("keccak256", script.ending.data or b""))
         return map(self._perform, script.transactions)
-
-    @staticmethod
-    def has_burnt_the_gas(reply: Reply) -> bool:
-        return reply.gas_used > GAS // 2
 
     def _output(self, contract: tuple[str, str], kind: str) -> dict[str, Any]:
         output: dict[str, Any] = self._compiled.contracts[contract[0]][contract[1]]["evm"][kind]

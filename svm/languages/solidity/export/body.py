@@ -23,7 +23,6 @@ _SETTERS = {
     "block.timestamp": ("warp", 256),
     "block.number": ("roll", 256),
     "block.basefee": ("fee", 64),
-    "block.blobbasefee": ("blobBaseFee", 128),
     "block.chainid": ("chainId", 64),
     "block.prevrandao": ("prevrandao", 256),
     "block.coinbase": ("coinbase", 160),
@@ -128,7 +127,7 @@ class Body:
             setter, bits = _SETTERS.get(name, ("", 0))
             if setter and number < 2**bits:
                 lines.append(f"vm.{setter}({address(number) if setter == 'coinbase' else number});")
-            elif name != "tx.origin":
+            elif name != "tx.origin" and (name, number) != ("block.blobbasefee", 1):
                 raise CannotStage(f"no cheatcode sets `{name}` to {number}")
         lines += [f"vm.deal({self._place(at)}, {held});" for at, held in transaction.balances.items()]
         if transaction.value and self._sender(transaction) is None:

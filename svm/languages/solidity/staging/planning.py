@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from svm.languages.solidity.cheats import assertions
 from svm.languages.solidity.cheats.dispatch import USED
 from svm.languages.solidity.runtime import history, packets, storage, world
 from svm.languages.solidity.runtime.accounts import DEPLOYED, TRANSIENT, all_roots
@@ -106,13 +107,14 @@ def _ending(subject: Staged, state: TerminalExecutionState, model: Model, is_a_c
     thrown = state.outcome.value
     if thrown is FALSE_PROPERTY:
         return Ending("returns false")
+    if state.outcome.kind == assertions.KIND:
+        is_a_flag = thrown is None and not state.outcome.message.startswith("assert")
+        return Ending("is marked as failed" if is_a_flag else "breaks an assertion")
     if isinstance(thrown, Reverted):
         data = data_under(packets.data_of(thrown), model)
         return Ending("reverts in a call-back" if is_a_call_back else "reverts", data)
     if subject.test is not None and state.outcome.kind == "property":
         return Ending("returns")
-    if subject.test is not None and state.outcome.kind == "assertion":
-        return Ending("is marked as failed")
     raise CannotStage(f"`{state.outcome.kind}` is no failure on the EVM")
 
 

@@ -51,7 +51,14 @@ class Transaction:
 class Ending(NamedTuple):
     """How the last transaction shows the failure."""
 
-    how: Literal["reverts", "reverts in a call-back", "returns false", "returns", "is marked as failed"]
+    how: Literal[
+        "reverts",
+        "reverts in a call-back",
+        "breaks an assertion",
+        "is marked as failed",
+        "returns",
+        "returns false",
+    ]
     data: bytes | None = None
     """What it reverts with, if that is known."""
 
@@ -73,7 +80,7 @@ class Script:
     immutables: dict[str, int] = Factory(dict)
     """By name, the words of such a contract's immutables, where they are not 0."""
     cheatcodes: frozenset[str] = frozenset()
-    """Those that only forge can answer."""
+    """Those that it uses, but for the ones that a stand-in answers."""
     uses_transient_storage: bool = False
 
     @property

@@ -10,7 +10,6 @@ interface SymdbVm {
     function warp(uint256 timestamp) external;
     function roll(uint256 number) external;
     function fee(uint256 basefee) external;
-    function blobBaseFee(uint256 blobbasefee) external;
     function chainId(uint256 id) external;
     function coinbase(address account) external;
     function prevrandao(uint256 value) external;

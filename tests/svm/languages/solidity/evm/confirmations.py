@@ -1,4 +1,4 @@
-"""Failures, confirmed on the EVM as a user with solcjs on `PATH` gets them. `make test-evm` runs this file."""
+"""Failures, confirmed on the EVM with solcjs on `PATH`. `make test-evm` runs this file."""
 
 import json
 import os
@@ -15,7 +15,6 @@ from tests.svm.languages.solidity.helpers import load
 
 NEEDS_FORGE = {
     "Stored.fees",
-    "DoorTest.testFuzz_asserts",
     "DoorTest.testFuzz_expects",
     "DoorTest.testFuzz_pranks",
 }

@@ -18,7 +18,7 @@ def hashed(data):
 
 
 def compile_all(paths, via_ir=False, creation=False):
-    """solc's standard output for files that import only each other. With `creation`, it is for deploying `Root`."""
+    """solc's output for files that import only each other. With `creation`, it is for deploying `Root`."""
     wanted = {"": ["ast"], "*": ["abi", "storageLayout", "evm.deployedBytecode.object"]}
     if creation:
         wanted = {"Root": ["storageLayout", "evm.bytecode.object"]}

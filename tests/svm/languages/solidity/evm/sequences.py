@@ -89,7 +89,9 @@ class Comparison:
             return
         real, returns = RealWorld(self.code, steps), outcome.ending == "returned"
         data = (
-            packets.Packet((t.UINT,), (untyped(outcome.value),)) if returns else packets.data_of(outcome.value)
+            packets.Packet((t.UINT,), (untyped(outcome.value),))
+            if returns
+            else packets.data_of(outcome.value)
         )
         context = (
             program.target,
@@ -168,13 +170,14 @@ class Comparison:
 
     def explore(self, program):
         """The solver's inputs lie on the edges of conditions, which random ones seldom do."""
+        self._explored = program
         engine = api.Engine(program, api.Budget(timeout=1, max_paths=EXPLORED_PATHS))
         with closing(engine.solver):
             engine.run(self)
 
     def visit(self, state):
         if outcome_of(state) and has_witness(state):
-            self.compare(self.explored, state)
+            self.compare(self._explored, state)
 
 
 @pytest.mark.parametrize("seed", range(SEED, SEED + WORLDS))
@@ -186,7 +189,6 @@ def test_generated_sequences(seed, tmp_path):
     with closing(Solver()) as solver:
         for _ in range(SEQUENCES):
             comparison.follow_a_sequence(chance, solver)
-    comparison.explored = comparison.programs[f"f{seed % worlds.FUNCTIONS}"]
-    comparison.explore(comparison.explored)
+    comparison.explore(comparison.programs[f"f{seed % worlds.FUNCTIONS}"])
     print(dict(comparison.counts))
     assert comparison.counts["sequences"] >= SEQUENCES * CALLS / 2, comparison.counts

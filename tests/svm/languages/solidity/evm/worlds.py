@@ -151,7 +151,8 @@ class _Writer:
         return self.pick(
             f"if ({payee}.send({self.ether()})) r++;",
             f"if (a < 60) {payee}.transfer({self.ether()});",
-            f"{{ (bool ok, bytes memory d) = {payee}.call{{value: {self.ether()}}}(''); r = mix(r, ok ? 1 : first(d)); }}",
+            f"{{ (bool ok, bytes memory d) = {payee}.call{{value: {self.ether()}}}(''); "
+            "r = mix(r, ok ? 1 : first(d)); }",
         )
 
     def creation(self):
@@ -188,7 +189,8 @@ class _Writer:
             f"{{ uint256 x = {peer}.look(a); r = mix(r, x); }}",
             f"try {typed} returns (uint256 x) {{ r = mix(r, x); }} {self.catches()}",
             *[
-                f"{{ (bool ok, bytes memory d) = address({peer}).{how}({data}); r = mix(r, first(d)); {after} }}"
+                f"{{ (bool ok, bytes memory d) = address({peer}).{how}({data}); "
+                f"r = mix(r, first(d)); {after} }}"
             ]
             * 2,
         )

@@ -24,12 +24,12 @@ FORGE = BUILD / "forge/node_modules/.bin/forge"
 SOLCJS = BUILD / "evm/node_modules/.bin/solcjs"
 _SOLC = """#!/bin/sh
 if [ "$1" = --version ]; then echo "Version: $('{0}' --version)"; exit; fi
-'{0}' --standard-json > "$0.$$" && grep -v '^>>>' "$0.$$"
+cat > "$0.$$.in" && '{0}' --standard-json < "$0.$$.in" > "$0.$$.out" && grep -v '^>>>' "$0.$$.out"
 """
-"""Its answer goes through a file, since solcjs may cut what it writes to a pipe short."""
+"""It goes through files, since solcjs is not reliable with much data in a pipe."""
 _REASONS = {
     "property": r"is false|must fail",
-    "expectRevert": r"did not revert|Error != expected|reverted with",
+    "expectRevert": r"did not revert|didn't revert|Error != expected|reverted with",
     "assertion": r"assertion failed|marked as failed|[!=<>]=? |^$",
 }
 
@@ -65,7 +65,7 @@ def results_of(cases, root):
 def fails_as_predicted(failure, result):
     reason = result["reason"] or ""
     if failure.kind.startswith("0x"):
-        pattern = rf"^panic: .*\({failure.kind}\)$" if len(failure.kind) == 4 else failure.kind
+        pattern = rf"^panic: .*\(0x0?{int(failure.kind, 16):x}\)$" if len(failure.kind) == 4 else failure.kind
     elif failure.kind in ("require", "revert"):
         head, _, text = failure.message.removesuffix('"').partition('"')
         words = re.match(r"[\w :]*", bytes.fromhex(text).decode("latin-1") if head == "hex" else text)[0]

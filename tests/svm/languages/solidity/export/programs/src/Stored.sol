@@ -45,7 +45,7 @@ contract Stored {
             && address(this).balance == 70 && other != address(this) && other.balance == 8));
     }
 
-    function fees() external view { assert(tx.gasprice != 3 || block.basefee != 2 || block.blobbasefee != 4); }
+    function fees() external view { assert(tx.gasprice != 3 || block.basefee != 2 || block.blobbasefee != 1); }
 
     function phished() external view {
         assert(!(tx.origin == owner && msg.sender != owner && msg.sender > address(0xFFFF) && owner != address(0)));
