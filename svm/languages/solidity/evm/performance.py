@@ -10,7 +10,7 @@ from svm.languages.solidity.evm import cheatcodes
 from svm.languages.solidity.evm.chain import Chain, Reply
 from svm.languages.solidity.evm.compiler import STAGE, Compiled
 from svm.languages.solidity.runtime import hashing
-from svm.languages.solidity.staging.outside import require_usable
+from svm.languages.solidity.staging.outside import call_backs, require_usable
 from svm.languages.solidity.staging.script import CannotStage, Script, Transaction
 from svm.languages.solidity.starts import suite
 from svm.languages.solidity.story import Exchange
@@ -77,6 +77,8 @@ class Performance:
 
     def _perform(self, transaction: Transaction) -> Reply:
         chain, step = self._chain, transaction.step
+        if any(each.sender in transaction.without_code for each in call_backs(step)):
+            raise CannotStage("only forge can call back from an address without code")
         for address in transaction.vacated:
             chain.etch(address, b"")
         chain.start_transaction(transaction.block)

@@ -319,9 +319,12 @@ def foreign_code(svm: SVM, address: Value) -> Content:
         return Joined([])
     if svm.get(RULES).follows_calls and type(address) is Term and not svm.decide(z.ne(address, 0), "check"):
         return Joined([])
+    code = Input(t.BYTES, "{0}.code" + svm.get(_EPOCH), (address,))
     if svm.get(RULES).follows_calls:
         note_wish(svm, z.ge(address, LEAST_USUAL_ADDRESS))
-    return Input(t.BYTES, "{0}.code" + svm.get(_EPOCH), (address,))
+        if running := history.unanswered(svm.memory):  # Code cannot vanish while it waits for its call-back.
+            svm.assume(or_(z.ne(address, running.address), z.gt(code.length(), 0)), "input")
+    return code
 
 
 def code_at(svm: SVM, address: Value) -> Content:

@@ -57,7 +57,9 @@ class Outside:
     def code(self, transaction: Step) -> dict[int, bool]:
         """Whether each address that matters to a transaction has code."""
         needs = {pair for epoch in transaction.epochs for pair in self._has_code[epoch].items()}
-        needs |= {(step.sender, True) for step in call_backs(transaction) if step.sender is not None}
+        # A call-back's sender has code, unless it is one whose constructor is still running.
+        senders = (step.sender for step in call_backs(transaction) if step.sender is not None)
+        needs |= {(sender, True) for sender in senders if (sender, False) not in needs}
         for address, count in Counter(address for address, _ in needs).items():
             if address or (address, True) in needs:
                 require_usable(address)

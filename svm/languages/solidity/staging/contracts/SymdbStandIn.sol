@@ -90,8 +90,13 @@ contract SymdbStandIn {
 
     /// The caller may hide a revert, so its data also goes to forge, where no revert undoes it.
     function callBack(CallBack memory call) private {
-        (bool succeeds, bytes memory answer) =
-            call.sender.call(abi.encodeWithSelector(this.symdbRelay.selector, call.callee, call.value, call.data));
+        if (call.sender.code.length == 0) {
+            vm.prank(call.sender);
+        } else {
+            call.data = abi.encodeWithSelector(this.symdbRelay.selector, call.callee, call.value, call.data);
+            (call.callee, call.value) = (call.sender, 0);
+        }
+        (bool succeeds, bytes memory answer) = call.callee.call{value: call.value}(call.data);
         if (succeeds) return;
         vm.mockCall(SYMDB_MAILBOX, "", abi.encode(answer));
         revertWith(answer);

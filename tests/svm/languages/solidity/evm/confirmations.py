@@ -15,6 +15,7 @@ from tests.svm.languages.solidity.helpers import load
 
 NEEDS_FORGE = {
     "Stored.fees",
+    "PeopleOnly.sneaked",
     "DoorTest.testFuzz_expects",
     "DoorTest.testFuzz_pranks",
 }

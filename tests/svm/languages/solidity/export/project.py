@@ -10,11 +10,12 @@ DEPLOYED = api.Options(deployed=True)
 FAILING = [
     ("src/Shapes.sol", api.Options(), 2),
     ("src/Stored.sol", api.Options(), 19),
-    ("src/Strangers.sol", api.Options(), 5),
+    ("src/Strangers.sol", api.Options(), 6),
     ("src/Strangers.sol::Strangers.calledBack", DEPLOYED, 1),
     ("src/Deployed.sol::Auction.settle", DEPLOYED, 1),
     ("src/Deployed.sol::Safe.echidna_never_armed", api.Options(), 1),
     ("src/Deployed.sol::Till.audit", DEPLOYED, 1),
+    ("src/Deployed.sol::Purse.withdraw", DEPLOYED, 1),
     ("src/Deployed.sol::Lock.enter", DEPLOYED, 1),
     ("test/Suite.t.sol", api.Options(), 7),
 ]

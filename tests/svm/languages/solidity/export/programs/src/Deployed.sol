@@ -47,6 +47,26 @@ contract Till {
     function audit() external view { assert(!paying); }
 }
 
+contract Purse {
+    mapping(address => uint256) owed;
+    uint256 total;
+
+    function deposit() external payable {
+        owed[msg.sender] += msg.value;
+        total += msg.value;
+    }
+
+    function withdraw() external {
+        uint256 amount = owed[msg.sender];
+        require(amount > 0 && msg.sender.code.length > 0);
+        (bool isPaid,) = msg.sender.call{value: amount}("");
+        require(isPaid);
+        owed[msg.sender] = 0;
+        unchecked { total -= amount; }
+        assert(address(this).balance == total);
+    }
+}
+
 contract Lock {
     bool transient entered;
     uint8 calls;

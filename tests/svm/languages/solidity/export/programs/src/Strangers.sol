@@ -30,3 +30,16 @@ contract Strangers {
 
     function hasCode(address other) external view { assert(other == address(this) || other.code.length == 0); }
 }
+
+// A contract has no code while its constructor runs, and may call back from there.
+contract PeopleOnly {
+    bool entered;
+
+    function enter() external { entered = msg.sender.code.length == 0; }
+
+    function sneaked(Guest guest) external {
+        entered = false;
+        guest.greet();
+        assert(!entered);
+    }
+}
