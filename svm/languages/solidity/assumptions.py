@@ -16,6 +16,8 @@ _OF_THE_WORLD = (
     "no call comes from address 0, and an unknown address is no precompiled contract",
     "hashes are equal exactly when the bytes are, and no hash or new address starts with 64 zero bits",
     "assembly names no entry of a mapping by a constant slot",
+    "the bits of a variable's slot that hold no value are zero",
+    "the gas of `transfer` and `send` is too little to call back",
 )
 
 

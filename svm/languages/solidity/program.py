@@ -104,7 +104,7 @@ class SolidityProgram(Program):
             return Suite(self.code, self._rules(), test)
         if test or (self.options.deployed and self._why_not_deployed() is None):
             is_for_echidna = test is not None and test.tool == "Echidna"
-            return Chain(self.code, self._rules(), is_for_echidna, target_calls_back=test is None)
+            return Chain(self.code, self._rules(), is_for_echidna, None if test else self.node)
         return self._any_storage()
 
     def _rules(self) -> world.Rules:

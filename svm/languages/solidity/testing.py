@@ -37,6 +37,7 @@ _MUST_FAIL = ("testFail", "proveFail", "echidna_revert")
 _HOOKS = ("setUp", "setUpSymbolic", "afterInvariant", "beforeTestSetup")
 _HALMOS_FILE = "halmos.toml"
 _PANIC_CODES = re.compile(r"@custom:halmos[^@]*?--panic-error-codes[ =]+([\w*,]+)")
+_INLINE_SETTING = re.compile(r"forge-config: *default\.([\w.-]+) *= *\"?(\w+)")
 _INNER_REVERTS = "allow_internal_expect_revert"
 
 
@@ -55,6 +56,12 @@ class Test:
     fails_on_revert: bool = False
     """Whether a call of the sequence fails it by reverting."""
     may_expect_inner_reverts: bool = False
+    block: tuple[tuple[str, int], ...] = ()
+    """The values of `block` and `tx` that the project sets."""
+    not_modelled: tuple[str, ...] = ()
+    """The settings and hooks with which its tool would run it otherwise."""
+    is_result_ignored: bool = False
+    """Whether the tool that its project uses would pass it even if it returns false."""
 
     @property
     def must_fail(self) -> bool:
@@ -69,6 +76,8 @@ class Test:
         elif failed_at is not None:
             raise Stop(Outcome("failed", "assertion", "the test is marked as failed", failed_at))
         elif self.is_predicate and not svm.decide(result, "check"):
+            if self.is_result_ignored:
+                svm.mark(f"{self.tool} ignores what an invariant returns, so assert it instead")
             raise Throw(FALSE_PROPERTY)
 
     def ending_of(self, svm: SVM, reverted: Reverted) -> Ending:
@@ -99,9 +108,10 @@ class Test:
         )
 
 
-def is_for_a_tool(name: str) -> bool:
+def is_for_the_tool(name: str, tool: Tool) -> bool:
     """Whether a suite's function is one that its tool calls by name, and so is no step of a sequence."""
-    return name in _HOOKS or name.startswith((*_TESTS, *_PROPERTIES))
+    is_for_others = tool == "forge" and name.startswith((*_FOR_HALMOS, *_FOR_ECHIDNA))
+    return name in _HOOKS or (name.startswith((*_TESTS, *_PROPERTIES)) and not is_for_others)
 
 
 def is_suite(project: Declarations, contract: n.Contract) -> bool:
@@ -142,7 +152,15 @@ def test_of(project: Declarations, contract: n.Contract | None, node: n.Function
         )
         tool = "halmos" if uses_halmos or halmos_settings is not None else "forge"
     profile, is_property = foundry.profile_for(source), node.name.startswith(_PROPERTIES)
-    inline = re.search(r"forge-config: default\.invariant\.fail.on.revert *= *(\w+)", comments)
+    # The function's own comment comes first, and wins.
+    inline = {key.replace("-", "_"): value for key, value in reversed(_INLINE_SETTING.findall(comments))}
+    fails_on_revert = inline.get("invariant.fail_on_revert", str(profile.fails_on_revert)).lower() == "true"
+    hooks = ["beforeTestSetup"] if project.declarations(contract, "beforeTestSetup") else []
+    not_modelled = [
+        each
+        for each in (*profile.not_modelled, *foundry.unusual(inline), *hooks)
+        if is_property or not each.startswith("invariant.")
+    ]
     return Test(
         node.name,
         tool,
@@ -150,8 +168,11 @@ def test_of(project: Declarations, contract: n.Contract | None, node: n.Function
         is_predicate=is_property and bool(node.returns),
         is_in_a_suite=in_a_suite,
         failing_panics=_failing_panics(comments, halmos_settings or {}, node),
-        fails_on_revert=tool == "forge" and (inline[1] == "true" if inline else profile.fails_on_revert),
+        fails_on_revert=tool == "forge" and fails_on_revert,
         may_expect_inner_reverts=_INNER_REVERTS in comments or profile.expects_inner_reverts,
+        block=profile.block if tool == "forge" else (),
+        not_modelled=tuple(not_modelled) if tool == "forge" else (),
+        is_result_ignored=in_a_suite and tool != "Echidna" and foundry.root_of(source) is not None,
     )
 
 

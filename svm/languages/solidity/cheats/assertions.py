@@ -10,13 +10,13 @@ from svm.languages.solidity.runtime import storage
 from svm.languages.solidity.runtime.accounts import DEPLOYED
 from svm.languages.solidity.runtime.byte_strings import concrete, literal
 from svm.languages.solidity.runtime.equality import equal
-from svm.languages.solidity.runtime.reverts import Reverted
+from svm.languages.solidity.runtime.reverts import ASSERTION, Reverted
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.semantics import types as t
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
 from svm.terms import integers as z
-from svm.terms.logic import and_, ite, not_, or_
+from svm.terms.logic import ite, not_, or_
 from svm.terms.term import Value
 
 KIND = "assertion"
@@ -28,6 +28,7 @@ _FLAGS = ("failed", "_failed")
 _NUMBERS = ("uint256", "int256")
 _COMPARABLE = (*_NUMBERS, "bool", "address", "bytes32", "string", "bytes")
 _WHOLE = 10**18
+_BEFORE_A_MESSAGE = b": "
 
 
 def note_failure(use: Use) -> None:
@@ -51,6 +52,13 @@ def noted_failure(svm: SVM) -> Span | None:
     return span
 
 
+def is_an_assertion(reverted: Reverted) -> bool:
+    """As forge sees it. It goes by the message, so it misses a cheatcode's that has one of its own."""
+    text = (concrete(reverted.arguments[0]) if reverted.error == "Error" else None) or b""
+    is_bare = reverted.kind == KIND and _BEFORE_A_MESSAGE not in text
+    return is_bare or reverted.kind in (f"{ASSERTION:#04x}", "invalid") or b"assertion failed" in text
+
+
 def _assertion(name: str, operands: str, holds: Callable[..., Value], shows_decimals: bool = False) -> None:
     """`holds` takes the type of the first operand, and the operands."""
     count = operands.count(",") + 1
@@ -60,7 +68,7 @@ def _assertion(name: str, operands: str, holds: Callable[..., Value], shows_deci
             return
         has_message = len(arguments) > count and use.types[-1] == t.STRING
         given = concrete(arguments[-1]) if has_message else None
-        message = f"{use.name} fails".encode() + (b": " + given if given else b"")
+        message = f"{use.name} fails".encode() + (_BEFORE_A_MESSAGE + given if given else b"")
         if use.host.is_halmos:
             use.svm.fail(KIND, message.decode(errors="replace"))
         raise Throw(Reverted("Error", (t.STRING,), (literal(message),), keyword=KIND))
@@ -74,9 +82,9 @@ def _distance(left: Value, right: Value) -> Value:
 
 
 def _is_near_in_proportion(type_: t.Type, left: Value, right: Value, most: Value) -> Value:
-    """forge rounds the proportion down, and fails if it does not fit a word on the way."""
+    """forge rounds the proportion down."""
     scaled, size = z.mul(_distance(left, right), _WHOLE), _distance(right, 0)
-    is_near = and_(z.le(scaled, t.UINT.high), z.lt(scaled, z.mul(z.add(most, 1), size)))
+    is_near = z.lt(scaled, z.mul(z.add(most, 1), size))
     return ite(z.eq(right, 0), z.eq(left, 0), is_near)
 
 

@@ -17,7 +17,7 @@ from svm.languages.solidity.runtime.accounts import (
 )
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, concrete, literal
 from svm.languages.solidity.runtime.contents import Content
-from svm.languages.solidity.runtime.intentions import INTENTIONS, Expectation, Prank
+from svm.languages.solidity.runtime.intentions import DEALS, INTENTIONS, Expectation, Prank
 from svm.languages.solidity.runtime.objects import detached
 from svm.languages.solidity.runtime.storage import Place
 from svm.languages.solidity.semantics import types as t
@@ -44,6 +44,8 @@ _BLOCK_VALUES = {
 @cheat("assume(bool)")
 def _assume(use: Use, condition: Value) -> None:
     svm = use.svm
+    if svm.get(world.RULES).is_forge and svm.get(INTENTIONS).is_caught and not svm.decide(condition, "check"):
+        raise Unsupported("`assume` reverts in forge, and catching that is not modelled")
     svm.assume(svm.decide(condition, "check") if svm.get(ASSUMES_BY_FORKING) else condition)
 
 
@@ -92,8 +94,11 @@ def _expect_revert(use: Use, data: Value = None) -> None:
     "coinbase(address)",
 )
 def _set_block(use: Use, value: Value) -> None:
-    if use.name == "chainId" and not use.host.is_halmos and not use.svm.decide(z.lt(value, 2**64), "check"):
-        refuse(use, "the id must be below 2**64")
+    is_narrow = use.name in ("chainId", "fee", "txGasPrice") and not use.host.is_halmos
+    if is_narrow and not use.svm.decide(z.lt(value, 2**64), "check"):
+        refuse(use, "the number must be below 2**64")
+    if use.name == "difficulty" and use.svm.get(world.RULES).is_forge:
+        raise Unsupported("forge has `difficulty` only for old versions of the EVM")
     world.tamper_with_block(use.svm, _BLOCK_VALUES[use.name], value)
 
 
@@ -104,6 +109,7 @@ def _get_block(use: Use) -> Value:
 
 @cheat("deal(address,uint256)")
 def _deal(use: Use, address: Value, amount: Value) -> None:
+    use.svm.set(DEALS, use.svm.get(DEALS) + 1)
     storage.put(use.svm, Place(world.BALANCES, (use.svm.known(address),)), amount)
 
 

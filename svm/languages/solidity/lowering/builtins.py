@@ -15,6 +15,7 @@ from svm.languages.solidity.runtime import (
     abi,
     arithmetic,
     hashing,
+    intentions,
     messaging,
     objects,
     packets,
@@ -130,6 +131,8 @@ def _modular(site: Site, *arguments: n.Node) -> Operand:
 def _hash(site: Site, data: n.Node) -> Operand:
     operand = for_storage(site.e, site.e.value(data), t.BYTES)
     type_ = t.FixedBytes(hashing.DIGEST_BITS[site.name])
+    if site.name != "keccak256":
+        site.e.run(intentions.call_a_precompile)()
     return Operand(type_, site.e.run(hashing.digest, site.name)(operand.register))
 
 
@@ -146,6 +149,7 @@ def _namespace_slot(site: Site, name: n.Node) -> Operand:
 def _recover(site: Site, *arguments: n.Node) -> Operand:
     types = (t.BYTES32, t.Integer(8), t.BYTES32, t.BYTES32)
     registers = [value_as(site.e, *pair) for pair in zip(arguments, types, strict=True)]
+    site.e.run(intentions.call_a_precompile)()
     return Operand(t.ADDRESS, site.e.run(signatures.recover)(*registers))
 
 

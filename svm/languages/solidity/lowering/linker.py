@@ -20,7 +20,7 @@ from svm.languages.solidity.runtime.reverts import UNSET_FUNCTION, panic_unless
 from svm.languages.solidity.semantics import layout
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.declarations import Declarations, parameter_names, public_members
-from svm.languages.solidity.semantics.effects import Effects, effects_of, is_creation
+from svm.languages.solidity.semantics.effects import Effects, all_effects_of, effects_of
 from svm.languages.solidity.semantics.foundry import is_of_a_test_library
 from svm.languages.solidity.semantics.project import Scope
 from svm.languages.solidity.syntax import nodes as n
@@ -203,8 +203,7 @@ class Linker:
     @cached_property
     def may_ever_create(self) -> bool:
         """Whether its constructor or a call of it may make a contract."""
-        parts = (part for base in self.lineage for part in n.walk(base))
-        return self.effects.may_create or any(map(is_creation, parts))
+        return all_effects_of(self.project, self.lineage).may_create
 
     @cached_property
     def changeable(self) -> frozenset[Variable]:

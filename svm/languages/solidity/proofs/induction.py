@@ -19,8 +19,8 @@ from svm.languages.solidity.proofs import candidates
 from svm.languages.solidity.proofs.candidates import Candidate
 from svm.languages.solidity.proofs.running import NoProof, Runner
 from svm.languages.solidity.proofs.subject import Subject
-from svm.languages.solidity.runtime import accounts, flow, storage, transactions, world
-from svm.languages.solidity.runtime.accounts import DEPLOYED, GUESTS, NONCES, Checkpoint, Entry
+from svm.languages.solidity.runtime import accounts, flow, slots, storage, transactions, world
+from svm.languages.solidity.runtime.accounts import DEPLOYED, GUESTS, NONCES, STORAGE, Checkpoint, Entry
 from svm.languages.solidity.runtime.fingerprints import fingerprint, has_changed
 from svm.languages.solidity.runtime.messaging import Surroundings
 from svm.languages.solidity.runtime.storage import Root
@@ -116,12 +116,18 @@ class Induction:
         for state in states:
             for option in start.options(self._runner.machine(state)):
                 call = partial(sequence.make_call, start, option, f"{option.entry.name}#step")
-                for end in self._through_call_backs(self._runner.ends(state, call, world.end_transaction)):
+                for end in self._through_call_backs(self._runner.ends(state, call)):
                     self._has_failed |= end.outcome.ending == "failed"
                     if end.outcome.ending == "returned":
-                        is_weakened |= self._weaken(end)
+                        is_weakened |= any(map(self._weaken, self._after(end)))
         if is_weakened:
             raise _Refuted
+
+    def _after(self, end: ExecutionState) -> list[ExecutionState]:
+        """A transaction clears transient storage, but a call-back leaves it to the call that goes on."""
+        if not world.transient_writes(end.memory):
+            return [end]
+        return [*self._returns(end, world.end_transaction), *([end] if self._open_calls else [])]
 
     def _target_is_safe(self, state: ExecutionState) -> bool:
         for end in self._through_call_backs(self._runner.ends(state, self._subject.call)):
@@ -150,6 +156,10 @@ class Induction:
 
     def _forget(self, svm: SVM, keeps_time: bool = False) -> None:
         suffix = world.numbered(svm, "@any state")
+        for account in self._guests:
+            # A slot that was written by its number may be that of a variable which no call has met yet.
+            if account.root(slots.spare_variable(STORAGE)) in self._changing:
+                accounts.forget_guests(svm, account, suffix)
         for part in self._changing:
             if part is world.BALANCES and not self._subject.start.rules.is_closed:
                 world.forget_our_balances(svm, suffix)
@@ -181,8 +191,8 @@ class Induction:
         """The state, narrowed to where the property does not fail."""
         svm = self._runner.machine(state)
         checkpoint, surroundings = Checkpoint.of(svm), Surroundings.of(svm)
-        slots: list[Slot[Value]] = [world.BLOCK, world.OUTDATED, world.TAMPERED, ASSUMES_BY_FORKING]
-        kept = {each: svm.get(each) for each in slots}
+        parts: list[Slot[Value]] = [world.BLOCK, world.OUTDATED, world.TAMPERED, ASSUMES_BY_FORKING]
+        kept = {each: svm.get(each) for each in parts}
 
         def restore(svm: SVM) -> None:
             checkpoint.restore(svm)
@@ -214,7 +224,7 @@ class Induction:
             or svm.get(NONCES) != first.get(NONCES)
         ):
             raise NoProof
-        size = len(self._changing), len(self._candidates), len(self._properties)
+        size = self._size()
         for account, variables in svm.get(GUESTS).items():
             self._guests[account] = tuple(dict.fromkeys((*self._guests.get(account, ()), *variables)))
         roots = (world.BALANCES, *(root for _, _, root in accounts.all_roots(svm.memory)))
@@ -226,7 +236,11 @@ class Induction:
                 self._changing[name] = None
         self._has_failed |= has_changed(svm, FAILED_AT, first)
         self._give_up_what_is_false(end)
-        return size != (len(self._changing), len(self._candidates), len(self._properties))
+        return size != self._size()
+
+    def _size(self) -> tuple[int, ...]:
+        guests = sum(map(len, self._guests.values()))
+        return guests, len(self._changing), len(self._candidates), len(self._properties)
 
     def _give_up_what_is_false(self, state: ExecutionState) -> None:
         self._candidates = self._true_in(state, self._candidates)
@@ -273,8 +287,9 @@ class Induction:
         site = paused.outcome.span
         if site not in self._open_calls and self._is_locked(paused):
             return [paused]
+        is_first = not self._open_calls  # The calls so far were not looked at as call-backs.
         self._open_calls.add(site)
-        if self._weaken(paused):
+        if self._weaken(paused) or is_first:
             raise _Refuted
         return self._assume_properties(
             self._returns(paused, partial(self._forget, keeps_time=True), self._assume_candidates)
@@ -291,7 +306,7 @@ class Induction:
                 has_acted = (
                     end.outcome.ending == "returned" and fingerprint(self._runner.machine(end)) != before
                 )
-                if has_acted or end.outcome.kind == _CALLS_OUT:
+                if has_acted or end.outcome.ending == "failed" or end.outcome.kind == _CALLS_OUT:
                     return False
         if start.calls.target_calls_back:
             ends = self._runner.ends(paused, world.forget_the_outside, self._subject.call)

@@ -11,9 +11,10 @@ from svm.languages.solidity.proofs.induction import Induction
 from svm.languages.solidity.proofs.running import NoProof, Runner
 from svm.languages.solidity.proofs.subject import Subject
 from svm.languages.solidity.runtime import accounts, history, world
-from svm.languages.solidity.runtime.accounts import DEPLOYED
+from svm.languages.solidity.runtime.accounts import DEPLOYED, NONCES
 from svm.languages.solidity.runtime.unknown_code import REENTRY, Reentry, cover_call_backs
 from svm.languages.solidity.starts import sequence
+from svm.languages.solidity.starts.chain import SENDER_MAY_BE_OURS
 from svm.machine.signals import Invoke
 from svm.machine.state import ExecutionState, Outcome, TerminalExecutionState
 from svm.machine.svm import SVM
@@ -101,12 +102,17 @@ class _Attempts:
             )
             may_create = any(code.effects.may_create for code in codes)
             ends = list(runner.ends(deployed, self._forget_what_calls_can_change, subject.call))
-            if any(self._is_failure(end.outcome) or (may_create and _has_asked(end)) for end in ends):
+            if any(self._is_failure(end.outcome) for end in ends):
+                raise NoProof
+            # Earlier calls may have made contracts, and used up nonces and salts.
+            nonces = deployed.memory.get(NONCES)
+            if may_create and any(_has_asked(end) or end.memory.get(NONCES) != nonces for end in ends):
                 raise NoProof
             self._require_substance(end.outcome.ending == "returned" for end in ends)
         return "no function writes the storage that it depends on"
 
     def _forget_what_calls_can_change(self, svm: SVM) -> None:
+        svm.set(SENDER_MAY_BE_OURS, self._subject.start.calls.target_calls_back)
         accounts.forget_what_calls_can_change(svm, "@any state")
         world.forget_our_balances(svm, "@any state")
         sequence.let_time_pass(self._subject.start, svm)

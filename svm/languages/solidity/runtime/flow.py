@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from svm.ir.builder import Builder
 from svm.ir.function import Function
 from svm.ir.instructions import Handler, Intrinsic, Label
 from svm.ir.source import NOWHERE
-from svm.machine.signals import Invoke
+from svm.machine.signals import Invoke, Throw
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
@@ -27,6 +27,22 @@ _RUN = Intrinsic(lambda svm, step, *given: step(svm, *given), may_call=True)
 
 class _Nothing:
     """Nothing of this class is ever thrown."""
+
+
+class _Result(NamedTuple):
+    value: Value
+
+
+class _Chosen(type):
+    test: Callable[[Value], bool]
+
+    def __instancecheck__(cls, thrown: Value) -> bool:
+        return cls.test(thrown)
+
+
+def those(test: Callable[[Value], bool]) -> type:
+    """A kind to catch, for thrown values that no class tells apart. The others keep their frames."""
+    return _Chosen("Chosen", (), {"test": test})
 
 
 @functools.cache
@@ -57,6 +73,23 @@ def catching(kind: type, step: Step, after: Sequel, otherwise: Sequel) -> Invoke
 def finally_call(call: Invoke, kind: type, otherwise: Sequel) -> Invoke:
     """The call of the target. When it returns, the path ends in the target's frame."""
     return Invoke(_frame(kind, True), (giving(call), None, otherwise))
+
+
+def letting_out(kind: type, step: Step) -> Invoke:
+    """Runs a step. What it throws gets to the callers if it is a `kind`, and otherwise ends the path.
+
+    The kind must take in whatever is no revert, since the step's result leaves by being thrown.
+    """
+
+    def leave(svm: SVM, result: Value) -> NoReturn:
+        raise Throw(_Result(result))
+
+    def go_on(svm: SVM, thrown: Value) -> Value:
+        if not isinstance(thrown, _Result):
+            raise Throw(thrown)
+        return thrown.value
+
+    return finally_call(then(step, leave), kind, go_on)
 
 
 def in_turn(first: Step, *rest: Step) -> Invoke:

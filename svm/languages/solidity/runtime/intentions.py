@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, NoReturn
 
 from svm.ir.source import Span
-from svm.languages.solidity.runtime import packets
+from svm.languages.solidity.runtime import packets, world
 from svm.languages.solidity.runtime.byte_strings import literal
 from svm.languages.solidity.runtime.contents import Content
 from svm.languages.solidity.runtime.equality import equal_bytes
@@ -40,16 +40,35 @@ class Expectation(NamedTuple):
 class Intentions(NamedTuple):
     prank: Prank | None = None
     expected: Expectation | None = None
+    is_caught: bool = False
+    """Whether some caller would go on after a revert of the running message."""
 
     def after_a_call(self) -> Intentions:
-        return Intentions(self.prank._replace(is_used=True) if self.prank and self.prank.lasts else None)
+        prank = self.prank._replace(is_used=True) if self.prank and self.prank.lasts else None
+        return Intentions(prank, is_caught=self.is_caught)
 
 
 INTENTIONS: Slot[Intentions] = slot("intentions", Intentions())
+DEALS: Slot[int] = slot("uses of deal", 0)
 
 
 def disappoint(reason: str) -> NoReturn:
     raise Throw(Reverted("Error", (t.STRING,), (literal(reason.encode()),), keyword=EXPECTATION))
+
+
+def call_a_precompile(svm: SVM) -> None:
+    """`ecrecover`, `sha256` and `ripemd160` are calls too, and they return."""
+    wishes = svm.get(INTENTIONS)
+    if wishes.expected is not None:
+        disappoint("the call does not revert")
+    if wishes.prank is not None:
+        svm.set(INTENTIONS, wishes.after_a_call())
+
+
+def doubt_a_prank_left_over(svm: SVM) -> None:
+    """A callee returns."""
+    if svm.get(INTENTIONS).prank is not None and svm.get(world.RULES).is_forge:
+        svm.mark("a call returns during its prank, which forge keeps for a later call")
 
 
 def require_met(svm: SVM) -> None:

@@ -21,18 +21,21 @@ from svm.languages.solidity.runtime.accounts import (
 )
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece
 from svm.languages.solidity.runtime.contents import Content, zero
-from svm.languages.solidity.runtime.intentions import INTENTIONS, Expectation, Intentions
+from svm.languages.solidity.runtime.intentions import DEALS, INTENTIONS, Expectation, Intentions
 from svm.languages.solidity.runtime.objects import in_memory
 from svm.languages.solidity.runtime.packets import Data, Packet
 from svm.languages.solidity.runtime.reverts import Reverted, revert_unless
 from svm.languages.solidity.runtime.world import RETURN_DATA, RULES, Message, Request
 from svm.languages.solidity.semantics import types as t
+from svm.languages.solidity.syntax import nodes as n
+from svm.machine.ideals import note_guess
+from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
 from svm.machine.svm import SVM
 from svm.terms import bits
 from svm.terms import integers as z
-from svm.terms.logic import and_, iff
-from svm.terms.term import INT, Term, Value
+from svm.terms.logic import and_, iff, not_
+from svm.terms.term import BOOL, INT, Term, Value, symbol
 
 NO_CODE = Packet(name="no code")
 """What a call to an address without code gives."""
@@ -50,6 +53,18 @@ class Reply(NamedTuple):
     data: Data
     reverted: Reverted | None = None
     """Only where the caller catches it."""
+
+
+class Watch(NamedTuple):
+    """A function whose failures count even where one of our own contracts has sent the message."""
+
+    account: Account
+    node: n.Function
+    harmless: type
+    """What it may throw without failing."""
+
+
+WATCH: Slot[Watch | None] = slot("the watched function", None)
 
 
 class Surroundings(NamedTuple):
@@ -75,8 +90,10 @@ class _Caller(NamedTuple):
     expected: Expectation | None
     if_expected: Data
     """What the call gives if it reverts as a test expects."""
+    deals: int
 
     def succeeded(self, svm: SVM, data: Data) -> Reply:
+        intentions.doubt_a_prank_left_over(svm)
         self.surroundings.restore(svm)
         if self.expected is not None:
             intentions.disappoint("the call does not revert")
@@ -85,6 +102,8 @@ class _Caller(NamedTuple):
     def failed(self, svm: SVM, reverted: Reverted) -> Reply:
         self.surroundings.restore(svm)
         self.checkpoint.restore(svm)
+        if svm.get(DEALS) != self.deals and svm.get(RULES).is_forge:
+            svm.mark("forge does not undo `deal` in a call whose revert is caught")
         if self.expected is None:
             return _replied(svm, Reply(packets.data_of(reverted), reverted))
         intentions.require_match(svm, self.expected, reverted)
@@ -100,9 +119,10 @@ def _apart(svm: SVM, step: flow.Step, is_caught: bool, if_expected: Data) -> Inv
     """Runs a step as another message. A revert that nobody catches keeps the frames where it began."""
     wishes = svm.get(INTENTIONS)
     surroundings = Surroundings.of(svm)._replace(intentions=wishes.after_a_call())
-    caller = _Caller(surroundings, Checkpoint.of(svm), wishes.expected, if_expected)
-    svm.set(INTENTIONS, Intentions())
-    if is_caught or wishes.expected is not None:
+    caller = _Caller(surroundings, Checkpoint.of(svm), wishes.expected, if_expected, svm.get(DEALS))
+    is_caught = is_caught or wishes.expected is not None
+    svm.set(INTENTIONS, Intentions(is_caught=is_caught or wishes.is_caught))
+    if is_caught:
         return flow.catching(Reverted, step, caller.succeeded, caller.failed)
     return flow.then(step, caller.succeeded)
 
@@ -171,7 +191,10 @@ def dispatch(svm: SVM, message: Message) -> Invoke:
         arguments = packets.unpack(svm, data, entry.type.parameters, after_selector=True)
     else:
         arguments = [packets.as_bytes(svm, data) for _ in entry.type.parameters]
-    return run(svm, message, entry, arguments)
+    call, watch = run(svm, message, entry, arguments), svm.get(WATCH)
+    if watch and watch.account is message.account and watch.node is entry.node:
+        return flow.letting_out(watch.harmless, flow.giving(call))
+    return call
 
 
 def _entry_for(svm: SVM, code: Code, data: Data) -> Entry | None:
@@ -282,6 +305,11 @@ def create(svm: SVM, creation: Creation) -> Invoke:
         revert_unless(svm, can_pay)
         for other in svm.get(DEPLOYED):
             revert_unless(svm, z.ne(address, other.address))
+        if creation.salt is not None and world.has_a_given_account(svm):
+            # An earlier transaction may have used the same salt.
+            name = world.numbered(svm, f"the address of a new {creation.code.name} is taken")
+            note_guess(svm, name, "the salt may have been used before")
+            revert_unless(svm, not_(symbol(name, BOOL)()))
         world.assume_unfunded(svm, address)
         _pay(svm, values, address)
         account = Account.of(creation.code, free_name(svm.memory, creation.code))

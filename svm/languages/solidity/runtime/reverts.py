@@ -48,6 +48,13 @@ class Reverted(NamedTuple):
     def is_panic(self) -> bool:
         return self.error == "Panic"
 
+    @property
+    def kind(self) -> str:
+        """As `--fail-on` and `--allow` name it."""
+        if self.is_panic and type(self.arguments[0]) is int:
+            return f"{self.arguments[0]:#04x}"
+        return self.keyword if self.error in ("", "Error") else self.error
+
 
 def panic(svm: SVM, code: int) -> NoReturn:
     raise Throw(Reverted("Panic", (t.UINT,), (code,)))

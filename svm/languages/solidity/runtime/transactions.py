@@ -89,13 +89,19 @@ def unknown_call(svm: SVM, option: Option, name: str, sender: Value, value: Valu
 
 
 def unknown_packet(entry: Entry, name: str) -> Packet:
-    pairs = zip(entry.type.parameters, entry.parameter_names, strict=True)
-    arguments = tuple(unknown(type_, f"{name}.{_apart(parameter)}") for type_, parameter in pairs)
+    pairs = zip(entry.type.parameters, _apart(entry.parameter_names), strict=True)
+    arguments = tuple(unknown(type_, f"{name}.{parameter}") for type_, parameter in pairs)
     return Packet(entry.type.parameters, arguments, entry.selector, entry.name)
 
 
-def _apart(parameter: str) -> str:
-    return f"{parameter}_" if parameter in ("sender", "value") else parameter
+def _apart(parameters: Sequence[str]) -> list[str]:
+    """Unknowns go by their names, so these must differ from each other and from the call's own."""
+    names = ["sender", "value"]
+    for name in parameters:
+        while name in names:
+            name += "_"
+        names.append(name)
+    return names[2:]
 
 
 def gets_to_the_fallback(code: Code, data: Content) -> Value:

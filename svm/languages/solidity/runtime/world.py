@@ -16,10 +16,11 @@ from svm.languages.solidity.runtime.reverts import revert_unless
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.semantics import types as t
 from svm.machine.ideals import note_guess
-from svm.machine.memory import Slot, slot
+from svm.machine.memory import Memory, Slot, slot
 from svm.machine.svm import SVM
 from svm.machine.wishes import note_wish
 from svm.terms import integers as z
+from svm.terms.logic import and_, or_
 from svm.terms.term import BOOL, INT, Term, Value, symbol
 
 CallKind: TypeAlias = Literal["call", "static", "stipend", "delegate"]
@@ -54,6 +55,8 @@ class Rules(NamedTuple):
     """Whether only our contracts have code."""
     follows_calls: bool = True
     """False in the first edition, where only a call on `this` runs code, and no call moves ether."""
+    is_forge: bool = False
+    """Whether forge runs it. What its cheatcodes do may outlast a call, even one that reverts."""
 
 
 class Message(NamedTuple):
@@ -167,6 +170,8 @@ def _renew(svm: SVM, root: Root) -> None:
     value, block = svm.fresh(root.name, INT, least, root.initial.hi), svm.get(BLOCK)
     if root.name in CLOCKS and root.name in block:
         svm.assume(z.ge(value, block[root.name]), "input")
+    if root.name == "tx.origin" and not svm.get(RULES).is_closed:  # Nobody has the key of a contract.
+        svm.assume(and_(*(z.ne(value, each.address) for each in svm.get(DEPLOYED))), "input")
     set_block(svm, root.name, value)
     history.note(svm, history.Setting(root.name, root.type, value))
 
@@ -181,10 +186,14 @@ def tamper_with_block(svm: SVM, name: str, value: Value) -> None:
     svm.set(TAMPERED, {**svm.get(TAMPERED), name: value})
 
 
+def transient_writes(memory: Memory) -> list[Root]:
+    roots = (root for _, variable, root in all_roots(memory) if variable.space == TRANSIENT)
+    return [root for root in roots if root in memory.get(storage.WRITES)]
+
+
 def end_transaction(svm: SVM) -> None:
-    for _, variable, root in all_roots(svm.memory):
-        if variable.space == TRANSIENT and root in svm.get(storage.WRITES):
-            storage.put(svm, Place(root), zero(variable.type))
+    for root in transient_writes(svm.memory):
+        storage.put(svm, Place(root), zero(root.type))
 
 
 def next_block(svm: SVM, names: frozenset[str]) -> None:
@@ -225,11 +234,11 @@ def can_pay(svm: SVM, sender: Value, amount: Value) -> Value:
 
 def assume_unfunded(svm: SVM, address: Value) -> None:
     """Nobody else has sent ether to the address at which a contract is made."""
-    if not (svm.get(RULES).is_closed or _has_a_given_account(svm)):
+    if not (svm.get(RULES).is_closed or has_a_given_account(svm)):
         svm.assume(z.eq(_Balances(f"balance{svm.get(_EPOCH)}", MOST_ETHER).get(address), 0), "input")
 
 
-def _has_a_given_account(svm: SVM) -> bool:
+def has_a_given_account(svm: SVM) -> bool:
     """Such a contract, at an unknown address, may hold any balance."""
     return any(each.address is ENVIRONMENT["address(this)"].initial for each in svm.get(DEPLOYED))
 
@@ -250,6 +259,8 @@ def pay(svm: SVM, sender: Value, receiver: Value, amount: Value) -> None:
 def credit(svm: SVM, receiver: Value, amount: Value) -> None:
     if svm.known(amount) != 0:
         total = z.add(balance(svm, receiver), amount)
+        if svm.get(RULES).is_forge:  # `deal` can make more ether than fits.
+            revert_unless(svm, z.le(total, t.UINT.high))
         svm.assume(z.le(total, t.UINT.high), "input")
         storage.put(svm, Place(BALANCES, (receiver,)), total)
 
@@ -266,7 +277,7 @@ def forget_the_outside(svm: SVM) -> None:
         return
     ours = [deployed.address for deployed in svm.get(DEPLOYED)] if svm.get(RULES).follows_calls else []
     name = numbered(svm, "balance")
-    balances: Content = _Balances(name, t.UINT.high if _has_a_given_account(svm) else MOST_ETHER)
+    balances: Content = _Balances(name, t.UINT.high if has_a_given_account(svm) else MOST_ETHER)
     for address in ours:
         balances = balances.set(address, storage.peek(svm.memory, Place(BALANCES, (address,)), svm.known))
     storage.put(svm, Place(BALANCES), balances)

@@ -28,16 +28,27 @@ class Effects(NamedTuple):
 
 
 def effects_of(project: Declarations, lineage: Sequence[n.Contract]) -> Effects:
-    functions = _callable(project, lineage)
+    """Those of the calls after the constructor, which may run any function that it has stored."""
     own = [member for base in lineage for member in base.members]
-    starts = [each for each in own if isinstance(each, n.Function) and _is_writing_entry(each)]
-    if any(
-        isinstance(part, n.FunctionType)
-        for each in own
-        if not isinstance(each, n.Function)
-        for part in n.walk(each)
-    ):
-        starts = [each for each in own if isinstance(each, n.Function)]  # A constructor may store a function.
+    structs = (each for each in _declarations(project) if isinstance(each, n.Struct))
+    holders = (each for each in (*own, *structs) if not isinstance(each, n.Function))
+    if any(isinstance(part, n.FunctionType) for each in holders for part in n.walk(each)):
+        return all_effects_of(project, lineage)
+    entries = [each for each in own if isinstance(each, n.Function) and _is_writing_entry(each)]
+    return _effects(entries, _callable(project, lineage))
+
+
+def all_effects_of(project: Declarations, lineage: Sequence[n.Contract]) -> Effects:
+    """With those of the constructor and the initial values."""
+    return _effects(lineage, _callable(project, lineage))
+
+
+def _declarations(project: Declarations) -> Iterator[n.Node]:
+    for member in (member for unit in project.units.values() for member in unit.source.members):
+        yield from member.members if isinstance(member, n.Contract) else [member]
+
+
+def _effects(starts: Sequence[n.Node], functions: dict[str, list[n.Function]]) -> Effects:
     pending, seen = list(starts), set(starts)
     mentioned: set[str] = set()
     assigned: set[str] = set()
@@ -55,7 +66,7 @@ def effects_of(project: Declarations, lineage: Sequence[n.Contract]) -> Effects:
                 assigned.update(_names(part.operand))
             elif isinstance(part, n.YulAssignment):
                 aims_a_pointer |= any(target.name.endswith(".slot") for target in part.targets)
-            may_create |= is_creation(part)
+            may_create |= _is_creation(part)
     return Effects(
         frozenset(mentioned),
         frozenset(assigned),
@@ -64,7 +75,7 @@ def effects_of(project: Declarations, lineage: Sequence[n.Contract]) -> Effects:
     )
 
 
-def is_creation(node: n.Node) -> bool:
+def _is_creation(node: n.Node) -> bool:
     if isinstance(node, n.New):
         return not isinstance(node.type, n.Index) and getattr(node.type, "name", "") not in t.ELEMENTARY
     return isinstance(node, n.Identifier) and node.name in ("create", "create2")
@@ -83,9 +94,10 @@ def _callable(project: Declarations, lineage: Sequence[n.Contract]) -> dict[str,
     for member in (*everything, *(member for owner in (*lineage, *libraries) for member in owner.members)):
         if isinstance(member, n.Function) and member.kind in ("function", "modifier"):
             functions[member.name].append(member)
-    for statement in everything:
-        for alias, name in (statement.names or {}).items() if isinstance(statement, n.Import) else ():
-            functions[alias] = list(dict.fromkeys([*functions[alias], *functions[name]]))
+    imports = (each for each in everything if isinstance(each, n.Import))
+    aliases = [pair for each in imports for pair in (each.names or {}).items() if pair[0] != pair[1]]
+    for alias, name in aliases * len(aliases):  # An alias may be that of another, in any order.
+        functions[alias] = list(dict.fromkeys([*functions[alias], *functions[name]]))
     return functions
 
 

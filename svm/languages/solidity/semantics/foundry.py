@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,30 @@ from svm.languages.solidity.syntax import nodes as n
 
 _FILE = "foundry.toml"
 _TEST_LIBRARIES = frozenset({"forge-std", "ds-test", "halmos-cheatcodes"})
+_BLOCK_SETTINGS = {
+    "block_timestamp": "block.timestamp",
+    "block_number": "block.number",
+    "block_base_fee_per_gas": "block.basefee",
+    "chain_id": "block.chainid",
+    "gas_price": "tx.gasprice",
+}
+_SENDER = "0x1804c8ab1f12e6bbf3894d4083f33e07309d1f38"
+_USUAL = {
+    "isolate": "false",
+    "legacy_assertions": "false",
+    "assertions_revert": "true",
+    "sender": _SENDER,
+    "tx_origin": _SENDER,
+    "initial_balance": f"{2**96 - 1:#x}",
+    "block_coinbase": f"{0:#042x}",
+    "block_prevrandao": f"{0:#066x}",
+    "eth_rpc_url": "",
+    "invariant.max_time_delay": "0",
+    "invariant.max_block_delay": "0",
+    "invariant.call_override": "false",
+    **dict.fromkeys(_BLOCK_SETTINGS, ""),
+}
+"""The settings that change what a test does, each with the one value that symdb knows what to do with."""
 
 
 class Profile(NamedTuple):
@@ -29,6 +54,10 @@ class Profile(NamedTuple):
     """Whether a call that reverts breaks an invariant test."""
     expects_inner_reverts: bool = False
     """Whether `expectRevert` also takes a revert of the test's own message."""
+    block: tuple[tuple[str, int], ...] = ()
+    """The values of `block` and `tx` that it sets."""
+    not_modelled: tuple[str, ...] = ()
+    """Its other settings that change what a test does."""
 
 
 def profile_in(folder: Path) -> Profile:
@@ -42,6 +71,9 @@ def profile_in(folder: Path) -> Profile:
         raise InputError(f"{path}: {error}") from None
     section = table_in(whole, "profile", "default")
     invariant = table_in(whole, "invariant") | table_in(section, "invariant")
+    numbers = {key: number for key, number in section.items() if type(number) is int}
+    block = {key: numbers[key] for key in _BLOCK_SETTINGS if key in numbers}
+    settings = section | {f"invariant.{key}": value for key, value in invariant.items()}
     return Profile(
         remappings=_texts(section.get("remappings")),
         libraries=_texts(section.get("libs")) or Profile().libraries,
@@ -51,6 +83,14 @@ def profile_in(folder: Path) -> Profile:
         tests=str(section.get("test", Profile().tests)),
         fails_on_revert=invariant.get("fail_on_revert") is True,
         expects_inner_reverts=section.get("allow_internal_expect_revert") is True,
+        block=tuple((_BLOCK_SETTINGS[key], number) for key, number in block.items()),
+        not_modelled=unusual({key: value for key, value in settings.items() if key not in block}),
+    )
+
+
+def unusual(settings: Mapping[str, object]) -> tuple[str, ...]:
+    return tuple(
+        key for key, value in settings.items() if key in _USUAL and str(value).lower() != _USUAL[key]
     )
 
 

@@ -6,18 +6,22 @@ from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
-from svm.languages.solidity.runtime import flow, history, transactions, world
+from svm.languages.solidity.cheats.assertions import is_an_assertion
+from svm.languages.solidity.runtime import flow, history, intentions, transactions, world
+from svm.languages.solidity.runtime.accounts import Checkpoint
 from svm.languages.solidity.runtime.fingerprints import fingerprint
 from svm.languages.solidity.runtime.intentions import INTENTIONS, Intentions
+from svm.languages.solidity.runtime.messaging import Surroundings
 from svm.languages.solidity.runtime.reverts import Reverted
 from svm.languages.solidity.runtime.transactions import Option
 from svm.languages.solidity.runtime.unknown_code import REENTRY, Reentry
 from svm.languages.solidity.starts.start import Deployment
+from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke
 from svm.machine.state import ExecutionState
 from svm.machine.svm import SVM
-from svm.terms.term import Value
+from svm.terms.term import BOOL, Value
 
 
 class _Progress(NamedTuple):
@@ -29,6 +33,7 @@ class _Progress(NamedTuple):
 
 
 _PROGRESS: Slot[_Progress] = slot("sequence", _Progress())
+_NO_ASSERTION = flow.those(lambda thrown: isinstance(thrown, Reverted) and not is_an_assertion(thrown))
 
 
 def length(state: ExecutionState) -> int:
@@ -72,17 +77,31 @@ def _choose(start: Deployment, target: flow.Step, options: list[Option], svm: SV
 
 
 def make_call(start: Deployment, option: Option, name: str, svm: SVM) -> Invoke:
-    """One transaction. One that reverts leaves nothing, so its path is dropped."""
-    call, wishes = start.transaction(svm, option, name), svm.get(INTENTIONS)
+    """One transaction. One that reverts mostly leaves nothing, and then its path is dropped."""
+    call, surroundings = start.transaction(svm, option, name), Surroundings.of(svm)
+    checkpoint, block = Checkpoint.of(svm), svm.get(world.TAMPERED)
     history.note(svm, history.Transaction(call))
     svm.set(INTENTIONS, Intentions())
 
     def returned(svm: SVM, _: Value) -> None:
-        svm.set(INTENTIONS, wishes)
+        intentions.doubt_a_prank_left_over(svm)
+        svm.set(INTENTIONS, surroundings.intentions)
+
+    def reverted(svm: SVM, _: Reverted) -> None:
+        if not start.rules.is_forge or svm.get(world.TAMPERED) == block:
+            svm.drop("the call reverts")
+        checkpoint.restore(svm)
+        surroundings.restore(svm)
+        # A witness cannot say that a call reverts, so one that needs no such call is preferred.
+        reverts = svm.fresh(f"{name}.reverts", BOOL)
+        note_guess(
+            svm, reverts.op.name, f"`{option.entry.name}` reverts, but forge keeps the block that it set"
+        )
+        svm.assume(reverts, "input")
 
     if start.rules.is_closed:
         svm.assume(world.can_pay(svm, call.sender, call.value), "input")
     step = partial(transactions.perform, call, message=start.message_of(call))
     if start.calls.fails_on_revert:
         return flow.then(step, returned)
-    return flow.catching(Reverted, step, returned, lambda svm, _: svm.drop("the call reverts"))
+    return flow.catching(_NO_ASSERTION if start.rules.is_forge else Reverted, step, returned, reverted)

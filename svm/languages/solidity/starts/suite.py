@@ -38,7 +38,7 @@ _FORGE_GAS_LIMIT = 2**30
 
 class Suite(Deployment):
     def __init__(self, code: Code, rules: Rules, test: Test) -> None:
-        super().__init__(code, rules._replace(is_closed=True))
+        super().__init__(code, rules._replace(is_closed=True, is_forge=test.tool == "forge"))
         self._account, self._test = Account.of(code, ""), test
         changing = {"forge": [], "halmos": ["block.timestamp", "tx.origin"], "Echidna": world.CLOCKS}[
             test.tool
@@ -47,7 +47,10 @@ class Suite(Deployment):
 
     def prepare(self, svm: SVM) -> Invoke:
         svm.set(world.RULES, self.rules)
-        svm.set(world.BLOCK, _BLOCK | {"block.gaslimit": _GAS_LIMITS.get(self._test.tool, _FORGE_GAS_LIMIT)})
+        for name in self._test.not_modelled:
+            svm.mark(f"`{name}` is not modelled")
+        gas_limit = _GAS_LIMITS.get(self._test.tool, _FORGE_GAS_LIMIT)
+        svm.set(world.BLOCK, _BLOCK | {"block.gaslimit": gas_limit} | dict(self._test.block))
         balances = zero(BALANCES.type).set(ADDRESS, _FUNDS)
         storage.put(
             svm,
@@ -72,6 +75,8 @@ class Suite(Deployment):
 
     def _set_up(self, svm: SVM) -> Invoke | None:
         world.end_transaction(svm)
+        if self._test.tool != "halmos":  # The sender is as rich as can be only in the constructor.
+            storage.put(svm, Place(BALANCES, (SENDER,)), _FUNDS)
         entry = self._set_up_entry()
         if entry is None:
             return None
@@ -85,7 +90,7 @@ class Suite(Deployment):
             svm.set(INTENTIONS, Intentions())
         if not self._test.is_property:
             return None
-        return targeting.settle(self._account, self._test.tool == "Echidna", svm)
+        return targeting.settle(self._account, self._test.tool, svm)
 
     def options(self, svm: SVM) -> list[Option]:
         return targeting.options(svm)
@@ -109,6 +114,8 @@ class Suite(Deployment):
             "the test runs after its constructor and `setUp`, with Foundry's addresses and block",
             "only the contracts that it makes have code",
         ]
+        if self.rules.is_forge:
+            notes.append("a prank ends when the call that started it reverts")
         if self._test.is_property:
             between = (
                 "send no ether and let no time pass"

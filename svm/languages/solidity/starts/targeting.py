@@ -6,14 +6,13 @@ from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
 
-from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime import flow, messaging, packets, transactions, world
 from svm.languages.solidity.runtime.accounts import DEPLOYED, Account, Deployed, Entry
 from svm.languages.solidity.runtime.contents import Content
 from svm.languages.solidity.runtime.packets import Data, Packet
 from svm.languages.solidity.runtime.transactions import Option
 from svm.languages.solidity.semantics import types as t
-from svm.languages.solidity.testing import is_for_a_tool
+from svm.languages.solidity.testing import Tool, is_for_the_tool
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
@@ -32,7 +31,7 @@ _ANSWERS: Slot[dict[str, list[Value]]] = slot("answers about targets", {})
 
 class _Targets(NamedTuple):
     suite: Account
-    includes_the_suite: bool
+    tool: Tool
     contracts: list[Value]
     excluded_contracts: list[Value]
     selectors: dict[Value, set[int]]
@@ -41,7 +40,7 @@ class _Targets(NamedTuple):
     excluded_senders: list[Value]
 
     def entries_of(self, callee: Deployed) -> list[Option]:
-        if callee.address in self.selectors:
+        if self.selectors.get(callee.address):
             entries = callee.account.code.entries
             return [
                 Option(callee, entry)
@@ -49,8 +48,8 @@ class _Targets(NamedTuple):
                 if number in self.selectors[callee.address]
             ]
         is_suite = callee.account is self.suite
-        is_targeted = (
-            callee.address in self.contracts if self.contracts else self.includes_the_suite or not is_suite
+        is_targeted = callee.address in self.selectors or (
+            callee.address in self.contracts if self.contracts else self.tool == "Echidna" or not is_suite
         )
         if not is_targeted or callee.address in self.excluded_contracts:
             return []
@@ -59,20 +58,20 @@ class _Targets(NamedTuple):
             option
             for option in transactions.writing_entries(callee)
             if option.entry.selector is not None and option.entry.selector not in excluded
-            if not (is_suite and is_for_a_tool(option.entry.name))
+            if not (is_suite and is_for_the_tool(option.entry.name, self.tool))
         ]
 
 
 _TARGETS: Slot[_Targets | None] = slot("targets of the invariant test", None)
 
 
-def settle(suite: Account, includes_the_suite: bool, svm: SVM) -> Invoke:
+def settle(suite: Account, tool: Tool, svm: SVM) -> Invoke:
     """The tools ask once, after `setUp`, through those of the functions that the suite has."""
     entries = (
         each for each in suite.code.entries.values() if each.name in _QUESTIONS and not each.type.parameters
     )
     asks = [partial(_ask, entry) for entry in entries if len(entry.type.returns) == 1]
-    return flow.in_turn(*asks, partial(_note_targets, suite, includes_the_suite))
+    return flow.in_turn(*asks, partial(_note_targets, suite, tool))
 
 
 def _ask(entry: Entry, svm: SVM) -> Invoke:
@@ -84,14 +83,14 @@ def _ask(entry: Entry, svm: SVM) -> Invoke:
     return flow.then(flow.giving(messaging.run(svm, message, entry, ())), note)
 
 
-def _note_targets(suite: Account, includes_the_suite: bool, svm: SVM) -> None:
+def _note_targets(suite: Account, tool: Tool, svm: SVM) -> None:
     answers = defaultdict(list, svm.get(_ANSWERS))
     for name in _NOT_MODELLED:
         if answers[name]:
-            raise Unsupported(f"choosing targets through `{name}` is not modelled")
+            svm.cut(f"choosing targets through `{name}` is not modelled")
     targets = _Targets(
         suite,
-        includes_the_suite,
+        tool,
         answers["targetContracts"],
         answers["excludeContracts"],
         _by_address(svm, answers["targetSelectors"]),
@@ -99,6 +98,9 @@ def _note_targets(suite: Account, includes_the_suite: bool, svm: SVM) -> None:
         [sender for sender in answers["targetSenders"] if sender not in answers["excludeSenders"]],
         answers["excludeSenders"],
     )
+    for account, address, _ in svm.get(DEPLOYED) if tool == "forge" else ():
+        if not targets.selectors.get(address, set()) <= account.code.entries.keys():
+            svm.cut(f"`{account.title}` lacks a targeted selector, which forge refuses")
     svm.set(_TARGETS, targets)
 
 

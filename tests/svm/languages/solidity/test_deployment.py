@@ -159,18 +159,68 @@ DEEP = [
     "function f() public { assert(n < 1000); }",
     "uint n; constructor(bool high) { if (high) n = 5; } function g() public { if (n > 0) n++; } "
     "function f() public { assert(n != 1000); }",
+    # A call-back leaves transient storage as it is.
+    FAR + "uint transient t; function h() public { require(n == 1000); t = 1; } "
+    "function f(Hook k) public { uint was = t; k.call(); assert(t == was); }",
+    # Only the deployment names the function that writes.
+    FAR + "uint p = 1; Job job = Job(zero); function zero() internal { p = 0; } "
+    "function h() public { if (n == 1000) job.run(); } function f() public { 1 / p; }",
+    FAR + "uint p = 1; function() run = L.zero; function h() public { if (n == 1000) run(); } "
+    "function f() public { 1 / p; }",
+    FAR + "function h() public { this.f(n); } "
+    "function f(uint x) public { require(msg.sender == address(this)); assert(x != 1000); }",
+    FAR + "function h() public { require(n == 1000); new Part{salt: 0}(); } "
+    "function f() public { try new Part{salt: 0}() {} catch { assert(false); } }",
+    "address far = address(uint160(uint(keccak256(abi.encodePacked(hex'd694', address(this), hex'70'))))); "
+    "function f() public { assert(address(new Part()) != far); }",
+    # One call names the slot by its number, and another through a pointer.
+    FAR + "function h() public { if (n == 1000) assembly { sstore(99, 1) } } "
+    "function f() public { assert(L.cell(99).value == 0); }",
+    FAR + "uint p = 1; function h() public { if (n == 1000) assembly { sstore(99, 1) } } "
+    "function k() public { require(L.cell(99).value == 1); p = 0; } function f() public { 1 / p; }",
 ]
-PART = (
-    "contract Part { uint public count; function up() public { count++; } "
-    "function fail() public { assert(false); } }"
-)
+PART = """
+contract Part {
+    uint public count; function up() public { count++; } function fail() public { assert(false); }
+}
+library L {
+    struct Cell { uint value; }
+    function cell(uint at) internal pure returns (Cell storage found) { assembly { found.slot := at } }
+    function zero() internal { assembly { sstore(1, 0) } }
+}"""
 
 
 @pytest.mark.parametrize("members", DEEP)
 def test_a_failure_too_deep_to_find_is_never_proved_away(tmp_path, members):
-    program = load(tmp_path, members, before=HOOK + PART, deployed=True)
+    job = "struct Job { function() run; }" if "Job" in members else ""
+    program = load(tmp_path, members, before=HOOK + PART + job, deployed=True)
     solver = api.Engine(program).solver
     assert program.sequences.prove(solver, 1e18, lambda outcome: outcome.ending == "failed") is None
+
+
+@pytest.mark.parametrize("call", ["c.f(x);", "try c.f(x) {} catch {}"])
+def test_the_target_may_fail_where_one_of_our_contracts_calls_it(tmp_path, call):
+    members = "Kid kid = new Kid(); function f(uint x) public { require(msg.sender == address(kid)); 5 - x; }"
+    kid = f"contract Kid {{ C c = C(msg.sender); function go(uint x) public {{ {call} }} }}\n"
+    (failure,) = check(tmp_path, members, before=kid).failures
+    assert (failure.kind, failure.line, failure.setup[-1]) == ("0x11", 3, "Kid.go(6) from address(0x1)")
+    assert check(tmp_path, members, before=kid.replace("(x)", "(x % 6)")).verdict == "verified"
+
+
+def test_a_parameter_is_apart_from_the_others_whatever_its_name(tmp_path):
+    members = "uint n = 1; function g(uint value, uint value_) public { if (value != value_) n = 0; }"
+    assert check(tmp_path, members + "function f() public { 1 / n; }").verdict == "failed"
+
+
+def test_no_transaction_starts_at_one_of_our_contracts(tmp_path):
+    members = "function f() public { assert(tx.origin != address(this)); }"
+    assert check(tmp_path, members).verdict == "verified"
+
+
+def test_from_any_storage_a_salt_may_have_been_used(tmp_path):
+    members = "function f(bytes32 s) public { try new Part{salt: s}() {} catch { assert(false); } }"
+    result = api.check(load(tmp_path, members, before=PART), PATIENT)
+    assert (result.verdict, "the salt may have been used" in result.reason) == ("unknown", True)
 
 
 def test_the_target_may_fail_as_a_call_back(tmp_path):

@@ -21,7 +21,8 @@ interface Vm {
     function assertApproxEqRel(uint, uint, uint) external; function addr(uint) external returns (address);
     function sign(uint, bytes32) external returns (uint8, bytes32, bytes32);
     function ffi(string[] calldata) external returns (bytes memory);
-    function randomUint() external returns (uint);
+    function randomUint() external returns (uint); function fee(uint) external;
+    function assertEq(uint, uint, string calldata) external;
 }
 interface SVM {
     function createUint(uint, string memory) external returns (uint);
@@ -90,6 +91,9 @@ def check(folder, members, **project):
         "vm.assertApproxEqRel(101, 100, 0.01e18); vm.assertEq('a', 'a');",
         "(uint8 v, bytes32 r, bytes32 s) = vm.sign(5, bytes32(x)); "
         "assert(ecrecover(bytes32(x), v, r, s) == vm.addr(5));",
+        "vm.assertApproxEqRel(2 ** 254, 2 ** 255, 0.5e18);",
+        "payable(msg.sender).transfer(1); assert(msg.sender.balance == 2 ** 96);",
+        "vm.prank(a); sha256(''); (address s,) = box.who(); assert(s == address(this));",
         "assert(vm.addr(1) == 0x7E5F4552091A69125d5DfCb7b8C2659029395Bdf);",
     ],
 )
@@ -110,6 +114,9 @@ def test_a_test_that_passes(tmp_path, body):
         ("vm.expectRevert(); box.take(x);", "expectRevert", "expectRevert"),
         ("vm.expectRevert('not two'); box.take(1);", "expectRevert", "expectRevert"),
         ("if (x == 3) vm.expectRevert();", "expectRevert", "expectRevert"),
+        ("vm.expectRevert(); ecrecover(0, 27, 0, 0); box.up();", "expectRevert", "expectRevert"),
+        ("vm.deal(address(99), x); payable(address(99)).transfer(1);", "revert", None),
+        ("vm.fee(x);", "revert", None),
     ],
 )
 def test_each_tool_has_its_own_idea_of_a_failure(tmp_path, body, in_forge, in_halmos):
@@ -176,6 +183,8 @@ ONLY_RESET = (
         ("senders.push(address(8)); senders.push(address(9));", "verified"),
         ("contracts.push(address(new Box()));", "verified"),
         (ONLY_RESET, "verified"),
+        ("selected.push(); selected[0].addr = address(box);", "failed"),
+        (ONLY_RESET + "selected[0].selectors.push(0x12345678);", "unknown"),
         ("contracts.push(address(5));", "unknown"),
     ],
 )
@@ -204,6 +213,65 @@ def test_a_handler_that_warps_is_part_of_the_proof(tmp_path):
         function invariant_it() public { assert(block.timestamp == 1); }"""
     (target,) = api.functions(str(write_project(tmp_path, members, set_up="contracts.push(address(this));")))
     assert api.check(api.load(target), api.Budget(timeout=60, max_paths=20)).verdict == "unknown"
+
+
+def check_a_handler(folder, body, invariant="", settings=""):
+    members = f"function step(uint x) public {{ {body} }} function invariant_it() public {{ {invariant} }}"
+    return check(folder, members, set_up="contracts.push(address(this));", settings=settings)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("assert(x != 3);", "failed"),
+        ("vm.assertEq(x, 3);", "failed"),
+        ("require(x != 3, 'assertion failed');", "failed"),
+        ("vm.assertEq(x, 3, 'words of its own');", "verified"),
+        ("x + 1;", "verified"),
+    ],
+)
+def test_an_assertion_in_a_handler_fails_a_forge_invariant(tmp_path, body, expected):
+    assert check_a_handler(tmp_path, body).verdict == expected
+
+
+def test_forge_keeps_the_time_that_a_call_set_before_it_reverted(tmp_path):
+    result = check_a_handler(tmp_path, "vm.warp(5); revert();", "assert(block.timestamp == 1);")
+    assert result.verdict == "unknown"
+    assert "`step` reverts, but forge keeps the block that it set" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("inner", "settings", "reason"),
+    [
+        ("vm.startPrank(address(7));", "", "a call returns during its prank"),
+        ("vm.deal(address(7), 1); revert();", "", "forge does not undo `deal`"),
+        ("vm.assume(x > 5);", "", "`assume` reverts in forge"),
+        ("", "isolate = true", "`isolate` is not modelled"),
+        ("} function beforeTestSetup(bytes4) public {", "", "`beforeTestSetup` is not modelled"),
+    ],
+)
+def test_where_forge_would_do_otherwise_nothing_is_proved(tmp_path, inner, settings, reason):
+    test = "function test_it(uint x) public { try this.inner(x) {} catch {} }"
+    result = check(tmp_path, f"function inner(uint x) public {{ {inner} }} {test}", settings=settings)
+    assert (result.verdict, reason in result.reason) == ("unknown", True)
+
+
+def test_choosing_targets_by_artifact_cuts_the_path(tmp_path):
+    artifacts = "function targetArtifacts() public returns (string[] memory) { return new string[](1); }"
+    result = check(tmp_path, artifacts + "function invariant_it() public {}")
+    assert (result.verdict, "`targetArtifacts` is not modelled" in result.reason) == ("unknown", True)
+
+
+def test_the_project_sets_the_block(tmp_path):
+    members = "function test_it() public { assert(block.timestamp == 1000 && block.chainid == 5); }"
+    settings = "block_timestamp = 1_000\nchain_id = 5\nisolate = false"
+    assert check(tmp_path, members, settings=settings).verdict == "verified"
+
+
+def test_forge_ignores_what_an_invariant_returns(tmp_path):
+    path = write_project(tmp_path, "function invariant_it() public returns (bool) { return false; }")
+    result = api.check(api.load(f"{path}::invariant_it"), api.Budget(timeout=60, max_paths=10))
+    assert (result.verdict, "forge ignores what an invariant returns" in result.reason) == ("unknown", True)
 
 
 def test_the_folder_of_tests_stands_for_its_tests(tmp_path):
