@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from svm.languages.solidity.examples import Example
 from svm.languages.solidity.runtime.accounts import IMMUTABLE
@@ -29,7 +30,7 @@ _SETTERS = {
     "tx.gasprice": ("txGasPrice", 128),
 }
 """The cheatcode for each, and how many bits forge takes."""
-_MOST_VARIABLES = 6
+_MOST_VARIABLES = 5
 """With many more in one block, solc finds the stack too deep."""
 _KEYWORD = re.compile(
     r"(u?int|bytes?|u?fixed|array)\d*|abi|abstract|address|after|alias|anonymous|apply|as|assembly|assert|auto"
@@ -41,6 +42,18 @@ _KEYWORD = re.compile(
     r"|struct|super|supports|switch|this|throw|true|try|tx|type|typedef|typeof|unchecked|unicode|using|var"
     r"|view|virtual|weeks|wei|while|years|succeeds"
 )
+
+
+class _Call(NamedTuple):
+    text: str
+    """It reverts if the callee does."""
+    low_level: str = ""
+    """If it is not typed: the same call, as one that says whether it succeeds."""
+
+    def attempt(self, if_it_returns: str) -> list[str]:
+        if self.low_level:
+            return [f"(bool succeeds,) = {self.low_level};", f"if (succeeds) {{{if_it_returns}}}"]
+        return [f"try {self.text} {{{if_it_returns}}} catch {{}}"]
 
 
 class Body:
@@ -109,15 +122,12 @@ class Body:
     # Transactions
 
     def _transaction(self, transaction: Transaction) -> list[str]:
-        self._speller = Speller(self._code.project)
+        self._speller = Speller(self._code.project, self._speller.variables)
         before = [*self._surroundings(transaction), *self._stand_ins(transaction)]
         lines = self._deployment(transaction) if transaction.deploys else self._call(transaction)
         lines = [*self._speller.statements, *before, *self._prank(transaction), *lines]
-        if (
-            self._speller.variables
-            and not transaction.deploys
-            and self._script.transactions[-1] is not transaction
-        ):
+        is_in_the_middle = not transaction.deploys and transaction is not self._script.transactions[-1]
+        if self._speller.statements and is_in_the_middle:  # A block frees the stack of its arrays.
             return ["{", *(f"    {line}" for line in lines), "}"]
         return lines
 
@@ -177,32 +187,32 @@ class Body:
         # Even a typed argument may fit two overloads, and then solc refuses the call.
         is_ambiguous = sum(len(each.parameter_names) == len(step.arguments) for each in namesakes) > 1
         arguments = None if self._is_special(step) or is_ambiguous else self._arguments(step, is_typed=False)
-        how = self._script.ending.how if transaction is self._script.transactions[-1] else "reverts"
         if arguments is None:
             data = self._encoded_call(step)
-            call, attempt = f"rawCall({door}, {value}, {data})", f"{door}.call{_paid(value)}({data})"
-            result, attempt = f"abi.decode({call}, (bool))", f"(bool succeeds,) = {attempt};"
-            if_it_returns = [attempt, "require(!succeeds, {});"]
-            whatever_it_does = [attempt, "succeeds;"]
+            call = _Call(f"rawCall({door}, {value}, {data})", f"{door}.call{_paid(value)}({data})")
         else:
-            call = result = (
-                f"{self._callee(step, door)}.{step.function}{_paid(value)}({', '.join(arguments)})"
-            )
-            if_it_returns = [f"try {call} {{", "    revert({});", "} catch {}"]
-            whatever_it_does = [f"try {call} {{}} catch {{}}"]
-        match how:
+            call = _Call(f"{self._callee(step, door)}.{step.function}{_paid(value)}({', '.join(arguments)})")
+        return (
+            self._failing(step, call) if transaction is self._script.transactions[-1] else [f"{call.text};"]
+        )
+
+    def _failing(self, step: Step, call: _Call) -> list[str]:
+        """The last call, with what turns its ending into a failure of the test."""
+        has_a_flag = any(each.signature == "failed()" for each in step.code.entries.values())
+        match self._script.ending.how:
             case "returns false":
+                result = f"abi.decode({call.text}, (bool))" if call.low_level else call.text
                 return [f'require({result}, "{step.function} is false");']
             case "returns":
-                first, second, *rest = if_it_returns
-                return [first, second.format(f'"{step.function} must fail, and does not"'), *rest]
+                return call.attempt(f'revert("{step.function} must fail, and does not");')
             case "reverts in a call-back":
-                return [*whatever_it_does, "failAsTheCallBackDid();"]
-            case "is marked as failed" if any(
-                each.signature == "failed()" for each in step.code.entries.values()
-            ):
-                return [f"{call};", f'require(!{self._variable}.failed(), "the test is marked as failed");']
-        return [f"{call};"]
+                return [*call.attempt(""), "failAsTheCallBackDid();"]
+            case "is marked as failed" if has_a_flag:
+                return [
+                    f"{call.text};",
+                    f'require(!{self._variable}.failed(), "the test is marked as failed");',
+                ]
+        return [f"{call.text};"]
 
     def _callee(self, step: Step, door: str) -> str:
         if step.address == self._script.address:
@@ -230,7 +240,7 @@ class Body:
         statements, variables = list(speller.statements), speller.variables
         try:
             texts = [speller.value(type_, found.json, syntax, is_typed) for type_, found, syntax in values]
-            if speller.variables <= _MOST_VARIABLES:
+            if speller.variables - variables <= _MOST_VARIABLES:
                 return texts
         except CannotStage:
             pass

@@ -66,11 +66,12 @@ def word(number: int) -> str:
 class Speller:
     """A type's syntax goes along with it, since only that tells `address payable` from `address`."""
 
-    def __init__(self, project: Declarations) -> None:
+    def __init__(self, project: Declarations, variables: int = 0) -> None:
         self._project = project
         self.statements: list[str] = []
         """What must run before the values so far: an array has no literal unless its length is fixed."""
-        self.variables = 0
+        self.variables = variables
+        """How many have been declared, here and before."""
 
     def name(self, declaration: n.Contract | n.Struct | n.Enum | n.ValueType | n.Function) -> str:
         project = self._project

@@ -16,6 +16,7 @@ FAILING = [
     ("src/Deployed.sol::Safe.echidna_never_armed", api.Options(), 1),
     ("src/Deployed.sol::Till.audit", DEPLOYED, 1),
     ("src/Deployed.sol::Purse.withdraw", DEPLOYED, 1),
+    ("src/Deployed.sol::Ledger.close", DEPLOYED, 1),
     ("src/Deployed.sol::Lock.enter", DEPLOYED, 1),
     ("test/Suite.t.sol", api.Options(), 7),
 ]

@@ -67,6 +67,14 @@ contract Purse {
     }
 }
 
+contract Ledger {
+    uint8 opening;
+
+    constructor(uint8[] memory amounts) { opening = amounts.length == 1 ? amounts[0] : 0; }
+
+    function close(uint8[] memory amounts) external view { assert(amounts.length != 1 || opening != 2 || amounts[0] != 3); }
+}
+
 contract Lock {
     bool transient entered;
     uint8 calls;
