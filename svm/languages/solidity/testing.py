@@ -69,6 +69,7 @@ class Test:
 
     def returned(self, svm: SVM, result: Value) -> None:
         intentions.require_met(svm)
+        intentions.require_events(svm)
         failed_at = noted_failure(svm)
         if self.must_fail:
             if failed_at is None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from rpds import List
+
 from svm.languages.solidity.cheats import assertions
 from svm.languages.solidity.cheats.table import VM, Use, cheat, code_named, known_text, refuse
 from svm.languages.solidity.errors import Unsupported
-from svm.languages.solidity.runtime import signatures, slots, storage, world
+from svm.languages.solidity.runtime import events, messaging, signatures, slots, storage, world
 from svm.languages.solidity.runtime.accounts import (
     DEPLOYED,
     IMMUTABLE,
@@ -16,7 +18,7 @@ from svm.languages.solidity.runtime.accounts import (
     free_name,
 )
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, concrete, literal
-from svm.languages.solidity.runtime.contents import Content
+from svm.languages.solidity.runtime.contents import LENGTH, Content, zero
 from svm.languages.solidity.runtime.intentions import DEALS, INTENTIONS, Expectation, Prank
 from svm.languages.solidity.runtime.objects import detached
 from svm.languages.solidity.runtime.storage import Place
@@ -80,6 +82,22 @@ def _expect_revert(use: Use, data: Value = None) -> None:
     data = Joined([Piece(4, data)]) if use.types == (t.BYTES4,) else data
     expected = Expectation(data, svm.span, is_partial=use.name == "expectPartialRevert")
     svm.set(INTENTIONS, svm.get(INTENTIONS)._replace(expected=expected))
+
+
+@cheat(
+    *(f"expectEmit({parameters})" for parameters in ("", "address")),
+    *(f"expectEmit(bool,bool,bool,bool{emitter})" for emitter in ("", ",address")),
+)
+def _expect_event(use: Use, *arguments: Value) -> None:
+    svm, awaited, wishes = use.svm, use.svm.get(events.AWAITED), use.svm.get(INTENTIONS)
+    if not svm.get(world.RULES).is_forge:
+        raise Unsupported("the cheatcode `expectEmit` is modelled only in forge's tests")
+    if awaited and (awaited[-1].log is None or not wishes.awaits_events):
+        raise Unsupported("`expectEmit` in the middle of another one is not modelled")
+    checks = arguments[:4] if len(arguments) > 1 else (True,) * 4
+    emitter = arguments[-1] if t.ADDRESS in use.types else None
+    svm.set(events.AWAITED, (*awaited, events.Awaited((True, *checks), emitter)))
+    svm.set(INTENTIONS, wishes._replace(awaits_events=True))
 
 
 # The block and balances
@@ -151,6 +169,25 @@ def _load(use: Use, address: Value, position: Value) -> Value:
     return slots.load(STORAGE, svm, contract_at(use, address), position)
 
 
+@cheat("record()")
+def _record(use: Use) -> None:
+    use.svm.set(storage.RECORDED, List())
+
+
+@cheat("accesses(address) bytes32[],bytes32[]")
+def _accesses(use: Use, address: Value) -> Value:
+    """How often a slot is used depends on the compiler. forge-std asks only which ones are read."""
+    svm, recorded = use.svm, use.svm.get(storage.RECORDED)
+    if recorded is None or not svm.function.hidden:
+        raise Unsupported("the cheatcode `accesses` is modelled only for forge-std's `stdStorage` and `deal`")
+    svm.set(storage.RECORDED, None)
+    positions = slots.slots_among(svm, contract_at(use, address), list(recorded)[::-1])
+    reads = zero(use.returns[0]).set(LENGTH, len(positions))
+    for index, position in enumerate(positions):
+        reads = reads.set(index, position)
+    return reads, zero(use.returns[1])
+
+
 @cheat("etch(address,bytes)")
 def _etch(use: Use, address: Value, code: Content) -> None:
     svm = use.svm
@@ -183,6 +220,14 @@ def _get_nonce(use: Use, address: Value) -> Value:
     if world.find(use.svm, address) is None or type(address) is not int:
         raise Unsupported("`getNonce` is modelled only for the test's contracts")
     return use.svm.get(NONCES).get(address, 0)
+
+
+@cheat("computeCreateAddress(address,uint256) address")
+def _address_after(use: Use, creator: Value, nonce: Value) -> int:
+    creator, nonce = use.svm.known(creator), use.svm.known(nonce)
+    if type(creator) is not int or type(nonce) is not int or nonce >= 2**64:
+        raise Unsupported("`computeCreateAddress` needs an address and a nonce that are known")
+    return messaging.address_after(creator, nonce)
 
 
 # Keys and text

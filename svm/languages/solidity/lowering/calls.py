@@ -19,7 +19,7 @@ from svm.languages.solidity.lowering.meanings import (
     TypeName,
 )
 from svm.languages.solidity.lowering.messages import Extras
-from svm.languages.solidity.runtime import allocation, objects, world, yul
+from svm.languages.solidity.runtime import allocation, objects, world
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.conversions import converts
 from svm.languages.solidity.syntax import nodes as n
@@ -146,7 +146,8 @@ def _call_declared(
     type_, name = e.project.function_type(declaration), declaration.name
     kind = getattr(declaration, "kind", "getter")
     if kind == "event":
-        e.run(yul.emit)()
+        assert isinstance(declaration, n.Function)
+        messages.emit_event(e, declaration, operands)
         return NOTHING
     if callee.dispatch == "external":
         assert callee.receiver is not None

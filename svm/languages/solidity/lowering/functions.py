@@ -14,7 +14,7 @@ from svm.languages.solidity.lowering.emitter import Context, Emitter
 from svm.languages.solidity.lowering.expressions import constant
 from svm.languages.solidity.lowering.meanings import Local, Operand
 from svm.languages.solidity.lowering.statements import bind, is_placeholder
-from svm.languages.solidity.runtime import world
+from svm.languages.solidity.runtime import shortcuts, world
 from svm.languages.solidity.runtime.getters import call_getter
 from svm.languages.solidity.runtime.typed import typed
 from svm.languages.solidity.semantics import types as t
@@ -34,6 +34,8 @@ def lower_function(e: Emitter, node: n.Function, is_target: bool) -> None:
         e.context.results.append(local)
         e.code.move(local.register, default(e, result_type).register)
     leave = partial(_return, e, e.context.results, is_target)
+    if not is_target and node.name in shortcuts.NAMES and is_of_a_test_library(node):
+        _try_the_shortcut(e, node)
     if node.kind == "constructor":
         e.statement(n.Block(node.span, []), lambda _: _construct_bases(e, node))
     _with_modifiers(e, node, _modifiers(e, node), leave)
@@ -42,6 +44,15 @@ def lower_function(e: Emitter, node: n.Function, is_target: bool) -> None:
     if node.returns and not any(isinstance(part, n.Return) for part in n.walk(node)):
         e.code.line(end)  # The debugger stops here, where the named results have their values.
     leave()
+
+
+def _try_the_shortcut(e: Emitter, node: n.Function) -> None:
+    if shortcut := shortcuts.BY_SIGNATURE.get(e.project.signature(node)):
+        result, by_its_code, at_once = e.run(shortcut)(*range(len(node.parameters))), Label(), Label()
+        e.code.branch(e.pure(lambda result: result is None, result), by_its_code, at_once)
+        e.code.place(at_once)
+        e.code.return_(result)
+        e.code.place(by_its_code)
 
 
 def lower_getter(e: Emitter, node: n.Variable) -> None:

@@ -1,4 +1,4 @@
-"""Calls that leave the running message: to an address, to a library's public function, and `new`."""
+"""Calls that leave the running message: to an address, to a library's public function, `new`, and events."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from svm.languages.solidity.lowering.builtins import send
 from svm.languages.solidity.lowering.casts import for_storage
 from svm.languages.solidity.lowering.emitter import Emitter, Guard
 from svm.languages.solidity.lowering.meanings import Operand
-from svm.languages.solidity.runtime import messaging, packets, world
+from svm.languages.solidity.runtime import events, messaging, packets, world
 from svm.languages.solidity.runtime.messaging import Creation, Reply
 from svm.languages.solidity.runtime.world import RULES, Request
 from svm.languages.solidity.semantics import types as t
@@ -46,6 +46,14 @@ def _packet(
 
     pairs = zip(operands, types, strict=True)
     return e.run(pack)(selector, *(for_storage(e, *pair).register for pair in pairs))
+
+
+def emit_event(e: Emitter, node: n.Function, operands: list[Operand]) -> None:
+    types = tuple(map(carried, e.project.function_type(node).parameters))
+    are_indexed = tuple(parameter.location == "indexed" for parameter in node.parameters)
+    topic = None if "anonymous" in node.attributes else e.linker.selector(node)[1]
+    registers = [for_storage(e, *pair).register for pair in zip(operands, types, strict=True)]
+    e.run(events.emit, events.Declaration(types, are_indexed, topic))(*registers)
 
 
 def call_by_name(

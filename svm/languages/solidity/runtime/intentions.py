@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple, NoReturn
 
 from svm.ir.source import Span
-from svm.languages.solidity.runtime import packets, world
+from svm.languages.solidity.errors import Unsupported
+from svm.languages.solidity.runtime import events, packets, world
 from svm.languages.solidity.runtime.byte_strings import literal
 from svm.languages.solidity.runtime.contents import Content
 from svm.languages.solidity.runtime.equality import equal_bytes
@@ -42,18 +43,19 @@ class Intentions(NamedTuple):
     expected: Expectation | None = None
     is_caught: bool = False
     """Whether some caller would go on after a revert of the running message."""
+    awaits_events: bool = False
 
     def after_a_call(self) -> Intentions:
         prank = self.prank._replace(is_used=True) if self.prank and self.prank.lasts else None
-        return Intentions(prank, is_caught=self.is_caught)
+        return self._replace(prank=prank, expected=None)
 
 
 INTENTIONS: Slot[Intentions] = slot("intentions", Intentions())
 DEALS: Slot[int] = slot("uses of deal", 0)
 
 
-def disappoint(reason: str) -> NoReturn:
-    raise Throw(Reverted("Error", (t.STRING,), (literal(reason.encode()),), keyword=EXPECTATION))
+def disappoint(reason: str, kind: str = EXPECTATION) -> NoReturn:
+    raise Throw(Reverted("Error", (t.STRING,), (literal(reason.encode()),), keyword=kind))
 
 
 def call_a_precompile(svm: SVM) -> None:
@@ -69,6 +71,20 @@ def doubt_a_prank_left_over(svm: SVM) -> None:
     """A callee returns."""
     if svm.get(INTENTIONS).prank is not None and svm.get(world.RULES).is_forge:
         svm.mark("a call returns during its prank, which forge keeps for a later call")
+
+
+def require_events(svm: SVM) -> None:
+    """A call that could have emitted them has ended, or the test has."""
+    wishes = svm.get(INTENTIONS)
+    if wishes.awaits_events:
+        if svm.get(events.AWAITED):
+            disappoint("the expected event is not emitted", events.KIND)
+        svm.set(INTENTIONS, wishes._replace(awaits_events=False))
+
+
+def refuse_events(svm: SVM, where: str) -> None:
+    if svm.get(INTENTIONS).awaits_events and svm.get(events.AWAITED):
+        raise Unsupported(f"an event that is still expected {where} is not modelled")
 
 
 def require_met(svm: SVM) -> None:

@@ -91,17 +91,22 @@ class _Caller(NamedTuple):
     if_expected: Data
     """What the call gives if it reverts as a test expects."""
     deals: int
+    ends_the_wait: bool
+    """Whether the events that the caller expects must have come by its end."""
 
     def succeeded(self, svm: SVM, data: Data) -> Reply:
         intentions.doubt_a_prank_left_over(svm)
         self.surroundings.restore(svm)
         if self.expected is not None:
             intentions.disappoint("the call does not revert")
+        if self.ends_the_wait:
+            intentions.require_events(svm)
         return _replied(svm, Reply(data))
 
     def failed(self, svm: SVM, reverted: Reverted) -> Reply:
         self.surroundings.restore(svm)
         self.checkpoint.restore(svm)
+        intentions.refuse_events(svm, "after a revert")
         if svm.get(DEALS) != self.deals and svm.get(RULES).is_forge:
             svm.mark("forge does not undo `deal` in a call whose revert is caught")
         if self.expected is None:
@@ -115,11 +120,13 @@ def _replied(svm: SVM, reply: Reply) -> Reply:
     return reply
 
 
-def _apart(svm: SVM, step: flow.Step, is_caught: bool, if_expected: Data) -> Invoke:
+def _apart(svm: SVM, step: flow.Step, is_caught: bool, if_expected: Data, ends_the_wait: bool) -> Invoke:
     """Runs a step as another message. A revert that nobody catches keeps the frames where it began."""
     wishes = svm.get(INTENTIONS)
     surroundings = Surroundings.of(svm)._replace(intentions=wishes.after_a_call())
-    caller = _Caller(surroundings, Checkpoint.of(svm), wishes.expected, if_expected, svm.get(DEALS))
+    caller = _Caller(
+        surroundings, Checkpoint.of(svm), wishes.expected, if_expected, svm.get(DEALS), ends_the_wait
+    )
     is_caught = is_caught or wishes.expected is not None
     svm.set(INTENTIONS, Intentions(is_caught=is_caught or wishes.is_caught))
     if is_caught:
@@ -154,7 +161,9 @@ def send(svm: SVM, request: Request) -> Reply | Invoke:
     built_in = svm.get(RULES).built_in.get(address)
     if built_in is None:
         step = partial(_deliver, request._replace(address=address), _outgoing(svm, request.value))
-        return _apart(svm, step, request.is_caught, _zeros(request.returns))
+        return _apart(
+            svm, step, request.is_caught, _zeros(request.returns), ends_the_wait=request.kind != "static"
+        )
     try:
         return _replied(svm, Reply(built_in(request, svm)))
     except Throw as throw:
@@ -237,6 +246,7 @@ def _to_its_end(
 
     def halted(svm: SVM, halt: Halt) -> Data:
         intentions.require_met(svm)
+        intentions.refuse_events(svm, "when a call returns")
         return halt.data
 
     call = Invoke(function, [in_memory(svm, argument) for argument in arguments])
@@ -252,7 +262,7 @@ def call_library(
         world.set_message(svm, world.message(svm)._replace(data=data, is_canonical=True))
         return _to_its_end(svm, function, data.values, returns)
 
-    return _apart(svm, start, is_caught, _zeros(returns))
+    return _apart(svm, start, is_caught, _zeros(returns), ends_the_wait=True)
 
 
 def results(types: Sequence[t.Type], svm: SVM, reply: Reply) -> Value:
@@ -320,7 +330,7 @@ def create(svm: SVM, creation: Creation) -> Invoke:
             svm.set(RETURN_DATA, packets.NOTHING)
         return reply
 
-    call = _apart(svm, start, creation.is_caught, Packet((t.ADDRESS,), (1,)))
+    call = _apart(svm, start, creation.is_caught, Packet((t.ADDRESS,), (1,)), ends_the_wait=False)
     return flow.then(flow.giving(call), forget_the_address)
 
 

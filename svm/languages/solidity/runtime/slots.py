@@ -6,7 +6,7 @@ values that solc puts there. The slots that no variable has are one more mapping
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from svm.languages.solidity.errors import Unsupported
@@ -202,6 +202,18 @@ def slot_of(svm: SVM, account: Account, place: Place) -> Value:
             row = z.floordiv(step, layout.items_in_a_slot(container.element))
             position = z.add(first, z.mul(row, layout.slots_of(container.element)))
     return position
+
+
+def slots_among(svm: SVM, account: Account, places: Sequence[Place]) -> list[Value]:
+    """The slots of those of the places that are words in the account's storage."""
+    variables = {
+        account.root(each): each for each in variables_of(svm.memory, account) if each.space == STORAGE
+    }
+    return [
+        place.steps[0] if variables[place.root].position == _NOWHERE else slot_of(svm, account, place)
+        for place in places
+        if place.root in variables and not isinstance(place.types()[-1], t.Reference)
+    ]
 
 
 def _key_bytes(type_: t.Type, key: Value) -> Piece:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import frozen
-from rpds import HashTrieMap
+from rpds import HashTrieMap, List
 
 from svm.languages.solidity.runtime.contents import Settle, Step, part_type, unknown
 from svm.languages.solidity.runtime.reverts import revert_unless
@@ -25,6 +25,8 @@ STRAYS: Slot[tuple[Place, ...]] = slot("items past the end", ())
 """The items past the end of their array that the path has used."""
 ACCESS: Slot[Literal["any", "stipend", "static"]] = slot("what the message may do", "any")
 """The gas of `transfer` and `send` is enough for an event or transient storage, but not for other writes."""
+RECORDED: Slot[List[Place] | None] = slot("reads since vm.record", None)
+"""Newest first."""
 
 
 @frozen(eq=False)
@@ -67,6 +69,8 @@ def peek(memory: Memory | None, place: Place, settle: Settle = None) -> Value:
 
 def read(svm: SVM, place: Place) -> Value:
     _touch(svm, place, is_read=True)
+    if (recorded := svm.get(RECORDED)) is not None:
+        svm.set(RECORDED, recorded.push_front(place))
     return peek(svm.memory, place, svm.known)
 
 

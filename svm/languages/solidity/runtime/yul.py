@@ -9,13 +9,13 @@ from typing import NoReturn
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime import (
     arithmetic,
+    events,
     flow,
     hashing,
     messaging,
     packets,
     scratch,
     slots,
-    storage,
     world,
 )
 from svm.languages.solidity.runtime.accounts import DEPLOYED, STORAGE, TRANSIENT
@@ -146,8 +146,9 @@ def code_hash(svm: SVM, address: Value) -> Value:
     return ite(is_used, hashing.digest_of("keccak256", b""), 0)
 
 
-def emit(svm: SVM, *_: Value) -> None:
-    revert_unless(svm, svm.get(storage.ACCESS) != "static")
+def _log(svm: SVM, address: Value, size: Value, *topics: Value) -> None:
+    if events.is_heard(svm):
+        events.hear(svm, topics, scratch.read(svm, address, size))
 
 
 def _on_storage(operation: Callable[..., Value], space: str, svm: SVM, *words: Value) -> Value:
@@ -228,7 +229,7 @@ OPERATIONS: dict[tuple[str, int], Callable[..., Value]] = {
     ("delegatecall", 6): partial(_call, "delegatecall"),
     ("create", 3): _create,
     ("create2", 4): _create,
-    **{(f"log{topics}", topics + 2): emit for topics in range(5)},
+    **{(f"log{topics}", topics + 2): _log for topics in range(5)},
     **{(name, 0): partial(world.environment, root) for name, root in _ENVIRONMENT.items()},
 }
 """The operations by name and number of arguments. Each takes the SVM and words, and may give a word."""

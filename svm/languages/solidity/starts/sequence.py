@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from svm.languages.solidity.cheats.assertions import is_an_assertion
-from svm.languages.solidity.runtime import flow, history, intentions, transactions, world
+from svm.languages.solidity.runtime import events, flow, history, intentions, transactions, world
 from svm.languages.solidity.runtime.accounts import Checkpoint
 from svm.languages.solidity.runtime.fingerprints import fingerprint
 from svm.languages.solidity.runtime.intentions import INTENTIONS, Intentions
@@ -92,6 +92,7 @@ def make_call(start: Deployment, option: Option, name: str, svm: SVM) -> Invoke:
             svm.drop("the call reverts")
         checkpoint.restore(svm)
         surroundings.restore(svm)
+        svm.set(events.AWAITED, ())
         # A witness cannot say that a call reverts, so one that needs no such call is preferred.
         reverts = svm.fresh(f"{name}.reverts", BOOL)
         note_guess(

@@ -115,7 +115,7 @@ class Suite(Deployment):
             "only the contracts that it makes have code",
         ]
         if self.rules.is_forge:
-            notes.append("a prank ends when the call that started it reverts")
+            notes.append("a prank or an expectation ends when the call that started it reverts")
         if self._test.is_property:
             between = (
                 "send no ether and let no time pass"

@@ -163,7 +163,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "struct": lambda s, name, *members: n.Struct(s, name, list(members)),
     "enum": lambda s, name, *members: n.Enum(s, name, list(members)),
     "value_type": n.ValueType,
-    "event": lambda s, name, parameters: n.Function(s, "event", name, parameters),
+    "event": lambda s, name, parameters, word: _function(s, "event", name, parameters, [word], None),
     "error": lambda s, name, parameters: n.Function(s, "error", name, parameters),
     "using": lambda s, attached, target, is_global: n.Using(s, attached, target, bool(is_global)),
     "state_variable": lambda s, type_, words, name, value: n.Variable(
@@ -255,6 +255,7 @@ _KEYWORD_RULES: dict[str, Callable[..., Any]] = {
     "location": _last_word,
     "operator": _last_word,
     "is_global": _last_word,
+    "is_anonymous": _last_word,
     "constancy": _last_word,
     "transient": _last_word,
     "type_visibility": _last_word,

@@ -23,6 +23,11 @@ interface Vm {
     function ffi(string[] calldata) external returns (bytes memory);
     function randomUint() external returns (uint); function fee(uint) external;
     function assertEq(uint, uint, string calldata) external;
+    function expectEmit() external; function expectEmit(address) external;
+    function expectEmit(bool, bool, bool, bool) external;
+    function record() external;
+    function accesses(address) external returns (bytes32[] memory, bytes32[] memory);
+    function computeCreateAddress(address, uint) external returns (address);
 }
 interface SVM {
     function createUint(uint, string memory) external returns (uint);
@@ -39,6 +44,17 @@ abstract contract Test {
     function targetSenders() public view returns (address[] memory) { return senders; }
     function targetSelectors() public view returns (Selectors[] memory) { return selected; }
     function fail() internal { vm.store(address(vm), "failed", bytes32(uint(1))); }
+    function _bound(uint x, uint low, uint high) internal pure returns (uint) {
+        require(low <= high);
+        return x < low ? low + x : low + (x - low) % (high - low + 1);
+    }
+    function lastRead(address at) internal returns (bytes32) {
+        (bytes32[] memory reads,) = vm.accesses(at);
+        return reads[reads.length - 1];
+    }
+    function bytesToBytes32(bytes memory data, uint start) internal pure returns (bytes32 found) {
+        for (uint i; i < 32; i++) found |= bytes32(data[start + i]) >> 8 * i;
+    }
 }
 """
 BOX = """
@@ -50,6 +66,11 @@ contract Box {
     function take(uint x) public { if (x == 0) revert Empty(); require(x != 1, "not one"); small = uint8(x); }
     function up() public { require(msg.sender == address(7)); n++; }
     function reset() public { n = 0; }
+    event Told(address indexed by, uint x); event Named(string indexed name, string text);
+    function tell(uint x) public { emit Told(msg.sender, x); emit Named("a", "b"); }
+    function tellRaw() public {
+        bytes32 t = Told.selector; assembly { mstore(0, 1) log2(0, 32, t, caller()) }
+    }
 }
 """
 
@@ -94,6 +115,10 @@ def check(folder, members, **project):
         "vm.assertApproxEqRel(2 ** 254, 2 ** 255, 0.5e18);",
         "payable(msg.sender).transfer(1); assert(msg.sender.balance == 2 ** 96);",
         "vm.prank(a); sha256(''); (address s,) = box.who(); assert(s == address(this));",
+        "assert(vm.computeCreateAddress(address(this), 1) == address(box));",
+        "vm.record(); box.owed(a); vm.store(address(box), lastRead(address(box)), bytes32(x)); "
+        "assert(bytesToBytes32(abi.encode(0, box.owed(a)), 32) == bytes32(x));",
+        "uint y = _bound(x, 5, 9); assert(5 <= y && y <= 9 && (y == x || x < 5 || x > 9));",
         "assert(vm.addr(1) == 0x7E5F4552091A69125d5DfCb7b8C2659029395Bdf);",
     ],
 )
@@ -125,6 +150,45 @@ def test_each_tool_has_its_own_idea_of_a_failure(tmp_path, body, in_forge, in_ha
         result = check(tmp_path, f"{inner} function {name}(uint x) public {{ {body} }}")
         assert [failure.kind for failure in result.failures] == ([expected] if expected else [])
         assert result.verdict == ("failed" if expected else "verified")
+
+
+TOLD, NAMED = (
+    "vm.expectEmit(); emit Box.Told(address(this), 1);",
+    "vm.expectEmit(); emit Box.Named('a', 'b');",
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (TOLD + NAMED + "box.n(); box.tell(1); box.reset();", "verified"),
+        (NAMED + "box.tell(x);", "verified"),
+        (TOLD + "box.tellRaw();", "verified"),
+        (
+            "vm.expectEmit(true, false, false, false); emit Box.Told(address(this), 1); box.tell(x);",
+            "verified",
+        ),
+        (TOLD + "box.tell(x);", "expectEmit"),
+        (TOLD + "vm.prank(address(5)); box.tell(1);", "expectEmit"),
+        (NAMED + TOLD + "box.tell(1);", "expectEmit"),
+        (TOLD + "box.reset(); box.tell(1);", "expectEmit"),
+        (TOLD, "expectEmit"),
+        ("vm.expectEmit(); emit Box.Named('c', 'b'); box.tell(1);", "expectEmit"),
+        ("vm.expectEmit(address(5)); emit Box.Named('a', 'b'); box.tell(1);", "expectEmit"),
+        (TOLD + "try box.up() {} catch {} box.tell(1);", "unknown"),
+    ],
+)
+def test_the_next_call_must_emit_the_expected_events_in_order(tmp_path, body, expected):
+    result = check(tmp_path, f"function test_it(uint x) public {{ {body} }}")
+    assert (result.failures[0].kind if result.failures else result.verdict) == expected
+
+
+def test_bound_is_one_path_and_has_its_true_value_in_a_witness(tmp_path):
+    assert check(tmp_path, "function test_it(uint x) public { _bound(x, 5, 9); }").paths == 1
+    members = (
+        "function test_it(uint x) public { vm.assume(x > 100 && x < 106); assert(_bound(x, 5, 9) != 7); }"
+    )
+    assert check(tmp_path, members).failures[0].call == "test_it(102)"
 
 
 def test_a_failure_in_the_library_is_placed_on_the_line_of_the_test(tmp_path):
@@ -246,6 +310,7 @@ def test_forge_keeps_the_time_that_a_call_set_before_it_reverted(tmp_path):
         ("vm.startPrank(address(7));", "", "a call returns during its prank"),
         ("vm.deal(address(7), 1); revert();", "", "forge does not undo `deal`"),
         ("vm.assume(x > 5);", "", "`assume` reverts in forge"),
+        ("vm.record(); vm.accesses(address(box));", "", "`accesses` is modelled only for forge-std"),
         ("", "isolate = true", "`isolate` is not modelled"),
         ("} function beforeTestSetup(bytes4) public {", "", "`beforeTestSetup` is not modelled"),
     ],
