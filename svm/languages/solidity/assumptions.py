@@ -18,6 +18,7 @@ _OF_THE_WORLD = (
     "assembly names no entry of a mapping by a constant slot",
     "the bits of a variable's slot that hold no value are zero",
     "the gas of `transfer` and `send` is too little to call back",
+    "no function that can write is called statically from outside",
 )
 
 
@@ -27,6 +28,8 @@ def assumptions_of(
     notes = start.assumptions()
     if isinstance(start, AnyStorage):
         notes[0] += "; no ether is sent" if takes_no_ether(node, scope) else "; any ether may be sent"
+        if start.rules.follows_calls:
+            notes.append("while it runs, ether reaches the contract only through its own functions")
     elif test:
         notes.append(test.meaning())
     notes += [

@@ -25,6 +25,7 @@ from svm.languages.solidity.runtime.messaging import Halt
 from svm.languages.solidity.runtime.reverts import Reverted
 from svm.languages.solidity.runtime.storage import Place, Root
 from svm.languages.solidity.runtime.typed import typed, untyped
+from svm.languages.solidity.runtime.unknown_code import BORROWED
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.semantics.declarations import Declarations, parameter_names
 from svm.languages.solidity.semantics.project import Scope
@@ -126,6 +127,8 @@ def _open_message(start: Start, refuses_ether: bool, linker: Linker, svm: SVM) -
 def _call_target(linker: Linker, svm: SVM, *arguments: Value) -> Invoke:
     node, message = linker.build.target, world.message(svm)
     is_library = linker.contract is None or linker.contract.kind == "library"
+    if is_library and svm.get(world.RULES).follows_calls:
+        svm.set(BORROWED, tuple(dict.fromkeys(each.root for each in arguments if type(each) is Place)))
     if node.kind in ("constructor", "receive"):
         message = message._replace(data=packets.NOTHING, is_canonical=True)
     elif node.kind == "fallback":

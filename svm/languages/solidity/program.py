@@ -19,7 +19,8 @@ from svm.languages.solidity.lowering.emitter import Declared
 from svm.languages.solidity.lowering.linker import Build
 from svm.languages.solidity.proofs.prover import SequenceProver
 from svm.languages.solidity.proofs.subject import Subject
-from svm.languages.solidity.runtime import flow, storage, unknown_code, world
+from svm.languages.solidity.runtime import flow, history, storage, unknown_code, world
+from svm.languages.solidity.runtime.intentions import INTENTIONS
 from svm.languages.solidity.runtime.reverts import PANIC_CAUSES, Reverted
 from svm.languages.solidity.runtime.typed import typed
 from svm.languages.solidity.semantics import types as t
@@ -160,6 +161,8 @@ class SolidityProgram(Program):
             ending = "raised"
         if ending == "failed" and isinstance(self.start, AnyStorage) and reads_storage(svm):
             self._doubt_the_storage(svm)
+        if ending == "failed" and isinstance(self.start, Chain):
+            self._doubt_our_own_call(svm)
         before = svm.get(BEFORE_THE_TARGET)
         if before is not None and self.test is None:  # A test keeps the storage in which it failed.
             svm.set(storage.WRITES, before)
@@ -170,6 +173,14 @@ class SolidityProgram(Program):
             svm.mark("deployment and `setUp` are not run, so the test may never meet this state")
         elif self.options.deployed:
             svm.mark(f"it starts from any storage in spite of --deployed: {self._why_not_deployed()}")
+
+    def _doubt_our_own_call(self, svm: SVM) -> None:
+        if history.has_reached_the_target(svm.memory):
+            return
+        if svm.get(INTENTIONS).is_caught:
+            svm.mark("one of the program's contracts calls it, and may catch the failure")
+        if self.options.assume or self.options.args:
+            svm.mark("one of the program's contracts calls it, perhaps against --assume or --arg")
 
     def why_no_input_fits(self) -> str | None:
         if isinstance(self.start, Deployment):

@@ -10,7 +10,7 @@ from svm.languages.solidity.lowering.casts import assign, convert, default, valu
 from svm.languages.solidity.lowering.emitter import Emitter, Guard, lowers
 from svm.languages.solidity.lowering.meanings import Operand
 from svm.languages.solidity.runtime import objects, packets
-from svm.languages.solidity.runtime.byte_strings import word
+from svm.languages.solidity.runtime.byte_strings import part_of, word
 from svm.languages.solidity.runtime.contents import Content
 from svm.languages.solidity.runtime.reverts import ERROR_SELECTOR, FOREIGN_ERROR, PANIC_SELECTOR, Reverted
 from svm.languages.solidity.semantics import types as t
@@ -174,4 +174,7 @@ def _caught_data(name: str | None, type_: t.Type, svm: SVM, thrown: Reverted) ->
     data = packets.data_of(thrown)
     if name is None:
         return objects.in_memory(svm, packets.as_bytes(svm, data))
+    if name == "Error" and thrown.error == FOREIGN_ERROR:  # solc takes the text where it lies.
+        assert thrown.data is not None
+        return objects.in_memory(svm, part_of(thrown.data, 68, word(thrown.data, 36, 32)))
     return objects.in_memory(svm, packets.unpack(svm, data, [type_], after_selector=True)[0])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime import abi, addressed, world
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, part_of, word
-from svm.languages.solidity.runtime.contents import LENGTH, Content, Input, Window, Zero
+from svm.languages.solidity.runtime.contents import LENGTH, Content, Input, Window, Zero, part_type
 from svm.languages.solidity.semantics import types as t
 from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
@@ -71,7 +71,7 @@ def array_at(type_: t.Array, svm: SVM, address: Value, unchanged: Value) -> Valu
     if address is None:
         return unchanged
     if found := addressed.locate(svm, address):
-        if found[1] != -32 or svm.load(found[0]).type.element != type_.element:
+        if found[1] != -32 or not _reads_alike(svm, svm.load(found[0]), type_.element):
             raise Unsupported("assembly gives an array a part of another, or another type")
         return found[0]
     length = load(svm, address)
@@ -89,6 +89,20 @@ def array_at(type_: t.Array, svm: SVM, address: Value, unchanged: Value) -> Valu
     for index in range(svm.pin(length)):
         array = array.set(index, abi.from_word(type_.element, word(data, 32 * index, 32, svm.known)))
     return svm.allocate(type_, array)
+
+
+def _reads_alike(svm: SVM, array: Content, element: t.Type) -> bool:
+    """Whether the items are the same numbers in the other type, as those of a set of addresses are."""
+    own = part_type(array.type, 0)
+    if own == element:
+        return True
+    if own not in (t.BYTES32, t.UINT) or element not in (t.BYTES32, t.UINT, t.ADDRESS):
+        return False
+    if element != t.ADDRESS:
+        return True
+    size = svm.known(array.length())
+    items = (array.get(index, svm.known) for index in range(size)) if type(size) is int else None
+    return items is not None and svm.decide(and_(*(z.le(item, t.ADDRESS.high) for item in items)), "check")
 
 
 def _may_pass(svm: SVM, write: _Write, edge: int) -> bool:

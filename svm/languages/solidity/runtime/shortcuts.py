@@ -10,6 +10,7 @@ from collections.abc import Callable
 from svm.languages.solidity.runtime.arithmetic import between
 from svm.languages.solidity.runtime.byte_strings import word
 from svm.languages.solidity.runtime.objects import detached
+from svm.languages.solidity.runtime.world import RULES
 from svm.languages.solidity.semantics import types as t
 from svm.machine.ideals import Ideal, note_ideal
 from svm.machine.svm import SVM
@@ -26,6 +27,8 @@ def _bounded(svm: SVM, number: Value, least: Value, most: Value) -> Value:
 
     The code has eight paths, and each call of a handler would multiply them.
     """
+    if not svm.get(RULES).follows_calls:  # The first edition's saved states have the code's forks.
+        return None
     operands = number, least, most = [svm.known(each) for each in (number, least, most)]
     is_inside = svm.known(between(number, least, most))
     if type(number) is not Term or type(is_inside) is not Term or not svm.decide(z.le(least, most), "check"):

@@ -40,6 +40,8 @@ class Reentry(NamedTuple):
 
 
 REENTRY: Slot[Reentry] = slot("call-backs", Reentry())
+BORROWED: Slot[tuple[storage.Root, ...]] = slot("storage of an unknown contract", ())
+"""The storage arguments of a library's or a free function. Their contract may have any other functions."""
 
 
 def answer(request: Request, svm: SVM) -> Data | Invoke:
@@ -100,6 +102,8 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
         reentry.instead(svm)
         return None
     number = svm.next_number("unknown call")
+    if access == "any" and svm.get(BORROWED):
+        _change_what_is_borrowed(svm, number)
     if reentry.target and transactions.is_chosen(
         svm, f"call-back {number} is the target", "the target comes later"
     ):
@@ -133,6 +137,14 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
 
     step = partial(transactions.perform, call, message=transactions.message_of(call, origin))
     return flow.catching(Reverted, step, returned, lambda svm, _: svm.drop("the call-back reverts"))
+
+
+def _change_what_is_borrowed(svm: SVM, number: int) -> None:
+    if transactions.is_chosen(svm, f"call {number} changes the storage", f"call {number} leaves the storage"):
+        suffix = world.numbered(svm, "@call-backs")
+        note_guess(svm, suffix, "the contract that owns the storage may be called back, and is not known")
+        for root in svm.get(BORROWED):
+            accounts.forget(svm, root, suffix)
 
 
 def _anything_more(svm: SVM) -> Invoke | None:

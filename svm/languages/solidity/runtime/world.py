@@ -86,6 +86,7 @@ BLOCK: Slot[dict[str, Value]] = slot("block", {})
 OUTDATED: Slot[frozenset[str]] = slot("values of an earlier block", frozenset())
 """Those that get a new unknown when they are next read."""
 TAMPERED: Slot[dict[str, Value]] = slot("values of the block that cheatcodes set", {})
+"""Each is a pair of the old value and the new, since setting the same time again may turn it back."""
 _EPOCH: Slot[str] = slot("changes to the outside", "")
 IS_PAID: Slot[bool] = slot("the given balance includes msg.value", False)
 
@@ -182,8 +183,8 @@ def set_block(svm: SVM, name: str, value: Value) -> None:
 
 
 def tamper_with_block(svm: SVM, name: str, value: Value) -> None:
+    svm.set(TAMPERED, {**svm.get(TAMPERED), name: (svm.get(BLOCK).get(name), value)})
     set_block(svm, name, value)
-    svm.set(TAMPERED, {**svm.get(TAMPERED), name: value})
 
 
 def transient_writes(memory: Memory) -> list[Root]:

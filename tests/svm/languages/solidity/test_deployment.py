@@ -198,13 +198,41 @@ def test_a_failure_too_deep_to_find_is_never_proved_away(tmp_path, members):
     assert program.sequences.prove(solver, 1e18, lambda outcome: outcome.ending == "failed") is None
 
 
-@pytest.mark.parametrize("call", ["c.f(x);", "try c.f(x) {} catch {}"])
-def test_the_target_may_fail_where_one_of_our_contracts_calls_it(tmp_path, call):
+def test_the_target_may_fail_where_one_of_our_contracts_calls_it(tmp_path):
     members = "Kid kid = new Kid(); function f(uint x) public { require(msg.sender == address(kid)); 5 - x; }"
-    kid = f"contract Kid {{ C c = C(msg.sender); function go(uint x) public {{ {call} }} }}\n"
+    kid = "contract Kid { C c = C(msg.sender); function go(uint x) public { c.f(x); } }\n"
     (failure,) = check(tmp_path, members, before=kid).failures
     assert (failure.kind, failure.line, failure.setup[-1]) == ("0x11", 3, "Kid.go(6) from address(0x1)")
     assert check(tmp_path, members, before=kid.replace("(x)", "(x % 6)")).verdict == "verified"
+    caught = check(tmp_path, members, before=kid.replace("c.f(x);", "try c.f(x) {} catch {}"))
+    assert (caught.verdict, "may catch the failure" in caught.reason) == ("unknown", True)
+    assumed = check(tmp_path, members, before=kid, assume=["x != 6"])
+    assert (assumed.verdict, "against --assume" in assumed.reason) == ("unknown", True)
+
+
+@pytest.mark.parametrize(("call", "expected"), [("call", "unknown"), ("peek", "verified")])
+def test_a_call_back_may_change_the_storage_that_a_library_is_given(tmp_path, call, expected):
+    function = f"function f(uint[1] storage a, Hook h) internal {{ a[0] = 1; h.{call}(); 1 / a[0]; }}"
+    (tmp_path / "L.sol").write_text(f"{HOOK} library L {{ {function} }}")
+    assert api.check(api.load(f"{tmp_path}/L.sol::L.f"), PATIENT).verdict == expected
+
+
+@pytest.mark.parametrize(("body", "kinds"), [("", []), ("assert(bytes(text).length != 3);", ["0x01"])])
+def test_the_text_that_is_caught_from_unknown_code_needs_no_memory(tmp_path, body, kinds):
+    members = (
+        f"function f(Hook h) public {{ try h.call() {{}} catch Error(string memory text) {{ {body} }} }}"
+    )
+    result = api.check(load(tmp_path, members, before=HOOK), PATIENT, find_all=True)
+    assert ([each.kind for each in result.failures], result.possible_failures) == (kinds, ())
+
+
+@pytest.mark.parametrize(("item", "expected"), [("uint160(x)", "verified"), ("x", "unknown")])
+def test_assembly_may_take_words_for_addresses(tmp_path, item, expected):
+    members = f"""function f(uint x) public {{
+        uint[] memory words = new uint[](1); words[0] = {item}; address[] memory those;
+        assembly {{ those := words }}
+        assert(those[0] == address(uint160(x))); }}"""
+    assert api.check(load(tmp_path, members), PATIENT).verdict == expected
 
 
 def test_a_parameter_is_apart_from_the_others_whatever_its_name(tmp_path):

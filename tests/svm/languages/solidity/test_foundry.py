@@ -298,6 +298,15 @@ def test_an_assertion_in_a_handler_fails_a_forge_invariant(tmp_path, body, expec
     assert check_a_handler(tmp_path, body).verdict == expected
 
 
+def test_setting_the_same_time_again_may_turn_it_back(tmp_path):
+    (tmp_path / "halmos.toml").write_text("")
+    members = """uint seen; function see() public { seen = block.timestamp; }
+        function back() public { vm.warp(9); }
+        function invariant_it() public { assert(seen <= block.timestamp); }"""
+    (failure,) = check(tmp_path, members, set_up="vm.warp(9); contracts.push(address(this));").failures
+    assert [line.partition("(")[0] for line in failure.setup] == ["see", "back", "invariant_it"]
+
+
 def test_forge_keeps_the_time_that_a_call_set_before_it_reverted(tmp_path):
     result = check_a_handler(tmp_path, "vm.warp(5); revert();", "assert(block.timestamp == 1);")
     assert result.verdict == "unknown"
