@@ -22,6 +22,7 @@ def _stand_ins(outside: Outside) -> None:
 
 ADAPTER = Adapter(
     stand_ins=_stand_ins,
+    stands_for_a_database=True,
     assumption="each operation of a migration succeeds",
     is_usual=lambda error, frame: type(error) is NameError and "proxy object" in str(error),
 )

@@ -10,18 +10,39 @@ from svm.languages.python.host.outside_world import Outside
 
 def _stand_ins(outside: Outside) -> None:
     import argparse
+    import enum
     import gettext
     import os
     import shutil
     import sys
 
     # A parser asks for these as it is built, and only its messages depend on them.
-    outside.models(gettext, "gettext")(lambda message: message)
-    size = os.terminal_size((80, 24))
-    outside.models(shutil, "get_terminal_size")(lambda fallback=(80, 24): size)
+    @outside.models(gettext, "gettext")
+    def untranslated(message: str) -> str:
+        outside.note("no text is translated")
+        return message
+
+    @outside.core("the terminal's size", os.terminal_size, "", "columns lines", inner={"argparse": "columns"})
+    class Size:
+        columns, lines = 80, 24
+
+    outside.models(shutil, "get_terminal_size")(lambda fallback=(80, 24): Size())
     if "_colorize" in sys.modules:
         outside.models(sys.modules["_colorize"], "can_colorize")(lambda file=None: False)
     counts = {argparse.OPTIONAL: range(2), argparse.ZERO_OR_MORE: range(4), argparse.ONE_OR_MORE: range(1, 4)}
+
+    first_to_ask: dict[str, Any] = {}
+
+    def check_is_plain(parser: Any, action: Any) -> None:
+        """Marks the path where one order of arguments, or one word for a choice, may not stand for all."""
+        if type(parser) is not argparse.ArgumentParser or type(action).__module__ != "argparse":
+            outside.mark("a parser or an action of the program's own was tried with some command lines only")
+        is_enum = isinstance(action.type, enum.EnumType)
+        if action.choices is not None and action.type not in (None, str, int) and not is_enum:
+            outside.mark("a choice that is converted was tried with one word only")
+        for name in action.option_strings or [action.dest]:
+            if first_to_ask.setdefault(name, action) is not action:
+                outside.mark("two arguments with one name were tried with the same value only")
 
     def word_for(parser: Any, action: Any, choice: Any) -> str:
         """An enum's member is given by its value or its name, whichever the option's type takes."""
@@ -104,11 +125,12 @@ def _stand_ins(outside: Outside) -> None:
             if isinstance(action, argparse._SubParsersAction):
                 commands = action
             elif not flags:
+                check_is_plain(parser, action)
                 words += take(parser, action, namespace, None)
+                given.append(action)
             elif not isinstance(action, argparse._HelpAction | argparse._VersionAction):
                 is_paired = isinstance(action, argparse.BooleanOptionalAction)
-                if flags[1:] and type(action).__module__ != "argparse":
-                    outside.mark("an action of the program's own was tried with one of its flags")
+                check_is_plain(parser, action)
                 for flag in flags[: 1 + is_paired]:
                     if action not in given and (action.required or outside.answer(f"{flag} is given", bool)):
                         options += take(parser, action, namespace, flag)
@@ -116,6 +138,8 @@ def _stand_ins(outside: Outside) -> None:
         if len({action.dest for action in given}) < len(given):
             outside.mark("options with one destination were tried in one order only")
         for group in parser._mutually_exclusive_groups:
+            if not all(each.option_strings for each in group._group_actions):
+                outside.mark("a plain argument in an exclusive group was always taken as given")
             outside.assume(
                 group.required <= len([each for each in group._group_actions if each in given]) <= 1
             )
@@ -142,7 +166,7 @@ def _stand_ins(outside: Outside) -> None:
         namespace = argparse.Namespace() if namespace is None else namespace
         outside.note(
             "the command line is one that its parser accepts whole, with no option twice,"
-            " and no value that starts with -"
+            " no request for help or the version, and no value that starts with -"
         )
         outside.settle("sys.argv[1:]", command_line(parser, namespace))
         return namespace, []

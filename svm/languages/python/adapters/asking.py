@@ -29,6 +29,7 @@ from svm.languages.python.inputs.outside_text import (
     as_document,
     json_in,
 )
+from svm.languages.python.inputs.rough import Rough
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.runtime.acceptance import agree
 from svm.languages.python.runtime.calls import call_library, give_up
@@ -163,6 +164,7 @@ class Asking:
             assume=_assume,
             mark=Primitive(lambda svm, reason: svm.mark(reason)),
             beyond=Primitive(note_beyond),
+            rough=Primitive(lambda svm, value, what: Rough(value, what).value(Place(what))),
             doubt=Primitive(doubt),
             shipped=Primitive(self._shipped),
             is_known=Primitive(lambda svm, value: is_plain(value)),
@@ -197,6 +199,10 @@ class Asking:
         self._world.makers[maker.__name__] = maker
         self._types.makers |= dict.fromkeys(classes, maker)
         return maker
+
+    def note_maker(self, maker: object) -> None:
+        """What it makes is a stand-in, even if the path never asks it a question."""
+        self.has_stood_for_a_database |= self._world.adapters[getattr(maker, MAKER_OF)].stands_for_a_database
 
     def stand_in(
         self, svm: SVM, function: object, count: int, keywords: Iterable[str]

@@ -26,6 +26,10 @@ def _stand_ins(outside: Outside) -> None:
     def echo(message: Any = None, file: Any = None, nl: bool = True, **options: Any) -> None:
         if file is not None and (options or isinstance(message, bytes)):
             outside.decline("writing to a file with such options")
+        if file is not None and "\x1b" in str(message):
+            outside.beyond("removing styles from a text", True)
+        if styles := {name: each for name, each in options.items() if name not in ("err", "color")}:
+            click.style("", **styles)
         print("" if message is None else message, file=file, end="\n" if nl else "")
 
 
@@ -49,6 +53,9 @@ def _prepare_call(callee: Callee) -> None:
     command = callee.wrapper
     if _callback_of(command) is None:
         return
+    callee.types.notes["a command's parameters are what its own command line gives"] = None
+    if not _is_clicks(command):
+        callee.types.left_out["the command's own class was not run"] = None
     shapes: dict[str, Shape | None] = {}
     for each in command.params:
         if each.expose_value:  # Two options may feed one parameter.
@@ -78,9 +85,16 @@ def _prepare_call(callee: Callee) -> None:
         callee.command_line = functools.partial(_command_line, command)
 
 
+def _is_clicks(value: object) -> bool:
+    return type(value).__module__.startswith("click.")
+
+
 def _shape(types: Types, parameter: Any) -> Shape | None:
     """`None` where click works the value out in a way of the program's own."""
     if parameter.callback is not None or getattr(parameter, "prompt", None) or callable(parameter.default):
+        return None
+    is_repeated_flag = getattr(parameter, "is_flag", False) and parameter.multiple
+    if is_repeated_flag or not (_is_clicks(parameter) and _is_clicks(parameter.type)):
         return None
     if getattr(parameter, "count", False):
         if parameter.envvar:
@@ -118,7 +132,7 @@ def _default_of(parameter: Any) -> Any:
 
 def _item_shape(types: Types, kind: Any) -> Shape | None:
     match type(kind).__name__:
-        case "IntRange":
+        case "IntRange" if not any(isinstance(bound, float) for bound in (kind.min, kind.max)):
             lowest = None if kind.min is None else kind.min + kind.min_open
             return Between(lowest, None if kind.max is None else kind.max - kind.max_open)
         case "Choice" if all(type(each) is str for each in kind.choices):
@@ -127,7 +141,9 @@ def _item_shape(types: Types, kind: Any) -> Shape | None:
             return types.shape({"I": int, "F": float, "B": bool}[name[0]], {})
         case "Path" if not kind.exists and kind.type is pathlib.Path:
             return types.shape(pathlib.Path, {})
-        case "StringParamType" | "Path" if not getattr(kind, "exists", False):
+        case "StringParamType" | "Path" if not getattr(kind, "exists", False) and getattr(
+            kind, "type", None
+        ) in (None, str):
             types.notes[ASSUMED_OF_TEXT] = None
             return OUTSIDE_TEXT
     return None

@@ -11,7 +11,7 @@ import sqlite3  # noqa: F401 (Django cannot start twice, so an app's database mu
 import uuid
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from svm.languages.python.adapters.rows import Row, column, untried_column
 from svm.languages.python.host.adapting import Adapter
@@ -151,12 +151,16 @@ def _stand_ins(outside: Outside) -> None:
 
     class Headers(django.http.request.HttpHeaders):  # type: ignore[misc]
         def __init__(self, variables: dict[str, str]) -> None:
-            self.variables = variables
+            self.variables, self.at_first = variables, dict(variables)
 
         def __getitem__(self, name: str) -> str:
-            return self.variables[self.to_wsgi_name(name)]
+            key = self.to_wsgi_name(name)
+            if self.variables.get(key) != self.at_first.get(key):
+                outside.beyond("a header that was changed in META", True)
+            return self.variables[key]
 
         def __getattr__(self, name: str) -> Any:
+            outside.beyond("listing a request's headers", True)
             return getattr(django.http.request.HttpHeaders(self.variables), name)
 
     class Session(dict[str, object]):
@@ -200,6 +204,8 @@ def _stand_ins(outside: Outside) -> None:
         made._stream = io.BytesIO(made._body)
         made._messages, made._dont_enforce_csrf_checks = types.SimpleNamespace(add=lambda *args: None), True
         made.user = visitor if user is None else user
+        for name in ("session", "resolver_match", "_stream", "_messages", "_dont_enforce_csrf_checks"):
+            setattr(made, name, outside.rough(getattr(made, name), f"`{name}` of a request"))
         for name, value in fields.items():
             setattr(made, name, value)
         return made
@@ -227,7 +233,13 @@ def _stand_ins(outside: Outside) -> None:
         )
 
     # Connections, the language and the time zone are kept for each thread, which the VM does not model.
-    outside.models(django.utils.translation, "gettext")(lambda message: message)
+    @outside.models(django.utils.translation, "gettext")
+    def untranslated(message: str) -> str:
+        outside.note("no text is translated")
+        if "\r" in message:
+            outside.beyond("translating a carriage return", True)
+        return message
+
     as_at_the_start = outside.on_host(asgiref.local.Local.__getattr__)
     outside.models(asgiref.local.Local, "__getattr__")(lambda local, name: as_at_the_start(local, name))
     default_zone = outside.on_host(django.utils.timezone.get_default_timezone)
@@ -252,8 +264,9 @@ def _shape(types: Types, cls: Any) -> Shape | None:
     cls = base if cls.__module__.startswith("django.") else cls
     types.notes[ASSUMED_OF_TEXT] = None
     types.notes[
-        "a request goes from 127.0.0.1 to http://localhost/, with any method, parameters, headers, cookies,"
-        " session and user, but no upload, content type or repeated parameter; its body and META hold text"
+        "a request goes from 127.0.0.1 to http://localhost/, with any parameters, headers, cookies and user,"
+        " but no upload, content type or repeated parameter; its body and META hold text; its method is among"
+        f" {', '.join(get_args(_METHODS))}; middleware gives it no attribute that its class does not declare"
     ] = None
     return types.once(
         ("django", cls),

@@ -456,8 +456,8 @@ ADAPTER = Adapter(
     assumption=(
         "each path names a file with any content, a folder or nothing, apart from every other path,"
         " and only the function changes that; names are valid and lead through no file,"
-        " there are no links or unusual modes, text is valid UTF-8, the disk is never full,"
-        " and what is written can be read at once"
+        " there are no links, devices, files of /proc or unusual modes, text is valid UTF-8,"
+        " the disk is never full, and what is written can be read at once"
     ),
     usual=tuple(
         f"builtins.{name}Error" for name in ("FileNotFound", "FileExists", "IsADirectory", "NotADirectory")

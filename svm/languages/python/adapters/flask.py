@@ -228,6 +228,8 @@ def _stand_ins(outside: Outside) -> None:
                 made: Any = Session(ask("the incoming request's session", dict[text, object], {}))
             elif name in ("app", "g", "request"):
                 made = {"app": Application, "g": Globals, "request": Request}[name]()
+                if name != "request":
+                    outside.beyond(f"Flask's `{name}`", True)
             else:
                 outside.decline("this use of Flask's context")
             setattr(self, name, made)
@@ -244,6 +246,9 @@ def _stand_ins(outside: Outside) -> None:
         is_flasks = any(variable is each for each in variables)
         return contextvars.ContextVar.get(variable, *((context,) if is_flasks else default))
 
+    outside.models(flask.helpers, "abort")(
+        lambda code, *args, **options: exceptions.abort(code, *args, **options)
+    )
     outside.stands_in(flask.templating, "render_template", "render_template_string")(unmade)
     outside.stands_in(flask.helpers, "flash")(lambda *args, **options: outside.mark("a flash is not kept"))
 
@@ -252,6 +257,7 @@ def _stand_ins(outside: Outside) -> None:
 
         @outside.stands_in(login.utils, "_get_user")
         def user() -> Any:
+            outside.beyond("loading the current user", True)
             classes = user_classes()
             if len(classes) != 1:
                 outside.decline("a user of such a class")

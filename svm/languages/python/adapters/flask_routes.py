@@ -57,6 +57,8 @@ def follow_routes(callee: Callee) -> None:
     for route in routes:
         for name, shape in route.items():
             options[name].append(shape)
+    if routes:
+        types.notes["Flask accepts whatever a view returns, and has no converters but its own"] = None
     if not all(_fits(callee, route, set(options)) for route in routes):
         types.left_out["a route's variables are not its view's parameters"] = None
     for parameter in callee.parameters:

@@ -82,6 +82,9 @@ def _stand_ins(outside: Outside) -> None:
             outside.decline("a client with a transport of its own")
         if "was_closed" in vars(client):
             outside.decline("a client that is closed")
+        if type(client) not in (httpx.Client, httpx.AsyncClient) or any(client.event_hooks.values()):
+            outside.beyond("a client with hooks or methods of its own", True)
+        Sent.check_authentication(outside, client.auth)
         return Response(Sent(outside, method, url, options, may_be_relative=True))
 
     @outside.stands_in(httpx.AsyncClient, "request")
@@ -95,6 +98,7 @@ def _stand_ins(outside: Outside) -> None:
         if any(name not in known_options.split() for name in options):
             outside.decline("a client with such options")
         client._headers, client._transport = httpx.Headers(options.get("headers")), None
+        client._auth, client._event_hooks = options.get("auth"), {"request": [], "response": []}
 
     @outside.models(httpx.Client, "__exit__", "close")
     def close(client: Any, *error: object) -> None:

@@ -31,7 +31,7 @@ def _stand_ins(outside: Outside) -> None:
         "errors": ("strict", "ignore", "replace"),
     }
 
-    @outside.core("a timeout", subprocess.TimeoutExpired, "cmd timeout")
+    @outside.core("a timeout", subprocess.TimeoutExpired, "cmd", plausible="timeout")
     class Timeout(subprocess.TimeoutExpired):
         def __init__(self, cmd: Any, timeout: float) -> None:
             self.cmd, self.timeout, self.output, self.stderr = cmd, timeout, None, None
@@ -167,7 +167,7 @@ ADAPTER = Adapter(
     tells_effects=True,
     assumption=(
         "another program is missing, times out or ends with any status and any text as output,"
-        " and changes nothing; its arguments are valid"
+        " changes nothing and dumps no core; its arguments are valid, and its working folder exists"
     ),
     usual=("subprocess.CalledProcessError", "subprocess.TimeoutExpired"),
 )

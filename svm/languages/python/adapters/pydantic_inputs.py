@@ -87,5 +87,8 @@ def _members(types: Types, cls: Any) -> list[Member]:
     if not all(field.is_required() for field in cls.model_fields.values()):
         types.notes["a field of a pydantic input is unset only where its default might not be valid"] = None
     if re.search("'function-(before|wrap|plain)'", repr(cls.__pydantic_core_schema__)):
-        types.notes[f"the validators of {cls.__name__} are given only values of its fields' types"] = None
+        note = f"the validators of {cls.__name__} are given only its fields, with values of their types"
+        types.notes[note] = None
+    if cls.__pydantic_custom_init__:
+        types.left_out[f"the constructor of {cls.__name__} was given only its fields"] = None
     return members

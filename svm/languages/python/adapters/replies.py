@@ -8,8 +8,10 @@ from typing import Any
 from svm.languages.python.host.outside_world import Outside
 
 ASSUMPTION = (
-    "each HTTP request is valid, and fails to connect, times out or gets a status from 200 to 599 with any"
-    " headers and any text that arrives whole, whatever came before; an error's message does not matter"
+    "each request is valid, holds plain data, and has an address that starts with http:// or https://;"
+    " its connection is refused, or it times out once connected, or it gets a status from 200 to 599 with any"
+    " headers and any text that arrives whole and is declared as UTF-8, whatever came before;"
+    " there is no other error, no redirect and no cookie, and an error's message does not matter"
 )
 
 
@@ -62,14 +64,21 @@ class Sent:
         settings = ("allow_redirects", "follow_redirects", "verify", "cert", "proxies", "proxy")
         others = {name: options[name] for name in settings if options.get(name) is not None}
         outside.suspect(f"sends {outside.turn('request with options')}:", others)
-        auth = options.get("auth")
-        if callable(auth) and not type(auth).__module__.startswith(("requests.", "httpx")):
-            outside.beyond("a request with the program's own authentication", True)
+        self.check_authentication(outside, options.get("auth"))
+        bodies = [sent[name] for name in ("data", "content") if name in sent]
+        if "files" in sent or not all(isinstance(each, str | bytes | dict | list | tuple) for each in bodies):
+            outside.beyond("a request that reads a file or an iterator", True)
         if isinstance(url, str) and not may_be_relative:
             is_whole = url.startswith(("http://", "https://")) and len(url) > len("https://")
             if not is_whole and outside.is_known(url):
                 outside.decline("a request with such an address")
             outside.assume(is_whole)
+
+    @staticmethod
+    def check_authentication(outside: Outside, auth: Any) -> None:
+        is_ready_made = type(auth).__name__ in ("NoneType", "tuple", "BasicAuth", "HTTPBasicAuth")
+        if not is_ready_made or not type(auth).__module__.startswith(("builtins", "requests.", "httpx")):
+            outside.beyond("a request with such an authentication", True)
 
     def __getattr__(self, name: str) -> Any:
         self.outside.decline("this part of a request")

@@ -80,6 +80,8 @@ def _stand_ins(outside: Outside) -> None:
         has_own_adapter = any(type(each) is not requests.adapters.HTTPAdapter for each in adapters)
         if has_own_adapter or callable(session.auth) or any(session.hooks.values()):
             outside.beyond("a session with hooks, an adapter or an authentication of its own", True)
+        if type(session) is not requests.Session or vars(session).keys() & vars(requests.Session).keys():
+            outside.beyond("a session with methods of its own", True)
 
     @outside.stands_in(requests.Session, "request")
     def request_in_session(session: Any, method: str, url: Any, **options: Any) -> Response:

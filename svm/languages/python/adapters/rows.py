@@ -14,6 +14,7 @@ from svm.languages.python.models.stdlib.date_inputs import STORED_MOMENTS
 from svm.languages.python.values.base import MISSING, is_plain
 from svm.languages.python.values.doubts import doubt
 from svm.languages.python.values.instances import Instance
+from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
@@ -38,6 +39,7 @@ class Row(Composite):
         types.notes |= dict.fromkeys((_ASSUMPTION, ASSUMED_OF_TEXT))
 
     def create(self, svm: SVM, place: Place) -> Value:
+        python_of(svm).outside.has_stood_for_a_database = True
         if self._has_loading_hook:
             svm.mark(f"the code that runs when a {self.cls.__name__} is loaded was left out")
         return svm.create_object(self.cls, self.attributes(svm, place))

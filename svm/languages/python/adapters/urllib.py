@@ -11,6 +11,7 @@ from svm.languages.python.host.outside_world import Outside
 
 def _stand_ins(outside: Outside) -> None:
     import http.client
+    import operator
     import urllib.error
     import urllib.request
 
@@ -42,7 +43,7 @@ def _stand_ins(outside: Outside) -> None:
 
         def read(self, size: int | None = None) -> Any:
             data = self.headers.text().encode() if self.unread is None else self.unread
-            is_whole = size is None or size < 0
+            is_whole = size is None or operator.index(size) < 0
             self.unread = b"" if is_whole else data[size:]
             return data if is_whole else data[:size]
 
@@ -89,6 +90,8 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(urllib.request, "urlopen")
     def open_url(url: Any, data: Any = None, timeout: Any = None, **options: Any) -> Response:
+        if urllib.request._opener is not None or type(url) not in (str, urllib.request.Request):  # type: ignore[attr-defined]
+            outside.beyond("an opener or a request of the program's own", True)
         parts = {"data": getattr(url, "data", None) if data is None else data}
         parts["headers"] = getattr(url, "headers", None) or None
         method = getattr(url, "method", None) or ("GET" if parts["data"] is None else "POST")

@@ -117,7 +117,20 @@ class OutsideValues:
             if isinstance(statement, ast.ImportFrom):
                 found.update(self._imported(statement, scope))
             elif not _is_script_part(statement) and (source := self._source(statement, file, scope)):
-                found.update(dict.fromkeys(_changed_by(statement, scope), source))
+                found.update(dict.fromkeys(self._changed_through(statement, scope), source))
+
+    def _changed_through(self, statement: ast.stmt, scope: dict[str, Any]) -> Iterator[str]:
+        """The globals that a statement changes, itself or in the module's functions that it calls."""
+        nodes, seen = list(_run_at_once(statement)), set[object]()
+        yield from _changed_by(nodes, scope)
+        while nodes:
+            call = nodes.pop()
+            function = _resolved(call.func, scope) if isinstance(call, ast.Call) else None
+            if type(function) is FunctionType and function.__globals__ is scope and function not in seen:
+                seen.add(function)
+                body = self._nodes_of(function)
+                yield from set(_changed_by(body[1:], scope)) - set(function.__code__.co_varnames)
+                nodes += body
 
     def _imported(self, statement: ast.ImportFrom, scope: dict[str, Any]) -> Iterator[tuple[str, Source]]:
         parts = str(scope.get("__package__") or "").split(".")
@@ -221,9 +234,9 @@ def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
         yield from _run_at_once(child)
 
 
-def _changed_by(statement: ast.stmt, scope: dict[str, Any]) -> Iterator[str]:
-    """The globals that a top-level statement binds, and the containers that it may fill."""
-    for node in _run_at_once(statement):
+def _changed_by(nodes: list[ast.AST], scope: dict[str, Any]) -> Iterator[str]:
+    """The names that these nodes bind, and the global containers that they may fill."""
+    for node in nodes:
         match node:
             case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
                 yield name

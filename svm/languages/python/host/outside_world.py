@@ -144,6 +144,10 @@ class Outside:
     def beyond(self, what: str, is_plausible: bool = False, /) -> None:
         """Says that a use is not in the core: a `mark`, and a `doubt` unless the answer could be true."""
 
+    def rough(self, value: Any, what: str, /) -> Any:
+        """The value. A path that goes on to look at it is `beyond` the core, with a plausible answer."""
+        return value
+
     def doubt(self, reason: str, question: str | None = None, /) -> None:
         """Says that nothing supports the answers on this path, so that its failure is speculative.
 

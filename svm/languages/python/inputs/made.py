@@ -7,8 +7,11 @@ from typing import Any
 
 from svm.languages.python.inputs.objects import Constructed, Member
 from svm.languages.python.values.instances import Instance
+from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Place, Shape
 from svm.languages.python.values.views import View
+from svm.machine.svm import SVM
+from svm.terms.term import Value
 
 
 class Made(Constructed):
@@ -19,6 +22,10 @@ class Made(Constructed):
     ) -> None:
         super().__init__(cls, members, specimen)
         self.cls, self.is_transparent = maker, False
+
+    def create(self, svm: SVM, place: Place) -> Value:
+        python_of(svm).outside.note_maker(self.cls)
+        return super().create(svm, place)
 
     def example(self, view: View, place: Place) -> Any:
         made = super().example(view, place)

@@ -74,6 +74,8 @@ def as_document(svm: SVM, value: Value, shape_at: Callable[[Place], Shape]) -> t
     place = window.source.place
     if window.source.shape is not OUTSIDE_TEXT.code:
         return None
+    if svm.get(DOCUMENTS[place]) is not None:
+        svm.mark("JSON that was parsed twice was taken for one object")
     document = shape_at(place)
     svm.set(DOCUMENTS[place], document)
     if svm.decide(_is_broken(place), "input"):

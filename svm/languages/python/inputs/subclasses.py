@@ -144,6 +144,8 @@ class Types(Annotations):
 
     def class_shape(self, cls: type, arguments: tuple[Shape, ...]) -> Shape:
         if (adapted := self.adapted(cls)) is not None:
+            heirs = self.hierarchy.omitted(cls, [cls])
+            self.note_omitted(cls, [cls, *(one for one in heirs if self._is_of_the_library(one, cls))])
             return adapted
         if typing.is_typeddict(cls) or (issubclass(cls, dict) and hasattr(cls, "__required_keys__")):
             self.notes["a TypedDict input has no key beyond those that its class declares, in that order"] = (
@@ -174,6 +176,10 @@ class Types(Annotations):
         if not options and not later:
             return Unknown(cls.__qualname__, f"no imported class implements {cls.__qualname__}")
         return self.union(options, cls.__qualname__, later)
+
+    def _is_of_the_library(self, heir: type, cls: type) -> bool:
+        """An adapter's shape stands for the subclasses that come with the class, but for no others."""
+        return package_of(heir) == package_of(cls) and is_library(self.scope_of(heir).get("__file__") or "")
 
     def _as_subtype(self, cls: type, ancestor: type, arguments: tuple[Shape, ...]) -> Shape | None:
         """The instances of a class that are an `ancestor[arguments]`; `None` if none is."""

@@ -52,6 +52,17 @@ def note_use(svm: SVM, value: Value, name: str, is_write: bool = False) -> None:
     note_beyond(svm, f"{verb}`{name}` of {core.noun}", is_plausible or use in core.plausible)
 
 
+def note_call_through_a_class(svm: SVM, value: Value, cls: type) -> None:
+    """A stand-in may have a base, such as `StringIO`, whose methods would refuse the real object."""
+    core = lookup(svm, value.type, CORE) if type(value) is Ref and not svm.function.hidden else MISSING
+    if (
+        core is not MISSING
+        and not issubclass(core.real, cls)
+        and not _using_module(svm).startswith(_ADAPTERS)
+    ):
+        note_beyond(svm, f"a method of {cls.__name__} on {core.noun}")
+
+
 def _using_module(svm: SVM) -> str:
     """The module whose code is running. A model, such as that of `hasattr`, acts for its caller."""
     for frame in svm.frame().stack():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from svm.languages.python.values.running_program import python_of
 from svm.machine.memory import Slot, SlotFamily, slot
 from svm.machine.svm import SVM
 from svm.terms.term import Bound, Sort, Term, Value, symbol
@@ -9,6 +10,11 @@ from svm.terms.term import Bound, Sort, Term, Value, symbol
 DRAWS: Slot[tuple[tuple[str, Value], ...]] = slot("draws", ())
 """Each draw's source, such as `random.random`, and its value, in order."""
 _TURNS: SlotFamily[str, int] = SlotFamily("turns", 0, is_memo=True)
+
+
+def note_clock(svm: SVM) -> None:
+    assumption = "the clock shows a time from 2000 to 2200, and no hour that the time zone repeats"
+    python_of(svm).types.notes[assumption] = None
 
 
 def next_turn(svm: SVM, name: str) -> int:

@@ -22,7 +22,7 @@ from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import ValueOrCall, methods, model
 from svm.languages.python.values.base import type_of
 from svm.languages.python.values.doubts import doubt
-from svm.languages.python.values.draws import DRAWS
+from svm.languages.python.values.draws import DRAWS, note_clock
 from svm.languages.python.values.shapes import NEWER_SHAPES, Entries, Place, Shape, shape_of
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
@@ -201,6 +201,7 @@ def _present(name: str) -> Callable[..., ValueOrCall]:
             svm.hand_over(f"{cls.__name__}.{name} is not modelled")
         if tz is not None and (svm.program.options.edition == FIRST_EDITION or not _has_known_rules(tz)):
             svm.hand_over(f"{cls.__name__}.{name} is not modelled in this time zone")
+        note_clock(svm)
         source = f"datetime.{cls.__name__}.{name}"
         count = sum(drawn == source for drawn, _ in svm.get(DRAWS))
         place = _place_of_present(cls, name, tz is not None, count + 1)

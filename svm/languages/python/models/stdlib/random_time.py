@@ -12,7 +12,7 @@ from svm.languages.python.numbers.operations import compare, number
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.protocols import index
 from svm.languages.python.runtime.registry import ValueOrCall, methods, model
-from svm.languages.python.values.draws import DRAWS, next_draw
+from svm.languages.python.values.draws import DRAWS, next_draw, note_clock
 from svm.languages.python.values.exceptions import throw
 from svm.machine.svm import SVM
 from svm.terms import floats, integers
@@ -73,6 +73,7 @@ def _clock(name: str) -> Callable[[SVM], Value]:
     source = f"time.{name}"
 
     def read(svm: SVM) -> Value:
+        note_clock(svm)
         earlier = [
             value for drawn, value in svm.get(DRAWS) if drawn == source and not name.startswith("time")
         ]

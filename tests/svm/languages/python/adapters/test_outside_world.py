@@ -113,6 +113,8 @@ REALLY_FAIL = [
     f"{DB}try: db.execute('delete from t')\n except sqlite3.Error as e: assert 'Integrity' in repr(type(e))",
     "session = requests.Session(); session.hooks['response'].append(int); session.get(URL)",
     "requests.get(URL, auth=lambda request: 1 // 0)",
+    "text = os.environ['A']\n with contextlib.suppress(ValueError, TypeError):\n"
+    "  json.loads(text)['k'] = 1; json.loads(text)['k']",
 ]
 NEVER_FAIL = [
     f"{DB}return db.execute('select coalesce(sum(a), 0) from t').fetchone()[0]",

@@ -1,0 +1,53 @@
+"""Each function fails on some real call. Either it has no proof, or the proof rules that call out."""
+
+import pytest
+
+from tests.svm.languages.python import oracle
+from tests.svm.languages.python.adapters.test_frameworks import PROJECTS
+from tests.tui.cli.running import symdb_process, write
+
+URL = "'https://service.invalid/'"
+PARSER = "p = argparse.ArgumentParser(); p.add_argument('n', type=int, action='append')\n "
+NO_PROOF = {
+    "only a stand-in": "import sqlite3\ndef f(db: sqlite3.Connection): db.commit()",
+    "a method of StringIO": "import io\ndef f(): io.StringIO.close(open('a', 'w'))",
+    "depends on the environment": "import os\ndef load():\n global N\n N = int(os.getenv('N', '1'))\nload()\n"
+    "def f(): return 1 // N",
+    "the terminal's size": "import argparse, shutil\ndef f(): 1 // (shutil.get_terminal_size().columns - 20)",
+    "with one name": f"import argparse\ndef f():\n {PARSER}p.add_argument('n', type=int, action='append')\n"
+    " a, b = p.parse_args().n; assert a == b",
+    "or an iterator": f"import requests\ndef f(): requests.post({URL}, data=(1 // k for k in [0]))",
+    "Flask's `g`": "import flask\ndef f(): assert not flask.g.__dict__",
+}
+ASSUMED = {
+    "from 2000 to 2200": "import datetime\ndef f(): 1 // (datetime.date.today().year - 1970)",
+    "the first call": "class A: free = [1]\ndef f(): A.free.pop()",
+    "is of the class B": "import uuid\nclass B(uuid.UUID): hex = None\ndef f(u: uuid.UUID): u.hex + ''",
+    "no request for help": f"import argparse\ndef f():\n {PARSER}p.usage = '%'; p.parse_args()",
+}
+VIEWS = """
+from shop.models import Order
+def session(request): return request.session.session_key.upper()
+def route(request): assert request.resolver_match is None
+def row(order: Order): return order.__dict__["quantity"]
+"""
+
+
+@pytest.mark.parametrize(("reason", "source"), NO_PROOF.items(), ids=NO_PROOF)
+def test_what_is_left_out_prevents_a_proof(tmp_path, reason, source):
+    result = oracle.check(tmp_path, source)
+    assert result.verdict == "unknown" and reason in result.reason
+
+
+@pytest.mark.parametrize(("assumption", "source"), ASSUMED.items(), ids=ASSUMED)
+def test_a_proof_says_what_it_left_out(tmp_path, assumption, source):
+    result = oracle.check(tmp_path, source)
+    assert result.verdict == "verified" and assumption in "\n".join(result.assumptions)
+
+
+def test_no_proof_rests_on_a_row_or_on_what_middleware_adds(tmp_path):
+    for name, text in (PROJECTS["django"] | {"shop/views.py": VIEWS}).items():
+        write(tmp_path / name, text)
+    results = symdb_process("check", "shop/views.py", "--json", cwd=tmp_path).json["results"]
+    for result, reason in zip(results, ("`session`", "`resolver_match`", "only a stand-in"), strict=True):
+        assert result["verdict"] == "unknown" and reason in result["reason"]
