@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from svm.machine.ideals import made_up
 from svm.machine.program import Program
 from svm.machine.state import ExecutionState, Frame
 from svm.solver.chain import Solver
@@ -104,6 +105,11 @@ def _known_values(path: PathConstraint, term: Term) -> RangeSet:
     return members & scaled
 
 
+def _is_attained(state: ExecutionState, value: Value, model: Model | None) -> bool:
+    """A model may give a hash or the gas that is left a value that no input gives it."""
+    return not state.marks and (model is None or made_up(state, model, value) is None)
+
+
 def cheap_range(state: ExecutionState, value: Value) -> Range | None:
     """Bounds that hold but may be loose, found without the solver. `None` if the value is no integer."""
     if not is_integer(value):
@@ -111,7 +117,7 @@ def cheap_range(state: ExecutionState, value: Value) -> Range | None:
     members = _known_values(state.path, value) if type(value) is Term else RangeSet.between(value, value)
     found, model = _from_set(members), state.path.model
     if found.lo is not None and found.lo == found.hi:
-        return found._replace(exact=not state.marks, lo_model=model, hi_model=model)
+        return found._replace(exact=_is_attained(state, value, model), lo_model=model, hi_model=model)
     return found
 
 
@@ -125,9 +131,8 @@ def exact_range(solver: Solver, state: ExecutionState, value: Value) -> Range | 
     except TooLargeError:
         return cheap
     lo, hi = meet((low.bound, high.bound), (cheap.lo, cheap.hi))
-    found = _from_set(
-        cheap.members() & RangeSet.between(lo, hi), low.exact and high.exact and not state.marks
-    )
+    is_exact = all(end.exact and _is_attained(state, value, end.model) for end in (low, high))
+    found = _from_set(cheap.members() & RangeSet.between(lo, hi), is_exact)
     lo_model, hi_model = (end.model if end.exact and end.bound is not None else None for end in (low, high))
     return found._replace(lo_model=lo_model, hi_model=hi_model)
 
