@@ -69,7 +69,7 @@ class Operands:
             is_new = written != text and written in rest and not any(contains(each, part) for each in taken)
             if is_new and self._is_telling(written, value):
                 taken.append(part)
-                found[written] = value
+                found[written] = self._display.as_variable(value, self._variables.get(written))
                 rest = re.sub(rf"(?<![\w.]){re.escape(written)}(?!\w)", " ", rest)
         found |= dict(filter(None, map(self._looked_up, names_in(rest))))
         return sorted(found.items(), key=lambda pair: text.find(pair[0]))

@@ -67,6 +67,10 @@ class Display:
         """Whether the value's example tells a reader anything. That of a function or a module does not."""
         return value is not UNSET
 
+    def as_variable(self, operand: Value, variable: Value) -> Value:
+        """An operand, with what only the variable of its name knows, such as its type."""
+        return operand
+
     def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
         """The fields or items of an object, one level deep. Their references may be lazy, so without end."""
         return []

@@ -93,6 +93,9 @@ class SolidityDisplay(Display):
         """Registers also hold messages and handles, which have no type here."""
         return type(value) in (Term, int, bool, Typed)
 
+    def as_variable(self, operand: Value, variable: Value) -> Value:
+        return variable if type(variable) is Typed and variable.value == operand else operand
+
     def children(self, state: ExecutionState, value: Value) -> list[tuple[str, Value]]:
         return children(state, value)
 

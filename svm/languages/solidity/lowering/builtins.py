@@ -43,6 +43,7 @@ class Site(NamedTuple):
     receiver: Operand
     value: Register | None = None
     """The ether that a low-level call sends."""
+    gas: Register | None = None
 
 
 _Lowering: TypeAlias = Callable[..., Meaning]
@@ -207,17 +208,25 @@ def _low_level_call(site: Site, argument: n.Node) -> Operand:
     e = site.e
     data = e.run(objects.detached)(for_storage(e, e.value(argument), t.BYTES).register)
     request = Request(0, packets.NOTHING, site.name, yul.CALL_KINDS[site.name], is_caught=True)
-    reply = send(e, request, site.receiver.register, data, site.value)
+    reply = send(e, request, site.receiver.register, data, site.value, site.gas)
     return e.unpack((t.BOOL, t.BYTES), e.run(messaging.low_level_results)(reply))
 
 
-def send(e: Emitter, request: Request, address: Register, data: Register, value: Register | None) -> Register:
-    """The reply to a request, of which these three parts are known only as it runs."""
+def send(
+    e: Emitter,
+    request: Request,
+    address: Register,
+    data: Register,
+    value: Register | None,
+    gas: Register | None = None,
+) -> Register:
+    """The reply to a request, of which these parts are known only as it runs."""
 
-    def run(svm: SVM, address: Value, data: packets.Data, value: Value) -> Value:
-        return messaging.send(svm, request._replace(address=address, data=data, value=value))
+    def run(svm: SVM, address: Value, data: packets.Data, value: Value, gas: Value) -> Value:
+        return messaging.send(svm, request._replace(address=address, data=data, value=value, gas=gas))
 
-    return e.run(run, may_fail=True)(address, data, e.code.constant(0) if value is None else value)
+    value = e.code.constant(0) if value is None else value
+    return e.run(run, may_fail=True)(address, data, value, e.code.constant(None) if gas is None else gas)
 
 
 @_builtin("abi.encodePacked bytes.concat string.concat", 0, _MANY)

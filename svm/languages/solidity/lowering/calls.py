@@ -37,7 +37,7 @@ def _call(e: Emitter, node: n.Call) -> Meaning:
         name: value_as(e, option, t.BYTES32 if name == "salt" else t.UINT)
         for name, option in zip(options.names or (), options.values, strict=True)
     }
-    extras = Extras(given.get("value"), given.get("salt"), e.guards.get(node))
+    extras = Extras(given.get("value"), given.get("gas"), given.get("salt"), e.guards.get(node))
     order.split()
     if isinstance(meaning, Callee):
         declaration, operands = _resolve(e, meaning, node.arguments)
@@ -53,7 +53,9 @@ def _call(e: Emitter, node: n.Call) -> Meaning:
             lowering, counts = BUILTINS.get(name, (None, range(0)))
             if lowering is None or len(node.arguments.values) not in counts:
                 raise Unsupported(f"`{name}` does not take {len(node.arguments.values)} arguments")
-            return lowering(Site(e, name, receiver or NOTHING, extras.value), *node.arguments.values)
+            return lowering(
+                Site(e, name, receiver or NOTHING, extras.value, extras.gas), *node.arguments.values
+            )
         case TypeName(t.Struct() as struct):
             return _construct(e, struct, node.arguments)
         case TypeName(type_):

@@ -24,6 +24,7 @@ class Extras(NamedTuple):
     """A call's options, and the `try` around it."""
 
     value: Register | None
+    gas: Register | None
     salt: Register | None
     guard: Guard | None
 
@@ -80,7 +81,9 @@ def _call(
 ) -> Operand:
     kind: world.CallKind = "call" if type_.writes else "static"
     request = Request(0, packets.NOTHING, name, kind, returns=received(type_), is_caught=bool(extras.guard))
-    return _results(e, received(type_), send(e, request, address, packet, extras.value), extras.guard)
+    return _results(
+        e, received(type_), send(e, request, address, packet, extras.value, extras.gas), extras.guard
+    )
 
 
 def call_library(e: Emitter, function: n.Function, operands: list[Operand], extras: Extras) -> Operand:

@@ -7,7 +7,16 @@ from typing import NamedTuple
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime import abi, addressed, world
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, part_of, word
-from svm.languages.solidity.runtime.contents import LENGTH, Content, Input, Window, Zero, part_type
+from svm.languages.solidity.runtime.contents import (
+    LENGTH,
+    Content,
+    Input,
+    Settle,
+    Step,
+    Window,
+    Zero,
+    part_type,
+)
 from svm.languages.solidity.semantics import types as t
 from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
@@ -35,6 +44,20 @@ class _Block(NamedTuple):
     has_spoilt_the_heap: bool = False
     arrays: tuple[tuple[Value, Value], ...] = ()
     """Where each array starts and stops that the block has built for Solidity."""
+
+
+class _OfTwoTypes(Content):
+    """An array that two variables see with different types. A new item might not fit both."""
+
+    def __init__(self, items: Content) -> None:
+        super().__init__(items.type)
+        self._items = items
+
+    def get(self, step: Step, settle: Settle = None) -> Value:
+        return self._items.get(step, settle)
+
+    def set(self, step: Step, value: Value) -> Content:
+        raise Unsupported("writing to an array that assembly has given another type is not modelled")
 
 
 _BLOCK: Slot[_Block] = slot("assembly memory", _Block())
@@ -73,6 +96,8 @@ def array_at(type_: t.Array, svm: SVM, address: Value, unchanged: Value) -> Valu
     if found := addressed.locate(svm, address):
         if found[1] != -32 or not _reads_alike(svm, svm.load(found[0]), type_.element):
             raise Unsupported("assembly gives an array a part of another, or another type")
+        if part_type(svm.load(found[0]).type, 0) != type_.element:
+            svm.store(found[0], _OfTwoTypes(svm.load(found[0])))
         return found[0]
     length = load(svm, address)
     size = length if isinstance(type_, t.Bytes) else z.mul(length, 32)

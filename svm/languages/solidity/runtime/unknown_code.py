@@ -40,6 +40,7 @@ class Reentry(NamedTuple):
 
 
 REENTRY: Slot[Reentry] = slot("call-backs", Reentry())
+_AMPLE_GAS = 100_000
 BORROWED: Slot[tuple[storage.Root, ...]] = slot("storage of an unknown contract", ())
 """The storage arguments of a library's or a free function. Their contract may have any other functions."""
 
@@ -107,6 +108,7 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
     if reentry.target and transactions.is_chosen(
         svm, f"call-back {number} is the target", "the target comes later"
     ):
+        _doubt_the_gas(svm, request)
         svm.set(REENTRY, reentry._replace(target=None))
         return reentry.target(svm)
     options = transactions.everything(svm) if access == "any" else []
@@ -114,6 +116,7 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
         svm, f"{request.name}#{number} calls back", f"{request.name}#{number} does not call back"
     ):
         return None
+    _doubt_the_gas(svm, request)
     if reentry.is_under_way:
         return _anything_more(svm)
     option = transactions.choose(svm, f"call-back {number}", transactions.named(options))
@@ -137,6 +140,15 @@ def _call_back(request: Request, svm: SVM) -> Invoke | None:
 
     step = partial(transactions.perform, call, message=transactions.message_of(call, origin))
     return flow.catching(Reverted, step, returned, lambda svm, _: svm.drop("the call-back reverts"))
+
+
+def _doubt_the_gas(svm: SVM, request: Request) -> None:
+    """Gas is not counted, so a call-back under a low limit may be one that cannot be paid for."""
+    gas = svm.known(request.gas)
+    if type(gas) is int and gas < _AMPLE_GAS:
+        suffices = svm.fresh("the gas suffices", BOOL)
+        note_guess(svm, suffices.op.name, f"{gas} gas may be too little to call back")
+        svm.assume(suffices, "input")
 
 
 def _change_what_is_borrowed(svm: SVM, number: int) -> None:

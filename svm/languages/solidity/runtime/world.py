@@ -42,6 +42,8 @@ class Request(NamedTuple):
     """What the caller expects. `None` for a low-level call."""
     is_caught: bool = False
     """Whether the caller goes on after a revert."""
+    gas: Value = None
+    """The limit, if the caller sets one."""
 
 
 class Rules(NamedTuple):

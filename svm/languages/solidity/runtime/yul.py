@@ -103,6 +103,7 @@ def _call(name: str, svm: SVM, gas: Value, address: Value, *rest: Value) -> Invo
     )
     if type(gas) is int and gas <= _STIPEND and name == "call":
         request = request._replace(kind="stipend")
+    request = request._replace(gas=gas)
     memory = scratch.save(svm)
 
     def finish(svm: SVM, reply: Reply) -> int:
