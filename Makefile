@@ -54,6 +54,7 @@ build/evm/node_modules/solc:
 	npm install --prefix build/evm --no-package-lock --no-audit --no-fund --silent solc@0.8.39
 
 # BUGS, MINEPUMP and APPS name folders; docs/benchmarks.md says which.
+# HALMOS names a checkout of a16z/halmos; tests/benchmarks/halmos_suite.py says which. HALMOS_PROGRAM is timed on it.
 # CONTRACTS names packages of functions with contracts; tests/benchmarks/contracts.py says which.
 BUGS ?= tests/data/python
 bench: $(READY) .venv-crosshair/.installed .venv-atheris/.installed
@@ -64,6 +65,7 @@ bench: $(READY) .venv-crosshair/.installed .venv-atheris/.installed
 	$(BIN)/python tests/benchmarks/parsers.py --atheris .venv-atheris/bin/python
 	$(BIN)/python tests/benchmarks/python_verdicts.py tests/benchmarks/programs/branches
 	$(if $(APPS),$(BIN)/python tests/benchmarks/applications.py $(APPS))
+	$(if $(HALMOS),$(BIN)/python tests/benchmarks/halmos_suite.py "$(HALMOS)" $(if $(HALMOS_PROGRAM),--halmos "$(HALMOS_PROGRAM)"))
 	$(if $(CONTRACTS),$(BIN)/python tests/benchmarks/contracts.py $(CONTRACTS) --crosshair .venv-crosshair/bin/python)
 
 # Installs the broken and the fixed release of each package under SHIPPED.
