@@ -317,7 +317,8 @@ class PythonProgram(Program):
         )
         typing_notes = [f"the inputs have their types ({typed})"] if typed else []
         objects = (
-            "as their constructors make them: by a call of the class, and with no change since"
+            "as their constructors make them: by a call of the class with only its named parameters,"
+            " each of its type, and with no change since"
             if self.options.objects == "constructed"
             else "with any field values"
         )
@@ -333,7 +334,7 @@ class PythonProgram(Program):
             "this is the first call after one import, and in its thread: globals are as the import left them"
             " and are no input, and so are classes, functions and closures; they hold what they got this time"
             " from files, chance or a set's order; caches start empty, even if the import filled them",
-            "Python has the version, platform, options and encodings that it has here",
+            "Python has the version, platform, options, encodings, time zone and modules that it has here",
             "Python's recursion and digit limits and memory are ignored;"
             " sizes and indices fit in a machine word",
         ]

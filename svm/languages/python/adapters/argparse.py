@@ -13,6 +13,7 @@ def _stand_ins(outside: Outside) -> None:
     import enum
     import gettext
     import os
+    import pathlib
     import shutil
     import sys
 
@@ -35,9 +36,16 @@ def _stand_ins(outside: Outside) -> None:
 
     def check_is_plain(parser: Any, action: Any) -> None:
         """Marks the path where one order of arguments, or one word for a choice, may not stand for all."""
-        if type(parser) is not argparse.ArgumentParser or type(action).__module__ != "argparse":
-            outside.mark("a parser or an action of the program's own was tried with some command lines only")
         is_enum = isinstance(action.type, enum.EnumType)
+        if (
+            type(parser) is not argparse.ArgumentParser
+            or type(action).__module__ != "argparse"
+            or not (is_enum or action.type in (None, str, int, float, pathlib.Path))
+            or type(action.choices) not in (type(None), list, tuple, range, dict, set, frozenset, str)
+            or len(parser._registries["type"]) > 1
+            or parser.fromfile_prefix_chars
+        ):
+            outside.mark("a parser with code of the program's own was tried with some command lines only")
         if action.choices is not None and action.type not in (None, str, int) and not is_enum:
             outside.mark("a choice that is converted was tried with one word only")
         for name in action.option_strings or [action.dest]:
@@ -163,6 +171,8 @@ def _stand_ins(outside: Outside) -> None:
         # A list that the program has made, or has put in sys.argv, is parsed by argparse's own code.
         if args is not None or outside.is_known(len(sys.argv)):
             return argparse.ArgumentParser.parse_known_args(parser, args, namespace)
+        if namespace is not None:
+            outside.mark("a namespace of the program's own was tried with some command lines only")
         namespace = argparse.Namespace() if namespace is None else namespace
         outside.note(
             "the command line is one that its parser accepts whole, with no option twice,"

@@ -29,7 +29,6 @@ from svm.languages.python.inputs.outside_text import (
     as_document,
     json_in,
 )
-from svm.languages.python.inputs.rough import Rough
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.runtime.acceptance import agree
 from svm.languages.python.runtime.calls import call_library, give_up
@@ -54,6 +53,8 @@ _CELL = Loose([Between(-(2**63), 2**63 - 1), OUTSIDE_TEXT, NONE], "a column's va
 _LARGEST_SHIPPED_FILE = 2**20
 _LONGEST_TOLD = 300
 _ASSUMED_OF_TEXT_SENT = "text that is handed to the outside world has no lone surrogate"
+
+_ASSUMED_OF_ERRORS = "nothing depends on the message, `args`, cause or context of an error from outside"
 
 
 class _Asked(NamedTuple):
@@ -164,7 +165,6 @@ class Asking:
             assume=_assume,
             mark=Primitive(lambda svm, reason: svm.mark(reason)),
             beyond=Primitive(note_beyond),
-            rough=Primitive(lambda svm, value, what: Rough(value, what).value(Place(what))),
             doubt=Primitive(doubt),
             shipped=Primitive(self._shipped),
             is_known=Primitive(lambda svm, value: is_plain(value)),
@@ -420,6 +420,7 @@ def _turn(svm: SVM, noun: str) -> str:
 
 
 def _throw(svm: SVM, error: Value) -> NoReturn:
+    python_of(svm).types.notes[_ASSUMED_OF_ERRORS] = None
     throw_object(svm, error, is_usual=True)
 
 

@@ -17,17 +17,22 @@ from svm.languages.python.values.base import is_plain
 from svm.languages.python.values.shapes import Shape
 
 _MOST_COUNTED = 100
+_SETTINGS_OF_HELP = {"help_option_names", "max_content_width", "terminal_width", "show_default"}
 
 
 def _stand_ins(outside: Outside) -> None:
+    import io
+    import sys
+
     import click
 
     @outside.models(click, "echo", "secho")
     def echo(message: Any = None, file: Any = None, nl: bool = True, **options: Any) -> None:
         if file is not None and (options or isinstance(message, bytes)):
             outside.decline("writing to a file with such options")
-        if file is not None and "\x1b" in str(message):
-            outside.beyond("removing styles from a text", True)
+        is_read_back = file is not None or not isinstance(sys.stdout, io.TextIOWrapper)
+        if is_read_back and (not isinstance(message, str) or "\x1b" in message):
+            outside.beyond("echoing anything but plain text to a stream of the program's", True)
         if styles := {name: each for name, each in options.items() if name not in ("err", "color")}:
             click.style("", **styles)
         print("" if message is None else message, file=file, end="\n" if nl else "")
@@ -53,9 +58,11 @@ def _prepare_call(callee: Callee) -> None:
     command = callee.wrapper
     if _callback_of(command) is None:
         return
-    callee.types.notes["a command's parameters are what its own command line gives"] = None
-    if not _is_clicks(command):
-        callee.types.left_out["the command's own class was not run"] = None
+    callee.types.notes[
+        "a command's parameters are what its own command line gives, with no --help or --version"
+    ] = None
+    if not _is_clicks(command) or command.context_settings.keys() - _SETTINGS_OF_HELP:
+        callee.types.left_out["the command's own class or settings were left out"] = None
     shapes: dict[str, Shape | None] = {}
     for each in command.params:
         if each.expose_value:  # Two options may feed one parameter.
@@ -73,6 +80,7 @@ def _prepare_call(callee: Callee) -> None:
         ):
             callee.types.left_out[f"the option {each.name} was never given"] = None
     if callee.path.endswith(".__wrapped__"):
+        callee.types.left_out["what the parent command puts in the context was guessed"] = None
         return  # It takes a context, which its parent command fills in, so no command line is its witness.
     has_other_parameters = shapes.keys() != {each.name for each in callee.parameters}
     if has_other_parameters:
@@ -94,10 +102,11 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
     if parameter.callback is not None or getattr(parameter, "prompt", None) or callable(parameter.default):
         return None
     is_repeated_flag = getattr(parameter, "is_flag", False) and parameter.multiple
-    if is_repeated_flag or not (_is_clicks(parameter) and _is_clicks(parameter.type)):
+    may_lack_its_value = getattr(parameter, "_flag_needs_value", False) and not parameter.is_flag
+    if is_repeated_flag or may_lack_its_value or not (_is_clicks(parameter) and _is_clicks(parameter.type)):
         return None
     if getattr(parameter, "count", False):
-        if parameter.envvar:
+        if parameter.envvar or parameter.default != 0 or type(parameter.type).__name__ != "IntRange":
             return None
         types.notes[f"an option is counted at most {_MOST_COUNTED} times"] = None
         return Between(0, _MOST_COUNTED)

@@ -151,16 +151,12 @@ def _stand_ins(outside: Outside) -> None:
 
     class Headers(django.http.request.HttpHeaders):  # type: ignore[misc]
         def __init__(self, variables: dict[str, str]) -> None:
-            self.variables, self.at_first = variables, dict(variables)
+            self.variables = variables
 
         def __getitem__(self, name: str) -> str:
-            key = self.to_wsgi_name(name)
-            if self.variables.get(key) != self.at_first.get(key):
-                outside.beyond("a header that was changed in META", True)
-            return self.variables[key]
+            return self.variables[self.to_wsgi_name(name)]
 
         def __getattr__(self, name: str) -> Any:
-            outside.beyond("listing a request's headers", True)
             return getattr(django.http.request.HttpHeaders(self.variables), name)
 
     class Session(dict[str, object]):
@@ -173,6 +169,10 @@ def _stand_ins(outside: Outside) -> None:
             pass
 
         save = set_expiry = set_test_cookie = delete_test_cookie = cycle_key
+
+    # A served request is of a subclass, and has been through middleware.
+    exact, inner = "method GET POST COOKIES body path", {"django": "_body"}
+    outside.core("a request", object, exact, plausible="*", inner=inner)(django.http.HttpRequest)
 
     @outside.makes(django.http.HttpRequest)
     def request(
@@ -204,8 +204,6 @@ def _stand_ins(outside: Outside) -> None:
         made._stream = io.BytesIO(made._body)
         made._messages, made._dont_enforce_csrf_checks = types.SimpleNamespace(add=lambda *args: None), True
         made.user = visitor if user is None else user
-        for name in ("session", "resolver_match", "_stream", "_messages", "_dont_enforce_csrf_checks"):
-            setattr(made, name, outside.rough(getattr(made, name), f"`{name}` of a request"))
         for name, value in fields.items():
             setattr(made, name, value)
         return made
@@ -264,9 +262,9 @@ def _shape(types: Types, cls: Any) -> Shape | None:
     cls = base if cls.__module__.startswith("django.") else cls
     types.notes[ASSUMED_OF_TEXT] = None
     types.notes[
-        "a request goes from 127.0.0.1 to http://localhost/, with any parameters, headers, cookies and user,"
-        " but no upload, content type or repeated parameter; its body and META hold text; its method is among"
-        f" {', '.join(get_args(_METHODS))}; middleware gives it no attribute that its class does not declare"
+        "a request goes from 127.0.0.1 to http://localhost/, with any parameters and cookies,"
+        " but no upload, content type or repeated parameter; its body holds text; its method is among"
+        f" {', '.join(get_args(_METHODS))}; middleware has not changed any of these"
     ] = None
     return types.once(
         ("django", cls),

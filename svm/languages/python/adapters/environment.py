@@ -141,7 +141,8 @@ ADAPTER = Adapter(
     },
     assumption=(
         "the environment, the command line and the standard input are any text,"
-        f" and only the function changes them; the program is named {PROGRAM_NAME}"
+        " and only the function changes them; the input ends once and for all;"
+        f" the program is named {PROGRAM_NAME}"
     ),
     is_usual=_is_usual,
 )

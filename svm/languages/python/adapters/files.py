@@ -457,7 +457,8 @@ ADAPTER = Adapter(
         "each path names a file with any content, a folder or nothing, apart from every other path,"
         " and only the function changes that; names are valid and lead through no file,"
         " there are no links, devices, files of /proc or unusual modes, text is valid UTF-8,"
-        " the disk is never full, and what is written can be read at once"
+        " the disk is never full, and what is written can be read at once; any number of files can be open;"
+        " no permission is lacking to look, read or append, and a path can be changed in every way or in none"
     ),
     usual=tuple(
         f"builtins.{name}Error" for name in ("FileNotFound", "FileExists", "IsADirectory", "NotADirectory")

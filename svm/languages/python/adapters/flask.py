@@ -295,6 +295,7 @@ ADAPTER = Adapter(
     prepare_call=follow_routes,
     assumption=(
         "Flask is serving a GET, POST, PUT, PATCH or DELETE with any query, form, cookies, headers, text and"
-        " session, but no repeated parameter; it accepts whatever a view returns or puts in the session"
+        " session, but no repeated parameter; it accepts whatever a view returns or puts in the session;"
+        " the application has a secret key, and Flask's own classes for requests, sessions, JSON and `abort`"
     ),
 )

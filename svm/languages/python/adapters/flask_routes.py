@@ -11,7 +11,7 @@ from typing import Any
 
 from svm.languages.python.host.definitions import find_definition
 from svm.languages.python.inputs.basic import Between, OneOf
-from svm.languages.python.inputs.outside_text import OUTSIDE_TEXT
+from svm.languages.python.inputs.outside_text import ASSUMED_OF_TEXT, OUTSIDE_TEXT
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.target.callee import Callee
 from svm.languages.python.values.base import is_plain
@@ -59,6 +59,7 @@ def follow_routes(callee: Callee) -> None:
             options[name].append(shape)
     if routes:
         types.notes["Flask accepts whatever a view returns, and has no converters but its own"] = None
+        types.notes[ASSUMED_OF_TEXT] = None
     if not all(_fits(callee, route, set(options)) for route in routes):
         types.left_out["a route's variables are not its view's parameters"] = None
     for parameter in callee.parameters:
@@ -75,7 +76,7 @@ def follow_routes(callee: Callee) -> None:
 
 def _fits(callee: Callee, route: dict[str, Shape | None], in_some_route: set[str]) -> bool:
     """Whether the view takes a route's variables. A parameter that no route names may be a blueprint's."""
-    taken = {each.name for each in callee.parameters}
+    taken = {each.name for each in callee.parameters if each.kind is not each.POSITIONAL_ONLY}
     needed = {each.name for each in callee.parameters if each.default is each.empty} & in_some_route
     return needed <= route.keys() <= taken | {_ANY_NAME}
 
@@ -92,6 +93,8 @@ def _variables(types: Types, decorator: ast.expr) -> dict[str, Shape | None] | N
             for keyword in keywords:
                 if keyword.arg in ("defaults", None):
                     variables.update(_defaults(keyword.value))
+                elif keyword.arg in ("subdomain", "host"):
+                    variables["<host>"] = None  # No parameter has this name, so the route does not fit.
             return variables
         case ast.Call(ast.Attribute(attr="route" | "get" | "post" | "put" | "patch" | "delete")):
             return {_ANY_NAME: None}

@@ -71,6 +71,6 @@ ADAPTER = Adapter(
     tells_effects=True,
     assumption=(
         "the machine's name, the user, the process and random bytes are any that could be,"
-        " and the user's name and the number of processors are known"
+        " and the user's name and the number of processors are known, and stay the same"
     ),
 )

@@ -167,7 +167,8 @@ ADAPTER = Adapter(
     tells_effects=True,
     assumption=(
         "another program is missing, times out or ends with any status and any text as output,"
-        " changes nothing and dumps no core; its arguments are valid, and its working folder exists"
+        " changes nothing and dumps no core; its arguments and variables are valid and not too long,"
+        " and its working folder exists"
     ),
     usual=("subprocess.CalledProcessError", "subprocess.TimeoutExpired"),
 )

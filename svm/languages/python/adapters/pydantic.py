@@ -27,7 +27,7 @@ def _stand_ins(outside: Outside) -> None:
     import uuid
 
     import pydantic
-    from pydantic_core import SchemaValidator, ValidationError
+    from pydantic_core import PydanticOmit, PydanticUseDefault, SchemaValidator, ValidationError
 
     plain = {"none": types.NoneType, "bool": bool, "int": int, "float": float, "str": str, "bytes": bytes}
     plain |= {
@@ -73,6 +73,11 @@ def _stand_ins(outside: Outside) -> None:
     def alters_plain_values(config: Any) -> bool:
         return any(key.startswith(("str_", "allow_inf")) for key in config)
 
+    def is_taken_as_it_is(bound: Any, cls: type) -> bool:
+        """pydantic converts a bound to the field's class, which may change its value."""
+        is_small_int = type(bound) is int and abs(bound) <= 2**53
+        return type(bound) is cls or (is_small_int and cls in (float, decimal.Decimal))
+
     class Schemas:
         """Turns a schema into a `Check`. It runs on the host, and the checks in the VM."""
 
@@ -102,6 +107,10 @@ def _stand_ins(outside: Outside) -> None:
                 return None
             real = self.real(schema, config)
             tests = tuple((bounds[key], schema[key]) for key in bounds if key in schema)
+            if not all(
+                is_taken_as_it_is(schema[key], cls) for key in ("ge", "gt", "le", "lt") if key in schema
+            ):
+                return None
             pattern = schema.get("pattern") and re.compile(schema["pattern"])
 
             def check(value: Any, state: Any) -> Any:
@@ -161,13 +170,15 @@ def _stand_ins(outside: Outside) -> None:
             inner = self.check_of(schema["schema"], config)
             return lambda value, state: None if value is None else inner(value, state)
 
-        def default_(self, schema: Any, config: Any) -> Check:
-            return self.check_of(schema["schema"], config)
+        def default_(self, schema: Any, config: Any) -> Check | None:
+            return None if "on_error" in schema else self.check_of(schema["schema"], config)
 
         def literal_(self, schema: Any, config: Any) -> Check | None:
             expected, real = tuple(schema.get("expected") or schema["members"]), self.real(schema, config)
             classes = tuple(map(type, expected))
             if len({int, bool, float}.intersection(classes)) > 1:  # One may be taken for another.
+                return None
+            if any(issubclass(cls, enum.Flag) for cls in classes):  # It has more values than members.
                 return None
             return lambda value, state: (
                 real(value, state) if type(value) not in classes else value if value in expected else refuse()
@@ -209,6 +220,8 @@ def _stand_ins(outside: Outside) -> None:
                     return function(*args, state) if takes_state else function(*args)
                 except (ValueError, AssertionError):
                     return refuse()
+                except (PydanticOmit, PydanticUseDefault):
+                    outside.decline("a validator that has its value left out")
 
             def check(value: Any, state: Any) -> Any:
                 if when == "wrap":

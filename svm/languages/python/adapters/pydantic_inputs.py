@@ -33,7 +33,13 @@ class _Model(Constructed):
     def _with_doubtful_defaults(self) -> list[str]:
         shapes = {member.name: member.shape for member in self.members}
         fields = {_keyword_of(name, field): field for name, field in self.cls.model_fields.items()}
-        return [keyword for keyword, shape in shapes.items() if _has_doubtful_default(fields[keyword], shape)]
+        has_validators = "'function-" in repr(self.cls.__pydantic_core_schema__)
+        return [
+            keyword
+            for keyword, shape in shapes.items()
+            if not fields[keyword].is_required()
+            and (has_validators or _has_doubtful_default(fields[keyword], shape))
+        ]
 
     def left_out(self, holds: Callable[[Value], bool], place: Place) -> set[str]:
         return {name for name in self._with_doubtful_defaults if holds(_is_unset(place, name))}
@@ -45,8 +51,6 @@ class _Model(Constructed):
 
 
 def _has_doubtful_default(field: Any, shape: Shape) -> bool:
-    if field.is_required():
-        return False
     if field.default_factory is not None:
         return bool(field.metadata) or field.default_factory not in shape.classes
     return not shape.admits(field.default) or (bool(field.metadata) and field.default is not None)
@@ -89,6 +93,8 @@ def _members(types: Types, cls: Any) -> list[Member]:
     if re.search("'function-(before|wrap|plain)'", repr(cls.__pydantic_core_schema__)):
         note = f"the validators of {cls.__name__} are given only its fields, with values of their types"
         types.notes[note] = None
+    if len({member.name for member in members}) < len(members):
+        types.left_out[f"two fields of {cls.__name__} with one key were always given it"] = None
     if cls.__pydantic_custom_init__:
         types.left_out[f"the constructor of {cls.__name__} was given only its fields"] = None
     return members

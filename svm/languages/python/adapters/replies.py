@@ -10,8 +10,8 @@ from svm.languages.python.host.outside_world import Outside
 ASSUMPTION = (
     "each request is valid, holds plain data, and has an address that starts with http:// or https://;"
     " its connection is refused, or it times out once connected, or it gets a status from 200 to 599 with any"
-    " headers and any text that arrives whole and is declared as UTF-8, whatever came before;"
-    " there is no other error, no redirect and no cookie, and an error's message does not matter"
+    " headers and any text that arrives whole, uncompressed and declared as UTF-8, whatever came before;"
+    " there is no other error, no redirect and no cookie"
 )
 
 
@@ -35,6 +35,8 @@ class Reply:
         return self.outside.answer(f"{self.name}'s {name}", self.outside.TEXT, "")
 
     def get(self, name: str, default: Any = None) -> Any:
+        if not isinstance(name, str):
+            self.outside.beyond("a header's name that is no text")
         if not self.outside.answer(f"{self.name} has the header {{}}", bool, about=name.lower()):
             return default
         return self.outside.answer(f"{self.name}'s header {{}}", self.outside.TEXT, about=name.lower())

@@ -57,6 +57,8 @@ def _stand_ins(outside: Outside) -> None:
             return self.headers
 
         def getheader(self, name: str, default: Any = None) -> Any:
+            if not isinstance(default, str | None):
+                outside.beyond("a header's default that is no text", True)
             return self.headers.get(name, default)
 
         def __enter__(self) -> Self:
@@ -90,8 +92,8 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.stands_in(urllib.request, "urlopen")
     def open_url(url: Any, data: Any = None, timeout: Any = None, **options: Any) -> Response:
-        if urllib.request._opener is not None or type(url) not in (str, urllib.request.Request):  # type: ignore[attr-defined]
-            outside.beyond("an opener or a request of the program's own", True)
+        if urllib.request._opener is not None or not isinstance(url, str):  # type: ignore[attr-defined]
+            outside.beyond("an opener or a `Request`", True)
         parts = {"data": getattr(url, "data", None) if data is None else data}
         parts["headers"] = getattr(url, "headers", None) or None
         method = getattr(url, "method", None) or ("GET" if parts["data"] is None else "POST")

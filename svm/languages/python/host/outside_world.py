@@ -87,7 +87,7 @@ class Outside:
     ) -> Callable[[C], C]:
         """Lists the attributes in which a class is `exact`, with `name=` for one that may be assigned.
 
-        Any other use goes `beyond` the core, and the `plausible` ones give answers that could be true.
+        Any other use goes `beyond` the core, and the `plausible` ones, or with `*` all, could be true.
         `inner` adds, by a library's top-level module, those that are exact as that library uses them.
         An operator that the `real` class has, and that this one lacks, is declined.
         """
@@ -143,10 +143,6 @@ class Outside:
 
     def beyond(self, what: str, is_plausible: bool = False, /) -> None:
         """Says that a use is not in the core: a `mark`, and a `doubt` unless the answer could be true."""
-
-    def rough(self, value: Any, what: str, /) -> Any:
-        """The value. A path that goes on to look at it is `beyond` the core, with a plausible answer."""
-        return value
 
     def doubt(self, reason: str, question: str | None = None, /) -> None:
         """Says that nothing supports the answers on this path, so that its failure is speculative.

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from svm.languages.python.host.purity import is_pure, name_of
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.acceptance import stands_in
-from svm.languages.python.runtime.cores import note_call_through_a_class
+from svm.languages.python.runtime.cores import note_call_through_a_class, note_keywords
 from svm.languages.python.runtime.exception_fields import new_exception
 from svm.languages.python.runtime.foreign import run_on_host
 from svm.languages.python.runtime.real_calls import call_for_real, is_extension
@@ -69,6 +69,8 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
     if is_bound:
         function, args = function.function, (function.receiver, *args)
         kind = type(function)
+        if kwargs:
+            note_keywords(svm, args[0], function, len(args), kwargs)
     if kind is FunctionType and (routine := routines.unmodelled.get(function)) is not None:
         return _enter(svm, routine, function, args, kwargs)
     if kind is Closure:

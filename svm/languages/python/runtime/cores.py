@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from types import FunctionType
+from typing import Any, NamedTuple
 
+from svm.languages.python.runtime.acceptance import agree
 from svm.languages.python.values.base import MISSING, fields_of
 from svm.languages.python.values.doubts import doubt
 from svm.languages.python.values.host_attributes import lookup
@@ -49,7 +52,21 @@ def note_use(svm: SVM, value: Value, name: str, is_write: bool = False) -> None:
     is_shared = lookup(svm, value.type, name) is lookup(svm, core.real, name)
     is_plausible = is_shared and name != "__class__" and name not in fields_of(svm.memory, value)
     verb = "changing " if is_write else ""
-    note_beyond(svm, f"{verb}`{name}` of {core.noun}", is_plausible or use in core.plausible)
+    note_beyond(
+        svm, f"{verb}`{name}` of {core.noun}", is_plausible or not core.plausible.isdisjoint((use, "*"))
+    )
+
+
+def note_keywords(svm: SVM, value: Value, method: Any, count: int, keywords: Iterable[str]) -> None:
+    """A stand-in's method may name its parameters otherwise than the real one does."""
+    if (
+        type(value) is Ref
+        and type(method) is FunctionType
+        and (core := lookup(svm, value.type, CORE)) is not MISSING
+    ):
+        real = lookup(svm, core.real, method.__name__)
+        if real is not MISSING and not agree(real, method, count, tuple(keywords)):
+            note_beyond(svm, f"`{method.__name__}` of {core.noun} with such keywords", True)
 
 
 def note_call_through_a_class(svm: SVM, value: Value, cls: type) -> None:

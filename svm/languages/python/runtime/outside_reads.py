@@ -25,6 +25,8 @@ _CALLS = {
 }
 _ATTRIBUTES = {
     ("sys", "argv"): "the command line",
+    ("sys", "orig_argv"): "the command line",
+    ("tempfile", "tempdir"): "the temporary folder",
     ("time", "timezone"): _LOCAL_TIME,
     ("time", "altzone"): _LOCAL_TIME,
     ("time", "daylight"): _LOCAL_TIME,
@@ -55,6 +57,9 @@ def note_attribute(svm: SVM, holder: Any, name: str) -> None:
 
 def note_global(svm: SVM, scope: dict[str, Any], name: str) -> bool:
     """Note a read of a global, and give whether its value came from outside."""
+    if what := _ATTRIBUTES.get((str(scope.get("__name__")), name)):
+        _mark(svm, what)
+        return True
     source = python_of(svm).loaded.world.outside.source_of(scope, name)
     if source is not None:
         _note_source(svm, name, source)

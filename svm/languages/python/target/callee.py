@@ -195,6 +195,8 @@ class Callee:
             notes.append("arguments of different types are never the same object, even where one fits both")
         if self.is_wrapped and _count_positional(self.inputs) > (self.how in ("method", "get", "class")):
             notes.append("its decorator gets the arguments by position where it can, never by keyword")
+        if self.is_wrapped:
+            notes.append("its decorator gets no arguments but these inputs")
         if self.drive in ("list", "async list"):
             notes.append(
                 "the generator is run to its end, and never sent a value, thrown into or closed early"

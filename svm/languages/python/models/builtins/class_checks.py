@@ -12,7 +12,7 @@ from typing import Any
 
 from svm.languages.python.runtime import calls, generators
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.cores import note_use
+from svm.languages.python.runtime.cores import CORE, note_use
 from svm.languages.python.runtime.own_attributes import Attributes
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -54,8 +54,10 @@ def is_in_own_code(svm: SVM) -> bool:
 
 
 def _is_stand_in(cls: type) -> bool:
-    """Whether the class is ours. It may name the real one as its `__class__`."""
-    return type(cls) is type and str(vars(cls).get("__module__")).startswith(_HOMES_OF_STAND_INS)
+    """Whether the class is ours, or has a core. It may name the real one as its `__class__`."""
+    return type(cls) is type and (
+        str(vars(cls).get("__module__")).startswith(_HOMES_OF_STAND_INS) or hasattr(cls, CORE)
+    )
 
 
 def _apparent_class(svm: SVM, value: Value) -> Any:

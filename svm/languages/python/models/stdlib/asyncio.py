@@ -16,7 +16,8 @@ from svm.terms.term import Value
 
 @interpreted_model(asyncio.sleep)
 async def _sleep(delay: Any, result: Any = None) -> Any:
-    delay <= 0  # noqa: B015 (a delay that is no number fails here)
+    if not delay <= 0:
+        0.0 + delay  # The loop adds it to its clock, which fails for a Decimal or a huge int.
     return result
 
 

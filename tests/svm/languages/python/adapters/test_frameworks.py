@@ -88,6 +88,10 @@ class Page(BaseModel):
 def bug_default_of_a_factory(page: Page): return page.tags[0]
 def bug_default_beyond_its_bound(page: Page): return 1 // page.size
 def bug_default_of_another_type(page: Page): return page.title.upper()
+class Step(BaseModel):
+    size: int = 0
+    _positive = field_validator("size")(lambda value: max(value, 1))
+def bug_default_that_no_validator_sees(step: Step): return 1 // step.size
 def bug_seven(line: Line): return 1 // (line.quantity - 7)
 def safe_even(line: Line): return 1 // (line.quantity - 4) // (line.quantity - 11)
 """

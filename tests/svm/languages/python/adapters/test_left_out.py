@@ -17,10 +17,15 @@ NO_PROOF = {
     "with one name": f"import argparse\ndef f():\n {PARSER}p.add_argument('n', type=int, action='append')\n"
     " a, b = p.parse_args().n; assert a == b",
     "or an iterator": f"import requests\ndef f(): requests.post({URL}, data=(1 // k for k in [0]))",
+    "with such keywords": f"import requests\ndef f(): requests.get({URL}).headers.get(name='a')",
+    "the temporary folder": "import tempfile\ndef f(): assert tempfile.gettempdir() != '/var/tmp/a'",
+    "with code of the program's own": f"import argparse\ndef f():\n {PARSER}p.fromfile_prefix_chars = '@'\n"
+    " p.convert_arg_line_to_args = None; p.parse_args()",
     "Flask's `g`": "import flask\ndef f(): assert not flask.g.__dict__",
 }
 ASSUMED = {
     "from 2000 to 2200": "import datetime\ndef f(): 1 // (datetime.date.today().year - 1970)",
+    "no arguments but these": "def twice(g): return lambda *a, n=2: (g(), 1 // n)\n@twice\ndef f(): pass",
     "the first call": "class A: free = [1]\ndef f(): A.free.pop()",
     "is of the class B": "import uuid\nclass B(uuid.UUID): hex = None\ndef f(u: uuid.UUID): u.hex + ''",
     "no request for help": f"import argparse\ndef f():\n {PARSER}p.usage = '%'; p.parse_args()",
