@@ -98,6 +98,9 @@ class Comparison:
             [(s["address"], s["signature"], s["arguments"], s["sender"], s["value"]) for s in steps],
         )
         assert real.reply == (returns, data_under(data, model)), context
+        if not steps[-1]["target"]:  # One of the contracts called it, and the state shows that very moment.
+            self.counts["replies alone"] += 1
+            return
         addresses = [each.address for each in state.memory.get(DEPLOYED)]
         senders = {int(step["sender"]) for step in steps[1:]}
         for account, address, _ in state.memory.get(DEPLOYED):
