@@ -10,7 +10,6 @@ from svm.languages.python.host.outside_world import Outside
 
 def _stand_ins(outside: Outside) -> None:
     import argparse
-    import enum
     import gettext
     import os
     import pathlib
@@ -36,7 +35,7 @@ def _stand_ins(outside: Outside) -> None:
 
     def check_is_plain(parser: Any, action: Any) -> None:
         """Marks the path where one order of arguments, or one word for a choice, may not stand for all."""
-        is_enum = isinstance(action.type, enum.EnumType)
+        is_enum = getattr(getattr(action.type, "_missing_", None), "__module__", None) == "enum"
         if (
             type(parser) is not argparse.ArgumentParser
             or type(action).__module__ != "argparse"
@@ -139,6 +138,8 @@ def _stand_ins(outside: Outside) -> None:
             elif not isinstance(action, argparse._HelpAction | argparse._VersionAction):
                 is_paired = isinstance(action, argparse.BooleanOptionalAction)
                 check_is_plain(parser, action)
+                if is_paired and [flag.startswith("--no-") for flag in flags[:2]] != [False, True]:
+                    outside.mark("a switch with such names was not tried both on and off")
                 for flag in flags[: 1 + is_paired]:
                     if action not in given and (action.required or outside.answer(f"{flag} is given", bool)):
                         options += take(parser, action, namespace, flag)

@@ -54,7 +54,10 @@ _LARGEST_SHIPPED_FILE = 2**20
 _LONGEST_TOLD = 300
 _ASSUMED_OF_TEXT_SENT = "text that is handed to the outside world has no lone surrogate"
 
-_ASSUMED_OF_ERRORS = "nothing depends on the message, `args`, cause or context of an error from outside"
+_ASSUMED_OF_ERRORS = (
+    "nothing depends on the message, `args`, file names, cause or context of an error from outside"
+)
+_ASSUMED_OF_LIBRARIES = "no code is patched in a library that reaches the outside world"
 
 
 class _Asked(NamedTuple):
@@ -250,7 +253,7 @@ class Asking:
     def _note_use(self, svm: SVM, name: str) -> None:
         assumption = self._world.adapters[name].assumption
         if assumption is not None and name not in svm.get(_USED):
-            self._types.notes |= dict.fromkeys((assumption, _ASSUMED_OF_TEXT_SENT))
+            self._types.notes |= dict.fromkeys((assumption, _ASSUMED_OF_TEXT_SENT, _ASSUMED_OF_LIBRARIES))
             self.has_stood_in = True
             self.has_stood_for_a_database |= self._world.adapters[name].stands_for_a_database
             svm.set(_USED, (*svm.get(_USED), name))
@@ -393,6 +396,7 @@ def _core(
             names.add("__class__")
         if issubclass(cls, BaseException):
             names |= {name + sign for name in vars(BaseException) for sign in ("", "=")}
+            names.remove("__dict__")
         uses = {(module, name) for module, text in (inner or {}).items() for name in text.split()}
         setattr(cls, CORE, Core(noun, real, frozenset(names), frozenset(plausible.split()), frozenset(uses)))
         return Outside.core(cast(Outside, SimpleNamespace(lacks=_lacks)), noun, real, exact)(cls)

@@ -61,8 +61,9 @@ def _prepare_call(callee: Callee) -> None:
     callee.types.notes[
         "a command's parameters are what its own command line gives, with no --help or --version"
     ] = None
-    if not _is_clicks(command) or command.context_settings.keys() - _SETTINGS_OF_HELP:
-        callee.types.left_out["the command's own class or settings were left out"] = None
+    has_last_step = getattr(command, "_result_callback", None) is not None
+    if has_last_step or not _is_clicks(command) or command.context_settings.keys() - _SETTINGS_OF_HELP:
+        callee.types.left_out["the command's own class, settings or result callback were left out"] = None
     shapes: dict[str, Shape | None] = {}
     for each in command.params:
         if each.expose_value:  # Two options may feed one parameter.
@@ -122,6 +123,10 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
             if parameter.is_bool_flag and (parameter.secondary_opts or parameter.default is not True)
             else None
         )
+    # A `Path` hands its default on as it is.
+    is_path = type(parameter.type).__name__ == "Path"
+    if is_path and not isinstance(parameter.default, str | None) and not _is_clicks(parameter.default):
+        return None
     item = _item_shape(types, parameter.type)
     if item is None or (parameter.multiple and parameter.nargs != 1):
         return None

@@ -130,6 +130,15 @@ def _stand_ins(outside: Outside) -> None:
                 raise django.utils.datastructures.MultiValueDictKeyError(key)
             return dict.__getitem__(self, key)
 
+        def __repr__(self) -> str:
+            outside.beyond("the text of a request's parameters")
+            return dict.__repr__(self)
+
+        def __eq__(self, other: object) -> Any:
+            outside.decline("this operation on a request's parameters")
+
+        __ne__ = __or__ = __ror__ = __ior__ = __eq__
+
         def _getlist(self, key: str, default: Any = None, force_list: bool = False) -> Any:
             return [self[key]] if key in self else default or []
 

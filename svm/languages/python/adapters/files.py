@@ -364,6 +364,8 @@ def _stand_ins(outside: Outside) -> None:
             outside.decline("renaming a folder, or a file to itself")
         old.must_be(file)
         old.must_be_closed()
+        if outside.answer("{} cannot be changed", bool, about=old.name):
+            old.fail(errno.EACCES)
         is_made_up = old.content is None or old.was_taken_for_text
         new.become(file, old.read(as_bytes=isinstance(old.content, bytes)))
         new.was_taken_for_text = is_made_up
@@ -458,7 +460,8 @@ ADAPTER = Adapter(
         " and only the function changes that; names are valid and lead through no file,"
         " there are no links, devices, files of /proc or unusual modes, text is valid UTF-8,"
         " the disk is never full, and what is written can be read at once; any number of files can be open;"
-        " no permission is lacking to look, read or append, and a path can be changed in every way or in none"
+        " no permission is lacking to look, read or append, and a path can be changed in every way"
+        " or in none, which gives EACCES"
     ),
     usual=tuple(
         f"builtins.{name}Error" for name in ("FileNotFound", "FileExists", "IsADirectory", "NotADirectory")

@@ -296,6 +296,7 @@ ADAPTER = Adapter(
     assumption=(
         "Flask is serving a GET, POST, PUT, PATCH or DELETE with any query, form, cookies, headers, text and"
         " session, but no repeated parameter; it accepts whatever a view returns or puts in the session;"
-        " the application has a secret key, and Flask's own classes for requests, sessions, JSON and `abort`"
+        " the application has a secret key, and Flask's own classes for requests, sessions, JSON and `abort`;"
+        " nothing depends on the description or the cause of the errors that Flask raises"
     ),
 )

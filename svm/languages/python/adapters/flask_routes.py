@@ -59,6 +59,9 @@ def follow_routes(callee: Callee) -> None:
             options[name].append(shape)
     if routes:
         types.notes["Flask accepts whatever a view returns, and has no converters but its own"] = None
+        types.notes["a view's parameters are what the rules in its decorators let through, and no others"] = (
+            None
+        )
         types.notes[ASSUMED_OF_TEXT] = None
     if not all(_fits(callee, route, set(options)) for route in routes):
         types.left_out["a route's variables are not its view's parameters"] = None
@@ -71,7 +74,6 @@ def follow_routes(callee: Callee) -> None:
         elif known:
             shape = types.union(known)
             callee.supplied[parameter.name] = types.or_default(shape, parameter.default)
-            types.notes["a view's parameters are what the rules in its decorators let through"] = None
 
 
 def _fits(callee: Callee, route: dict[str, Shape | None], in_some_route: set[str]) -> bool:

@@ -18,7 +18,10 @@ def _stand_ins(outside: Outside) -> None:
         if document is None:
             return json.loads(s, **options)
         if not document:
-            outside.note("text from outside that is not JSON is wrong from its first character")
+            outside.note(
+                "text from outside that is not JSON is wrong from its first character,"
+                " and its error's `doc` is not read"
+            )
             raise json.JSONDecodeError("Expecting value", "", 0)
         return document[0]
 

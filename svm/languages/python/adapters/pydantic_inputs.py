@@ -15,6 +15,7 @@ from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Entries, Place, Shape
 from svm.terms.term import BOOL, Role, Term, Value
 
+_SCALARS = (bool, int, float, str, bytes)
 _SAMPLES = {
     "EmailStr": "a@example.com",
     "NameEmail": "A <a@example.com>",
@@ -53,7 +54,11 @@ class _Model(Constructed):
 def _has_doubtful_default(field: Any, shape: Shape) -> bool:
     if field.default_factory is not None:
         return bool(field.metadata) or field.default_factory not in shape.classes
-    return not shape.admits(field.default) or (bool(field.metadata) and field.default is not None)
+    if field.default is None:
+        return not shape.admits(None)
+    # A constraint may also lie inside the annotation, or inside the class of the default.
+    is_constrained = bool(field.metadata) or "Annotated" in repr(field.annotation)
+    return is_constrained or type(field.default) not in _SCALARS or not shape.admits(field.default)
 
 
 def _is_unset(place: Place, name: str) -> Term:

@@ -40,6 +40,7 @@ def _stand_ins(outside: Outside) -> None:
             self.headers = Headers(outside, failures)
             self.status = self.code = self.headers.status
             self.unread: bytes | None = None
+            self.was_closed = False
 
         def read(self, size: int | None = None) -> Any:
             data = self.headers.text().encode() if self.unread is None else self.unread
@@ -62,10 +63,12 @@ def _stand_ins(outside: Outside) -> None:
             return self.headers.get(name, default)
 
         def __enter__(self) -> Self:
+            if self.was_closed:
+                raise ValueError("I/O operation on closed file.")
             return self
 
         def close(self) -> None:
-            self.unread = b""
+            self.unread, self.was_closed = b"", True
 
         def __exit__(self, *error: object) -> None:
             self.close()

@@ -91,11 +91,15 @@ class Outside:
         `inner` adds, by a library's top-level module, those that are exact as that library uses them.
         An operator that the `real` class has, and that this one lacks, is declined.
         """
-        operators = "eq lt le gt ge add len iter next contains getitem setitem delitem enter exit"
+        operators = (
+            "eq lt le gt ge add or ror len iter reversed next contains getitem setitem delitem enter exit"
+        )
 
         def complete(cls: C) -> C:
             for name in (f"__{each}__" for each in operators.split()):
-                if getattr(cls, name, None) is getattr(object, name, None) is not getattr(real, name, None):
+                # Looking in the classes themselves leaves out the `|` that every class has.
+                ours, theirs = (any(name in vars(base) for base in one.__mro__[:-1]) for one in (cls, real))
+                if theirs and not ours:
                     setattr(cls, name, self.lacks)
             return cls
 

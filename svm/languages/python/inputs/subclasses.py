@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import ast
 import dataclasses
 import enum
@@ -41,8 +42,8 @@ _WRAPPABLE = (str, bytes, int, list, dict, set)
 _EMPTY = inspect.Parameter.empty
 _IMMUTABLE_TYPE = 1 << 8
 _LATE_CONSTRUCTORS = (
-    "the constructors of inputs read no global that the function changes, since one may run only when its"
-    " object is first used"
+    "the constructors of inputs read no global that the function changes, and no clock or anything else from"
+    " outside, since one may run only when its object is first used"
 )
 
 
@@ -157,6 +158,8 @@ class Types(Annotations):
             classes = list(dict.fromkeys([*classes, *self._implementers(cls)]))
             names = ", ".join(one.__qualname__ for one in classes)
             self.notes[f"a {cls.__qualname__} input is of one of these classes: {names}"] = None
+        elif type(cls) is abc.ABCMeta:
+            self.notes[f"no {cls.__qualname__} input is of a library's class that only counts as one"] = None
         candidates = list(dict.fromkeys([*classes, *self.hierarchy.strays(cls)]))
         self.note_omitted(cls, candidates)
         variables = getattr(cls, "__parameters__", ())

@@ -6,6 +6,7 @@ import builtins
 import functools
 import importlib.util
 import operator as host_operators
+import sys
 from abc import ABCMeta
 from types import CellType, CoroutineType, GeneratorType, ModuleType
 from typing import Any
@@ -301,7 +302,7 @@ def make_slice(svm: SVM, *parts: Value) -> slice:
 
 def raise_(svm: SVM, error: Value, cause: Value) -> None:
     error = _thrown(svm, error, "exceptions")
-    if svm.function.hidden and error.type.__module__ == "builtins":
+    if svm.function.hidden and error.type.__module__ in sys.stdlib_module_names:
         set_fields(svm, error, with_wording_noted(error.type, fields_of(svm.memory, error)))
     if cause is not MISSING:
         cause = force(svm, cause)

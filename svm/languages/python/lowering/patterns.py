@@ -13,6 +13,7 @@ from svm.languages.python.lowering import intrinsics
 from svm.languages.python.lowering.expressions import Expressions
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
+from svm.languages.python.runtime.cores import core_of, note_beyond
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, primitive
 from svm.languages.python.values.base import MISSING, force, is_a, type_of
 from svm.languages.python.values.exceptions import throw
@@ -172,6 +173,9 @@ def _is_large_enough(mapping: Any, count: int) -> bool:
 
 @primitive
 def _has_flag(svm: SVM, subject: Value, flag: int) -> bool:
+    core = core_of(svm, subject)
+    if core is not None and (core.real.__flags__ ^ type_of(subject).__flags__) & flag:
+        note_beyond(svm, f"matching {core.noun}")
     return bool(type_of(subject).__flags__ & flag)
 
 

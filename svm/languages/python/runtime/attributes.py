@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 
 from svm.languages.python.runtime import exception_fields, generators
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
-from svm.languages.python.runtime.cores import CORE, note_use
+from svm.languages.python.runtime.cores import CORE, note_look_inside, note_use
 from svm.languages.python.runtime.own_attributes import STORED, Attributes, own_attribute, store
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -92,6 +92,7 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
         if type(value) is Super:
             return _inherited(svm, value, name)
         if type(value) is Bound:
+            note_look_inside(svm, value.receiver, "looking into a method of")
             _check_method_has(svm, value.apparent_class, name)
     if type(value) is Ref:
         if value.type is GeneratorType and generators.is_stand_in(svm, value):

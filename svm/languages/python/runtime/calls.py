@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from svm.languages.python.host.purity import is_pure, name_of
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.acceptance import stands_in
-from svm.languages.python.runtime.cores import note_call_through_a_class, note_keywords
+from svm.languages.python.runtime.cores import note_keywords, note_look_inside
 from svm.languages.python.runtime.exception_fields import new_exception
 from svm.languages.python.runtime.foreign import run_on_host
 from svm.languages.python.runtime.real_calls import call_for_real, is_extension
@@ -80,8 +80,8 @@ def call(svm: SVM, function: Value, args: Sequence[Value], kwargs: Keywords = No
     is_method = kind is MethodDescriptorType or kind is WrapperDescriptorType
     if is_method and not (args and type(args[0]) is Ref and args[0].type is function.__objclass__):
         _check_receiver(svm, function, args)
-        if kind is MethodDescriptorType and not is_bound:
-            note_call_through_a_class(svm, force(svm, args[0]), function.__objclass__)
+        if kind is MethodDescriptorType and not (is_bound or function.__name__.startswith("__")):
+            note_look_inside(svm, force(svm, args[0]), f"a method of {function.__objclass__.__name__} on")
     if not kwargs and kind in _BUILT_IN:
         served = routines.modelled.get((function, len(args)))
         if served is not None and served[0] is function:

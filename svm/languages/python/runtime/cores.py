@@ -38,9 +38,14 @@ def note_beyond(svm: SVM, what: str, is_plausible: bool = False) -> None:
         doubt(svm, reason)
 
 
+def core_of(svm: SVM, value: Value) -> Core | None:
+    core = lookup(svm, value.type, CORE) if type(value) is Ref else MISSING
+    return None if core is MISSING else core
+
+
 def note_use(svm: SVM, value: Value, name: str, is_write: bool = False) -> None:
     """Notes that an attribute is read or changed, which matters only if the object has a core."""
-    if type(value) is not Ref or (core := lookup(svm, value.type, CORE)) is MISSING:
+    if (core := core_of(svm, value)) is None:
         return
     use = f"{name}=" if is_write else name
     if use in core.exact:
@@ -59,25 +64,17 @@ def note_use(svm: SVM, value: Value, name: str, is_write: bool = False) -> None:
 
 def note_keywords(svm: SVM, value: Value, method: Any, count: int, keywords: Iterable[str]) -> None:
     """A stand-in's method may name its parameters otherwise than the real one does."""
-    if (
-        type(value) is Ref
-        and type(method) is FunctionType
-        and (core := lookup(svm, value.type, CORE)) is not MISSING
-    ):
+    if type(method) is FunctionType and (core := core_of(svm, value)) is not None:
         real = lookup(svm, core.real, method.__name__)
         if real is not MISSING and not agree(real, method, count, tuple(keywords)):
             note_beyond(svm, f"`{method.__name__}` of {core.noun} with such keywords", True)
 
 
-def note_call_through_a_class(svm: SVM, value: Value, cls: type) -> None:
-    """A stand-in may have a base, such as `StringIO`, whose methods would refuse the real object."""
-    core = lookup(svm, value.type, CORE) if type(value) is Ref and not svm.function.hidden else MISSING
-    if (
-        core is not MISSING
-        and not issubclass(core.real, cls)
-        and not _using_module(svm).startswith(_ADAPTERS)
-    ):
-        note_beyond(svm, f"a method of {cls.__name__} on {core.noun}")
+def note_look_inside(svm: SVM, value: Value, what: str) -> None:
+    """Notes a use that shows how a stand-in is built, such as that it keeps its text in a `StringIO`."""
+    core = None if svm.function.hidden else core_of(svm, value)
+    if core is not None and not _using_module(svm).startswith(_ADAPTERS):
+        note_beyond(svm, f"{what} {core.noun}")
 
 
 def _using_module(svm: SVM) -> str:

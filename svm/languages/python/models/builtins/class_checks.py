@@ -12,7 +12,7 @@ from typing import Any
 
 from svm.languages.python.runtime import calls, generators
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.cores import CORE, note_use
+from svm.languages.python.runtime.cores import CORE, note_look_inside, note_use
 from svm.languages.python.runtime.own_attributes import Attributes
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -70,6 +70,7 @@ def _apparent_class(svm: SVM, value: Value) -> Any:
             svm.mark("the class of a built-in awaitable is not modelled")
         return cls
     if type(value) is Bound:
+        note_look_inside(svm, value.receiver, "the class of a method of")
         return value.apparent_class
     if type(value) is Ref and not svm.function.hidden and _is_stand_in(cls):
         return vars(cls).get("__class__", cls)

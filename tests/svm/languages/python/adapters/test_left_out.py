@@ -10,7 +10,7 @@ URL = "'https://service.invalid/'"
 PARSER = "p = argparse.ArgumentParser(); p.add_argument('n', type=int, action='append')\n "
 NO_PROOF = {
     "only a stand-in": "import sqlite3\ndef f(db: sqlite3.Connection): db.commit()",
-    "a method of StringIO": "import io\ndef f(): io.StringIO.close(open('a', 'w'))",
+    "a method of StringIO on": "import io\ndef f(): io.StringIO.close(open('a', 'w'))",
     "depends on the environment": "import os\ndef load():\n global N\n N = int(os.getenv('N', '1'))\nload()\n"
     "def f(): return 1 // N",
     "the terminal's size": "import argparse, shutil\ndef f(): 1 // (shutil.get_terminal_size().columns - 20)",
@@ -21,6 +21,10 @@ NO_PROOF = {
     "the temporary folder": "import tempfile\ndef f(): assert tempfile.gettempdir() != '/var/tmp/a'",
     "with code of the program's own": f"import argparse\ndef f():\n {PARSER}p.fromfile_prefix_chars = '@'\n"
     " p.convert_arg_line_to_args = None; p.parse_args()",
+    "matching a file's status": "import os\ndef f():\n match os.stat('a'):\n  case [*_]: 1 // 0",
+    "looking into a method": "def f(): open('a', 'w').write.__func__",
+    "may differ from CPython's": "import struct\ndef f(k: int):\n try: struct.pack('<b', k)\n"
+    " except struct.error as error: assert 'format' in error.args[0]",
     "Flask's `g`": "import flask\ndef f(): assert not flask.g.__dict__",
 }
 ASSUMED = {
