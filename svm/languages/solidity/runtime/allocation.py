@@ -10,7 +10,7 @@ from svm.terms.term import Value
 
 _LAST_WORD = 2**64 - 32
 _LEAST_IN_USE = 0x80
-_MOST_IN_USE = 2**32
+MOST_IN_USE = 2**32
 """No block has the gas for more memory than this."""
 
 
@@ -24,7 +24,7 @@ def panic_if_too_long(type_: t.Array, svm: SVM, length: Value) -> None:
 
 
 def doubt_if_nearly_too_long(type_: t.Array, svm: SVM, length: Value) -> None:
-    if not svm.decide(_fits(type_, length, _MOST_IN_USE), "check"):
+    if not svm.decide(_fits(type_, length, MOST_IN_USE), "check"):
         svm.mark("whether the allocation is too large depends on the free memory pointer")
         panic(svm, TOO_MUCH_MEMORY)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from svm.languages.solidity.errors import Unsupported
 from svm.languages.solidity.runtime import abi, addressed, world
+from svm.languages.solidity.runtime.allocation import MOST_IN_USE
 from svm.languages.solidity.runtime.byte_strings import Joined, Piece, part_of, word
 from svm.languages.solidity.runtime.contents import (
     LENGTH,
@@ -138,7 +139,7 @@ def _pointer(svm: SVM) -> Value:
     block = svm.get(_BLOCK)
     if block.pointer is not None:
         return block.pointer
-    pointer = svm.fresh("mload(0x40)", INT, _HEAP, 2**32)
+    pointer = svm.fresh("mload(0x40)", INT, _HEAP, MOST_IN_USE)
     note_guess(svm, pointer.op.name, "the free memory pointer is unknown")
     svm.set(_BLOCK, block._replace(pointer=pointer))
     return pointer
@@ -159,6 +160,13 @@ def _require_heap(svm: SVM) -> None:
         raise Unsupported("assembly uses Solidity's own memory after it has written over it")
 
 
+def require_affordable(svm: SVM, address: Value, size: Value) -> None:
+    """Gas is not counted, but a fixed stretch so far out is sure to use it up."""
+    numbers = [each for each in map(svm.known, (address, size)) if type(each) is int]
+    if svm.known(size) != 0 and sum(numbers) > MOST_IN_USE:
+        raise Unsupported("assembly uses more memory than any block has the gas for")
+
+
 def write(svm: SVM, address: Value, data: Content) -> None:
     if svm.known(data.length()) == 0:
         return
@@ -166,6 +174,7 @@ def write(svm: SVM, address: Value, data: Content) -> None:
         _require_heap(svm)
         addressed.write(svm, *found, data)
         return
+    require_affordable(svm, address, data.length())
     new = _Write(_position(svm, address), data)
     block = svm.get(_BLOCK)
     spoils = block.has_spoilt_the_heap or (new.start < _FREE and _may_pass(svm, new, _HEAP))
@@ -190,6 +199,7 @@ def load(svm: SVM, address: Value) -> Value:
 def read(svm: SVM, address: Value, size: Value) -> Content:
     if svm.known(size) == 0:
         return Joined([])
+    require_affordable(svm, address, size)
     if found := addressed.locate(svm, address):
         _require_heap(svm)
         return addressed.read(svm, *found, size)

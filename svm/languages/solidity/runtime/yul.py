@@ -138,6 +138,8 @@ def _own_code_size(svm: SVM) -> Value:
 
 
 def code_hash(svm: SVM, address: Value) -> Value:
+    if svm.known(address) in svm.get(world.RULES).built_in:  # Each tool has its own idea of these.
+        return world.guess_function("codehash", t.BYTES32, svm, address)
     code = world.code_at(svm, address)
     if not svm.decide(z.eq(code.length(), 0), "check"):
         return hashing.digest("keccak256", svm, code)
@@ -148,6 +150,7 @@ def code_hash(svm: SVM, address: Value) -> Value:
 
 
 def _log(svm: SVM, address: Value, size: Value, *topics: Value) -> None:
+    scratch.require_affordable(svm, address, size)
     if events.is_heard(svm):
         events.hear(svm, topics, scratch.read(svm, address, size))
 

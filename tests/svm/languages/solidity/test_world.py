@@ -75,6 +75,13 @@ def test_a_failure_that_needs_a_preimage_is_only_possible(tmp_path):
     assert "no inputs were found for which keccak256" in result.reason
 
 
+@pytest.mark.parametrize(
+    "operation", ["return(0, exp(2, 100))", "log0(exp(2, 100), 1)", "mstore(exp(2, 40), 1)"]
+)
+def test_memory_that_no_gas_pays_for_cuts_the_path(tmp_path, operation):
+    assert endings(load(tmp_path, f"function f() public {{ assembly {{ {operation} }} }}")) == ["unsupported"]
+
+
 def test_an_array_of_two_types_takes_no_write(tmp_path):
     cast = "bytes32[] memory a = new bytes32[](1); address[] memory b; assembly { b := a }"
     program = load(tmp_path, f"function f() public returns (address) {{ {cast} a[0] = ~a[0]; return b[0]; }}")
