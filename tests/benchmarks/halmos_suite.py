@@ -146,7 +146,7 @@ def time_halmos(arguments, project, wanted):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", type=lambda text: Path(text).resolve())
-    parser.add_argument("--timeout", type=float, default=30.0, help="seconds for each test")
+    parser.add_argument("--timeout", type=float, default=10.0, help="seconds for each test")
     parser.add_argument("--only", choices=SETS, action="append")
     parser.add_argument("--match", default="", help="only the tests whose names hold this")
     parser.add_argument("--jobs", type=int, default=1)

@@ -35,6 +35,10 @@ class EvmConfirmer:
         compiler = compiler_for(project.main.span.file)
         if compiler is None or importlib.util.find_spec("pyrevm") is None:
             return None
+        if (
+            self._subject.test and self._subject.test.block
+        ):  # The EVM would not start from the project's block.
+            return None
         try:
             script = script_of(self._subject, state, model)
             if not script.cheatcodes <= cheatcodes.ANSWERED or not project.compiler.checks_arithmetic:

@@ -34,7 +34,7 @@ class Performance:
         script, chain = self._script, self._chain
         if script.subject.start.rules.is_closed:
             chain.deal(suite.ADDRESS, _TEST_FUNDS)
-            chain.deal(suite.SENDER, 2**256 - 1)
+            chain.deal(suite.SENDER, _TEST_FUNDS)
         if not script.is_deployed:
             chain.etch(script.address, self._with_immutables(), nonce=1)
             for slot, word in script.slots.items():
