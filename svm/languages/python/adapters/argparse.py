@@ -26,7 +26,11 @@ def _stand_ins(outside: Outside) -> None:
     class Size:
         columns, lines = 80, 24
 
-    outside.models(shutil, "get_terminal_size")(lambda fallback=(80, 24): Size())
+    @outside.models(shutil, "get_terminal_size")
+    def terminal_size(fallback: Any = None) -> Size:
+        outside.note("a parser lays its help out for 80 columns")
+        return Size()
+
     if "_colorize" in sys.modules:
         outside.models(sys.modules["_colorize"], "can_colorize")(lambda file=None: False)
     counts = {argparse.OPTIONAL: range(2), argparse.ZERO_OR_MORE: range(4), argparse.ONE_OR_MORE: range(1, 4)}
@@ -146,9 +150,13 @@ def _stand_ins(outside: Outside) -> None:
                         given.append(action)
         if len({action.dest for action in given}) < len(given):
             outside.mark("options with one destination were tried in one order only")
+        if len([action for action in given if action.default is argparse.SUPPRESS]) > 1:
+            outside.mark("options with no default were tried in one order only")
         for group in parser._mutually_exclusive_groups:
-            if not all(each.option_strings for each in group._group_actions):
-                outside.mark("a plain argument in an exclusive group was always taken as given")
+            if not all(
+                each.option_strings and each.nargs != argparse.OPTIONAL for each in group._group_actions
+            ):
+                outside.mark("an argument with no value was taken to count in its exclusive group")
             outside.assume(
                 group.required <= len([each for each in group._group_actions if each in given]) <= 1
             )

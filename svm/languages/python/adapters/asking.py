@@ -55,9 +55,12 @@ _LONGEST_TOLD = 300
 _ASSUMED_OF_TEXT_SENT = "text that is handed to the outside world has no lone surrogate"
 
 _ASSUMED_OF_ERRORS = (
-    "nothing depends on the message, `args`, file names, cause or context of an error from outside"
+    "nothing depends on the message, `args`, file names, traceback, cause or context of an error from outside"
 )
-_ASSUMED_OF_LIBRARIES = "no code is patched in a library that reaches the outside world"
+_ASSUMED_OF_LIBRARIES = (
+    "no code is patched in a library that reaches the outside world, and what it gives is used only through"
+    " its own attributes and operators"
+)
 
 
 class _Asked(NamedTuple):

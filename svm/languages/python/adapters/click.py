@@ -81,7 +81,7 @@ def _prepare_call(callee: Callee) -> None:
         ):
             callee.types.left_out[f"the option {each.name} was never given"] = None
     if callee.path.endswith(".__wrapped__"):
-        callee.types.left_out["what the parent command puts in the context was guessed"] = None
+        callee.types.notes["a parent command has given the context's object its annotated type"] = None
         return  # It takes a context, which its parent command fills in, so no command line is its witness.
     has_other_parameters = shapes.keys() != {each.name for each in callee.parameters}
     if has_other_parameters:
@@ -114,7 +114,8 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
     if getattr(parameter, "is_flag", False) and not parameter.is_bool_flag and _default_of(parameter) is None:
         return OneOf("None", [None], f"the option {parameter.name} was never given")
     if getattr(parameter, "is_flag", False) and parameter.default is None:
-        if parameter.envvar or parameter.flag_value is False:
+        has_own_value = is_plain(parameter.flag_value) and parameter.flag_value not in (True, None)
+        if parameter.envvar or has_own_value:
             return None
         return OneOf("bool | None", [None, True, *([False] if parameter.secondary_opts else [])])
     if getattr(parameter, "is_flag", False):

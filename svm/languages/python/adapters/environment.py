@@ -142,6 +142,7 @@ ADAPTER = Adapter(
     assumption=(
         "the environment, the command line and the standard input are any text,"
         " and only the function changes them; the input ends once and for all;"
+        " the import has not replaced `sys.argv` or `sys.stdin`;"
         f" the program is named {PROGRAM_NAME}"
     ),
     is_usual=_is_usual,

@@ -198,7 +198,7 @@ def _stand_ins(outside: Outside) -> None:
                     raise StopIteration
 
                 def readlines(self, hint: int | None = -1, /) -> Any:
-                    return list(self) if hint is None or hint <= 0 else self.fileno()
+                    return list(self) if hint is None or operator.index(hint) <= 0 else self.fileno()
 
             def write(self, data: Any, /) -> Any:
                 if not self.writable():
@@ -459,7 +459,9 @@ ADAPTER = Adapter(
         "each path names a file with any content, a folder or nothing, apart from every other path,"
         " and only the function changes that; names are valid and lead through no file,"
         " there are no links, devices, files of /proc or unusual modes, text is valid UTF-8,"
-        " the disk is never full, and what is written can be read at once; any number of files can be open;"
+        " the disk is never full, and what is written can be read at once;"
+        " files have no limit on their number or size;"
+        " the working folder exists;"
         " no permission is lacking to look, read or append, and a path can be changed in every way"
         " or in none, which gives EACCES"
     ),

@@ -22,6 +22,7 @@ from svm.terms.integers import eq
 from svm.terms.term import Value
 
 _ANY_NAME = "*"
+_ROUTING = ("route", "get", "post", "put", "patch", "delete")
 _VARIABLE = re.compile(r"<(?:([^>]+):)?(\w+)>")
 
 
@@ -86,19 +87,22 @@ def _fits(callee: Callee, route: dict[str, Shape | None], in_some_route: set[str
 def _variables(types: Types, decorator: ast.expr) -> dict[str, Shape | None] | None:
     """Each name that a route gives a value, with its shape if understood. `None` for another decorator."""
     match decorator:
-        case ast.Call(args=[ast.Constant(str(rule)), *_], keywords=keywords) if rule.startswith("/"):
+        case ast.Call(function, [ast.Constant(str(rule)), *_], keywords) if rule.startswith("/"):
             shapes = {"": _SEGMENT, "string": _SEGMENT, "path": _SEGMENT, "int": _NUMBER}
             variables = {
                 name: types.shape(uuid.UUID, {}) if converter == "uuid" else shapes.get(converter)
                 for converter, name in _VARIABLE.findall(rule)
             }
+            # No parameter has such a name, so a route that gets one does not fit its view.
+            if getattr(function, "attr", None) not in _ROUTING:
+                variables["<unknown>"] = None
             for keyword in keywords:
                 if keyword.arg in ("defaults", None):
                     variables.update(_defaults(keyword.value))
                 elif keyword.arg in ("subdomain", "host"):
-                    variables["<host>"] = None  # No parameter has this name, so the route does not fit.
+                    variables["<unknown>"] = None
             return variables
-        case ast.Call(ast.Attribute(attr="route" | "get" | "post" | "put" | "patch" | "delete")):
+        case ast.Call(ast.Attribute(attr=name)) if name in _ROUTING:
             return {_ANY_NAME: None}
     return None
 

@@ -72,6 +72,8 @@ def _stand_ins(outside: Outside) -> None:
             words = [os.fspath(word) for word in words]
             unusual = {name: options[name] for name in options if options[name] is not known_options[name]}
             given = {name: unusual.pop(name) for name in ("shell", "cwd", "env") if name in unusual}
+            if given.get("cwd") is not None:
+                os.fspath(given["cwd"])
             if bufsize != -1 or any(unusual[name] not in exact_values.get(name, ()) for name in unusual):
                 outside.beyond("a command with such options", True)
             outside.tell(f"runs {self.name}:", (words, given))

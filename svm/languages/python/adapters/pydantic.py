@@ -176,7 +176,7 @@ def _stand_ins(outside: Outside) -> None:
         def literal_(self, schema: Any, config: Any) -> Check | None:
             expected, real = tuple(schema.get("expected") or schema["members"]), self.real(schema, config)
             classes = tuple(map(type, expected))
-            if len({int, bool, float}.intersection(classes)) > 1:  # One may be taken for another.
+            if float in classes or {int, bool} <= set(classes):  # An equal value may be taken for one.
                 return None
             if any(issubclass(cls, enum.Flag) for cls in classes):  # It has more values than members.
                 return None

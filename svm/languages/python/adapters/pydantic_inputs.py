@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_origin
 
 from svm.languages.python.inputs.basic import OneOf, Unknown
 from svm.languages.python.inputs.objects import Constructed, Member
@@ -52,13 +52,14 @@ class _Model(Constructed):
 
 
 def _has_doubtful_default(field: Any, shape: Shape) -> bool:
-    if field.default_factory is not None:
-        return bool(field.metadata) or field.default_factory not in shape.classes
-    if field.default is None:
+    """Any annotation but a bare built-in class may hide a constraint."""
+    if field.default is None and field.default_factory is None:
         return not shape.admits(None)
-    # A constraint may also lie inside the annotation, or inside the class of the default.
-    is_constrained = bool(field.metadata) or "Annotated" in repr(field.annotation)
-    return is_constrained or type(field.default) not in _SCALARS or not shape.admits(field.default)
+    if field.default_factory in (list, dict, set):
+        is_plain = field.default_factory is (get_origin(field.annotation) or field.annotation)
+    else:
+        is_plain = field.annotation in _SCALARS and type(field.default) is field.annotation
+    return bool(field.metadata) or not is_plain
 
 
 def _is_unset(place: Place, name: str) -> Term:

@@ -12,6 +12,7 @@ from svm.languages.python.host.outside_world import Outside
 def _stand_ins(outside: Outside) -> None:
     import http.client
     import operator
+    import socket
     import urllib.error
     import urllib.request
 
@@ -93,6 +94,8 @@ def _stand_ins(outside: Outside) -> None:
 
     Refusal.__name__ = Refusal.__qualname__ = "HTTPError"
 
+    usual_timeout = outside.on_host(socket.getdefaulttimeout)
+
     @outside.stands_in(urllib.request, "urlopen")
     def open_url(url: Any, data: Any = None, timeout: Any = None, **options: Any) -> Response:
         if urllib.request._opener is not None or not isinstance(url, str):  # type: ignore[attr-defined]
@@ -100,6 +103,7 @@ def _stand_ins(outside: Outside) -> None:
         parts = {"data": getattr(url, "data", None) if data is None else data}
         parts["headers"] = getattr(url, "headers", None) or None
         method = getattr(url, "method", None) or ("GET" if parts["data"] is None else "POST")
+        timeout = usual_timeout() if timeout is None else timeout
         response = Response(
             Sent(outside, method, getattr(url, "full_url", url), parts), may_be_late=timeout is not None
         )

@@ -41,6 +41,8 @@ _MOST_NAMED = 3
 
 def notes_on(cls: Any) -> tuple[str, ...]:
     """What is assumed of every input of this class."""
+    if isinstance(cls, type) and issubclass(cls, tuple):
+        return (_NEVER_SHARED.format("tuple"),)
     if not isinstance(cls, enum.EnumType):
         return _BY_CLASS.get(cls, ())
     hook = next(base for base in cls.__mro__ if "_missing_" in vars(base))

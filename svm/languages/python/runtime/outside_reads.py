@@ -25,6 +25,7 @@ _CALLS = {
 }
 _ATTRIBUTES = {
     ("sys", "argv"): "the command line",
+    ("sys", "__stdin__"): "the standard input",
     ("sys", "orig_argv"): "the command line",
     ("tempfile", "tempdir"): "the temporary folder",
     ("time", "timezone"): _LOCAL_TIME,

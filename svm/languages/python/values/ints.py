@@ -56,6 +56,8 @@ def _power(svm: SVM, base: Value, exponent: Value) -> Value:
     base = svm.known(base)
     if svm.decide(integers.lt(exponent, 0), "check"):
         if svm.decide(integers.eq(base, 0), "check"):
+            if svm.can(integers.le(exponent, -(2**1023))):
+                svm.mark("an exponent that is too large for a float raises another error")
             throw(svm, ZeroDivisionError, "0.0 cannot be raised to a negative power")
         return host_call(svm, pow, svm.pin(base), svm.pin(exponent))
     if type(base) is int and type(exponent) is Term:

@@ -25,11 +25,13 @@ NO_PROOF = {
     "looking into a method": "def f(): open('a', 'w').write.__func__",
     "may differ from CPython's": "import struct\ndef f(k: int):\n try: struct.pack('<b', k)\n"
     " except struct.error as error: assert 'format' in error.args[0]",
+    "too large for a float": "def f(k: int):\n try: k < 0 and 0 ** k\n except ZeroDivisionError: pass",
     "Flask's `g`": "import flask\ndef f(): assert not flask.g.__dict__",
 }
 ASSUMED = {
     "from 2000 to 2200": "import datetime\ndef f(): 1 // (datetime.date.today().year - 1970)",
     "no arguments but these": "def twice(g): return lambda *a, n=2: (g(), 1 // n)\n@twice\ndef f(): pass",
+    "consumer of a generator": "def f():\n row = [1]\n yield row\n row[0]",
     "the first call": "class A: free = [1]\ndef f(): A.free.pop()",
     "is of the class B": "import uuid\nclass B(uuid.UUID): hex = None\ndef f(u: uuid.UUID): u.hex + ''",
     "no request for help": f"import argparse\ndef f():\n {PARSER}p.usage = '%'; p.parse_args()",
