@@ -9,8 +9,10 @@ is timed on a copy of each project; it needs `forge` on the PATH.
 
 import argparse
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -128,19 +130,25 @@ def measure(project, name, contracts, arguments, totals):
 
 
 def time_halmos(arguments, project, wanted):
-    """Leaves out the time to compile."""
+    """Leaves out the time to compile. halmos has no limit for a test, so it gets the sum of symdb's."""
     functions = [function.split(".") for _, function, _, _ in wanted]
     contracts, tests = ("|".join(dict.fromkeys(names)) for names in zip(*functions, strict=True))
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "output", "w+") as output:
         root = shutil.copytree(arguments.checkout, Path(folder) / "halmos") / project
         command = [arguments.halmos, "--match-contract", f"^({contracts})$", "--match-test"]
         subprocess.run([*command, "^no test$"], cwd=root, capture_output=True)
+        command += [rf"^({tests})\(", "--solver-timeout-assertion", f"{arguments.timeout:g}s"]
         start = time.monotonic()
-        limit = ["--solver-timeout-assertion", f"{arguments.timeout:g}s"]
-        run = subprocess.run([*command, rf"^({tests})\(", *limit], cwd=root, capture_output=True, text=True)
-        endings = Counter(re.findall(r"^\S*\[([A-Z]{4,7})\]", run.stdout, re.MULTILINE))
-        print(f"halmos on {project}: {dict(endings)}")
-        return round(time.monotonic() - start)
+        with subprocess.Popen(command, cwd=root, stdout=output, stderr=output, start_new_session=True) as run:
+            try:
+                run.wait(arguments.timeout * len(wanted))
+            except subprocess.TimeoutExpired:
+                os.killpg(run.pid, signal.SIGKILL)
+        seconds = round(time.monotonic() - start)
+        output.seek(0)
+        endings = Counter(re.findall(r"^\S*\[([A-Z]{4,7})\]", output.read(), re.MULTILINE))
+        print(f"halmos on {project}: {dict(endings)} of {len(wanted)} in {seconds} s")
+        return seconds
 
 
 def main():
