@@ -333,7 +333,8 @@ class PythonProgram(Program):
             "standard output can encode any text, even a lone surrogate, and no standard stream fails",
             "this is the first call after one import, and in its thread: globals are as the import left them"
             " and are no input, and so are classes, functions and closures; they hold what they got this time"
-            " from files, chance or a set's order; caches start empty, even if the import filled them",
+            " from the environment, the machine, files, chance or a set's order;"
+            " caches start empty, even if the import filled them",
             "no exception is being handled at the call, and an event loop runs only under a coroutine;"
             " no thread, task, signal or consumer of a generator interferes,"
             " and nobody holds a view of an input",

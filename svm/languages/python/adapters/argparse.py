@@ -52,7 +52,7 @@ def _stand_ins(outside: Outside) -> None:
         if action.choices is not None and action.type not in (None, str, int) and not is_enum:
             outside.mark("a choice that is converted was tried with one word only")
         for name in action.option_strings or [action.dest]:
-            if first_to_ask.setdefault(name, action) is not action:
+            if first_to_ask.setdefault(name, (parser, action)) != (parser, action):
                 outside.mark("two arguments with one name were tried with the same value only")
 
     def word_for(parser: Any, action: Any, choice: Any) -> str:

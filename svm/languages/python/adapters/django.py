@@ -274,7 +274,7 @@ def _shape(types: Types, cls: Any) -> Shape | None:
         "a request goes from 127.0.0.1 to http://localhost/, with any parameters and cookies,"
         " but no upload, content type or repeated parameter; its body holds text; its method is among"
         f" {', '.join(get_args(_METHODS))}; middleware has not changed any of these;"
-        " the parameters are never handed to a method of `dict`"
+        " the parameters are never handed to a base class, to `super` or to the `==` of another dict"
     ] = None
     return types.once(
         ("django", cls),

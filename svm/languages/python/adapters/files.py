@@ -343,6 +343,8 @@ def _stand_ins(outside: Outside) -> None:
     @outside.stands_in(os, "remove", "unlink")
     def remove(path: Any, *, dir_fd: int | None = None) -> None:
         entry = entry_of(path, dir_fd=dir_fd)
+        if entry.holds(folder) and outside.answer("{} cannot be changed", bool, about=entry.name):
+            entry.fail(errno.EACCES)
         entry.must_be(file)
         entry.become(missing)
 

@@ -17,6 +17,7 @@ Check = Callable[[Any, Any], Any]
 
 
 def _stand_ins(outside: Outside) -> None:
+    import collections.abc
     import copy
     import datetime
     import decimal
@@ -105,6 +106,8 @@ def _stand_ins(outside: Outside) -> None:
         def bounded(self, schema: Any, config: Any, cls: Any, inner: Check | None = None) -> Check | None:
             if schema.keys() - harmless - bounds.keys() - {"pattern"}:
                 return None
+            if inner and schema.keys() & bounds.keys() and "'function-" in repr(schema):
+                return None  # pydantic runs some of the items' validators before it looks at the length.
             real = self.real(schema, config)
             tests = tuple((bounds[key], schema[key]) for key in bounds if key in schema)
             if not all(
@@ -279,6 +282,8 @@ def _stand_ins(outside: Outside) -> None:
 
             def check(value: Any, state: Any) -> Any:
                 if not isinstance(value, dict):
+                    if isinstance(value, collections.abc.Mapping):
+                        outside.decline("validating a mapping that is no dict")
                     if not (state.from_attributes or reads_attributes) or value is None:
                         refuse()
                     value = {

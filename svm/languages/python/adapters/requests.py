@@ -78,7 +78,12 @@ def _stand_ins(outside: Outside) -> None:
     def mark_callbacks(session: Any) -> None:
         adapters = session.adapters.values()
         has_own_adapter = any(type(each) is not requests.adapters.HTTPAdapter for each in adapters)
-        if has_own_adapter or len(adapters) != 2 or callable(session.auth) or any(session.hooks.values()):
+        if (
+            has_own_adapter
+            or list(session.adapters) != ["https://", "http://"]
+            or callable(session.auth)
+            or any(session.hooks.values())
+        ):
             outside.beyond("a session with hooks, an adapter or an authentication of its own", True)
         if type(session) is not requests.Session or vars(session).keys() & vars(requests.Session).keys():
             outside.beyond("a session with methods of its own", True)

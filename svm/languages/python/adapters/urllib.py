@@ -45,7 +45,9 @@ def _stand_ins(outside: Outside) -> None:
 
         def read(self, size: int | None = None) -> Any:
             data = self.headers.text().encode() if self.unread is None else self.unread
-            is_whole = size is None or operator.index(size) < 0
+            if size is not None and operator.index(size) < -1:
+                outside.beyond("reading with a negative size")
+            is_whole = size is None or size < 0
             self.unread = b"" if is_whole else data[size:]
             return data if is_whole else data[:size]
 

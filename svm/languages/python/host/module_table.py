@@ -203,6 +203,8 @@ class World:
                 raise
             added = takewhile(lambda entry: entry is not newest, warnings.filters)
             self.fatal_warnings.update(entry[2] for entry in added if entry[0] == "error")
+            if getattr(warnings.showwarning, "__module__", None) not in ("warnings", "_py_warnings"):
+                self.fatal_warnings.add(Warning)  # The program's own way to show one may raise too.
         if refusals := process.take_refusals():
             self.outside.note_kernel_refusal(
                 refusals[0], [file for file in self._stamps if file not in earlier]

@@ -25,6 +25,7 @@ _SOURCES = (
     (time.time, "the clock"),
     (time.time_ns, "the clock"),
     (time.monotonic, "the clock"),
+    (time.perf_counter, "the clock"),
     (time.localtime, "the clock"),
     (time.gmtime, "the clock"),
     (time.strftime, "the clock"),
@@ -162,7 +163,9 @@ class OutsideValues:
                 source = self.source_of(scope, node.id) or _known_source(scope.get(node.id))
             elif isinstance(node, ast.Attribute):
                 owner = _resolved(node.value, scope)
-                if isinstance(owner, ModuleType):
+                if owner is sys and node.attr == "argv":
+                    source = Source("the command line")
+                elif isinstance(owner, ModuleType):
                     source = self.source_of(vars(owner), node.attr)
                 source = source or _known_source(_resolved(node, scope))
             elif isinstance(node, ast.Call):

@@ -334,7 +334,10 @@ class Types(Annotations):
                 continue
             assert constructor is not None
             is_generated = constructor.__code__.co_filename.startswith("<") and name in _declared(cls)
-            shape = self.parameter(parameter, {**self.scope_of(cls), **constructor.__globals__}, bindings)
+            nested = {key: each for key, each in vars(cls).items() if isinstance(each, type)}
+            shape = self.parameter(
+                parameter, {**self.scope_of(cls), **constructor.__globals__, **nested}, bindings
+            )
             if (
                 f"{cls.__name__}.{name}" in self.hints
                 or is_generated

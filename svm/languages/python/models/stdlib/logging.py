@@ -25,6 +25,7 @@ from svm.languages.python.tables.access import table_of
 from svm.languages.python.values.base import ADOPTED, MISSING, SCALARS, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw
 from svm.languages.python.values.host_attributes import writes_to
+from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Lazy
 from svm.machine.memory import SlotFamily
 from svm.machine.svm import SVM
@@ -41,6 +42,10 @@ _WRITERS = {
     "logging.handlers": ("RotatingFileHandler", "TimedRotatingFileHandler", "WatchedFileHandler"),
 }
 """By module: the handlers that write a record's text, and catch whatever goes wrong in that."""
+_ASSUMED_OF_WRITING = (
+    "a log can be opened, and writing a record runs no code of the program's"
+    " but what makes the text of its message, its arguments and its exception, without the notes"
+)
 _CONFIGURED: SlotFamily[str, bool] = SlotFamily("loggers that were given a handler", False, is_memo=True)
 
 
@@ -145,6 +150,8 @@ def _log(
     if not svm.decide(_is_enabled(svm, logger, index(svm, level))):
         return None
     count, exc_info = _times_written(svm, logger, index(svm, level)), keywords.get("exc_info")
+    if count:
+        python_of(svm).types.notes[_ASSUMED_OF_WRITING] = None
     if not count or (exc_info is None and all(map(_is_scalar, (msg, *args)))):
         return None
     return call(svm, _make_text, (count, msg, args, exc_info))

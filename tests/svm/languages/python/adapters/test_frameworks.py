@@ -256,6 +256,9 @@ from django.db import models
 class Shift(models.Model):
     start = models.TimeField(null=True)
     def f(self): return self.start and 1 // self.start.hour
+    def deferred(self): return self.__dict__["id"]
+def session(request): return request.session.session_key.upper()
+def route(request): assert request.resolver_match is None
 """,
     "sqlalchemy": ALCHEMY.partition("def ")[0]
     + """

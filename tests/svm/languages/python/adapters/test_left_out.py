@@ -3,8 +3,6 @@
 import pytest
 
 from tests.svm.languages.python import oracle
-from tests.svm.languages.python.adapters.test_frameworks import PROJECTS
-from tests.tui.cli.running import symdb_process, write
 
 URL = "'https://service.invalid/'"
 PARSER = "p = argparse.ArgumentParser(); p.add_argument('n', type=int, action='append')\n "
@@ -26,22 +24,19 @@ NO_PROOF = {
     "may differ from CPython's": "import struct\ndef f(k: int):\n try: struct.pack('<b', k)\n"
     " except struct.error as error: assert 'format' in error.args[0]",
     "too large for a float": "def f(k: int):\n try: k < 0 and 0 ** k\n except ZeroDivisionError: pass",
+    "depends on the command line": "import sys\nN = len(sys.argv)\ndef f(): [0, 0][N]",
     "Flask's `g`": "import flask\ndef f(): assert not flask.g.__dict__",
 }
 ASSUMED = {
     "from 2000 to 2200": "import datetime\ndef f(): 1 // (datetime.date.today().year - 1970)",
     "no arguments but these": "def twice(g): return lambda *a, n=2: (g(), 1 // n)\n@twice\ndef f(): pass",
     "consumer of a generator": "def f():\n row = [1]\n yield row\n row[0]",
+    "a log can be opened": "import logging\nlog = logging.Logger('a')\n"
+    "log.addHandler(logging.FileHandler('a.log', delay=True))\ndef f(): log.error('a')",
     "the first call": "class A: free = [1]\ndef f(): A.free.pop()",
     "is of the class B": "import uuid\nclass B(uuid.UUID): hex = None\ndef f(u: uuid.UUID): u.hex + ''",
     "no request for help": f"import argparse\ndef f():\n {PARSER}p.usage = '%'; p.parse_args()",
 }
-VIEWS = """
-from shop.models import Order
-def session(request): return request.session.session_key.upper()
-def route(request): assert request.resolver_match is None
-def row(order: Order): return order.__dict__["quantity"]
-"""
 
 
 @pytest.mark.parametrize(("reason", "source"), NO_PROOF.items(), ids=NO_PROOF)
@@ -54,11 +49,3 @@ def test_what_is_left_out_prevents_a_proof(tmp_path, reason, source):
 def test_a_proof_says_what_it_left_out(tmp_path, assumption, source):
     result = oracle.check(tmp_path, source)
     assert result.verdict == "verified" and assumption in "\n".join(result.assumptions)
-
-
-def test_no_proof_rests_on_a_row_or_on_what_middleware_adds(tmp_path):
-    for name, text in (PROJECTS["django"] | {"shop/views.py": VIEWS}).items():
-        write(tmp_path / name, text)
-    results = symdb_process("check", "shop/views.py", "--json", cwd=tmp_path).json["results"]
-    for result, reason in zip(results, ("`session`", "`resolver_match`", "only a stand-in"), strict=True):
-        assert result["verdict"] == "unknown" and reason in result["reason"]
