@@ -11,6 +11,7 @@ from attrs import Factory, frozen
 from svm.ir.function import UNSET, Function
 from svm.ir.source import Span
 from svm.machine.display import Display
+from svm.machine.sequences import Sequences
 from svm.machine.state import Ending, ExecutionState, Frame, Outcome, TerminalExecutionState
 from svm.options import Options, Target
 from svm.terms.model import Model
@@ -19,7 +20,6 @@ from svm.terms.term import Term, Value
 if TYPE_CHECKING:
     from svm.machine.auditing import Auditor
     from svm.machine.guiding import Mutator
-    from svm.machine.sequences import Sequences
     from svm.machine.svm import SVM
     from svm.solver.chain import Solver
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from svm.machine.state import ExecutionState, Outcome
-from svm.solver.chain import Solver
+
+if TYPE_CHECKING:
+    from svm.solver.chain import Solver
 
 
 class Sequences(Protocol):

@@ -10,12 +10,14 @@ OURS = ("svm", "serialization", "tui")
 INTERNAL_FIELDS = {
     "PathReport.decisions: Decision",
     "PathReport.run: ConcreteRun",
+    "Program.confirmer: Confirmer",
     "Program.constructor: Constructor",
     "Program.display: Display",
     "Program.entry: Function",
     "Program.function: Function",
     "Program.prover: Prover",
     "Program.runner: Runner",
+    "Program.sequences: Sequences",
     "SavedState.snapshot: Snapshot",
     "SavedState.trail: SavedChoice",
 }
