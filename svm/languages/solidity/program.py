@@ -89,12 +89,8 @@ class SolidityProgram(Program):
     def _test_returned(self, svm: SVM, result: Value) -> None:
         assert self.test is not None
         self.test.returned(svm, result)
-        has_only_itself = self.test.tool == "Echidna"
-        if (
-            isinstance(self.start, Suite)
-            and self.sequences
-            and not (has_only_itself or self.start.options(svm))
-        ):
+        needs_targets = self.test.is_property and self.test.tool != "Echidna"
+        if needs_targets and isinstance(self.start, Suite) and not self.start.options(svm):
             svm.mark("the invariant test targets no function that can change anything")
 
     def _choose_start(self) -> Start:
@@ -188,12 +184,10 @@ class SolidityProgram(Program):
         return None
 
     def left_out(self) -> str | None:
-        has_hook = (
-            any(entry.name == "afterInvariant" for entry in self.code.entries.values())
-            if self.sequences
-            else False
-        )
-        return "`afterInvariant` is not run" if has_hook and self.test and self.test.tool == "forge" else None
+        if not (self.sequences and self.test and self.test.tool == "forge"):
+            return None
+        has_hook = any(entry.name == "afterInvariant" for entry in self.code.entries.values())
+        return "`afterInvariant` is not run" if has_hook else None
 
     def first_model(self) -> Model:
         """The number and boolean literals of `--like`."""

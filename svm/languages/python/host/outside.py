@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from types import FrameType, FunctionType, ModuleType
+from types import FrameType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from svm.languages.python.host.definitions import find_definition
@@ -33,7 +33,8 @@ _SOURCES = (
     (inspect.getattr_static(Path, "cwd").__func__, "the working folder"),
 )
 _CLOCK_METHODS = ("now", "utcnow", "today")
-_MUTABLE = (dict, list, set)
+_MUTABLE = (dict, list, set, SimpleNamespace)
+_CODE = (FunctionType, ModuleType, type)
 
 
 class Source(NamedTuple):
@@ -238,12 +239,37 @@ def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _changed_by(nodes: list[ast.AST], scope: dict[str, Any]) -> Iterator[str]:
-    """The names that these nodes bind, and the global containers that they may fill."""
+    """The names that these nodes bind, and all the names of the global objects that they may fill."""
     for node in nodes:
+        filled: list[ast.expr] = []
         match node:
             case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
                 yield name
-            case ast.Subscript(ast.Name(name), ctx=ast.Store()) | ast.Expr(
-                ast.Call(ast.Attribute(ast.Name(name)))
-            ) if isinstance(scope.get(name), _MUTABLE):
-                yield name
+            case ast.Subscript(whole, ctx=ast.Store()) | ast.Attribute(whole, ctx=ast.Store()):
+                filled = [whole]
+            case ast.Expr(ast.Call(function, arguments, keywords)):  # It is called for what it changes.
+                receivers = [function.value] if isinstance(function, ast.Attribute) else []
+                filled = [*receivers, *arguments, *(each.value for each in keywords)]
+        for first in map(_first_name, filled):
+            if first == "globals":
+                yield from (each for each, value in scope.items() if not isinstance(value, _CODE))
+            elif first is not None and first in scope and _can_be_filled(scope[first]):
+                yield from (each for each, value in scope.items() if value is scope[first])
+
+
+def _first_name(node: ast.expr) -> str | None:
+    """Such as `a` for `a.b[0]`, and `globals` for a call of that."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    if isinstance(node, ast.Call) and ast.unparse(node) == "globals()":
+        return "globals"
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def _can_be_filled(value: object) -> bool:
+    """A library's own objects are left out. Many, such as loggers, hold settings that seldom matter."""
+    cls = value if isinstance(value, type) else type(value)
+    if isinstance(value, _MUTABLE) or cls.__module__ not in sys.modules:  # The project's may be put away.
+        return True
+    file = vars(sys.modules[cls.__module__]).get("__file__")
+    return type(file) is str and not is_library(file)
