@@ -20,7 +20,8 @@ from svm.engine.ranges import Range, cheap_range, exact_range
 from svm.engine.replay import ReplayResult, replay
 from svm.engine.report import PathReport, report_path
 from svm.engine.saved import SavedState
-from svm.engine.scenarios.check import CheckResult, check
+from svm.engine.scenarios.check import check
+from svm.engine.scenarios.check_result import CheckResult
 from svm.engine.scenarios.paths import PathsResult, paths
 from svm.engine.scenarios.ranges import Bounded, PathRanges, RangesResult, ranges
 from svm.engine.scenarios.reach import ReachResult, reach

@@ -10,12 +10,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from svm.ir.source import NOWHERE
 from svm.machine.memory import Slot, slot
 from svm.machine.state import ExecutionState
 from svm.machine.svm import SVM
 from svm.solver.chain import Solver
-from svm.solver.path import Constraint, PathConstraint
+from svm.solver.path import PathConstraint
+from svm.solver.queries import narrowed
 from svm.terms.integers import eq
 from svm.terms.logic import and_, not_
 from svm.terms.model import Model
@@ -84,7 +84,7 @@ def with_true_ideals(solver: Solver, state: ExecutionState, model: Model) -> Pat
         return None
     ideals, path = state.memory.get(_IDEALS).values(), state.path.with_model(model)
     for ideal in ideals:
-        path = _narrowed(solver, path, ideal.preferred) or path
+        path = narrowed(solver, path, ideal.preferred) or path
     for ideal in _in_order(list(ideals), path.model):
         found = _made_true(solver, path, ideal)
         if found is None:
@@ -120,15 +120,8 @@ def _made_true(solver: Solver, path: PathConstraint, ideal: Ideal) -> PathConstr
         if candidate is not None:
             operands = ideal.pin(candidate.model)
             is_true = and_(operands, eq(ideal.term, ideal.truth(candidate.model)))
-            if found := _narrowed(solver, path.with_model(candidate.model), is_true):
+            if found := narrowed(solver, path.with_model(candidate.model), is_true):
                 return found
-            untried = _narrowed(solver, untried, not_(operands))
-        candidate = untried and _narrowed(solver, untried, next(hints, True))
+            untried = narrowed(solver, untried, not_(operands))
+        candidate = untried and narrowed(solver, untried, next(hints, True))
     return None
-
-
-def _narrowed(solver: Solver, path: PathConstraint, condition: Value) -> PathConstraint | None:
-    if type(condition) is not Term:
-        return path if condition else None
-    answer = solver.solve(path, condition)
-    return path.add(Constraint(condition, NOWHERE, "pin"), answer) if isinstance(answer, Model) else None

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from svm.ir.source import NOWHERE
 from svm.machine.memory import Slot, slot
 from svm.machine.state import ExecutionState
 from svm.machine.svm import SVM
 from svm.solver.chain import Solver
-from svm.solver.path import Constraint, PathConstraint
-from svm.terms.model import Model
+from svm.solver.path import PathConstraint
+from svm.solver.queries import narrowed
 from svm.terms.term import Term, Value
 
 _WISHES: Slot[tuple[Term, ...]] = slot("wishes", (), is_memo=True)
@@ -22,7 +21,5 @@ def note_wish(svm: SVM, condition: Value) -> None:
 def with_wishes(solver: Solver, state: ExecutionState, path: PathConstraint) -> PathConstraint:
     """The path, narrowed by each wish that fits it and the earlier ones."""
     for wish in state.memory.get(_WISHES):
-        answer = solver.solve(path, wish)
-        if isinstance(answer, Model):
-            path = path.add(Constraint(wish, NOWHERE, "pin"), answer)
+        path = narrowed(solver, path, wish) or path
     return path

@@ -89,16 +89,14 @@ class Solver:
         if can_wait and self.patience is not None:
             limits = Limits(min(limits.deadline, time.monotonic() + self.patience), limits.effort)
         query = Query(path, condition, limits, site)
-        for name, stage in self.stages:
-            try:
+        try:
+            for name, stage in self.stages:
                 answer = stage(query)
-            except TooLargeError as error:
-                if name == "repair":  # Its guess at a model was too large to check, which z3's need not be.
-                    continue
-                return Unknown(str(error))
-            if answer is not None:
-                self.answered["unknown" if type(answer) is Unknown else name] += 1
-                return answer
+                if answer is not None:
+                    self.answered["unknown" if type(answer) is Unknown else name] += 1
+                    return answer
+        except TooLargeError as error:
+            return Unknown(str(error))
         raise AssertionError("the last stage always answers")
 
     def interrupt(self) -> None:

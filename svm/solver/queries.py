@@ -104,6 +104,14 @@ def minimal_conflict(solver: Solver, terms: Sequence[Term], refused: Term) -> li
         chunk //= 2
 
 
+def narrowed(solver: Solver, path: PathConstraint, condition: Value) -> PathConstraint | None:
+    """The path with one more condition that is not the program's, if a model of both is found."""
+    if type(condition) is not Term:
+        return path if condition else None
+    answer = solver.solve(path, condition)
+    return path.add(Constraint(condition, NOWHERE, "pin"), answer) if isinstance(answer, Model) else None
+
+
 def shrink(solver: Solver, path: PathConstraint, queries: int = 300) -> Model:
     """A model of the path with few objects, short containers and small numbers, in that order."""
     subjects = [constraint.term for constraint in path.constraints()]

@@ -14,7 +14,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve
 
@@ -61,7 +61,10 @@ class NotEncodableError(Exception):
     """The clauses would not cover every run of the program, or there would be too many."""
 
 
-class _RecursionFoundError(Exception):
+T = TypeVar("T")
+
+
+class RecursionFoundError(Exception):
     """A function that was being inlined calls itself."""
 
 
@@ -155,7 +158,7 @@ class _Translation:
             return True
         if frame.caller and any(outer.function is function for outer in frame.caller.stack()):
             self._recursive.add(function)
-            raise _RecursionFoundError
+            raise RecursionFoundError
         return False
 
     def _emit(self, route: _Route, head: Holds, *more: Holds) -> None:
@@ -257,11 +260,18 @@ class _Translation:
 
 
 def clauses_of(program: Program, solver: Solver, deadline: float, line: Goal | None = None) -> list[Clause]:
+    return until_no_new_recursion(
+        lambda recursive: _Translation(program, solver, recursive, deadline, line).run()
+    )
+
+
+def until_no_new_recursion(translate: Callable[[set[Function]], T]) -> T:
+    """`translate` adds to the set each function that it finds to call itself, and then starts again."""
     recursive: set[Function] = set()
     while True:
         try:
-            return _Translation(program, solver, recursive, deadline, line).run()
-        except _RecursionFoundError:
+            return translate(recursive)
+        except RecursionFoundError:
             continue
 
 

@@ -25,8 +25,7 @@ from svm.engine.report import (
     with_confirmation,
     with_decisions,
 )
-from svm.engine.scenarios.check_result import CheckResult as CheckResult
-from svm.engine.scenarios.check_result import deployment_text, statistics
+from svm.engine.scenarios.check_result import CheckResult, deployment_text, statistics
 from svm.errors import InputError
 from svm.machine.auditing import Trial, Watch
 from svm.machine.merging import Merger
@@ -48,7 +47,8 @@ _QUICK_INDUCTION_SHARE, _INDUCTION_SHARE, _FINISHING_SHARE = 0.03, 0.4, 0.5
 _FOLLOWING_SHARE, _COVERING_SHARE = 0.25, 0.3
 _LONGEST_QUICK_INDUCTION = 0.3
 _SECONDS_TO_FOLLOW = 0.3
-_QUICK_SEQUENCE_PROOF_SHARE, _LONGEST_FIRST_SEQUENCES = 0.05, 0.1
+_QUICK_SEQUENCE_SHARE, _QUICK_SEQUENCE_PROOF_SHARE, _SEQUENCE_SHARE = 0.03, 0.05, 0.25
+_LONGEST_QUICK_SEQUENCES = 0.1
 _DEPLOYMENT_SHARE, _LONGEST_DEPLOYMENT = 0.2, 2.0
 
 _Place: TypeAlias = tuple[str | None, str, int]
@@ -255,7 +255,9 @@ class Check:
             return
         engine, size = self._exhaustive, None
         if self._doubt():
-            sizing = self.portfolio.sizing if self.portfolio else engine if engine.program.sequences else None
+            sizing = self.portfolio.sizing if self.portfolio else None
+            if engine.program.sequences:  # There the plain search takes the shortest first.
+                sizing = engine
             if sizing is None or (size := sizing.size_covered()) is None:
                 return
             engine = sizing
@@ -399,11 +401,11 @@ class Check:
     def _explore_sequences(self, sequences: Sequences) -> None:
         """Most failures and most proofs are quick, so both get a short turn before a long one."""
         engine, timeout, may_prove = self.engine, self.engine.budget.timeout, True
-        first = (
-            min(_QUICK_INDUCTION_SHARE * timeout, _LONGEST_FIRST_SEQUENCES),
-            _QUICK_SEQUENCE_PROOF_SHARE * timeout,
-        )
-        for searching, proving in (first, (_FOLLOWING_SHARE * timeout, _INDUCTION_SHARE * timeout)):
+        quick = min(_QUICK_SEQUENCE_SHARE * timeout, _LONGEST_QUICK_SEQUENCES)
+        for searching, proving in (
+            (quick, _QUICK_SEQUENCE_PROOF_SHARE * timeout),
+            (_SEQUENCE_SHARE * timeout, _INDUCTION_SHARE * timeout),
+        ):
             if not self.done:
                 engine.take_turn(self, searching)
             if may_prove and not (self.done or self.failures or engine.exhausted or self._has_explored_all):

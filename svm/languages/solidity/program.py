@@ -145,10 +145,10 @@ class SolidityProgram(Program):
         elif value is FALSE_PROPERTY:
             ending, kind, message = "failed", value.keyword, "the property is false"
         elif value.error in ("", "Error"):
-            kind, message = value.keyword, "".join(arguments)
+            kind, message = value.kind, "".join(arguments)
             message = message if kind in ("revert", "require") else message.strip('"')
         else:
-            kind, message = value.error, f"{value.error}({', '.join(arguments)})" if arguments else ""
+            kind, message = value.kind, f"{value.error}({', '.join(arguments)})" if arguments else ""
         if ending == "returned":
             return Outcome(ending, span=svm.span)
         if kind in self.options.fail_on:

@@ -15,7 +15,7 @@ from svm.terms.model import Key, Model
 from svm.terms.printing import fill
 from svm.terms.rangeset import RangeSet
 from svm.terms.references import InputObject
-from svm.terms.term import QUANTIFIED, REF, Symbol, Term, Value
+from svm.terms.term import QUANTIFIED, REF, Symbol, Term, TooLargeError, Value
 
 _MAX_MOVES = 10
 _MAX_CANDIDATES = 6
@@ -33,6 +33,13 @@ def own_object(key: Key) -> InputObject:
 
 def by_repair(query: Query) -> Answer | None:
     """Mends the claims that the old model breaks, one greedy move at a time. It never refutes."""
+    try:
+        return _repaired(query)
+    except TooLargeError:  # This guess at a model is too large to check, which z3's need not be.
+        return None
+
+
+def _repaired(query: Query) -> Model | None:
     path, changed = query.supposed
     model = path.model
     broken = [claim for claim in map(path.claim, changed) if not holds(claim, model)]

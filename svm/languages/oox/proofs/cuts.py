@@ -11,7 +11,12 @@ from collections import defaultdict, deque
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
-from svm.engine.induction.clauses import NotEncodableError, live_variables
+from svm.engine.induction.clauses import (
+    NotEncodableError,
+    RecursionFoundError,
+    live_variables,
+    until_no_new_recursion,
+)
 from svm.ir.flow import loop_lines, written
 from svm.ir.function import UNSET, Function
 from svm.languages.oox.proofs.general_heap import WRITES, GeneralHeap, View, types_of
@@ -90,10 +95,6 @@ class _Call(NamedTuple):
     arguments: tuple[Value, ...]
 
 
-class _RecursionFoundError(Exception):
-    """A function that was being inlined calls itself."""
-
-
 def _shape(value: Value) -> _Shape:
     if value is None or value is UNSET:
         return value
@@ -155,7 +156,7 @@ class _Cutting:
             return True
         if any(outer.function is frame.function for outer in frame.caller.stack()):
             self._recursive.add(frame.function)
-            raise _RecursionFoundError
+            raise RecursionFoundError
         return False
 
     def _arrive(self, start: _Start, state: ExecutionState) -> None:
@@ -280,9 +281,6 @@ def _alone(frame: Frame) -> Frame:
 
 def pieces_of(program: Program, heap: GeneralHeap, solver: Solver, deadline: float) -> list[Piece]:
     """Pieces that cover every run of a program that was loaded on this heap."""
-    recursive: set[Function] = set()
-    while True:
-        try:
-            return _Cutting(program, heap, solver, recursive, deadline).run()
-        except _RecursionFoundError:
-            continue
+    return until_no_new_recursion(
+        lambda recursive: _Cutting(program, heap, solver, recursive, deadline).run()
+    )

@@ -10,6 +10,7 @@ from svm.languages.solidity.evm import cheatcodes
 from svm.languages.solidity.evm.chain import Chain, Reply
 from svm.languages.solidity.evm.compiler import STAGE, Compiled
 from svm.languages.solidity.runtime import hashing
+from svm.languages.solidity.semantics import foundry
 from svm.languages.solidity.staging.outside import call_backs, require_usable
 from svm.languages.solidity.staging.script import CannotStage, Script, Transaction
 from svm.languages.solidity.starts import suite
@@ -17,15 +18,13 @@ from svm.languages.solidity.story import Exchange
 
 _ANYBODY = 0xA11CE_0000_0001
 _FIRST_LIBRARY = 0x11B_0000_0000_0000
-_TEST_FUNDS = 2**96 - 1
-_CHAIN_ID = 31337
 
 
 class Performance:
     def __init__(self, script: Script, compiled: Compiled, subject: tuple[str, str]) -> None:
         """`subject` is the file and the name of the contract at the script's address."""
         self._script, self._compiled, self._subject = script, compiled, subject
-        self._chain = Chain(script.transactions[-1].block.get("block.chainid", _CHAIN_ID))
+        self._chain = Chain(script.transactions[-1].block.get("block.chainid", foundry.CHAIN_ID))
         self._libraries: dict[tuple[str, str], int] = {}
         self._stand_in = self._code((STAGE, "SymdbStandIn"), "deployedBytecode")
 
@@ -33,8 +32,8 @@ class Performance:
         """The reply to each transaction."""
         script, chain = self._script, self._chain
         if script.subject.start.rules.is_closed:
-            chain.deal(suite.ADDRESS, _TEST_FUNDS)
-            chain.deal(suite.SENDER, _TEST_FUNDS)
+            chain.deal(suite.ADDRESS, foundry.FUNDS)
+            chain.deal(foundry.SENDER, foundry.FUNDS)
         if not script.is_deployed:
             chain.etch(script.address, self._with_immutables(), nonce=1)
             for slot, word in script.slots.items():

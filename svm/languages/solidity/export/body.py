@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from svm.languages.solidity.examples import Example
 from svm.languages.solidity.runtime.accounts import IMMUTABLE
+from svm.languages.solidity.semantics import foundry
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.staging import support
 from svm.languages.solidity.staging.outside import require_usable
@@ -114,7 +115,7 @@ class Body:
     def _place(self, number: int) -> str:
         if number == self._script.address and self._is_declared:
             return f"address({self._variable})"
-        if number == suite.SENDER:
+        if number == foundry.SENDER:
             return "FORGE_SENDER"
         is_the_test = number == suite.ADDRESS and self._script.subject.start.rules.is_closed
         return "address(this)" if is_the_test else address(number)
@@ -148,11 +149,11 @@ class Body:
         return None if transaction.deploys and not self._script.has_own_address else transaction.sender
 
     def _prank(self, transaction: Transaction) -> list[str]:
-        sender, origin = self._sender(transaction), transaction.block.get("tx.origin", suite.SENDER)
+        sender, origin = self._sender(transaction), transaction.block.get("tx.origin", foundry.SENDER)
         if self._has_a_courier and sender is not None:
             return []
         caller = "address(this)" if sender is None else self._place(sender)
-        if origin != suite.SENDER:
+        if origin != foundry.SENDER:
             return [f"vm.prank({caller}, {address(origin)});"]
         return [] if sender is None else [f"vm.prank({caller});"]
 

@@ -96,10 +96,8 @@ class Induction:
             self._subject.code.build.code_of(each.account.code.contract).lineage for each in svm.get(DEPLOYED)
         )
         constants = candidates.constants_in(base for lineage in lineages for base in lineage)
-        self._candidates, self._properties = (
-            candidates.candidates(svm, changing, fixed, constants),
-            list(properties),
-        )
+        self._candidates = candidates.candidates(svm, changing, fixed, constants)
+        self._properties = list(properties)
         self._give_up_what_is_false(self._deployed)
 
     def _is_enough(self) -> bool:
@@ -149,7 +147,6 @@ class Induction:
         return [end for end in self._runner.ends(state, *steps) if end.outcome.ending == "returned"]
 
     def _carry_guests(self, svm: SVM) -> None:
-        svm.set(REENTRY, Reentry(instead=_pause))
         for account, variables in self._guests.items():
             for variable in variables:
                 accounts.welcome(svm, account, variable)
@@ -166,14 +163,11 @@ class Induction:
             elif isinstance(part, Root):
                 accounts.forget(svm, part, suffix)
             elif not keeps_time:
-                world.set_block(
-                    svm,
-                    part,
-                    svm.fresh(part, INT, 0, 2**256 - 1 if self._subject.start.rules.is_closed else 2**64 - 1),
-                )
+                latest = 2**256 - 1 if self._subject.start.rules.is_closed else 2**64 - 1
+                world.set_block(svm, part, svm.fresh(part, INT, 0, latest))
 
     def _assume_candidates(self, svm: SVM) -> None:
-        svm.assume(and_(*(each.holds(svm) for each in self._candidates)), "input")
+        svm.assume(and_(*(each(svm) for each in self._candidates)), "input")
 
     def _let_time_pass(self, svm: SVM) -> None:
         """The clocks are read at once, so that a property and the next call see the same time."""
@@ -249,7 +243,7 @@ class Induction:
 
     def _true_in(self, state: ExecutionState, guesses: list[Candidate]) -> list[Candidate]:
         svm = self._runner.machine(state)
-        conditions = {each: svm.known(each.holds(svm)) for each in guesses}
+        conditions = {each: svm.known(each(svm)) for each in guesses}
         model = state.path.model
         while True:
             conditions = {each: holds for each, holds in conditions.items() if model.evaluate(holds)}

@@ -1,4 +1,4 @@
-"""Tries three proofs, from the cheapest on: any storage, storage that no code writes, and induction."""
+"""Tries each proof in turn: any storage, storage that no code writes, induction over calls or loops."""
 
 from __future__ import annotations
 

@@ -28,14 +28,13 @@ from svm.languages.solidity.runtime.reverts import Reverted, revert_unless
 from svm.languages.solidity.runtime.world import RETURN_DATA, RULES, Message, Request
 from svm.languages.solidity.semantics import types as t
 from svm.languages.solidity.syntax import nodes as n
-from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
 from svm.machine.svm import SVM
 from svm.terms import bits
 from svm.terms import integers as z
 from svm.terms.logic import and_, iff, not_
-from svm.terms.term import BOOL, INT, Term, Value, symbol
+from svm.terms.term import INT, Term, Value
 
 NO_CODE = Packet(name="no code")
 """What a call to an address without code gives."""
@@ -317,9 +316,8 @@ def create(svm: SVM, creation: Creation) -> Invoke:
             revert_unless(svm, z.ne(address, other.address))
         if creation.salt is not None and world.has_a_given_account(svm):
             # An earlier transaction may have used the same salt.
-            name = world.numbered(svm, f"the address of a new {creation.code.name} is taken")
-            note_guess(svm, name, "the salt may have been used before")
-            revert_unless(svm, not_(symbol(name, BOOL)()))
+            name = f"the address of a new {creation.code.name} is taken"
+            revert_unless(svm, not_(world.guessed_truth(svm, name, "the salt may have been used before")))
         world.assume_unfunded(svm, address)
         _pay(svm, values, address)
         account = Account.of(creation.code, free_name(svm.memory, creation.code))

@@ -240,8 +240,8 @@ def _piece(svm: SVM, data: Content, start: int, size: Value) -> Piece:
 def _untouched(svm: SVM, start: int, size: Value) -> Piece:
     size = svm.known(size)
     if type(size) is Term or start < _FREE_POINTER or start + size > _HEAP:
-        name = world.numbered(svm, "memory")
-        note_guess(svm, name, "assembly reads memory that the same block did not write")
+        reason = "assembly reads memory that the same block did not write"
+        name = world.guessed_name(svm, "memory", reason)
         return Piece(size, Window(Input(t.BYTES, name, ()), 0, size))
     reserved = Joined([Piece(32, _pointer(svm) if start < _ZERO_WORD else 0), Piece(32, 0)])
     return Piece(size, word(reserved, start - _FREE_POINTER, size))

@@ -20,7 +20,6 @@ from svm.languages.solidity.runtime.packets import Data, Foreign
 from svm.languages.solidity.runtime.reverts import Reverted
 from svm.languages.solidity.runtime.world import RULES, Request
 from svm.languages.solidity.semantics import types as t
-from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke, Throw
 from svm.machine.svm import SVM
@@ -146,15 +145,14 @@ def _doubt_the_gas(svm: SVM, request: Request) -> None:
     """Gas is not counted, so a call-back under a low limit may be one that cannot be paid for."""
     gas = svm.known(request.gas)
     if type(gas) is int and gas < _AMPLE_GAS:
-        suffices = svm.fresh("the gas suffices", BOOL)
-        note_guess(svm, suffices.op.name, f"{gas} gas may be too little to call back")
-        svm.assume(suffices, "input")
+        reason = f"{gas} gas may be too little to call back"
+        svm.assume(world.guessed_truth(svm, "the gas suffices", reason), "input")
 
 
 def _change_what_is_borrowed(svm: SVM, number: int) -> None:
     if transactions.is_chosen(svm, f"call {number} changes the storage", f"call {number} leaves the storage"):
-        suffix = world.numbered(svm, "@call-backs")
-        note_guess(svm, suffix, "the contract that owns the storage may be called back, and is not known")
+        reason = "the contract that owns the storage may be called back, and is not known"
+        suffix = world.guessed_name(svm, "@call-backs", reason)
         for root in svm.get(BORROWED):
             accounts.forget(svm, root, suffix)
 
@@ -175,7 +173,7 @@ def cover_call_backs(svm: SVM) -> None:
     options = transactions.everything(svm)
     if not options or svm.get(storage.ACCESS) != "any":
         return
-    suffix = world.numbered(svm, "@call-backs")
-    note_guess(svm, suffix, "several call-backs may leave any storage, and no such calls were found")
+    reason = "several call-backs may leave any storage, and no such calls were found"
+    suffix = world.guessed_name(svm, "@call-backs", reason)
     accounts.forget_what_calls_can_change(svm, suffix)
     world.forget_our_balances(svm, suffix)

@@ -357,11 +357,20 @@ def numbered(svm: SVM, name: str) -> str:
     return str(svm.fresh(name, BOOL).op.name)
 
 
+def guessed_name(svm: SVM, name: str, reason: str) -> str:
+    """A new name. A failure that depends on an unknown whose name holds it is only a possible one."""
+    pattern = numbered(svm, name)
+    note_guess(svm, pattern, reason)
+    return pattern
+
+
+def guessed_truth(svm: SVM, name: str, reason: str) -> Value:
+    return unknown(t.BOOL, guessed_name(svm, name, reason))
+
+
 def guess(name: str, type_: t.Type, svm: SVM) -> Value:
     """A new value of which we know nothing, such as the gas that is left."""
-    pattern = numbered(svm, name)
-    note_guess(svm, pattern, f"{name} is unknown")
-    return in_memory(svm, unknown(type_, pattern))
+    return in_memory(svm, unknown(type_, guessed_name(svm, name, f"{name} is unknown")))
 
 
 def guess_function(name: str, type_: t.Type, svm: SVM, *arguments: Value) -> Value:

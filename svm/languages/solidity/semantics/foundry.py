@@ -21,14 +21,17 @@ _BLOCK_SETTINGS = {
     "chain_id": "block.chainid",
     "gas_price": "tx.gasprice",
 }
-_SENDER = "0x1804c8ab1f12e6bbf3894d4083f33e07309d1f38"
+SENDER = 0x1804C8AB1F12E6BBF3894D4083F33E07309D1F38
+FUNDS = 2**96 - 1
+"""What the test contract has, and so does the sender once the constructor has run."""
+CHAIN_ID = 31337
 _USUAL = {
     "isolate": "false",
     "legacy_assertions": "false",
     "assertions_revert": "true",
-    "sender": _SENDER,
-    "tx_origin": _SENDER,
-    "initial_balance": f"{2**96 - 1:#x}",
+    "sender": f"{SENDER:#042x}",
+    "tx_origin": f"{SENDER:#042x}",
+    "initial_balance": f"{FUNDS:#x}",
     "block_coinbase": f"{0:#042x}",
     "block_prevrandao": f"{0:#066x}",
     "eth_rpc_url": "",

@@ -10,11 +10,11 @@ from svm.languages.solidity.runtime import history, packets, storage, world
 from svm.languages.solidity.runtime.accounts import DEPLOYED, TRANSIENT, all_roots
 from svm.languages.solidity.runtime.reverts import Reverted
 from svm.languages.solidity.runtime.sharing import SHARED
+from svm.languages.solidity.semantics import foundry
 from svm.languages.solidity.staging import wrappers
 from svm.languages.solidity.staging.given import Given, given_to
 from svm.languages.solidity.staging.outside import Outside, call_backs, require_usable, turns_of
 from svm.languages.solidity.staging.script import CannotStage, Ending, Script, Staged, Transaction
-from svm.languages.solidity.starts import suite
 from svm.languages.solidity.starts.any_storage import AnyStorage
 from svm.languages.solidity.starts.chain import Chain
 from svm.languages.solidity.story import Exchange, Step, data_under, story_of
@@ -127,7 +127,7 @@ class _Staging:
         self._ours = {model.evaluate(each.address) for each in state.memory.get(DEPLOYED)}
         self._occupied: set[int] = set()
         self._reads_the_senders_balance = any(
-            place.root is world.BALANCES and tuple(map(model.evaluate, place.steps)) == (suite.SENDER,)
+            place.root is world.BALANCES and tuple(map(model.evaluate, place.steps)) == (foundry.SENDER,)
             for place in storage.touched(state.memory, reads_only=True)
         )
 
@@ -157,7 +157,7 @@ class _Staging:
         if start.rules.is_closed:
             is_halmos = test is not None and test.tool == "halmos"
             is_first = step.function == "constructor"
-            return {suite.SENDER: 0} if is_halmos and is_first and self._reads_the_senders_balance else {}
+            return {foundry.SENDER: 0} if is_halmos and is_first and self._reads_the_senders_balance else {}
         balances = self._outside.balances(step)
         if not isinstance(start, AnyStorage):
             balances = {address: held for address, held in balances.items() if address not in self._ours}

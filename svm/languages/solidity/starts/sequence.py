@@ -16,12 +16,11 @@ from svm.languages.solidity.runtime.reverts import Reverted
 from svm.languages.solidity.runtime.transactions import Option
 from svm.languages.solidity.runtime.unknown_code import REENTRY, Reentry
 from svm.languages.solidity.starts.start import Deployment
-from svm.machine.ideals import note_guess
 from svm.machine.memory import Slot, slot
 from svm.machine.signals import Invoke
 from svm.machine.state import ExecutionState
 from svm.machine.svm import SVM
-from svm.terms.term import BOOL, Value
+from svm.terms.term import Value
 
 
 class _Progress(NamedTuple):
@@ -94,11 +93,8 @@ def make_call(start: Deployment, option: Option, name: str, svm: SVM) -> Invoke:
         surroundings.restore(svm)
         svm.set(events.AWAITED, ())
         # A witness cannot say that a call reverts, so one that needs no such call is preferred.
-        reverts = svm.fresh(f"{name}.reverts", BOOL)
-        note_guess(
-            svm, reverts.op.name, f"`{option.entry.name}` reverts, but forge keeps the block that it set"
-        )
-        svm.assume(reverts, "input")
+        reason = f"`{option.entry.name}` reverts, but forge keeps the block that it set"
+        svm.assume(world.guessed_truth(svm, f"{name}.reverts", reason), "input")
 
     if start.rules.is_closed:
         svm.assume(world.can_pay(svm, call.sender, call.value), "input")

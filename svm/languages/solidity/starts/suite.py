@@ -12,6 +12,7 @@ from svm.languages.solidity.runtime.intentions import INTENTIONS, Intentions
 from svm.languages.solidity.runtime.storage import Place
 from svm.languages.solidity.runtime.transactions import Option
 from svm.languages.solidity.runtime.world import BALANCES, Message, Rules
+from svm.languages.solidity.semantics.foundry import CHAIN_ID, FUNDS, SENDER
 from svm.languages.solidity.starts import targeting
 from svm.languages.solidity.starts.start import Calls, Deployment, deploy, unless_it_reverts
 from svm.languages.solidity.testing import Test
@@ -19,8 +20,6 @@ from svm.machine.signals import Invoke
 from svm.machine.svm import SVM
 
 ADDRESS = 0x7FA9385BE102AC3EAC297483DD6233D62B3E1496
-SENDER = 0x1804C8AB1F12E6BBF3894D4083F33E07309D1F38
-_FUNDS = 2**96 - 1
 _BLOCK = {
     "tx.origin": SENDER,
     "tx.gasprice": 0,
@@ -30,28 +29,26 @@ _BLOCK = {
     "block.blobbasefee": 1,
     "block.number": 1,
     "block.timestamp": 1,
-    "block.chainid": 31337,
+    "block.chainid": CHAIN_ID,
 }
-_GAS_LIMITS = {"halmos": 2**63 - 1}
-_FORGE_GAS_LIMIT = 2**30
+_FORGE_GAS_LIMIT, _HALMOS_GAS_LIMIT = 2**30, 2**63 - 1
+_CHANGING = {"forge": (), "halmos": ("block.timestamp", "tx.origin"), "Echidna": world.CLOCKS}
+"""By tool, what is new for each call of a sequence."""
 
 
 class Suite(Deployment):
     def __init__(self, code: Code, rules: Rules, test: Test) -> None:
         super().__init__(code, rules._replace(is_closed=True, is_forge=test.tool == "forge"))
         self._account, self._test = Account.of(code, ""), test
-        changing = {"forge": [], "halmos": ["block.timestamp", "tx.origin"], "Echidna": world.CLOCKS}[
-            test.tool
-        ]
-        self.calls = Calls(frozenset(changing), test.fails_on_revert)
+        self.calls = Calls(frozenset(_CHANGING[test.tool]), test.fails_on_revert)
 
     def prepare(self, svm: SVM) -> Invoke:
         svm.set(world.RULES, self.rules)
         for name in self._test.not_modelled:
             svm.mark(f"`{name}` is not modelled")
-        gas_limit = _GAS_LIMITS.get(self._test.tool, _FORGE_GAS_LIMIT)
+        gas_limit = _HALMOS_GAS_LIMIT if self._test.tool == "halmos" else _FORGE_GAS_LIMIT
         svm.set(world.BLOCK, _BLOCK | {"block.gaslimit": gas_limit} | dict(self._test.block))
-        balances = zero(BALANCES.type).set(ADDRESS, _FUNDS)
+        balances = zero(BALANCES.type).set(ADDRESS, FUNDS)
         storage.put(
             svm,
             Place(BALANCES),
@@ -76,7 +73,7 @@ class Suite(Deployment):
     def _set_up(self, svm: SVM) -> Invoke | None:
         world.end_transaction(svm)
         if self._test.tool != "halmos":  # The sender is as rich as can be only in the constructor.
-            storage.put(svm, Place(BALANCES, (SENDER,)), _FUNDS)
+            storage.put(svm, Place(BALANCES, (SENDER,)), FUNDS)
         entry = self._set_up_entry()
         if entry is None:
             return None
