@@ -28,6 +28,7 @@ from svm.languages.python.models import MODELS_BY_MODULE
 from svm.languages.python.ranks.extremes import is_ordinary
 from svm.languages.python.ranks.standing import standing_of
 from svm.languages.python.real_runs import PythonRunner
+from svm.languages.python.runtime.outside_reads import note_member
 from svm.languages.python.runtime.registry import announce_models, load_models
 from svm.languages.python.runtime.routines import Routine, Routines
 from svm.languages.python.target import harness
@@ -116,7 +117,7 @@ class PythonProgram(Program):
         self.target, self.options = target, options
         saved = saved_knowledge(options.learned)
         self.loaded = load_module(target.location, home, saved_setup=saved and saved.get("setup"))
-        self.classes = HostClasses()
+        self.classes = HostClasses(self.loaded.world.origins.of_class, note_member)
         self._own_files: dict[str, bool] = {}
         self.routines = Routines(lower, self.classes, self.loaded.world.text_of)
         if target.function is None:
@@ -293,7 +294,17 @@ class PythonProgram(Program):
         routine = self.function.meta
         if routine.makes and not self.callee.drive and not routine.was_resumed:
             return "its decorator does not run the generator; check a function that uses it"
-        return next(iter(self.types.left_out), None)
+        return next(iter(self.types.left_out), None) or self._varying_target()
+
+    def _varying_target(self) -> str | None:
+        """The harness holds the target itself, so no path reads the name that a decorator may have set."""
+        origins, owner, qualname = self.loaded.world.origins, self.callee.owner, self.callee.qualname
+        name = qualname.rpartition(".")[2]
+        if owner is None:
+            found = [origins.of_global(vars(self.loaded.module), name)]
+        else:
+            found = [origins.of_member(base, name) for base in owner.__mro__]
+        return next((source.doubt(qualname) for source in found if source), None)
 
     def unchecked_model(self) -> str | None:
         if self.outside.has_stood_for_a_database:

@@ -37,7 +37,8 @@ def file_of(function: FunctionType) -> str:
 
 
 @functools.lru_cache(maxsize=256)
-def _definitions(file: str, text: str) -> dict[tuple[int, str], list[Definition]]:
+def definitions_in(file: str, text: str) -> dict[tuple[int, str], list[Definition]]:
+    """A file's functions, by the first line and the name of their code."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         tree = ast.parse(text, file)
@@ -63,7 +64,7 @@ def find_definition(function: FunctionType, text_of: Callable[[str], str]) -> De
         return UNWRITTEN[function]
     code, file = function.__code__, file_of(function)
     try:
-        found = _definitions(file, text_of(file)).get((code.co_firstlineno, code.co_name), [])
+        found = definitions_in(file, text_of(file)).get((code.co_firstlineno, code.co_name), [])
     except (OSError, SyntaxError, InputError, RecursionError):
         return None
     found = [definition for definition in found if _same_parameters(definition.node, code)]

@@ -30,7 +30,7 @@ from svm.languages.python.host.isolation import (
     variables_set,
 )
 from svm.languages.python.host.libraries import is_standard, libraries_of, recall_lent_modules
-from svm.languages.python.host.outside import OutsideValues
+from svm.languages.python.host.origins.tracing import Origins
 from svm.languages.python.host.setups import Setup
 from svm.starting import HOME, PACKAGES
 from symdb_recorder.secrets import replacements
@@ -79,6 +79,15 @@ _ESSENTIAL = frozenset(
 class _Loader(SourceFileLoader, Analysed):  # type: ignore[misc]
     """Reads source as people save it, and neither reads nor writes bytecode."""
 
+    def __init__(self, fullname: str, path: str, origins: Origins) -> None:
+        super().__init__(fullname, path)
+        self._origins = origins
+
+    def exec_module(self, module: ModuleType) -> None:
+        code = self.get_code(self.name)
+        with self._origins.watching(module, self.path):
+            exec(code, vars(module))
+
     def get_source(self, fullname: str) -> str:
         return read_source(self.path)
 
@@ -119,7 +128,7 @@ class World:
         self._own = {name for name in self._own if not _is_irreplaceable(name)}
         self._is_active = False
         self._texts: dict[str, str] = {}
-        self.outside = OutsideValues(self.text_of, self.module)
+        self.origins = Origins(self.text_of)
         self.adapters: dict[str, Adapter] = {}
         """By name: those of the libraries that the project has been seen to import."""
         self.makers: dict[str, Callable[..., object]] = {}
@@ -186,13 +195,17 @@ class World:
         return found
 
     def _import(self, run: Callable[[], T]) -> T:
-        earlier = set(self._stamps)
-        with self.active(), time_limit(IMPORT_SECONDS), ExitStack() as undo:
+        with self.active():
+            result = self._run_import(run)
+            self.origins.trace(next(iter(process.take_refusals()), None))
+        return result
+
+    def _run_import(self, run: Callable[[], T]) -> T:
+        with time_limit(IMPORT_SECONDS), ExitStack() as undo:
             process.take_refusals()
-            self.outside.watch_environment(undo)
             new_folders_skipped(undo)
             databases_in_memory(undo)
-            tell_refusals_to(self.outside.note_refusal, undo)
+            tell_refusals_to(self.origins.note_refusal, undo)
             newest = warnings.filters[0]
             try:
                 module = run()
@@ -205,10 +218,6 @@ class World:
             self.fatal_warnings.update(entry[2] for entry in added if entry[0] == "error")
             if getattr(warnings.showwarning, "__module__", None) not in ("warnings", "_py_warnings"):
                 self.fatal_warnings.add(Warning)  # The program's own way to show one may raise too.
-        if refusals := process.take_refusals():
-            self.outside.note_kernel_refusal(
-                refusals[0], [file for file in self._stamps if file not in earlier]
-            )
         return module
 
     def claim(self, name: str, file: str) -> str:
@@ -294,7 +303,7 @@ class World:
                 return spec
             file = spec.loader.path
         self._stamps[file] = stamp(file)
-        return spec_from_file_location(name, file, loader=_Loader(name, file))
+        return spec_from_file_location(name, file, loader=_Loader(name, file, self.origins))
 
     def _search(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         """What the finders after this one would find. An editable install may have added one."""

@@ -133,7 +133,7 @@ class Global:
 def read_global(svm: SVM, variable: Global) -> Value:
     scope, name = variable.scope, variable.name
     value = scope.get(name, MISSING)
-    if value is not MISSING and not variable.is_ordinary:
+    if not variable.is_ordinary:
         variable.is_ordinary = not note_global(svm, scope, name)
     if svm.get(WRITTEN):
         value = writes_to(svm, scope).get(name, value)

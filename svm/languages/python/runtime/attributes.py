@@ -19,6 +19,7 @@ from typing import Any, NoReturn
 from svm.languages.python.runtime import exception_fields, generators
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
 from svm.languages.python.runtime.cores import CORE, note_look_inside, note_use
+from svm.languages.python.runtime.outside_reads import note_member
 from svm.languages.python.runtime.own_attributes import STORED, Attributes, own_attribute, store
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -123,7 +124,9 @@ def get_attribute(svm: SVM, value: Value, name: str) -> ValueOrCall:
 def _may_remember(svm: SVM, cls: type) -> bool:
     """Whether what holds of this instance's class holds of all its instances, on all paths."""
     is_ordinary = type(cls) is type and cls is not GeneratorType and cls is not Attributes
-    return is_ordinary and lookup(svm, cls, CORE) is MISSING and not python_of(svm).classes.was_written
+    classes = python_of(svm).classes
+    is_fixed = is_ordinary and cls in classes.members and not classes.was_written
+    return is_fixed and lookup(svm, cls, CORE) is MISSING
 
 
 def _check_iterator_has(svm: SVM, name: str) -> None:
@@ -253,8 +256,10 @@ def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> ValueOrCall:
     name = descriptor.__name__
     if name == "__dict__" and not issubclass(type(receiver), type):
         return _attributes_of(svm, receiver)
-    if name == "__dict__" and writes_to(svm, receiver):
-        svm.hand_over("the __dict__ of a class that this path has changed is not modelled")
+    if name == "__dict__":
+        note_member(svm, receiver, name)
+        if writes_to(svm, receiver):
+            svm.hand_over("the __dict__ of a class that this path has changed is not modelled")
     getter: Value = receiver.fget if type(receiver) is property else None
     if type(getter) is Closure and name.startswith("__"):
         svm.hand_over(f"{name} of a property that was made on this path is not modelled")

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
-from svm.languages.python.host.outside import Source
+from svm.languages.python.host.origins.sources import Source
+from svm.languages.python.host.origins.tracing import Origins
 from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM
 
-OUTSIDE_HOLDERS = frozenset({ModuleType, type(os.environ)})
-"""The classes of the host objects whose attributes may hold such values."""
 _LOCAL_TIME = "the time zone"
 _CALLS = {
     "posix.getcwd": "the working folder",
@@ -22,16 +20,6 @@ _CALLS = {
     "datetime.datetime.fromtimestamp": _LOCAL_TIME,
     "datetime.datetime.timestamp": _LOCAL_TIME,
     "datetime.datetime.astimezone": _LOCAL_TIME,
-}
-_ATTRIBUTES = {
-    ("sys", "argv"): "the command line",
-    ("sys", "__stdin__"): "the standard input",
-    ("sys", "orig_argv"): "the command line",
-    ("tempfile", "tempdir"): "the temporary folder",
-    ("time", "timezone"): _LOCAL_TIME,
-    ("time", "altzone"): _LOCAL_TIME,
-    ("time", "daylight"): _LOCAL_TIME,
-    ("time", "tzname"): _LOCAL_TIME,
 }
 
 
@@ -46,35 +34,43 @@ def note_call(svm: SVM, name: str) -> None:
 
 
 def note_attribute(svm: SVM, holder: Any, name: str) -> None:
-    """Note a read of an attribute that a module or the environment holds itself."""
-    if type(holder) is not ModuleType:
-        if name == "_data":
-            _mark(svm, "the environment")
-    elif (holder.__name__, name) in _ATTRIBUTES and sys.modules.get(holder.__name__) is holder:
-        _mark(svm, _ATTRIBUTES[holder.__name__, name])
-    else:
+    """Note a read of an attribute that a host object holds itself."""
+    if type(holder) is ModuleType:
         note_global(svm, vars(holder), name)
+    elif type(holder) is type(os.environ) and name == "_data":
+        _mark(svm, "the environment")
+    elif name.isupper():
+        _note_source(svm, name, _origins(svm).of_setting(name))
 
 
 def note_global(svm: SVM, scope: dict[str, Any], name: str) -> bool:
     """Note a read of a global, and give whether its value came from outside."""
-    if what := _ATTRIBUTES.get((str(scope.get("__name__")), name)):
-        _mark(svm, what)
-        return True
-    source = python_of(svm).loaded.world.outside.source_of(scope, name)
-    if source is not None:
-        _note_source(svm, name, source)
+    source = _origins(svm).of_global(scope, name)
+    _note_source(svm, name, source)
     return source is not None
+
+
+def note_member(svm: SVM, cls: type, name: str) -> None:
+    """Note that the class itself is asked for a member, whether or not it has one."""
+    origins = _origins(svm)
+    source = origins.of_class(cls) if name == "__dict__" else origins.of_member(cls, name)
+    is_program_name = name.isidentifier() and not name.startswith("__")
+    _note_source(svm, f"{cls.__name__}.{name}" if is_program_name else cls.__name__, source)
 
 
 def note_defaults(svm: SVM, function: FunctionType) -> None:
     """Note that a call uses a default, such as `date.today()`, that was worked out on import."""
-    if source := python_of(svm).loaded.world.outside.source_of_defaults(function):
-        _note_source(svm, f"a default of {function.__name__}", source)
+    _note_source(svm, f"a default of {function.__name__}", _origins(svm).of_defaults(function))
 
 
-def _note_source(svm: SVM, name: str, source: Source) -> None:
+def _origins(svm: SVM) -> Origins:
+    return python_of(svm).loaded.world.origins
+
+
+def _note_source(svm: SVM, name: str, source: Source | None) -> None:
+    if source is None:
+        return
     if source.is_refusal:
         # A real run would start from the same import, and could fail for the refusal's sake alone.
         svm.cut(f"{name} depends on {source.what}", "input")
-    svm.mark(f"{name} depends on {source.what}, and only its present value was tried")
+    svm.mark(source.doubt(name))

@@ -7,7 +7,7 @@ from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from svm.languages.python.runtime.dict_likes import DictLike
-from svm.languages.python.runtime.outside_reads import OUTSIDE_HOLDERS, note_attribute
+from svm.languages.python.runtime.outside_reads import note_attribute
 from svm.languages.python.runtime.registry import interpreted, lazy_primitive, primitive
 from svm.languages.python.values.base import (
     ADOPTED,
@@ -34,10 +34,9 @@ def own_attribute(svm: SVM, value: Value, name: str) -> Value:
     writes = writes_to(svm, value)
     if name in writes:
         return writes[name]
-    if type(value) in OUTSIDE_HOLDERS:
-        note_attribute(svm, value, name)
     if issubclass(type(value), Symbolic):
         return MISSING
+    note_attribute(svm, value, name)
     if type(value) in weakref.ProxyTypes:
         svm.hand_over("a weak proxy is not modelled")
     held = host_dict(value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import gc
 import sys
+from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -85,7 +86,7 @@ def host_dict(host: Any) -> Any:
 class Members(dict[str, Any]):
     """What a class or its bases define, found on demand; `MISSING` for other names.
 
-    With an `svm` it sees that path's writes to classes too, and so holds for one instruction only.
+    With an `svm` it sees that path's writes to classes and notes its reads, so it holds for one instruction.
     """
 
     __slots__ = ("_bases", "_classes", "_svm")
@@ -97,6 +98,8 @@ class Members(dict[str, Any]):
         found = MISSING
         for base in self._bases:
             writes = _NO_WRITES if self._svm is None else writes_to(self._svm, base)
+            if self._svm is not None and name not in writes:
+                self._classes.note_read(self._svm, base, name)
             found = writes[name] if name in writes else _class_dict(base).get(name, MISSING)
             if found is not MISSING:
                 function = found.__func__ if type(found) is staticmethod else found
@@ -110,7 +113,10 @@ class Members(dict[str, Any]):
 class HostClasses:
     """What one program has looked up in host classes so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, varies: Callable[[type], object], note_read: Callable[[SVM, type, str], None]) -> None:
+        self.varies = varies
+        """Whether a member of the class itself is from outside the program. Then each read is noted."""
+        self.note_read = note_read
         self.members: dict[type | int, Members] = {}
         """By a class, or by its id if a metaclass might hash it."""
         self.method_owners: dict[FunctionType, type] = {}
@@ -142,6 +148,8 @@ def members_of(svm: SVM, cls: type) -> Members:
     key = cls if type(cls) is type else id(cls)  # The audit hook makes `id` slow.
     members = classes.members.get(key)
     if members is None:
+        if any(map(classes.varies, cls.__mro__)):
+            return Members(classes, cls.__mro__, svm)
         members = classes.members[key] = Members(classes, cls.__mro__)
     return members
 

@@ -49,29 +49,3 @@ def test_what_is_left_out_prevents_a_proof(tmp_path, reason, source):
 def test_a_proof_says_what_it_left_out(tmp_path, assumption, source):
     result = oracle.check(tmp_path, source)
     assert result.verdict == "verified" and assumption in "\n".join(result.assumptions)
-
-
-@pytest.mark.parametrize(
-    ("filling", "read"),
-    [
-        ("load(conf)", "conf.n"),
-        ("conf.read()", "conf.n"),
-        ("setattr(conf, 'n', given())", "conf.n"),
-        ("conf.n = given()", "conf.n"),
-        ("Conf.n = given()", "Conf.n"),
-        ("same = rows; same[0][0] = given()", "rows[0][0]"),
-        ("globals().update(n=given())", "n"),
-    ],
-)
-def test_an_object_that_an_import_fills_from_the_environment_is_no_constant(tmp_path, filling, read):
-    source = f"""import os
-def given(): return int(os.environ.get('N', '1'))
-def load(into): into.n = given()
-class Conf:
-    n = 1
-    read = load
-conf, rows = Conf(), [[1]]
-{filling}
-def f(): 1 // {read}"""
-    result = oracle.check(tmp_path, source)
-    assert result.verdict == "unknown" and "depends on the environment" in result.reason

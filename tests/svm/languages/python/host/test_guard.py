@@ -81,8 +81,8 @@ def test_a_real_run_is_cut_even_if_it_catches_the_refusal(tmp_path, head, attemp
 def test_code_that_runs_after_the_import_is_still_guarded(tmp_path, head):
     text = "class Tidy:\n    def __del__(self):\n        try: os.remove(KEPT)\n"
     text += "        except OSError: SEEN.append(1)"
-    module = module_of(tmp_path, f"{head}SEEN = []\n{text}\nheld = Tidy()").module
-    del module.held
+    module = module_of(tmp_path, f"{head}SEEN = []\n{text}\nheld = [Tidy()]").module
+    module.held.clear()
     gc.collect()
     assert module.SEEN == [1]
 

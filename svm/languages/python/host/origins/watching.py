@@ -1,0 +1,162 @@
+"""Watches a module's import, for the lines that read from outside and the functions that each one runs."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from inspect import CO_OPTIMIZED
+from types import CodeType, FrameType
+from typing import Any
+
+from svm.languages.python.host.guard import is_analysed
+from svm.languages.python.host.origins import sources
+from svm.languages.python.host.origins.sources import Scope, Source
+
+_C_MODULES = {
+    "posix": sources.MACHINE,
+    "pwd": sources.MACHINE,
+    "grp": sources.MACHINE,
+    "resource": sources.MACHINE,
+    "fcntl": sources.MACHINE,
+    "termios": sources.MACHINE,
+    "time": sources.CLOCK,
+    "_uuid": sources.CHANCE,
+    "_locale": sources.ENVIRONMENT,
+    "_sqlite3": sources.FILE,
+}
+"""Any function of these modules reads from outside, unless the next table says otherwise."""
+_C_FUNCTIONS = {
+    **dict.fromkeys(("fspath", "strerror", "sleep", "putenv", "unsetenv", "register_at_fork")),
+    **dict.fromkeys(("_path_normpath", "_path_splitroot_ex")),
+    **dict.fromkeys(("now", "utcnow", "today"), sources.CLOCK),
+    **dict.fromkeys(("random", "getrandbits", "urandom", "getrandom"), sources.CHANCE),
+    **dict.fromkeys(("open", "stat", "lstat", "readlink", "access", "listdir", "scandir"), sources.FILE),
+    **dict.fromkeys(("getcwd", "getcwdb"), sources.WORKING_FOLDER),
+    **dict.fromkeys(("gethostname", "isatty"), sources.MACHINE),
+}
+_PYTHON_FUNCTIONS = {
+    **{
+        f"_Environ.{name}": sources.ENVIRONMENT for name in ("__getitem__", "__iter__", "__len__", "__repr__")
+    },
+    "ArgumentParser.parse_known_args": sources.COMMAND_LINE,
+    "ArgumentParser.parse_args": sources.COMMAND_LINE,
+    "OptionParser.parse_args": sources.COMMAND_LINE,
+    "gettempdir": sources.TEMPORARY_FOLDER,
+    "getnode": sources.MACHINE,
+    "node": sources.MACHINE,
+}
+"""By qualified name: library functions whose answer comes from outside without a call of C code."""
+_IDENTITIES = ("id", "hash", "get_ident")
+"""Libraries call these all the time, but only in the project's own code does the number itself matter."""
+_SELF_CONTAINED = frozenset(
+    {"importlib", "importlib_metadata", "inspect", "linecache", "logging", "warnings", "gettext", "platform"}
+)
+"""What these packages read is code, or concerns their own state or the platform, which a proof assumes."""
+_RESOLVING = ("realpath", "Path.resolve")
+_ON_THE_WAY_TO_THE_ENVIRONMENT = ("os", "_collections_abc", "collections.abc")
+
+
+class ImportRun:
+    """What happened while the top-level code of one of the project's modules ran."""
+
+    def __init__(self, file: str, scope: Scope) -> None:
+        self.file, self.scope = file, scope
+        self.reads: dict[int, Source] = {}
+        """By the line, in the module's body or in that of a class."""
+        self.calls: dict[tuple[int, CodeType], tuple[int, Scope]] = {}
+        """By the instruction in the module's body, and the project's code that it ran: the line, and that
+        code's globals."""
+        self.kernel_refusal: Source | None = None
+        """The kernel cannot say at which line it refused."""
+        self._body: FrameType | None = None
+
+    @contextmanager
+    def watched(self) -> Iterator[None]:
+        outer_import = builtins.__import__
+
+        def import_unwatched(*args: Any, **keywords: Any) -> Any:
+            """Watching would make libraries load several times more slowly."""
+            with _in_place(None, outer_import):
+                return outer_import(*args, **keywords)
+
+        try:
+            with _in_place(self._see, import_unwatched):
+                yield
+        finally:
+            self._body = None
+
+    def note(self, source: Source, frame: FrameType | None) -> None:
+        """Blame the line that led to this frame, unless it only imports a library that does this."""
+        while frame is not None and frame.f_code.co_flags & CO_OPTIMIZED:
+            frame = frame.f_back
+        if frame is None or self._body is None:
+            return
+        if frame.f_globals.get("__spec__") is not None and not is_analysed(frame):
+            return
+        is_class_here = frame.f_back is self._body and frame.f_code.co_filename == self.file
+        line = (frame if is_class_here else self._body).f_lineno
+        if source.is_refusal or line not in self.reads:
+            self.reads[line] = source
+
+    def _see(self, frame: FrameType, event: str, called: Any) -> None:
+        source = None
+        if event == "c_call":
+            source = _source_of_c_call(called, frame)
+        elif event != "call":
+            return
+        elif not is_analysed(frame):
+            source = _PYTHON_FUNCTIONS.get(frame.f_code.co_qualname)
+        elif self._body is None:
+            self._body = frame if frame.f_globals is self.scope else None
+        elif (call := (self._body.f_lasti, frame.f_code)) not in self.calls:
+            self.calls[call] = self._body.f_lineno, frame.f_globals
+        if source is not None and _reaches_the_project(source, frame, event):
+            self.note(source, frame)
+
+
+@contextmanager
+def _in_place(profile: Callable[..., None] | None, importer: Callable[..., Any]) -> Iterator[None]:
+    outer_profile, outer_import = sys.getprofile(), builtins.__import__
+    builtins.__import__ = importer
+    sys.setprofile(profile)
+    try:
+        yield
+    finally:
+        sys.setprofile(outer_profile if callable(outer_profile) else None)
+        builtins.__import__ = outer_import
+
+
+def _source_of_c_call(called: Any, caller: FrameType) -> Source | None:
+    name = called.__name__
+    if name in _C_FUNCTIONS:
+        return _C_FUNCTIONS[name]
+    if name in _IDENTITIES and is_analysed(caller):
+        return sources.CHANCE
+    return _C_MODULES.get(getattr(called, "__module__", ""))
+
+
+def _reaches_the_project(source: Source, frame: FrameType, event: str) -> bool:
+    """Whether a read in this frame may be more than a library's own business."""
+    if source is sources.ENVIRONMENT and event == "call" and _is_own_setting(frame):
+        return False
+    caller = frame.f_back if event == "call" else frame
+    while caller is not None and not is_analysed(caller):
+        is_resolving = source is sources.FILE and caller.f_code.co_qualname in _RESOLVING
+        if is_resolving or _package_of(caller) in _SELF_CONTAINED:
+            return False
+        caller = caller.f_back
+    return True
+
+
+def _is_own_setting(frame: FrameType) -> bool:
+    """Whether a library reads a variable that bears its name, as pydantic does for each model's class."""
+    variable = str(frame.f_locals.get("key")).lower()
+    while frame.f_back is not None and frame.f_globals.get("__name__") in _ON_THE_WAY_TO_THE_ENVIRONMENT:
+        frame = frame.f_back
+    return not is_analysed(frame) and variable.startswith(f"{_package_of(frame)}_")
+
+
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]

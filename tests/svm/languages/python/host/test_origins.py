@@ -1,0 +1,203 @@
+"""A value from the environment, the clock or the working folder is no constant, whenever it was read."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from svm import api
+from tests.svm.languages.python import oracle
+
+HEAD = "import os, sys, time, datetime, pathlib\nfrom os import getcwd, getenv\n"
+
+
+@pytest.mark.parametrize(
+    ("value", "source"),
+    [
+        ("getcwd()", "the working folder"),
+        ("pathlib.Path.cwd()", "the working folder"),
+        ("datetime.datetime(2020, 1, 1).timestamp()", "the time zone"),
+    ],
+)
+def test_a_read_in_the_call_marks_the_path(tmp_path, value, source):
+    result = oracle.check(tmp_path, f"{HEAD}def f(): return {value}")
+    assert result.verdict == "unknown" and f"{source} was read" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("top", "source"),
+    [
+        ("X = int(os.environ.get('WORKERS', '4'))", "the environment"),
+        ("Y = getenv('WORKERS')\nX = [Y]", "the environment"),
+        ("X = 1\nif getenv('DEBUG'):\n    X = 0", "the environment"),
+        ("X = {}\nX['n'] = getenv('N')", "the environment"),
+        ("class X:\n    n = getenv('N')", "the environment"),
+        ("def load(): return os.path.expandvars('$N')\nX = load()", "the environment"),
+        ("X = time.time()", "the clock"),
+        ("def year(): return datetime.date.today().year\nX = year()", "the clock"),
+        ("X = pathlib.Path.cwd() / 'data'", "the working folder"),
+        ("X = os.path.abspath('data')", "the working folder"),
+        ("X = pathlib.Path('data').resolve()", "the working folder"),
+        ("X = list(os.environ)", "the environment"),
+        ("X = os.path.exists('debug')", "a file"),
+        ("X = len(open(__file__).read())", "a file"),
+        ("X = os.cpu_count()", "the machine"),
+        ("import socket\nX = socket.gethostname()", "the machine"),
+        ("import random\nX = random.randint(1, 6)", "chance"),
+        ("import uuid\nX = uuid.uuid4()", "chance"),
+        ("X = hash('a')", "chance"),
+        ("from sys import argv as X", "the command line"),
+        ("import argparse\nX = argparse.ArgumentParser(add_help=False).parse_args()", "the command line"),
+        ("X = time.timezone", "the time zone"),
+    ],
+)
+def test_a_read_at_import_marks_only_the_paths_that_use_it(tmp_path, top, source):
+    text = f"{HEAD}{top}\nLIMIT = 3\ndef f(): return X\ndef g(): return 1 // LIMIT"
+    result = oracle.check(tmp_path, text)
+    assert result.verdict == "unknown" and f"X depends on {source}" in result.reason
+    assert oracle.check(tmp_path, text, "g").verdict == "verified"
+
+
+def test_a_methods_default_marks_only_the_calls_that_use_it(tmp_path):
+    text = f"{HEAD}class Log:\n def year(self, day=datetime.date.today()): return day.year\n"
+    text += "def f(): return Log().year()\ndef g(): return Log().year(datetime.date(2000, 1, 1))"
+    assert "a default of year depends on the clock" in oracle.check(tmp_path, text).reason
+    assert oracle.check(tmp_path, text, "g").verdict == "verified"
+
+
+def test_it_is_followed_from_one_module_to_another(tmp_path):
+    (tmp_path / "settings.py").write_text("import os\nN = int(os.getenv('N', '1'))\nM = 2\n")
+    (tmp_path / "app.py").write_text(
+        "import settings\nfrom settings import N as COUNT, M\nHALF = settings.N // 2\n"
+        "def named(): return COUNT\ndef dotted(): return settings.N\ndef derived(): return HALF\n"
+        "def plain(): return M + settings.M\n"
+    )
+    verdicts = [api.check(api.load(each)).verdict for each in api.functions(str(tmp_path / "app.py"))]
+    assert verdicts == ["unknown", "unknown", "unknown", "verified"]
+
+
+def test_a_refusal_that_the_import_swallowed_is_not_the_program_s_failure(tmp_path):
+    text = f"try:\n    log = open({str(tmp_path / 'log')!r}, 'w')\nexcept OSError:\n    log = None\n"
+    result = oracle.check(tmp_path, f"{text}def f(): log.flush()")
+    assert result.verdict == "unknown" and "log depends on an attempt to write" in result.reason
+
+
+PARTS = """import dataclasses, enum, functools, logging, os, re, sys, types, pathlib
+def given(): return int(os.environ.get('N', '1'))
+def load(into): into.n = given()
+class Conf:
+    n = 1
+    seen = [1]
+    read = load
+    @classmethod
+    def reset(cls): cls.n = 0
+conf, rows, table, log = Conf(), [[1]], {'n': 1}, logging.getLogger('a')
+"""
+FILLED = {
+    "load(conf)": "conf.n",
+    "conf.read()": "conf.n",
+    "setattr(conf, 'n', given())": "conf.n",
+    "conf.n = given()": "conf.n",
+    "Conf.n = given()": "conf.n",
+    "Conf.seen[0] = given()": "Conf().seen[0]",
+    "if not given(): Conf.reset()": "conf.n",
+    "same = rows; same[0][0] = given()": "rows[0][0]",
+    "first = rows[0]; first[0] = given()": "rows[0][0]",
+    "first = rows[0]; rows[0][0] = given()": "first[0]",
+    "for row in rows: row[0] = given()": "rows[0][0]",
+    "both = [table]; both[0]['n'] = given(); del both": "table['n']",
+    "view = types.MappingProxyType(table); table['n'] = given()": "view['n']",
+    "get = functools.partial(table.get, 'n'); table.update(n=given())": "get()",
+    "put = table.update; put(n=given())": "table['n']",
+    "def clear(): table['n'] = 0\nif not given(): clear()": "table['n']",
+    "globals().update(n=given())": "n",
+    "n = 1; setattr(sys.modules[__name__], 'n', given())": "n",
+    "n = given(); m = globals()['n']": "m",
+    "if not given(): abs = lambda n: 0": "abs(1)",
+    "def pair():\n n = 1\n def put(m):\n  nonlocal n; n = m\n return put, lambda: n\n"
+    "put, get = pair(); put(given())": "get()",
+    "def last(m=None, seen=[1]):\n if m is not None: seen[0] = m\n return seen[0]\nlast(given())": "last()",
+    "def g(n=given()): return n\nm = g()": "m",
+    "load.n = given()": "load.n",
+    "re.n = given()": "re.n",
+}
+
+
+@pytest.mark.parametrize(("filling", "read"), FILLED.items())
+def test_what_an_import_fills_from_the_environment_is_no_constant(tmp_path, filling, read):
+    result = oracle.check(tmp_path, f"{PARTS}{filling}\ndef f(): 1 // {read}")
+    vars(re).pop("n", None)
+    assert result.verdict == "unknown" and "depends on the environment" in result.reason
+
+
+REACHED_WITHOUT_A_GLOBAL = {
+    "own attribute": "class A: n = given()\ndef f(a: A): 1 // a.n",
+    "inherited": "class B: n = given()\nclass A(B): pass\ndef f(a: A): 1 // a.n",
+    "private": "class A:\n __n = given()\n def m(self): 1 // self.__n\ndef f(a: A): a.m()",
+    "set later": "Conf.n = given()\ndef f(c: Conf): 1 // c.n",
+    "shared list": "class A: held = table\ntable['n'] = given()\ndef f(a: A): 1 // a.held['n']",
+    "absent here": "class A(Conf):\n if not given(): n = 0\ndef f(a: A): 1 // a.n",
+    "class's dict": "class A: n = given()\ndef f(a: A): 1 // type(a).__dict__['n']",
+    "inner class": "class A:\n class B: n = given()\ndef f(b: A.B): 1 // b.n",
+    "default": "class A:\n N = given()\n def m(self, n=N): 1 // n\ndef f(a: A): a.m()",
+    "enum": "class A(enum.Enum): N = given()\ndef f(a: A): 1 // a.value",
+    "decorator": "def over(n): return lambda g: lambda: (g(), 1 // n)\n@over(given())\ndef f(): pass",
+    "chosen": "if given():\n def f(): pass\nelse:\n def f(): 1 // 0",
+}
+
+
+@pytest.mark.parametrize("source", REACHED_WITHOUT_A_GLOBAL.values(), ids=REACHED_WITHOUT_A_GLOBAL)
+def test_it_also_comes_through_inputs_and_the_target_itself(tmp_path, source):
+    result = oracle.check(tmp_path, PARTS + source)
+    assert result.verdict == "unknown" and "depends on the environment" in result.reason
+
+
+STILL_CONSTANT = {
+    "table that is read": "n = table.get(str(given()), 0) + len(table)\ndef f(): 1 // table['n']",
+    "table that is copied": "mine = {**table, 'm': given()}\ndef f(): 1 // table['n']",
+    "other member": "class A:\n n = given()\n k = 1\n def m(self): 1 // self.k\ndef f(a: A): a.m()",
+    "own field": "class A:\n def __init__(self): self.n = given()\na = A()\ndef f(a: A): a.n + 1",
+    "logger": "log.setLevel(given())\ndef f(): log.debug('a')",
+    "logging": "def make(): log.error('a'); return 1\nn = make()\ndef f(): 1 // n",
+    "folder": "HOME = pathlib.Path(__file__).resolve().name\ndef f(): HOME[0]",
+    "factory": "import time\n@dataclasses.dataclass\nclass A:\n at: float = dataclasses.field("
+    "default_factory=time.time)\ndef f(a: A): a.at",
+    "loop variable": "a = [k for k in range(given())]\nb = [k for k in (1, 2)]\ndef f(): 1 // b[0]",
+    "decorator": "def plain(g): return lambda *args: g(*args)\nlate = plain(given)()\n@plain\ndef f(): pass",
+    "route": "import flask\napp = flask.Flask('a')\napp.config['N'] = given()\n@app.route('/')\n"
+    "def g(): return 'a'\ndef f(): g()",
+    "model": "import pydantic\nclass A(pydantic.BaseModel): n: int\ndef f(a: A): a.n + 1",
+}
+
+
+@pytest.mark.parametrize("source", STILL_CONSTANT.values(), ids=STILL_CONSTANT)
+def test_what_lies_beside_such_a_value_is_still_constant(tmp_path, source):
+    result = oracle.check(tmp_path, PARTS + source)
+    assert result.verdict == "verified", result.reason
+
+
+def test_one_module_may_fill_another_s_globals(tmp_path):
+    (tmp_path / "store.py").write_text(
+        "N = 1\nM = 1\nTABLE = {'n': 1}\ndef n(): 1 // N\ndef t(): 1 // TABLE['n']\n"
+    )
+    (tmp_path / "app.py").write_text(
+        "import os, store\nfrom store import *\nstore.N = TABLE['n'] = int(os.getenv('N', '1'))\n"
+        "def named(): store.n()\ndef filled(): store.t()\ndef plain(): 1 // M\n"
+    )
+    verdicts = [api.check(api.load(each)).verdict for each in api.functions(str(tmp_path / "app.py"))]
+    assert verdicts == ["unknown", "unknown", "verified"]
+
+
+def test_django_s_copy_of_a_setting_is_no_constant(tmp_path):
+    (tmp_path / "manage.py").write_text("os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'conf')")
+    (tmp_path / "conf.py").write_text("import os\nLIMIT = int(os.getenv('N', '1'))\nFIXED = 1\n")
+    (tmp_path / "app.py").write_text(
+        "from django.conf import settings\nHALF = getattr(settings, 'LIMIT', 1)\n"
+        "def read(): 1 // settings.LIMIT\ndef derived(): 1 // HALF\ndef fixed(): 1 // settings.FIXED\n"
+    )
+    # Django can be set up only once in a process.
+    command = [sys.executable, "-m", "tui", "check", "app.py", "--json", "--jobs", "1"]
+    report = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout)
+    assert [each["verdict"] for each in report["results"]] == ["unknown", "unknown", "verified"]
