@@ -14,8 +14,9 @@ from typing import NamedTuple, TypeGuard
 from svm.engine.engine import Engine
 from svm.engine.placing import Placed, as_unknowns, end_of, place_trial
 from svm.engine.report import PathReport, report_path
+from svm.engine.source_words import SourceWords
 from svm.machine.auditing import Auditor, Trial, Watch
-from svm.machine.footprints import Footprints
+from svm.machine.footprints import Footprint, Footprints
 from svm.machine.program import Witness
 from svm.machine.state import ExecutionState, TerminalExecutionState
 from svm.machine.traverser import initial_state
@@ -26,8 +27,8 @@ _SHARE = 0.2
 _LEAST_SECONDS = 0.05
 _MOST_SECONDS = 1.0
 # These are shares of the audit's time. The rest is for starting a process.
-_MAKING_WITNESSES, _RUNNING, _PREDICTING, _FOLLOWING = 0.15, 0.5, 0.05, 0.1
-_LEAST_FOLLOWED = 4
+_MAKING_WITNESSES, _RUNNING, _PREDICTING, _FOLLOWING = 0.15, 0.4, 0.05, 0.25
+_LEAST_FOLLOWED = 8
 _LEAST_WITNESSES = 8
 _MOST_SUSPECTS = 4
 _MODELS_NAMED = 4
@@ -94,8 +95,7 @@ class _Audit:
         yield from self._disagreements(self._predictions(made_up))
         yield from self._detours(
             (states[at].path.model if at < len(states) else auditor.model_of(trial.witness), trial)
-            for at, trial in trials.items()
-            if trial.footprints
+            for at, trial in _newest_ground_first(trials)
         )
 
     def _witnesses(self) -> tuple[list[ExecutionState], list[Witness]]:
@@ -159,42 +159,40 @@ class _Audit:
         return Objection(reason, Placed(program, state), report)
 
     def _detours(self, trials: Iterable[tuple[Model, Trial]]) -> Iterator[Objection]:
-        """Real runs that end as the VM does, but by another way. What lies on that way was never explored."""
-        engine, program = self._engine, self._engine.program
-        seconds = _FOLLOWING * self._seconds
-        deadline = time.process_time() + seconds
+        """Real runs that end as the VM does, but by another way or through other values."""
+        program = self._engine.program
+        deadline = time.process_time() + _FOLLOWING * self._seconds
         for count, (model, trial) in enumerate(trials):
             if count >= _LEAST_FOLLOWED and time.process_time() > deadline:
                 return
-            ours = Footprints()
-            state = end_of(
-                program, engine.solver, model, seconds + _LEAST_SECONDS, solver_share=0, probes=ours
-            )
-            if not _is_exact_end(state) or not self._detour(state, ours, trial):
+            state, ours = self._followed(model)
+            if not _is_exact_end(state) or not self._detour(ours, trial):
                 continue
+            # The unknowns may not have expressed the trial's inputs, so both runs are made again.
+            state, ours = self._followed(state.path.model)
             try:
                 witness = program.witness(state, state.path.model)
             except TooLargeError:
                 continue
-            if how := self._detour(state, ours, self._auditor.run_alone(witness, Watch(footprints=True))):
+            alone = self._auditor.run_alone(witness, Watch(footprints=True))
+            if _is_exact_end(state) and (how := self._detour(ours, alone)):
                 yield self._divergence(state, report_path(program, state, state.path.model), how)
 
-    def _detour(self, state: ExecutionState, ours: Footprints, trial: Trial) -> str | None:
+    def _followed(self, model: Model) -> tuple[ExecutionState, Footprints]:
+        engine, ours = self._engine, Footprints(self._auditor.fingerprint)
+        seconds = _FOLLOWING * self._seconds + _LEAST_SECONDS
+        return end_of(engine.program, engine.solver, model, seconds, solver_share=0, probes=ours), ours
+
+    def _detour(self, ours: Footprints, trial: Trial) -> str | None:
         if trial.run.ending == "cut":
             return None
-        if missed := (trial.footprints & ours.possible) - ours.left:
+        for expression, value in ours.values:
+            # The VM also runs code that only makes inputs, such as a strategy's.
+            if (real := trial.values.get(expression)) and value not in real:
+                written = SourceWords(self._engine.program).at(expression)
+                return f"`{written}` is {min(real)} in the real run, but {value} in the VM"
+        if missed := (trial.footprints & ours.possible) - ours.left.keys():
             return f"the real run works out {self._engine.line_text(*min(missed)[:2])}, and the VM does not"
-        program = self._engine.program
-        for name, value in (
-            program.variables(state, state.frame) if state.frame.function is program.function else ()
-        ):
-            predicted = state.path.model.evaluate(value)
-            if (
-                type(predicted) is int
-                and name != "result"
-                and trial.numbers.get(name, predicted) != predicted
-            ):
-                return f"the real run ends with another value of {name}"
         return None
 
     def _differs(self, state: ExecutionState, trial: Trial) -> bool:
@@ -205,6 +203,19 @@ class _Audit:
         if (run.ending, run.kind) != (outcome.ending, outcome.kind):
             return True
         return run.ending == "returned" and not runner.returned_the_same(run, state, state.path.model)
+
+
+def _newest_ground_first(trials: dict[int, Trial]) -> list[tuple[int, Trial]]:
+    """The trials that have footprints. There is seldom time to follow them all."""
+    seen: set[Footprint] = set()
+    new, repeated = [], []
+    for position, trial in trials.items():
+        if not seen.issuperset(trial.footprints):
+            new.append((position, trial))
+        elif trial.footprints:
+            repeated.append((position, trial))
+        seen |= trial.footprints
+    return new + repeated
 
 
 def _is_exact_end(state: ExecutionState) -> TypeGuard[TerminalExecutionState]:

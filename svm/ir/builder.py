@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from svm.ir.function import UNSET, Body, Function
+from svm.ir.function import UNSET, Body, Function, Result
 from svm.ir.instructions import (
     Apply,
     Branch,
@@ -41,6 +41,7 @@ class Builder:
         self._free: list[Register] = []
         self._taken: list[Register] = []
         self._final_call: int | None = None
+        self._results: list[Result] = []
         for name in parameters:
             self.variables[name] = self.register()
 
@@ -94,7 +95,13 @@ class Builder:
 
     def place(self, label: Label) -> Label:
         label.pc = len(self._code)
+        while self._results and self._results[-1].pc == label.pc:
+            self._results.pop()  # Control can now get here without having worked out the expression.
         return label
+
+    def note_result(self, register: Register, span: Span) -> None:
+        """Say that the expression at `span` has just been worked out."""
+        self._results.append(Result(len(self._code), register, span))
 
     def line(self, span: Span) -> None:
         self.span = span
@@ -136,4 +143,5 @@ class Builder:
         self.return_(self.constant(fallthrough))
         code, spans, handlers = tuple(self._code), tuple(self._spans), tuple(self._handlers)
         registers, constants = tuple(self._registers), frozenset(self._constants.values())
-        return Body(code, spans, handlers, registers, self.variables, self._final_call, constants)
+        results = tuple(self._results)
+        return Body(code, spans, handlers, registers, self.variables, self._final_call, constants, results)

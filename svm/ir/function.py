@@ -19,6 +19,14 @@ class Unset:
 UNSET = Unset()
 
 
+class Result(NamedTuple):
+    """Whenever control gets to `pc`, the register holds the value of the expression at `span`."""
+
+    pc: int
+    register: Register
+    span: Span
+
+
 class Body(NamedTuple):
     code: tuple[Instruction, ...]
     spans: tuple[Span, ...]
@@ -31,6 +39,8 @@ class Body(NamedTuple):
     """In a harness: the call of the target. When that returns, the path ends in the target's own frame."""
     constants: frozenset[Register] = frozenset()
     """The registers that keep their first value in every frame."""
+    results: tuple[Result, ...] = ()
+    """Where an audit finds the values of expressions."""
 
     def successors(self, pc: int) -> list[int]:
         """Where control can go next within the function, handlers included."""

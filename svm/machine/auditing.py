@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from svm.machine.footprints import Footprint
     from svm.machine.program import ConcreteRun, Program, Witness
+    from svm.machine.svm import SVM
     from svm.terms.model import Model
+    from svm.terms.term import Value
 
 
 class Goal(NamedTuple):
@@ -25,7 +27,6 @@ class Watch(NamedTuple):
     goal: Goal | None = None
     numbers: bool = False
     footprints: bool = False
-    """Those of the start of the run. A short run also gives its numbers."""
 
 
 class Trial(NamedTuple):
@@ -40,7 +41,9 @@ class Trial(NamedTuple):
     numbers: dict[str, int]
     """If they were watched: `result` and the target's variables as it returned, where they are integers."""
     footprints: frozenset[Footprint] = frozenset()
-    """If they were watched. In a batch, only a run that leaves a new one has them."""
+    """Those of the call, if they were watched."""
+    values: Mapping[Footprint, Collection[str]] = {}
+    """With the footprints: the fingerprints of each expression's first values, also as inputs were built."""
 
 
 class Auditor(Protocol):
@@ -57,6 +60,9 @@ class Auditor(Protocol):
 
     def run_alone(self, witness: Witness, watch: Watch) -> Trial:
         """One trial from freshly imported state, which is the only kind that counts as evidence."""
+
+    def fingerprint(self, svm: SVM, expression: Footprint, value: Value) -> str | None:
+        """What a trial's `values` must have for a value of the VM's, if they can be compared."""
 
     def model_of(self, witness: Witness) -> Model:
         """A model that makes the program's inputs the witness's, as far as unknowns can express them."""

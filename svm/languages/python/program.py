@@ -145,8 +145,10 @@ class PythonProgram(Program):
 
     def auditor(self) -> Auditor:
         from svm.languages.python.audit.auditor import PythonAuditor
+        from svm.languages.python.audit.footprints import NotingCopies
 
-        return PythonAuditor(self, self.callee, self.outside, self._with_options)
+        copies = NotingCopies(self.loaded, self.routines.found())
+        return PythonAuditor(self, self.callee, self.outside, copies, self._with_options)
 
     def _with_options(self, options: Options) -> Program:
         """Concrete inputs have no shapes, so what ranks their failures is carried over from these."""
@@ -304,6 +306,8 @@ class PythonProgram(Program):
             found = [origins.of_global(vars(self.loaded.module), name)]
         else:
             found = [origins.of_member(base, name) for base in owner.__mro__]
+        if source := origins.of_defaults(self.callee.function):
+            return source.doubt(f"a default of {qualname}")  # It need not be of its parameter's type.
         return next((source.doubt(qualname) for source in found if source), None)
 
     def unchecked_model(self) -> str | None:
@@ -342,14 +346,12 @@ class PythonProgram(Program):
             *self.contracts.assumptions(),
             *self.options.assume,
             "standard output can encode any text, even a lone surrogate, and no standard stream fails",
-            "this is the first call after one import, and in its thread: globals are as the import left them"
-            " and are no input, and so are classes, functions and closures; they hold what they got this time"
-            " from the environment, the machine, files, chance or a set's order;"
-            " caches start empty, even if the import filled them",
-            "no exception is being handled at the call, and an event loop runs only under a coroutine;"
-            " no thread, task, signal or consumer of a generator interferes,"
-            " and nobody holds a view of an input",
-            "Python has the version, platform, options, encodings, time zone and modules that it has here",
+            "this is the first call after the import: globals are as it left them, and caches are empty",
+            "no input is an object that a global, a class or a closure holds",
+            "no thread, task, signal, consumer of a generator or view of an input interferes",
+            "no exception is being handled at the call, and an event loop runs only under a coroutine",
+            "Python and its libraries have the versions, platform, settings and state that they have here,"
+            " such as encodings, the time zone, log levels and the order of an import's sets",
             "Python's recursion and digit limits and memory are ignored;"
             " sizes and indices fit in a machine word",
         ]

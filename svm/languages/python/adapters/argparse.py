@@ -36,6 +36,7 @@ def _stand_ins(outside: Outside) -> None:
     counts = {argparse.OPTIONAL: range(2), argparse.ZERO_OR_MORE: range(4), argparse.ONE_OR_MORE: range(1, 4)}
 
     first_to_ask: dict[str, Any] = {}
+    parsers: list[Any] = []
 
     def check_is_plain(parser: Any, action: Any) -> None:
         """Marks the path where one order of arguments, or one word for a choice, may not stand for all."""
@@ -145,7 +146,8 @@ def _stand_ins(outside: Outside) -> None:
                 if is_paired and [flag.startswith("--no-") for flag in flags[:2]] != [False, True]:
                     outside.mark("a switch with such names was not tried both on and off")
                 for flag in flags[: 1 + is_paired]:
-                    if action not in given and (action.required or outside.answer(f"{flag} is given", bool)):
+                    is_last_chance = action.required and flag == flags[is_paired]
+                    if action not in given and (is_last_chance or outside.answer(f"{flag} is given", bool)):
                         options += take(parser, action, namespace, flag)
                         given.append(action)
         if len({action.dest for action in given}) < len(given):
@@ -187,6 +189,9 @@ def _stand_ins(outside: Outside) -> None:
             "the command line is one that its parser accepts whole, with no option twice,"
             " no request for help or the version, and no value that starts with -"
         )
+        if parsers:
+            outside.mark("a command line that is parsed twice was tried with the same values only")
+        parsers.append(parser)
         outside.settle("sys.argv[1:]", command_line(parser, namespace))
         return namespace, []
 

@@ -35,7 +35,12 @@ def _stand_ins(outside: Outside) -> None:
             outside.beyond("echoing anything but plain text to a stream of the program's", True)
         if styles := {name: each for name, each in options.items() if name not in ("err", "color")}:
             click.style("", **styles)
-        print("" if message is None else message, file=file, end="\n" if nl else "")
+        if file is None:
+            print("" if message is None else message, end="\n" if nl else "")
+            return
+        if text := ("" if message is None else str(message)) + "\n" * bool(nl):
+            file.write(text)
+        file.flush()
 
 
 def _callback_of(stored: Any) -> tuple[str, Any] | None:
@@ -121,7 +126,9 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
     if getattr(parameter, "is_flag", False):
         return (
             types.shape(bool, {})
-            if parameter.is_bool_flag and (parameter.secondary_opts or parameter.default is not True)
+            if parameter.is_bool_flag
+            and type(parameter.flag_value) is bool
+            and (parameter.secondary_opts or parameter.default is not True)
             else None
         )
     # A `Path` hands its default on as it is.
@@ -136,7 +143,9 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
         return types.shape(GenericAlias(tuple, (item, ...)), {}) if may_be_empty else None
     if parameter.nargs != 1:
         return None
-    may_be_none = not parameter.required and _default_of(parameter) is None
+    # Releases that have a marker for no default take `None` for a value, even of a required parameter.
+    is_none_a_value = parameter.default is None and not parameter.value_is_missing(None)
+    may_be_none = is_none_a_value or (not parameter.required and _default_of(parameter) is None)
     return types.union([item, types.shape(None, {})]) if may_be_none else item
 
 

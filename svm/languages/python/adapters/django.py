@@ -140,7 +140,7 @@ def _stand_ins(outside: Outside) -> None:
         __ne__ = __or__ = __ror__ = __ior__ = __eq__
 
         def _getlist(self, key: str, default: Any = None, force_list: bool = False) -> Any:
-            return [self[key]] if key in self else default or []
+            return [self[key]] if key in self else [] if default is None else default
 
         def lists(self) -> Any:
             return iter([(key, [self[key]]) for key in self])
@@ -243,8 +243,8 @@ def _stand_ins(outside: Outside) -> None:
     @outside.models(django.utils.translation, "gettext")
     def untranslated(message: str) -> str:
         outside.note("no text is translated")
-        if "\r" in message:
-            outside.beyond("translating a carriage return", True)
+        if type(message) is not str or "\r" in message:
+            outside.beyond("translating a carriage return, or what is no plain text,", True)
         return message
 
     as_at_the_start = outside.on_host(asgiref.local.Local.__getattr__)
@@ -272,7 +272,8 @@ def _shape(types: Types, cls: Any) -> Shape | None:
     types.notes[ASSUMED_OF_TEXT] = None
     types.notes[
         "a request goes from 127.0.0.1 to http://localhost/, with any parameters and cookies,"
-        " but no upload, content type or repeated parameter; its body holds text; its method is among"
+        " but no upload, content type or repeated parameter; it is within Django's limits on size;"
+        " its body holds text; its method is among"
         f" {', '.join(get_args(_METHODS))}; middleware has not changed any of these;"
         " the parameters are never handed to a base class, to `super` or to the `==` of another dict"
     ] = None

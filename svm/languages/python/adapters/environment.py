@@ -30,6 +30,8 @@ def _stand_ins(outside: Outside) -> None:
         for each in texts:
             if not isinstance(each, str):
                 raise TypeError(f"str expected, not {type(each).__name__}")
+            if type(each) is not str:
+                outside.beyond("a variable whose name or value is of a subclass of str", True)
         found: dict[str, str] = outside.answer("os.environ", table)
         return found
 

@@ -33,6 +33,7 @@ def _stand_ins(outside: Outside) -> None:
             self.writer: Any = None
             self.version = 0
             self.lost_line_ends = self.was_taken_for_text = self.lacked_its_folder = False
+            self.was_read = self.may_join_line_ends = False
             self.names_a_folder = outside.is_known(name) and name.endswith(("/", "/.", "/.."))
             if self.content is not None:
                 self.kind = file
@@ -107,7 +108,10 @@ def _stand_ins(outside: Outside) -> None:
                     outside.suspect("reads the line ends of {}", True, self.name)
                 translates = translates and outside.is_real
             if isinstance(content, bytes) != as_bytes:
-                content = content.encode() if as_bytes else content.decode()
+                try:
+                    content = content.encode() if as_bytes else content.decode()
+                except UnicodeDecodeError:
+                    outside.decline("a file that is not UTF-8, and is opened as text,")
             return content.replace("\r\n", "\n").replace("\r", "\n") if translates else content
 
     def may_contradict(entry: Entry, name: str) -> bool:
@@ -293,6 +297,10 @@ def _stand_ins(outside: Outside) -> None:
             entry.become(kinds[0], b"" if as_bytes else "")
         if as_bytes and entry.was_taken_for_text:
             outside.mark("a file that was measured or renamed was tried only with text in it")
+        if entry.may_join_line_ends:
+            outside.mark("a file that was read and then added to may have ended in a carriage return")
+        entry.may_join_line_ends = action == "a" and entry.was_read and entry.lost_line_ends
+        entry.was_read |= "r" in action
         keeps_line_ends = action == "a" and entry.content is not None and not entry.lost_line_ends
         content = entry.read(as_bytes, translates=not (as_bytes or keeps_line_ends) and newline is None)
         if not as_bytes:
@@ -355,6 +363,8 @@ def _stand_ins(outside: Outside) -> None:
             outside.decline("such a mode of a folder")
         if not entry.holds(missing):
             entry.fail(errno.EEXIST)
+        if not entry.name:
+            entry.fail(errno.ENOENT)
         entry.become(folder, ())
         if mode != 0o777:
             outside.tell("makes {} with the mode", mode, entry.name)
@@ -459,7 +469,8 @@ ADAPTER = Adapter(
     tells_effects=True,
     assumption=(
         "each path names a file with any content, a folder or nothing, apart from every other path,"
-        " and only the function changes that; names are valid and lead through no file,"
+        " and only the function changes that; names are valid, lead through no file,"
+        " and end in / or /. only if they are fixed;"
         " there are no links, devices, files of /proc or unusual modes, text is valid UTF-8,"
         " the disk is never full, and what is written can be read at once;"
         " files have no limit on their number or size;"

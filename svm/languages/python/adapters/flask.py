@@ -37,6 +37,14 @@ def _stand_ins(outside: Outside) -> None:
             return otherwise
         return outside.answer(question, kind, about=about)
 
+    def converted(value: str, default: Any, convert: Any) -> Any:
+        try:
+            return value if convert is None else convert(value)
+        except ValueError:
+            return default
+        except TypeError:
+            outside.decline("a converter that raises TypeError, which only some of Flask's releases catch,")
+
     @outside.core(
         "the fields of a request",
         datastructures.ImmutableMultiDict,
@@ -56,12 +64,7 @@ def _stand_ins(outside: Outside) -> None:
             return self.by_name[name]
 
         def get(self, key: str, default: Any = None, type: Any = None) -> Any:
-            if key not in self.by_name:
-                return default
-            try:
-                return self.by_name[key] if type is None else type(self.by_name[key])
-            except ValueError:
-                return default
+            return converted(self.by_name[key], default, type) if key in self.by_name else default
 
         def getlist(self, key: str) -> list[str]:
             return [self.by_name[key]] if key in self.by_name else []
@@ -95,8 +98,8 @@ def _stand_ins(outside: Outside) -> None:
                 raise KeyError(name)
             return ask("the incoming request's header {}", text, "", name.lower())
 
-        def get(self, key: str, default: Any = None) -> Any:
-            return self[key] if key in self else default  # noqa: SIM401 (this is `get`)
+        def get(self, key: str, default: Any = None, type: Any = None) -> Any:
+            return converted(self[key], default, type) if key in self else default
 
         def __getattr__(self, name: str) -> Any:
             outside.decline("this use of a request's headers")
@@ -220,6 +223,10 @@ def _stand_ins(outside: Outside) -> None:
     class Session(dict[str, object]):
         modified = permanent = False
 
+        def __repr__(self) -> str:
+            outside.beyond("the text of the session", True)
+            return dict.__repr__(self)
+
     class Context:
         has_request = True
 
@@ -295,7 +302,8 @@ ADAPTER = Adapter(
     prepare_call=follow_routes,
     assumption=(
         "Flask is serving a GET, POST, PUT, PATCH or DELETE with any query, form, cookies, headers, text and"
-        " session, but no repeated parameter; it accepts whatever a view returns or puts in the session;"
+        " session, but no repeated parameter, within its limits on size;"
+        " it accepts whatever a view returns or puts in the session;"
         " the application has a secret key, and Flask's own classes for requests, sessions, JSON and `abort`;"
         " nothing depends on the description or the cause of the errors that Flask raises"
     ),

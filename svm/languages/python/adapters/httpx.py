@@ -85,6 +85,7 @@ def _stand_ins(outside: Outside) -> None:
         if type(client) not in (httpx.Client, httpx.AsyncClient) or any(client.event_hooks.values()):
             outside.beyond("a client with hooks or methods of its own", True)
         Sent.check_authentication(outside, client.auth)
+        client.was_opened = True
         return Response(Sent(outside, method, url, options, may_be_relative=True))
 
     @outside.stands_in(httpx.AsyncClient, "request")
@@ -109,8 +110,14 @@ def _stand_ins(outside: Outside) -> None:
     async def given(value: Any) -> Any:
         return value
 
-    outside.models(httpx.Client, "__enter__")(lambda client: client)
-    outside.models(httpx.AsyncClient, "__aenter__")(given)
+    @outside.models(httpx.Client, "__enter__")
+    def enter(client: Any) -> Any:
+        if "was_closed" in vars(client) or "was_opened" in vars(client):
+            outside.decline("entering a client that has been used")
+        client.was_opened = True
+        return client
+
+    outside.models(httpx.AsyncClient, "__aenter__")(lambda client: given(enter(client)))
     outside.models(httpx.AsyncClient, "__aexit__", "aclose")(lambda client, *error: given(close(client)))
 
 

@@ -39,6 +39,8 @@ def _stand_ins(outside: Outside) -> None:
             fixed = [part for name in structural if name in options for part in (name, options.pop(name))]
             made = new_mock(cls, "spec", spec, *fixed)
             vars(made)["_mock_wraps"] = wrapped
+            if callable(made) and "return_value" in options:  # Assigning it would make a mock its child.
+                vars(made)["_mock_return_value"] = options.pop("return_value")
             made.configure_mock(**options)
             return made
 

@@ -72,9 +72,18 @@ def _stand_ins(outside: Outside) -> None:
             words = [os.fspath(word) for word in words]
             unusual = {name: options[name] for name in options if options[name] is not known_options[name]}
             given = {name: unusual.pop(name) for name in ("shell", "cwd", "env") if name in unusual}
+            if not isinstance(variables, dict | type(os.environ) | None) or (
+                given.get("shell") and not isinstance(args, str)
+            ):
+                outside.beyond("a command with such variables, or for a shell that is no text,", True)
             if given.get("cwd") is not None:
                 os.fspath(given["cwd"])
-            if bufsize != -1 or any(unusual[name] not in exact_values.get(name, ()) for name in unusual):
+            is_said_twice = "text" in unusual and "universal_newlines" in unusual
+            if (
+                repr(bufsize) != "-1"
+                or is_said_twice
+                or any(unusual[name] not in exact_values.get(name, ()) for name in unusual)
+            ):
                 outside.beyond("a command with such options", True)
             outside.tell(f"runs {self.name}:", (words, given))
             outside.suspect(f"runs {self.name} with", unusual)
@@ -113,11 +122,13 @@ def _stand_ins(outside: Outside) -> None:
 
         def wait(self, timeout: float | None = None) -> int:
             # `poll` takes milliseconds in a C int.
-            if timeout is not None and not (isinstance(timeout, int | float) and timeout < 2_000_000):
+            if timeout is not None and not (isinstance(timeout, int | float) and abs(timeout) < 2_000_000):
                 outside.beyond("such a timeout")
             if self.returncode is None:
                 if timeout is not None and outside.answer(f"{self.name} times out", bool):
-                    outside.throw(Timeout(self.args, timeout))
+                    outside.throw(
+                        (subprocess.TimeoutExpired if outside.is_real else Timeout)(self.args, timeout)
+                    )
                 self.returncode = outside.answer(f"{self.name}'s exit status", statuses, 0)
             return self.returncode
 

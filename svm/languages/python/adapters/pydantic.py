@@ -190,9 +190,13 @@ def _stand_ins(outside: Outside) -> None:
         enum_ = literal_
 
         def union_(self, schema: Any, config: Any) -> Check | None:
-            if alters_plain_values(config):
-                return None
             choices = [each[0] if type(each) is tuple else each for each in schema["choices"]]
+            # A choice that comes before the exact one may take the value first, and change it.
+            may_change = any(mark in repr(choices) for mark in ("'function-", "'definition-ref'")) or any(
+                each["type"] in plain and each.keys() - harmless - bounds.keys() for each in choices
+            )
+            if may_change or alters_plain_values(config):
+                return None
             exact = tuple(plain[each["type"]] for each in choices if each["type"] in plain and len(each) == 1)
             exact += tuple(each["cls"] for each in choices if each["type"] == "model")
             real = self.real(schema, config)

@@ -10,7 +10,8 @@ from svm.languages.python.host.outside_world import Outside
 ASSUMPTION = (
     "each request is valid, holds plain data, and has an address that starts with http:// or https://;"
     " its connection is refused, or it times out once connected, or it gets a status from 200 to 599 with any"
-    " headers and any text that arrives whole, uncompressed and declared as UTF-8, whatever came before;"
+    " headers, none of them twice, and any text that arrives whole, uncompressed and declared as UTF-8,"
+    " whatever came before;"
     " there is no other error, no redirect and no cookie"
 )
 
@@ -35,8 +36,8 @@ class Reply:
         return self.outside.answer(f"{self.name}'s {name}", self.outside.TEXT, "")
 
     def get(self, name: str, default: Any = None) -> Any:
-        if not isinstance(name, str):
-            self.outside.beyond("a header's name that is no text")
+        if not isinstance(name, str) or not name.isascii():
+            self.outside.beyond("a header's name that is no ASCII text")
         if not self.outside.answer(f"{self.name} has the header {{}}", bool, about=name.lower()):
             return default
         return self.outside.answer(f"{self.name}'s header {{}}", self.outside.TEXT, about=name.lower())
@@ -70,6 +71,9 @@ class Sent:
         bodies = [sent[name] for name in ("data", "content") if name in sent]
         if "files" in sent or not all(isinstance(each, str | bytes | dict | list | tuple) for each in bodies):
             outside.beyond("a request that reads a file or an iterator", True)
+        timeout: Any = options.get("timeout")
+        if type(timeout) in (int, float) and not (outside.is_known(timeout) and 0 < timeout < 10**6):
+            outside.beyond("a timeout that may be out of range", True)
         if isinstance(url, str) and not may_be_relative:
             is_whole = url.startswith(("http://", "https://")) and len(url) > len("https://")
             if not is_whole and outside.is_known(url):

@@ -103,6 +103,8 @@ def _stand_ins(outside: Outside) -> None:
         if urllib.request._opener is not None or not isinstance(url, str):  # type: ignore[attr-defined]
             outside.beyond("an opener or a `Request`", True)
         parts = {"data": getattr(url, "data", None) if data is None else data}
+        if not isinstance(parts["data"], bytes | None):
+            outside.beyond("a body that is not bytes")
         parts["headers"] = getattr(url, "headers", None) or None
         method = getattr(url, "method", None) or ("GET" if parts["data"] is None else "POST")
         timeout = usual_timeout() if timeout is None else timeout
@@ -110,7 +112,10 @@ def _stand_ins(outside: Outside) -> None:
             Sent(outside, method, getattr(url, "full_url", url), parts), may_be_late=timeout is not None
         )
         if response.status >= 300:
-            outside.throw(Refusal(response))
+            refusal: Any = Refusal(response)
+            if outside.is_real:
+                refusal.__class__ = urllib.error.HTTPError
+            outside.throw(refusal)
         return response
 
 

@@ -15,6 +15,7 @@ from attrs import evolve
 from svm.errors import InputError
 from svm.ir.source import Span
 from svm.languages.python.adapters.asking import Asking
+from svm.languages.python.audit.footprints import NotingCopies
 from svm.languages.python.audit.inputs import MadeUpCalls
 from svm.languages.python.audit.watching import Conditions, OutsideAssumptions, Watcher
 from svm.languages.python.host import runner
@@ -43,13 +44,20 @@ _MOST_POLLS = 200
 
 class PythonAuditor:
     def __init__(
-        self, program: Program, callee: Callee, outside: Asking, reload: Callable[[Options], Program]
+        self,
+        program: Program,
+        callee: Callee,
+        outside: Asking,
+        copies: NotingCopies,
+        reload: Callable[[Options], Program],
     ) -> None:
         """`reload` gives the same target under other options."""
         self._program, self._callee, self._reload = program, callee, reload
         self._outside = outside
         self._loaded = callee.types.loaded
         self._conditions = Conditions(program, vars(self._loaded.module))
+        self._copies = copies
+        self.fingerprint = self._copies.fingerprint_in_vm
         for one in callee.inputs:
             one.shape.samples()  # They take too long for a child to make.
         if callee.drive in ("await", "async list"):
@@ -70,19 +78,12 @@ class PythonAuditor:
         def runs(first: int, refusals: list[str]) -> Iterator[Any]:
             # They take turns, so that neither kind can use up the time.
             turns = chain.from_iterable(zip_longest(enumerate(given), enumerate(made_up(), len(given))))
-            seen: set[Span] = set()
             for position, graph in islice(filter(None, turns), first, None):
                 is_given = position < len(given)
-                # Tracing is slow, so most made-up inputs go without.
+                # Noting footprints is slow, so most made-up inputs go without.
                 is_traced = is_given or position % _TRACED_ONE_IN == 0 or watch.goal is not None
                 watched = watch if is_traced else watch._replace(footprints=False)
                 run = graph and self._observed(graph, watched, () if is_given else assume, refusals)
-                if run and run.details:
-                    arrived, numbers, footprints = run.details
-                    run = run._replace(
-                        details=(arrived, numbers, [] if seen.issuperset(footprints) else footprints)
-                    )
-                    seen.update(footprints)
                 yield position, graph, run
 
         seconds_each = max(_LEAST_SECONDS_FOR_A_CALL, _SHARE_FOR_A_CALL * seconds)
@@ -94,7 +95,7 @@ class PythonAuditor:
     ) -> ConcreteRun | None:
         """Run one call in this process, which is a child. `None` if it tells nothing."""
         refusals.clear()
-        watcher = Watcher(self._callee, self._conditions, watch, assume)
+        watcher = Watcher(self._callee, self._conditions, self._copies, watch, assume)
         scope = vars(self._loaded.module)
         as_imported = dict(scope)
         try:
@@ -111,7 +112,7 @@ class PythonAuditor:
         )
 
     def run_alone(self, witness: Witness, watch: Watch) -> Trial:
-        watcher = Watcher(self._callee, self._conditions, watch, ())
+        watcher = Watcher(self._callee, self._conditions, self._copies, watch, ())
         return _trial(witness.graph, runner.run(self._loaded, witness, self._program.options, watcher))
 
     def model_of(self, witness: Witness) -> Model:
@@ -161,5 +162,6 @@ def _trial(graph: Node, answer: Sequence[Any]) -> Trial:
         runner.within_limits(run),
         arrived,
         numbers,
-        frozenset(Span(*span) for span in footprints),
+        frozenset(Span(*span) for span, is_in_call, _ in footprints if is_in_call),
+        {Span(*span): texts for span, _, texts in footprints},
     )

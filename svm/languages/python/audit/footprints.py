@@ -2,65 +2,85 @@
 
 from __future__ import annotations
 
-import dis
-import sys
-from types import CodeType, FrameType
+import builtins
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from types import FunctionType
+from typing import Any
 
-from svm.ir.source import Span
+from svm.languages.python.audit.fingerprints import OTHER, fingerprint
+from svm.languages.python.audit.instrumenting import CALLED_AT_WILL, NOTE, Instrumented, instrumented
+from svm.languages.python.host.definitions import UNWRITTEN
 from svm.languages.python.host.importer import Loaded
+from svm.languages.python.runtime.routines import Routine
+from svm.languages.python.values.set_order import is_in_our_order
+from svm.languages.python.values.views import View
+from svm.machine.footprints import VISITS_COMPARED, Footprint
+from svm.machine.svm import SVM
+from svm.terms.term import TooLargeError, Value
 
-_MOST_EVENTS = 3_000  # Tracing each instruction is slow, and the start of a run is evidence enough.
-# These carry the span of the very expression that they work out. Jumps and clean-up may carry any.
-_COMPUTING = frozenset(
-    code
-    for name, code in dis.opmap.items()
-    if name.startswith(("BINARY_", "UNARY_", "COMPARE_OP", "CONTAINS_OP", "IS_OP", "LOAD_ATTR"))
-    or name == "CALL"
-)
-# Containers and messages call these as often, and in whatever order, they like.
-_CALLED_AT_WILL = frozenset(
-    f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "len", "repr", "str", "del")
-)
+# A real run builds every input, where the VM builds only those that it needs, so it may have more visits.
+_VISITS_NOTED = 4 * VISITS_COMPARED
+
+
+class NotingCopies:
+    """Copies that note their footprints, of the package's functions that the VM has run."""
+
+    def __init__(self, loaded: Loaded, routines: Iterable[tuple[FunctionType, Routine]]) -> None:
+        self.by_function: dict[FunctionType, Instrumented] = {}
+        for function, routine in routines:
+            is_own = loaded.owns(function.__code__.co_filename) and not routine.function.hidden
+            if (
+                is_own
+                and function not in UNWRITTEN
+                and (copy := instrumented(routine.definition, function.__code__))
+            ):
+                self.by_function[function] = copy
+        self._expressions = {span for copy in self.by_function.values() for span in copy.expressions}
+
+    def fingerprint_in_vm(self, svm: SVM, span: Footprint, value: Value) -> str | None:
+        if span not in self._expressions or is_in_our_order(svm):
+            return None
+        if any(frame.function.name.rpartition(".")[2] in CALLED_AT_WILL for frame in svm.frame().stack()):
+            return None
+        view = View(svm.memory, svm.path.model.evaluate)
+        try:
+            text = fingerprint(view.concrete(value))
+        except (TooLargeError, RecursionError):
+            return None
+        return None if view.lossy or view.is_tentative or OTHER in text else text
 
 
 class RealFootprints:
-    def __init__(self, loaded: Loaded, target: CodeType) -> None:
-        self._loaded, self._target = loaded, target
-        self._events = 0
-        self._lines: set[tuple[str, int]] = set()
-        self._offsets: dict[int, tuple[CodeType, set[int]]] = {}
+    """Of one run in a child process."""
 
-    @property
-    def has_enough(self) -> bool:
-        return self._events >= _MOST_EVENTS
+    def __init__(self, copies: NotingCopies) -> None:
+        self._copies = copies.by_function
+        self._values: dict[Footprint, list[str]] = {}
+        self._passed: set[Footprint] = set()
 
-    def wants(self, frame: FrameType) -> bool:
-        """Whether to trace a frame that starts or resumes. If so, it is set to report each instruction."""
-        code = frame.f_code
-        is_wanted = code is self._target or (
-            self._loaded.owns(code.co_filename) and code.co_name not in _CALLED_AT_WILL
-        )
-        frame.f_trace_opcodes = is_wanted = is_wanted and not self.has_enough
-        if is_wanted and sys.version_info >= (3, 12):
-            frame.f_trace = sys.gettrace()  # From 3.12 on, only a frame that has a tracer takes up the flag.
-        return is_wanted
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        originals = {function: function.__code__ for function in self._copies}
+        setattr(builtins, NOTE, self._note)
+        for function, copy in self._copies.items():
+            function.__code__ = copy.code
+        try:
+            yield
+        finally:
+            for function, code in originals.items():
+                function.__code__ = code
 
-    def note(self, frame: FrameType, event: str) -> None:
-        self._events += 1
-        code = frame.f_code
-        if self.has_enough:
-            frame.f_trace_opcodes = False
-        elif event == "line":
-            self._lines.add((code.co_filename, frame.f_lineno))
-        elif event == "opcode":
-            self._offsets.setdefault(id(code), (code, set()))[1].add(frame.f_lasti)
+    def _note(self, footprint: Footprint, value: Any) -> Any:
+        self._passed.add(footprint)
+        seen = self._values.setdefault(footprint, [])
+        if len(seen) < _VISITS_NOTED:
+            seen.append(fingerprint(value))
+        return value
 
-    def spans(self) -> set[Span]:
-        spans = {Span(*line) for line in self._lines}
-        for code, offsets in self._offsets.values():
-            positions, instructions = list(code.co_positions()), code.co_code
-            for offset in offsets:
-                line, end_line, column, end_column = positions[offset // 2]
-                if instructions[offset] in _COMPUTING and line and end_line and end_column:
-                    spans.add(Span(code.co_filename, line, column or 0, end_line, end_column))
-        return spans
+    def begin_call(self) -> None:
+        """The VM need not pass where the constructors of the inputs have."""
+        self._passed.clear()
+
+    def to_json(self) -> list[tuple[Footprint, bool, list[str]]]:
+        return [(each, each in self._passed, sorted(set(texts))) for each, texts in self._values.items()]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from types import FrameType
 from typing import Any
 
@@ -13,7 +13,7 @@ from attrs import evolve
 
 from svm.errors import InputError
 from svm.ir.function import Function
-from svm.languages.python.audit.footprints import RealFootprints
+from svm.languages.python.audit.footprints import NotingCopies, RealFootprints
 from svm.languages.python.host.runner import Observer
 from svm.languages.python.target.callee import Callee
 from svm.languages.python.target.harness import compile_expression
@@ -58,19 +58,31 @@ class Conditions:
 class Watcher(Observer):
     """Its details are whether the run met the goal, the numbers that it ended with, and its footprints."""
 
-    def __init__(self, callee: Callee, conditions: Conditions, watch: Watch, assume: tuple[str, ...]) -> None:
-        self._code = callee.function.__code__
+    def __init__(
+        self,
+        callee: Callee,
+        conditions: Conditions,
+        copies: NotingCopies,
+        watch: Watch,
+        assume: tuple[str, ...],
+    ) -> None:
+        self._function = callee.function
         self._conditions, self._watch, self._assume = conditions, watch, assume
         self._loaded, self._fewest_callers = callee.types.loaded, sys.maxsize
         self._arrived = False
         self._variables: dict[str, Any] = {}
-        self._footprints = RealFootprints(callee.types.loaded, self._code) if watch.footprints else None
+        self._footprints = RealFootprints(copies) if watch.footprints else None
+
+    def around(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._footprints is None else self._footprints.noting()
 
     @contextmanager
     def watching(self, inputs: dict[str, Any]) -> Iterator[None]:
         if not all(self._conditions.holds(text, inputs) for text in self._assume):
             raise OutsideAssumptions
-        if self._watch != Watch():
+        if self._footprints is not None:
+            self._footprints.begin_call()
+        if self._watch.goal is not None or self._watch.numbers:
             sys.settrace(self._on_call)
         try:
             yield
@@ -79,25 +91,12 @@ class Watcher(Observer):
 
     def _on_call(self, frame: FrameType, event: str, _: Any) -> Any:
         goal, code = self._watch.goal, frame.f_code
-        if self._footprints is not None and self._footprints.wants(frame):
-            return self._on_step
         is_in_goal_file = goal is not None and goal.line is not None and code.co_filename == goal.file
-        return self._on_line if is_in_goal_file or code is self._code else None
-
-    def _on_step(self, frame: FrameType, event: str, argument: Any) -> Any:
-        assert self._footprints is not None
-        self._footprints.note(frame, event)
-        if self._footprints.has_enough and self._watch == Watch(footprints=True):
-            sys.settrace(None)
-            self._variables = {}  # They may be those of an inner call.
-            return None
-        if event != "opcode":
-            self._on_line(frame, event, argument)
-        return self._on_step
+        return self._on_line if is_in_goal_file or code is self._function.__code__ else None
 
     def _on_line(self, frame: FrameType, event: str, _: Any) -> Any:
         goal, code = self._watch.goal, frame.f_code
-        if event == "return" and code is self._code and self._is_outermost(frame):
+        if event == "return" and code is self._function.__code__ and self._is_outermost(frame):
             self._variables = dict(frame.f_locals)  # The outermost call returns last.
         if goal is not None and event == "line" and (code.co_filename, frame.f_lineno) == goal[:2]:
             self._note_arrival(dict(frame.f_locals))
@@ -121,10 +120,9 @@ class Watcher(Observer):
         variables = {} if error is not None else {**self._variables, "result": result}
         if goal is not None and goal.line is None and error is None:
             self._note_arrival(variables)
-        wants_numbers = self._watch.numbers or self._watch.footprints
         numbers = {
             name: value
             for name, value in variables.items()
-            if wants_numbers and type(value) is int and value.bit_length() < _LARGEST_BITS
+            if self._watch.numbers and type(value) is int and value.bit_length() < _LARGEST_BITS
         }
-        return self._arrived, numbers, sorted(self._footprints.spans()) if self._footprints else []
+        return self._arrived, numbers, self._footprints.to_json() if self._footprints else []

@@ -11,6 +11,7 @@ from typing import Any
 from attrs import evolve
 
 from svm.errors import InputError
+from svm.languages.python.audit.footprints import NotingCopies
 from svm.languages.python.comparing import harness
 from svm.languages.python.comparing.edits import words_of_the_change
 from svm.languages.python.comparing.real_runs import ComparingAuditor, ComparingRunner, ComparingRuns
@@ -68,7 +69,10 @@ class Comparison(PythonProgram):
             raise InputError(f"the old version: {error}") from None
 
     def auditor(self) -> Auditor:
-        return ComparingAuditor(self, self.callee, self.outside, functools.partial(Comparison, self.target))
+        no_copies = NotingCopies(self.loaded, ())  # Only the outcomes of the two real runs are audited.
+        return ComparingAuditor(
+            self, self.callee, self.outside, no_copies, functools.partial(Comparison, self.target)
+        )
 
     def mutator(self, seed: int) -> Mutator | None:
         assert self.old is not None

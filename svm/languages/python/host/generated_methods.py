@@ -20,7 +20,7 @@ def generated_source(function: FunctionType, cls: Any) -> tuple[str, dict[str, A
     scope: dict[str, Any] = {"_owner_": cls, "_set_": object.__setattr__, "_new_": tuple.__new__}
     if issubclass(cls, tuple) and "_fields" in vars(cls) and function.__name__ == "__new__":
         body = [f"return _new_(_cls, ({''.join(f'{name}, ' for name in cls._fields)}))"]
-    elif "__dataclass_fields__" in vars(cls):
+    elif "__dataclass_fields__" in vars(cls) and function.__qualname__.split(".")[-2:-1] == [cls.__name__]:
         body = _dataclass_method(cls, made, scope)
     else:
         return None

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
-from itertools import takewhile
 from types import CodeType, ModuleType
 from typing import TypeVar
 
@@ -206,7 +205,7 @@ class World:
             new_folders_skipped(undo)
             databases_in_memory(undo)
             tell_refusals_to(self.origins.note_refusal, undo)
-            newest = warnings.filters[0]
+            earlier = list(warnings.filters)
             try:
                 module = run()
             except Exception as error:
@@ -214,9 +213,10 @@ class World:
                 if not isinstance(error, Refused) and (refusals := process.take_refusals()):
                     raise Refused(refusals[-1]).with_traceback(error.__traceback__) from None
                 raise
-            added = takewhile(lambda entry: entry is not newest, warnings.filters)
+            added = (entry for entry in warnings.filters if all(entry is not each for each in earlier))
             self.fatal_warnings.update(entry[2] for entry in added if entry[0] == "error")
-            if getattr(warnings.showwarning, "__module__", None) not in ("warnings", "_py_warnings"):
+            hooks = (warnings.showwarning, warnings.formatwarning)
+            if any(getattr(hook, "__module__", None) not in ("warnings", "_py_warnings") for hook in hooks):
                 self.fatal_warnings.add(Warning)  # The program's own way to show one may raise too.
         return module
 

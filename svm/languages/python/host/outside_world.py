@@ -101,6 +101,8 @@ class Outside:
                 ours, theirs = (any(name in vars(base) for base in one.__mro__[:-1]) for one in (cls, real))
                 if theirs and not ours:
                     setattr(cls, name, self.lacks)
+            if vars(real).get("__hash__", True) is None:
+                setattr(cls, "__hash__", None)  # noqa: B010 (a type checker refuses the assignment)
             return cls
 
         return complete

@@ -8,7 +8,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from types import CodeType, FrameType, TracebackType
 from typing import Any, Literal
 
@@ -21,7 +21,7 @@ from svm.languages.python.host.draws import replaying
 from svm.languages.python.host.graph import is_small
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.host.intercepting import FORWARDING_FILE
-from svm.languages.python.host.outside_script import Opening, definition, opening_of
+from svm.languages.python.host.outside_script import WORLD, Opening, definition, opening_of
 from svm.languages.python.host.outside_world import Outside
 from svm.languages.python.host.rendering import STAND_INS, Names, Renderer, Unwritable
 from svm.languages.python.host.staging import Ruling
@@ -63,6 +63,10 @@ class Observer:
 
     def prepare(self) -> None:
         """Runs just before the inputs are built."""
+
+    def around(self) -> AbstractContextManager[None]:
+        """It is in force from then until the call has ended."""
+        return nullcontext()
 
     @contextmanager
     def watching(self, inputs: dict[str, Any]) -> Iterator[None]:
@@ -147,6 +151,7 @@ def execute(loaded: Loaded, script: Script, options: Options, observer: Observer
             _enter(script.opening, scope, outside)
             outside.enter_context(loaded.stage.run())
             observer.prepare()
+            outside.enter_context(observer.around())
             exec(script.setup, scope)
         except (Exception, Ruling) as failure:
             message = f"building the inputs raised {type(failure).__name__}: {safely(str, failure)}"
@@ -184,7 +189,9 @@ def _is_about_a_stand_in(error: BaseException, opening: Opening) -> bool:
         return False
     # A response extends the real class, so what it lacks, that lacks too.
     names = set(re.findall(r"^ *class (\w+)", definition(opening.adapters), re.MULTILINE)) - {"Response"}
-    return not names.isdisjoint(re.findall(r"'(\w+)'", safely(str, error)))
+    message = safely(str, error)
+    is_about_a_call = message.startswith(f"{WORLD}.<locals>.")
+    return is_about_a_call or not names.isdisjoint(re.findall(r"'(\w+)'", message))
 
 
 def _enter(opening: Opening, scope: dict[str, Any], outside: ExitStack) -> None:

@@ -61,12 +61,16 @@ class Defaulted(Shape):
         return None if same is None else ite(self._is_default(place), self.default is None, same)
 
 
-def or_default(shape: Shape, default: Any) -> Shape:
-    """The shape, with the default as one more value unless it is one already."""
+def or_default(shape: Shape, default: Any, may_be_shared: bool = False) -> Shape:
+    """The shape, with the default as one more value unless it is one already.
+
+    If it `may_be_shared`, a default that can change is more than its value, since a global may hold it too.
+    """
     if default is inspect.Parameter.empty or default is ... or isinstance(shape, Unknown):
         return shape
     options = getattr(shape, "given", (shape,))
     is_in_doubt = any(each.admits_by_class and each.admits(default) for each in options)
+    is_in_doubt |= may_be_shared and type(default) in (list, dict, set)
     return shape if shape.admits(default) and not is_in_doubt else Defaulted(shape, default)
 
 

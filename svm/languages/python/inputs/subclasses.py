@@ -303,7 +303,7 @@ class Types(Annotations):
         """The shape with its default, unless that is a marker which a framework replaces before any call."""
         is_marker = package_of(type(default)) not in (self.loaded.package, *sys.stdlib_module_names)
         if not is_marker:
-            return or_default(shape, default)
+            return or_default(shape, default, may_be_shared=self.edition != FIRST_EDITION)
         self.notes[f"a default of the class {type(default).__name__} is replaced before any call"] = None
         return shape
 

@@ -43,6 +43,7 @@ OPERATORS: dict[type, str] = {
     ast.NotEq: "ne",
 }
 _UNARY = {ast.USub: ("__neg__", "-"), ast.UAdd: ("__pos__", "+"), ast.Invert: ("__invert__", "~")}
+_NO_TEXT = ast.parse("''", mode="eval").body
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 
 
@@ -51,6 +52,9 @@ class Expressions(Names):
 
     def value(self, node: ast.expr) -> Register:
         """The register that holds the result. It may be a variable's own, so never write to it."""
+        return self.result(node, self.evaluate(node))
+
+    def evaluate(self, node: ast.expr) -> Register:
         lower: Callable[[Any], Register] | None = getattr(self, f"value_{type(node).__name__}", None)
         with self.at(node):
             if lower is None:
@@ -58,6 +62,12 @@ class Expressions(Names):
                     intrinsics.unsupported, self.constant(f"the expression {type(node).__name__}")
                 )
             return lower(node)
+
+    def result(self, node: ast.expr, register: Register) -> Register:
+        """Tells the audit where the expression's value is. The parts of an f-string may share its span."""
+        if not self.routine.function.hidden and not isinstance(node, ast.Constant | ast.FormattedValue):
+            self.code.note_result(register, span_of(self.file, node))
+        return register
 
     def optional(self, node: ast.expr | None) -> Register:
         return self.constant(None) if node is None else self.value(node)
@@ -82,7 +92,7 @@ class Expressions(Names):
             elif isinstance(node, ast.Constant):
                 self.code.jump(then if node.value else otherwise)
             elif isinstance(node, ast.Compare):
-                last = self.truth(self._chain(node, None, otherwise))
+                last = self.truth(self.result(node, self._chain(node, None, otherwise)))
                 self.code.branch(last, then, otherwise, self._link(node, len(node.ops) - 1))
             else:
                 self.code.branch(self.truth(self.value(node)), then, otherwise, self.written(node))
@@ -207,7 +217,10 @@ class Expressions(Names):
 
     def value_FormattedValue(self, node: ast.FormattedValue) -> Register:
         value = self.value(node.value)
-        spec = self.value(node.format_spec) if node.format_spec else self.constant("")
+        given = node.format_spec
+        spec = (
+            self.value_JoinedStr(given) if isinstance(given, ast.JoinedStr) else self.value(given or _NO_TEXT)
+        )
         if node.conversion in _CONVERSIONS:
             value = self.call(_CONVERSIONS[node.conversion], value)
         return self.call(format, value, spec)
@@ -217,6 +230,7 @@ class Expressions(Names):
     def value_Call(self, node: ast.Call) -> Register:
         function = self.value(node.func)
         is_super = isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args
+        is_super = is_super and "super" not in self.variables and "super" not in self.routine.globals
         if is_super and "__class__" in self.variables and self.routine.positional:
             return self.run(
                 intrinsics.make_super, self.load("__class__"), self.load(self.routine.parameters[0])

@@ -192,7 +192,11 @@ def make_function(
 
 
 def make_super(svm: SVM, after: Value, receiver: Value) -> Super:
-    return Super(after, force(svm, receiver))
+    receiver = force(svm, receiver)
+    is_subclass = issubclass(type(receiver), type) and after in receiver.__mro__
+    if not is_subclass and after not in type_of(receiver).__mro__:
+        svm.hand_over("super() for an object of another class is not modelled")
+    return Super(after, receiver)
 
 
 def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], members: Any, cell: Ref) -> type:

@@ -45,6 +45,8 @@ class Names:
         self.variables = {name: Variable(code.variables[name], True, False) for name in routine.free}
         self.members: dict[str, Register] | None = None
         """What the class body that is being lowered has bound so far."""
+        self.class_names: frozenset[str] = frozenset()
+        """All that it binds. Until it has, such a name means a global, and never an outer function's."""
         self.awaits_cleanup = False
         """Whether closing a generator that is suspended here would run the program's code."""
         self.is_handling = False
@@ -120,7 +122,7 @@ class Names:
         if self.members is not None and name in self.members:
             return self.members[name]
         variable = self.variables.get(name)
-        if variable is None:
+        if variable is None or (self.members is not None and name in self.class_names):
             return self._load_global(name)
         register = variable.register
         if variable.is_cell:

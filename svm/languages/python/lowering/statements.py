@@ -17,10 +17,12 @@ from svm.languages.python.lowering.closing import runs_on_close
 from svm.languages.python.lowering.expressions import OPERATORS
 from svm.languages.python.lowering.names import Variable
 from svm.languages.python.lowering.patterns import Patterns
+from svm.languages.python.lowering.scopes import Scope
 from svm.languages.python.runtime import attributes, generators, protocols
+from svm.languages.python.runtime.cores import apparent_class
 from svm.languages.python.runtime.known_attributes import write_attribute
 from svm.languages.python.runtime.routines import Routine, keep_last_frame
-from svm.languages.python.values.base import MISSING, type_of
+from svm.languages.python.values.base import MISSING
 from svm.languages.python.values.exceptions import TRACEBACK
 
 _SIMPLE_MEMBERS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Assign, ast.AnnAssign, ast.Pass, ast.Expr)
@@ -40,6 +42,14 @@ class Cleanup(NamedTuple):
 
 def lower(routine: Routine) -> Body:
     return Statements(routine).whole()
+
+
+def _as_function(node: ast.ClassDef) -> ast.FunctionDef:
+    """A class's body binds its names as that of a function does."""
+    function: Any = ast.parse("def _(): pass").body[0]
+    function.body = node.body
+    assert isinstance(function, ast.FunctionDef)
+    return function
 
 
 def _pair_up(targets: list[ast.expr], items: list[ast.expr]) -> bool:
@@ -102,7 +112,7 @@ class Statements(Patterns):
         pass
 
     def do_Expr(self, node: ast.Expr) -> None:
-        self.value(node.value)
+        self.evaluate(node.value)
 
     def do_Assign(self, node: ast.Assign) -> None:
         match node:
@@ -187,7 +197,8 @@ class Statements(Patterns):
     do_AsyncFunctionDef = do_FunctionDef
 
     def do_ClassDef(self, node: ast.ClassDef) -> None:
-        if node.keywords or not all(isinstance(member, _SIMPLE_MEMBERS) for member in node.body):
+        is_simple = all(isinstance(member, _SIMPLE_MEMBERS) for member in node.body)
+        if node.keywords or not is_simple or Scope(_as_function(node), node.name).assigned_inline:
             self.run(intrinsics.unsupported, self.constant(f"the local class {node.name}"))
         else:
             self._define(node, lambda: self._class(node))
@@ -206,6 +217,7 @@ class Statements(Patterns):
         members: dict[str, Register] = {}
         self.variables = {**self.variables, "__class__": Variable(cell, True, False)}
         self.members, self.class_name, self.qualname = members, node.name, f"{self.qualname}.{node.name}"
+        self.class_names = frozenset(Scope(_as_function(node), node.name).bound)
         if (docstring := ast.get_docstring(node, clean=False)) is not None:
             self.store("__doc__", self.constant(docstring))
         self.block(node.body)
@@ -449,7 +461,7 @@ class Statements(Patterns):
 
         def on_error(error: Register) -> None:
             with self._handling(error):
-                details = self.compute(type_of, error), error, self.constant(TRACEBACK)
+                details = self.run(apparent_class, error), error, self.constant(TRACEBACK)
                 suppressed = self.truth(invoke(leave, *details))
             self.code.branch(suppressed, following := Label(), escapes := Label())
             self.code.place(escapes)

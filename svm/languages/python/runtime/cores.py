@@ -7,7 +7,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from svm.languages.python.runtime.acceptance import agree
-from svm.languages.python.values.base import MISSING, fields_of
+from svm.languages.python.values.base import MISSING, fields_of, type_of
 from svm.languages.python.values.doubts import doubt
 from svm.languages.python.values.host_attributes import lookup
 from svm.machine.svm import SVM
@@ -48,7 +48,8 @@ def note_use(svm: SVM, value: Value, name: str, is_write: bool = False) -> None:
     if (core := core_of(svm, value)) is None:
         return
     use = f"{name}=" if is_write else name
-    if use in core.exact:
+    # `isinstance` needs the class, but to the program itself a subclass of the real one would show.
+    if use in core.exact and (name != "__class__" or svm.function.hidden or "__class__" in vars(value.type)):
         return
     user = _using_module(svm)
     if user.startswith(_ADAPTERS) or (user.partition(".")[0], use) in core.inner:
@@ -60,6 +61,12 @@ def note_use(svm: SVM, value: Value, name: str, is_write: bool = False) -> None:
     note_beyond(
         svm, f"{verb}`{name}` of {core.noun}", is_plausible or not core.plausible.isdisjoint((use, "*"))
     )
+
+
+def apparent_class(svm: SVM, error: Value) -> type:
+    """The class of an exception, which for a stand-in is the real one."""
+    core = core_of(svm, error)
+    return type_of(error) if core is None else core.real
 
 
 def note_keywords(svm: SVM, value: Value, method: Any, count: int, keywords: Iterable[str]) -> None:

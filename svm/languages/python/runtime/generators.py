@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from types import CoroutineType, GeneratorType
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import NamedTuple
 
 from svm.ir.function import Function
@@ -227,14 +227,16 @@ def _has_lively_source(svm: SVM) -> bool:
 def abort(svm: SVM, resumption: Resumption, error: Ref) -> Value:
     """Lets an exception leave the frame. A hidden one stands for a C iterator, which could go on after."""
     stands_in = svm.function.hidden and resumption.generator.type is GeneratorType
+    is_asynchronous = resumption.generator.type is AsyncGeneratorType
     ends = is_a(error, GeneratorExit) or not stands_in
     svm.store(resumption.generator, Suspended(svm.function, None, 0 if ends else _BROKEN))
     if is_a(error, StopIteration) and stands_in:
         if svm.decide(resumption.quiet):
             note_dropped_stop(svm, error)
             return DONE
-    elif is_a(error, StopIteration):
-        message = f"{resumption.generator.type.__name__} raised StopIteration"
+    elif is_a(error, StopIteration) or (is_a(error, StopAsyncIteration) and is_asynchronous):
+        stop = StopIteration if is_a(error, StopIteration) else StopAsyncIteration
+        message = f"{resumption.generator.type.__name__} raised {stop.__name__}"
         fields = {"args": (message,), "__cause__": error, "__suppress_context__": True}
         replacement = svm.create_object(RuntimeError, fields)
         try:

@@ -177,6 +177,9 @@ class Routines:
             self._found[function] = self._find(function)
         return self._found[function]
 
+    def found(self) -> list[tuple[FunctionType, Routine]]:
+        return [(function, routine) for function, routine in self._found.items() if routine is not None]
+
     def _find(self, function: FunctionType) -> Routine | None:
         if function.__code__.co_filename.startswith(OWN_FOLDER):
             return _own_routine(self._lower, function)
@@ -227,6 +230,8 @@ def _misfit(svm: SVM, routine: Routine, message: str) -> NoReturn:
     is_first_call = all(frame.function is not routine.function for frame in svm.frame().stack())
     if routine.function is program.function and program.callee.is_wrapped and is_first_call:
         svm.cut(f"its decorator passes arguments of its own: {message}", "input")
+    if routine.definition.file.startswith(_ADAPTERS_FOLDER):
+        svm.hand_over(f"such arguments of {routine.function.name.rpartition('.')[2]}() are not modelled")
     throw(svm, TypeError, message)
 
 

@@ -262,6 +262,7 @@ class Table(Viewable):
     def concrete(self, view: View, cls: type) -> Any:
         pairs = []
         if self.input is not None:
+            view.is_tentative = True
             for position, key, name in self.input.example_entries(view):
                 value = self.changes.get(-1 if position is None else position, self.input.value_named(name))
                 if value is not MISSING:

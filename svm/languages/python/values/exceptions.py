@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
+from functools import partial
 from types import MemberDescriptorType, TracebackType
 from typing import Any, NamedTuple, NoReturn
 
@@ -103,6 +105,8 @@ def host_error_fields(error: BaseException) -> dict[str, Value]:
 def host_call(svm: SVM, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Value:
     """Call a pure host function on host values; what it raises is thrown in the VM."""
     try:
+        if python_of(svm).loaded.world.fatal_warnings:
+            return _heeding_warnings(svm, partial(function, *args, **kwargs))
         return function(*args, **kwargs)
     except (TooLargeError, MemoryError):
         raise
@@ -111,6 +115,14 @@ def host_call(svm: SVM, function: Callable[..., Any], /, *args: Any, **kwargs: A
     except Exception as error:
         thrown = svm.create_object(type(error), host_error_fields(error))
     throw_object(svm, thrown)
+
+
+def _heeding_warnings(svm: SVM, call: Callable[[], Value]) -> Value:
+    with warnings.catch_warnings(record=True, action="always") as warned:
+        result = call()
+    if any(issubclass(each.category, tuple(python_of(svm).loaded.world.fatal_warnings)) for each in warned):
+        svm.mark("a warning that the program may turn into an error is not modelled")
+    return result
 
 
 def type_name(value: Value) -> str:

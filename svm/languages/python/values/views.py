@@ -39,6 +39,8 @@ class View:
         self.evaluate = evaluate
         self.lossy = False
         """Set once `concrete` had to leave something out: a cycle, or an object with no host form."""
+        self.is_tentative = False
+        """Set once `concrete` has filled in parts of an input that the rest of the path may still choose."""
         self._objects: dict[Any, Any] = {}
         self._depth = 0
 
@@ -108,6 +110,7 @@ class View:
         if kind is Term:
             return self.evaluate(value)
         if kind is Lazy:
+            self.is_tentative = True
             return value.shape.current(self, value.place)
         if kind is Ref:
             return self._object(value)

@@ -10,6 +10,7 @@ from typing import Any
 from svm.languages.python.models.builtins.operands import check_inherits
 from svm.languages.python.runtime import exception_fields
 from svm.languages.python.runtime.calls import give_up, is_plain_exception
+from svm.languages.python.runtime.cores import apparent_class
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.strings.messages import worded_by_host
 from svm.languages.python.values.base import adopts, type_of
@@ -142,10 +143,13 @@ def _current(svm: SVM) -> Value:
     return svm.get(HANDLING)
 
 
+_class_of = primitive(apparent_class)
+
+
 @interpreted_model(sys.exc_info)
 def _info() -> Any:
     error = sys.exception()
-    return (None, None, None) if error is None else (type(error), error, error.__traceback__)
+    return (None, None, None) if error is None else (_class_of(error), error, error.__traceback__)
 
 
 @interpreted_model(sys.exit)

@@ -23,13 +23,12 @@ async def _sleep(delay: Any, result: Any = None) -> Any:
 
 @primitive
 def _note_order(svm: SVM) -> None:
-    svm.mark("asyncio.gather ran its tasks one after the other")
+    svm.mark("asyncio.gather ran its tasks one after the other, once it was awaited")
 
 
 @interpreted_model(asyncio.gather)
 async def _gather(*awaitables: Any, return_exceptions: bool = False) -> list[Any]:
-    if len(awaitables) > 1:
-        _note_order()
+    _note_order()
     results = []
     for awaitable in awaitables:
         try:

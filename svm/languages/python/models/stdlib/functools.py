@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -124,8 +125,10 @@ def _state(svm: SVM, cached: Value) -> Value:
     note_effect(svm)
     if type(cached) is Ref:
         settings = svm.load(cached).fields["<settings>"]
-    else:
+    elif any(part is vars(cached).get("__wrapped__") for part in gc.get_referents(cached)):
         settings = cached.__wrapped__, *cached.cache_parameters().values()
+    else:
+        svm.hand_over("a cached function that `wraps` has made to look like another is not modelled")
     tables = svm.get(_CACHES[cached])
     if tables is None:
         tables = svm.allocate(dict, Table()), svm.allocate(dict, Table())

@@ -24,7 +24,7 @@ from svm.languages.python.strings import text
 from svm.languages.python.tables.access import table_of
 from svm.languages.python.values.base import ADOPTED, MISSING, SCALARS, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw
-from svm.languages.python.values.host_attributes import writes_to
+from svm.languages.python.values.host_attributes import lookup, writes_to
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Lazy
 from svm.machine.memory import SlotFamily
@@ -35,6 +35,7 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40, "exception": 40, "critical": 50}
+_DECIDING = {name: vars(logging.Logger)[name] for name in ("isEnabledFor", "getEffectiveLevel")}
 _KEYWORDS = frozenset({"exc_info", "extra", "stack_info", "stacklevel"})
 _RESERVED = ("message", "asctime", *vars(logging.makeLogRecord({})))
 _WRITERS = {
@@ -68,6 +69,9 @@ def _listed(svm: SVM, owner: Value, name: str) -> Sequence[Value]:
 
 
 def _is_enabled(svm: SVM, logger: Value, level: Value) -> Value:
+    is_own = any(own_attribute(svm, logger, name) is not MISSING for name in _DECIDING)
+    if is_own or any(lookup(svm, type_of(logger), name) is not real for name, real in _DECIDING.items()):
+        svm.hand_over("a logger that works out its own level is not modelled")
     if _setting(svm, logger, "disabled") is not False:
         return False
     while svm.decide(integers.eq(least := index(svm, _setting(svm, logger, "level")), 0)):

@@ -1,4 +1,4 @@
-"""Each function fails on some real call. Either it has no proof, or the proof rules that call out."""
+"""The corners of the models and stand-ins. Where a real call fails, no proof covers that call."""
 
 import pytest
 
@@ -25,6 +25,23 @@ NO_PROOF = {
     " except struct.error as error: assert 'format' in error.args[0]",
     "too large for a float": "def f(k: int):\n try: k < 0 and 0 ** k\n except ZeroDivisionError: pass",
     "depends on the command line": "import sys\nN = len(sys.argv)\ndef f(): [0, 0][N]",
+    "unhashable": f"import requests\ndef f(): {{requests.get({URL}).headers}}",
+    "`__class__` of a response": f"import requests\ndef f(): requests.get({URL}).__class__",
+    "a timeout that may be": f"import requests\ndef f(k: int): requests.get({URL}, timeout=k)",
+    "no ASCII text": f"import httpx\ndef f(): httpx.get({URL}).headers.get('é')",
+    "not bytes": f"import urllib.request\ndef f(): urllib.request.urlopen({URL}, data={{'a': 'b'}})",
+    "a subclass of str": "import os\nclass S(str): pass\ndef f(): os.environ['A'] = S('a')",
+    "a command with such options": "import subprocess\n"
+    "def f(): subprocess.run(['a'], text=True, universal_newlines=False)",
+    "a carriage return": "def f(): open('a').read(); open('a', 'a').close(); open('a').read()",
+    "parsed twice": f"import argparse\ndef f():\n {PARSER}p.parse_args(); p.parse_args()",
+    "works out its own level": "import logging\nclass L(logging.Logger):\n"
+    " def isEnabledFor(self, level): return True\nlog = L('a', 50)\ndef f(): log.debug('a')",
+    "turn into an error": "import warnings\nwarnings.filterwarnings('error', append=True)\n"
+    "def f(): b'\\\\q'.decode('unicode_escape')",
+    "look like another": "import functools\n"
+    "g = functools.wraps(abs)(functools.cache(lambda k: 1 // (k * 7 - 337491)))\ndef f(k: int): g(k)",
+    "a default of f depends": "import os\ndef f(k: int = os.getenv('K', 1)): k + 1",
     "Flask's `g`": "import flask\ndef f(): assert not flask.g.__dict__",
 }
 ASSUMED = {
@@ -49,3 +66,42 @@ def test_what_is_left_out_prevents_a_proof(tmp_path, reason, source):
 def test_a_proof_says_what_it_left_out(tmp_path, assumption, source):
     result = oracle.check(tmp_path, source)
     assert result.verdict == "verified" and assumption in "\n".join(result.assumptions)
+
+
+FAILING = {
+    "a required option's None": "import click\n@click.command()\n"
+    "@click.option('--n', type=int, required=True, default=None)\ndef f(n): n + 1",
+    "a required switch that is off": "import argparse\ndef f():\n p = argparse.ArgumentParser()\n"
+    " p.add_argument('--a', action=argparse.BooleanOptionalAction, required=True); 1 // p.parse_args().a",
+    "a folder with no name": "import os\ndef f():\n try: os.mkdir('')\n"
+    " except OSError as e: {13: 1}[e.errno]",
+    "a timeout's class": "import subprocess, sys\ndef f():\n try: subprocess.run(['a'], timeout=1)\n"
+    " except subprocess.TimeoutExpired: assert sys.exc_info()[0] is not subprocess.TimeoutExpired",
+    "a mock's result": "from unittest.mock import Mock\n"
+    "def f(): m = Mock(return_value=Mock()); m().a(); assert len(m.mock_calls) == 2",
+    "a default that is a global": "SEEN = []\ndef f(k: int, seen: list[int] = SEEN):\n"
+    " seen.append(k); assert k * 7 != 337491 or not SEEN",
+    "a class's own name": "N = 48213\ndef f(k: int):\n N = 0\n class A: N = N\n k > 0 and 1 // (k - 7 * A.N)",
+}
+
+
+@pytest.mark.parametrize("source", FAILING.values(), ids=FAILING)
+def test_a_corner_that_is_modelled_fails(tmp_path, source):
+    assert oracle.check(tmp_path, source).verdict == "failed"
+
+
+NOT_FAILING = {
+    "bytes that are no text": "import pathlib\n"
+    "def f(): pathlib.Path('a').write_bytes(b'\\xff'); open('a', errors='replace').read()",
+    "a header's type": "import flask\ndef f(): flask.request.headers.get('a', 0, type=int)",
+    "a parameter that the stand-in lacks": "import flask\ndef f(): flask.request.args.to_dict(False)",
+    "a borrowed method": "import dataclasses\n@dataclasses.dataclass\nclass A: a: int\n"
+    "@dataclasses.dataclass(eq=False)\nclass B(A):\n b: int\n __eq__ = A.__eq__\n"
+    "def f(): B(1, 1) == B(1, 2); A(1) == A(1)",
+}
+
+
+@pytest.mark.parametrize("source", NOT_FAILING.values(), ids=NOT_FAILING)
+def test_what_a_model_lacks_is_not_the_program_s_failure(tmp_path, source):
+    result = oracle.check(tmp_path, source)
+    assert not result.failures and not result.possible_failures

@@ -103,15 +103,31 @@ def test_endless_recursion_on_a_small_input_is_a_failure_that_replays(tmp_path):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("if math.isqrt(0) == 0:\n  assert n * 7 != 86415", "works out line 4"),
-        ("assert math.isqrt(0) or n * 7 != 86415", "works out line 3"),
+        (
+            "assert (n * 7 != 86415) | (math.isqrt(0) == 1)",
+            "`math.isqrt(0)` is 0 in the real run, but 1 in the VM",
+        ),
+        (
+            "assert [n * 7] != list(map(math.isqrt, [0])) * 0 + [-1]",
+            "is [0] in the real run, but [1] in the VM",
+        ),
         (
             "return [g(n) for _ in 'a']\ndef g(n):\n assert math.isqrt(0) or n * 7 != 86415",
-            "works out line 5",
+            "`math.isqrt(0)` is 0",
         ),
-        ("root = math.isqrt(0)\n assert n * 7 != 86415 + root", "another value of root"),
+        (
+            "for _ in range(2000): pass\n assert n * 7 != 86415 * (1 - math.isqrt(0)) + 1",
+            "`math.isqrt(0)` is 0",
+        ),
+        (
+            "A().m()\nclass A:\n def __m(self): return (lambda: math.isqrt(0))()\n m = __m",
+            "`math.isqrt(0)` is 0",
+        ),
+        ("for root in map(math.isqrt, [0]):\n  if not root:\n   assert n * 7 != 86415", "works out line 5"),
     ],
 )
-def test_a_real_run_that_ends_alike_by_another_way_is_a_divergence(tmp_path, wrong_isqrt, body, words):
+def test_a_real_run_that_ends_alike_by_other_values_or_another_way_is_a_divergence(
+    tmp_path, wrong_isqrt, body, words
+):
     result = oracle.check(tmp_path, f"import math\ndef f(n: int):\n {body}")
     assert result.verdict == "unknown" and words in result.reason and "math.isqrt" in result.reason
