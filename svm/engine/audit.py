@@ -9,6 +9,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import NamedTuple, TypeGuard
 
 from svm.engine.engine import Engine
@@ -30,6 +31,7 @@ _MOST_SECONDS = 1.0
 _MAKING_WITNESSES, _RUNNING, _PREDICTING, _FOLLOWING = 0.15, 0.4, 0.05, 0.25
 _LEAST_FOLLOWED = 8
 _LEAST_WITNESSES = 8
+_SECONDS_FOR_A_SIDE = 0.02
 _MOST_SUSPECTS = 4
 _MODELS_NAMED = 4
 
@@ -103,10 +105,15 @@ class _Audit:
         deadline = time.process_time() + _MAKING_WITNESSES * self._seconds
         states: list[ExecutionState] = []
         witnesses: list[Witness] = []
+        sample = self._engine.sample
         # Paths are still open only after a proof by induction, which may have come before any run took them.
-        unended = [] if self._engine.finished else self._engine.sample.unended()
-        for state in [*unended, *self._engine.sample.states()] or [initial_state(program)]:
-            if len(states) >= len(unended) + _LEAST_WITNESSES and time.process_time() > deadline:
+        needed = [] if self._engine.finished else [*sample.deepest(), *self._ends_of_sides()]
+        spread = sample.states()
+        # One path in hundreds may be alone in taking a branch.
+        rare = self._ends_of_sides() if not needed and len(spread) > _LEAST_FOLLOWED else ()
+        first, rest = spread[: _LEAST_FOLLOWED // 2], spread[_LEAST_FOLLOWED // 2 :]
+        for state in chain(needed, first, rare, rest) if needed or spread else [initial_state(program)]:
+            if len(states) >= len(needed) + _LEAST_WITNESSES and time.process_time() > deadline:
                 break
             try:
                 witnesses.append(program.witness(state, state.path.model))
@@ -114,6 +121,14 @@ class _Audit:
                 continue
             states.append(state)
         return states, witnesses
+
+    def _ends_of_sides(self) -> Iterator[ExecutionState]:
+        """The latest come first, since the first paths have been through the earliest."""
+        engine = self._engine
+        for side in reversed(engine.sample.sides()):
+            end = end_of(engine.program, engine.solver, side.path.model, _SECONDS_FOR_A_SIDE)
+            if not (isinstance(end, TerminalExecutionState) and end.outcome.ending == "dropped"):
+                yield end
 
     def _refutations(self, trials: list[Trial]) -> Iterator[Objection]:
         suspects = [trial for trial in trials if self._refutation(trial)]

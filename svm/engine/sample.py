@@ -41,9 +41,9 @@ class Sample:
         if state.trail is not None and len(self._side_at) < _SIDES_KEPT:
             self._side_at.setdefault(state.trail.span, state)
 
-    def unended(self) -> list[ExecutionState]:
-        """States whose models lead where a search that stops early may not have gone."""
-        return [*self._deepest(), *self._side_at.values()]
+    def sides(self) -> list[ExecutionState]:
+        """Open states whose models lead into each branch, but need not meet the assumptions yet."""
+        return list(self._side_at.values())
 
     def add_cut(self, state: ExecutionState) -> None:
         """Note a path that the VM could not finish, though a real run might."""
@@ -58,9 +58,9 @@ class Sample:
         """Note an open state. An input whose recursion never ends stays the model of ever deeper ones."""
         self._deep_by_model[id(state.path.model)] = state
         if len(self._deep_by_model) == _SIZE:
-            self._deep_by_model = {id(each.path.model): each for each in self._deepest()}
+            self._deep_by_model = {id(each.path.model): each for each in self.deepest()}
 
-    def _deepest(self) -> list[ExecutionState]:
+    def deepest(self) -> list[ExecutionState]:
         return heapq.nlargest(
             _DEEPEST_KEPT, self._deep_by_model.values(), key=lambda state: state.frame.depth
         )

@@ -350,7 +350,7 @@ class PythonProgram(Program):
             "no input is an object that a global, a class or a closure holds",
             "no thread, task, signal, consumer of a generator or view of an input interferes",
             "no exception is being handled at the call, and an event loop runs only under a coroutine",
-            "Python and its libraries have the versions, platform, settings and state that they have here,"
+            "Python and its libraries have the versions, platform, modules and settings that they have here,"
             " such as encodings, the time zone, log levels and the order of an import's sets",
             "Python's recursion and digit limits and memory are ignored;"
             " sizes and indices fit in a machine word",

@@ -108,8 +108,10 @@ def _stand_ins(outside: Outside) -> None:
         values, words = [value for value, _ in pairs], [word for _, word in pairs]
         if nargs is None or (nargs == argparse.OPTIONAL and count):
             action(parser, namespace, values[0], flag)
-        else:
-            action(parser, namespace, values if count or nargs == 0 else parser._get_values(action, []), flag)
+        elif count or nargs == 0:
+            action(parser, namespace, values, flag)
+        elif (lacking := parser._get_values(action, [])) is not argparse.SUPPRESS:
+            action(parser, namespace, lacking, flag)
         if flag is None:
             return words
         return [f"{flag}={words[0]}"] if len(words) == 1 and flag.startswith("--") else [flag, *words]

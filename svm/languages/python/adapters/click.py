@@ -28,9 +28,12 @@ def _stand_ins(outside: Outside) -> None:
 
     @outside.models(click, "echo", "secho")
     def echo(message: Any = None, file: Any = None, nl: bool = True, **options: Any) -> None:
-        if file is not None and (options or isinstance(message, bytes)):
+        is_redirected = not isinstance(sys.stdout, io.TextIOWrapper) or not isinstance(
+            sys.stderr, io.TextIOWrapper
+        )
+        if (file is not None or is_redirected) and (options or isinstance(message, bytes)):
             outside.decline("writing to a file with such options")
-        is_read_back = file is not None or not isinstance(sys.stdout, io.TextIOWrapper)
+        is_read_back = file is not None or is_redirected
         if is_read_back and (not isinstance(message, str) or "\x1b" in message):
             outside.beyond("echoing anything but plain text to a stream of the program's", True)
         if styles := {name: each for name, each in options.items() if name not in ("err", "color")}:
@@ -119,8 +122,9 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
     if getattr(parameter, "is_flag", False) and not parameter.is_bool_flag and _default_of(parameter) is None:
         return OneOf("None", [None], f"the option {parameter.name} was never given")
     if getattr(parameter, "is_flag", False) and parameter.default is None:
-        has_own_value = is_plain(parameter.flag_value) and parameter.flag_value not in (True, None)
-        if parameter.envvar or has_own_value:
+        value = parameter.flag_value
+        has_own_value = is_plain(value) and value is not True and value is not None
+        if parameter.envvar or has_own_value or not parameter.is_bool_flag:
             return None
         return OneOf("bool | None", [None, True, *([False] if parameter.secondary_opts else [])])
     if getattr(parameter, "is_flag", False):

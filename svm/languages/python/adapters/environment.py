@@ -39,6 +39,7 @@ def _stand_ins(outside: Outside) -> None:
     def read(mapping: object, key: str) -> str:
         if key not in variables(mapping, key):
             outside.throw(KeyError(key))
+        outside.assume(key != "" and "=" not in key)
         return variables(mapping)[key]
 
     def changing(mapping: object, key: str, value: str = "") -> dict[str, str]:

@@ -76,6 +76,8 @@ def _stand_ins(outside: Outside) -> None:
                 given.get("shell") and not isinstance(args, str)
             ):
                 outside.beyond("a command with such variables, or for a shell that is no text,", True)
+            if type(variables) is dict and not outside.is_known(len(variables)):
+                outside.beyond("a command with a copy of the environment", True)
             if given.get("cwd") is not None:
                 os.fspath(given["cwd"])
             is_said_twice = "text" in unusual and "universal_newlines" in unusual

@@ -282,13 +282,15 @@ def _stand_ins(outside: Outside) -> None:
                 )
                 for alias, (name, field) in zip(aliases, schema["fields"].items(), strict=True)
             )
+            if by_name and extras == "forbid":  # A field that is given twice is an extra one.
+                return None
             reads_attributes = config.get("from_attributes")
 
             def check(value: Any, state: Any) -> Any:
                 if not isinstance(value, dict):
                     if isinstance(value, collections.abc.Mapping):
                         outside.decline("validating a mapping that is no dict")
-                    if not (state.from_attributes or reads_attributes) or value is None:
+                    if not (state.from_attributes or reads_attributes) or type(value) in plain_classes:
                         refuse()
                     value = {
                         key: getattr(value, key)
@@ -372,7 +374,7 @@ def _stand_ins(outside: Outside) -> None:
     def plainly_dumped(cls: Any) -> tuple[str, ...] | None:
         text = repr(cls.__pydantic_core_schema__)
         has_own_way = "serialization" in text or "'computed-field'" in text or "serialize_by_alias" in text
-        return None if has_own_way else tuple(cls.model_fields)
+        return None if has_own_way or cls.model_config.get("extra") == "allow" else tuple(cls.model_fields)
 
     def dumped(value: Any, only_set: bool, no_none: bool) -> Any:
         if isinstance(value, pydantic.BaseModel):
@@ -398,7 +400,8 @@ def _stand_ins(outside: Outside) -> None:
         **options: Any,
     ) -> Any:
         names = plainly_dumped(type(model))
-        options.pop("warnings", None)
+        if options.pop("warnings", None) == "error" or "__all__" in (exclude or ()):
+            outside.decline("dumping with such options")
         has_options = any(each is not None and each is not False for each in options.values())
         if names is None or mode != "python" or isinstance(exclude, dict) or has_options:
             outside.decline("dumping such a model")

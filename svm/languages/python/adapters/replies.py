@@ -12,7 +12,8 @@ ASSUMPTION = (
     " its connection is refused, or it times out once connected, or it gets a status from 200 to 599 with any"
     " headers, none of them twice, and any text that arrives whole, uncompressed and declared as UTF-8,"
     " whatever came before;"
-    " there is no other error, no redirect and no cookie"
+    " there is no other error, no redirect and no cookie;"
+    " no variable names a proxy or a certificate"
 )
 
 
@@ -71,14 +72,39 @@ class Sent:
         bodies = [sent[name] for name in ("data", "content") if name in sent]
         if "files" in sent or not all(isinstance(each, str | bytes | dict | list | tuple) for each in bodies):
             outside.beyond("a request that reads a file or an iterator", True)
-        timeout: Any = options.get("timeout")
-        if type(timeout) in (int, float) and not (outside.is_known(timeout) and 0 < timeout < 10**6):
-            outside.beyond("a timeout that may be out of range", True)
+        self.check_timeout(outside, options.get("timeout"))
+        self.check_contents(outside, sent)
         if isinstance(url, str) and not may_be_relative:
             is_whole = url.startswith(("http://", "https://")) and len(url) > len("https://")
             if not is_whole and outside.is_known(url):
                 outside.decline("a request with such an address")
             outside.assume(is_whole)
+
+    @staticmethod
+    def check_timeout(outside: Outside, timeout: Any) -> None:
+        for each in timeout if type(timeout) is tuple and len(timeout) == 2 else [timeout]:
+            is_ready_made = each is None or type(each).__module__.startswith(("httpx", "urllib3."))
+            is_number = type(each) in (int, float) and outside.is_known(each)
+            if not is_ready_made and not (is_number and 0 < each < 10**6):
+                outside.beyond("a timeout that may be out of range", True)
+
+    @staticmethod
+    def check_contents(outside: Outside, sent: dict[str, Any]) -> None:
+        """The client refuses a header that is no text, and what JSON cannot hold."""
+        headers = sent.get("headers")
+        values = headers.values() if type(headers) is dict and outside.is_known(len(headers)) else ()
+        if not all(isinstance(each, str | bytes) for each in values):
+            outside.beyond("a header that is no text", True)
+        pending: list[Any] = [sent.get("json")]
+        while pending:
+            part = pending.pop()
+            if type(part) in (dict, list, tuple):
+                if outside.is_known(len(part)):
+                    pending += part.values() if type(part) is dict else part
+            elif not isinstance(part, str | int | None) and not (
+                type(part) is float and outside.is_known(part)
+            ):
+                outside.beyond("JSON with a part that may not be plain data", True)
 
     @staticmethod
     def check_authentication(outside: Outside, auth: Any) -> None:

@@ -107,7 +107,9 @@ def _stand_ins(outside: Outside) -> None:
             outside.beyond("a body that is not bytes")
         parts["headers"] = getattr(url, "headers", None) or None
         method = getattr(url, "method", None) or ("GET" if parts["data"] is None else "POST")
-        timeout = usual_timeout() if timeout is None else timeout
+        timeout = parts["timeout"] = usual_timeout() if timeout is None else timeout
+        if type(timeout) is tuple:
+            outside.beyond("a pair of timeouts")
         response = Response(
             Sent(outside, method, getattr(url, "full_url", url), parts), may_be_late=timeout is not None
         )

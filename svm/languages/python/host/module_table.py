@@ -127,7 +127,7 @@ class World:
         self._own = {name for name in self._own if not _is_irreplaceable(name)}
         self._is_active = False
         self._texts: dict[str, str] = {}
-        self.origins = Origins(self.text_of)
+        self.origins = Origins(self.text_of, self.folders)
         self.adapters: dict[str, Adapter] = {}
         """By name: those of the libraries that the project has been seen to import."""
         self.makers: dict[str, Callable[..., object]] = {}

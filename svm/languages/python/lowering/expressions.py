@@ -10,7 +10,7 @@ from typing import Any
 
 from svm.ir.instructions import Label, Register, Test
 from svm.languages.python.host.definitions import FunctionNode
-from svm.languages.python.lowering import intrinsics
+from svm.languages.python.lowering import displays, intrinsics
 from svm.languages.python.lowering.annotations import lower_annotations
 from svm.languages.python.lowering.names import Names
 from svm.languages.python.lowering.scopes import annotations_of, generator_function
@@ -240,14 +240,18 @@ class Expressions(Names):
         # CPython spreads a lone `*items` only as it makes the call, when the keywords may have changed them.
         lone = node.args[0] if len(node.args) == 1 and isinstance(node.args[0], ast.Starred) else None
         args = self._items(node.args) if lone is None else self.value(lone.value)
-        pairs = self.constant(())
+        pairs, may_repeat = self.constant(()), any(keyword.arg is None for keyword in node.keywords)
         for keyword in node.keywords:
             value = self.value(keyword.value)
             if keyword.arg is None:
                 more = self.call(intrinsics.keyword_pairs, value)
             else:
                 more = self.pack(self.pack(self.constant(keyword.arg), value))
-            pairs = self.compute(operator.add, pairs, more)
+            pairs = (
+                self.run(displays.joined_keywords, pairs, more)
+                if may_repeat
+                else self.compute(operator.add, pairs, more)
+            )
         if lone is not None:
             args = self.run(iteration.spread, args, self.constant(True))
         return self.run(intrinsics.call_with_keywords, function, args, pairs)
@@ -294,23 +298,33 @@ class Expressions(Names):
         return self._fill(self.call(set), node.elts, set.add, set.update)
 
     def _fill(self, container: Register, nodes: Sequence[ast.expr], add: Any, extend: Any) -> Register:
-        for node in nodes:
+        last = _last_worked_out(nodes) if add is set.add else 0
+        for position, node in enumerate(nodes):
             with self.code.scope():
                 if isinstance(node, ast.Starred):
                     self.call(extend, container, self.value(node.value))
                 else:
-                    self.call(add, container, self.value(node))
+                    self._insert(add, node, position < last, container, self.value(node))
         return container
 
     def value_Dict(self, node: ast.Dict) -> Register:
-        mapping = self.call(dict)
-        for key, value in zip(node.keys, node.values, strict=True):
+        mapping, last = self.call(dict), max(_last_worked_out(node.keys), _last_worked_out(node.values))
+        for position, (key, value) in enumerate(zip(node.keys, node.values, strict=True)):
             with self.code.scope():
                 if key is None:
-                    self.call(intrinsics.merge_into, mapping, self.value(value))
+                    self.call(displays.merge_into, mapping, self.value(value))
                 else:
-                    self.call(dict.__setitem__, mapping, self.value(key), self.value(value))
+                    self._insert(
+                        dict.__setitem__, key, position < last, mapping, self.value(key), self.value(value)
+                    )
         return mapping
+
+    def _insert(self, add: Any, key: ast.expr, is_early: bool, *args: Register) -> None:
+        """CPython works out a display's later items before it hashes this key, which shows if that fails."""
+        if is_early and not isinstance(key, ast.Constant):
+            self.call(displays.insert_early, self.constant(add), *args)
+        else:
+            self.call(add, *args)
 
     def value_ListComp(self, node: ast.ListComp) -> Register:
         return self._comprehension(node, self.run(intrinsics.make_list), list.append, node.elt)
@@ -458,3 +472,7 @@ class Expressions(Names):
 
 def _has_star(nodes: Sequence[ast.expr]) -> bool:
     return any(isinstance(node, ast.Starred) for node in nodes)
+
+
+def _last_worked_out(nodes: Sequence[ast.expr | None]) -> int:
+    return max((at for at, node in enumerate(nodes) if not isinstance(node, ast.Constant)), default=0)

@@ -415,10 +415,3 @@ async def next_async(source: Any) -> Any:
         return await special(source, "__anext__")
     except StopAsyncIteration:
         return DONE
-
-
-@interpreted
-def merge_into(mapping: dict[Any, Any], other: Any) -> None:
-    if not hasattr(other, "keys"):
-        raise TypeError(f"{type(other).__name__!r} object is not a mapping")
-    mapping.update(other)

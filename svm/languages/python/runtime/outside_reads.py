@@ -33,13 +33,17 @@ def note_call(svm: SVM, name: str) -> None:
         _mark(svm, _CALLS[name])
 
 
+def note_subclasses(svm: SVM) -> None:
+    _note_source(svm, "the list of subclasses", _origins(svm).of_subclasses())
+
+
 def note_attribute(svm: SVM, holder: Any, name: str) -> None:
     """Note a read of an attribute that a host object holds itself."""
     if type(holder) is ModuleType:
         note_global(svm, vars(holder), name)
     elif type(holder) is type(os.environ) and name == "_data":
         _mark(svm, "the environment")
-    elif name.isupper():
+    elif name.isupper() and not python_of(svm).loaded.world.is_project_class(type(holder)):
         _note_source(svm, name, _origins(svm).of_setting(name))
 
 

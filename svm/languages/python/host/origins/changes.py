@@ -2,90 +2,118 @@
 
 from __future__ import annotations
 
-import enum
-import sys
+import logging
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from types import FunctionType, GenericAlias, ModuleType, UnionType
+from types import FunctionType, ModuleType
 from typing import Any
 
-from svm.languages.python.host.origins.mentions import Mentions, Modules, class_for
-from svm.languages.python.host.origins.sources import ClassMember, Content, Place, Setting, global_name
+from svm.languages.python.host.origins.imports import Project
+from svm.languages.python.host.origins.mentions import Mentions, is_class
+from svm.languages.python.host.origins.mutability import Mutability, items_of
+from svm.languages.python.host.origins.sources import (
+    SUBCLASSES,
+    ClassMember,
+    Content,
+    GlobalName,
+    Place,
+    Scope,
+    global_name,
+)
 from svm.languages.python.host.origins.statements import Splitter, Statement
-from svm.languages.python.host.purity import VALUE_MODULES
-from svm.languages.python.values.base import SCALARS
 
-_CONSTANT_CLASSES = frozenset({*SCALARS, object, slice, GenericAlias, UnionType, ModuleType})
-_CONSTANT_MODULES = frozenset({*VALUE_MODULES, "typing", "logging"})
-"""A logger is no constant, but a proof assumes its settings, and nearly every function has one."""
 _CODE = (FunctionType, ModuleType, type)
 
 
 class Changes:
     """Use it while the project's libraries are in `sys.modules`."""
 
-    def __init__(self, splitter: Splitter, modules: Modules) -> None:
-        self._splitter, self._modules = splitter, modules
+    def __init__(self, splitter: Splitter, project: Project) -> None:
+        self._splitter, self._project = splitter, project
+        self._mutability = Mutability(project)
 
     def of(self, statement: Statement) -> Iterator[Place]:
-        if statement.defaults is not None:
-            yield statement.defaults
-        parts = self._with_calls_not_taken(statement.parts)
+        yield from statement.also_changes
+        parts = self._with_code_not_run(statement)
         is_reflective = any(part.reflects for part in parts)
+        stored = {name for part in parts for name in part.stored_attributes}
         for part in parts:
-            for place, value in part.assigns.items():
-                yield place
-                if place.name and place.name.isupper():
-                    yield Setting(place.name)
-                if self._is_project_class(value):
-                    yield from self._members(value, statement.plain_classes.get(id(value)))
+            yield from self._assigned(part, statement)
             yield from part.absent & self._splitter.assigned
-            for scope in part.whole_scopes if is_reflective else ():
-                data = [name for name, value in scope.items() if not issubclass(type(value), _CODE)]
-                yield from (global_name(scope, name) for name in data if not name.startswith("__"))
-            yield from (Content(id(value)) for value in self._filled(part))
-            for value in part.handled:
-                if self._is_project_class(value):
-                    yield from self._members(value, None)
-        yield from self._through_classes(parts, is_reflective)
+            for scope in part.whole_scopes:
+                yield from (
+                    global_name(scope, name) for name in (_data_in(scope) if is_reflective else stored)
+                )
+            yield from (Content(id(value)) for value in self._filled(part, is_reflective or bool(stored)))
+            for value in filter(self._is_project_class, part.handled):
+                yield from self._members(value, None)
+        yield from self._through_classes(parts, None if is_reflective else stored)
+        if statement.parts and statement.parts[0].imports_unknown_names:
+            yield from (global_name(statement.scope, name) for name in _data_in(statement.scope))
+        if any(_imports_by_name(part) for part in parts):
+            # No text tells which modules it may import, and any of them may register something.
+            values = (value for scope in self._project.scopes.values() for value in scope.values())
+            yield from (Content(id(value)) for value in values if type(value) in (list, dict, set))
+            yield SUBCLASSES
 
-    def _with_calls_not_taken(self, parts: list[Mentions]) -> list[Mentions]:
-        """A function that did not run may run for another value from outside."""
-        found, pending = {id(part): part for part in parts}, list(parts)
-        while pending:
-            for function in pending.pop().calls:
-                if self._is_project_function(function):
-                    callees = self._splitter.mentions_of_code(function.__code__, function.__globals__)
-                    pending += [each for each in callees if id(each) not in found]
-                    found.update({id(each): each for each in callees})
+    def _with_code_not_run(self, statement: Statement) -> list[Mentions]:
+        """A function or a module that did not run may run for another value from outside."""
+        found = {id(part): part for part in statement.parts}
+        count = 0
+        while count < len(found):
+            count, parts = len(found), list(found.values())
+            for function in filter(self._mutability.is_project_function, self._callable_from(parts)):
+                callees = self._splitter.mentions_of_code(function.__code__, function.__globals__)
+                found |= {id(each): each for each in callees}
+            for module in statement.conditional_imports:
+                found |= {id(each): each for each in self._splitter.mentions_of_import(module)}
         return list(found.values())
 
-    def _filled(self, part: Mentions) -> Iterator[Any]:
-        for value in part.assigned_to:
-            if type(value) is FunctionType or self._can_change(value):
+    def _callable_from(self, parts: list[Mentions]) -> Iterator[FunctionType]:
+        """An attribute is known only by its name, so it counts for each class that the code touches."""
+        objects = [value for part in parts for value in (*part.looked_at, *part.handled)]
+        candidates = [*objects, *(item for value in objects for item in items_of(value))]
+        used = {name for part in parts for name in part.attributes}
+        for cls in self._classes_of(objects):
+            members = [vars(base)[name] for base in cls.__mro__ for name in used & vars(base).keys()]
+            candidates += [
+                each.__func__ if type(each) in (classmethod, staticmethod) else each for each in members
+            ]
+        return (each for each in candidates if type(each) is FunctionType)
+
+    def _assigned(self, part: Mentions, statement: Statement) -> Iterator[Place]:
+        for place, value in part.assigns.items():
+            members = statement.plain_classes.get(id(value))
+            # A proof assumes a logger's settings, and nearly every function has one.
+            is_logger = statement.is_one_call and issubclass(type(value), logging.Logger)
+            yield place if members is None and not is_logger else GlobalName(place.module, None)
+            if self._is_project_class(value):
+                yield from self._members(value, members)
+
+    def _filled(self, part: Mentions, sets_attributes: bool) -> Iterator[Any]:
+        can_change = self._mutability.can_change
+        for value in (*part.assigned_to, *(part.handled if sets_attributes else ())):
+            if type(value) is FunctionType or can_change(value):
                 yield value
         for value in part.looked_at:
-            if any(map(self._can_change, _items(value) if type(value) in (dict, list, set) else [value])):
+            if any(map(can_change, items_of(value) if type(value) in (dict, list, set) else [value])):
                 yield value
-        yield from filter(self._can_change, part.handled)
+        yield from filter(can_change, part.handled)
 
-    def _through_classes(self, parts: list[Mentions], is_reflective: bool) -> Iterator[Place]:
-        """An attribute is known only by its name, so it counts for each class that the statement touches."""
-        values = [
-            value
-            for part in parts
-            for value in (*part.looked_at, *part.handled, *part.assigned_to, *part.assigns.values())
-        ]
-        classes = {id(cls): cls for cls in map(class_for, values) if self._is_project_class(cls)}
-        stored = {name for part in parts for name in part.stored_attributes}
+    def _through_classes(self, parts: list[Mentions], stored: set[str] | None) -> Iterator[Place]:
+        """`stored` has the attributes that the code assigns, or is `None` for any."""
+        objects = [value for part in parts for value in (*part.objects(), *part.assigns.values())]
         used = {name for part in parts for name in part.attributes}
-        for cls in classes.values():
-            if is_reflective or stored:
-                yield from self._members(cls, None if is_reflective else stored)
+        for cls in self._classes_of(objects):
+            if stored is None or stored:
+                yield from self._members(cls, stored)
             for base in filter(self._is_project_class, cls.__mro__):
                 for name, member in vars(base).items():
                     is_used = name in used or name.removeprefix(f"_{base.__name__}") in used
-                    if is_used and not hasattr(type(member), "__get__") and self._can_change(member):
+                    if (
+                        is_used
+                        and not hasattr(type(member), "__get__")
+                        and self._mutability.can_change(member)
+                    ):
                         yield Content(id(member))
                         yield from self._members(base, {name})
 
@@ -100,62 +128,20 @@ class Changes:
             if self._is_project_class(inner) and inner.__qualname__ == f"{cls.__qualname__}.{name}":
                 yield from self._members(inner, None)
 
-    def _can_change(self, value: Any) -> bool:
-        pending, seen = [value], set()
-        while pending:
-            value = pending.pop()
-            kind = type(value)
-            if kind in _CONSTANT_CLASSES or id(value) in seen or issubclass(kind, type | enum.Enum):
-                continue
-            seen.add(id(value))
-            if issubclass(kind, tuple | frozenset):
-                pending += value
-            elif kind is FunctionType:
-                if self._is_project_function(value) and _keeps_state(value):
-                    return True
-                pending += _held_by(value) if self._is_project_function(value) else ()
-            elif (
-                kind.__module__.partition(".")[0] not in _CONSTANT_MODULES
-                and id(value) not in self._of_libraries
-            ):
-                return True
-        return False
-
-    @cached_property
-    def _of_libraries(self) -> set[int]:
-        """The ids of the libraries' own globals, such as `os.environ`."""
-        libraries = [each for name, each in sys.modules.items() if name not in self._modules]
-        return {id(value) for each in libraries if type(each) is ModuleType for value in vars(each).values()}
+    def _classes_of(self, objects: list[Any]) -> list[type]:
+        classes = (each if is_class(each) else type(each) for each in objects)
+        return list({id(cls): cls for cls in classes if self._is_project_class(cls)}.values())
 
     def _is_project_class(self, value: Any) -> bool:
-        return issubclass(type(value), type) and value.__module__ in self._modules
-
-    def _is_project_function(self, function: FunctionType) -> bool:
-        return function.__globals__.get("__name__") in self._modules
+        return is_class(value) and value.__module__ in self._project.scopes
 
 
-def _items(container: Any) -> Iterable[Any]:
-    return [*container, *container.values()] if type(container) is dict else container
-
-
-def _cells_of(function: FunctionType) -> Iterator[Any]:
-    for cell in function.__closure__ or ():
-        try:
-            yield cell.cell_contents
-        except ValueError:
-            yield None
-
-
-def _keeps_state(function: FunctionType) -> bool:
-    """Whether a function has variables of an outer call, which it or another one may assign."""
-    return any(not issubclass(type(value), _CODE) for value in _cells_of(function))
-
-
-def _held_by(function: FunctionType) -> list[Any]:
-    keyword_defaults = function.__kwdefaults__ or {}
+def _data_in(scope: Scope) -> list[str]:
     return [
-        *_cells_of(function),
-        *(function.__defaults__ or ()),
-        *keyword_defaults.values(),
-        *vars(function).values(),
+        name for name, value in scope.items() if not (issubclass(type(value), _CODE) or name.startswith("__"))
     ]
+
+
+def _imports_by_name(part: Mentions) -> bool:
+    names = [value.__name__ for value in part.looked_at if type(value) is FunctionType]
+    return "import_module" in names or any(place.name == "__import__" for place in part.absent)

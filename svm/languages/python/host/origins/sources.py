@@ -59,7 +59,16 @@ class Setting:
     name: str
 
 
-Place: TypeAlias = GlobalName | Content | ClassMember | Defaults | Setting
+@frozen(cache_hash=True)
+class Ending:
+    """Whether the import of a module succeeds."""
+
+    module: str
+
+
+Place: TypeAlias = GlobalName | Content | ClassMember | Defaults | Setting | Ending
+SUBCLASSES = ClassMember(id(type), "__subclasses__")
+"""Which classes there are."""
 Scope: TypeAlias = dict[str, Any]
 
 
@@ -83,6 +92,9 @@ LIBRARY_GLOBALS: dict[Place, Source] = {
     GlobalName("sys", "orig_argv"): COMMAND_LINE,
     GlobalName("sys", "stdin"): STANDARD_INPUT,
     GlobalName("sys", "__stdin__"): STANDARD_INPUT,
+    GlobalName("posix", "environ"): ENVIRONMENT,
+    GlobalName("io", "FileIO"): FILE,
+    GlobalName("numpy", "random"): CHANCE,
     GlobalName("tempfile", "tempdir"): TEMPORARY_FOLDER,
     **{GlobalName("time", name): TIME_ZONE for name in ("timezone", "altzone", "daylight", "tzname")},
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import datetime
 import warnings
 from abc import ABCMeta
 from collections.abc import Callable, Iterator
@@ -12,23 +13,28 @@ from attrs import Factory, define
 
 from svm.errors import InputError
 from svm.languages.python.host.definitions import definitions_in
+from svm.languages.python.host.origins.bound_names import names_in_class
+from svm.languages.python.host.origins.imports import Project, bindings_of, modules_run_by
 from svm.languages.python.host.origins.mentions import (
     Mentions,
-    Modules,
+    is_class,
     mentions_of,
     mentions_of_function,
-    names_in_class,
+    mentions_of_module,
 )
 from svm.languages.python.host.origins.sources import (
+    FILE,
+    SUBCLASSES,
     Content,
     Defaults,
+    Ending,
     GlobalName,
     Place,
     Scope,
     Source,
     global_name,
 )
-from svm.languages.python.host.origins.watching import ImportRun
+from svm.languages.python.host.origins.watching import ImportRun, source_of_calling
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 _PLAIN_DECORATORS = ("property", "staticmethod", "classmethod", "setter", "abstractmethod", "cached_property")
@@ -38,18 +44,22 @@ _PLAIN_DECORATORS = ("property", "staticmethod", "classmethod", "setter", "abstr
 class Statement:
     """If it reads from outside, or reads what is from there, so is all that it may change."""
 
+    scope: Scope
     parts: list[Mentions]
-    """Of its own text, and of the project's functions that ran under it."""
-    source: Source | None
-    """What it was seen to read from outside."""
-    defaults: Defaults | None = None
-    """The defaults that it works out, if it is only that part of a definition."""
+    """Of its own text, and then of the project's functions that ran under it."""
+    source: Source | None = None
+    """What it is known to read from outside."""
+    also_reads: set[Place] = Factory(set)
+    also_changes: set[Place] = Factory(set)
+    conditional_imports: set[str] = Factory(set)
     plain_classes: dict[int, set[str]] = Factory(dict)
     """By the id of a class that it makes with no decorator or metaclass: the members that it works out."""
+    is_one_call: bool = False
+    """Whether it only assigns the result of a call."""
 
     def reads(self) -> set[Place]:
         """It counts as reading the objects that it names, since it may have built them from its others."""
-        places: set[Place] = set()
+        places = set(self.also_reads)
         for part in self.parts:
             places |= part.reads
             places.update(Content(id(value)) for value in part.assigns.values())
@@ -58,25 +68,33 @@ class Statement:
 
 
 class Splitter:
-    def __init__(self, text_of: Callable[[str], str], modules: Modules) -> None:
-        self._text_of, self._modules = text_of, modules
+    def __init__(self, text_of: Callable[[str], str], project: Project) -> None:
+        self._text_of, self._project = text_of, project
         self._of_code: dict[tuple[str, CodeType], list[Mentions]] = {}
+        self._of_imports: dict[str, list[Mentions]] = {}
+        self._factories: dict[int, Source] = {}
+        """By the id of a class: what a default factory that its body names would read."""
         self.assigned: set[GlobalName] = set()
         """All that the top-level statements assign, which tells a deleted global from a built-in."""
 
     def statements(self, run: ImportRun) -> Iterator[Statement]:
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                body = ast.parse(self._text_of(run.file)).body
-        except (InputError, SyntaxError, ValueError, RecursionError):
-            return
-        calls_by_line: dict[int, list[Mentions]] = {}
+        under_line: dict[int, list[Mentions]] = {}
         for (_, code), (line, scope) in run.calls.items():
-            calls_by_line.setdefault(line, []).extend(self.mentions_of_code(code, scope))
-        for node in body:
-            ran = [each for line in _lines_of(node) for each in calls_by_line.get(line, ())]
-            yield from self._split(node, run, ran)
+            under_line.setdefault(line, []).extend(self.mentions_of_code(code, scope))
+        for line, module in run.imports_by_name:
+            under_line.setdefault(line, []).append(Mentions(reads={GlobalName(module, None)}))
+        for node in self._tree(run.file).body:
+            ran = [each for line in _lines_of(node) for each in under_line.get(line, ())]
+            for statement in self._split(node, run, ran):
+                statement.also_changes.add(Ending(str(run.scope.get("__name__"))))
+                yield statement
+
+    def _tree(self, file: str) -> ast.Module:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(self._text_of(file))
+        except (OSError, InputError, SyntaxError, ValueError, RecursionError):
+            return ast.Module([], [])
 
     def mentions_of_code(self, code: CodeType, scope: Scope) -> list[Mentions]:
         """Several lambdas may start on one line, and the code of a class or a comprehension has none."""
@@ -86,46 +104,100 @@ class Splitter:
                 found = definitions_in(file, self._text_of(file)).get((code.co_firstlineno, code.co_name), [])
             except (OSError, InputError, SyntaxError, RecursionError):
                 found = []
-            parts = [mentions_of_function(each.node, code, scope, self._modules) for each in found]
+            parts = [mentions_of_function(each.node, code, scope, self._project) for each in found]
             for part in parts:
                 part.reads.add(Defaults(file, code.co_firstlineno))
             self._of_code[file, code] = parts
         return self._of_code[file, code]
 
+    def mentions_of_import(self, module: str) -> list[Mentions]:
+        """What importing a module may do to others, if it is one of the project's."""
+        if module not in self._of_imports:
+            file = self._project.file_of(module)
+            package = module if file and file.endswith("__init__.py") else module.rpartition(".")[0]
+            self._of_imports[module] = (
+                [mentions_of_module(self._tree(file), package, self._project)] if file else []
+            )
+        return self._of_imports[module]
+
     def _split(self, node: ast.stmt, run: ImportRun, ran: list[Mentions]) -> Iterator[Statement]:
-        if isinstance(node, ast.ImportFrom):
-            for alias in self._aliases(node, run.scope):
-                single = ast.ImportFrom(node.module, [alias], node.level)
-                yield Statement([mentions_of([single], run.scope, self._modules)], None)
-            return
-        if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from self._split_import(node, run, ran)
+        elif isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
             for other in node.orelse:
                 yield from self._split(other, run, ran)
-            return
-        own, lines = mentions_of([node], run.scope, self._modules), set(_lines_of(node))
-        self.assigned |= own.assigns.keys()
-        for function in _functions_defined_by(node):
-            defaults = list(filter(None, (*function.args.defaults, *function.args.kw_defaults)))
-            if all(isinstance(each, ast.Constant) for each in defaults):
-                continue
-            own_lines = {line for each in defaults for line in _lines_of(each)}
-            lines -= own_lines
-            has_call = any(isinstance(part, ast.Call) for each in defaults for part in ast.walk(each))
-            parts = [mentions_of(defaults, run.scope, self._modules), *(ran if has_call else ())]
-            if function is not node and _names_a_member(defaults, node):
-                parts.append(Mentions(reads=set(own.assigns)))
-            yield Statement(parts, _source_at(own_lines, run), Defaults(run.file, _lines_of(function).start))
-        source = _source_at(lines, run)
-        if run.kernel_refusal is not None and isinstance(node, ast.Try | ast.With):
-            source = run.kernel_refusal if any(type(part) is ast.Call for part in ast.walk(node)) else source
-        yield Statement([own, *ran], source, plain_classes=_plain_classes(node, run.scope))
+        else:
+            own, lines = mentions_of([node], run.scope, self._project), set(_lines_of(node))
+            self.assigned |= own.assigns.keys()
+            for function in _functions_defined_by(node):
+                if defaults := _worked_out_defaults(function):
+                    lines -= {line for each in defaults for line in _lines_of(each)}
+                    statement = self._of_defaults(function, defaults, run, ran)
+                    if _names_a_member(defaults, node):
+                        statement.also_reads.update(Content(id(value)) for value in own.assigns.values())
+                    yield statement
+            yield self._of_whole(node, [own, *ran], _source_at(lines, run), run)
 
-    def _aliases(self, node: ast.ImportFrom, scope: Scope) -> list[ast.alias]:
-        if node.names[0].name != "*":
-            return node.names
-        return [
-            ast.alias(place.name) for place in mentions_of([node], scope, self._modules).assigns if place.name
-        ]
+    def _split_import(
+        self, node: ast.Import | ast.ImportFrom, run: ImportRun, ran: list[Mentions]
+    ) -> Iterator[Statement]:
+        """Each name is on its own. A module's `__getattr__` is the only code that is seen to run here."""
+        yield Statement(run.scope, [], also_reads=set(map(Ending, modules_run_by(node, run.scope))))
+        source = _source_at(set(_lines_of(node)), run)
+        for name, module, member in bindings_of(node, run.scope, self._project):
+            if member is not None:
+                own = Mentions(
+                    reads={GlobalName(module, member)}, assigns={global_name(run.scope, name): None}
+                )
+                yield Statement(run.scope, [own, *ran], source)
+
+    def _of_defaults(
+        self, function: _Definition, defaults: list[ast.expr], run: ImportRun, ran: list[Mentions]
+    ) -> Statement:
+        has_call = any(isinstance(part, ast.Call) for each in defaults for part in ast.walk(each))
+        parts = [mentions_of(defaults, run.scope, self._project), *(ran if has_call else ())]
+        source = _source_at({line for each in defaults for line in _lines_of(each)}, run)
+        return Statement(
+            run.scope, parts, source, also_changes={Defaults(run.file, _lines_of(function).start)}
+        )
+
+    def _of_whole(
+        self, node: ast.stmt, parts: list[Mentions], source: Source | None, run: ImportRun
+    ) -> Statement:
+        own = parts[0]
+        statement = Statement(run.scope, parts, source or self._unseen_source(node, parts))
+        statement.plain_classes = _plain_classes(node, run.scope)
+        statement.is_one_call = isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(
+            node.value, ast.Call
+        )
+        statement.conditional_imports = own.imports
+        if isinstance(node, ast.Try | ast.With):
+            statement.also_reads.update(map(Ending, own.imports))
+            if run.kernel_refusal is not None and any(type(part) is ast.Call for part in ast.walk(node)):
+                statement.source = run.kernel_refusal
+        if not isinstance(node, ast.ClassDef) and (own.imports or "__init_subclass__" in own.attributes):
+            statement.also_changes.add(SUBCLASSES)
+        return statement
+
+    def _unseen_source(self, node: ast.stmt, parts: list[Mentions]) -> Source | None:
+        """Watching misses what C code calls, so handing out `time.time` counts as calling it."""
+        if isinstance(node, ast.Try) and parts[0].imports_unknown_names:
+            return FILE  # Another checkout may have the module, as with local settings.
+        objects = [value for part in parts for value in part.objects()]
+        found = [self._factories.get(id(value)) for value in objects]
+        found += [source_of_calling(value) for part in parts for value in part.handled]
+        if "now" in parts[0].attributes and any(value is datetime.datetime for value in objects):
+            found.append(source_of_calling(datetime.datetime.now))
+        source = next(filter(None, found), None)
+        if source is not None and isinstance(node, ast.ClassDef | _Definition):
+            self._factories |= {id(value): source for value in parts[0].assigns.values() if is_class(value)}
+            return None
+        return source
+
+
+def _worked_out_defaults(function: _Definition) -> list[ast.expr]:
+    defaults = (*function.args.defaults, *function.args.kw_defaults)
+    return [each for each in defaults if each is not None and not isinstance(each, ast.Constant)]
 
 
 def _names_a_member(defaults: list[ast.expr], node: ast.stmt) -> bool:

@@ -12,11 +12,15 @@ from contextlib import contextmanager
 from types import FunctionType, ModuleType
 
 from svm.languages.python.host.origins.changes import Changes
+from svm.languages.python.host.origins.imports import Project
+from svm.languages.python.host.origins.mentions import is_class
 from svm.languages.python.host.origins.sources import (
     LIBRARY_GLOBALS,
+    SUBCLASSES,
     ClassMember,
     Content,
     Defaults,
+    Ending,
     GlobalName,
     Place,
     Scope,
@@ -32,9 +36,9 @@ from svm.languages.python.host.origins.watching import ImportRun
 class Origins:
     """What one project's imports took from outside."""
 
-    def __init__(self, text_of: Callable[[str], str]) -> None:
-        self._modules: dict[str, Scope] = {}
-        self._splitter = Splitter(text_of, self._modules)
+    def __init__(self, text_of: Callable[[str], str], folders: tuple[str, ...]) -> None:
+        self._project = Project(folders)
+        self._splitter = Splitter(text_of, self._project)
         self._running: list[ImportRun] = []
         self._untraced: list[ImportRun] = []
         self._sources: dict[Place, Source] = dict(LIBRARY_GLOBALS)
@@ -46,14 +50,15 @@ class Origins:
     def watching(self, module: ModuleType, file: str) -> Iterator[None]:
         """Run the top-level code of one of the project's modules in this block."""
         run = ImportRun(file, vars(module))
-        self._modules[module.__name__] = run.scope
+        self._project.scopes[module.__name__] = run.scope
+        # An import that failed is tried again once its framework has been started.
+        self._untraced = [each for each in self._untraced if each.file != file]
         self._running.append(run)
         try:
             with run.watched():
                 yield
         finally:
-            self._running.pop()
-        self._untraced.append(run)
+            self._untraced.append(self._running.pop())
 
     def note_refusal(self, attempt: str) -> None:
         """Note what the audit hook is refusing just now."""
@@ -75,7 +80,7 @@ class Origins:
         self._spread(pending)
 
     def _spread(self, pending: list[tuple[Statement, Source]]) -> None:
-        changes = Changes(self._splitter, self._modules)
+        changes = Changes(self._splitter, self._project)
         # The last is taken first, and what a refusal reaches must be known for that.
         pending.sort(key=lambda entry: entry[1].is_refusal)
         while pending:
@@ -87,14 +92,22 @@ class Origins:
                 for place in _with_wider_places(changed):
                     if place not in self._sources:
                         # An object that the statement only may have changed still has a value worth trying.
-                        is_assigned = place is changed and not isinstance(place, Content)
+                        is_assigned = place is changed and not isinstance(place, Content | Ending)
                         passed_on = source if is_assigned else Source(source.what)
                         self._sources[place] = passed_on
                         pending += [(reader, passed_on) for reader in self._readers.get(place, ())]
 
     def of_global(self, scope: Scope, name: str) -> Source | None:
-        own = self._sources.get(global_name(scope, name))
-        return own or self._sources.get(Content(id(scope.get(name))))
+        if source := self._sources.get(global_name(scope, name)):
+            return source
+        if name not in scope:
+            return self._sources.get(GlobalName("builtins", name))
+        # The members of a class are noted as they are read, unless all of it is from outside.
+        value = scope[name]
+        return self._sources.get(ClassMember(id(value)) if is_class(value) else Content(id(value)))
+
+    def of_subclasses(self) -> Source | None:
+        return self._sources.get(SUBCLASSES)
 
     def of_class(self, cls: type) -> Source | None:
         """Where any member of the class itself is from."""
@@ -111,4 +124,6 @@ class Origins:
 
 
 def _with_wider_places(place: Place) -> list[Place]:
-    return [place, GlobalName(place.module, None)] if isinstance(place, GlobalName) else [place]
+    if not isinstance(place, GlobalName) or place.name is None:
+        return [place]
+    return [place, GlobalName(place.module, None), *([Setting(place.name)] if place.name.isupper() else [])]

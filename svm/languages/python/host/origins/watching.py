@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from inspect import CO_OPTIMIZED
-from types import CodeType, FrameType
+from types import BuiltinFunctionType, CodeType, FrameType
 from typing import Any
 
 from svm.languages.python.host.guard import is_analysed
@@ -26,7 +26,9 @@ _C_MODULES = {
     "_locale": sources.ENVIRONMENT,
     "_sqlite3": sources.FILE,
 }
-"""Any function of these modules reads from outside, unless the next table says otherwise."""
+"""Any function of these modules reads from outside, unless `_C_FUNCTIONS` says otherwise."""
+_C_CLASSES = {"sqlite3": sources.FILE}
+"""So do the methods of these modules' classes."""
 _C_FUNCTIONS = {
     **dict.fromkeys(("fspath", "strerror", "sleep", "putenv", "unsetenv", "register_at_fork")),
     **dict.fromkeys(("_path_normpath", "_path_splitroot_ex")),
@@ -43,6 +45,9 @@ _PYTHON_FUNCTIONS = {
     "ArgumentParser.parse_known_args": sources.COMMAND_LINE,
     "ArgumentParser.parse_args": sources.COMMAND_LINE,
     "OptionParser.parse_args": sources.COMMAND_LINE,
+    "BaseCommand.main": sources.COMMAND_LINE,
+    "Command.main": sources.COMMAND_LINE,
+    "find_spec": sources.FILE,
     "gettempdir": sources.TEMPORARY_FOLDER,
     "getnode": sources.MACHINE,
     "node": sources.MACHINE,
@@ -51,11 +56,13 @@ _PYTHON_FUNCTIONS = {
 _IDENTITIES = ("id", "hash", "get_ident")
 """Libraries call these all the time, but only in the project's own code does the number itself matter."""
 _SELF_CONTAINED = frozenset(
-    {"importlib", "importlib_metadata", "inspect", "linecache", "logging", "warnings", "gettext", "platform"}
+    {"importlib", "importlib_metadata", "inspect", "traceback", "logging", "warnings", "gettext", "platform"}
 )
 """What these packages read is code, or concerns their own state or the platform, which a proof assumes."""
 _RESOLVING = ("realpath", "Path.resolve")
-_ON_THE_WAY_TO_THE_ENVIRONMENT = ("os", "_collections_abc", "collections.abc")
+_SET_UP_BY_VARIABLES = ("django", "pydantic")
+"""These libraries read variables that bear their names wherever the project defines a model."""
+_ON_THE_WAY_TO_THE_ENVIRONMENT = ("os", "_collections_abc", "collections")
 
 
 class ImportRun:
@@ -68,6 +75,8 @@ class ImportRun:
         self.calls: dict[tuple[int, CodeType], tuple[int, Scope]] = {}
         """By the instruction in the module's body, and the project's code that it ran: the line, and that
         code's globals."""
+        self.imports_by_name: set[tuple[int, str]] = set()
+        """The lines under which a library, or a call, has asked for a module; and that module."""
         self.kernel_refusal: Source | None = None
         """The kernel cannot say at which line it refused."""
         self._body: FrameType | None = None
@@ -76,16 +85,22 @@ class ImportRun:
     def watched(self) -> Iterator[None]:
         outer_import = builtins.__import__
 
-        def import_unwatched(*args: Any, **keywords: Any) -> Any:
+        def import_unwatched(name: str, *args: Any, **keywords: Any) -> Any:
             """Watching would make libraries load several times more slowly."""
+            if not args or not is_analysed(sys._getframe(1)):
+                self._note_import(name)
             with _in_place(None, outer_import):
-                return outer_import(*args, **keywords)
+                return outer_import(name, *args, **keywords)
 
         try:
             with _in_place(self._see, import_unwatched):
                 yield
         finally:
             self._body = None
+
+    def _note_import(self, module: object) -> None:
+        if self._body is not None:
+            self.imports_by_name.add((self._body.f_lineno, str(module)))
 
     def note(self, source: Source, frame: FrameType | None) -> None:
         """Blame the line that led to this frame, unless it only imports a library that does this."""
@@ -107,7 +122,9 @@ class ImportRun:
         elif event != "call":
             return
         elif not is_analysed(frame):
-            source = _PYTHON_FUNCTIONS.get(frame.f_code.co_qualname)
+            source = _PYTHON_FUNCTIONS.get(name := frame.f_code.co_qualname)
+            if name == "_gcd_import":
+                self._note_import(frame.f_locals.get("name"))
         elif self._body is None:
             self._body = frame if frame.f_globals is self.scope else None
         elif (call := (self._body.f_lasti, frame.f_code)) not in self.calls:
@@ -128,13 +145,19 @@ def _in_place(profile: Callable[..., None] | None, importer: Callable[..., Any])
         builtins.__import__ = outer_import
 
 
+def source_of_calling(value: Any) -> Source | None:
+    """What a value reads when it is called, if it is a C function."""
+    if type(value) is not BuiltinFunctionType:
+        return None
+    if value.__name__ in _C_FUNCTIONS:
+        return _C_FUNCTIONS[value.__name__]
+    return _C_MODULES.get(value.__module__) or _C_CLASSES.get(type(value.__self__).__module__)
+
+
 def _source_of_c_call(called: Any, caller: FrameType) -> Source | None:
-    name = called.__name__
-    if name in _C_FUNCTIONS:
-        return _C_FUNCTIONS[name]
-    if name in _IDENTITIES and is_analysed(caller):
+    if called.__name__ in _IDENTITIES and is_analysed(caller) and caller.f_code.co_name != "__hash__":
         return sources.CHANCE
-    return _C_MODULES.get(getattr(called, "__module__", ""))
+    return source_of_calling(called)
 
 
 def _reaches_the_project(source: Source, frame: FrameType, event: str) -> bool:
@@ -151,11 +174,11 @@ def _reaches_the_project(source: Source, frame: FrameType, event: str) -> bool:
 
 
 def _is_own_setting(frame: FrameType) -> bool:
-    """Whether a library reads a variable that bears its name, as pydantic does for each model's class."""
-    variable = str(frame.f_locals.get("key")).lower()
-    while frame.f_back is not None and frame.f_globals.get("__name__") in _ON_THE_WAY_TO_THE_ENVIRONMENT:
+    variable = str(frame.f_locals.get("key"))
+    while frame.f_back is not None and _package_of(frame) in _ON_THE_WAY_TO_THE_ENVIRONMENT:
         frame = frame.f_back
-    return not is_analysed(frame) and variable.startswith(f"{_package_of(frame)}_")
+    library = _package_of(frame)
+    return library in _SET_UP_BY_VARIABLES and variable.startswith(f"{library.upper()}_")
 
 
 def _package_of(frame: FrameType) -> str:

@@ -13,6 +13,7 @@ from svm.languages.python.models.builtins.class_checks import is_in_own_code
 from svm.languages.python.runtime import attributes, calls, protocols
 from svm.languages.python.runtime.calls import Pending, call
 from svm.languages.python.runtime.cores import note_use
+from svm.languages.python.runtime.outside_reads import note_subclasses
 from svm.languages.python.runtime.own_attributes import check_not_reserved, own_names
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -106,10 +107,16 @@ for _function in (
     staticmethod,
     classmethod,
     *methods(property, "getter", "setter", "deleter"),
-    *methods(type, "__repr__", "__or__", "__ror__", "mro", "__subclasses__"),
+    *methods(type, "__repr__", "__or__", "__ror__", "mro"),
     *methods(types.UnionType, "__or__", "__ror__"),
 ):
     model(_function)(functools.partial(_on_host, _function))
+
+
+@model(methods(type, "__subclasses__"))
+def _subclasses(svm: SVM, cls: Value, /) -> Value:
+    note_subclasses(svm)
+    return _on_host(type.__subclasses__, svm, cls)
 
 
 @model(methods(classmethod, "__get__"))

@@ -58,6 +58,7 @@ _make_scanner_in_python = _with_globals(
 
 @interpreted_model(_native["make_scanner"])
 def _make_scanner(context: Any) -> Any:
+    bool(context.strict)  # The C scanner asks at once.
     scan_once = _make_scanner_in_python(context)
 
     def scan(string: str, idx: int) -> Any:

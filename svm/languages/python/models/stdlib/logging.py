@@ -10,7 +10,7 @@ import logging
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from types import NoneType
+from types import FunctionType, NoneType
 from typing import Any
 
 from svm.languages.python.host.isolation import is_standard_stream
@@ -19,6 +19,7 @@ from svm.languages.python.runtime.foreign import sample
 from svm.languages.python.runtime.own_attributes import own_attribute
 from svm.languages.python.runtime.protocols import index
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, model
+from svm.languages.python.runtime.routines import Closure
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.strings import text
 from svm.languages.python.tables.access import table_of
@@ -139,6 +140,15 @@ def _check_keywords(svm: SVM, keywords: dict[str, Value]) -> None:
         svm.hand_over("a logging call's `extra` may overwrite an attribute of its record")
 
 
+def _check_record(svm: SVM, args: tuple[Value, ...], exc_info: Value) -> None:
+    """Making a record tests the truth of these, even if no handler takes it."""
+    lone = [arg for arg in args if len(args) == 1 and not _is_scalar(arg) and is_a(force(svm, arg), Mapping)]
+    for tested in (*lone, exc_info):
+        methods = (lookup(svm, type_of(force(svm, tested)), name) for name in ("__bool__", "__len__"))
+        if any(type(method) in (FunctionType, Closure) for method in methods):
+            svm.hand_over("a log record whose making runs code of the program's is not modelled")
+
+
 def _is_scalar(value: Value) -> bool:
     classes = value.shape.classes if type(value) is Lazy else (type_of(value),)
     return bool(classes) and all(cls in SCALARS for cls in classes)
@@ -153,6 +163,7 @@ def _log(
     _check_keywords(svm, keywords)
     if not svm.decide(_is_enabled(svm, logger, index(svm, level))):
         return None
+    _check_record(svm, args, keywords.get("exc_info"))
     count, exc_info = _times_written(svm, logger, index(svm, level)), keywords.get("exc_info")
     if count:
         python_of(svm).types.notes[_ASSUMED_OF_WRITING] = None

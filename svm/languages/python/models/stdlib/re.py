@@ -28,6 +28,7 @@ from svm.languages.python.strings.regex_programs import UnsupportedPatternError,
 from svm.languages.python.strings.text import Text
 from svm.languages.python.values.base import MISSING, Symbolic, as_int, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
+from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import Value
@@ -72,6 +73,8 @@ def _compile(svm: SVM, pattern: Value, flags: Value) -> Value:
     flags = svm.pin(protocols.index(svm, flags))
     if flags & re.DEBUG:
         svm.mark("what re.DEBUG prints is not modelled")
+    if python_of(svm).loaded.world.fatal_warnings:
+        re.purge()  # Only a pattern's first compilation warns.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return host_call(svm, re.compile, pattern, flags & ~int(re.DEBUG))

@@ -15,7 +15,7 @@ from svm.languages.python.models.builtins.printing import check_printable
 from svm.languages.python.runtime.registry import methods, model
 from svm.languages.python.runtime.routines import Closure
 from svm.languages.python.strings import text
-from svm.languages.python.values.base import force, is_a, type_of
+from svm.languages.python.values.base import SCALARS, fields_of, force, is_a, type_of
 from svm.languages.python.values.effects import note_printed
 from svm.languages.python.values.exceptions import throw, type_name
 from svm.languages.python.values.host_attributes import lookup, writes_to
@@ -39,13 +39,21 @@ def _warn(svm: SVM, message: Value, category: Any = None, stacklevel: Any = 1, s
     message = force(svm, message)
     cls = type_of(message) if is_a(message, Warning) else category or UserWarning
     methods = [lookup(svm, cls, name) for name in ("__new__", "__init__", "__str__")]
-    if not is_a(message, (str, Warning)) or any(
+    if not _has_plain_text(svm, message) or any(
         type(m) in (FunctionType, Closure, staticmethod) for m in methods
     ):
         svm.hand_over("a warning that runs code of the program's is not modelled")
     is_fatal = issubclass(cls, tuple(python_of(svm).loaded.world.fatal_warnings))
     if is_fatal or writes_to(svm, warnings):
         svm.hand_over("a warning that the program may turn into an error, or record, is not modelled")
+
+
+def _has_plain_text(svm: SVM, message: Value) -> bool:
+    """Whether showing a warning surely runs none of the program's code."""
+    if not is_a(message, Warning):
+        return type_of(message) is str
+    args = force(svm, fields_of(svm.memory, message).get("args") if type(message) is Ref else message.args)
+    return type(args) is tuple and all(type_of(force(svm, each)) in SCALARS for each in args)
 
 
 def _check_standard(svm: SVM, stream: Value) -> None:

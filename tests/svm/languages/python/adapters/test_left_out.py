@@ -28,6 +28,9 @@ NO_PROOF = {
     "unhashable": f"import requests\ndef f(): {{requests.get({URL}).headers}}",
     "`__class__` of a response": f"import requests\ndef f(): requests.get({URL}).__class__",
     "a timeout that may be": f"import requests\ndef f(k: int): requests.get({URL}, timeout=k)",
+    "may be out of range": f"import os, requests\ndef f(): requests.get({URL}, timeout=os.getenv('T', '5'))",
+    "a header that is no text": f"import requests\ndef f(): requests.get({URL}, headers={{'a': 1}})",
+    "not be plain data": f"import requests\ndef f(k: int): requests.post({URL}, json={{'a': [{{k}}]}})",
     "no ASCII text": f"import httpx\ndef f(): httpx.get({URL}).headers.get('é')",
     "not bytes": f"import urllib.request\ndef f(): urllib.request.urlopen({URL}, data={{'a': 'b'}})",
     "a subclass of str": "import os\nclass S(str): pass\ndef f(): os.environ['A'] = S('a')",
@@ -39,6 +42,13 @@ NO_PROOF = {
     " def isEnabledFor(self, level): return True\nlog = L('a', 50)\ndef f(): log.debug('a')",
     "turn into an error": "import warnings\nwarnings.filterwarnings('error', append=True)\n"
     "def f(): b'\\\\q'.decode('unicode_escape')",
+    "the program may turn": "import re, warnings\nwarnings.simplefilter('error')\n"
+    "def f(): re.compile('[c||d]')",
+    "a warning that runs code": "import warnings\nclass A: pass\ndef f(k: int):\n"
+    " if k * 7 == 337491: warnings.warn(UserWarning(A()))",
+    "whose making runs code": "import logging\nclass E(Exception):\n def __bool__(self): return True\n"
+    "def f(): logging.error('a', exc_info=E())",
+    "a display failed": "def f():\n try: {[]: 1, 2: len('')}\n except TypeError: pass",
     "look like another": "import functools\n"
     "g = functools.wraps(abs)(functools.cache(lambda k: 1 // (k * 7 - 337491)))\ndef f(k: int): g(k)",
     "a default of f depends": "import os\ndef f(k: int = os.getenv('K', 1)): k + 1",
@@ -73,6 +83,8 @@ FAILING = {
     "@click.option('--n', type=int, required=True, default=None)\ndef f(n): n + 1",
     "a required switch that is off": "import argparse\ndef f():\n p = argparse.ArgumentParser()\n"
     " p.add_argument('--a', action=argparse.BooleanOptionalAction, required=True); 1 // p.parse_args().a",
+    "an argument with no default": "import argparse\ndef f():\n p = argparse.ArgumentParser()\n"
+    " p.add_argument('a', nargs='?', default=argparse.SUPPRESS); p.parse_args().a",
     "a folder with no name": "import os\ndef f():\n try: os.mkdir('')\n"
     " except OSError as e: {13: 1}[e.errno]",
     "a timeout's class": "import subprocess, sys\ndef f():\n try: subprocess.run(['a'], timeout=1)\n"

@@ -131,3 +131,16 @@ def test_a_real_run_that_ends_alike_by_other_values_or_another_way_is_a_divergen
 ):
     result = oracle.check(tmp_path, f"import math\ndef f(n: int):\n {body}")
     assert result.verdict == "unknown" and words in result.reason and "math.isqrt" in result.reason
+
+
+def test_a_branch_that_one_path_in_hundreds_takes_is_audited(tmp_path, wrong_isqrt):
+    branches = "".join(f" if b{at}: count += [{at}]\n" for at in range(8))
+    flags = ", ".join(f"b{at}: bool" for at in range(8))
+    rare = " if count == [1, 4, 6] and n * 7 == 86415: math.isqrt(0) + n\n"
+    result = oracle.check(tmp_path, f"import math\ndef f(n: int, {flags}):\n count = []\n{branches}{rare}")
+    assert result.verdict == "unknown" and "math.isqrt" in result.reason
+
+
+def test_after_induction_no_input_that_an_assumption_rules_out_is_run(tmp_path):
+    source = "def f(n: int, m: int):\n i = 0\n while i < n: i += 1\n assert m > 0 and n > -5"
+    assert oracle.check(tmp_path, source, assume=["n > 0 and m > 0"]).verdict == "verified"

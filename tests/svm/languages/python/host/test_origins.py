@@ -33,7 +33,8 @@ def test_a_read_in_the_call_marks_the_path(tmp_path, value, source):
         ("Y = getenv('WORKERS')\nX = [Y]", "the environment"),
         ("X = 1\nif getenv('DEBUG'):\n    X = 0", "the environment"),
         ("X = {}\nX['n'] = getenv('N')", "the environment"),
-        ("class X:\n    n = getenv('N')", "the environment"),
+        ("import functools\nX = functools.partial(time.time)()", "the clock"),
+        ("X = None\nif getenv('YAML'):\n    import X", "the environment"),
         ("def load(): return os.path.expandvars('$N')\nX = load()", "the environment"),
         ("X = time.time()", "the clock"),
         ("def year(): return datetime.date.today().year\nX = year()", "the clock"),
@@ -122,6 +123,12 @@ FILLED = {
     "def g(n=given()): return n\nm = g()": "m",
     "load.n = given()": "load.n",
     "re.n = given()": "re.n",
+    "setattr(load, 'n', given())": "load.n",
+    "class A: n = given()": "A.n",
+    "class A: n = given()\nm = A.n": "m",
+    "def clear(): table.clear()\n{0: clear, 1: list}[given()]()": "len(table)",
+    "class A:\n def __init_subclass__(cls): table.clear()\nif not given():\n class B(A): pass": "len(table)",
+    "if given():\n class A(Conf): pass": "len(Conf.__subclasses__())",
 }
 
 
@@ -159,6 +166,8 @@ STILL_CONSTANT = {
     "table that is copied": "mine = {**table, 'm': given()}\ndef f(): 1 // table['n']",
     "other member": "class A:\n n = given()\n k = 1\n def m(self): 1 // self.k\ndef f(a: A): a.m()",
     "own field": "class A:\n def __init__(self): self.n = given()\na = A()\ndef f(a: A): a.n + 1",
+    "member by name": "class A:\n n = given()\n K = 1\nm = A.K\ndef f(): 1 // A.K // m",
+    "made logger": "def make(): log.setLevel(given()); return log\nmine = make()\ndef f(): mine.debug('a')",
     "logger": "log.setLevel(given())\ndef f(): log.debug('a')",
     "logging": "def make(): log.error('a'); return 1\nn = make()\ndef f(): 1 // n",
     "folder": "HOME = pathlib.Path(__file__).resolve().name\ndef f(): HOME[0]",
@@ -188,6 +197,31 @@ def test_one_module_may_fill_another_s_globals(tmp_path):
     )
     verdicts = [api.check(api.load(each)).verdict for each in api.functions(str(tmp_path / "app.py"))]
     assert verdicts == ["unknown", "unknown", "verified"]
+
+
+BESIDE = {
+    "store.py": "TABLE = {'n': 1}\ndef clear(): TABLE.clear()",
+    "plugin.py": "from store import TABLE\nTABLE['n'] = 0",
+    "dev.py": "N = 0",
+    "keys.py": "import os\nclass Keys: N = int(os.environ.get('N', '1'))",
+}
+THROUGH_IMPORTS = {
+    "if os.getenv('DEV'): from dev import *": "N",
+    "try: from local_settings import *\nexcept ImportError: pass": "N",
+    "if os.getenv('DEV'): import plugin": "store.TABLE['n']",
+    "if os.getenv('DEV'):\n from store import clear\n clear()": "store.TABLE['n']",
+    "for each in os.getenv('PLUGINS', '').split(): importlib.import_module(each)": "store.TABLE['n']",
+    "try: import keys\nexcept ValueError: N = 0": "N",
+    "N = importlib.import_module('keys').Keys.N": "N",
+}
+
+
+@pytest.mark.parametrize(("top", "read"), THROUGH_IMPORTS.items())
+def test_an_import_that_may_go_otherwise_counts_with_all_that_it_may_do(tmp_path, top, read):
+    for name, text in BESIDE.items():
+        (tmp_path / name).write_text(text)
+    result = oracle.check(tmp_path, f"import importlib, os, store\nN = 1\n{top}\ndef f(): 1 // {read}")
+    assert result.verdict == "unknown" and "only its present value" in result.reason
 
 
 def test_django_s_copy_of_a_setting_is_no_constant(tmp_path):
