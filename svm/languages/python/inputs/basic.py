@@ -118,7 +118,9 @@ class OneOf(Shape):
         return None
 
     def identical(self, place: Place, other: Value) -> Value:
-        if other is None or (_is_singleton(other) and not self.caveat):
+        if self.caveat:  # The values that were left out are not `None`, but may be any other.
+            return False if other is None and type(None) not in self.classes else None
+        if other is None or _is_singleton(other):
             return self._where(place, lambda option: option is other)
         return self._same_tag(place, other) if all(map(_is_singleton, self.options)) else None
 

@@ -37,6 +37,8 @@ NO_PROOF = {
     "a command with such options": "import subprocess\n"
     "def f(): subprocess.run(['a'], text=True, universal_newlines=False)",
     "a carriage return": "def f(): open('a').read(); open('a', 'a').close(); open('a').read()",
+    "was never given": "import click\n@click.command()\n"
+    "@click.option('--a', is_flag=True, default=None, type=str)\ndef f(a): assert a is None",
     "parsed twice": f"import argparse\ndef f():\n {PARSER}p.parse_args(); p.parse_args()",
     "works out its own level": "import logging\nclass L(logging.Logger):\n"
     " def isEnabledFor(self, level): return True\nlog = L('a', 50)\ndef f(): log.debug('a')",
