@@ -296,7 +296,9 @@ class PythonProgram(Program):
         routine = self.function.meta
         if routine.makes and not self.callee.drive and not routine.was_resumed:
             return "its decorator does not run the generator; check a function that uses it"
-        return next(iter(self.types.left_out), None) or self._varying_target()
+        return (
+            next(iter(self.types.left_out), None) or self.loaded.world.disturbance or self._varying_target()
+        )
 
     def _varying_target(self) -> str | None:
         """The harness holds the target itself, so no path reads the name that a decorator may have set."""
@@ -350,8 +352,9 @@ class PythonProgram(Program):
             "no input is an object that a global, a class or a closure holds",
             "no thread, task, signal, consumer of a generator or view of an input interferes",
             "no exception is being handled at the call, and an event loop runs only under a coroutine",
-            "Python and its libraries have the versions, platform, modules and settings that they have here,"
-            " such as encodings, the time zone, log levels and the order of an import's sets",
+            "the same modules and package data are installed, on this platform and version of Python",
+            "Python and its libraries keep their settings, such as encodings, the time zone and log levels",
+            "an import gets the same order from a set, and the same answers from a library's C code, as here",
             "Python's recursion and digit limits and memory are ignored;"
             " sizes and indices fit in a machine word",
         ]

@@ -66,7 +66,7 @@ def settings_kept(undo: ExitStack) -> None:
     """Undo, at the end, what scripts commonly do to the interpreter."""
     for name in ("argv", "dont_write_bytecode", "excepthook"):
         undo.callback(setattr, sys, name, getattr(sys, name))
-    sys.argv, sys.dont_write_bytecode = [""], True
+    sys.argv, sys.dont_write_bytecode = ["prog"], True
     undo.callback(sys.setrecursionlimit, sys.getrecursionlimit())
     undo.callback(os.chdir, os.getcwd())
     undo.enter_context(warnings.catch_warnings())

@@ -31,6 +31,7 @@ from svm.languages.python.host.isolation import (
 from svm.languages.python.host.libraries import is_standard, libraries_of, recall_lent_modules
 from svm.languages.python.host.origins.tracing import Origins
 from svm.languages.python.host.setups import Setup
+from svm.languages.python.host.snapshots import Snapshot
 from svm.starting import HOME, PACKAGES
 from symdb_recorder.secrets import replacements
 
@@ -127,6 +128,8 @@ class World:
         self._own = {name for name in self._own if not _is_irreplaceable(name)}
         self._is_active = False
         self._texts: dict[str, str] = {}
+        self.disturbance: str | None = None
+        """What an import inside a function has changed for all paths, though only some of them run it."""
         self.origins = Origins(self.text_of, self.folders)
         self.adapters: dict[str, Adapter] = {}
         """By name: those of the libraries that the project has been seen to import."""
@@ -163,8 +166,10 @@ class World:
         return self._texts[file]
 
     def is_stale(self) -> bool:
-        """Whether a file has changed since it was imported."""
-        return any(stamp(file) != known for file, known in self._stamps.items())
+        """Whether a file has changed since it was imported, or the modules are not as that left them."""
+        return self.disturbance is not None or any(
+            stamp(file) != known for file, known in self._stamps.items()
+        )
 
     def module(self, name: str) -> ModuleType | None:
         """The imported module that this name means to the analysed code."""
@@ -192,6 +197,16 @@ class World:
             if not self._is_active:
                 self.load_adapters()
         return found
+
+    def import_on_a_path(self, name: str) -> ModuleType:
+        if self.module(name) is not None or name.partition(".")[0] not in self._own:
+            return self.import_module(name)
+        snapshot = Snapshot(self.modules)
+        try:
+            return self.import_module(name)
+        finally:
+            if changed := snapshot.first_change():
+                self.disturbance = f"importing {name} inside a function changes {changed}"
 
     def _import(self, run: Callable[[], T]) -> T:
         with self.active():

@@ -253,7 +253,7 @@ def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
     if world.module(name) is None:
         python_of(svm).classes.forget()
     try:
-        module = world.import_module(importlib.util.resolve_name(name, package))
+        module = world.import_on_a_path(importlib.util.resolve_name(name, package))
         python_of(svm).outside.define()
         return module
     except (Refused, OutOfTime, SystemExit):

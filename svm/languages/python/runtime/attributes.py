@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 from svm.languages.python.runtime import exception_fields, generators
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method
 from svm.languages.python.runtime.cores import CORE, note_look_inside, note_use
-from svm.languages.python.runtime.outside_reads import note_member
+from svm.languages.python.runtime.outside_reads import note_defaults, note_member
 from svm.languages.python.runtime.own_attributes import STORED, Attributes, own_attribute, store
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -260,6 +260,8 @@ def _read_descriptor(svm: SVM, descriptor: Any, receiver: Value) -> ValueOrCall:
         note_member(svm, receiver, name)
         if writes_to(svm, receiver):
             svm.hand_over("the __dict__ of a class that this path has changed is not modelled")
+    if type(receiver) is FunctionType and name in ("__defaults__", "__kwdefaults__"):
+        note_defaults(svm, receiver)
     getter: Value = receiver.fget if type(receiver) is property else None
     if type(getter) is Closure and name.startswith("__"):
         svm.hand_over(f"{name} of a property that was made on this path is not modelled")

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
+from svm.languages.python.host.origins.callees import callable_from
 from svm.languages.python.host.origins.imports import Project
 from svm.languages.python.host.origins.mentions import Mentions, is_class
 from svm.languages.python.host.origins.mutability import Mutability, items_of
 from svm.languages.python.host.origins.sources import (
+    NEW_NAME,
     SUBCLASSES,
     ClassMember,
     Content,
@@ -40,15 +42,14 @@ class Changes:
             yield from self._assigned(part, statement)
             yield from part.absent & self._splitter.assigned
             for scope in part.whole_scopes:
-                yield from (
-                    global_name(scope, name) for name in (_data_in(scope) if is_reflective else stored)
-                )
+                names = [*_data_in(scope), NEW_NAME] if is_reflective else stored
+                yield from (global_name(scope, name) for name in names)
             yield from (Content(id(value)) for value in self._filled(part, is_reflective or bool(stored)))
             for value in filter(self._is_project_class, part.handled):
                 yield from self._members(value, None)
         yield from self._through_classes(parts, None if is_reflective else stored)
         if statement.parts and statement.parts[0].imports_unknown_names:
-            yield from (global_name(statement.scope, name) for name in _data_in(statement.scope))
+            yield from (global_name(statement.scope, name) for name in [*_data_in(statement.scope), NEW_NAME])
         if any(_imports_by_name(part) for part in parts):
             # No text tells which modules it may import, and any of them may register something.
             values = (value for scope in self._project.scopes.values() for value in scope.values())
@@ -61,24 +62,14 @@ class Changes:
         count = 0
         while count < len(found):
             count, parts = len(found), list(found.values())
-            for function in filter(self._mutability.is_project_function, self._callable_from(parts)):
+            for function in callable_from(parts, self._project):
                 callees = self._splitter.mentions_of_code(function.__code__, function.__globals__)
                 found |= {id(each): each for each in callees}
-            for module in statement.conditional_imports:
+            # A module that is imported anyway has had its effects, but for those of this very statement.
+            unimported = {name for part in parts for name in part.imports} - self._project.scopes.keys()
+            for module in statement.conditional_imports | unimported:
                 found |= {id(each): each for each in self._splitter.mentions_of_import(module)}
         return list(found.values())
-
-    def _callable_from(self, parts: list[Mentions]) -> Iterator[FunctionType]:
-        """An attribute is known only by its name, so it counts for each class that the code touches."""
-        objects = [value for part in parts for value in (*part.looked_at, *part.handled)]
-        candidates = [*objects, *(item for value in objects for item in items_of(value))]
-        used = {name for part in parts for name in part.attributes}
-        for cls in self._classes_of(objects):
-            members = [vars(base)[name] for base in cls.__mro__ for name in used & vars(base).keys()]
-            candidates += [
-                each.__func__ if type(each) in (classmethod, staticmethod) else each for each in members
-            ]
-        return (each for each in candidates if type(each) is FunctionType)
 
     def _assigned(self, part: Mentions, statement: Statement) -> Iterator[Place]:
         for place, value in part.assigns.items():
@@ -129,7 +120,7 @@ class Changes:
                 yield from self._members(inner, None)
 
     def _classes_of(self, objects: list[Any]) -> list[type]:
-        classes = (each if is_class(each) else type(each) for each in objects)
+        classes = [*filter(is_class, objects), *map(type, objects)]
         return list({id(cls): cls for cls in classes if self._is_project_class(cls)}.values())
 
     def _is_project_class(self, value: Any) -> bool:

@@ -59,8 +59,7 @@ def bindings_of(node: ast.Import | ast.ImportFrom, scope: Scope, project: Projec
 
 
 def modules_run_by(node: ast.Import | ast.ImportFrom, scope: Scope) -> list[str]:
-    """After `from`, each name may be that of a module too."""
-    if isinstance(node, ast.Import):
-        return [alias.name for alias in node.names]
-    home = home_of(node, scope)
-    return [home, *(f"{home}.{alias.name}" for alias in node.names)]
+    """With their packages. After `from`, each name may be that of a module too."""
+    prefix = "" if isinstance(node, ast.Import) else f"{home_of(node, scope)}."
+    names = [f"{prefix}{alias.name}".split(".") for alias in node.names]
+    return [".".join(parts[: count + 1]) for parts in names for count in range(len(parts))]

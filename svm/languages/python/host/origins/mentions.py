@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Iterable
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ from svm.languages.python.host.origins.sources import (
     SUBCLASSES,
     ClassMember,
     Content,
+    Defaults,
     GlobalName,
     Place,
     Scope,
@@ -30,13 +32,7 @@ _OWN_SCOPE = frozenset({"globals", "locals", "vars", "exec", "eval"})
 """With these, code can reach the globals of its own module without naming them."""
 _READING_METHODS = frozenset({"get", "items", "keys", "values", "copy", "index", "count"})
 _COPYING = ("dict", "list", "set", "tuple", "frozenset", "sorted")
-_READING_FUNCTIONS = frozenset({*_COPYING, "len", "sum", "min", "max", "enumerate", "zip", "print", "join"})
-_IMPLIED_METHODS: dict[type, tuple[str, ...]] = {
-    ast.Call: ("__call__", "__new__", "__init__", "__post_init__"),
-    ast.ClassDef: ("__init_subclass__",),
-    ast.With: ("__enter__", "__exit__"),
-    ast.Subscript: ("__getitem__", "__setitem__"),
-}
+_READING_FUNCTIONS = frozenset({*_COPYING, "len", "sum", "min", "max", "enumerate", "zip", "print"})
 
 
 @define
@@ -61,6 +57,8 @@ class Mentions:
     imports: set[str] = Factory(set)
     reflects: bool = False
     """Whether it may assign names that its text does not show."""
+    works_out_attributes: bool = False
+    """Whether it may read attributes that its text does not show."""
     imports_unknown_names: bool = False
     """Whether it takes `*` from a module that has not been imported."""
 
@@ -153,22 +151,20 @@ class _Reader:
                     self._found.reads.add(GlobalName(binding.module, binding.member))
 
     def _note(self, node: ast.AST, is_top_level: bool) -> None:
-        found, parent = self._found, self._parents.get(node)
-        found.attributes.update(_IMPLIED_METHODS.get(type(node), ()))
+        found = self._found
         if isinstance(node, ast.Name):
             self._note_reflection(node)
             if isinstance(node.ctx, ast.Load) or self._is_global(node.id, is_top_level):
                 self._note_name(node)
         elif isinstance(node, ast.Attribute):
-            is_on_self = getattr(node.value, "id", None) == "self"
-            self._note_attribute(node.attr, is_on_self)
-            if not isinstance(node.ctx, ast.Load) and not is_on_self:
+            self._note_attribute(node.value, node.attr)
+            if not isinstance(node.ctx, ast.Load) and _last_name(node.value) != "self":
                 found.stored_attributes.add(node.attr)
-        elif isinstance(node, ast.Constant) and type(node.value) is str:
-            if _last_name(getattr(parent, "func", None)) in ("getattr", "hasattr"):
-                self._note_attribute(node.value, is_on_self=False)
-            elif isinstance(parent, ast.Subscript) and _last_name(parent.value) == "modules":
-                found.whole_scopes.append(self._project.scope_of(node.value))
+        elif isinstance(node, ast.Call) and _last_name(node.func) in ("getattr", "hasattr") and node.args[1:]:
+            self._note_getattr(*node.args[:2])
+        elif isinstance(node, ast.Subscript) and _last_name(node.value) == "modules":
+            found.whole_scopes.append(self._project.scope_of(str(getattr(node.slice, "value", ""))))
+            found.reflects |= not isinstance(node.ctx, ast.Load)
         elif (name := defined_name(node)) and self._is_global(name, is_top_level):
             found.assigns[global_name(self._scope, name)] = self._scope.get(name)
 
@@ -181,12 +177,22 @@ class _Reader:
         if is_own_module or (node.id in _OWN_SCOPE and not is_of_another):
             self._found.whole_scopes.append(self._scope)
 
-    def _note_attribute(self, name: str, is_on_self: bool) -> None:
+    def _note_getattr(self, holder: ast.expr, name: ast.expr) -> None:
+        if not isinstance(name, ast.Constant):
+            self._found.works_out_attributes = True
+            return
+        self._note_attribute(holder, str(name.value))
+        if type(module := self._scope.get(getattr(holder, "id", ""))) is ModuleType:
+            self._found.reads.add(GlobalName(module.__name__, str(name.value)))
+
+    def _note_attribute(self, holder: ast.expr, name: str) -> None:
+        known = self._scope.get(getattr(holder, "id", ""))
+        may_hold_settings = not (is_class(known) or type(known) is ModuleType or _last_name(holder) == "self")
         self._found.attributes.add(name)
         self._found.reflects |= name in _REFLECTION
         if name == "__subclasses__":
             self._found.reads.add(SUBCLASSES)
-        elif name.isupper() and not is_on_self:
+        elif name.isupper() and may_hold_settings:
             self._found.reads.add(Setting(name))
 
     def _note_name(self, node: ast.Name) -> None:
@@ -214,7 +220,9 @@ class _Reader:
         if not isinstance(use.ctx, ast.Load):
             self._found.assigns[global_name(scope, name)] = scope.get(name)
         is_read = isinstance(use.ctx, ast.Load) or isinstance(parent, ast.AugAssign)
-        if is_read and not self._only_registers(scope.get(name), use):
+        if self._only_registers(scope.get(name), use):
+            self._found.handled.append(scope.get(name))
+        elif is_read:
             self._found.reads.add(global_name(scope, name))
             if name in scope:
                 self._note_use(scope[name], use)
@@ -225,7 +233,12 @@ class _Reader:
     def _only_registers(self, value: Any, use: ast.AST) -> bool:
         """As in `@app.route("/")`. The function does not depend on the settings of a library's `app`."""
         method = self._parents.get(use)
-        if not isinstance(method, ast.Attribute) or type(value).__module__ in self._project.scopes:
+        home = type(value).__module__
+        if (
+            not isinstance(method, ast.Attribute)
+            or home in self._project.scopes
+            or home in sys.stdlib_module_names
+        ):
             return False
         call = self._parents.get(method)
         decorator = call if isinstance(call, ast.Call) and call.func is method else method
@@ -258,10 +271,12 @@ class _Reader:
         match self._parents.get(use):
             case ast.Subscript(whole, ctx=context):
                 return whole is not use or isinstance(context, ast.Load)
-            case ast.Attribute(attr=name):
-                return (is_class(value) and name != "register") or name in _READING_METHODS
+            case ast.Attribute(attr=method):
+                return (is_class(value) and method != "register") or method in _READING_METHODS
             case ast.Call(function):
-                return function is use or _last_name(function) in _READING_FUNCTIONS
+                name = getattr(function, "id", None)
+                is_join = isinstance(getattr(function, "value", None), ast.Constant)
+                return function is use or is_join or (name in _READING_FUNCTIONS and name not in self._scope)
             case ast.Compare() | ast.BinOp() | ast.For() | ast.comprehension() | ast.Starred():
                 return True
             case ast.FormattedValue() | ast.ClassDef() | ast.ExceptHandler() | ast.Raise():
@@ -275,10 +290,12 @@ class _Reader:
 
 def _places_read(value: Any, parent: ast.AST | None) -> list[Place]:
     """Code that has an object may read all that it and its classes hold, unless it takes one plain member."""
+    if type(value) is FunctionType and isinstance(parent, ast.Attribute):
+        return [Content(id(value)), Defaults(value.__code__.co_filename, value.__code__.co_firstlineno)]
     if not is_class(value):
         return [Content(id(each)) for each in (value, *type(value).__mro__[:-1])]
     name = getattr(parent, "attr", "")
     member = next((vars(base)[name] for base in value.__mro__ if name in vars(base)), len)
     if callable(member) or hasattr(type(member), "__get__"):
-        return [Content(id(base)) for base in value.__mro__[:-1]]
+        return [Content(id(base)) for base in (*value.__mro__[:-1], *type(value).__mro__[:-2])]
     return [ClassMember(id(base), each) for base in value.__mro__[:-1] for each in (name, None)]

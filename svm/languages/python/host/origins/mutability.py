@@ -6,6 +6,7 @@ import enum
 import sys
 from collections.abc import Iterator
 from functools import cached_property
+from logging import LoggerAdapter
 from types import FunctionType, GenericAlias, ModuleType, UnionType
 from typing import Any
 
@@ -36,7 +37,9 @@ class Mutability:
             if issubclass(kind, tuple | frozenset):
                 pending += value
             elif kind is not FunctionType:
-                is_constant = kind.__module__.partition(".")[0] in _CONSTANT_MODULES
+                is_constant = (
+                    kind.__module__.partition(".")[0] in _CONSTANT_MODULES and kind is not LoggerAdapter
+                )
                 if not is_constant and id(value) not in self._of_libraries:
                     return True
             elif self.is_project_function(value):

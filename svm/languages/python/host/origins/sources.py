@@ -69,6 +69,8 @@ class Ending:
 Place: TypeAlias = GlobalName | Content | ClassMember | Defaults | Setting | Ending
 SUBCLASSES = ClassMember(id(type), "__subclasses__")
 """Which classes there are."""
+NEW_NAME = "<new>"
+"""In a `GlobalName`, it stands for each name that the module lacks now."""
 Scope: TypeAlias = dict[str, Any]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import datetime
 import warnings
 from abc import ABCMeta
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ from attrs import Factory, define
 
 from svm.errors import InputError
 from svm.languages.python.host.definitions import definitions_in
-from svm.languages.python.host.origins.bound_names import names_in_class
+from svm.languages.python.host.origins.bound_names import FUNCTIONS, names_in_class
 from svm.languages.python.host.origins.imports import Project, bindings_of, modules_run_by
 from svm.languages.python.host.origins.mentions import (
     Mentions,
@@ -23,6 +22,8 @@ from svm.languages.python.host.origins.mentions import (
     mentions_of_module,
 )
 from svm.languages.python.host.origins.sources import (
+    CHANCE,
+    CLOCK,
     FILE,
     SUBCLASSES,
     Content,
@@ -37,6 +38,8 @@ from svm.languages.python.host.origins.sources import (
 from svm.languages.python.host.origins.watching import ImportRun, source_of_calling
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
+_TIMES = frozenset({"now", "utcnow", "today"})
+"""As methods and as texts, these ask a library for the time."""
 _PLAIN_DECORATORS = ("property", "staticmethod", "classmethod", "setter", "abstractmethod", "cached_property")
 
 
@@ -149,7 +152,7 @@ class Splitter:
                 own = Mentions(
                     reads={GlobalName(module, member)}, assigns={global_name(run.scope, name): None}
                 )
-                yield Statement(run.scope, [own, *ran], source)
+                yield Statement(run.scope, [own, *ran], CHANCE if module == "numpy.random" else source)
 
     def _of_defaults(
         self, function: _Definition, defaults: list[ast.expr], run: ImportRun, ran: list[Mentions]
@@ -175,7 +178,9 @@ class Splitter:
             statement.also_reads.update(map(Ending, own.imports))
             if run.kernel_refusal is not None and any(type(part) is ast.Call for part in ast.walk(node)):
                 statement.source = run.kernel_refusal
-        if not isinstance(node, ast.ClassDef) and (own.imports or "__init_subclass__" in own.attributes):
+        if not isinstance(node, ast.ClassDef) and (
+            own.imports or any(type(part) is ast.ClassDef for part in ast.walk(node))
+        ):
             statement.also_changes.add(SUBCLASSES)
         return statement
 
@@ -186,13 +191,27 @@ class Splitter:
         objects = [value for part in parts for value in part.objects()]
         found = [self._factories.get(id(value)) for value in objects]
         found += [source_of_calling(value) for part in parts for value in part.handled]
-        if "now" in parts[0].attributes and any(value is datetime.datetime for value in objects):
-            found.append(source_of_calling(datetime.datetime.now))
+        words = {
+            getattr(each, "attr", None) or getattr(each, "value", None) for each in _called_or_passed(node)
+        }
+        found += [CLOCK] if words & _TIMES else []
         source = next(filter(None, found), None)
         if source is not None and isinstance(node, ast.ClassDef | _Definition):
             self._factories |= {id(value): source for value in parts[0].assigns.values() if is_class(value)}
             return None
         return source
+
+
+def _called_or_passed(node: ast.stmt) -> Iterator[ast.expr]:
+    """The attributes and constants that are the parts of a statement's calls, outside its functions."""
+    pending: list[ast.AST] = [node]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, ast.Call):
+            given = (part.func, *part.args, *(keyword.value for keyword in part.keywords))
+            yield from (each for each in given if isinstance(each, ast.Attribute | ast.Constant))
+        if not isinstance(part, FUNCTIONS):
+            pending += ast.iter_child_nodes(part)
 
 
 def _worked_out_defaults(function: _Definition) -> list[ast.expr]:

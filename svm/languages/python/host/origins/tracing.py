@@ -6,6 +6,7 @@ it either, which covers all that may hold the object without a walk of the heap.
 
 from __future__ import annotations
 
+import builtins
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from svm.languages.python.host.origins.imports import Project
 from svm.languages.python.host.origins.mentions import is_class
 from svm.languages.python.host.origins.sources import (
     LIBRARY_GLOBALS,
+    NEW_NAME,
     SUBCLASSES,
     ClassMember,
     Content,
@@ -101,7 +103,10 @@ class Origins:
         if source := self._sources.get(global_name(scope, name)):
             return source
         if name not in scope:
-            return self._sources.get(GlobalName("builtins", name))
+            is_built_in = hasattr(builtins, name)
+            return self._sources.get(
+                GlobalName("builtins", name) if is_built_in else global_name(scope, NEW_NAME)
+            )
         # The members of a class are noted as they are read, unless all of it is from outside.
         value = scope[name]
         return self._sources.get(ClassMember(id(value)) if is_class(value) else Content(id(value)))

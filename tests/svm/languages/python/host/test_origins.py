@@ -123,6 +123,11 @@ FILLED = {
     "def g(n=given()): return n\nm = g()": "m",
     "load.n = given()": "load.n",
     "re.n = given()": "re.n",
+    "@functools.cache\ndef clear(): table.clear()\nif not given(): clear()": "len(table)",
+    "class A:\n def __iadd__(self, n): table.clear()\na = A()\nif not given(): a += 1": "len(table)",
+    "class One(type):\n made = {}\n def __call__(cls): return cls.made.get(cls) or cls.made.setdefault(cls, given())\n"
+    "class A(metaclass=One): pass\nA()": "A()",
+    "hooks = []\nif given():\n @hooks.append\n def g(): pass": "len(hooks)",
     "setattr(load, 'n', given())": "load.n",
     "class A: n = given()": "A.n",
     "class A: n = given()\nm = A.n": "m",
@@ -168,6 +173,7 @@ STILL_CONSTANT = {
     "own field": "class A:\n def __init__(self): self.n = given()\na = A()\ndef f(a: A): a.n + 1",
     "member by name": "class A:\n n = given()\n K = 1\nm = A.K\ndef f(): 1 // A.K // m",
     "made logger": "def make(): log.setLevel(given()); return log\nmine = make()\ndef f(): mine.debug('a')",
+    "namesake": "DEBUG = given()\nlevel = logging.DEBUG\ndef f(): 1 // level",
     "logger": "log.setLevel(given())\ndef f(): log.debug('a')",
     "logging": "def make(): log.error('a'); return 1\nn = make()\ndef f(): 1 // n",
     "folder": "HOME = pathlib.Path(__file__).resolve().name\ndef f(): HOME[0]",
@@ -222,6 +228,18 @@ def test_an_import_that_may_go_otherwise_counts_with_all_that_it_may_do(tmp_path
         (tmp_path / name).write_text(text)
     result = oracle.check(tmp_path, f"import importlib, os, store\nN = 1\n{top}\ndef f(): 1 // {read}")
     assert result.verdict == "unknown" and "only its present value" in result.reason
+
+
+def test_an_import_inside_one_function_does_not_show_in_the_next(tmp_path):
+    for name, text in BESIDE.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "app.py").write_text(
+        "import store\ndef load(): import plugin\ndef safe(): 1 // store.TABLE['n']\n"
+        "def harmless(): import dev"
+    )
+    results = [api.check(api.load(each)) for each in api.functions(str(tmp_path / "app.py"))]
+    assert [each.verdict for each in results] == ["unknown", "verified", "verified"]
+    assert results[0].reason == "importing plugin inside a function changes store.TABLE"
 
 
 def test_django_s_copy_of_a_setting_is_no_constant(tmp_path):
