@@ -52,6 +52,8 @@ def _stand_ins(outside: Outside) -> None:
             outside.mark("a parser with code of the program's own was tried with some command lines only")
         if action.choices is not None and action.type not in (None, str, int) and not is_enum:
             outside.mark("a choice that is converted was tried with one word only")
+        if action.option_strings and type(action).__name__.startswith(("_Count", "_Append", "_Extend")):
+            outside.mark("an option that can be repeated was given at most once")
         for name in action.option_strings or [action.dest]:
             if first_to_ask.setdefault(name, (parser, action)) != (parser, action):
                 outside.mark("two arguments with one name were tried with the same value only")
@@ -78,8 +80,9 @@ def _stand_ins(outside: Outside) -> None:
         elif action.type is int or action.type is float:
             number = outside.answer(name, action.type)
             outside.assume(action.choices is None or number in action.choices)
-            outside.assume(action.type is int or not number < 0 or bool(action.option_strings))
-            return number, str(number)
+            # The parser would take a word such as -1e-07 for an option, but not after a space.
+            is_like_an_option = action.type is float and number < 0 and not action.option_strings
+            return number, f" {number}" if is_like_an_option else str(number)
         else:
             word = outside.answer(name, outside.TEXT)
             outside.assume(not word.startswith("-"))

@@ -315,8 +315,10 @@ class Asking:
     def _shipped(self, svm: SVM, path: Value) -> bytes | bool | None:
         if type(path) is str and path in (".", "..", "/"):
             return True
-        if type(path) is not str or not os.path.isabs(path) or not os.path.exists(path):
+        if type(path) is not str or not os.path.isabs(path):
             return None
+        if not os.path.exists(path):
+            return False if "\0" not in path and is_library(path) else None
         roots = tuple(os.path.join(root, "") for root in python_of(svm).loaded.world.folders)
         if not (os.path.join(path, "").startswith(roots) or is_library(path)):
             return None

@@ -88,12 +88,15 @@ def _prepare_call(callee: Callee) -> None:
             and not str(getattr(each.callback, "__module__", "")).startswith("click.")
         ):
             callee.types.left_out[f"the option {each.name} was never given"] = None
-    if callee.path.endswith(".__wrapped__"):
-        callee.types.notes["a parent command has given the context's object its annotated type"] = None
-        return  # It takes a context, which its parent command fills in, so no command line is its witness.
-    has_other_parameters = shapes.keys() != {each.name for each in callee.parameters}
+    contexts = callee.parameters[: callee.path.count(".__wrapped__")]
+    has_other_parameters = shapes.keys() != {each.name for each in callee.parameters[len(contexts) :]}
     if has_other_parameters:
         callee.types.left_out["the command's options are not its function's parameters"] = None
+    if any(each.annotation is each.empty for each in contexts):
+        callee.types.left_out["the command's context was guessed from its use"] = None
+    if contexts:
+        callee.types.notes["a parent command has given the context's object its annotated type"] = None
+        return  # Its parent command fills the context in, so no command line is its witness.
     if None in shapes.values() or hasattr(command, "commands") or has_other_parameters:
         callee.doubts.append(
             "the command's function was called with values that its command line may never give"
@@ -115,7 +118,7 @@ def _shape(types: Types, parameter: Any) -> Shape | None:
     if is_repeated_flag or may_lack_its_value or not (_is_clicks(parameter) and _is_clicks(parameter.type)):
         return None
     if getattr(parameter, "count", False):
-        if parameter.envvar or parameter.default != 0 or type(parameter.type).__name__ != "IntRange":
+        if parameter.envvar or parameter.default != 0 or repr(parameter.type) != "<IntRange x>=0>":
             return None
         types.notes[f"an option is counted at most {_MOST_COUNTED} times"] = None
         return Between(0, _MOST_COUNTED)

@@ -28,8 +28,8 @@ def _stand_ins(outside: Outside) -> None:
 
         def __init__(self, name: str) -> None:
             shipped = outside.shipped(name)
-            self.name, self.content = name, None if shipped is True else shipped
-            self.kind: str | None = folder if shipped is True else None
+            self.name, self.content = name, None if type(shipped) is bool else shipped
+            self.kind: str | None = folder if shipped is True else missing if shipped is False else None
             self.writer: Any = None
             self.version = 0
             self.lost_line_ends = self.was_taken_for_text = self.lacked_its_folder = False

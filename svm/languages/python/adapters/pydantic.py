@@ -405,6 +405,8 @@ def _stand_ins(outside: Outside) -> None:
         has_options = any(each is not None and each is not False for each in options.values())
         if names is None or mode != "python" or isinstance(exclude, dict) or has_options:
             outside.decline("dumping such a model")
+        if exclude_unset:
+            outside.mark("a model that is an input was tried only with all its fields set")
         kept = [
             name
             for name in names

@@ -9,10 +9,9 @@ from svm.languages.python.host.outside_world import Outside
 
 ASSUMPTION = (
     "each request is valid, holds plain data, and has an address that starts with http:// or https://;"
-    " its connection is refused, or it times out once connected, or it gets a status from 200 to 599 with any"
-    " headers, none of them twice, and any text that arrives whole, uncompressed and declared as UTF-8,"
-    " whatever came before;"
-    " there is no other error, no redirect and no cookie;"
+    " its connection is refused, or it times out before any answer, or it gets a status from 200 to 599 with"
+    " any headers, none of them twice, and any text that arrives whole, uncompressed and declared as UTF-8,"
+    " whatever came before; there is no other error, no redirect and no cookie;"
     " no variable names a proxy or a certificate"
 )
 
@@ -95,15 +94,17 @@ class Sent:
         values = headers.values() if type(headers) is dict and outside.is_known(len(headers)) else ()
         if not all(isinstance(each, str | bytes) for each in values):
             outside.beyond("a header that is no text", True)
-        pending: list[Any] = [sent.get("json")]
-        while pending:
-            part = pending.pop()
+        parts: list[Any] = [sent.get("json")]
+        for count, part in enumerate(parts):
+            if count == 100:
+                outside.beyond("JSON of this size", True)
+                break
             if type(part) in (dict, list, tuple):
-                if outside.is_known(len(part)):
-                    pending += part.values() if type(part) is dict else part
-            elif not isinstance(part, str | int | None) and not (
-                type(part) is float and outside.is_known(part)
-            ):
+                for item in part.values() if type(part) is dict else part:
+                    parts.append(item)
+                    if not outside.is_known(len(part)):
+                        break  # The items of an input have one type, so the first stands for all.
+            elif not isinstance(part, str | int | None) and not (type(part) is float and abs(part) < 1e308):
                 outside.beyond("JSON with a part that may not be plain data", True)
 
     @staticmethod

@@ -91,6 +91,8 @@ def _stand_ins(outside: Outside) -> None:
     @outside.stands_in(requests.Session, "request")
     def request_in_session(session: Any, method: str, url: Any, **options: Any) -> Response:
         mark_callbacks(session)
+        Sent.check_authentication(outside, session.auth)
+        Sent.check_contents(outside, {"headers": dict(session.headers)})
         outside.tell(
             f"makes {outside.turn('call of a session')} with", (session.headers, session.auth, session.params)
         )

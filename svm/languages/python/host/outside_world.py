@@ -157,7 +157,7 @@ class Outside:
         """
 
     def shipped(self, path: str) -> bytes | bool | None:
-        """The bytes of a file that lies beside the code, True for a sure folder, and otherwise None."""
+        """The bytes of a file beside the code, True for a sure folder, False if surely missing, or None."""
         return path in (".", "..", "/") or None
 
     def is_known(self, value: object) -> bool:

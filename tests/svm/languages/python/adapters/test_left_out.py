@@ -39,6 +39,14 @@ NO_PROOF = {
     "a carriage return": "def f(): open('a').read(); open('a', 'a').close(); open('a').read()",
     "was never given": "import click\n@click.command()\n"
     "@click.option('--a', is_flag=True, default=None, type=str)\ndef f(a): assert a is None",
+    "not its function's parameters": "import click\n@click.command()\n@click.option('--dry-run')\n"
+    "@click.pass_context\ndef f(ctx): pass",
+    "context was guessed": "import click\n@click.command()\n@click.pass_context\ndef f(ctx): ctx.obj",
+    "can be repeated": "import argparse\ndef f():\n p = argparse.ArgumentParser()\n"
+    " p.add_argument('-v', action='count', default=0); [0, 1][p.parse_args().v]",
+    "JSON with a part": f"import requests\ndef f(a: list[bytes]): requests.post({URL}, json=a)",
+    "all its fields set": "import pydantic\nclass A(pydantic.BaseModel): n: int = 0\n"
+    "def f(a: A): a.model_dump(exclude_unset=True)['n']",
     "parsed twice": f"import argparse\ndef f():\n {PARSER}p.parse_args(); p.parse_args()",
     "works out its own level": "import logging\nclass L(logging.Logger):\n"
     " def isEnabledFor(self, level): return True\nlog = L('a', 50)\ndef f(): log.debug('a')",
@@ -87,6 +95,8 @@ FAILING = {
     " p.add_argument('--a', action=argparse.BooleanOptionalAction, required=True); 1 // p.parse_args().a",
     "an argument with no default": "import argparse\ndef f():\n p = argparse.ArgumentParser()\n"
     " p.add_argument('a', nargs='?', default=argparse.SUPPRESS); p.parse_args().a",
+    "a negative float": "import argparse\ndef f():\n p = argparse.ArgumentParser()\n"
+    " p.add_argument('a', type=float); assert not p.parse_args().a < 0",
     "a folder with no name": "import os\ndef f():\n try: os.mkdir('')\n"
     " except OSError as e: {13: 1}[e.errno]",
     "a timeout's class": "import subprocess, sys\ndef f():\n try: subprocess.run(['a'], timeout=1)\n"
@@ -107,6 +117,7 @@ def test_a_corner_that_is_modelled_fails(tmp_path, source):
 NOT_FAILING = {
     "bytes that are no text": "import pathlib\n"
     "def f(): pathlib.Path('a').write_bytes(b'\\xff'); open('a', errors='replace').read()",
+    "a library's missing file": "import os\ndef f(): assert not os.path.exists(os.__file__ + '.mo')",
     "a header's type": "import flask\ndef f(): flask.request.headers.get('a', 0, type=int)",
     "a parameter that the stand-in lacks": "import flask\ndef f(): flask.request.args.to_dict(False)",
     "a borrowed method": "import dataclasses\n@dataclasses.dataclass\nclass A: a: int\n"

@@ -125,7 +125,8 @@ FILLED = {
     "re.n = given()": "re.n",
     "@functools.cache\ndef clear(): table.clear()\nif not given(): clear()": "len(table)",
     "class A:\n def __iadd__(self, n): table.clear()\na = A()\nif not given(): a += 1": "len(table)",
-    "class One(type):\n made = {}\n def __call__(cls): return cls.made.get(cls) or cls.made.setdefault(cls, given())\n"
+    "class One(type):\n made = {}\n"
+    " def __call__(cls): return cls.made.get(cls) or cls.made.setdefault(cls, given())\n"
     "class A(metaclass=One): pass\nA()": "A()",
     "hooks = []\nif given():\n @hooks.append\n def g(): pass": "len(hooks)",
     "setattr(load, 'n', given())": "load.n",
