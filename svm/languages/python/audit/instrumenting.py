@@ -16,10 +16,8 @@ from svm.languages.python.runtime.routines import span_of
 
 NOTE = "__symdb_note__"
 """The built-in that the copy calls with a footprint and a value. It must give the value back."""
-CALLED_AT_WILL = frozenset(
-    f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "len", "repr", "str", "del")
-)
-"""Containers and messages call these as often, and in whatever order, they like."""
+CALLED_AT_WILL = frozenset(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "del"))
+"""Containers call these on whichever objects they like."""
 
 _RESULTS = (ast.Call, ast.Attribute, ast.Subscript, ast.BinOp)
 _TAKING_OPERANDS = (

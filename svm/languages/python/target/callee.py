@@ -23,6 +23,7 @@ from svm.languages.python.inputs.reading import Reader, parse_expression
 from svm.languages.python.inputs.subclasses import Types
 from svm.languages.python.target import receivers
 from svm.languages.python.target.parameter_types import ParameterTypes, is_left_out
+from svm.languages.python.target.wrappers import untried_calls
 from svm.languages.python.values.base import MISSING, is_plain
 from svm.languages.python.values.instances import Instance
 from svm.languages.python.values.shapes import Place, Shape
@@ -120,6 +121,8 @@ class Callee:
         self.is_wrapped = self.function is not stored
         if not isinstance(self.function, FunctionType):
             raise InputError(f"{qualname} has no Python source")
+        if self.is_wrapped and (untried := untried_calls(types.loaded, stored, self.function)):
+            types.left_out[untried] = None
         self.parameters = parameters_of(stored, self.function)[hidden:]
         if self.how == "method" and not callable(stored):
             # It is the program's own descriptor. With no argument to take, it is one like `property`.

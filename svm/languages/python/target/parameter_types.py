@@ -222,4 +222,6 @@ class ParameterTypes:
             shape = types.parameter(parameter, scope)
         if shape is not None and types.edition != FIRST_EDITION and _is_a_namespace(shape):
             return None
+        if shape is not None and parameter.annotation is parameter.empty:
+            types.notes[f"{parameter.name} is taken to be {shape.name}, going by its default"] = None
         return shape and types.or_default(shape, parameter.default)

@@ -47,6 +47,10 @@ NO_PROOF = {
     "JSON with a part": f"import requests\ndef f(a: list[bytes]): requests.post({URL}, json=a)",
     "all its fields set": "import pydantic\nclass A(pydantic.BaseModel): n: int = 0\n"
     "def f(a: A): a.model_dump(exclude_unset=True)['n']",
+    "looks at its arguments": "def second(g): return lambda *a: (a[1], g(*a))\n@second\n"
+    "def f(a: int, b: int = 1): pass",
+    "other types or defaults": "def own(g): return lambda a, b=None: g(a, b)\n@own\n"
+    "def f(a: int, b: int = 1): a + b",
     "parsed twice": f"import argparse\ndef f():\n {PARSER}p.parse_args(); p.parse_args()",
     "works out its own level": "import logging\nclass L(logging.Logger):\n"
     " def isEnabledFor(self, level): return True\nlog = L('a', 50)\ndef f(): log.debug('a')",
@@ -72,6 +76,7 @@ ASSUMED = {
     "log.addHandler(logging.FileHandler('a.log', delay=True))\ndef f(): log.error('a')",
     "the first call": "class A: free = [1]\ndef f(): A.free.pop()",
     "is of the class B": "import uuid\nclass B(uuid.UUID): hex = None\ndef f(u: uuid.UUID): u.hex + ''",
+    "going by its default": "def f(a=0): a + 1",
     "no request for help": f"import argparse\ndef f():\n {PARSER}p.usage = '%'; p.parse_args()",
 }
 

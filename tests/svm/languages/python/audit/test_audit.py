@@ -123,6 +123,7 @@ def test_endless_recursion_on_a_small_input_is_a_failure_that_replays(tmp_path):
             "A().m()\nclass A:\n def __m(self): return (lambda: math.isqrt(0))()\n m = __m",
             "`math.isqrt(0)` is 0",
         ),
+        ("str(A())\nclass A:\n def __str__(self): return 'a' * math.isqrt(0)", "`math.isqrt(0)` is 0"),
         ("for root in map(math.isqrt, [0]):\n  if not root:\n   assert n * 7 != 86415", "works out line 5"),
     ],
 )
