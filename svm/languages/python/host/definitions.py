@@ -37,13 +37,17 @@ def file_of(function: FunctionType) -> str:
 
 
 @functools.lru_cache(maxsize=256)
+def syntax_tree(file: str, text: str) -> ast.Module:
+    """It is shared, so never change it."""
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text, file)
+
+
+@functools.lru_cache(maxsize=256)
 def definitions_in(file: str, text: str) -> dict[tuple[int, str], list[Definition]]:
     """A file's functions, by the first line and the name of their code."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        tree = ast.parse(text, file)
     found: dict[tuple[int, str], list[Definition]] = {}
-    pending: list[tuple[ast.AST, str | None]] = [(tree, None)]
+    pending: list[tuple[ast.AST, str | None]] = [(syntax_tree(file, text), None)]
     wants_lambdas = "lambda" in text
     while pending:
         node, class_name = pending.pop()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -23,6 +24,7 @@ from svm.languages.python.host.origins.sources import (
 )
 from svm.languages.python.host.origins.statements import Splitter, Statement
 
+_MOST_FOLLOWED = 150
 _CODE = (FunctionType, ModuleType, type)
 
 
@@ -34,35 +36,32 @@ class Changes:
         self._mutability = Mutability(project)
 
     def of(self, statement: Statement) -> Iterator[Place]:
+        """For a statement that reads a value from outside."""
         yield from statement.also_changes
-        parts = self._with_code_not_run(statement)
-        is_reflective = any(part.reflects for part in parts)
-        stored = {name for part in parts for name in part.stored_attributes}
+        parts = self._with_code_not_run(statement) if statement.may_call else statement.parts
+        yield from self._through_names(statement, parts)
+        yield from self._through_modules(parts)
         for part in parts:
-            yield from self._assigned(part, statement)
-            yield from part.absent & self._splitter.assigned
-            for scope in part.whole_scopes:
-                names = [*_data_in(scope), NEW_NAME] if is_reflective else stored
-                yield from (global_name(scope, name) for name in names)
-            yield from (Content(id(value)) for value in self._filled(part, is_reflective or bool(stored)))
-            for value in filter(self._is_project_class, part.handled):
-                yield from self._members(value, None)
-        yield from self._through_classes(parts, None if is_reflective else stored)
-        if statement.parts and statement.parts[0].imports_unknown_names:
+            yield from self._through_classes(part, statement.parts[0])
+        if parts and parts[0].imports_unknown_names:
             yield from (global_name(statement.scope, name) for name in [*_data_in(statement.scope), NEW_NAME])
-        if any(_imports_by_name(part) for part in parts):
-            # No text tells which modules it may import, and any of them may register something.
+        if len(parts) > _MOST_FOLLOWED or any(_imports_by_name(part) for part in parts):
+            # It may run any code, and that may register something anywhere.
             values = (value for scope in self._project.scopes.values() for value in scope.values())
             yield from (Content(id(value)) for value in values if type(value) in (list, dict, set))
             yield SUBCLASSES
+
+    def of_making(self, statement: Statement) -> Iterator[Place]:
+        """For a statement that only made an object which another fills. It may have put its others inside."""
+        yield from self._through_names(statement, statement.parts)
 
     def _with_code_not_run(self, statement: Statement) -> list[Mentions]:
         """A function or a module that did not run may run for another value from outside."""
         found = {id(part): part for part in statement.parts}
         count = 0
-        while count < len(found):
+        while count < len(found) <= _MOST_FOLLOWED:
             count, parts = len(found), list(found.values())
-            for function in callable_from(parts, self._project):
+            for function in islice(callable_from(parts, self._project), _MOST_FOLLOWED + 1):
                 callees = self._splitter.mentions_of_code(function.__code__, function.__globals__)
                 found |= {id(each): each for each in callees}
             # A module that is imported anyway has had its effects, but for those of this very statement.
@@ -70,6 +69,26 @@ class Changes:
             for module in statement.conditional_imports | unimported:
                 found |= {id(each): each for each in self._splitter.mentions_of_import(module)}
         return list(found.values())
+
+    def _through_names(self, statement: Statement, parts: list[Mentions]) -> Iterator[Place]:
+        sets_attributes = any(part.reflects or part.stored_attributes for part in parts)
+        for part in parts:
+            yield from self._assigned(part, statement)
+            yield from part.absent & self._splitter.assigned
+            yield from (
+                Content(id(value)) for value in self._filled(part, sets_attributes and part is parts[0])
+            )
+            for value in filter(self._is_project_class, part.handled):
+                yield from self._members(value, None)
+
+    def _through_modules(self, parts: list[Mentions]) -> Iterator[Place]:
+        for part in parts:
+            # The statement's own text may hand a module to any of the functions.
+            users = parts if part is parts[0] else [part]
+            stored = [name for each in users for name in each.stored_attributes]
+            for scope in part.whole_scopes:
+                names = [*_data_in(scope), NEW_NAME] if any(each.reflects for each in users) else stored
+                yield from (global_name(scope, name) for name in names)
 
     def _assigned(self, part: Mentions, statement: Statement) -> Iterator[Place]:
         for place, value in part.assigns.items():
@@ -90,16 +109,15 @@ class Changes:
                 yield value
         yield from filter(can_change, part.handled)
 
-    def _through_classes(self, parts: list[Mentions], stored: set[str] | None) -> Iterator[Place]:
-        """`stored` has the attributes that the code assigns, or is `None` for any."""
-        objects = [value for part in parts for value in (*part.objects(), *part.assigns.values())]
-        used = {name for part in parts for name in part.attributes}
+    def _through_classes(self, part: Mentions, own: Mentions) -> Iterator[Place]:
+        """An attribute is known only by its name, so it counts for each class that is named near it."""
+        objects = [part.owner, *part.objects(), *own.objects(), *own.assigns.values()]
         for cls in self._classes_of(objects):
-            if stored is None or stored:
-                yield from self._members(cls, stored)
+            if part.reflects or part.stored_attributes:
+                yield from self._members(cls, None if part.reflects else part.stored_attributes)
             for base in filter(self._is_project_class, cls.__mro__):
                 for name, member in vars(base).items():
-                    is_used = name in used or name.removeprefix(f"_{base.__name__}") in used
+                    is_used = not part.attributes.isdisjoint((name, name.removeprefix(f"_{base.__name__}")))
                     if (
                         is_used
                         and not hasattr(type(member), "__get__")

@@ -55,6 +55,9 @@ class Mentions:
     whole_scopes: list[Scope] = Factory(list)
     """The modules that it has in hand, so that it may use any of their globals."""
     imports: set[str] = Factory(set)
+    owner: Any = None
+    """The class, if the code is one of its methods."""
+    raises: bool = False
     reflects: bool = False
     """Whether it may assign names that its text does not show."""
     works_out_attributes: bool = False
@@ -77,12 +80,16 @@ def mentions_of_function(node: FunctionNode, code: CodeType, scope: Scope, proje
     parts = [part for each in body for part in ast.walk(each)]
     declared = {name for part in parts if isinstance(part, ast.Global) for name in part.names}
     local = {part.id for part in parts if isinstance(part, ast.Name)} - _global_names(code)
-    return _Reader(scope, project, declared, frozenset(local)).read(body)
+    found = _Reader(scope, project, declared, frozenset(local)).read(body)
+    found.owner = scope.get(code.co_qualname.partition(".")[0])
+    return found
 
 
-def mentions_of_module(tree: ast.Module, package: str, project: Project) -> Mentions:
-    """What any of a module's code could do to other modules."""
-    return _Reader({"__package__": package}, project, set()).read([*tree.body])
+def mentions_of_module(tree: ast.Module, package: str, project: Project, with_functions: bool) -> Mentions:
+    """What a module's code could do to other modules."""
+    found = _Reader({"__package__": package}, project, set() if with_functions else None).read([*tree.body])
+    found.assigns = {place: value for place, value in found.assigns.items() if place.module in project.scopes}
+    return found
 
 
 def _global_names(code: CodeType) -> set[str]:
@@ -152,6 +159,7 @@ class _Reader:
 
     def _note(self, node: ast.AST, is_top_level: bool) -> None:
         found = self._found
+        found.raises |= isinstance(node, ast.Raise)
         if isinstance(node, ast.Name):
             self._note_reflection(node)
             if isinstance(node.ctx, ast.Load) or self._is_global(node.id, is_top_level):

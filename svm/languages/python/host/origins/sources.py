@@ -64,6 +64,8 @@ class Ending:
     """Whether the import of a module succeeds."""
 
     module: str
+    is_meant: bool
+    """Only a `raise` statement gives an `ImportError`, which is all that most importers catch."""
 
 
 Place: TypeAlias = GlobalName | Content | ClassMember | Defaults | Setting | Ending

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from abc import ABCMeta
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import CodeType
 
 from attrs import Factory, define
 
 from svm.errors import InputError
-from svm.languages.python.host.definitions import definitions_in
+from svm.languages.python.host.definitions import definitions_in, syntax_tree
 from svm.languages.python.host.origins.bound_names import FUNCTIONS, names_in_class
 from svm.languages.python.host.origins.imports import Project, bindings_of, modules_run_by
 from svm.languages.python.host.origins.mentions import (
@@ -40,6 +39,7 @@ from svm.languages.python.host.origins.watching import ImportRun, source_of_call
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 _TIMES = frozenset({"now", "utcnow", "today"})
 """As methods and as texts, these ask a library for the time."""
+_NEVER_TRUE = ("__name__ == '__main__'", "TYPE_CHECKING")
 _PLAIN_DECORATORS = ("property", "staticmethod", "classmethod", "setter", "abstractmethod", "cached_property")
 
 
@@ -57,15 +57,17 @@ class Statement:
     conditional_imports: set[str] = Factory(set)
     plain_classes: dict[int, set[str]] = Factory(dict)
     """By the id of a class that it makes with no decorator or metaclass: the members that it works out."""
+    may_call: bool = True
     is_one_call: bool = False
     """Whether it only assigns the result of a call."""
 
+    def makes(self) -> set[Place]:
+        return {Content(id(value)) for part in self.parts for value in part.assigns.values()}
+
     def reads(self) -> set[Place]:
-        """It counts as reading the objects that it names, since it may have built them from its others."""
         places = set(self.also_reads)
         for part in self.parts:
             places |= part.reads
-            places.update(Content(id(value)) for value in part.assigns.values())
             places.update(global_name(scope, None) for scope in part.whole_scopes)
         return places
 
@@ -89,13 +91,14 @@ class Splitter:
         for node in self._tree(run.file).body:
             ran = [each for line in _lines_of(node) for each in under_line.get(line, ())]
             for statement in self._split(node, run, ran):
-                statement.also_changes.add(Ending(str(run.scope.get("__name__"))))
+                if statement.parts:
+                    kinds = {False, any(part.raises for part in statement.parts)}
+                    statement.also_changes.update(Ending(_name_of(run), is_meant) for is_meant in kinds)
                 yield statement
 
     def _tree(self, file: str) -> ast.Module:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self._text_of(file))
+            return syntax_tree(file, self._text_of(file))
         except (OSError, InputError, SyntaxError, ValueError, RecursionError):
             return ast.Module([], [])
 
@@ -118,22 +121,24 @@ class Splitter:
         if module not in self._of_imports:
             file = self._project.file_of(module)
             package = module if file and file.endswith("__init__.py") else module.rpartition(".")[0]
+            # The functions of a module that has been imported are followed where they are called.
+            is_unread = module not in self._project.scopes
             self._of_imports[module] = (
-                [mentions_of_module(self._tree(file), package, self._project)] if file else []
+                [mentions_of_module(self._tree(file), package, self._project, is_unread)] if file else []
             )
         return self._of_imports[module]
 
     def _split(self, node: ast.stmt, run: ImportRun, ran: list[Mentions]) -> Iterator[Statement]:
         if isinstance(node, ast.Import | ast.ImportFrom):
             yield from self._split_import(node, run, ran)
-        elif isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
+        elif isinstance(node, ast.If) and ast.unparse(node.test).removeprefix("typing.") in _NEVER_TRUE:
             for other in node.orelse:
                 yield from self._split(other, run, ran)
         else:
             own, lines = mentions_of([node], run.scope, self._project), set(_lines_of(node))
             self.assigned |= own.assigns.keys()
-            for function in _functions_defined_by(node):
-                if defaults := _worked_out_defaults(function):
+            for function in _definitions_in(node):
+                if not isinstance(function, ast.ClassDef) and (defaults := _worked_out_defaults(function)):
                     lines -= {line for each in defaults for line in _lines_of(each)}
                     statement = self._of_defaults(function, defaults, run, ran)
                     if _names_a_member(defaults, node):
@@ -145,7 +150,9 @@ class Splitter:
         self, node: ast.Import | ast.ImportFrom, run: ImportRun, ran: list[Mentions]
     ) -> Iterator[Statement]:
         """Each name is on its own. A module's `__getattr__` is the only code that is seen to run here."""
-        yield Statement(run.scope, [], also_reads=set(map(Ending, modules_run_by(node, run.scope))))
+        for is_meant in (False, True):
+            endings = _endings(modules_run_by(node, run.scope), run, is_meant)
+            yield Statement(run.scope, [], also_reads=endings, also_changes={Ending(_name_of(run), is_meant)})
         source = _source_at(set(_lines_of(node)), run)
         for name, module, member in bindings_of(node, run.scope, self._project):
             if member is not None:
@@ -174,12 +181,16 @@ class Splitter:
             node.value, ast.Call
         )
         statement.conditional_imports = own.imports
+        # A class's bases would otherwise lead to all their special methods.
+        statement.may_call = type(node) is not ast.ClassDef or len(parts) > 1 or any(_calls_in(node))
         if isinstance(node, ast.Try | ast.With):
-            statement.also_reads.update(map(Ending, own.imports))
+            caught = {each.type and ast.unparse(each.type) for each in getattr(node, "handlers", ())}
+            is_meant = bool(caught) and caught <= {"ImportError", "ModuleNotFoundError"}
+            statement.also_reads |= _endings(own.imports, run, is_meant)
             if run.kernel_refusal is not None and any(type(part) is ast.Call for part in ast.walk(node)):
                 statement.source = run.kernel_refusal
         if not isinstance(node, ast.ClassDef) and (
-            own.imports or any(type(part) is ast.ClassDef for part in ast.walk(node))
+            own.imports or ast.ClassDef in map(type, _definitions_in(node))
         ):
             statement.also_changes.add(SUBCLASSES)
         return statement
@@ -191,10 +202,7 @@ class Splitter:
         objects = [value for part in parts for value in part.objects()]
         found = [self._factories.get(id(value)) for value in objects]
         found += [source_of_calling(value) for part in parts for value in part.handled]
-        words = {
-            getattr(each, "attr", None) or getattr(each, "value", None) for each in _called_or_passed(node)
-        }
-        found += [CLOCK] if words & _TIMES else []
+        found += [CLOCK] if any(map(_asks_for_the_time, _calls_in(node))) else []
         source = next(filter(None, found), None)
         if source is not None and isinstance(node, ast.ClassDef | _Definition):
             self._factories |= {id(value): source for value in parts[0].assigns.values() if is_class(value)}
@@ -202,16 +210,31 @@ class Splitter:
         return source
 
 
-def _called_or_passed(node: ast.stmt) -> Iterator[ast.expr]:
-    """The attributes and constants that are the parts of a statement's calls, outside its functions."""
+def _name_of(run: ImportRun) -> str:
+    return str(run.scope.get("__name__"))
+
+
+def _endings(modules: Iterable[str], run: ImportRun, is_meant: bool) -> set[Place]:
+    """The import of a module's own packages has begun before it, and cannot fail in it."""
+    return {Ending(each, is_meant) for each in modules if not f"{_name_of(run)}.".startswith(f"{each}.")}
+
+
+def _calls_in(node: ast.stmt) -> Iterator[ast.Call]:
+    """Those outside the bodies of its functions."""
     pending: list[ast.AST] = [node]
     while pending:
         part = pending.pop()
         if isinstance(part, ast.Call):
-            given = (part.func, *part.args, *(keyword.value for keyword in part.keywords))
-            yield from (each for each in given if isinstance(each, ast.Attribute | ast.Constant))
+            yield part
         if not isinstance(part, FUNCTIONS):
             pending += ast.iter_child_nodes(part)
+
+
+def _asks_for_the_time(call: ast.Call) -> bool:
+    given = (call.func, *call.args, *(keyword.value for keyword in call.keywords))
+    return any(
+        getattr(each, "attr", None) in _TIMES or getattr(each, "value", None) in _TIMES for each in given
+    )
 
 
 def _worked_out_defaults(function: _Definition) -> list[ast.expr]:
@@ -221,9 +244,9 @@ def _worked_out_defaults(function: _Definition) -> list[ast.expr]:
 
 def _names_a_member(defaults: list[ast.expr], node: ast.stmt) -> bool:
     """Whether a method's defaults may use what its class has worked out."""
-    classes = [each for each in ast.walk(node) if isinstance(each, ast.ClassDef)]
-    members = {name for each in classes for name in _worked_out(each)}
-    return any(getattr(part, "id", None) in members for each in defaults for part in ast.walk(each))
+    names = {part.id for each in defaults for part in ast.walk(each) if isinstance(part, ast.Name)}
+    classes = (each for each in _definitions_in(node) if isinstance(each, ast.ClassDef))
+    return bool(names) and any(names & _worked_out(each) for each in classes)
 
 
 def _lines_of(node: ast.stmt | ast.expr) -> range:
@@ -236,12 +259,13 @@ def _source_at(lines: set[int], run: ImportRun) -> Source | None:
     return max(found, key=lambda source: source.is_refusal, default=None)
 
 
-def _functions_defined_by(node: ast.AST) -> Iterator[_Definition]:
-    if isinstance(node, _Definition):
+def _definitions_in(node: ast.AST) -> Iterator[_Definition | ast.ClassDef]:
+    """The functions and classes that a statement defines as it runs."""
+    if isinstance(node, _Definition | ast.ClassDef):
         yield node
-    elif not isinstance(node, ast.expr):
+    if not isinstance(node, _Definition | ast.expr):
         for child in ast.iter_child_nodes(node):
-            yield from _functions_defined_by(child)
+            yield from _definitions_in(child)
 
 
 def _plain_classes(node: ast.stmt, scope: Scope) -> dict[int, set[str]]:

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FunctionType, ModuleType
+from typing import NamedTuple
 
 from svm.languages.python.host.origins.changes import Changes
 from svm.languages.python.host.origins.imports import Project
@@ -35,6 +36,13 @@ from svm.languages.python.host.origins.statements import Splitter, Statement
 from svm.languages.python.host.origins.watching import ImportRun
 
 
+class _Link(NamedTuple):
+    """A statement that reads a place, or that made the object there."""
+
+    statement: Statement
+    is_reading: bool
+
+
 class Origins:
     """What one project's imports took from outside."""
 
@@ -44,9 +52,9 @@ class Origins:
         self._running: list[ImportRun] = []
         self._untraced: list[ImportRun] = []
         self._sources: dict[Place, Source] = dict(LIBRARY_GLOBALS)
-        self._readers: dict[Place, list[Statement]] = {}
+        self._links: dict[Place, list[_Link]] = {}
         """These also keep alive the objects whose ids the places have."""
-        self._done: set[Statement] = set()
+        self._done: set[_Link] = set()
 
     @contextmanager
     def watching(self, module: ModuleType, file: str) -> Iterator[None]:
@@ -69,35 +77,38 @@ class Origins:
 
     def trace(self, refused_by_kernel: str | None) -> None:
         """Take in the modules that have been imported since the last call, with their libraries in place."""
-        pending: list[tuple[Statement, Source]] = []
+        pending: list[tuple[_Link, Source]] = []
         for run in self._untraced:
             run.kernel_refusal = refusal(refused_by_kernel) if refused_by_kernel else None
             for statement in self._splitter.statements(run):
-                found = [statement.source]
-                for place in statement.reads():
-                    self._readers.setdefault(place, []).append(statement)
-                    found.append(self._sources.get(place))
-                pending += [(statement, source) for source in found if source is not None]
+                reading, making = _Link(statement, True), _Link(statement, False)
+                pending += [(reading, statement.source)] if statement.source else []
+                for link, places in ((reading, statement.reads()), (making, statement.makes())):
+                    for place in places:
+                        self._links.setdefault(place, []).append(link)
+                    pending += [(link, self._sources[place]) for place in places if place in self._sources]
         self._untraced.clear()
         self._spread(pending)
 
-    def _spread(self, pending: list[tuple[Statement, Source]]) -> None:
+    def _spread(self, pending: list[tuple[_Link, Source]]) -> None:
         changes = Changes(self._splitter, self._project)
         # The last is taken first, and what a refusal reaches must be known for that.
         pending.sort(key=lambda entry: entry[1].is_refusal)
         while pending:
-            statement, source = pending.pop()
-            if statement in self._done:
+            link, source = pending.pop()
+            if link in self._done:
                 continue
-            self._done.add(statement)
-            for changed in changes.of(statement):
+            self._done.add(link)
+            for changed in (
+                changes.of(link.statement) if link.is_reading else changes.of_making(link.statement)
+            ):
                 for place in _with_wider_places(changed):
                     if place not in self._sources:
                         # An object that the statement only may have changed still has a value worth trying.
                         is_assigned = place is changed and not isinstance(place, Content | Ending)
                         passed_on = source if is_assigned else Source(source.what)
                         self._sources[place] = passed_on
-                        pending += [(reader, passed_on) for reader in self._readers.get(place, ())]
+                        pending += [(each, passed_on) for each in self._links.get(place, ())]
 
     def of_global(self, scope: Scope, name: str) -> Source | None:
         if source := self._sources.get(global_name(scope, name)):

@@ -54,7 +54,7 @@ _PYTHON_FUNCTIONS = {
 }
 """By qualified name: library functions whose answer comes from outside without a call of C code."""
 _IDENTITIES = ("id", "hash", "get_ident")
-"""Libraries call these all the time, but only in the project's own code does the number itself matter."""
+"""Functions call these all the time to make keys. At the top level, the number itself is likely to matter."""
 _SELF_CONTAINED = frozenset(
     {"importlib", "importlib_metadata", "inspect", "traceback", "logging", "warnings", "gettext", "platform"}
 )
@@ -155,7 +155,7 @@ def source_of_calling(value: Any) -> Source | None:
 
 
 def _source_of_c_call(called: Any, caller: FrameType) -> Source | None:
-    if called.__name__ in _IDENTITIES and is_analysed(caller) and caller.f_code.co_name != "__hash__":
+    if called.__name__ in _IDENTITIES and is_analysed(caller) and not caller.f_code.co_flags & CO_OPTIMIZED:
         return sources.CHANCE
     return source_of_calling(called)
 
