@@ -353,7 +353,7 @@ class PythonProgram(Program):
             "no thread, task, signal, consumer of a generator or view of an input interferes",
             "no exception is being handled at the call, and an event loop runs only under a coroutine",
             "the same modules and package data are installed, on this platform and version of Python",
-            "Python and its libraries keep their settings, such as encodings, the time zone and log levels",
+            "Python and its libraries are set up as here, such as in encodings, the time zone and log levels",
             "an import gets the same order from a set, and the same answers from a library's C code, as here",
             "Python's recursion and digit limits and memory are ignored;"
             " sizes and indices fit in a machine word",

@@ -26,8 +26,8 @@ def _stand_ins(outside: Outside) -> None:
 
     import click
 
-    @outside.models(click, "echo", "secho")
-    def echo(message: Any = None, file: Any = None, nl: bool = True, **options: Any) -> None:
+    @outside.models(click, "secho")
+    def styled(message: Any = None, file: Any = None, nl: bool = True, **options: Any) -> None:
         is_redirected = not isinstance(sys.stdout, io.TextIOWrapper) or not isinstance(
             sys.stderr, io.TextIOWrapper
         )
@@ -44,6 +44,12 @@ def _stand_ins(outside: Outside) -> None:
         if text := ("" if message is None else str(message)) + "\n" * bool(nl):
             file.write(text)
         file.flush()
+
+    @outside.models(click, "echo")
+    def echo(message: Any = None, file: Any = None, nl: bool = True, **options: Any) -> None:
+        if any(name not in ("err", "color") for name in options):
+            outside.decline("echoing with such options")
+        styled(message, file, nl, **options)
 
 
 def _callback_of(stored: Any) -> tuple[str, Any] | None:

@@ -138,7 +138,8 @@ ADAPTER = Adapter(
             lambda words: [f"the command line is: {shlex.join([PROGRAM_NAME, *words])}"],
         ),
         "the standard input": Patch(
-            "{mock}.patch('sys.stdin', {io}.TextIOWrapper({io}.BytesIO({answer}.encode()), 'utf-8'))",
+            "{mock}.patch('sys.stdin',"
+            " {io}.TextIOWrapper({io}.BytesIO({answer}.encode()), 'utf-8', None, '\\n'))",
             lambda text: [f"the standard input is {text!r}"],
         ),
     },

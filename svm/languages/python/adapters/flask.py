@@ -129,6 +129,10 @@ def _stand_ins(outside: Outside) -> None:
 
         def get_json(self, force: bool = False, silent: bool = False, cache: bool = True) -> Any:
             error: Any = exceptions.UnsupportedMediaType
+            if "was_forced" in vars(self) and not force:
+                outside.beyond("the JSON that a request has kept")
+            if force:
+                self.was_forced = True
             if force or self.is_json:
                 try:
                     return json.loads(self.get_data(as_text=True))

@@ -67,6 +67,9 @@ def follow_routes(callee: Callee) -> None:
     if not all(_fits(callee, route, set(options)) for route in routes):
         types.left_out["a route's variables are not its view's parameters"] = None
     for parameter in callee.parameters:
+        is_needed = parameter.default is parameter.empty and parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+        if routes and is_needed and not (options.get(parameter.name) or options.get(_ANY_NAME)):
+            types.left_out[f"no route is known to give {parameter.name}"] = None
         shapes = options[parameter.name] + options[_ANY_NAME]
         known = list(dict.fromkeys(filter(None, shapes)))
         if None in shapes:

@@ -16,11 +16,14 @@ def _stand_ins(outside: Outside) -> None:
 
     unknown_parts = ("stream", "is_closed", "next_request", "default_encoding", "history", "extensions")
     known_options = (
-        "auth params headers cookies verify cert trust_env http2 proxy timeout follow_redirects limits"
+        "auth params headers cookies verify cert trust_env proxy timeout follow_redirects limits"
         " max_redirects base_url"
     )
 
     outside.core("a request", object, "method")(Sent)
+
+    def late() -> Any:
+        return httpx.ConnectTimeout if Reply.is_connecting(outside) else httpx.ReadTimeout
 
     @outside.core("a response's headers", dict, "get")
     class Headers(Reply):
@@ -37,7 +40,7 @@ def _stand_ins(outside: Outside) -> None:
         def __init__(self, request: Any) -> None:
             failures = {
                 "cannot connect": lambda: httpx.ConnectError("cannot connect", request=request),
-                "times out": lambda: httpx.ReadTimeout("timed out", request=request),
+                "times out": lambda: late()("timed out", request=request),
             }
             self.headers, self._request = Headers(outside, failures), request
             self.status_code = self.headers.status

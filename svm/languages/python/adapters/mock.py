@@ -29,6 +29,8 @@ def _stand_ins(outside: Outside) -> None:
 
     def model_for(cls: type) -> Any:
         def make(spec: Any = None, /, **options: Any) -> Any:
+            if spec is not None and "spec" in options:
+                outside.decline("a mock with two specs")
             spec, wrapped = options.pop("spec", spec), options.pop("wraps", None)
             if (
                 not (spec is None or isinstance(spec, type))

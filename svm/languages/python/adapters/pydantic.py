@@ -254,14 +254,18 @@ def _stand_ins(outside: Outside) -> None:
                 if made is None and isinstance(value, cls):
                     return value
                 if made is None and has_own_start and isinstance(value, dict):
+                    outside.mark("the errors of a nested model's own constructor were not converted")
                     return cls(**value)
                 fields, extra, given = inner(value, State(config, None, state.from_attributes))
                 made = cls.__new__(cls) if made is None else made
                 vars(made).update(fields)
                 for name, part in (("extra", extra), ("fields_set", given), ("private", None)):
                     object.__setattr__(made, f"__pydantic_{name}__", part)
-                if finish:
-                    getattr(made, finish)(None)
+                try:
+                    if finish:
+                        getattr(made, finish)(None)
+                except (ValueError, AssertionError):
+                    refuse()
                 return made
 
             return check
@@ -290,7 +294,8 @@ def _stand_ins(outside: Outside) -> None:
                 if not isinstance(value, dict):
                     if isinstance(value, collections.abc.Mapping):
                         outside.decline("validating a mapping that is no dict")
-                    if not (state.from_attributes or reads_attributes) or type(value) in plain_classes:
+                    may_read = reads_attributes if state.from_attributes is None else state.from_attributes
+                    if not may_read or type(value).__module__ in ("builtins", "datetime", "collections"):
                         refuse()
                     value = {
                         key: getattr(value, key)
@@ -298,6 +303,7 @@ def _stand_ins(outside: Outside) -> None:
                         for key in keys
                         if hasattr(value, key)
                     }
+                state.data = {}
                 given, is_valid = (
                     [],
                     extras != "forbid" or all(any(key in keys for _, keys, _, _ in fields) for key in value),
@@ -336,7 +342,7 @@ def _stand_ins(outside: Outside) -> None:
 
         def __init__(self, config: Any, made: Any, from_attributes: Any) -> None:
             self.config, self.made, self.from_attributes = config, made, from_attributes
-            self.data: dict[str, Any] = {}
+            self.data: Any = None
 
     checks: dict[int, tuple[Any, Check]] = {}
 
@@ -359,7 +365,7 @@ def _stand_ins(outside: Outside) -> None:
     ) -> Any:
         if any(option is not None for name, option in options.items() if name != "strict"):
             outside.decline("validating with such options")
-        if options.get("strict"):
+        if options.get("strict") is not None and options["strict"] is not False:
             outside.mark("strict validation was taken for the usual kind")
         return check_for(validator)(value, State(None, self_instance, from_attributes))
 

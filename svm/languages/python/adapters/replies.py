@@ -27,6 +27,11 @@ class Reply:
                 outside.throw(error())
         self.status: int = outside.answer(f"{self.name}'s status", range(200, 600), 200)
 
+    @staticmethod
+    def is_connecting(outside: Outside) -> bool:
+        """Of a request that times out."""
+        return bool(outside.answer(f"{outside.turn('timeout')} comes while connecting", bool))
+
     def text(self) -> Any:
         return self.outside.answer(f"{self.name}'s text", self.outside.TEXT)
 
@@ -94,6 +99,8 @@ class Sent:
         values = headers.values() if type(headers) is dict and outside.is_known(len(headers)) else ()
         if not all(isinstance(each, str | bytes) for each in values):
             outside.beyond("a header that is no text", True)
+        if "cookies" in sent or (type(headers) is dict and not outside.is_known(len(headers))):
+            outside.beyond("a request with cookies, or with headers that are an input,", True)
         parts: list[Any] = [sent.get("json")]
         for count, part in enumerate(parts):
             if count == 100:

@@ -16,6 +16,9 @@ def _stand_ins(outside: Outside) -> None:
 
     outside.core("a request", object, "method")(Sent)
 
+    def late() -> Any:
+        return requests.ConnectTimeout if Reply.is_connecting(outside) else requests.ReadTimeout
+
     @outside.core("a response's headers", dict, "get")
     class Headers(Reply):
         pass
@@ -32,7 +35,7 @@ def _stand_ins(outside: Outside) -> None:
         def __init__(self, request: Any, timeout: Any) -> None:
             failures = {"cannot connect": lambda: requests.ConnectionError("cannot connect", request=request)}
             if timeout is not None:
-                failures["times out"] = lambda: requests.ReadTimeout("timed out", request=request)
+                failures["times out"] = lambda: late()("timed out", request=request)
             self.headers, self.request = Headers(outside, failures), request
             self.status_code = self.headers.status
 
@@ -77,7 +80,10 @@ def _stand_ins(outside: Outside) -> None:
 
     def mark_callbacks(session: Any) -> None:
         adapters = session.adapters.values()
-        has_own_adapter = any(type(each) is not requests.adapters.HTTPAdapter for each in adapters)
+        has_own_adapter = any(
+            type(each) is not requests.adapters.HTTPAdapter or each.max_retries.total != 0
+            for each in adapters
+        )
         if (
             has_own_adapter
             or list(session.adapters) != ["https://", "http://"]

@@ -33,10 +33,12 @@ def _stand_ins(outside: Outside) -> None:
         __class__: Any = http.client.HTTPResponse
 
         def __init__(self, sent: Sent, may_be_late: bool) -> None:
-            refusal = ConnectionRefusedError(111, "Connection refused")
+            refusal, late = ConnectionRefusedError(111, "Connection refused"), TimeoutError("timed out")
             failures: dict[str, Any] = {"cannot connect": lambda: urllib.error.URLError(refusal)}
             if may_be_late:
-                failures["times out"] = lambda: TimeoutError("timed out")
+                failures["times out"] = lambda: (
+                    urllib.error.URLError(late) if Reply.is_connecting(outside) else late
+                )
             self.asked = sent.url
             self.headers = Headers(outside, failures)
             self.status = self.code = self.headers.status

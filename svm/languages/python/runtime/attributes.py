@@ -71,6 +71,8 @@ _READ_FROM_HOST_CLASS = frozenset(
 """The special methods that some model looks for in the real class, where a path's writes do not show."""
 _OF_GENERATORS_ONLY = frozenset(dir(GeneratorType)) - frozenset(dir(zip))
 _OF_SOME_ITERATORS = ("__length_hint__", "__setstate__", "__copy__", "from_iterable")
+_OF_THE_TREE_OF_LOGGERS = frozenset({"parent", "handlers", "loggerDict"})
+"""All paths share the loggers that any has asked for, and none sees the root's implicit handler."""
 _MODELS = "svm.languages.python.models."
 _OF_PYTHON_CLASSES = frozenset({"__slots__", "__module__", "__doc__", "__weakref__", "__annotations__"})
 """What a model's class has only because it is written in Python, or has in place of the C class's own."""
@@ -172,6 +174,8 @@ def get_plainly(svm: SVM, value: Value, name: str) -> ValueOrCall:
         if own is not MISSING:
             return _bind(svm, own, MISSING, value)
     elif (own := own_attribute(svm, value, name)) is not MISSING:
+        if name in _OF_THE_TREE_OF_LOGGERS and cls.__module__ == "logging":
+            svm.mark("the loggers and handlers that logging makes by itself are not modelled")
         return force(svm, own) if svm.program.options.lazy == "fork" else own
     return _absent(svm, value, name) if found is MISSING else _bind(svm, found, value, cls)
 

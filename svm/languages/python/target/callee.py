@@ -199,7 +199,7 @@ class Callee:
         if self.is_wrapped and _count_positional(self.inputs) > (self.how in ("method", "get", "class")):
             notes.append("its decorator gets the arguments by position where it can, never by keyword")
         if self.is_wrapped:
-            notes.append("its decorator gets no arguments but these inputs")
+            notes.append("its decorator gets all of these inputs, and no arguments but these")
         if self.drive in ("list", "async list"):
             notes.append(
                 "the generator is run to its end, and never sent a value, thrown into or closed early"

@@ -20,8 +20,7 @@ def untried_calls(loaded: Loaded, stored: Any, function: FunctionType) -> str | 
     wrappers = [_node_of(loaded, each) for each in _wrappers_of(stored, function)]
     if written is None or not wrappers:
         return None
-    outer = wrappers[0] if isinstance(stored, FunctionType) else None
-    if outer is not None and _declares_otherwise(outer.args, written.args):
+    if any(each is not None and _declares_otherwise(each, written) for each in wrappers):
         return "its decorator declares other types or defaults, which were not tried"
     has_defaults = function.__defaults__ or function.__kwdefaults__
     if has_defaults and any(each is not None and _looks_into_arguments(each) for each in wrappers):
@@ -51,20 +50,24 @@ def _wrappers_of(stored: Any, function: FunctionType) -> list[FunctionType]:
     return [each for each in found if isinstance(each, FunctionType) and each is not function]
 
 
-def _declared(arguments: ast.arguments) -> list[tuple[ast.arg, ast.expr | None]]:
-    """The parameters that can be given by position, with their defaults."""
-    named = [*arguments.posonlyargs, *arguments.args]
-    return list(
-        zip(named, [None] * (len(named) - len(arguments.defaults)) + [*arguments.defaults], strict=True)
-    )
+def _declared(function: FunctionNode) -> dict[str | int, tuple[str | None, str | None]]:
+    """The annotation and the default of each parameter but `self`, by its name and by any position."""
+    given = function.args
+    named = [each for each in (*given.posonlyargs, *given.args) if each.arg != "self"]
+    defaults = [None] * (len(named) - len(given.defaults)) + [*given.defaults]
+    found: dict[str | int, tuple[str | None, str | None]] = {}
+    for position, (each, default) in enumerate(zip(named, defaults, strict=False)):
+        found[position] = found[each.arg] = _text(each.annotation), _text(default)
+    for each, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
+        found[each.arg] = _text(each.annotation), _text(default)
+    return found
 
 
-def _declares_otherwise(outer: ast.arguments, written: ast.arguments) -> bool:
-    pairs = zip(_declared(outer), _declared(written), strict=False)
-    for (theirs, their_default), (ours, our_default) in pairs:
-        if _text(theirs.annotation) not in (None, *_ANY_TYPE, _text(ours.annotation)):
-            return True
-        if _text(their_default) not in (None, _text(our_default)):
+def _declares_otherwise(wrapper: FunctionNode, written: FunctionNode) -> bool:
+    theirs, ours = _declared(wrapper), _declared(written)
+    for key in theirs.keys() & ours.keys():
+        (annotation, default), (our_annotation, our_default) = theirs[key], ours[key]
+        if annotation not in (None, *_ANY_TYPE, our_annotation) or default not in (None, our_default):
             return True
     return False
 

@@ -78,7 +78,10 @@ class Changes:
             yield from (
                 Content(id(value)) for value in self._filled(part, sets_attributes and part is parts[0])
             )
-            for value in filter(self._is_project_class, part.handled):
+            for value in (
+                *filter(self._is_project_class, part.handled),
+                *self._library_classes(part.assigned_to),
+            ):
                 yield from self._members(value, None)
 
     def _through_modules(self, parts: list[Mentions]) -> Iterator[Place]:
@@ -140,6 +143,9 @@ class Changes:
     def _classes_of(self, objects: list[Any]) -> list[type]:
         classes = [*filter(is_class, objects), *map(type, objects)]
         return list({id(cls): cls for cls in classes if self._is_project_class(cls)}.values())
+
+    def _library_classes(self, objects: list[Any]) -> list[type]:
+        return [each for each in objects if is_class(each) and not self._is_project_class(each)]
 
     def _is_project_class(self, value: Any) -> bool:
         return is_class(value) and value.__module__ in self._project.scopes

@@ -82,6 +82,8 @@ def mentions_of_function(node: FunctionNode, code: CodeType, scope: Scope, proje
     local = {part.id for part in parts if isinstance(part, ast.Name)} - _global_names(code)
     found = _Reader(scope, project, declared, frozenset(local)).read(body)
     found.owner = scope.get(code.co_qualname.partition(".")[0])
+    if is_class(found.owner) and issubclass(found.owner, type):
+        found.stored_attributes |= found.attributes  # Its `self` is a class.
     return found
 
 
@@ -198,7 +200,12 @@ class _Reader:
         may_hold_settings = not (is_class(known) or type(known) is ModuleType or _last_name(holder) == "self")
         self._found.attributes.add(name)
         self._found.reflects |= name in _REFLECTION
-        if name == "__subclasses__":
+        if name in ("f_globals", "__globals__"):
+            self._found.reflects = True
+            self._found.whole_scopes += self._project.scopes.values()
+        elif name == "argv":
+            self._found.reads.add(GlobalName("sys", name))
+        elif name == "__subclasses__":
             self._found.reads.add(SUBCLASSES)
         elif name.isupper() and may_hold_settings:
             self._found.reads.add(Setting(name))
@@ -263,17 +270,35 @@ class _Reader:
             found.assigned_to.append(value)
         elif self._is_only_looked_at(value, use) or (is_class(value) and self._goes_to_a_library(use)):
             found.looked_at.append(value)
-        elif type(value) is not FunctionType or not self._goes_to_a_library(use):
+        elif type(value) is not FunctionType or not self._goes_to_a_library(use) or self._goes_to_python(use):
             found.handled.append(value)
+
+    def _call_taking(self, use: ast.AST) -> ast.AST | None:
+        parent = self._parents.get(use)
+        return self._parents.get(parent) if isinstance(parent, ast.keyword) else parent
 
     def _goes_to_a_library(self, use: ast.AST) -> bool:
         """A library is taken to leave a class or a function as it is, and to keep a callback for later."""
-        call = self._parents.get(use)
-        call = self._parents.get(call) if isinstance(call, ast.keyword) else call
+        call = self._call_taking(use)
         if not isinstance(call, ast.Call) or _last_name(call.func) in _REFLECTION:
             return False
         callee = self._scope.get(getattr(call.func, "id", ""))
         return type(callee) is not FunctionType or callee.__module__ not in self._project.scopes
+
+    def _goes_to_python(self, use: ast.AST) -> bool:
+        """The standard library calls most of the functions that it gets at once, as `map` does."""
+        callee = getattr(self._call_taking(use), "func", None)
+        while isinstance(callee, ast.Attribute):
+            callee = callee.value
+        root = self._scope.get(getattr(callee, "id", ""))
+        home = (
+            root.__name__
+            if type(root) is ModuleType
+            else root.__module__
+            if type(root) is FunctionType
+            else type(root).__module__
+        )
+        return home.partition(".")[0] in sys.stdlib_module_names
 
     def _is_only_looked_at(self, value: Any, use: ast.AST) -> bool:
         match self._parents.get(use):

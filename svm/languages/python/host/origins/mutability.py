@@ -36,6 +36,8 @@ class Mutability:
             seen.add(id(value))
             if issubclass(kind, tuple | frozenset):
                 pending += value
+            elif kind in (list, dict, set):
+                return True
             elif kind is not FunctionType:
                 is_constant = (
                     kind.__module__.partition(".")[0] in _CONSTANT_MODULES and kind is not LoggerAdapter

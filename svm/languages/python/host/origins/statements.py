@@ -12,7 +12,7 @@ from attrs import Factory, define
 from svm.errors import InputError
 from svm.languages.python.host.definitions import definitions_in, syntax_tree
 from svm.languages.python.host.origins.bound_names import FUNCTIONS, names_in_class
-from svm.languages.python.host.origins.imports import Project, bindings_of, modules_run_by
+from svm.languages.python.host.origins.imports import Binding, Project, bindings_of, home_of, modules_run_by
 from svm.languages.python.host.origins.mentions import (
     Mentions,
     is_class,
@@ -24,6 +24,7 @@ from svm.languages.python.host.origins.sources import (
     CHANCE,
     CLOCK,
     FILE,
+    NEW_NAME,
     SUBCLASSES,
     Content,
     Defaults,
@@ -154,11 +155,23 @@ class Splitter:
             endings = _endings(modules_run_by(node, run.scope), run, is_meant)
             yield Statement(run.scope, [], also_reads=endings, also_changes={Ending(_name_of(run), is_meant)})
         source = _source_at(set(_lines_of(node)), run)
-        for name, module, member in bindings_of(node, run.scope, self._project):
+        bindings = list(bindings_of(node, run.scope, self._project))
+        if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+            # With another value from outside, the module may have other names.
+            home = home_of(node, run.scope)
+            bindings += [
+                Binding(each.name, home, each.name)
+                for each in self.assigned
+                if each.module == home and each.name
+            ]
+            reads: set[Place] = {GlobalName(home, "__all__"), GlobalName(home, NEW_NAME)}
+            yield Statement(run.scope, [Mentions(reads=reads, imports_unknown_names=True)])
+        for name, module, member in bindings:
             if member is not None:
                 own = Mentions(
                     reads={GlobalName(module, member)}, assigns={global_name(run.scope, name): None}
                 )
+                self.assigned |= own.assigns.keys()
                 yield Statement(run.scope, [own, *ran], CHANCE if module == "numpy.random" else source)
 
     def _of_defaults(
@@ -286,7 +299,9 @@ def _worked_out(node: ast.ClassDef) -> set[str]:
 def _is_as_written(member: ast.stmt) -> bool:
     """Whether a statement in a class gives the same member, whatever the import has read."""
     if isinstance(member, _Definition):
-        return all(ast.unparse(each).endswith(_PLAIN_DECORATORS) for each in member.decorator_list)
+        return all(
+            ast.unparse(each).rpartition(".")[2] in _PLAIN_DECORATORS for each in member.decorator_list
+        )
     if isinstance(member, ast.Assign | ast.AnnAssign):
         return member.value is None or not any(isinstance(part, ast.Name) for part in ast.walk(member.value))
     return False

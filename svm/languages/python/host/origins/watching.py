@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import builtins
+import os
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from inspect import CO_OPTIMIZED
@@ -34,7 +36,9 @@ _C_FUNCTIONS = {
     **dict.fromkeys(("_path_normpath", "_path_splitroot_ex")),
     **dict.fromkeys(("now", "utcnow", "today"), sources.CLOCK),
     **dict.fromkeys(("random", "getrandbits", "urandom", "getrandom"), sources.CHANCE),
-    **dict.fromkeys(("open", "stat", "lstat", "readlink", "access", "listdir", "scandir"), sources.FILE),
+    **dict.fromkeys(
+        ("open", "open_code", "stat", "lstat", "readlink", "access", "listdir", "scandir"), sources.FILE
+    ),
     **dict.fromkeys(("getcwd", "getcwdb"), sources.WORKING_FOLDER),
     **dict.fromkeys(("gethostname", "isatty"), sources.MACHINE),
 }
@@ -48,7 +52,9 @@ _PYTHON_FUNCTIONS = {
     "BaseCommand.main": sources.COMMAND_LINE,
     "Command.main": sources.COMMAND_LINE,
     "find_spec": sources.FILE,
-    "gettempdir": sources.TEMPORARY_FOLDER,
+    **dict.fromkeys(("spec_from_file_location", "fileConfig"), sources.FILE),
+    **dict.fromkeys(("getuserbase", "get_config_var"), sources.ENVIRONMENT),
+    **dict.fromkeys(("gettempdir", "gettempdirb"), sources.TEMPORARY_FOLDER),
     "getnode": sources.MACHINE,
     "node": sources.MACHINE,
 }
@@ -166,11 +172,31 @@ def _reaches_the_project(source: Source, frame: FrameType, event: str) -> bool:
         return False
     caller = frame.f_back if event == "call" else frame
     while caller is not None and not is_analysed(caller):
-        is_resolving = source is sources.FILE and caller.f_code.co_qualname in _RESOLVING
-        if is_resolving or _package_of(caller) in _SELF_CONTAINED:
+        # A parser asks for translations of its messages, but the project asks for a value.
+        is_asked_for = _package_of(caller) == "gettext" and _is_called_by_the_project(caller)
+        if (_package_of(caller) in _SELF_CONTAINED and not is_asked_for) or (
+            source is sources.FILE and _finds_own_file(caller)
+        ):
             return False
         caller = caller.f_back
     return True
+
+
+def _is_called_by_the_project(frame: FrameType) -> bool:
+    """Whether only the frame's own package lies between."""
+    package, caller = _package_of(frame), frame.f_back
+    while caller is not None and _package_of(caller) == package:
+        caller = caller.f_back
+    return caller is not None and is_analysed(caller)
+
+
+def _finds_own_file(frame: FrameType) -> bool:
+    """As in `Path(__file__).resolve()`, which starts many a module."""
+    if frame.f_code.co_qualname not in _RESOLVING:
+        return False
+    path = os.path.normpath(os.fspath(frame.f_locals.get("filename") or frame.f_locals.get("self") or "."))
+    files = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame) if is_analysed(each))
+    return any(file.startswith(str(path)) for file in files)
 
 
 def _is_own_setting(frame: FrameType) -> bool:

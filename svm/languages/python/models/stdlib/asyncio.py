@@ -14,8 +14,20 @@ from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 
+@primitive
+def _note_driver(svm: SVM) -> None:
+    """The model never suspends, which shows only to code that drives a coroutine in the place of a loop."""
+    for frame in svm.frame().stack():
+        if frame.function.name == run_coroutine.__name__ and frame.function.hidden:
+            return
+        if not frame.function.hidden and getattr(frame.function.meta, "makes", None) is None:
+            svm.mark("asyncio.sleep outside an event loop is not modelled")
+            return
+
+
 @interpreted_model(asyncio.sleep)
 async def _sleep(delay: Any, result: Any = None) -> Any:
+    _note_driver()
     if not delay <= 0:
         0.0 + delay  # The loop adds it to its clock, which fails for a Decimal or a huge int.
     return result

@@ -51,6 +51,14 @@ NO_PROOF = {
     "def f(a: int, b: int = 1): pass",
     "other types or defaults": "def own(g): return lambda a, b=None: g(a, b)\n@own\n"
     "def f(a: int, b: int = 1): a + b",
+    "a session with hooks, an adapter": "import requests\ndef f():\n s = requests.Session()\n"
+    f" s.mount('https://', requests.adapters.HTTPAdapter(max_retries=2)); s.get({URL})",
+    "declares other types": "def own(g): return lambda *, a=None: g(a=a)\n"
+    "def on(g): return lambda **k: g(**k)\n@on\n@own\ndef f(*, a: int = 1): a + 1",
+    "logging makes by itself": "import logging\ndef f(): logging.getLogger('a.b').parent.name",
+    "outside an event loop": "import asyncio\ndef f():\n try: asyncio.sleep(0).send(None)\n"
+    " except StopIteration: pass",
+    "no route is known": "import flask\napp = flask.Flask('a')\n@app.route('/')\ndef f(n: int): return ''",
     "parsed twice": f"import argparse\ndef f():\n {PARSER}p.parse_args(); p.parse_args()",
     "works out its own level": "import logging\nclass L(logging.Logger):\n"
     " def isEnabledFor(self, level): return True\nlog = L('a', 50)\ndef f(): log.debug('a')",
@@ -102,6 +110,9 @@ FAILING = {
     " p.add_argument('a', nargs='?', default=argparse.SUPPRESS); p.parse_args().a",
     "a negative float": "import argparse\ndef f():\n p = argparse.ArgumentParser()\n"
     " p.add_argument('a', type=float); assert not p.parse_args().a < 0",
+    "a timeout in connecting": f"import httpx\ndef f():\n try: httpx.get({URL})\n"
+    " except httpx.TimeoutException as error: assert isinstance(error, httpx.ReadTimeout)",
+    "a style that only secho takes": "import click\ndef f(): click.echo('a', fg='red')",
     "a folder with no name": "import os\ndef f():\n try: os.mkdir('')\n"
     " except OSError as e: {13: 1}[e.errno]",
     "a timeout's class": "import subprocess, sys\ndef f():\n try: subprocess.run(['a'], timeout=1)\n"
