@@ -16,6 +16,7 @@ from svm.machine.program import ConcreteRun, Witness
 from svm.machine.state import TerminalExecutionState
 from svm.options import Options
 from svm.terms.model import Model
+from svm.terms.references import Ref
 
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+(?=>)")
 
@@ -34,7 +35,10 @@ class PythonRunner:
     def returned_the_same(self, run: ConcreteRun, state: TerminalExecutionState, model: Model) -> bool:
         view, real = View(state.memory, model.evaluate), run.result or ""
         predicted = view.concrete(state.outcome.value)
-        if view.lossy or not _prints_exactly(predicted) or real.endswith("…"):
+        # A view shows an instance of a subclass of list, say, as a plain list.
+        result = view.resolve(state.outcome.value)
+        is_of_a_subclass = type(result) is Ref and type(predicted) not in (result.type, Instance)
+        if view.lossy or is_of_a_subclass or not _prints_exactly(predicted) or real.endswith("…"):
             return True
         return _ADDRESS.sub("", host_text(predicted)) == _ADDRESS.sub("", real)
 

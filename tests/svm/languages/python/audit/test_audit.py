@@ -1,5 +1,6 @@
 """With a model made wrong on purpose, or an input that no shape covers, CPython has the last word."""
 
+import importlib
 import math
 
 import pytest
@@ -20,6 +21,7 @@ def wrong_isqrt(monkeypatch):
 @pytest.fixture
 def rarely_wrong_abs(monkeypatch):
     """`abs` is modelled as changing nothing, which is right for the witness, 0."""
+    importlib.import_module("svm.languages.python.program")  # It would put the right model back.
     monkeypatch.setitem(registry.MODELS, id(abs), registry.Primitive(lambda svm, n: integers.add(n, 0)))
 
 
@@ -145,3 +147,12 @@ def test_a_branch_that_one_path_in_hundreds_takes_is_audited(tmp_path, wrong_isq
 def test_after_induction_no_input_that_an_assumption_rules_out_is_run(tmp_path):
     source = "def f(n: int, m: int):\n i = 0\n while i < n: i += 1\n assert m > 0 and n > -5"
     assert oracle.check(tmp_path, source, assume=["n > 0 and m > 0"]).verdict == "verified"
+
+
+@pytest.mark.parametrize("made", ["Own([k])", "collections.OrderedDict(a=k)", "Text('a')", "{k, 1}"])
+def test_a_container_of_another_class_or_order_is_no_divergence(tmp_path, made):
+    source = (
+        "import collections\nclass Text(str): pass\nclass Own(list):\n def __repr__(self): return 'own'\n"
+    )
+    result = oracle.check(tmp_path, f"{source}def f(k: int):\n made = {made}\n len([made])\n return made")
+    assert result.verdict == "verified", result.reason
