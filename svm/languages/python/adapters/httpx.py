@@ -101,10 +101,7 @@ def _stand_ins(outside: Outside) -> None:
     def start(client: Any, **options: Any) -> None:
         if any(name not in known_options.split() for name in options):
             outside.decline("a client with such options")
-        outside.note("no variable names a proxy or a certificate")
-        Sent.check_timeout(outside, options.get("timeout"))
-        if not all(outside.is_known(options[name]) for name in options if name not in ("headers", "auth")):
-            outside.beyond("a client whose options are not fixed", True)
+        outside.beyond("an httpx client", True)
         client._headers, client._transport = httpx.Headers(options.get("headers")), None
         client._auth, client._event_hooks = options.get("auth"), {"request": [], "response": []}
 

@@ -179,6 +179,8 @@ def _stand_ins(outside: Outside) -> None:
         def literal_(self, schema: Any, config: Any) -> Check | None:
             expected, real = tuple(schema.get("expected") or schema["members"]), self.real(schema, config)
             classes = tuple(map(type, expected))
+            if any(issubclass(cls, other) for cls in classes for other in classes if other is not cls):
+                return None  # A plain value may stand for an enum's member that equals it.
             if float in classes or {int, bool} <= set(classes):  # An equal value may be taken for one.
                 return None
             if any(issubclass(cls, enum.Flag) for cls in classes):  # It has more values than members.
@@ -258,6 +260,8 @@ def _stand_ins(outside: Outside) -> None:
                     return cls(**value)
                 fields, extra, given = inner(value, State(config, None, state.from_attributes))
                 made = cls.__new__(cls) if made is None else made
+                if vars(made):
+                    outside.decline("validating into a model that has attributes")
                 vars(made).update(fields)
                 for name, part in (("extra", extra), ("fields_set", given), ("private", None)):
                     object.__setattr__(made, f"__pydantic_{name}__", part)
@@ -291,9 +295,9 @@ def _stand_ins(outside: Outside) -> None:
             reads_attributes = config.get("from_attributes")
 
             def check(value: Any, state: Any) -> Any:
-                if not isinstance(value, dict):
+                if type(value) is not dict:
                     if isinstance(value, collections.abc.Mapping):
-                        outside.decline("validating a mapping that is no dict")
+                        outside.decline("validating a mapping that is no plain dict")
                     may_read = reads_attributes if state.from_attributes is None else state.from_attributes
                     if not may_read or type(value).__module__ in ("builtins", "datetime", "collections"):
                         refuse()
@@ -380,6 +384,7 @@ def _stand_ins(outside: Outside) -> None:
     def plainly_dumped(cls: Any) -> tuple[str, ...] | None:
         text = repr(cls.__pydantic_core_schema__)
         has_own_way = "serialization" in text or "'computed-field'" in text or "serialize_by_alias" in text
+        has_own_way |= cls.__pydantic_root_model__ or repr(pydantic.BaseModel) in text
         return None if has_own_way or cls.model_config.get("extra") == "allow" else tuple(cls.model_fields)
 
     def dumped(value: Any, only_set: bool, no_none: bool) -> Any:
@@ -415,8 +420,10 @@ def _stand_ins(outside: Outside) -> None:
             outside.mark("a model that is an input was tried only with all its fields set")
         kept = [
             name
-            for name in names
-            if name not in (exclude or ()) and (not exclude_unset or name in model.__pydantic_fields_set__)
+            for name in vars(model)
+            if name in names
+            and name not in (exclude or ())
+            and (not exclude_unset or name in model.__pydantic_fields_set__)
         ]
         values = {name: getattr(model, name) for name in kept}
         return {

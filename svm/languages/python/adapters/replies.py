@@ -99,8 +99,9 @@ class Sent:
         values = headers.values() if type(headers) is dict and outside.is_known(len(headers)) else ()
         if not all(isinstance(each, str | bytes) for each in values):
             outside.beyond("a header that is no text", True)
-        if "cookies" in sent or (type(headers) is dict and not outside.is_known(len(headers))):
-            outside.beyond("a request with cookies, or with headers that are an input,", True)
+        are_unknown = type(headers) is dict and not outside.is_known(len(headers))
+        if "cookies" in sent or are_unknown or isinstance(headers, str | bytes):
+            outside.beyond("a request with cookies, or with such headers,", True)
         parts: list[Any] = [sent.get("json")]
         for count, part in enumerate(parts):
             if count == 100:

@@ -130,6 +130,9 @@ class World:
         self._texts: dict[str, str] = {}
         self.disturbance: str | None = None
         """What an import inside a function has changed for all paths, though only some of them run it."""
+        self.imported: set[str] = set()
+        """The modules that the project's top-level code names in an import, or is seen to bring in."""
+        self._is_on_a_path = False
         self.origins = Origins(self.text_of, self.folders)
         self.adapters: dict[str, Adapter] = {}
         """By name: those of the libraries that the project has been seen to import."""
@@ -199,19 +202,26 @@ class World:
         return found
 
     def import_on_a_path(self, name: str) -> ModuleType:
-        if self.module(name) is not None or name.partition(".")[0] not in self._own:
-            return self.import_module(name)
-        snapshot = Snapshot(self.modules)
+        if (found := self.module(name)) is not None:
+            return found
+        snapshot = Snapshot(self.modules if name.partition(".")[0] in self._own else {})
+        self._is_on_a_path = True
         try:
             return self.import_module(name)
         finally:
+            self._is_on_a_path = False
             if changed := snapshot.first_change():
                 self.disturbance = f"importing {name} inside a function changes {changed}"
 
     def _import(self, run: Callable[[], T]) -> T:
         with self.active():
-            result = self._run_import(run)
+            earlier = set(sys.modules)
+            try:
+                result = self._run_import(run)
+            finally:
+                self.imported.update(() if self._is_on_a_path else sys.modules.keys() - earlier)
             self.origins.trace(next(iter(process.take_refusals()), None))
+            self.imported |= self.origins.named_modules
         return result
 
     def _run_import(self, run: Callable[[], T]) -> T:

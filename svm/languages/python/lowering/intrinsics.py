@@ -24,6 +24,7 @@ from svm.languages.python.runtime.outside_reads import note_global
 from svm.languages.python.runtime.protocols import has_special, special
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive, primitive
 from svm.languages.python.runtime.routines import Closure, Routine
+from svm.languages.python.runtime.submodules import note_import
 from svm.languages.python.sequences.lists import fixed_items, new_list
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import (
@@ -254,6 +255,7 @@ def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
         python_of(svm).classes.forget()
     try:
         module = world.import_on_a_path(importlib.util.resolve_name(name, package))
+        note_import(svm, module.__name__)
         python_of(svm).outside.define()
         return module
     except (Refused, OutOfTime, SystemExit):
@@ -264,6 +266,8 @@ def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
 
 
 def import_from(svm: SVM, module: ModuleType, name: str) -> ValueOrCall:
+    if type(vars(module).get(name)) is ModuleType:
+        note_import(svm, f"{module.__name__}.{name}")
     if name in vars(module) or name in writes_to(svm, module) or "__getattr__" in vars(module):
         return get_attribute(svm, module, name)
     if not hasattr(module, "__path__"):

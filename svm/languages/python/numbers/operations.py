@@ -224,7 +224,7 @@ def power(svm: SVM, base: Value, exponent: Value, host: Callable[..., Any] = pow
     if type(exponent) is float and 0 < exponent < math.inf:
         if exponent % 2 != 1:  # A negative base is left only where its sign does not matter.
             result = _rising_power(floats.absolute(base), exponent)
-        size, bound = floats.absolute(base), 2.0 ** min(1000 / exponent, 1000)
+        size, bound = floats.absolute(base), max(1.0, math.nextafter(2.0 ** min(1000 / exponent, 1000), 0))
         positive = True if exponent % 2 == 0 else floats.le(0.0, base)
         facts = implies(positive, floats.le(0.0, result)), comparing.is_finite(result)
         svm.assume(implies(compare(svm, "<=", size, bound), and_(*facts)), "check")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 import warnings
 from collections.abc import Sequence
 from types import BuiltinFunctionType, ModuleType
@@ -29,6 +30,8 @@ def run_on_host(svm: SVM, function: Any, args: Sequence[Value], kwargs: dict[str
     given = host_values(svm, [*args, *kwargs.values()], f"{name} was run on one value of its arguments")
     if given is None:
         svm.hand_over(f"{name} is not modelled for these arguments")
+    if name.startswith("_struct.") and any(type(each) is float and math.isnan(each) for each in given):
+        svm.mark("the bits of a nan were observed")
     if not is_affordable(function, given):
         svm.cut(f"{name} would take too long on these arguments", "limit")
     with warnings.catch_warnings():

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import weakref
-from types import GetSetDescriptorType, MemberDescriptorType
+from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from svm.languages.python.runtime.dict_likes import DictLike
 from svm.languages.python.runtime.outside_reads import note_attribute
 from svm.languages.python.runtime.registry import interpreted, lazy_primitive, primitive
+from svm.languages.python.runtime.submodules import note_submodule
 from svm.languages.python.values.base import (
     ADOPTED,
     MISSING,
@@ -37,6 +38,8 @@ def own_attribute(svm: SVM, value: Value, name: str) -> Value:
     if issubclass(type(value), Symbolic):
         return MISSING
     note_attribute(svm, value, name)
+    if type(value) is ModuleType:
+        note_submodule(svm, value, name)
     if type(value) in weakref.ProxyTypes:
         svm.hand_over("a weak proxy is not modelled")
     held = host_dict(value)

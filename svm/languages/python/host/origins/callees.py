@@ -11,7 +11,7 @@ from svm.languages.python.host.origins.imports import Project
 from svm.languages.python.host.origins.mentions import Mentions, is_class
 from svm.languages.python.values.base import SCALARS
 
-_HOLDING_MODULES = ("builtins", "functools", "contextlib", "collections")
+_HOLDING_MODULES = ("builtins", "functools", "contextlib", "collections", "types")
 """Their objects, such as containers and wrappers, pass calls on to what they hold."""
 _RUNNING = ("frame", "code", "generator", "traceback")
 """These built-in classes lead to whole modules."""
@@ -22,6 +22,7 @@ def callable_from(parts: list[Mentions], project: Project) -> Iterator[FunctionT
     used = {name for part in parts for name in part.attributes}
     uses_any = any(part.works_out_attributes for part in parts)
     pending = [value for part in parts for value in (*part.looked_at, *part.handled, *part.assigned_to)]
+    pending += members_of_modules(parts, project)
     seen: dict[int, Any] = {}
     while pending:
         value = pending.pop()
@@ -43,6 +44,20 @@ def callable_from(parts: list[Mentions], project: Project) -> Iterator[FunctionT
                 ]
         elif kind.__module__ in project.scopes or kind.__module__ in _HOLDING_MODULES:
             pending += gc.get_referents(value) if kind.__name__ not in _RUNNING else ()
+
+
+def members_of_modules(parts: list[Mentions], project: Project) -> Iterator[Any]:
+    """The globals that the code may take as attributes from the project's modules that it has in hand."""
+    used = {name for part in parts for name in part.attributes}
+    uses_any = any(part.works_out_attributes for part in parts)
+    for part in parts:
+        for scope in part.whole_scopes:
+            if scope.get("__name__") in project.scopes:
+                yield from (
+                    value
+                    for name, value in scope.items()
+                    if name in used or (uses_any and not _is_special(name))
+                )
 
 
 def _is_special(name: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
 
-from svm.languages.python.host.origins.callees import callable_from
+from svm.languages.python.host.origins.callees import callable_from, members_of_modules
 from svm.languages.python.host.origins.imports import Project
 from svm.languages.python.host.origins.mentions import Mentions, is_class
 from svm.languages.python.host.origins.mutability import Mutability, items_of
@@ -34,18 +34,26 @@ class Changes:
     def __init__(self, splitter: Splitter, project: Project) -> None:
         self._splitter, self._project = splitter, project
         self._mutability = Mutability(project)
+        self._given: set[object] = set()
+        """What has been given in full for an earlier statement. A large library has thousands of them."""
+
+    def _is_new(self, key: object) -> bool:
+        is_new = key not in self._given
+        self._given.add(key)
+        return is_new
 
     def of(self, statement: Statement) -> Iterator[Place]:
         """For a statement that reads a value from outside."""
         yield from statement.also_changes
         parts = self._with_code_not_run(statement) if statement.may_call else statement.parts
+        parts = [*parts, self._reached_indirectly(parts)]
         yield from self._through_names(statement, parts)
         yield from self._through_modules(parts)
         for part in parts:
-            yield from self._through_classes(part, statement.parts[0])
-        if parts and parts[0].imports_unknown_names:
+            yield from self._through_classes(part, Mentions() if part is parts[-1] else parts[0])
+        if parts[0].imports_unknown_names:
             yield from (global_name(statement.scope, name) for name in [*_data_in(statement.scope), NEW_NAME])
-        if len(parts) > _MOST_FOLLOWED or any(_imports_by_name(part) for part in parts):
+        if (len(parts) > _MOST_FOLLOWED or any(map(_imports_by_name, parts))) and self._is_new(SUBCLASSES):
             # It may run any code, and that may register something anywhere.
             values = (value for scope in self._project.scopes.values() for value in scope.values())
             yield from (Content(id(value)) for value in values if type(value) in (list, dict, set))
@@ -70,9 +78,24 @@ class Changes:
                 found |= {id(each): each for each in self._splitter.mentions_of_import(module)}
         return list(found.values())
 
+    def _reached_indirectly(self, parts: list[Mentions]) -> Mentions:
+        """What the code may take from the modules and containers that it names, and then change."""
+        found = Mentions(handled=list(members_of_modules(parts, self._project)))
+        found.attributes = {name for part in parts for name in part.attributes}
+        found.stored_attributes = {name for part in parts for name in part.stored_attributes}
+        found.reflects = any(part.reflects for part in parts)
+        if found.stored_attributes or found.reflects:
+            items = (item for part in parts for value in part.objects() for item in items_of(value))
+            found.assigned_to = [
+                each for each in items if type(each) is FunctionType or self._is_project_class(each)
+            ]
+        return found
+
     def _through_names(self, statement: Statement, parts: list[Mentions]) -> Iterator[Place]:
         sets_attributes = any(part.reflects or part.stored_attributes for part in parts)
         for part in parts:
+            if part is not parts[0] and part is not parts[-1] and not self._is_new(id(part)):
+                continue
             yield from self._assigned(part, statement)
             yield from part.absent & self._splitter.assigned
             yield from (
@@ -104,9 +127,8 @@ class Changes:
 
     def _filled(self, part: Mentions, sets_attributes: bool) -> Iterator[Any]:
         can_change = self._mutability.can_change
-        for value in (*part.assigned_to, *(part.handled if sets_attributes else ())):
-            if type(value) is FunctionType or can_change(value):
-                yield value
+        yield from (each for each in part.assigned_to if _has_own_attributes(each) or can_change(each))
+        yield from (each for each in part.handled if sets_attributes and type(each) is FunctionType)
         for value in part.looked_at:
             if any(map(can_change, items_of(value) if type(value) in (dict, list, set) else [value])):
                 yield value
@@ -131,6 +153,8 @@ class Changes:
 
     def _members(self, cls: type, names: Iterable[str] | None) -> Iterator[Place]:
         """With no names, all of them."""
+        if not self._is_new((id(cls), None if names is None else frozenset(names))):
+            return
         yield Content(id(cls))
         if names is None:
             yield ClassMember(id(cls))
@@ -155,6 +179,11 @@ def _data_in(scope: Scope) -> list[str]:
     return [
         name for name, value in scope.items() if not (issubclass(type(value), _CODE) or name.startswith("__"))
     ]
+
+
+def _has_own_attributes(value: Any) -> bool:
+    """As a function, a logger or an enum's member has, though they count as constants."""
+    return bool(type(value).__dictoffset__) and not is_class(value)
 
 
 def _imports_by_name(part: Mentions) -> bool:

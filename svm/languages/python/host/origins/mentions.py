@@ -156,8 +156,8 @@ class _Reader:
             self._imported[binding.name] = binding
             if self._is_global(binding.name, is_top_level):
                 self._found.assigns[global_name(self._scope, binding.name)] = None
-                if binding.member is not None:
-                    self._found.reads.add(GlobalName(binding.module, binding.member))
+            if binding.member is not None:
+                self._found.reads.add(GlobalName(binding.module, binding.member))
 
     def _note(self, node: ast.AST, is_top_level: bool) -> None:
         found = self._found
@@ -175,7 +175,13 @@ class _Reader:
         elif isinstance(node, ast.Subscript) and _last_name(node.value) == "modules":
             found.whole_scopes.append(self._project.scope_of(str(getattr(node.slice, "value", ""))))
             found.reflects |= not isinstance(node.ctx, ast.Load)
-        elif (name := defined_name(node)) and self._is_global(name, is_top_level):
+        elif isinstance(node, ast.Global):
+            found.assigns |= {global_name(self._scope, name): self._scope.get(name) for name in node.names}
+        elif (
+            type(node) is not ast.alias
+            and (name := defined_name(node))
+            and self._is_global(name, is_top_level)
+        ):
             found.assigns[global_name(self._scope, name)] = self._scope.get(name)
 
     def _note_reflection(self, node: ast.Name) -> None:
@@ -203,6 +209,8 @@ class _Reader:
         if name in ("f_globals", "__globals__"):
             self._found.reflects = True
             self._found.whole_scopes += self._project.scopes.values()
+        elif name == "_data" and _last_name(holder) == "environ":
+            self._found.reads.add(GlobalName("posix", "environ"))
         elif name == "argv":
             self._found.reads.add(GlobalName("sys", name))
         elif name == "__subclasses__":

@@ -31,10 +31,12 @@ class Mutability:
         while pending:
             value = pending.pop()
             kind = type(value)
-            if kind in _CONSTANT_CLASSES or id(value) in seen or issubclass(kind, type | enum.Enum):
+            if kind in _CONSTANT_CLASSES or id(value) in seen or issubclass(kind, type):
                 continue
             seen.add(id(value))
-            if issubclass(kind, tuple | frozenset):
+            if issubclass(kind, enum.Enum):
+                pending.append(vars(value).get("_value_"))
+            elif issubclass(kind, tuple | frozenset):
                 pending += value
             elif kind in (list, dict, set):
                 return True

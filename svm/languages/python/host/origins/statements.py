@@ -11,7 +11,7 @@ from attrs import Factory, define
 
 from svm.errors import InputError
 from svm.languages.python.host.definitions import definitions_in, syntax_tree
-from svm.languages.python.host.origins.bound_names import FUNCTIONS, names_in_class
+from svm.languages.python.host.origins.bound_names import FUNCTIONS, worked_out_members
 from svm.languages.python.host.origins.imports import Binding, Project, bindings_of, home_of, modules_run_by
 from svm.languages.python.host.origins.mentions import (
     Mentions,
@@ -41,7 +41,6 @@ _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 _TIMES = frozenset({"now", "utcnow", "today"})
 """As methods and as texts, these ask a library for the time."""
 _NEVER_TRUE = ("__name__ == '__main__'", "TYPE_CHECKING")
-_PLAIN_DECORATORS = ("property", "staticmethod", "classmethod", "setter", "abstractmethod", "cached_property")
 
 
 @define(eq=False)
@@ -80,6 +79,8 @@ class Splitter:
         self._of_imports: dict[str, list[Mentions]] = {}
         self._factories: dict[int, Source] = {}
         """By the id of a class: what a default factory that its body names would read."""
+        self.named_modules: set[str] = set()
+        """Those that the top-level statements import."""
         self.assigned: set[GlobalName] = set()
         """All that the top-level statements assign, which tells a deleted global from a built-in."""
 
@@ -138,6 +139,7 @@ class Splitter:
         else:
             own, lines = mentions_of([node], run.scope, self._project), set(_lines_of(node))
             self.assigned |= own.assigns.keys()
+            self.named_modules |= own.imports
             for function in _definitions_in(node):
                 if not isinstance(function, ast.ClassDef) and (defaults := _worked_out_defaults(function)):
                     lines -= {line for each in defaults for line in _lines_of(each)}
@@ -151,6 +153,7 @@ class Splitter:
         self, node: ast.Import | ast.ImportFrom, run: ImportRun, ran: list[Mentions]
     ) -> Iterator[Statement]:
         """Each name is on its own. A module's `__getattr__` is the only code that is seen to run here."""
+        self.named_modules.update(modules_run_by(node, run.scope))
         for is_meant in (False, True):
             endings = _endings(modules_run_by(node, run.scope), run, is_meant)
             yield Statement(run.scope, [], also_reads=endings, also_changes={Ending(_name_of(run), is_meant)})
@@ -244,6 +247,8 @@ def _calls_in(node: ast.stmt) -> Iterator[ast.Call]:
 
 
 def _asks_for_the_time(call: ast.Call) -> bool:
+    if getattr(call.func, "attr", None) == "get":
+        return False
     given = (call.func, *call.args, *(keyword.value for keyword in call.keywords))
     return any(
         getattr(each, "attr", None) in _TIMES or getattr(each, "value", None) in _TIMES for each in given
@@ -259,7 +264,7 @@ def _names_a_member(defaults: list[ast.expr], node: ast.stmt) -> bool:
     """Whether a method's defaults may use what its class has worked out."""
     names = {part.id for each in defaults for part in ast.walk(each) if isinstance(part, ast.Name)}
     classes = (each for each in _definitions_in(node) if isinstance(each, ast.ClassDef))
-    return bool(names) and any(names & _worked_out(each) for each in classes)
+    return bool(names) and any(names & worked_out_members(each) for each in classes)
 
 
 def _lines_of(node: ast.stmt | ast.expr) -> range:
@@ -289,19 +294,4 @@ def _plain_classes(node: ast.stmt, scope: Scope) -> dict[int, set[str]]:
         isinstance(base, ast.Name | ast.Attribute) for base in node.bases
     ):
         return {}
-    return {id(made): _worked_out(node)}
-
-
-def _worked_out(node: ast.ClassDef) -> set[str]:
-    return {name for each in node.body if not _is_as_written(each) for name in names_in_class(node, each)}
-
-
-def _is_as_written(member: ast.stmt) -> bool:
-    """Whether a statement in a class gives the same member, whatever the import has read."""
-    if isinstance(member, _Definition):
-        return all(
-            ast.unparse(each).rpartition(".")[2] in _PLAIN_DECORATORS for each in member.decorator_list
-        )
-    if isinstance(member, ast.Assign | ast.AnnAssign):
-        return member.value is None or not any(isinstance(part, ast.Name) for part in ast.walk(member.value))
-    return False
+    return {id(made): worked_out_members(node)}

@@ -49,6 +49,7 @@ class Origins:
     def __init__(self, text_of: Callable[[str], str], folders: tuple[str, ...]) -> None:
         self._project = Project(folders)
         self._splitter = Splitter(text_of, self._project)
+        self.named_modules = self._splitter.named_modules
         self._running: list[ImportRun] = []
         self._untraced: list[ImportRun] = []
         self._sources: dict[Place, Source] = dict(LIBRARY_GLOBALS)

@@ -116,7 +116,10 @@ for _function in (
 @model(methods(type, "__subclasses__"))
 def _subclasses(svm: SVM, cls: Value, /) -> Value:
     note_subclasses(svm)
-    return _on_host(type.__subclasses__, svm, cls)
+    found = _on_host(type.__subclasses__, svm, cls)
+    if any("<locals>" in each.__qualname__ for each in found):
+        svm.mark("a subclass that is local to a function may have been made on another path")
+    return found
 
 
 @model(methods(classmethod, "__get__"))

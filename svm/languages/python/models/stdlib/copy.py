@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import copy
 import copyreg
+import datetime
 import enum
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
@@ -37,6 +38,9 @@ _PICKLING = (
 _MAPPINGS = (dict, collections.OrderedDict, collections.defaultdict, collections.Counter)
 _COPIES: SlotFamily[tuple[Ref, Ref | int], tuple[Value, Value]] = SlotFamily("copies", (MISSING, None))
 """By a memo and an object or its id: the copy, and the object, which keeps that id its own."""
+
+
+_WITH_ZONES = (datetime.datetime, datetime.time)
 
 
 @primitive
@@ -137,6 +141,8 @@ class _Memo(dict[int, Any]):
 @interpreted_model(copy.deepcopy)
 def _deep_copy(x: Any, memo: Any = None) -> Any:
     if _is_atomic(x):
+        if type(x) in _WITH_ZONES and type(x.tzinfo).__module__ not in ("builtins", "datetime", "zoneinfo"):
+            give_up("a deep copy of a time with a zone of the program's own")
         return x
     if type(x) is Attributes:
         if memo is not None:

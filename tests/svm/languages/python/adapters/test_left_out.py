@@ -59,6 +59,10 @@ NO_PROOF = {
     "outside an event loop": "import asyncio\ndef f():\n try: asyncio.sleep(0).send(None)\n"
     " except StopIteration: pass",
     "no route is known": "import flask\napp = flask.Flask('a')\n@app.route('/')\ndef f(n: int): return ''",
+    "only symdb or another path": "import urllib\ndef f(): urllib.parse.quote",
+    "the bits of a nan": "import struct\ndef f(x: float):\n if x != x: assert struct.pack('>d', x)[0] < 128",
+    "a zone of the program's own": "import copy, datetime\nclass Z(datetime.tzinfo): pass\n"
+    "AT = datetime.datetime(2020, 1, 1, tzinfo=Z())\ndef f(): copy.deepcopy(AT)",
     "parsed twice": f"import argparse\ndef f():\n {PARSER}p.parse_args(); p.parse_args()",
     "works out its own level": "import logging\nclass L(logging.Logger):\n"
     " def isEnabledFor(self, level): return True\nlog = L('a', 50)\ndef f(): log.debug('a')",
@@ -146,3 +150,18 @@ NOT_FAILING = {
 def test_what_a_model_lacks_is_not_the_program_s_failure(tmp_path, source):
     result = oracle.check(tmp_path, source)
     assert not result.failures and not result.possible_failures
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import urllib.parse\ndef f(): urllib.parse.quote",
+        "import urllib.request\ndef f(): urllib.parse.quote",
+        "import json, os\ndef f(): json.decoder.JSONDecodeError, os.path.sep",
+        "def f():\n import urllib.parse\n urllib.parse.quote",
+        "def f():\n from urllib import parse\n parse.quote",
+    ],
+)
+def test_a_submodule_that_is_surely_imported_leaves_the_proof(tmp_path, source):
+    result = oracle.check(tmp_path, source)
+    assert result.verdict == "verified", result.reason
