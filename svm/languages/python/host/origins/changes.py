@@ -52,7 +52,9 @@ class Changes:
         for part in parts:
             yield from self._through_classes(part, Mentions() if part is parts[-1] else parts[0])
         if parts[0].imports_unknown_names:
-            yield from (global_name(statement.scope, name) for name in [*_data_in(statement.scope), NEW_NAME])
+            yield from (
+                global_name(statement.scope, name) for name in [*self._data_in(statement.scope), NEW_NAME]
+            )
         if (len(parts) > _MOST_FOLLOWED or any(map(_imports_by_name, parts))) and self._is_new(SUBCLASSES):
             # It may run any code, and that may register something anywhere.
             values = (value for scope in self._project.scopes.values() for value in scope.values())
@@ -113,7 +115,7 @@ class Changes:
             users = parts if part is parts[0] else [part]
             stored = [name for each in users for name in each.stored_attributes]
             for scope in part.whole_scopes:
-                names = [*_data_in(scope), NEW_NAME] if any(each.reflects for each in users) else stored
+                names = [*self._data_in(scope), NEW_NAME] if any(each.reflects for each in users) else stored
                 yield from (global_name(scope, name) for name in names)
 
     def _assigned(self, part: Mentions, statement: Statement) -> Iterator[Place]:
@@ -164,6 +166,18 @@ class Changes:
             if self._is_project_class(inner) and inner.__qualname__ == f"{cls.__qualname__}.{name}":
                 yield from self._members(inner, None)
 
+    def _data_in(self, scope: Scope) -> list[str]:
+        """The globals that code which assigns names of its own choosing is taken to mean."""
+        return [
+            name
+            for name, value in scope.items()
+            if not (
+                issubclass(type(value), _CODE)
+                or name.startswith("__")
+                or self._mutability.belongs_to_a_library(value)
+            )
+        ]
+
     def _classes_of(self, objects: list[Any]) -> list[type]:
         classes = [*filter(is_class, objects), *map(type, objects)]
         return list({id(cls): cls for cls in classes if self._is_project_class(cls)}.values())
@@ -173,12 +187,6 @@ class Changes:
 
     def _is_project_class(self, value: Any) -> bool:
         return is_class(value) and value.__module__ in self._project.scopes
-
-
-def _data_in(scope: Scope) -> list[str]:
-    return [
-        name for name, value in scope.items() if not (issubclass(type(value), _CODE) or name.startswith("__"))
-    ]
 
 
 def _has_own_attributes(value: Any) -> bool:

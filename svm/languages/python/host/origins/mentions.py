@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import functools
 import sys
 from collections.abc import Iterable
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from attrs import Factory, define
@@ -298,15 +299,12 @@ class _Reader:
         callee = getattr(self._call_taking(use), "func", None)
         while isinstance(callee, ast.Attribute):
             callee = callee.value
-        root = self._scope.get(getattr(callee, "id", ""))
-        home = (
-            root.__name__
-            if type(root) is ModuleType
-            else root.__module__
-            if type(root) is FunctionType
-            else type(root).__module__
-        )
-        return home.partition(".")[0] in sys.stdlib_module_names
+        root: Any = self._scope.get(getattr(callee, "id", ""))
+        root = root.func if type(root) is functools.partial else root
+        root = root.__func__ if type(root) is MethodType else root
+        owner = root if type(root) is FunctionType or is_class(root) else type(root)
+        home = root.__name__ if type(root) is ModuleType else owner.__module__
+        return str(home).partition(".")[0] in sys.stdlib_module_names
 
     def _is_only_looked_at(self, value: Any, use: ast.AST) -> bool:
         match self._parents.get(use):

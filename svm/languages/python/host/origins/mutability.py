@@ -10,6 +10,7 @@ from logging import LoggerAdapter
 from types import FunctionType, GenericAlias, ModuleType, UnionType
 from typing import Any
 
+from svm.languages.python.host.libraries import is_standard
 from svm.languages.python.host.origins.imports import Project
 from svm.languages.python.host.purity import VALUE_MODULES
 from svm.languages.python.values.base import SCALARS
@@ -54,6 +55,10 @@ class Mutability:
 
     def is_project_function(self, function: FunctionType) -> bool:
         return function.__globals__.get("__name__") in self._project.scopes
+
+    def belongs_to_a_library(self, value: Any) -> bool:
+        """Whether it is an object that only a library has, such as Django's `settings`."""
+        return not is_standard(type(value).__module__) and id(value) in self._of_libraries
 
     @cached_property
     def _of_libraries(self) -> set[int]:

@@ -88,10 +88,11 @@ class Splitter:
         under_line: dict[int, list[Mentions]] = {}
         for (_, code), (line, scope) in run.calls.items():
             under_line.setdefault(line, []).extend(self.mentions_of_code(code, scope))
-        for line, module in run.imports_by_name:
-            under_line.setdefault(line, []).append(Mentions(reads={GlobalName(module, None)}))
         for node in self._tree(run.file).body:
-            ran = [each for line in _lines_of(node) for each in under_line.get(line, ())]
+            lines = _lines_of(node)
+            ran = list({id(each): each for line in lines for each in under_line.get(line, ())}.values())
+            if named := [GlobalName(module, None) for line, module in run.imports_by_name if line in lines]:
+                ran.append(Mentions(reads={*named}))
             for statement in self._split(node, run, ran):
                 if statement.parts:
                     kinds = {False, any(part.raises for part in statement.parts)}

@@ -182,6 +182,11 @@ STILL_CONSTANT = {
     "made logger": "def make(): log.setLevel(given()); return log\nmine = make()\ndef f(): mine.debug('a')",
     "namesake": "DEBUG = given()\nlevel = logging.DEBUG\ndef f(): 1 // level",
     "member from members": "class A:\n n = given()\n K = 1\n L = K * 2\ndef f(): 1 // A.L",
+    "view": "import flask\ndef view(): table.clear()\n"
+    "route = functools.partial(flask.Flask('a').add_url_rule)\n"
+    "route(f'/{given()}', 'a', view)\ndef f(): 1 // table['n']",
+    "many imports": "import importlib\nget = functools.partial(importlib.import_module)\n"
+    "all = [given(), " + "get('re'),\n" * 200 + "]\ndef f(): 1 // table['n']",
     "logger": "log.setLevel(given())\ndef f(): log.debug('a')",
     "logging": "def make(): log.error('a'); return 1\nn = make()\ndef f(): 1 // n",
     "folder": "HOME = pathlib.Path(__file__).resolve().name\ndef f(): HOME[0]",
