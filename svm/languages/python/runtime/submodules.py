@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import sys
 from types import ModuleType
 from typing import Any
 
@@ -27,6 +28,8 @@ def note_submodule(svm: SVM, package: ModuleType, name: str) -> None:
     """Marks a path on which the project reads a submodule that it is not known to have imported."""
     scope, loaded = vars(package), python_of(svm).loaded
     member: Any = scope.get(name)
+    if member is sys.modules and loaded.owns(svm.span.file):
+        svm.mark("sys.modules was read, which also has what symdb and other paths have imported")
     if type(member) is not ModuleType or "__path__" not in scope or not loaded.owns(svm.span.file):
         return
     full_name, world = f"{package.__name__}.{name}", loaded.world

@@ -74,6 +74,8 @@ def _call(svm: SVM, cls: Any, value: Value, /) -> ValueOrCall:
     _leave_if_changed(svm, cls)
     if issubclass(cls, enum.Flag) and as_int(value) is not None and not isinstance(value, cls):
         return host_call(svm, cls, svm.pin(as_int(value)))
+    if issubclass(cls, enum.Flag) and not isinstance(value, cls):
+        svm.mark("a value that is no int finds only the combinations that a Flag remembers")
     entries = _entries(cls)
     for key in (value, *(key for key, _ in entries)):
         note_search_by_equality(svm, key)

@@ -35,7 +35,8 @@ def _warn(svm: SVM, message: Value, category: Any = None, stacklevel: Any = 1, s
     is_class = issubclass(type(category), type) and issubclass(category, Warning)
     if not (category is None or is_class or is_a(force(svm, message), Warning)):
         throw(svm, TypeError, f"category must be a Warning subclass, not {type_name(category)!r}")
-    machine_int(svm, stacklevel)
+    if type(machine_int(svm, stacklevel)) is not int:
+        svm.mark("a warning's stack level may be too large")
     message = force(svm, message)
     cls = type_of(message) if is_a(message, Warning) else category or UserWarning
     methods = [lookup(svm, cls, name) for name in ("__new__", "__init__", "__str__")]

@@ -63,6 +63,9 @@ NO_PROOF = {
     "the bits of a nan": "import struct\ndef f(x: float):\n if x != x: assert struct.pack('>d', x)[0] < 128",
     "a zone of the program's own": "import copy, datetime\nclass Z(datetime.tzinfo): pass\n"
     "AT = datetime.datetime(2020, 1, 1, tzinfo=Z())\ndef f(): copy.deepcopy(AT)",
+    "sys.modules was read": "import sys\ndef f(): sys.modules['attrs']",
+    "stack level": "import warnings\ndef f(k: int):\n if abs(k) < 9: warnings.warn('a', stacklevel=k)",
+    "that a Flag remembers": "import enum\nF = enum.Flag('F', 'A B')\ndef f(): F(1.0)",
     "parsed twice": f"import argparse\ndef f():\n {PARSER}p.parse_args(); p.parse_args()",
     "works out its own level": "import logging\nclass L(logging.Logger):\n"
     " def isEnabledFor(self, level): return True\nlog = L('a', 50)\ndef f(): log.debug('a')",
