@@ -25,6 +25,7 @@ from svm.languages.python.host.origins.sources import (
 from svm.languages.python.host.origins.statements import Splitter, Statement
 
 _MOST_FOLLOWED = 150
+"""A statement that could reach more functions than this is taken to change every container."""
 _CODE = (FunctionType, ModuleType, type)
 
 
@@ -96,7 +97,9 @@ class Changes:
     def _through_names(self, statement: Statement, parts: list[Mentions]) -> Iterator[Place]:
         sets_attributes = any(part.reflects or part.stored_attributes for part in parts)
         for part in parts:
-            if part is not parts[0] and part is not parts[-1] and not self._is_new(id(part)):
+            # The parts between the first and the last are those of functions, which statements share.
+            is_shared = part is not parts[0] and part is not parts[-1]
+            if is_shared and not self._is_new(id(part)):
                 continue
             yield from self._assigned(part, statement)
             yield from part.absent & self._splitter.assigned
