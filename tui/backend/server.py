@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import gc
 import os
+import pickle
 import queue
 import signal
 import sys
@@ -255,7 +256,13 @@ class Server:
             with self._sending:
                 if self._running and now - max(self._next_frame, reported) > _SLOW_SECONDS:
                     reported = now
-                    self._send(Update())
+                    self._report_activity()
+
+    def _report_activity(self) -> None:
+        """Nothing of ours can be pickled while the project's modules have taken the place of ours."""
+        if getattr(sys.modules.get(Update.__module__), "Update", None) is Update:
+            with suppress(pickle.PicklingError):  # They may do so at this very moment.
+                self._send(Update())
 
 
 def _exit() -> NoReturn:

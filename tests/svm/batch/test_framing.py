@@ -1,10 +1,12 @@
 import os
 import random
+import sys
 import threading
 
 import pytest
 
 from svm.batch import framing
+from svm.ir.source import Span
 
 
 @pytest.fixture
@@ -51,3 +53,13 @@ def test_a_message_may_be_larger_than_the_pipe(pipe):
     sender.start()
     assert reader.receive() == message
     sender.join()
+
+
+def test_a_message_is_of_our_class_while_a_project_hides_our_modules(monkeypatch):
+    reading, writing = os.pipe()
+    reader = framing.Reader(reading)
+    framing.send(writing, Span("a.py", 1))
+    monkeypatch.delitem(sys.modules, Span.__module__)
+    assert type(reader.receive()) is Span
+    os.close(reading)
+    os.close(writing)
