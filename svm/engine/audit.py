@@ -185,12 +185,13 @@ class _Audit:
                 continue
             # The unknowns may not have expressed the trial's inputs, so both runs are made again.
             state, ours = self._followed(state.path.model)
+            if not _is_exact_end(state):
+                continue
             try:
                 witness = program.witness(state, state.path.model)
             except TooLargeError:
                 continue
-            alone = self._auditor.run_alone(witness, Watch(footprints=True))
-            if _is_exact_end(state) and (how := self._detour(ours, alone)):
+            if how := self._detour(ours, self._auditor.run_alone(witness, Watch(footprints=True))):
                 yield self._divergence(state, report_path(program, state, state.path.model), how)
 
     def _followed(self, model: Model) -> tuple[ExecutionState, Footprints]:

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import dataclasses
 import enum
-import re
 from typing import Any
 
 from svm.languages.python.host import runner
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.values.base import SCALARS
 from svm.languages.python.values.instances import Instance, host_text
+from svm.languages.python.values.item_text import without_addresses
 from svm.languages.python.values.views import View
 from svm.machine.program import ConcreteRun, Witness
 from svm.machine.state import TerminalExecutionState
 from svm.options import Options
 from svm.terms.model import Model
 from svm.terms.references import Ref
-
-_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+(?=>)")
 
 
 class PythonRunner:
@@ -40,7 +38,7 @@ class PythonRunner:
         is_of_a_subclass = type(result) is Ref and type(predicted) not in (result.type, Instance)
         if view.lossy or is_of_a_subclass or not _prints_exactly(predicted) or real.endswith("…"):
             return True
-        return _ADDRESS.sub("", host_text(predicted)) == _ADDRESS.sub("", real)
+        return without_addresses(host_text(predicted)) == without_addresses(real)
 
 
 def _prints_exactly(host: Any) -> bool:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import enum
-import re
 from collections import OrderedDict
 from itertools import islice
 from typing import Any
 
+from svm.languages.python.values.item_text import without_addresses
+
 OTHER = "an object"
 """The fingerprint of all that is no plain data. The VM has stand-ins for some of it."""
 
-_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+(?=>)")
 _PLAIN = (bool, int, str, type(None), list, tuple, dict, float, bytes, set, frozenset, complex, bytearray)
 _BRACKETS = {list: "[]", tuple: "()", dict: "{}"}
 _MOST_ITEMS, _DEEPEST, _LONGEST_TEXT, _MOST_BITS = 12, 2, 40, 128
@@ -34,7 +34,7 @@ def fingerprint(value: Any, depth: int = 0) -> str:
         return _of_container(base, value, depth + 1)
     if base is int and int.bit_length(value) > _MOST_BITS:
         return f"an int with the hash {int.__hash__(value)}"
-    text = _ADDRESS.sub("", base.__repr__(value))
+    text = without_addresses(base.__repr__(value))
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}… with the hash {hash(text)}"
 
 

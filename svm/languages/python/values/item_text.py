@@ -1,5 +1,6 @@
 """Source text for several items, as tuples and long containers are shown."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -16,3 +17,8 @@ def abridged(items: Sequence[T], show: Callable[[T], str], limit: int) -> list[s
     if len(items) > limit:
         texts.append("…")
     return texts
+
+
+def without_addresses(text: str) -> str:
+    """A `repr` as two processes can compare it."""
+    return re.sub(r"(?<= at 0x)[0-9a-fA-F]+(?=>)", "", text)

@@ -31,7 +31,7 @@ def callable_from(parts: list[Mentions], project: Project) -> Iterator[FunctionT
             continue
         seen[id(value)] = value
         if kind is FunctionType:
-            if value.__globals__.get("__name__") in project.scopes:
+            if project.owns(value.__globals__):
                 yield value
             pending += value.__closure__ or ()
         elif is_class(value):
@@ -52,7 +52,7 @@ def members_of_modules(parts: list[Mentions], project: Project) -> Iterator[Any]
     uses_any = any(part.works_out_attributes for part in parts)
     for part in parts:
         for scope in part.whole_scopes:
-            if scope.get("__name__") in project.scopes:
+            if project.owns(scope):
                 yield from (
                     value
                     for name, value in scope.items()

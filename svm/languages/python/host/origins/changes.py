@@ -5,13 +5,13 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 from svm.languages.python.host.origins.callees import callable_from, members_of_modules
 from svm.languages.python.host.origins.imports import Project
 from svm.languages.python.host.origins.mentions import Mentions, is_class
-from svm.languages.python.host.origins.mutability import Mutability, items_of
+from svm.languages.python.host.origins.mutability import Mutability, is_code, items_of
 from svm.languages.python.host.origins.sources import (
     NEW_NAME,
     SUBCLASSES,
@@ -26,7 +26,6 @@ from svm.languages.python.host.origins.statements import Splitter, Statement
 
 _MOST_FOLLOWED = 150
 """A statement that could reach more functions than this is taken to change every container."""
-_CODE = (FunctionType, ModuleType, type)
 
 
 class Changes:
@@ -174,11 +173,7 @@ class Changes:
         return [
             name
             for name, value in scope.items()
-            if not (
-                issubclass(type(value), _CODE)
-                or name.startswith("__")
-                or self._mutability.belongs_to_a_library(value)
-            )
+            if not (is_code(value) or name.startswith("__") or self._mutability.belongs_to_a_library(value))
         ]
 
     def _classes_of(self, objects: list[Any]) -> list[type]:

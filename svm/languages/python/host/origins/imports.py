@@ -19,6 +19,9 @@ class Project:
         self.scopes: dict[str, Scope] = {}
         """The globals of each of its modules whose import has begun, by name."""
 
+    def owns(self, scope: Scope) -> bool:
+        return scope.get("__name__") in self.scopes
+
     def scope_of(self, module: str) -> Scope:
         """A library's too. That of a module which is not imported has only its name."""
         found: Scope = self.scopes.get(module) or getattr(sys.modules.get(module), "__dict__", {})

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import enum
 import sys
-from collections.abc import Iterator
 from functools import cached_property
 from logging import LoggerAdapter
 from types import FunctionType, GenericAlias, ModuleType, UnionType
@@ -13,7 +12,7 @@ from typing import Any
 from svm.languages.python.host.libraries import is_standard
 from svm.languages.python.host.origins.imports import Project
 from svm.languages.python.host.purity import VALUE_MODULES
-from svm.languages.python.values.base import SCALARS
+from svm.languages.python.values.base import SCALARS, host_cell_value
 
 _CONSTANT_CLASSES = frozenset({*SCALARS, object, slice, GenericAlias, UnionType, ModuleType})
 _CONSTANT_MODULES = frozenset({*VALUE_MODULES, "typing", "logging"})
@@ -47,14 +46,11 @@ class Mutability:
                 )
                 if not is_constant and id(value) not in self._of_libraries:
                     return True
-            elif self.is_project_function(value):
+            elif self._project.owns(value.__globals__):
                 if _keeps_state(value):
                     return True
                 pending += _held_by(value)
         return False
-
-    def is_project_function(self, function: FunctionType) -> bool:
-        return function.__globals__.get("__name__") in self._project.scopes
 
     def belongs_to_a_library(self, value: Any) -> bool:
         """Whether it is an object that only a library has, such as Django's `settings`."""
@@ -67,6 +63,10 @@ class Mutability:
         return {id(value) for each in libraries if type(each) is ModuleType for value in vars(each).values()}
 
 
+def is_code(value: Any) -> bool:
+    return issubclass(type(value), FunctionType | ModuleType | type)
+
+
 def items_of(value: Any) -> list[Any]:
     """What a built-in container holds, and nothing for any other object."""
     if type(value) is dict:
@@ -74,17 +74,13 @@ def items_of(value: Any) -> list[Any]:
     return list(value) if type(value) in (list, tuple, set) else []
 
 
-def _cells_of(function: FunctionType) -> Iterator[Any]:
-    for cell in function.__closure__ or ():
-        try:
-            yield cell.cell_contents
-        except ValueError:
-            yield None
+def _cells_of(function: FunctionType) -> list[Any]:
+    return [host_cell_value(None, cell) for cell in function.__closure__ or ()]
 
 
 def _keeps_state(function: FunctionType) -> bool:
     """Whether a function has variables of an outer call, which it or another one may assign."""
-    return any(not issubclass(type(value), FunctionType | ModuleType | type) for value in _cells_of(function))
+    return not all(map(is_code, _cells_of(function)))
 
 
 def _held_by(function: FunctionType) -> list[Any]:

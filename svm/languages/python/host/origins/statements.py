@@ -154,9 +154,10 @@ class Splitter:
         self, node: ast.Import | ast.ImportFrom, run: ImportRun, ran: list[Mentions]
     ) -> Iterator[Statement]:
         """Each name is on its own. A module's `__getattr__` is the only code that is seen to run here."""
-        self.named_modules.update(modules_run_by(node, run.scope))
+        modules = modules_run_by(node, run.scope)
+        self.named_modules.update(modules)
         for is_meant in (False, True):
-            endings = _endings(modules_run_by(node, run.scope), run, is_meant)
+            endings = _endings(modules, run, is_meant)
             yield Statement(run.scope, [], also_reads=endings, also_changes={Ending(_name_of(run), is_meant)})
         source = _source_at(set(_lines_of(node)), run)
         bindings = list(bindings_of(node, run.scope, self._project))
