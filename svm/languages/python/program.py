@@ -347,13 +347,15 @@ class PythonProgram(Program):
             *self.callee.assumptions(),
             *self.contracts.assumptions(),
             *self.options.assume,
+            *self.loaded.world.origins.assumptions(),
             "standard output can encode any text, even a lone surrogate, and no standard stream fails",
             "this is the first call after the import: globals are as it left them, and caches are empty",
             "no input is an object that a global, a class or a closure holds",
             "no thread, task, signal, consumer of a generator or view of an input interferes",
             "no exception is being handled at the call, and an event loop runs only under a coroutine",
             "the same modules and package data are installed, on this platform and version of Python",
-            "Python and its libraries are set up as here, such as in encodings, the time zone and log levels",
+            "Python and its libraries are started and set up as here,"
+            " such as in encodings, the time zone and log levels",
             "an import gets the same order from a set, and the same answers from a library's C code, as here",
             "Python's recursion and digit limits and memory are ignored;"
             " sizes and indices fit in a machine word",

@@ -35,6 +35,8 @@ class Mutability:
                 continue
             seen.add(id(value))
             if issubclass(kind, enum.Enum):
+                if any(not name.startswith("_") for name in vars(value)):
+                    return True
                 pending.append(vars(value).get("_value_"))
             elif issubclass(kind, tuple | frozenset):
                 pending += value

@@ -56,6 +56,7 @@ class Origins:
         self._links: dict[Place, list[_Link]] = {}
         """These also keep alive the objects whose ids the places have."""
         self._done: set[_Link] = set()
+        self._read: set[Source] = set()
 
     @contextmanager
     def watching(self, module: ModuleType, file: str) -> Iterator[None]:
@@ -81,6 +82,7 @@ class Origins:
         pending: list[tuple[_Link, Source]] = []
         for run in self._untraced:
             run.kernel_refusal = refusal(refused_by_kernel) if refused_by_kernel else None
+            self._read |= run.sources
             for statement in self._splitter.statements(run):
                 reading, making = _Link(statement, True), _Link(statement, False)
                 pending += [(reading, statement.source)] if statement.source else []
@@ -100,6 +102,7 @@ class Origins:
             if link in self._done:
                 continue
             self._done.add(link)
+            self._read.add(source)
             for changed in (
                 changes.of(link.statement) if link.is_reading else changes.of_making(link.statement)
             ):
@@ -110,6 +113,16 @@ class Origins:
                         passed_on = source if is_assigned else Source(source.what)
                         self._sources[place] = passed_on
                         pending += [(each, passed_on) for each in self._links.get(place, ())]
+
+    def assumptions(self) -> list[str]:
+        """A value can pass through a library in ways that no statement shows, so a proof names the reads."""
+        read = ", ".join(sorted({source.what for source in self._read}))
+        if not read:
+            return []
+        return [
+            f"what the import took from outside ({read}) is always as it is here;"
+            " symdb saw none of it reach this function"
+        ]
 
     def of_global(self, scope: Scope, name: str) -> Source | None:
         if source := self._sources.get(global_name(scope, name)):

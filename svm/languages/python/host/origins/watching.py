@@ -78,6 +78,8 @@ class ImportRun:
         self.file, self.scope = file, scope
         self.reads: dict[int, Source] = {}
         """By the line, in the module's body or in that of a class."""
+        self.sources: set[Source] = set()
+        """All that was read, also where it seemed to be a library's own business."""
         self.calls: dict[tuple[int, CodeType], tuple[int, Scope]] = {}
         """By the instruction in the module's body, and the project's code that it ran: the line, and that
         code's globals."""
@@ -135,8 +137,10 @@ class ImportRun:
             self._body = frame if frame.f_globals is self.scope else None
         elif (call := (self._body.f_lasti, frame.f_code)) not in self.calls:
             self.calls[call] = self._body.f_lineno, frame.f_globals
-        if source is not None and _reaches_the_project(source, frame, event):
-            self.note(source, frame)
+        if source is not None:
+            self.sources.add(source)
+            if _reaches_the_project(source, frame, event):
+                self.note(source, frame)
 
 
 @contextmanager

@@ -100,6 +100,7 @@ conf, rows, table, log = Conf(), [[1]], {'n': 1}, logging.getLogger('a')
 """
 FILLED = {
     "load(conf)": "conf.n",
+    "class A(enum.Enum):\n X = 1\n def put(self, n): self.n = n\nx = A.X\nx.put(given())": "x.n",
     "conf.read()": "conf.n",
     "setattr(conf, 'n', given())": "conf.n",
     "conf.n = given()": "conf.n",
