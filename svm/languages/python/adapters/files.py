@@ -33,7 +33,7 @@ def _stand_ins(outside: Outside) -> None:
             self.writer: Any = None
             self.version = 0
             self.lost_line_ends = self.was_taken_for_text = self.lacked_its_folder = False
-            self.was_read = self.may_join_line_ends = False
+            self.was_read = self.may_join_line_ends = self.is_unflushed = False
             self.names_a_folder = outside.is_known(name) and name.endswith(("/", "/.", "/.."))
             if self.content is not None:
                 self.kind = file
@@ -95,6 +95,8 @@ def _stand_ins(outside: Outside) -> None:
 
         def read(self, as_bytes: bool, translates: bool = False) -> Any:
             content: Any = self.content
+            if self.is_unflushed and not self.writer.closed:
+                outside.mark("a file was read or measured before what was written to it had been flushed")
             if self.lost_line_ends and not translates:
                 outside.mark("a file that was read as text may have had other line ends")
             if content is None:
@@ -156,13 +158,14 @@ def _stand_ins(outside: Outside) -> None:
                     super().seek(0, os.SEEK_END)
                 if self.writable():
                     entry.must_be_closed()
-                    entry.writer = self
+                    entry.writer, entry.is_unflushed = self, False
                     changes.append(entry)
                 return self
 
             def flush(self) -> None:
                 if self.closed:
                     raise ValueError("I/O operation on closed file." if is_text else "flush of closed file")
+                self.entry.is_unflushed &= self.entry.writer is not self
 
             def __iter__(self) -> Self:
                 self.allows(True)
@@ -214,13 +217,13 @@ def _stand_ins(outside: Outside) -> None:
                 return self.stored(super().write(data))
 
             def stored(self, result: int) -> int:
-                self.entry.content = super().getvalue()
+                self.entry.content, self.entry.is_unflushed = super().getvalue(), True
                 self.entry.tell()
                 self.version = self.entry.version
                 return result
 
             def writelines(self, lines: Any, /) -> None:
-                self.flush()
+                self.allows(True)
                 for line in lines:
                     self.write(line)
 
@@ -472,8 +475,7 @@ ADAPTER = Adapter(
         " and only the function changes that; names are valid, lead through no file,"
         " and end in / or /. only if they are fixed;"
         " there are no links, devices, files of /proc or unusual modes, text is valid UTF-8,"
-        " the disk is never full, and what is written can be read at once;"
-        " files have no limit on their number or size;"
+        " the disk is never full; files have no limit on their number or size;"
         " the working folder exists;"
         " no permission is lacking to look, read or append, and a path can be changed in every way"
         " or in none, which gives EACCES"

@@ -5,16 +5,16 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Sequence
-from types import AsyncGeneratorType
 from typing import Any
 
 from svm.ir.instructions import Label, Register, Test
 from svm.languages.python.host.definitions import FunctionNode
 from svm.languages.python.lowering import displays, intrinsics
 from svm.languages.python.lowering.annotations import lower_annotations
-from svm.languages.python.lowering.names import Names
 from svm.languages.python.lowering.scopes import annotations_of, generator_function
-from svm.languages.python.runtime import generators, iteration, protocols
+from svm.languages.python.lowering.suspending import Suspending
+from svm.languages.python.lowering.templates import compiled_template
+from svm.languages.python.runtime import delegation, iteration, protocols
 from svm.languages.python.runtime.known_attributes import read_attribute, write_attribute
 from svm.languages.python.runtime.routines import span_of
 from svm.languages.python.runtime.unpacking import unpack
@@ -44,10 +44,10 @@ OPERATORS: dict[type, str] = {
 }
 _UNARY = {ast.USub: ("__neg__", "-"), ast.UAdd: ("__pos__", "+"), ast.Invert: ("__invert__", "~")}
 _NO_TEXT = ast.parse("''", mode="eval").body
-_CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
+_CONVERSIONS = {"s": str, "r": repr, "a": ascii}
 
 
-class Expressions(Names):
+class Expressions(Suspending):
     """Lowers expressions. `value` hands a node of class `X` to the method `value_X`, if there is one."""
 
     def value(self, node: ast.expr) -> Register:
@@ -75,6 +75,12 @@ class Expressions(Names):
     def truth(self, register: Register) -> Register:
         return self.run(protocols.truth, register)
 
+    def _truth_of(self, node: ast.expr, register: Register) -> Register:
+        """`register` holds the value of `node`."""
+        if _may_have_been_tested(node):
+            self.run(protocols.note_second_test, register)
+        return self.truth(register)
+
     def test(self, node: ast.expr, then: Label, otherwise: Label) -> None:
         """Jump by the expression's truth."""
         with self.at(node), self.maybe():
@@ -95,7 +101,7 @@ class Expressions(Names):
                 last = self.truth(self.result(node, self._chain(node, None, otherwise)))
                 self.code.branch(last, then, otherwise, self._link(node, len(node.ops) - 1))
             else:
-                self.code.branch(self.truth(self.value(node)), then, otherwise, self.written(node))
+                self.code.branch(self._truth_of(node, self.value(node)), then, otherwise, self.written(node))
 
     def written(self, node: ast.AST) -> Test:
         return Test(span_of(self.file, node))
@@ -129,9 +135,13 @@ class Expressions(Names):
         return value
 
     def value_BinOp(self, node: ast.BinOp) -> Register:
-        return self.code.apply(
-            intrinsics.operator(OPERATORS[type(node.op)]), self.value(node.left), self.value(node.right)
-        )
+        return self.code.apply(intrinsics.operator(OPERATORS[type(node.op)]), *self.operands(node))
+
+    def operands(self, node: ast.BinOp) -> tuple[Register, Register]:
+        if template := compiled_template(node):
+            texts = [self.call(_CONVERSIONS[letter], self.value(item)) for item, letter in template.items]
+            return self.constant(template.text), self.pack(*texts)
+        return self.value(node.left), self.value(node.right)
 
     def value_UnaryOp(self, node: ast.UnaryOp) -> Register:
         if isinstance(node.op, ast.Not):
@@ -149,7 +159,7 @@ class Expressions(Names):
             self.code.move(result, self.value(part))
             if part is not node.values[-1]:
                 with self.at(part):
-                    holds = self.truth(result)
+                    holds = self._truth_of(part, result)
                     self.unless(holds if isinstance(node.op, ast.And) else self.compute(not_, holds), end)
         self.code.place(end)
         return result
@@ -221,8 +231,8 @@ class Expressions(Names):
         spec = (
             self.value_JoinedStr(given) if isinstance(given, ast.JoinedStr) else self.value(given or _NO_TEXT)
         )
-        if node.conversion in _CONVERSIONS:
-            value = self.call(_CONVERSIONS[node.conversion], value)
+        if node.conversion > 0:
+            value = self.call(_CONVERSIONS[chr(node.conversion)], value)
         return self.call(format, value, spec)
 
     # Calls and functions
@@ -232,9 +242,7 @@ class Expressions(Names):
         is_super = isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args
         is_super = is_super and "super" not in self.variables and "super" not in self.routine.globals
         if is_super and "__class__" in self.variables and self.routine.positional:
-            return self.run(
-                intrinsics.make_super, self.load("__class__"), self.load(self.routine.parameters[0])
-            )
+            return self._bare_super(self.routine.parameters[0])
         if not node.keywords and not _has_star(node.args):
             return self.run(intrinsics.call_positional, function, *map(self.value, node.args))
         # CPython spreads a lone `*items` only as it makes the call, when the keywords may have changed them.
@@ -255,6 +263,14 @@ class Expressions(Names):
         if lone is not None:
             args = self.run(iteration.spread, args, self.constant(True))
         return self.run(intrinsics.call_with_keywords, function, args, pairs)
+
+    def _bare_super(self, receiver: str) -> Register:
+        """CPython takes the receiver from the running frame's first variable."""
+        if self.outer_variables is not None or receiver in self.scope.deleted:
+            return self.run(
+                intrinsics.unsupported, self.constant("super() in a comprehension, or beside a `del self`,")
+            )
+        return self.run(intrinsics.make_super, self.load("__class__"), self.load(receiver))
 
     def _items(self, nodes: Sequence[ast.expr]) -> Register:
         """A host tuple, with starred items spread."""
@@ -339,7 +355,7 @@ class Expressions(Names):
         """Lowers a comprehension into this frame, with registers of its own for its variables."""
         source, outer, members = self.source(node.generators[0].iter), dict(self.variables), self.members
         self.members = None
-        with self.maybe():
+        with self.maybe(), self.comprehension_frame():
             for clause in node.generators:
                 for target in ast.walk(clause.target):
                     if isinstance(target, ast.Name) and isinstance(target.ctx, ast.Store):
@@ -380,7 +396,7 @@ class Expressions(Names):
         if is_async:
             walk = self.call(aiter, source)
             code.place(head)
-            item = self.await_(self.call(intrinsics.next_async, walk))
+            item = self.await_(self.call(delegation.next_async, walk))
         else:
             walk, position, first = self.run(iteration.begin, source), self.copy(self.constant(0)), Label()
             summarising = self.run(intrinsics.summarising_flag)
@@ -396,56 +412,14 @@ class Expressions(Names):
         self.assign(target, item)
         return head
 
-    # Suspending
-
     def value_Yield(self, node: ast.Yield) -> Register:
-        self._suspend(self.optional(node.value))
-        return self.run(generators.received, self.resumption)
-
-    def _suspend(self, value: Register) -> None:
-        if self.awaits_cleanup:
-            self.run(generators.note_cleanup, self.constant(1))
-        handled = self.run(intrinsics.handled) if self.is_handling else None
-        # This jump is never taken. It shows analyses of the flow that the frame goes on after its return.
-        self.unless(self.constant(True), resumed := Label())
-        self.run(generators.suspend, self.resumption)
-        self.code.return_(value)
-        self.code.place(resumed)
-        if handled is not None:
-            self.run(intrinsics.handle, handled)
-        if self.awaits_cleanup:
-            self.run(generators.note_cleanup, self.constant(-1))
+        return self.yield_(self.optional(node.value))
 
     def value_YieldFrom(self, node: ast.YieldFrom) -> Register:
-        return self._delegate(self.call(intrinsics.delegate_of, self.value(node.value)))
+        return self.yield_from(self.value(node.value))
 
     def value_Await(self, node: ast.Await) -> Register:
         return self.await_(self.value(node.value))
-
-    def await_(self, awaitable: Register) -> Register:
-        return self._delegate(self.call(intrinsics.awaited, awaitable))
-
-    def _delegate(self, delegate: Register) -> Register:
-        """Lowers the loop behind `yield from` and `await`, and gives the register of its result."""
-        sent, thrown = self.copy(self.constant(None)), self.copy(self.constant(None))
-        head, end = self.code.place(Label()), Label()
-        outcome = self.call(intrinsics.advance, delegate, sent, thrown)
-        value = self.compute(operator.itemgetter(1), outcome)
-        self.unless(self.compute(not_, self.compute(operator.itemgetter(0), outcome)), end)
-        # An asynchronous generator's own suspensions stand for its items, so it cannot also wait.
-        if self.routine.makes is AsyncGeneratorType:
-            self.run(intrinsics.unsupported, self.constant("waiting inside an asynchronous generator"))
-        is_visible = not self.routine.function.hidden
-        if is_visible:
-            self.run(generators.note_delegate, delegate, self.constant(1))
-        self._suspend(value)
-        if is_visible:
-            self.run(generators.note_delegate, delegate, self.constant(-1))
-        self.compute(operator.attrgetter("sent"), self.resumption, into=sent)
-        self.compute(operator.attrgetter("thrown"), self.resumption, into=thrown)
-        self.code.jump(head)
-        self.code.place(end)
-        return value
 
     # Targets
 
@@ -468,6 +442,12 @@ class Expressions(Names):
                     items = self.run(unpack, value, *map(self.constant, counts), may_fail=True)
                     for position, part in enumerate(parts):
                         self.assign(part, self.compute(operator.itemgetter(position), items))
+
+
+def _may_have_been_tested(node: ast.expr) -> bool:
+    if isinstance(node, ast.IfExp):
+        return _may_have_been_tested(node.body) or _may_have_been_tested(node.orelse)
+    return isinstance(node, ast.BoolOp)
 
 
 def _has_star(nodes: Sequence[ast.expr]) -> bool:

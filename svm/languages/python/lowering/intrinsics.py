@@ -8,27 +8,25 @@ import importlib.util
 import operator as host_operators
 import sys
 from abc import ABCMeta
-from types import CellType, CoroutineType, GeneratorType, ModuleType
+from types import CellType, ModuleType
 from typing import Any
 
 from svm.ir.function import UNSET
 from svm.ir.instructions import Intrinsic, Shortcut
 from svm.languages.python.host.guard import Refused
 from svm.languages.python.host.isolation import OutOfTime
-from svm.languages.python.runtime import generators, protocols
+from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.attributes import Super, get_attribute
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.iteration import appended, iterator
+from svm.languages.python.runtime.iteration import appended
 from svm.languages.python.runtime.length_hints import listed
 from svm.languages.python.runtime.outside_reads import note_global
-from svm.languages.python.runtime.protocols import has_special, special
-from svm.languages.python.runtime.registry import ValueOrCall, interpreted, lazy_primitive, primitive
+from svm.languages.python.runtime.registry import ValueOrCall, interpreted
 from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.runtime.submodules import note_import
 from svm.languages.python.sequences.lists import fixed_items, new_list
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import (
-    DONE,
     MISSING,
     fields_of,
     force,
@@ -101,18 +99,23 @@ def bound(svm: SVM, value: Value, name: str) -> Value:
     return value
 
 
+def bound_outside(svm: SVM, value: Value, name: str) -> Value:
+    """The value of an outer function's variable, which must have been assigned."""
+    if value is UNSET:
+        message = (
+            f"cannot access free variable {name!r} where it is not associated with a value in enclosing scope"
+        )
+        throw(svm, NameError, message)
+    return value
+
+
 def new_cell(svm: SVM, value: Value) -> Ref:
     return svm.allocate(CellType, value)
 
 
 def read_cell(svm: SVM, cell: Value, name: str, is_own: bool) -> Value:
     value = svm.load(force(svm, cell))
-    if value is UNSET and not is_own:
-        message = (
-            f"cannot access free variable {name!r} where it is not associated with a value in enclosing scope"
-        )
-        throw(svm, NameError, message)
-    return bound(svm, value, name)
+    return bound(svm, value, name) if is_own else bound_outside(svm, value, name)
 
 
 def write_cell(svm: SVM, cell: Value, value: Value) -> None:
@@ -369,53 +372,3 @@ def context_method(svm: SVM, manager: Value, name: str) -> ValueOrCall:
             f"{type_of(manager).__name__!r} object does not support the context manager protocol",
         )
     return get_attribute(svm, manager, name)
-
-
-# Delegation: `yield from` and `await`
-
-
-@primitive
-def _is_coroutine(svm: SVM, value: Value) -> bool:
-    return type_of(value) in (CoroutineType, GeneratorType) and not generators.is_stand_in(svm, value)
-
-
-_iterator = lazy_primitive(iterator)
-
-
-@interpreted
-def delegate_of(iterable: Any) -> Any:
-    return iterable if _is_coroutine(iterable) else _iterator(iterable)
-
-
-@interpreted
-def awaited(value: Any) -> Any:
-    if _is_coroutine(value):
-        return value
-    if not has_special(value, "__await__"):
-        raise TypeError(f"object {type(value).__name__} can't be used in 'await' expression")
-    return special(value, "__await__")
-
-
-@interpreted
-def advance(delegate: Any, sent: Any, thrown: Any) -> tuple[bool, Any]:
-    """Whether the delegate is done, and what it returned or yielded."""
-    if isinstance(thrown, GeneratorExit):
-        if hasattr(delegate, "close"):
-            delegate.close()
-        raise thrown
-    if thrown is not None and not hasattr(delegate, "throw"):
-        raise thrown
-    try:
-        if thrown is not None:
-            return False, delegate.throw(thrown)
-        return False, delegate.send(sent) if sent is not None or _is_coroutine(delegate) else next(delegate)
-    except StopIteration as stop:
-        return True, stop.value
-
-
-@interpreted
-async def next_async(source: Any) -> Any:
-    try:
-        return await special(source, "__anext__")
-    except StopAsyncIteration:
-        return DONE

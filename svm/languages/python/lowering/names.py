@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import functools
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
@@ -19,6 +20,7 @@ from svm.languages.python.lowering.scopes import Scope
 from svm.languages.python.lowering.shortcuts import SHORTCUTS
 from svm.languages.python.runtime.routines import Routine, mangle, span_of
 
+_INLINES_COMPREHENSIONS = sys.version_info >= (3, 12)
 _CALLING = (intrinsics.call_positional, intrinsics.call_with_keywords)
 
 
@@ -47,6 +49,8 @@ class Names:
         """What the class body that is being lowered has bound so far."""
         self.class_names: frozenset[str] = frozenset()
         """All that it binds. Until it has, such a name means a global, and never an outer function's."""
+        self.outer_variables: set[Register] | None = None
+        """Inside a comprehension that CPython runs as a function: the variables outside it."""
         self.awaits_cleanup = False
         """Whether closing a generator that is suspended here would run the program's code."""
         self.is_handling = False
@@ -112,6 +116,15 @@ class Names:
         yield
         self.assigned = before
 
+    @contextmanager
+    def comprehension_frame(self) -> Iterator[None]:
+        """Wraps all of a comprehension but its first iterable."""
+        before = self.outer_variables
+        if not _INLINES_COMPREHENSIONS:
+            self.outer_variables = {variable.register for variable in self.variables.values()}
+        yield
+        self.outer_variables = before
+
     # Names
 
     def mangled(self, name: str) -> str:
@@ -125,12 +138,12 @@ class Names:
         if variable is None or (self.members is not None and name in self.class_names):
             return self._load_global(name)
         register = variable.register
+        is_own = variable.is_own and register not in (self.outer_variables or ())
         if variable.is_cell:
-            return self.run(
-                intrinsics.read_cell, register, self.constant(name), self.constant(variable.is_own)
-            )
+            return self.run(intrinsics.read_cell, register, self.constant(name), self.constant(is_own))
         if register not in self.assigned or name in self.scope.deleted:
-            return self.run(intrinsics.bound, register, self.constant(name))
+            check = intrinsics.bound if is_own else intrinsics.bound_outside
+            return self.run(check, register, self.constant(name))
         return self.copy(register) if name in self.scope.assigned_inline else register
 
     def _load_global(self, name: str) -> Register:

@@ -116,10 +116,10 @@ class Statements(Patterns):
 
     def do_Assign(self, node: ast.Assign) -> None:
         match node:
-            case ast.Assign([ast.Name(name)], ast.BinOp(left, sign, right)):
-                with self.at(node.value):
+            case ast.Assign([ast.Name(name)], ast.BinOp(op=sign) as operation):
+                with self.at(operation):
                     return self.store_result(
-                        name, intrinsics.operator(OPERATORS[type(sign)]), self.value(left), self.value(right)
+                        name, intrinsics.operator(OPERATORS[type(sign)]), *self.operands(operation)
                     )
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(items)) if _pair_up(targets, items):
                 values = [self.copy(self.value(item)) for item in items]

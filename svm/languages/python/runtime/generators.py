@@ -20,7 +20,7 @@ from svm.languages.python.values.base import (
     set_field,
     type_of,
 )
-from svm.languages.python.values.exceptions import HANDLING, throw, throw_object
+from svm.languages.python.values.exceptions import HANDLING, throw, throw_object, throw_unchained
 from svm.languages.python.values.host_attributes import lookup
 from svm.languages.python.values.set_order import note_effect
 from svm.languages.python.values.views import View
@@ -110,7 +110,7 @@ def resume(
     if state.registers is None or (thrown is not None and state.pc == 0):
         svm.store(generator, Suspended(state.function, None))
         if thrown is not None:
-            throw_object(svm, thrown)
+            throw_unchained(svm, thrown)
         if generator.type is CoroutineType:
             throw(svm, RuntimeError, "cannot reuse already awaited coroutine")
         return DONE if quiet else throw(svm, StopIteration)
@@ -194,9 +194,12 @@ def _note_dropped_value(svm: SVM) -> None:
 
 def received(svm: SVM, resumption: Resumption) -> Value:
     """The value of a `yield` expression, once its frame is resumed."""
-    if resumption.thrown is not None:
-        throw_object(svm, resumption.thrown)
-    return resumption.sent
+    if resumption.thrown is None:
+        return resumption.sent
+    if svm.get(HANDLING) is resumption.handling:
+        # Only an exception that the generator itself is handling becomes the context.
+        throw_unchained(svm, resumption.thrown)
+    throw_object(svm, resumption.thrown)
 
 
 def finish(svm: SVM, resumption: Resumption, result: Value) -> Value:

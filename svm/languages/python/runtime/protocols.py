@@ -12,6 +12,7 @@ from typing import Any
 from svm.languages.python.runtime.calls import UNBOUND, call, call_method, give_up
 from svm.languages.python.runtime.dict_likes import DictLike
 from svm.languages.python.runtime.registry import (
+    INTERPRETED,
     Primitive,
     ValueOrCall,
     find_model,
@@ -114,6 +115,15 @@ def truth(svm: SVM, value: Value) -> ValueOrCall:
         return True
     size = length(svm, value)
     return call(svm, _has_items, (value,)) if type(size) is Invoke else integers.gt(size, 0)
+
+
+def note_second_test(svm: SVM, value: Value) -> None:
+    """In `(a and b) or c`, CPython tests `a` once or twice, by its version, which `a` could tell."""
+    cls = type_of(force(svm, value))
+    for name in ("__bool__", "__len__"):
+        method = lookup(svm, cls, name)
+        if type(method) is Closure or (type(method) is FunctionType and method not in INTERPRETED):
+            svm.mark(f"how often a nested `and` or `or` calls {cls.__name__}.{name} is not modelled")
 
 
 def length(svm: SVM, value: Value) -> ValueOrCall:

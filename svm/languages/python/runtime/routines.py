@@ -56,6 +56,7 @@ class Routine:
     """One function's code. A frame's registers start with the parameters, then the cells of `free`.
 
     `makes` is the class of what a call gives without running the body: a generator or a coroutine.
+    A generator `is_awaitable` if `types.coroutine` has marked its code.
     `lower` is handed in because a call lowers its callee, while lowered code makes calls.
     """
 
@@ -69,9 +70,10 @@ class Routine:
         *,
         hidden: bool = False,
         makes: type | None = None,
+        is_awaitable: bool = False,
     ) -> None:
         self.definition, self.globals, self.free, self.makes = definition, scope, tuple(free), makes
-        self.lower = lower
+        self.lower, self.is_awaitable = lower, is_awaitable
         self.was_resumed = False
         self.keeps_last_frame = False
         """Whether its returns set `LAST_FRAME`. Set this before its body is lowered."""
@@ -222,6 +224,7 @@ def _read_routine(lower: Lower, function: FunctionType, text_of: Callable[[str],
         code.co_freevars,
         hidden=definition.file.startswith((OWN_FOLDER, "<")),
         makes=next((kind for flag, kind in _SUSPENDABLE.items() if code.co_flags & flag), None),
+        is_awaitable=bool(code.co_flags & inspect.CO_ITERABLE_COROUTINE),
     )
 
 

@@ -57,13 +57,18 @@ def with_wording_noted(cls: type, fields: dict[str, Value]) -> dict[str, Value]:
 
 def throw_object(svm: SVM, error: Ref, statement: bool = False, is_usual: bool = False) -> NoReturn:
     """`is_usual` says that it is one of the outside world's own exceptions, and so no failure."""
+    handling = svm.get(HANDLING)
+    if handling is not None and handling != error:
+        set_field(svm, error, "__context__", handling)
+        _break_cycle(svm, handling, error)
+    throw_unchained(svm, error, statement, is_usual)
+
+
+def throw_unchained(svm: SVM, error: Ref, statement: bool = False, is_usual: bool = False) -> NoReturn:
+    """Leaves the error's context as it is, whatever is being handled."""
     fields = dict(fields_of(svm.memory, error))
     fields.pop("__traceback__", None)
     note_exception(svm)
-    handling = svm.get(HANDLING)
-    if handling is not None and handling != error:
-        fields["__context__"] = handling
-        _break_cycle(svm, handling, error)
     if ORIGIN not in fields:
         origin = origin_here(svm, statement)
         fields[ORIGIN] = origin._replace(meant=True) if is_usual else origin

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sys
-from types import AsyncGeneratorType, TracebackType
+from types import AsyncGeneratorType, GeneratorType, TracebackType
 from typing import Any
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.delegation import Relay, Step
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -17,7 +18,7 @@ from svm.languages.python.runtime.registry import (
     model,
     primitive,
 )
-from svm.languages.python.values.base import DONE, is_a
+from svm.languages.python.values.base import DONE, is_a, type_of
 from svm.languages.python.values.exceptions import throw
 from svm.machine.svm import SVM
 from svm.terms.references import Ref
@@ -39,21 +40,7 @@ def _itself(svm: SVM, generator: Value) -> Value:
 
 @model(methods(generators.KINDS, "__await__"))
 def _awaiting(svm: SVM, coroutine: Value) -> ValueOrCall:
-    return call(svm, _Relay, (coroutine,))
-
-
-@interpreted
-class _Relay:
-    """What a coroutine's `__await__` gives."""
-
-    def __init__(self, coroutine: Any) -> None:
-        self.send, self.throw, self.close = coroutine.send, coroutine.throw, coroutine.close
-
-    def __iter__(self) -> Any:
-        return self
-
-    def __next__(self) -> Any:
-        return self.send(None)
+    return call(svm, Relay, (coroutine,))
 
 
 @model(methods(generators.KINDS, "__next__", "send"), forced=1)
@@ -65,7 +52,14 @@ def _send(svm: SVM, generator: Value, value: Value = None, /) -> ValueOrCall:
 def _throw(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
     if traceback is not None and type(traceback) is not TracebackType:
         raise TypeError("throw() third argument must be a traceback object")
+    _leave_if_finished(generator)
     return _throw_into(generator, _instance(error, value))
+
+
+@primitive
+def _leave_if_finished(svm: SVM, generator: Value) -> None:
+    if type_of(generator) is not GeneratorType and svm.load(_own(svm, generator)).registers is None:
+        svm.hand_over("throwing into a coroutine or an asynchronous generator that has ended is not modelled")
 
 
 @interpreted
@@ -103,7 +97,12 @@ def _resume(svm: SVM, generator: Value, sent: Value, thrown: Value) -> ValueOrCa
 
 
 @interpreted_model(methods(AsyncGeneratorType, "__anext__", "asend"))
-async def _send_async(generator: Any, value: Any = None, thrown: Any = None, /) -> Any:
+def _send_step(generator: Any, value: Any = None, /) -> Any:
+    return Step(_send_async(generator, value, None))
+
+
+@interpreted
+async def _send_async(generator: Any, value: Any, thrown: Any) -> Any:
     item = _resume(generator, value, thrown)
     if item is DONE:
         raise StopAsyncIteration
@@ -111,12 +110,23 @@ async def _send_async(generator: Any, value: Any = None, thrown: Any = None, /) 
 
 
 @interpreted_model(methods(AsyncGeneratorType, "athrow"))
-def _throw_async(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
-    return _send_async(generator, None, _instance(error, value))
+def _throw_step(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
+    return Step(_throw_async(generator, _instance(error, value)))
+
+
+@interpreted
+async def _throw_async(generator: Any, error: Any) -> Any:
+    _leave_if_finished(generator)
+    return await _send_async(generator, None, error)
 
 
 @interpreted_model(methods(AsyncGeneratorType, "aclose"))
-async def _close_async(generator: Any, /) -> None:
+def _close_step(generator: Any, /) -> Any:
+    return Step(_close_async(generator))
+
+
+@interpreted
+async def _close_async(generator: Any) -> None:
     try:
         await _send_async(generator, None, GeneratorExit())
     except (GeneratorExit, StopAsyncIteration):

@@ -10,8 +10,11 @@ from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.own_attributes import Attributes, check_not_reserved, write_own
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, methods, model
 from svm.languages.python.values.running_program import python_of
+from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms.term import Value
+
+HAS_WARNED: Slot[bool] = slot("a warning was given", False)
 
 
 @model(globals)
@@ -20,6 +23,8 @@ def _globals(svm: SVM) -> ValueOrCall:
     module = python_of(svm).loaded.world.module(scope.get("__name__", ""))
     if getattr(module, "__dict__", None) is not scope:
         svm.hand_over("globals() outside a module is not modelled")
+    if svm.get(HAS_WARNED):
+        svm.mark("the registry that a warning leaves in `globals()` is not modelled")
     return call(svm, Attributes, (module,))
 
 

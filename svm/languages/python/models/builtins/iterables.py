@@ -10,6 +10,7 @@ from typing import Any
 
 from svm.languages.python.runtime import iteration
 from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.delegation import Step
 from svm.languages.python.runtime.generators import MAY_GO_ON
 from svm.languages.python.runtime.iteration import appended, drop_stop, start_walk, take_step
 from svm.languages.python.runtime.protocols import call_special, has_special, length, special, to_index
@@ -81,7 +82,7 @@ def _anext(source: Any, default: Any = MISSING, /) -> Any:
     if not has_special(source, "__anext__"):
         raise TypeError(f"'{type(source).__name__}' object is not an async iterator")
     step = special(source, "__anext__")
-    return step if default is MISSING else _awaited_or(step, default)
+    return step if default is MISSING else Step(_awaited_or(step, default))
 
 
 @interpreted

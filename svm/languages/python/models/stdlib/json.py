@@ -23,8 +23,10 @@ from svm.languages.python.runtime.registry import (
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import text
 from svm.languages.python.strings.reprs import escaped, literal
+from svm.languages.python.tables.table import Table
 from svm.languages.python.values.base import is_a, is_plain
 from svm.languages.python.values.exceptions import host_call, throw, type_name
+from svm.machine.memory import Memory
 from svm.machine.svm import SVM
 from svm.terms.rangeset import RangeSet
 from svm.terms.references import Ref
@@ -156,6 +158,18 @@ def _marker(svm: SVM, value: Value) -> Value:
     return -value.address if type(value) is Ref else id(value)
 
 
+@primitive
+def _memory(svm: SVM) -> Memory:
+    return svm.memory
+
+
+@primitive
+def _mark_changes_since(svm: SVM, before: Memory) -> None:
+    """Some versions of the C code copy a dict's items before they encode any, and the twin never does."""
+    if any(isinstance(svm.memory.at(address), Table) for address in svm.memory.changed_since(before)):
+        svm.mark("a dict that changes while `json` encodes is not modelled")
+
+
 _make_iterencode = _with_globals(_encoder["_make_iterencode"], isinstance=_is_instance, id=_marker)
 
 
@@ -171,4 +185,10 @@ def _make_encoder(markers: Any, default: Any, encoder: Any, indent: Any, *settin
             raise ValueError("Out of range float values are not JSON compliant")
         return "NaN" if number != number else "Infinity" if number > 0 else "-Infinity"
 
-    return _make_iterencode(markers, default, encoder, indent, spell_float, *settings[:-1], True)
+    def replacement(value: Any) -> Any:
+        before = _memory()
+        replaced = default(value)
+        _mark_changes_since(before)
+        return replaced
+
+    return _make_iterencode(markers, replacement, encoder, indent, spell_float, *settings[:-1], True)

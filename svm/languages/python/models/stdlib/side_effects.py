@@ -10,6 +10,7 @@ from types import FunctionType
 from typing import Any
 
 from svm.languages.python.host.isolation import is_standard_stream
+from svm.languages.python.models.builtins.instance_dicts import HAS_WARNED
 from svm.languages.python.models.builtins.operands import machine_int
 from svm.languages.python.models.builtins.printing import check_printable
 from svm.languages.python.runtime.registry import methods, model
@@ -47,6 +48,7 @@ def _warn(svm: SVM, message: Value, category: Any = None, stacklevel: Any = 1, s
     is_fatal = issubclass(cls, tuple(python_of(svm).loaded.world.fatal_warnings))
     if is_fatal or writes_to(svm, warnings):
         svm.hand_over("a warning that the program may turn into an error, or record, is not modelled")
+    svm.set(HAS_WARNED, True)
 
 
 def _has_plain_text(svm: SVM, message: Value) -> bool:

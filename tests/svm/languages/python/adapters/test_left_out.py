@@ -81,6 +81,11 @@ NO_PROOF = {
     "look like another": "import functools\n"
     "g = functools.wraps(abs)(functools.cache(lambda k: 1 // (k * 7 - 337491)))\ndef f(k: int): g(k)",
     "a default of f depends": "import os\ndef f(k: int = os.getenv('K', 1)): k + 1",
+    "had been flushed": "def f():\n with open('a', 'w') as out: out.write('b'); open('a').read()[0]",
+    "`or` calls A.__bool__": "class A:\n def __bool__(self): return True\ndef f(): return (A() or 1) or 2",
+    "leaves in `globals()`": "import warnings\ndef f(): warnings.warn('a'); len(globals())",
+    "changes while `json`": "import json\n"
+    "def f(): d = {'a': 1j, 'b': 1}; json.dumps(d, default=lambda _: d.update(b=2))",
     "Flask's `g`": "import flask\ndef f(): assert not flask.g.__dict__",
 }
 ASSUMED = {
@@ -89,6 +94,10 @@ ASSUMED = {
     "consumer of a generator": "def f():\n row = [1]\n yield row\n row[0]",
     "a log can be opened": "import logging\nlog = logging.Logger('a')\n"
     "log.addHandler(logging.FileHandler('a.log', delay=True))\ndef f(): log.error('a')",
+    "from outside (the clock, the machine)": "import logging\n"
+    "AT = logging.makeLogRecord({}).created\ndef f(): 1 // AT",
+    "from outside (the environment)": "import numbers, os\nclass A: pass\n"
+    "if not os.getenv('N'): numbers.Number.register(A)\ndef f(): assert isinstance(A(), numbers.Number)",
     "the first call": "class A: free = [1]\ndef f(): A.free.pop()",
     "is of the class B": "import uuid\nclass B(uuid.UUID): hex = None\ndef f(u: uuid.UUID): u.hex + ''",
     "going by its default": "def f(a=0): a + 1",
