@@ -32,8 +32,8 @@ from svm.languages.python.runtime.outside_reads import note_member
 from svm.languages.python.runtime.registry import announce_models, load_models
 from svm.languages.python.runtime.routines import Routine, Routines
 from svm.languages.python.target import harness
-from svm.languages.python.target.blanks import suspicion_of
 from svm.languages.python.target.callee import Callee, Pinned
+from svm.languages.python.target.suspicions import suspicion_of
 from svm.languages.python.values.base import fields_of, host_cell_value
 from svm.languages.python.values.draws import DRAWS
 from svm.languages.python.values.exceptions import ORIGIN, throw

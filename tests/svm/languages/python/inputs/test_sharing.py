@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from svm import api
+from tests.svm.languages.python import oracle
 
 WRONG = Path(__file__).parents[4] / "data" / "faults" / "wrong_sharing.py"
 ARGUMENTS = dict(re.findall(r"def (bug_\w+)\(.*#! (.*)", WRONG.read_text()))
@@ -28,3 +29,23 @@ def test_a_failing_call_is_found_or_doubted_or_excluded(name):
         assert EXCLUDED_BY[name] in " ".join(result.assumptions)
     else:
         assert result.verdict != "verified"
+
+
+NODES = """
+class Node:
+    def __init__(self, v: int): self.v = v
+class Pair:
+    def __init__(self, nodes: tuple[Node, Node]): self.nodes = nodes
+    def f(self, node: Node | None):
+        if node in self.nodes:
+            return 1 // node.v
+    def g(self, node: Node): return node in self.nodes
+"""
+
+
+def test_a_line_that_only_shared_parts_reach_prevents_a_proof(tmp_path):
+    result = oracle.check(tmp_path, NODES, "Pair.f")
+    assert result.verdict == "unknown" and "node and self never share an object" in result.reason
+    assert oracle.check(tmp_path, NODES, "Pair.f", alias="all").verdict == "failed"
+    assert oracle.check(tmp_path, NODES, "Pair.f", alias="args").verdict == "verified"
+    assert oracle.check(tmp_path, NODES, "Pair.g").verdict == "verified"
