@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from svm.ir.function import UNSET
 from svm.ir.instructions import Label, Register, Test
 from svm.languages.python.host.definitions import FunctionNode
 from svm.languages.python.lowering import displays, intrinsics
@@ -239,7 +240,8 @@ class Expressions(Suspending):
 
     def value_Call(self, node: ast.Call) -> Register:
         function = self.value(node.func)
-        is_super = isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args
+        is_super = isinstance(node.func, ast.Name) and node.func.id == "super"
+        is_super = is_super and not node.args and not node.keywords
         is_super = is_super and "super" not in self.variables and "super" not in self.routine.globals
         if is_super and "__class__" in self.variables and self.routine.positional:
             return self._bare_super(self.routine.parameters[0])
@@ -361,6 +363,8 @@ class Expressions(Suspending):
                     if isinstance(target, ast.Name) and isinstance(target.ctx, ast.Store):
                         name, register = self.mangled(target.id), self.code.register()
                         self.code.variables.setdefault(name, register)
+                        if clause is not node.generators[0]:
+                            self.code.move(register, self.constant(UNSET))  # An earlier run has left a value.
                         self.declare(name, register)
             following = end = Label()
             for clause in node.generators:
@@ -377,7 +381,7 @@ class Expressions(Suspending):
 
     def value_GeneratorExp(self, node: ast.GeneratorExp) -> Register:
         walk = self.source(node.generators[0].iter)
-        walk = walk if node.generators[0].is_async else self.run(iteration.begin, walk)
+        walk = self.call(aiter, walk) if node.generators[0].is_async else self.run(iteration.begin, walk)
         return self.run(intrinsics.call_positional, self.function(generator_function(node)), walk)
 
     def source(self, node: ast.expr) -> Register:
@@ -447,7 +451,7 @@ class Expressions(Suspending):
 def _may_have_been_tested(node: ast.expr) -> bool:
     if isinstance(node, ast.IfExp):
         return _may_have_been_tested(node.body) or _may_have_been_tested(node.orelse)
-    return isinstance(node, ast.BoolOp)
+    return isinstance(node, ast.BoolOp) or (isinstance(node, ast.Compare) and len(node.ops) > 1)
 
 
 def _has_star(nodes: Sequence[ast.expr]) -> bool:

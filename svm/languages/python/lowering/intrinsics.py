@@ -4,27 +4,22 @@ from __future__ import annotations
 
 import builtins
 import functools
-import importlib.util
 import operator as host_operators
 import sys
-from abc import ABCMeta
-from types import CellType, ModuleType
+from types import CellType
 from typing import Any
 
 from svm.ir.function import UNSET
 from svm.ir.instructions import Intrinsic, Shortcut
-from svm.languages.python.host.guard import Refused
-from svm.languages.python.host.isolation import OutOfTime
 from svm.languages.python.runtime import protocols
-from svm.languages.python.runtime.attributes import Super, get_attribute
+from svm.languages.python.runtime.attributes import Super, bind_member
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import appended
 from svm.languages.python.runtime.length_hints import listed
 from svm.languages.python.runtime.outside_reads import note_global
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted
 from svm.languages.python.runtime.routines import Closure, Routine
-from svm.languages.python.runtime.submodules import note_import
-from svm.languages.python.sequences.lists import fixed_items, new_list
+from svm.languages.python.sequences.lists import new_list
 from svm.languages.python.values import ints
 from svm.languages.python.values.base import (
     MISSING,
@@ -37,14 +32,11 @@ from svm.languages.python.values.base import (
 )
 from svm.languages.python.values.exceptions import (
     HANDLING,
-    host_call,
-    host_error_fields,
     throw,
     throw_object,
     with_wording_noted,
 )
 from svm.languages.python.values.host_attributes import WRITTEN, lookup, write, writes_to
-from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.summarising import AT_LOOP_HEAD, is_summarising
 from svm.machine.signals import Throw
 from svm.machine.svm import SVM
@@ -52,15 +44,6 @@ from svm.terms.references import Ref
 from svm.terms.term import Value
 
 _BUILTINS = vars(builtins)
-_NO_HOOK = vars(object)["__init_subclass__"]
-_WRAPPED_BY_TYPE: dict[str, Any] = {
-    "__new__": staticmethod,
-    "__init_subclass__": classmethod,
-    "__class_getitem__": classmethod,
-}
-"""`type` wraps these methods unasked, but only if they are functions of the host's."""
-
-
 _ON_FLOATS = {
     name: getattr(host_operators, name) for name in ("add", "sub", "mul", "truediv", "lt", "le", "gt", "ge")
 }
@@ -143,9 +126,17 @@ def read_global(svm: SVM, variable: Global) -> Value:
         value = writes_to(svm, scope).get(name, value)
     if value is MISSING:
         value = _BUILTINS.get(name, MISSING)
+        if svm.get(WRITTEN):
+            value = writes_to(svm, _BUILTINS).get(name, value)
         if value is MISSING:
             throw(svm, NameError, f"name {name!r} is not defined")
     return value
+
+
+def delete_global(svm: SVM, scope: dict[str, Any], name: str) -> None:
+    if writes_to(svm, scope).get(name, scope.get(name, MISSING)) is MISSING:
+        throw(svm, NameError, f"name {name!r} is not defined")
+    write(svm, scope, name, MISSING)
 
 
 def write_global(svm: SVM, scope: dict[str, Any], name: str, value: Value) -> None:
@@ -203,39 +194,6 @@ def make_super(svm: SVM, after: Value, receiver: Value) -> Super:
     return Super(after, receiver)
 
 
-def make_class(svm: SVM, qualname: str, module: str, bases: tuple[Any, ...], members: Any, cell: Ref) -> type:
-    """A host class whose members may be the VM's values, so nothing of the host may run on them."""
-    plain = all(type(base) in (type, ABCMeta) for base in bases)
-    if not plain or any(lookup(svm, base, "__init_subclass__") is not _NO_HOOK for base in bases):
-        svm.hand_over(f"the local class {qualname} has a base with its own rules")
-    if any(
-        hasattr(type_of(force(svm, member)), "__set_name__") and type(member) is not property
-        for _, member in members
-    ):
-        svm.hand_over(f"the local class {qualname} has a descriptor")
-    # The host's `ABCMeta` cannot see what this path has written to a function.
-    functions = [getattr(member, "fget", getattr(member, "__func__", member)) for _, member in members]
-    if any("__isabstractmethod__" in writes_to(svm, function) for function in functions):
-        svm.hand_over(f"the local class {qualname} has an abstract method")
-    if any(type(getattr(member, "__func__", None)) is property for _, member in members):
-        svm.hand_over(f"the local class {qualname} has a property inside a classmethod")
-    namespace = {"__module__": module, "__qualname__": qualname, **dict(members)}
-    for name in ("__del__", "__subclasshook__"):
-        if name in namespace:
-            svm.hand_over(f"the local class {qualname} has a {name}")
-    for name, wrap in _WRAPPED_BY_TYPE.items():
-        if type(namespace.get(name)) is Closure:
-            namespace[name] = wrap(namespace[name])
-    if is_a(slots := force(svm, namespace.get("__slots__")), (list, dict, set)):
-        names = fixed_items(svm, slots) if is_a(slots, list) else None
-        if names is None:
-            svm.hand_over(f"the __slots__ of the local class {qualname} are not modelled")
-        namespace["__slots__"] = tuple(names)
-    cls: type = host_call(svm, type, qualname.rpartition(".")[2], bases, namespace)
-    svm.store(cell, cls)
-    return cls
-
-
 def summarising_flag(svm: SVM) -> str:
     """Whether loops are being summarised. It is text, since a bool in a register would be made an unknown."""
     return "summarising" if is_summarising(svm) else ""
@@ -250,32 +208,6 @@ def summarise(svm: SVM, flag: str, walk: Value) -> None:
 
 def unsupported(svm: SVM, what: str) -> None:
     svm.hand_over(f"{what} is not modelled")
-
-
-def import_module(svm: SVM, name: str, package: str | None) -> ModuleType:
-    world = python_of(svm).loaded.world
-    if world.module(name) is None:
-        python_of(svm).classes.forget()
-    try:
-        module = world.import_on_a_path(importlib.util.resolve_name(name, package))
-        note_import(svm, module.__name__)
-        python_of(svm).outside.define()
-        return module
-    except (Refused, OutOfTime, SystemExit):
-        svm.hand_over(f"importing {name} has side effects, or does not end")
-    except Exception as error:
-        thrown = svm.create_object(type(error), host_error_fields(error))
-    throw_object(svm, thrown)
-
-
-def import_from(svm: SVM, module: ModuleType, name: str) -> ValueOrCall:
-    if type(vars(module).get(name)) is ModuleType:
-        note_import(svm, f"{module.__name__}.{name}")
-    if name in vars(module) or name in writes_to(svm, module) or "__getattr__" in vars(module):
-        return get_attribute(svm, module, name)
-    if not hasattr(module, "__path__"):
-        throw(svm, ImportError, f"cannot import name {name!r} from {module.__name__!r}")
-    return import_module(svm, f"{module.__name__}.{name}", None)
 
 
 def make_list(svm: SVM, *items: Value) -> Value:
@@ -360,15 +292,15 @@ def catches(svm: SVM, error: Ref, classes: Value) -> bool:
     options = [force(svm, cls) for cls in (classes if type(classes) is tuple else (classes,))]
     if not all(issubclass(type(cls), type) and issubclass(cls, BaseException) for cls in options):
         throw(svm, TypeError, "catching classes that do not inherit from BaseException is not allowed")
-    return any(cls in error.type.__mro__ for cls in options)
+    return any(cls is base for cls in options for base in error.type.__mro__)
 
 
 def context_method(svm: SVM, manager: Value, name: str) -> ValueOrCall:
     manager = force(svm, manager)
-    if lookup(svm, type_of(manager), name) is MISSING:
+    if (method := lookup(svm, type_of(manager), name)) is MISSING:
         throw(
             svm,
             TypeError,
             f"{type_of(manager).__name__!r} object does not support the context manager protocol",
         )
-    return get_attribute(svm, manager, name)
+    return bind_member(svm, method, manager, type_of(manager))

@@ -138,7 +138,7 @@ class Names:
         if variable is None or (self.members is not None and name in self.class_names):
             return self._load_global(name)
         register = variable.register
-        is_own = variable.is_own and register not in (self.outer_variables or ())
+        is_own = variable.is_own and self.members is None and register not in (self.outer_variables or ())
         if variable.is_cell:
             return self.run(intrinsics.read_cell, register, self.constant(name), self.constant(is_own))
         if register not in self.assigned or name in self.scope.deleted:
@@ -166,6 +166,14 @@ class Names:
         else:
             self.code.move(variable.register, value)
             self.assigned.add(variable.register)
+
+    def delete(self, name: str) -> None:
+        self.load(name)
+        if self.mangled(name) in self.variables:
+            self.store(name, self.constant(UNSET))
+        else:
+            scope = self.constant(self.routine.globals)
+            self.run(intrinsics.delete_global, scope, self.constant(self.mangled(name)))
 
     def store_result(self, name: str, operation: Intrinsic, *args: Register) -> None:
         """Like `store`, but with no move between: it is what tight loops are made of."""

@@ -86,13 +86,15 @@ class Patterns(Expressions):
         kind = _MAPPING if isinstance(pattern, ast.MatchMapping) else _SEQUENCE
         self.unless(self.call(_has_flag, subject, self.constant(kind)), otherwise)
         if kind == _MAPPING:
+            are_literal = not any(isinstance(key, ast.Attribute) for key in pattern.keys)
             if parts:
-                self.unless(self.call(_is_large_enough, subject, self.constant(len(parts))), otherwise)
+                needed = self.constant(len(parts)), self.constant(are_literal)
+                self.unless(self.call(_is_large_enough, subject, *needed), otherwise)
             keys = [self.value(key) for key in pattern.keys]
             # The compiler has already refused equal literals.
-            if len(keys) > 1 and any(isinstance(key, ast.Attribute) for key in pattern.keys):
+            if len(keys) > 1 and not are_literal:
                 self.call(_check_distinct, self.pack(*keys))
-            getter = self.attribute(subject, "get")
+            getter = self.attribute(subject, "get") if keys else subject
             values = [
                 present(self.run(intrinsics.call_positional, getter, key, self.constant(MISSING)))
                 for key in keys
@@ -166,9 +168,9 @@ def _iterated(subject: Any, size: int) -> list[Any]:
 
 
 @interpreted
-def _is_large_enough(mapping: Any, count: int) -> bool:
-    # The keys of a plain dict settle this too, with fewer forks.
-    return type(mapping) is dict or len(mapping) >= count
+def _is_large_enough(mapping: Any, count: int, are_literal: bool) -> bool:
+    # Looking for literal keys in a plain dict settles this too, with fewer forks.
+    return (are_literal and type(mapping) is dict) or len(mapping) >= count
 
 
 @primitive

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
+from types import UnionType
 from typing import Any
 
 from svm.languages.python.host.definitions import FunctionNode, parameter_names
@@ -61,8 +63,9 @@ class Scope:
                 return [*getattr(node, "decorator_list", ()), *defaults, *annotations]
             case ast.ClassDef(name):
                 self._note(self.bound, name)
-                self._note(self.captured, *[part.id for part in ast.walk(node) if isinstance(part, ast.Name)])
-                return []
+                body = scope_of_class(node)
+                self.captured |= body.used | body.captured | body.nonlocals
+                return [*node.decorator_list, *node.bases, *node.keywords]
             case ast.GeneratorExp():
                 inner = Scope(generator_function(node), self.class_name)
                 self.captured |= inner.free
@@ -81,11 +84,18 @@ class Scope:
                 self._note(self.bound, capture)
             case ast.alias(name, alias):
                 self._note(self.bound, alias or name.partition(".")[0])
-            case ast.AnnAssign(target, _, value):
-                return [target, value] if value else [target]
+            case ast.AnnAssign(ast.Name(), annotation, None, 0):
+                return [annotation]  # A name in brackets is not bound by its annotation.
             case ast.Yield() | ast.YieldFrom():
                 self.yields = True
         return list(ast.iter_child_nodes(node))
+
+
+def scope_of_class(node: ast.ClassDef) -> Scope:
+    """The body of a class binds its names as that of a function does."""
+    function: Any = ast.parse("def _(): pass").body[0]
+    function.body = node.body
+    return Scope(function, node.name)
 
 
 def annotations_of(node: FunctionNode) -> list[tuple[str, ast.expr]]:
@@ -109,11 +119,24 @@ def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef | ast.AsyncFun
             body = placed(ast.If(condition, [body], []), condition)
         source = placed(ast.Name(SOURCE, ast.Load())) if clause is node.generators[0] else clause.iter
         body = placed((ast.AsyncFor if clause.is_async else ast.For)(clause.target, source, [body], []))
-    outer = [part.target.id for part in ast.walk(node) if isinstance(part, ast.NamedExpr)]
-    parts = [part for child in ast.iter_child_nodes(body) if child is not source for part in ast.walk(child)]
-    is_async = any(isinstance(part, ast.Await | ast.AsyncFor) for part in (body, *parts))
+    outer = [part.target.id for part in _parts_of(node, ast.Lambda) if isinstance(part, ast.NamedExpr)]
+    is_async = any(map(_awaits, _parts_of(body, ast.Lambda | ast.GeneratorExp)))
     function = ast.parse("async def _(_): pass" if is_async else "def _(_): pass").body[0]
     assert isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef)
     function.name, function.args.args[0].arg = "<genexpr>", SOURCE
     function.body = [placed(ast.Nonlocal(outer)), body] if outer else [body]
     return ast.copy_location(function, node)
+
+
+def _parts_of(node: ast.AST, closed: type | UnionType) -> Iterator[ast.AST]:
+    """Of a `closed` scope, it gives only the parts that are worked out where the scope is made."""
+    yield node
+    parts: list[ast.AST] = list(ast.iter_child_nodes(node))
+    if isinstance(node, closed):
+        parts = [node.generators[0].iter] if isinstance(node, ast.GeneratorExp) else parts[:1]
+    for part in parts:
+        yield from _parts_of(part, closed)
+
+
+def _awaits(node: ast.AST) -> bool:
+    return isinstance(node, ast.Await | ast.AsyncFor) or bool(getattr(node, "is_async", False))

@@ -11,21 +11,16 @@ from typing import Any, NamedTuple
 from svm.ir.function import UNSET, Body
 from svm.ir.instructions import Handler, Label, Register, Test
 from svm.ir.source import Span
-from svm.languages.python.lowering import intrinsics
-from svm.languages.python.lowering.annotations import lower_annotations
+from svm.languages.python.lowering import classes, imports, intrinsics
 from svm.languages.python.lowering.closing import runs_on_close
 from svm.languages.python.lowering.expressions import OPERATORS
-from svm.languages.python.lowering.names import Variable
 from svm.languages.python.lowering.patterns import Patterns
-from svm.languages.python.lowering.scopes import Scope
 from svm.languages.python.runtime import attributes, generators, protocols
 from svm.languages.python.runtime.cores import apparent_class
 from svm.languages.python.runtime.known_attributes import write_attribute
 from svm.languages.python.runtime.routines import Routine, keep_last_frame
 from svm.languages.python.values.base import MISSING
 from svm.languages.python.values.exceptions import TRACEBACK
-
-_SIMPLE_MEMBERS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Assign, ast.AnnAssign, ast.Pass, ast.Expr)
 
 
 class Loop(NamedTuple):
@@ -38,18 +33,11 @@ class Cleanup(NamedTuple):
 
     emit: Callable[[], Any]
     handler: Handler | None
+    is_handling: bool
 
 
 def lower(routine: Routine) -> Body:
     return Statements(routine).whole()
-
-
-def _as_function(node: ast.ClassDef) -> ast.FunctionDef:
-    """A class's body binds its names as that of a function does."""
-    function: Any = ast.parse("def _(): pass").body[0]
-    function.body = node.body
-    assert isinstance(function, ast.FunctionDef)
-    return function
 
 
 def _pair_up(targets: list[ast.expr], items: list[ast.expr]) -> bool:
@@ -161,8 +149,7 @@ class Statements(Patterns):
         while pending:
             match pending.pop():
                 case ast.Name(name):
-                    self.load(name)
-                    self.store(name, self.constant(UNSET))
+                    self.delete(name)
                 case ast.Attribute(owner, name):
                     self.run(
                         attributes.delete_attribute, self.value(owner), self.constant(self.mangled(name))
@@ -174,20 +161,25 @@ class Statements(Patterns):
 
     def do_Import(self, node: ast.Import) -> None:
         for alias in node.names:
-            module, top = self._import(alias.name), alias.name.partition(".")[0]
-            self.store(alias.asname or top, module if alias.asname else self._import(top))
+            top, *inner = alias.name.split(".")
+            if inner:
+                self._import(alias.name)
+            bound = self._import(top)
+            # A package's attribute need not be the submodule of that name.
+            for name in inner if alias.asname else ():
+                bound = self.run(imports.import_from, bound, self.constant(name))
+            self.store(alias.asname or top, bound)
 
     def do_ImportFrom(self, node: ast.ImportFrom) -> None:
         module = self._import("." * node.level + (node.module or ""))
         for alias in node.names:
             self.store(
-                alias.asname or alias.name,
-                self.run(intrinsics.import_from, module, self.constant(alias.name)),
+                alias.asname or alias.name, self.run(imports.import_from, module, self.constant(alias.name))
             )
 
     def _import(self, name: str) -> Register:
         package = self.constant(self.routine.globals.get("__package__"))
-        return self.run(intrinsics.import_module, self.constant(name), package)
+        return self.run(imports.import_module, self.constant(name), package)
 
     # Definitions
 
@@ -197,11 +189,10 @@ class Statements(Patterns):
     do_AsyncFunctionDef = do_FunctionDef
 
     def do_ClassDef(self, node: ast.ClassDef) -> None:
-        is_simple = all(isinstance(member, _SIMPLE_MEMBERS) for member in node.body)
-        if node.keywords or not is_simple or Scope(_as_function(node), node.name).assigned_inline:
-            self.run(intrinsics.unsupported, self.constant(f"the local class {node.name}"))
+        if classes.is_simple(node):
+            self._define(node, lambda: classes.lower_class(self, node))
         else:
-            self._define(node, lambda: self._class(node))
+            self.run(intrinsics.unsupported, self.constant(f"the local class {node.name}"))
 
     def _define(self, node: Any, make: Callable[[], Register]) -> None:
         decorators = [self.value(decorator) for decorator in node.decorator_list]
@@ -209,29 +200,6 @@ class Statements(Patterns):
         for decorator in reversed(decorators):
             defined = self.run(intrinsics.call_positional, decorator, defined)
         self.store(node.name, defined)
-
-    def _class(self, node: ast.ClassDef) -> Register:
-        bases = self.pack(*map(self.value, node.bases))
-        cell = self.run(intrinsics.new_cell, self.constant(UNSET))
-        outer = self.variables, self.members, self.class_name, self.qualname
-        members: dict[str, Register] = {}
-        self.variables = {**self.variables, "__class__": Variable(cell, True, False)}
-        self.members, self.class_name, self.qualname = members, node.name, f"{self.qualname}.{node.name}"
-        self.class_names = frozenset(Scope(_as_function(node), node.name).bound)
-        if (docstring := ast.get_docstring(node, clean=False)) is not None:
-            self.store("__doc__", self.constant(docstring))
-        self.block(node.body)
-        annotated = [
-            (member.target.id, member.annotation)
-            for member in node.body
-            if isinstance(member, ast.AnnAssign) and isinstance(member.target, ast.Name)
-        ]
-        if annotated:
-            self.store("__annotations__", self.compute(dict, lower_annotations(self, annotated)))
-        names = self.constant(self.qualname), self.constant(self.routine.globals.get("__name__"))
-        self.variables, self.members, self.class_name, self.qualname = outer
-        pairs = self.pack(*[self.pack(self.constant(name), value) for name, value in members.items()])
-        return self.run(intrinsics.make_class, *names, bases, pairs, cell)
 
     # Branches and loops
 
@@ -324,14 +292,14 @@ class Statements(Patterns):
 
     def _leave(self, depth: int) -> None:
         """Run the cleanups of the blocks from the innermost out to `depth`."""
-        blocks = self.blocks
+        blocks, was_handling = self.blocks, self.is_handling
         with self.maybe():
             for at in reversed(range(depth, len(blocks))):
                 if isinstance(block := blocks[at], Cleanup):
-                    self.blocks = blocks[:at]
+                    self.blocks, self.is_handling = blocks[:at], block.is_handling
                     with self.code.protected(block.handler):
                         block.emit()
-        self.blocks = blocks
+        self.blocks, self.is_handling = blocks, was_handling
 
     # Exceptions
 
@@ -339,10 +307,10 @@ class Statements(Patterns):
         if node.exc is None:
             self.run(intrinsics.raise_again)
             return
-        error = self.run(intrinsics.instantiate, self.value(node.exc))
-        cause = (
-            self.run(intrinsics.instantiate, self.value(node.cause)) if node.cause else self.constant(MISSING)
-        )
+        error, cause = self.value(node.exc), self.value(node.cause) if node.cause else self.constant(MISSING)
+        error = self.run(intrinsics.instantiate, error)
+        if node.cause:
+            cause = self.run(intrinsics.instantiate, cause)
         self.run(intrinsics.raise_, error, cause)
         # This is never reached, but it tells searches that control ends here.
         self.code.raise_(error)
@@ -361,7 +329,7 @@ class Statements(Patterns):
         """A block that ends in `cleanup`, or for an exception in `on_error`, which may raise it again."""
         code, end = self.code, Label()
         handler = Handler(Label(), code.temporary())
-        self.blocks.append(Cleanup(cleanup, code.handler))
+        self.blocks.append(Cleanup(cleanup, code.handler, self.is_handling))
         with code.protected(handler), self.maybe():
             yield
         self.blocks.pop()

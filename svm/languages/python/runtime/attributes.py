@@ -11,6 +11,7 @@ from types import (
     ClassMethodDescriptorType,
     FunctionType,
     GeneratorType,
+    MemberDescriptorType,
     ModuleType,
     WrapperDescriptorType,
 )
@@ -164,7 +165,7 @@ def get_plainly(svm: SVM, value: Value, name: str) -> ValueOrCall:
     cls = type_of(value)
     found = lookup(svm, cls, name)
     if found is not MISSING and type(found) not in UNBOUND and _is_data_descriptor(svm, found):
-        return _bind(svm, found, value, cls)
+        return bind_member(svm, found, value, cls)
     if value is sys and (read := python_of(svm).outside.reader(svm, name)):
         return call(svm, read, ())
     if issubclass(cls, type):
@@ -172,12 +173,12 @@ def get_plainly(svm: SVM, value: Value, name: str) -> ValueOrCall:
             svm.mark("the combinations that a Flag remembers are not modelled")
         own = lookup(svm, value, name)
         if own is not MISSING:
-            return _bind(svm, own, MISSING, value)
+            return bind_member(svm, own, MISSING, value)
     elif (own := own_attribute(svm, value, name)) is not MISSING:
         if name in _OF_THE_TREE_OF_LOGGERS and cls.__module__ == "logging":
             svm.mark("the loggers and handlers that logging makes by itself are not modelled")
         return force(svm, own) if svm.program.options.lazy == "fork" else own
-    return _absent(svm, value, name) if found is MISSING else _bind(svm, found, value, cls)
+    return _absent(svm, value, name) if found is MISSING else bind_member(svm, found, value, cls)
 
 
 def _absent(svm: SVM, value: Value, name: str) -> ValueOrCall:
@@ -209,11 +210,12 @@ def _is_host(value: Value) -> bool:
 
 
 def _is_data_descriptor(svm: SVM, found: Value) -> bool:
-    cls = type_of(force(svm, found))
-    return hasattr(cls, "__get__") and (hasattr(cls, "__set__") or hasattr(cls, "__delete__"))
+    members = members_of(svm, type_of(force(svm, found)))
+    can_write = members["__set__"] is not MISSING or members["__delete__"] is not MISSING
+    return can_write and members["__get__"] is not MISSING
 
 
-def _bind(svm: SVM, found: Value, receiver: Value, owner: type) -> ValueOrCall:
+def bind_member(svm: SVM, found: Value, receiver: Value, owner: type) -> ValueOrCall:
     """A class attribute as seen from an instance, or from the class if the receiver is `MISSING`."""
     kind = type(found)
     if kind in UNBOUND:
@@ -221,8 +223,9 @@ def _bind(svm: SVM, found: Value, receiver: Value, owner: type) -> ValueOrCall:
     if kind is staticmethod:
         return found.__func__
     if kind is classmethod:
-        if isinstance(found.__func__, property):
-            svm.hand_over("a property inside a classmethod is not modelled")
+        inner = type_of(force(svm, found.__func__))
+        if inner is not FunctionType and not callable(found.__func__) and hasattr(inner, "__get__"):
+            svm.hand_over("a descriptor inside a classmethod is not modelled")
         return Bound(found.__func__, owner)
     if kind is ClassMethodDescriptorType:
         return Bound(found, owner) if find_model(found) else found.__get__(None, owner)
@@ -310,7 +313,10 @@ def _inherited(svm: SVM, proxy: Super, name: str) -> ValueOrCall:
         if name in vars(super):
             svm.hand_over(f"super.{name} is not modelled")
         _no_attribute(svm, proxy, name)
-    return _bind(svm, found, MISSING if on_class else receiver, cls)
+    nearest = lookup(svm, cls, name)
+    if nearest is not found and type(nearest) is type(found) is MemberDescriptorType:
+        svm.hand_over("a slot that a subclass declares again is not modelled")
+    return bind_member(svm, found, MISSING if on_class else receiver, cls)
 
 
 def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall:
@@ -329,7 +335,7 @@ def set_attribute(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCa
             python_of(svm).classes.writable.add((target.type, name))
         store(svm, target, name, value)
         return None
-    if type(setter) is not WrapperDescriptorType:
+    if type(setter) is not WrapperDescriptorType or setter.__name__ != "__setattr__":
         return call_method(svm, setter, target, (name, value))
     return set_plainly(svm, target, name, value)
 
@@ -338,7 +344,7 @@ def delete_attribute(svm: SVM, target: Value, name: str) -> ValueOrCall:
     target = force(svm, target)
     note_use(svm, target, name, is_write=True)
     deleter = lookup(svm, type_of(target), "__delattr__")
-    if type(deleter) is not WrapperDescriptorType:
+    if type(deleter) is not WrapperDescriptorType or deleter.__name__ != "__delattr__":
         return call_method(svm, deleter, target, (name,))
     return set_plainly(svm, target, name, MISSING)
 
@@ -370,7 +376,9 @@ def set_plainly(svm: SVM, target: Value, name: str, value: Value) -> ValueOrCall
         if (hook := _write_hook(svm, found, hook_name)) is not MISSING:
             return call_method(svm, hook, force(svm, found), (target, *given))
         _check_takes_attributes(svm, target, name)
-    if deleting and own_attribute(svm, target, name) is MISSING:
+    if deleting and type(found) in STORED and type(target) is not Ref:
+        _read_descriptor(svm, found, target)  # This raises if the slot is empty.
+    elif deleting and own_attribute(svm, target, name) is MISSING:
         _no_attribute(svm, target, name)
     store(svm, target, name, value)
     return None

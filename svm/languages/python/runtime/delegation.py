@@ -86,6 +86,8 @@ async def next_async(source: Any) -> Any:
 class Relay:
     """What a coroutine's `__await__` gives."""
 
+    __slots__ = ("close", "send", "throw")
+
     def __init__(self, coroutine: Any) -> None:
         self.send, self.throw, self.close = coroutine.send, coroutine.throw, coroutine.close
 
@@ -99,6 +101,8 @@ class Relay:
 @interpreted
 class Step(Relay):
     """What the methods of an asynchronous generator give. Unlike a coroutine, it is also an iterator."""
+
+    __slots__ = ()
 
     def __await__(self) -> Any:
         return self

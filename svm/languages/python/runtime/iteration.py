@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Iterator
-from types import GeneratorType
+from types import FunctionType, GeneratorType
 from typing import Any, NamedTuple
 
 from svm.languages.python.runtime import generators
 from svm.languages.python.runtime.calls import call, call_method
 from svm.languages.python.runtime.length_hints import TUPLE_ASKS_SIZE, has_own_hint, reserve_room
-from svm.languages.python.runtime.protocols import has_special, special
+from svm.languages.python.runtime.protocols import has_special, is_iterable, special
 from svm.languages.python.runtime.registry import F, ValueOrCall, interpreted, lazy_primitive, methods, model
+from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.values.base import DONE, MISSING, as_int, force, type_of
 from svm.languages.python.values.exceptions import throw, type_name
 from svm.languages.python.values.host_attributes import lookup
+from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM
 from svm.terms import integers
 from svm.terms.logic import and_
@@ -54,7 +57,7 @@ def begin(svm: SVM, iterable: Value) -> ValueOrCall:
     method = lookup(svm, cls, "__iter__")
     if (owner := getattr(method, "__objclass__", None)) in STEPPERS:
         return Walk(STEPPERS[owner], iterable)
-    if method is MISSING and lookup(svm, cls, "__getitem__") is not MISSING:
+    if method is MISSING and is_iterable(svm, cls):
         return call(svm, _by_index, (iterable,))
     if method is MISSING or method is None:
         # These start their loop over what `__iter__` has already given, which need not be iterable itself.
@@ -64,9 +67,31 @@ def begin(svm: SVM, iterable: Value) -> ValueOrCall:
         throw(svm, TypeError, f"{type_name(iterable)!r} object is not iterable")
     if hasattr(method, "__objclass__"):
         return call_method(svm, method, iterable, ())
+    is_lazy = svm.function.name.endswith("<genexpr>") or (
+        svm.function.hidden and getattr(svm.function.meta, "makes", None)
+    )
+    if is_lazy:
+        note_restart(svm, cls)
     if svm.function.hidden and lookup(svm, cls, "__length_hint__") is not MISSING:
         svm.mark(f"a built-in may ask for {cls.__name__}.__length_hint__, which is not run")
     return call(svm, _own_iterator, (iterable,))
+
+
+def note_restart(svm: SVM, cls: type) -> None:
+    """The VM asks an object for its iterator more or less often than CPython, as an iterator could tell."""
+    method = lookup(svm, cls, "__iter__")
+    if lookup(svm, cls, "__next__") is MISSING or type(method) not in (FunctionType, Closure):
+        return
+    routine = method.routine if type(method) is Closure else python_of(svm).routines.of(method)
+    if routine is None or not (routine.function.hidden or _only_gives_self(routine)):
+        svm.mark(f"how often {cls.__name__}.__iter__ is called here is not modelled")
+
+
+def _only_gives_self(routine: Routine) -> bool:
+    match routine.definition.node.body:
+        case [ast.Return(ast.Name(name))] | [ast.Expr(ast.Constant()), ast.Return(ast.Name(name))]:
+            return [name] == routine.parameters
+    return False
 
 
 def begin_call(svm: SVM, function: Value, *args: Value) -> ValueOrCall:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import deque
 from datetime import date, datetime, timedelta
@@ -292,12 +293,18 @@ def same_item(svm: SVM, left: Value, right: Value) -> Value:
     return True if left is right or (type(left) is Ref and left == right) else result
 
 
+def is_iterable(svm: SVM, cls: type) -> bool:
+    """With no `__iter__`, CPython tries indices. The `__getitem__` of a match is only that of a mapping."""
+    takes_indices = lookup(svm, cls, "__getitem__") is not MISSING and cls is not re.Match
+    return takes_indices or lookup(svm, cls, "__iter__") is not MISSING
+
+
 def contains(svm: SVM, container: Value, item: Value) -> ValueOrCall:
     container = force(svm, container)
     cls = type_of(container)
     method = lookup(svm, cls, "__contains__")
     if method is MISSING:
-        if lookup(svm, cls, "__iter__") is MISSING and lookup(svm, cls, "__getitem__") is MISSING:
+        if not is_iterable(svm, cls):
             throw(svm, TypeError, f"argument of type {cls.__name__!r} is not iterable")
         return call(svm, _search, (container, item))
     if _runs_at_once(method) or find_model(method) is not None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.iteration import appended
+from svm.languages.python.runtime.iteration import appended, note_restart
 from svm.languages.python.runtime.length_hints import listed
+from svm.languages.python.runtime.protocols import is_iterable
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted
-from svm.languages.python.values.base import MISSING, force, type_of
+from svm.languages.python.values.base import force, type_of
 from svm.languages.python.values.exceptions import throw
-from svm.languages.python.values.host_attributes import lookup
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
@@ -21,10 +21,11 @@ def unpack(svm: SVM, iterable: Value, before: int, after: int | None) -> ValueOr
         return iterable
     iterable = force(svm, iterable)
     cls = type_of(iterable)
-    if lookup(svm, cls, "__iter__") is MISSING and lookup(svm, cls, "__getitem__") is MISSING:
+    if not is_iterable(svm, cls):
         throw(svm, TypeError, f"cannot unpack non-iterable {cls.__name__} object")
     if after is None:
         return call(svm, _unpack_exactly, (iterable, before))
+    note_restart(svm, cls)
     return call(svm, _unpack_starred, (iterable, before, after))
 
 

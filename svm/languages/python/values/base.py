@@ -7,7 +7,8 @@ to something mutable. Lazy inputs and mutable host containers stand for a `Ref` 
 from __future__ import annotations
 
 from collections.abc import Callable
-from types import CellType
+from contextlib import suppress
+from types import CellType, MemberDescriptorType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from svm.ir.function import UNSET
@@ -170,10 +171,20 @@ def _adopt(svm: SVM, host: Any, content: Callable[[SVM, Any], Any]) -> Value:
     is_of_a_module = type(host) is dict and "__builtins__" in host
     if is_of_a_module or getattr(host, "__dict__", None) is host:
         svm.mark(SHARED_DICT)
-    if getattr(host, "__dict__", None):
-        set_fields(svm, reference, {**vars(host), **fields_of(svm.memory, reference)})
+    if fields := {**getattr(host, "__dict__", {}), **_slots_of(host)}:
+        set_fields(svm, reference, {**fields, **fields_of(svm.memory, reference)})
     note_first_look(svm, start)
     return reference
+
+
+def _slots_of(host: Any) -> dict[str, Any]:
+    filled = {}
+    for base in type(host).__mro__:
+        for name, member in vars(base).items() if "__slots__" in vars(base) else ():
+            if type(member) is MemberDescriptorType:
+                with suppress(AttributeError):
+                    filled[name] = member.__get__(host)
+    return filled
 
 
 def fields_of(memory: Memory, reference: Ref) -> dict[str, Value]:

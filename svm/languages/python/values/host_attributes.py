@@ -10,8 +10,10 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from svm.languages.python.values.base import ADOPTED, MISSING, SHARED_DICT
+from svm.languages.python.values.borrowing import is_misplaced
 from svm.languages.python.values.running_program import python_of
 from svm.machine.memory import Slot, slot
+from svm.machine.signals import HandOver
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
@@ -102,6 +104,8 @@ class Members(dict[str, Any]):
                 self._classes.note_read(self._svm, base, name)
             found = writes[name] if name in writes else _class_dict(base).get(name, MISSING)
             if found is not MISSING:
+                if is_misplaced(base, name, found):
+                    raise HandOver(f"what {base.__name__} has as its {name} is not modelled")
                 function = found.__func__ if type(found) is staticmethod else found
                 if type(function) is FunctionType and name[0] == "_":
                     self._classes.method_owners.setdefault(function, base)

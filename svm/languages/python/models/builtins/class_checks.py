@@ -33,7 +33,9 @@ _SOME_ITERATOR: type = type(iter([]))
 _OWN_CLASS = vars(object)["__class__"]
 _NO_HOOK = vars(object)["__subclasshook__"]
 _HOST_CHECKS = ("builtins", "abc", "typing", "typing_extensions", "enum")
-_HOMES_OF_STAND_INS = ("svm.languages.python.adapters.", "svm.languages.python.models.")
+_HOMES_OF_STAND_INS = tuple(
+    f"svm.languages.python.{home}" for home in ("adapters.", "models.", "runtime.delegation")
+)
 
 
 @model(type)

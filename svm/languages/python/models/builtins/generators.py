@@ -43,8 +43,13 @@ def _awaiting(svm: SVM, coroutine: Value) -> ValueOrCall:
     return call(svm, Relay, (coroutine,))
 
 
-@model(methods(generators.KINDS, "__next__", "send"), forced=1)
-def _send(svm: SVM, generator: Value, value: Value = None, /) -> ValueOrCall:
+@model(methods(generators.KINDS, "__next__"))
+def _next(svm: SVM, generator: Value, /) -> ValueOrCall:
+    return generators.resume(svm, _own(svm, generator))
+
+
+@model(methods(generators.KINDS, "send"), forced=1)
+def _send(svm: SVM, generator: Value, value: Value, /) -> ValueOrCall:
     return generators.resume(svm, _own(svm, generator), value)
 
 
@@ -52,14 +57,14 @@ def _send(svm: SVM, generator: Value, value: Value = None, /) -> ValueOrCall:
 def _throw(generator: Any, error: Any, value: Any = None, traceback: Any = None, /) -> Any:
     if traceback is not None and type(traceback) is not TracebackType:
         raise TypeError("throw() third argument must be a traceback object")
-    _leave_if_finished(generator)
+    _leave_unless_under_way(generator)
     return _throw_into(generator, _instance(error, value))
 
 
 @primitive
-def _leave_if_finished(svm: SVM, generator: Value) -> None:
-    if type_of(generator) is not GeneratorType and svm.load(_own(svm, generator)).registers is None:
-        svm.hand_over("throwing into a coroutine or an asynchronous generator that has ended is not modelled")
+def _leave_unless_under_way(svm: SVM, generator: Value) -> None:
+    if type_of(generator) is not GeneratorType and svm.load(_own(svm, generator)).pc == 0:
+        svm.hand_over("throwing into asynchronous code that has not started, or has ended, is not modelled")
 
 
 @interpreted
@@ -96,8 +101,13 @@ def _resume(svm: SVM, generator: Value, sent: Value, thrown: Value) -> ValueOrCa
     return generators.resume(svm, _own(svm, generator), sent, thrown, quiet=True)
 
 
-@interpreted_model(methods(AsyncGeneratorType, "__anext__", "asend"))
-def _send_step(generator: Any, value: Any = None, /) -> Any:
+@interpreted_model(methods(AsyncGeneratorType, "__anext__"))
+def _next_step(generator: Any, /) -> Any:
+    return _send_step(generator, None)
+
+
+@interpreted_model(methods(AsyncGeneratorType, "asend"))
+def _send_step(generator: Any, value: Any, /) -> Any:
     return Step(_send_async(generator, value, None))
 
 
@@ -116,7 +126,7 @@ def _throw_step(generator: Any, error: Any, value: Any = None, traceback: Any = 
 
 @interpreted
 async def _throw_async(generator: Any, error: Any) -> Any:
-    _leave_if_finished(generator)
+    _leave_unless_under_way(generator)
     return await _send_async(generator, None, error)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 
-from svm.languages.python.lowering.intrinsics import import_module
+from svm.languages.python.lowering.imports import import_module
 from svm.languages.python.runtime.registry import model
 from svm.languages.python.strings import text
 from svm.machine.svm import SVM
