@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from array import array
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import check_inherits
 from svm.languages.python.numbers import operations
 from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.protocols import index, to_index
@@ -75,6 +77,8 @@ def _stored(svm: SVM, self: Value, item: Value) -> Value:
     """The item as the array would hold it."""
     code = _content(svm, self).code
     if code == "d" and type_of(item) in (int, bool, float):
+        if type(item) is float and math.isnan(item):
+            svm.mark("an array gives a new object for its nan each time, which is not modelled")
         return operations.real(svm, item)
     if code not in _INTEGER_CODES:
         if not is_plain(item):
@@ -105,6 +109,8 @@ def _new(typecode: Any, initializer: Any = (), /) -> Any:
     made = _made(_checked_code(typecode), [])
     if isinstance(initializer, str | bytes | bytearray):
         give_up("an array that is made from text or bytes")
+    for sequence in (list, tuple):
+        check_inherits(initializer, sequence, "__iter__", "__getitem__")
     for item in initializer:
         _items(made).append(_stored(made, item))
     return made
@@ -161,7 +167,7 @@ def _concatenate_in_place(self: Any, other: Any, /) -> Any:
 
 @interpreted_model(methods(array, "__mul__", "__rmul__"))
 def _repeat(self: Any, count: Any, /) -> Any:
-    if not isinstance(count, int):
+    if type(count) not in (int, bool):
         give_up("repeating an array by anything but an int")
     return _made(self.typecode, _items(self) * count)
 

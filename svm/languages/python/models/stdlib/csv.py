@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.foreign import host_values
@@ -106,12 +106,35 @@ def _check_size(svm: SVM, field: Value) -> None:
 
 
 @interpreted
-class reader:
+class _WithDialect:
+    """Like the real readers and writers, it cannot be copied or be given attributes."""
+
+    __slots__ = ("_dialect",)
+    _dialect: Any
+
+    @property
+    @interpreted
+    def dialect(self) -> Any:
+        return self._dialect
+
+    def __reduce_ex__(self, protocol: object, /) -> NoReturn:
+        raise TypeError(f"cannot pickle '_csv.{type(self).__name__}' object")
+
+
+@interpreted
+class reader(_WithDialect):
+    __slots__ = ("_field", "_is_number", "_line_count", "_lines", "_quote", "_row", "_state")
+
     def __init__(self, lines: Any, dialect: Any) -> None:
-        self._lines, self.dialect, self.line_num = iter(lines), dialect, 0
+        self._lines, self._dialect, self._line_count = iter(lines), dialect, 0
         self._quote = None if dialect.quoting == csv.QUOTE_NONE else dialect.quotechar
         self._state, self._field, self._is_number = _RECORD, "", False
         self._row: list[Any] = []
+
+    @property
+    @interpreted
+    def line_num(self) -> int:
+        return self._line_count
 
     def __iter__(self) -> Iterator[list[Any]]:
         return self
@@ -126,7 +149,7 @@ class reader:
                 )
             if type(line) is not str:
                 give_up("a subclass of str as a line of csv")
-            self.line_num += 1
+            self._line_count += 1
             _check_size(self._field + line)
             if self._state == _RECORD and (row := self._split(line)) is not None:
                 return row
@@ -137,14 +160,14 @@ class reader:
                 return self._row
         if not self._field and self._state != _QUOTED:
             raise StopIteration
-        if self.dialect.strict:
+        if self._dialect.strict:
             raise csv.Error("unexpected end of data")
         self._save(_RECORD)
         return self._row
 
     def _split(self, line: str) -> list[Any] | None:
         """The fields of a line in which only the delimiter means anything. This takes far fewer forks."""
-        dialect = self.dialect
+        dialect = self._dialect
         if dialect.quoting == csv.QUOTE_NONNUMERIC or dialect.delimiter in "\r\n":
             return None
         for special in (self._quote, dialect.escapechar):
@@ -175,7 +198,7 @@ class reader:
             self._state = _RECORD
 
     def _take(self, character: str) -> None:
-        state, dialect = self._state, self.dialect
+        state, dialect = self._state, self._dialect
         if state == _QUOTED_ESCAPE:
             self._add(character, _QUOTED)
         elif state == _ESCAPE:
@@ -200,7 +223,7 @@ class reader:
             self._add(character, state)
 
     def _take_first(self, character: str) -> None:
-        dialect = self.dialect
+        dialect = self._dialect
         if character == self._quote:
             self._state = _QUOTED
         elif character == dialect.escapechar:
@@ -214,15 +237,15 @@ class reader:
             self._add(character, _PLAIN)
 
     def _take_quoted(self, character: str) -> None:
-        if character == self.dialect.escapechar:
+        if character == self._dialect.escapechar:
             self._state = _QUOTED_ESCAPE
         elif character == self._quote:
-            self._state = _QUOTE if self.dialect.doublequote else _PLAIN
+            self._state = _QUOTE if self._dialect.doublequote else _PLAIN
         else:
             self._add(character, _QUOTED)
 
     def _take_after_quote(self, character: str) -> None:
-        dialect = self.dialect
+        dialect = self._dialect
         if character == self._quote:
             self._add(character, _QUOTED)
         elif character == dialect.delimiter:
@@ -236,19 +259,21 @@ class reader:
 
 
 @interpreted
-class writer:
+class writer(_WithDialect):
+    __slots__ = ("_write",)
+
     def __init__(self, file: Any, dialect: Any) -> None:
         self._write: Any = getattr(file, "write", None)
         if not callable(self._write):
             raise TypeError('argument 1 must have a "write" method')
-        self.dialect = dialect
+        self._dialect = dialect
 
     def writerow(self, row: Any, /) -> Any:
         try:
             items = iter(row)
         except TypeError:
             raise csv.Error(f"iterable expected, not {type(row).__name__}") from None
-        dialect, fields = self.dialect, [self._field(item) for item in items]
+        dialect, fields = self._dialect, [self._field(item) for item in items]
         if len(fields) == 1 and not fields[0]:
             if dialect.quoting == csv.QUOTE_NONE:
                 raise csv.Error("single empty field record must be quoted")
@@ -260,11 +285,11 @@ class writer:
             self.writerow(row)
 
     def _field(self, item: Any) -> str:
-        dialect, quote = self.dialect, self.dialect.quotechar
+        dialect, quote = self._dialect, self._dialect.quotechar
         is_quoted = dialect.quoting == csv.QUOTE_ALL or (
             dialect.quoting == csv.QUOTE_NONNUMERIC and not _is_number(item)
         )
-        field = "" if item is None else str.__str__(item if isinstance(item, str) else str(item))
+        field = "" if item is None else str.__str__(item if issubclass(type(item), str) else str(item))
         special = dialect.delimiter + dialect.lineterminator + _LINE_ENDS + (quote or "")
         if dialect.escapechar is not None or dialect.quoting == csv.QUOTE_NONE or not dialect.doublequote:
             field, is_quoted = self._escaped(field, special + (dialect.escapechar or ""), is_quoted)
@@ -275,7 +300,7 @@ class writer:
     def _escaped(self, field: str, special: str, is_quoted: bool) -> tuple[str, bool]:
         if not _holds_any(field, special):
             return field, is_quoted
-        dialect, written = self.dialect, ""
+        dialect, written = self._dialect, ""
         for character in field:
             if character in special:
                 is_quote = character == dialect.quotechar

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from typing import Any, NoReturn
 
+from svm.languages.python.models.builtins.operands import leave_if_overridden
 from svm.languages.python.models.stdlib.fallbacks import for_any_value, model_or_host, model_text
 from svm.languages.python.numbers import operations
 from svm.languages.python.numbers.calendar import (
@@ -149,8 +150,15 @@ def _duration(svm: SVM, days: Value, microseconds: Value) -> Duration:
     return Duration(days, rest)
 
 
+def _check_factors(svm: SVM, *factors: Value) -> None:
+    """C code scales a duration with Python's operators, which a subclass of int may have changed."""
+    for factor in factors:
+        leave_if_overridden(svm, factor, int, "__mul__", "__rmul__", "__rfloordiv__")
+
+
 @model_or_host(timedelta)
 def _new_duration(svm: SVM, *args: Value, **kwargs: Value) -> Value:
+    _check_factors(svm, *args, *kwargs.values())
     parts = _numbers(list(_UNITS), args, kwargs)
     return parts and _duration(svm, 0, weighted_sum((_UNITS[name], value) for name, value in parts.items()))
 
@@ -290,6 +298,7 @@ model_text(methods(timedelta, "__str__"))
 
 @model_or_host(methods(timedelta, "__mul__", "__rmul__"))
 def _scale(svm: SVM, self: Value, factor: Value, /) -> Value:
+    _check_factors(svm, factor)
     span, times = as_duration(self), as_int(factor)
     return (
         None
@@ -300,6 +309,7 @@ def _scale(svm: SVM, self: Value, factor: Value, /) -> Value:
 
 def _dividing(name: str) -> Callable[..., Value]:
     def divide(svm: SVM, self: Value, other: Value, /) -> Value:
+        _check_factors(svm, other)
         span, step = as_duration(self), as_duration(other)
         if span is None or (step is None and (name != "floordiv" or as_int(other) is None)):
             return None

@@ -17,7 +17,7 @@ from svm.languages.python.strings import padding, text
 from svm.languages.python.strings.digits import digits, last_digits, number_behind
 from svm.languages.python.strings.regex_matching import accepts, automaton
 from svm.languages.python.values import ints
-from svm.languages.python.values.base import type_of
+from svm.languages.python.values.base import MISSING, type_of
 from svm.languages.python.values.exceptions import host_call
 from svm.machine.svm import SVM
 from svm.terms import integers
@@ -230,8 +230,8 @@ def _to_float(svm: SVM, self: Fixed) -> Value:
 
 
 @model_or_host(methods(Decimal, "__round__"))
-def _round(svm: SVM, self: Value, places: Value = None, /) -> Value:
-    if places is None:
+def _round(svm: SVM, self: Value, places: Value = MISSING, /) -> Value:
+    if places is MISSING:
         return _rounded(self, 0, decimal.ROUND_HALF_EVEN)
     return (
         _quantize(svm, self, Decimal(f"1e{-places}"))

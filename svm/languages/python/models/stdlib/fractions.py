@@ -16,7 +16,7 @@ from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model
 from svm.languages.python.sequences.seq import Seq
 from svm.languages.python.strings import padding, text
 from svm.languages.python.values import ints
-from svm.languages.python.values.base import is_plain
+from svm.languages.python.values.base import is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw
 from svm.languages.python.values.instances import built_as
 from svm.languages.python.values.shapes import NEWER_SHAPES, Entries, Place, Shape
@@ -53,7 +53,7 @@ def _on_ratios(name: str, run: Callable[..., Value]) -> None:
     @short_cut(_OWN[name])
     def apply(svm: SVM, *args: Value) -> Value:
         ratios = [as_ratio(arg) for arg in args]
-        return run(svm, *ratios) if all(ratios) else None
+        return run(svm, *ratios) if all(ratios) and Fraction in map(type_of, args) else None
 
 
 def _crossed(left: Ratio, right: Ratio) -> tuple[Value, Value]:

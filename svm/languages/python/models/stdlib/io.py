@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 import io
+from functools import partial
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import check_inherits, to_c_int, to_machine_int
+from svm.languages.python.models.builtins.operands import (
+    check_inherits,
+    leave_if_overridden,
+    to_c_int,
+    to_machine_int,
+)
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.strings import text
 from svm.languages.python.values.base import fields_of, is_a, is_plain, set_fields
@@ -33,8 +39,16 @@ def _store(svm: SVM, stream: Ref, *state: Value) -> None:
     set_fields(svm, stream, {**_fields(svm, stream), STREAM: state})
 
 
+def _state(svm: SVM, stream: Value) -> Value:
+    """The content and the position, or nothing once the stream is closed."""
+    fields = _fields(svm, stream)
+    if _NEWLINE not in fields and _kind(stream) is str:
+        svm.hand_over("a StringIO whose __init__ was not called is not modelled")
+    return fields[STREAM]
+
+
 def _load(svm: SVM, stream: Value) -> Value:
-    state = _fields(svm, stream)[STREAM]
+    state = _state(svm, stream)
     if not state:
         stop = "." if _kind(stream) is bytes else ""
         throw(svm, ValueError, f"I/O operation on closed file{stop}")
@@ -55,9 +69,17 @@ def _accepted(svm: SVM, stream: Value, data: Value) -> Value:
 store, load, accepted = primitive(_store), primitive(_load), primitive(_accepted)
 
 
-@model(io.StringIO.__new__, io.BytesIO.__new__, forced=1)
-def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
-    return svm.create_object(cls, {STREAM: ("" if issubclass(cls, io.StringIO) else b"", 0)})
+def _new(base: type, svm: SVM, cls: Value, /, *args: Value, **keywords: Value) -> Value:
+    if not (isinstance(cls, type) and issubclass(cls, base)):
+        throw(svm, TypeError, f"{base.__name__}.__new__(X): X is not a subtype of {base.__name__}")
+    stream = svm.create_object(cls, {STREAM: ("" if base is io.StringIO else b"", 0)})
+    # C code reads `closed` as an attribute, and calls `close` when the stream is collected.
+    leave_if_overridden(svm, stream, base, "close", "closed")
+    return stream
+
+
+for _base in _BOTH:
+    model(_base.__new__, forced=1)(partial(_new, _base))
 
 
 @primitive
@@ -90,6 +112,8 @@ def _start_text(stream: Any, /, initial_value: Any = None, newline: Any = "\n") 
 
 @model(methods(io.BytesIO, "__init__"))
 def _start(svm: SVM, stream: Ref, /, initial_bytes: Value = None) -> None:
+    if not _state(svm, stream):
+        svm.hand_over("opening a closed stream again is not modelled")
     content = _kind(stream)() if initial_bytes is None else _accepted(svm, stream, initial_bytes)
     _store(svm, stream, content, 0 if isinstance(content, text.Text) or content else None)
 
@@ -134,6 +158,7 @@ def _read(stream: Any, size: Any = -1, /) -> Any:
 
 @interpreted_model(methods(_BOTH, "readline"))
 def _read_line(stream: Any, size: Any = -1, /) -> Any:
+    size = -1 if size is None else to_machine_int(size)
     content, start = load(stream)[0], _tell(stream)
     newline = _newline(stream)
     line, end, _ = _read(stream, size).partition(newline or "\n")
@@ -147,7 +172,13 @@ def _read_line(stream: Any, size: Any = -1, /) -> Any:
 @interpreted_model(methods(_BOTH, "__next__"))
 def _next(stream: Any, /) -> Any:
     # BytesIO calls its own methods, where StringIO calls those of a subclass.
-    line = _read_line(stream) if isinstance(stream, io.BytesIO) else stream.readline()
+    if isinstance(stream, io.BytesIO):
+        line = _read_line(stream)
+    else:
+        load(stream)
+        line = stream.readline()
+        if not issubclass(type(line), str):
+            raise OSError(f"readline() should have returned a str object, not '{type(line).__name__}'")
     if not line:
         raise StopIteration
     return line
@@ -170,8 +201,8 @@ def _seek(stream: Any, offset: Any, whence: Any = 0, /) -> Any:
 
 @interpreted_model(methods(_BOTH, "truncate"))
 def _truncate(stream: Any, size: Any = None, /) -> Any:
+    size = _tell(stream) if size is None else to_machine_int(size)
     position = _tell(stream)
-    size = position if size is None else to_machine_int(size)
     if size < 0:
         raise ValueError(f"negative size value {size}")
     store(stream, load(stream)[0][:size], position)
@@ -185,7 +216,7 @@ def _close(svm: SVM, stream: Ref, /) -> None:
 
 @model(methods(_BOTH, "closed"))
 def _is_closed(svm: SVM, stream: Value) -> bool:
-    return not _fields(svm, stream)[STREAM]
+    return not _state(svm, stream)
 
 
 @primitive

@@ -10,8 +10,8 @@ from json import JSONDecodeError
 from types import FunctionType
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import leave_if_overridden
-from svm.languages.python.runtime.calls import call
+from svm.languages.python.models.builtins.operands import leave_if_overridden, to_machine_int
+from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -58,13 +58,26 @@ _make_scanner_in_python = _with_globals(
 )
 
 
+def _check_text(svm: SVM, value: Value) -> None:
+    if text.kind_of(value) is not str:
+        throw(svm, TypeError, f"first argument must be a string, not {type_name(value)}")
+
+
+@primitive
+def _plain_text(svm: SVM, value: Value) -> Value:
+    _check_text(svm, value)
+    return text.plain(svm, value)
+
+
 @interpreted_model(_native["make_scanner"])
 def _make_scanner(context: Any) -> Any:
     bool(context.strict)  # The C scanner asks at once.
     scan_once = _make_scanner_in_python(context)
 
     def scan(string: str, idx: int) -> Any:
-        if idx < 0:
+        if type(string) is not str:
+            string = _plain_text(string)
+        if to_machine_int(idx) < 0:
             raise ValueError("idx cannot be negative")
         return scan_once(string, idx)
 
@@ -78,6 +91,9 @@ def _scan_string(svm: SVM, /, *args: Value) -> ValueOrCall:
 
 @interpreted
 def _scan_unknown(string: str, end: int, strict: bool = True) -> Any:
+    string = _plain_text(string)
+    if not 0 <= end <= len(string):
+        raise ValueError("end is out of bounds")
     try:
         return _scan_in_python(string, end, strict)
     except JSONDecodeError:
@@ -91,8 +107,7 @@ def _note_other_words(svm: SVM) -> None:
 
 
 def _quote(host: Any, kept: RangeSet, svm: SVM, value: Value, /) -> Value:
-    if text.kind_of(value) is not str:
-        throw(svm, TypeError, f"first argument must be a string, not {type_name(value)}")
+    _check_text(svm, value)
     value = text.shallow(svm, value)
     if not isinstance(value, text.Text):
         return host(value)
@@ -187,7 +202,11 @@ def _make_encoder(markers: Any, default: Any, encoder: Any, indent: Any, *settin
 
     def replacement(value: Any) -> Any:
         before = _memory()
-        replaced = default(value)
+        try:
+            replaced = default(value)
+        except StopIteration:
+            # The twin is a generator, which would turn this into a RuntimeError.
+            give_up("a StopIteration from the `default` of a JSON encoder")
         _mark_changes_since(before)
         return replaced
 

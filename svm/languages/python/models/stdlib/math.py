@@ -42,14 +42,16 @@ def _on_reals(host: Callable[..., Any]) -> Callable[[Callable[..., Value]], Call
 
     def register(run: Callable[..., Value]) -> Callable[..., Value]:
         def converted(svm: SVM, *args: Value) -> ValueOrCall:
-            reals = [_real(svm, arg) for arg in args]
-            for arg, value in zip(args, reals, strict=True):
-                if value is None and not any(
-                    hasattr(type_of(arg), name) for name in ("__float__", "__index__")
-                ):
-                    throw(svm, TypeError, f"must be real number, not {type_name(arg)}")
-            if any(value is None for value in reals) or len(args) != run.__code__.co_argcount - 1:
+            if len(args) != run.__code__.co_argcount - 1:
                 return call_on_host(svm, host, args, {})
+            reals = []
+            for arg in args:
+                if (value := _real(svm, arg)) is not None:
+                    reals.append(value)
+                elif any(hasattr(type_of(arg), name) for name in ("__float__", "__index__")):
+                    return call_on_host(svm, host, args, {})
+                else:
+                    throw(svm, TypeError, f"must be real number, not {type_name(arg)}")
             return run(svm, *reals)
 
         model(host, pure=True)(converted)

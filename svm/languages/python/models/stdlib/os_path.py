@@ -7,19 +7,21 @@ import sys
 from typing import Any
 
 from svm.languages.python.runtime.protocols import has_special, special
-from svm.languages.python.runtime.registry import interpreted, interpreted_model
+from svm.languages.python.runtime.registry import interpreted, interpreted_model, primitive
+from svm.languages.python.strings import text
 
 _NATIVE = vars(sys.modules[os.name])
+_plain = primitive(text.plain)
 
 
 @interpreted_model(os.fspath)
 def _fspath(path: Any) -> Any:
-    if isinstance(path, str | bytes):
+    if issubclass(type(path), (str, bytes)):
         return path
     if not has_special(path, "__fspath__"):
         raise TypeError(f"expected str, bytes or os.PathLike object, not {type(path).__name__}")
     result = special(path, "__fspath__")
-    if not isinstance(result, str | bytes):
+    if not issubclass(type(result), (str, bytes)):
         found = type(result).__name__
         raise TypeError(f"expected {type(path).__name__}.__fspath__() to return str or bytes, not {found}")
     return result
@@ -27,7 +29,7 @@ def _fspath(path: Any) -> Any:
 
 @interpreted
 def _normalise(path: Any) -> Any:
-    path = os.fspath(path)
+    path = _plain(os.fspath(path))
     if isinstance(path, bytes):
         return _normalise(path.decode("latin-1")).encode("latin-1")
     if path.startswith("//") and not path.startswith("///"):
@@ -51,7 +53,7 @@ if os.name == "posix" and "_path_normpath" in _NATIVE:
 
 @interpreted
 def _split_root(path: Any) -> Any:
-    path = os.fspath(path)
+    path = _plain(os.fspath(path))
     slash = "/" if isinstance(path, str) else b"/"
     if not path.startswith(slash):
         return path[:0], path[:0], path

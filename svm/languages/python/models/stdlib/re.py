@@ -9,9 +9,9 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import machine_int, to_machine_int
+from svm.languages.python.models.builtins.operands import leave_if_overridden, machine_int, to_machine_int
 from svm.languages.python.runtime import protocols
-from svm.languages.python.runtime.calls import call, give_up
+from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -26,7 +26,7 @@ from svm.languages.python.strings import search, text
 from svm.languages.python.strings.regex_matching import Marks, Matcher, accepts, automaton
 from svm.languages.python.strings.regex_programs import UnsupportedPatternError, program
 from svm.languages.python.strings.text import Text
-from svm.languages.python.values.base import MISSING, Symbolic, as_int, type_of
+from svm.languages.python.values.base import MISSING, Symbolic, as_int, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM
@@ -66,11 +66,13 @@ class Match(Symbolic):
 
 @model(vars(re)["_compile"])
 def _compile(svm: SVM, pattern: Value, flags: Value) -> Value:
-    if text.kind_of(pattern) is not None:
+    if as_int(flags) is None:
+        svm.hand_over("flags that are no integer are not modelled")
+    if is_a(pattern, (str, bytes)):
         pattern = text.settle(svm, pattern, _PATTERN, "(*\\")
     elif type(pattern) is not re.Pattern:
         throw(svm, TypeError, "first argument must be string or compiled pattern")
-    flags = svm.pin(protocols.index(svm, flags))
+    flags = svm.pin(as_int(flags))
     if flags & re.DEBUG:
         svm.mark("what re.DEBUG prints is not modelled")
     if python_of(svm).loaded.world.fatal_warnings:
@@ -87,8 +89,9 @@ def _subject(svm: SVM, pattern: re.Pattern[Any], value: Value) -> Value:
     if issubclass(type_of(value), bytearray | memoryview):
         svm.hand_over("matching a mutable buffer is not modelled")
     value = text.shallow(svm, value)
+    if not isinstance(pattern.pattern, type_of(value)):
+        host_call(svm, pattern.match, type_of(value)())
     if isinstance(value, Text):
-        host_call(svm, pattern.match, value.type())
         try:
             program(pattern)
         except UnsupportedPatternError as error:
@@ -187,9 +190,8 @@ def _find_all(pattern: Any, /, string: Any, *limits: Any) -> Any:
 
 @interpreted_model(methods(re.Pattern, "split"))
 def _split(pattern: Any, /, string: Any, maxsplit: int = 0) -> Any:
-    if type(string) not in (str, bytes) and isinstance(string, (str, bytes)):
-        give_up("splitting an instance of a subclass of str or bytes")
     pieces, position, count, maxsplit = [], 0, 0, to_machine_int(maxsplit)
+    string = _subject_for(pattern, string)
     matches = pattern.finditer(string)
     while (maxsplit == 0 or count < maxsplit) and (found := next(matches, None)) is not None:
         pieces.append(string[position : found.start()])
@@ -238,6 +240,7 @@ def _substitute_and_count(pattern: Any, /, repl: Any, string: Any, count: int = 
     count = to_machine_int(count)
     parts = None if callable(repl) else _template_parts(pattern, repl)
     pieces, position, done = [], 0, 0
+    string = _subject_for(pattern, string)
     matches = pattern.finditer(string)
     while (count == 0 or done < count) and (found := next(matches, None)) is not None:
         pieces.append(string[position : found.start()])
@@ -277,10 +280,11 @@ def _substituted(pattern: Any, repl: Any, subject: Any, count: int) -> Any:
 
 @model(methods(re.Match, "span"))
 def _span(svm: SVM, found: Any, group: Value = 0, /) -> tuple[int, int]:
+    leave_if_overridden(svm, group, str, "__eq__", "__hash__")
     number = found.re.groupindex.get(text.pin(svm, group)) if text.kind_of(group) is str else as_int(group)
     if number is None or not svm.decide(call(svm, range.__contains__, (range(found.re.groups + 1), number))):
-        if number is None and hasattr(type_of(group), "__index__"):
-            svm.hand_over("a group that is named through __index__ is not modelled")
+        if number is None and not is_plain(group) and not is_a(group, str):
+            svm.hand_over(f"a {type_name(group)} as the name of a group is not modelled")
         throw(svm, IndexError, "no such group")
     number = svm.pin(number)
     if not isinstance(found, Match):

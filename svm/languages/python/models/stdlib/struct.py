@@ -11,12 +11,14 @@ from typing import Any
 
 from svm.languages.python.runtime.calls import call_on_host
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
+from svm.languages.python.strings import text
 from svm.languages.python.values.base import is_plain
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
 _FIELD = re.compile(r"\s*(\d{0,4})([xbBhHiIlLqQs?])", re.ASCII)
 _ORDERS = {"<": "little", ">": "big", "!": "big", "=": sys.byteorder}
+_BUFFERS = (bytes, bytearray)
 
 
 @functools.lru_cache(maxsize=256)
@@ -40,6 +42,7 @@ def _plan(svm: SVM, layout: Value, data: Value) -> Value:
 
 
 _on_host = primitive(lambda svm, function, *args: call_on_host(svm, function, args, {}))
+_plain = primitive(text.plain)
 
 
 @interpreted_model(struct.pack)
@@ -58,9 +61,9 @@ def _packed(code: str, size: int, order: Any, value: Any) -> Any:
     if code == "?":
         return b"\1" if value else b"\0"
     if code == "s":
-        if not isinstance(value, (bytes, bytearray)):
+        if not issubclass(type(value), _BUFFERS):
             raise struct.error("argument for 's' must be a bytes object")
-        return (bytes(value) + bytes(size))[:size]
+        return (_plain(value) + bytes(size))[:size]
     if not isinstance(value, int):
         return _on_host(struct.pack, f"{'<' if order == 'little' else '>'}{code}", value)
     value = operator.index(value)  # C calls no method of a subclass.
@@ -84,7 +87,7 @@ def _unpacked(plan: Any, data: Any, offset: Any) -> Any:
 
 @interpreted_model(struct.unpack)
 def _unpack(layout: Any, data: Any, /) -> Any:
-    plan = _plan(layout, data) if isinstance(data, (bytes, bytearray)) else None
+    plan = _plan(layout, data) if type(data) in _BUFFERS else None
     if plan is None:
         return _on_host(struct.unpack, layout, data)
     if len(data) != plan[1]:
@@ -94,8 +97,8 @@ def _unpack(layout: Any, data: Any, /) -> Any:
 
 @interpreted_model(struct.unpack_from)
 def _unpack_from(layout: Any, /, buffer: Any, offset: Any = 0) -> Any:
-    plan = _plan(layout, (buffer, offset)) if isinstance(buffer, (bytes, bytearray)) else None
-    if plan is None or not isinstance(offset, int) or not -sys.maxsize <= offset <= sys.maxsize:
+    plan = _plan(layout, (buffer, offset)) if type(buffer) in _BUFFERS else None
+    if plan is None or type(offset) is not int or not -sys.maxsize <= offset <= sys.maxsize:
         return _on_host(struct.unpack_from, layout, buffer, offset)
     start = offset + len(buffer) if offset < 0 else offset
     if start < 0 or len(buffer) - start < plan[1]:

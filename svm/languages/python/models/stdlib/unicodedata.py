@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from svm.languages.python.runtime.calls import call_on_host
+from svm.languages.python.runtime.calls import call_on_host, give_up
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, model, primitive
 from svm.languages.python.strings import text
 from svm.machine.svm import SVM
@@ -50,10 +50,13 @@ def _property(function: Callable[[str], Any]) -> Callable[[SVM, Value], Value]:
 for _name in ("category", "bidirectional", "combining", "east_asian_width", "mirrored"):
     model(getattr(unicodedata, _name), pure=True)(_property(getattr(unicodedata, _name)))
 
+_FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 _on_host = primitive(lambda svm, form, value: call_on_host(svm, unicodedata.normalize, (form, value), {}))
 
 
 @interpreted_model(unicodedata.normalize)
 def _normalize(form: Any, value: Any, /) -> Any:
-    is_unchanged = form in ("NFC", "NFD", "NFKC", "NFKD") and type(value) is str and value.isascii()
+    if type(value) is not str and isinstance(value, str):
+        give_up("normalizing an instance of a subclass of str")
+    is_unchanged = type(form) is str and form in _FORMS and type(value) is str and value.isascii()
     return value if is_unchanged else _on_host(form, value)

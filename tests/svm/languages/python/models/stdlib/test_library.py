@@ -67,6 +67,87 @@ def test_against_cpython(tmp_path, body):
     bodies.assert_agrees(tmp_path, HEAD, "a: int, b: int, c: int", body, draw, 10)
 
 
+ODD_HEAD = """
+import copy, csv, io, json, math, os, re, struct, unicodedata
+from array import array
+from datetime import timedelta
+from decimal import Decimal
+from fractions import Fraction
+class OddText(str):
+    def __getitem__(self, key): return "?"
+    def __eq__(self, other): return True
+    def __hash__(self): return 0
+    def startswith(self, prefix): return True
+class OddBytes(bytes):
+    def __len__(self): return 2
+    def __bytes__(self): return b"??"
+class OddInt(int):
+    def __lt__(self, other): return True
+    def __mul__(self, other): return 5
+    __rmul__ = __rfloordiv__ = __mul__
+class OddList(list):
+    def __iter__(self): return iter([9])
+class Impostor:
+    __class__ = str
+    def __str__(self): return "impostor"
+"""
+EXACT_CORNERS = """
+csv.reader([s]).line_num = 1 ;; 0
+csv.writer(io.StringIO()).extra = 1 ;; 0
+f = io.StringIO() ;; csv.writer(f).writerow([Impostor()]) ;; f.getvalue()
+io.StringIO.__new__(io.BytesIO)
+f = io.StringIO(s) ;; f.close() ;; f.readline("x")
+f = io.StringIO(s) ;; f.close() ;; f.truncate("x")
+class Lines(io.StringIO): readline = lambda self: 5 ;; next(Lines(s))
+os.path.normpath(OddText("a/../b"))
+os.fspath(Impostor())
+struct.pack("<b2s", n, OddBytes(b"ab"))
+math.atan2("a", n + 10**400)
+Fraction.__neg__(n)
+json.JSONDecoder().raw_decode(b"1")
+json.decoder.scanstring(s + '"', -1)
+re.match("a", b"a")
+re.compile(bytearray(b"a"))
+re.subn("b", "y", OddText("abc")), re.split("b", OddText("abc"))
+"""
+LEFT_CORNERS = """
+array("i", OddList([n]))
+array("i", [n]) * OddInt(2)
+x = array("d", [math.nan]) ;; x[0] in x.tolist()
+copy.copy(csv.reader([s]))
+unicodedata.normalize(OddText("x"), s)
+class Bare(io.StringIO): __init__ = lambda self: None ;; Bare().write(s)
+class Shut(io.StringIO): closed = True ;; Shut().writelines([])
+seen = [] ;; class Noting(io.StringIO): close = lambda self: seen.append(1) ;; Noting() ;; seen
+f = io.BytesIO() ;; f.close() ;; f.__init__() ;; f.closed
+type(unicodedata.normalize("NFC", OddText("a"))).__name__
+struct.unpack("<H", OddBytes(b"abc"))
+struct.unpack_from("<B", s.encode(), OddInt(1))
+timedelta(OddInt(2), n)
+timedelta(n) * OddInt(2)
+timedelta(n) // OddInt(2)
+Decimal(n).__round__(None)
+json.dumps(Impostor, default=lambda value: next(iter([])))
+re.compile(re.compile("a"), None)
+re.match("(?P<a>.)", s).group([])
+re.match("(?P<a>.)", s).group(OddText("a"))
+"""
+
+
+@pytest.mark.parametrize("body", bodies.split(EXACT_CORNERS))
+def test_a_rare_use_is_exact(tmp_path, body):
+    program = bodies.program_of(tmp_path, ODD_HEAD, "n: int, s: str", body)
+    oracle.assert_exact(program, oracle.MACHINE, 3, "abc")
+
+
+@pytest.mark.parametrize("body", bodies.split(LEFT_CORNERS))
+def test_a_rare_use_agrees_with_cpython_or_proves_nothing(tmp_path, body):
+    program, args = bodies.program_of(tmp_path, ODD_HEAD, "n: int, s: str", body), (3, "abc")
+    ours = oracle.predicted(program, args)
+    assert "internal" not in ours[1]
+    assert ours[0] == "cut" or oracle.follow(program, args).marks or ours == oracle.actual(program, args)
+
+
 @pytest.mark.parametrize(
     ("parameters", "claim", "verdict"),
     [
