@@ -9,12 +9,14 @@ from typing import Any
 from svm.languages.python.models.builtins.operands import (
     check_inherits,
     leave_if_overridden,
+    machine_int,
     to_c_int,
     to_machine_int,
 )
+from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.strings import text
-from svm.languages.python.values.base import fields_of, is_a, is_plain, set_fields
+from svm.languages.python.values.base import as_int, fields_of, is_a, is_plain, set_fields
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.views import STREAM
 from svm.machine.svm import SVM
@@ -55,6 +57,14 @@ def _load(svm: SVM, stream: Value) -> Value:
     return state
 
 
+@primitive
+def _size_for(svm: SVM, stream: Value, size: Value) -> Value:
+    """Whether a bad size or a closed stream is refused first depends on the class and on the version."""
+    if as_int(size) is None and is_a(stream, _BOTH) and not _state(svm, stream):
+        svm.hand_over("a size that is no integer for a closed stream is not modelled")
+    return machine_int(svm, size)
+
+
 def _accepted(svm: SVM, stream: Value, data: Value) -> Value:
     if text.kind_of(data) is not _kind(stream):
         wanted = (
@@ -86,6 +96,8 @@ for _base in _BOTH:
 def _set_newline(svm: SVM, stream: Ref, newline: Value) -> None:
     if not is_plain(newline):
         svm.hand_over("an unknown kind of line end is not modelled")
+    if _NEWLINE in _fields(svm, stream):
+        svm.hand_over("a second call of StringIO.__init__ is not modelled")
     host_call(svm, io.StringIO, None, newline)
     set_fields(svm, stream, {**_fields(svm, stream), _NEWLINE: newline})
 
@@ -172,13 +184,13 @@ def _read_line(stream: Any, size: Any = -1, /) -> Any:
 @interpreted_model(methods(_BOTH, "__next__"))
 def _next(stream: Any, /) -> Any:
     # BytesIO calls its own methods, where StringIO calls those of a subclass.
-    if isinstance(stream, io.BytesIO):
+    if isinstance(stream, io.BytesIO) or type(stream) is io.StringIO:
         line = _read_line(stream)
     else:
         load(stream)
         line = stream.readline()
-        if not issubclass(type(line), str):
-            raise OSError(f"readline() should have returned a str object, not '{type(line).__name__}'")
+        if type(line) is not str:
+            give_up("a line that is not exactly a str")
     if not line:
         raise StopIteration
     return line
@@ -201,7 +213,7 @@ def _seek(stream: Any, offset: Any, whence: Any = 0, /) -> Any:
 
 @interpreted_model(methods(_BOTH, "truncate"))
 def _truncate(stream: Any, size: Any = None, /) -> Any:
-    size = _tell(stream) if size is None else to_machine_int(size)
+    size = _tell(stream) if size is None else _size_for(stream, size)
     position = _tell(stream)
     if size < 0:
         raise ValueError(f"negative size value {size}")
@@ -252,13 +264,14 @@ def _flush(stream: Any, /) -> None:
 
 @interpreted_model(methods(_ALL, "readlines"))
 def _read_lines(stream: Any, hint: Any = -1, /) -> Any:
-    lines, total, hint = [], 0, None if hint is None else to_machine_int(hint)
+    lines, total, hint = [], 0, None if hint is None else _size_for(stream, hint)
     check_inherits(stream, io.BytesIO, "__iter__", "__next__")
     for line in stream:
         lines.append(line)
-        total += len(line)
-        if hint is not None and 0 < hint < total + isinstance(stream, io.BytesIO):
-            break
+        if hint is not None and hint > 0:
+            total += len(line)
+            if hint < total + isinstance(stream, io.BytesIO):
+                break
     return lines
 
 

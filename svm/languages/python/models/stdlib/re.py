@@ -26,7 +26,7 @@ from svm.languages.python.strings import search, text
 from svm.languages.python.strings.regex_matching import Marks, Matcher, accepts, automaton
 from svm.languages.python.strings.regex_programs import UnsupportedPatternError, program
 from svm.languages.python.strings.text import Text
-from svm.languages.python.values.base import MISSING, Symbolic, as_int, is_a, is_plain, type_of
+from svm.languages.python.values.base import MISSING, SCALARS, Symbolic, as_int, is_a, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.running_program import python_of
 from svm.machine.svm import SVM
@@ -213,6 +213,8 @@ def _template_parts(svm: SVM, pattern: Any, template: Value) -> Value:
     names = {number: f"?P<{name}>" for name, number in pattern.groupindex.items()}
     marks = "".join(chr(0x100000 + number) for number in range(pattern.groups + 2))
     if binary:
+        if re.search(rb"\\g<[^>]*[\x80-\xff]", source):
+            svm.hand_over("a group's name that is not ASCII is not modelled in bytes")
         source = source.decode("latin-1")
     elif set(source) & set(marks):
         svm.hand_over("this replacement is not modelled")
@@ -254,6 +256,8 @@ def _substitute_and_count(pattern: Any, /, repl: Any, string: Any, count: int = 
 
 @model(methods(re.Pattern, "sub"))
 def _substitute(svm: SVM, pattern: Any, /, repl: Value, string: Value, count: Value = 0) -> ValueOrCall:
+    if text.kind_of(string) is None:  # A bad replacement is refused before a bad subject is.
+        return call(svm, _substituted, (pattern, repl, string, count))
     subject = _subject(svm, pattern, string)
     if type(repl) is type(pattern.pattern) and type(count) is int:
         if not isinstance(subject, Text):
@@ -283,7 +287,7 @@ def _span(svm: SVM, found: Any, group: Value = 0, /) -> tuple[int, int]:
     leave_if_overridden(svm, group, str, "__eq__", "__hash__")
     number = found.re.groupindex.get(text.pin(svm, group)) if text.kind_of(group) is str else as_int(group)
     if number is None or not svm.decide(call(svm, range.__contains__, (range(found.re.groups + 1), number))):
-        if number is None and not is_plain(group) and not is_a(group, str):
+        if number is None and type_of(group) not in SCALARS and not is_a(group, str):
             svm.hand_over(f"a {type_name(group)} as the name of a group is not modelled")
         throw(svm, IndexError, "no such group")
     number = svm.pin(number)
