@@ -34,6 +34,14 @@ _LEADS = (
 )
 
 
+def _is_codec(encoding: str) -> bool:
+    try:
+        codecs.lookup(encoding)
+    except (LookupError, ValueError):
+        return False
+    return True
+
+
 def _codec(svm: SVM, encoding: str, errors: str) -> str | None:
     name: str = host_call(svm, codecs.lookup, encoding).name
     return name if name in (*_LIMITS, "utf-8") and errors in _HANDLERS else None
@@ -123,6 +131,9 @@ def _decoded(svm: SVM, value: text.Text, codec: str, errors: str) -> Seq:
 
 
 def decode(svm: SVM, value: text.Text, encoding: str, errors: str) -> Value:
+    # Empty bytes are decoded before the codec is looked up.
+    if not _is_codec(encoding) and not svm.decide(text.truth(svm, value), "check"):
+        return host_call(svm, bytes.decode, b"", encoding, errors)
     codec = _codec(svm, encoding, errors)
     if codec is None:
         settled = text.settle(svm, value, f"decoding as {encoding} ({errors}) is approximated")

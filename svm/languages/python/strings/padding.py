@@ -70,6 +70,13 @@ def format_text(svm: SVM, value: text.Text, spec: str) -> Value:
     return _later(value, spec, compute, filled=False)
 
 
+def fits_already(svm: SVM, value: Value, spec: str) -> Value:
+    """The condition that a text is not empty, and that the format neither pads nor cuts it."""
+    fields, length = fields_of(svm, "", spec), text.length(svm, value)
+    is_whole = not fields["precision"] or le(length, int(fields["precision"]))
+    return and_(ge(length, max(int(fields["width"] or 0), 1)), is_whole)
+
+
 def check_code(svm: SVM, number: Value, error: type[Exception], message: str) -> None:
     if not svm.decide(and_(ge(number, 0), le(number, MAX_CODE)), "check"):
         throw(svm, error, message)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import operator
+from types import MappingProxyType
 from typing import Any
 
 from svm.languages.python.runtime import calls, protocols
@@ -63,8 +64,8 @@ def hashable(svm: SVM, key: Value) -> Value:
         rely_on_identity(svm)
     if cls.__hash__ is None:
         throw(svm, TypeError, f"unhashable type: '{type_name(key)}'")
-    if cls is memoryview:
-        svm.hand_over("a memoryview as a key is not modelled")
+    if cls in (memoryview, MappingProxyType, slice):  # Whether they have a hash depends on what they hold.
+        svm.hand_over(f"a {cls.__name__} as a key is not modelled")
     if _has_own_hash(cls):
         svm.mark(_OWN_HASH)
     if issubclass(type(key), tuple):

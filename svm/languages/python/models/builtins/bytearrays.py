@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from functools import partial
 from typing import Any
 
 from svm.languages.python.models.builtins import lists
 from svm.languages.python.models.builtins.lists import HAS_MEMORYVIEW
+from svm.languages.python.models.builtins.operands import leave_unless_subclass
+from svm.languages.python.models.builtins.sequences import subscript
 from svm.languages.python.models.builtins.strings import check_byte, make_bytes
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
@@ -30,11 +33,13 @@ from svm.terms.logic import not_
 from svm.terms.references import Ref
 from svm.terms.term import Value
 
+_HEX_TAKES_BYTES = sys.version_info >= (3, 14)
 _bytes_for = primitive(make_bytes)
 
 
 @model(bytearray.__new__, forced=1)
 def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
+    leave_unless_subclass(svm, cls, bytearray)
     return svm.allocate(cls, EMPTY)
 
 
@@ -70,11 +75,11 @@ def _add(svm: SVM, target: Ref, other: Value, /) -> Value:
 def _extend(target: Any, items: Any, /) -> None:
     if not hasattr(type(items), "__iter__") and not hasattr(type(items), "__getitem__"):
         raise TypeError(f"can't extend bytearray with {type(items).__name__}")
-    if not isinstance(items, (str, bytes, bytearray)):
+    if not isinstance(items, (str, int, bytes, bytearray)):
         ask_own_size(items)
-    bytearray.__iadd__(
-        target, _bytes_for(bytearray, list(items) if isinstance(items, str) else items, MISSING, MISSING)
-    )
+    # The constructor would take these for text to encode, or for a size.
+    is_walked = isinstance(items, (str, int))
+    bytearray.__iadd__(target, _bytes_for(bytearray, list(items) if is_walked else items, MISSING, MISSING))
 
 
 @interpreted_model(methods(bytearray, "remove"))
@@ -88,7 +93,7 @@ def _remove(target: Any, item: Any, /) -> None:
 @model(methods(bytearray, "__setitem__"))
 def _set_item(svm: SVM, target: Ref, key: Value, item: Value, /) -> ValueOrCall:
     if type(key) is not slice:
-        byte = check_byte(svm, item)
+        key, byte = subscript(svm, "bytearray", key), check_byte(svm, item)
         svm.store(target, svm.load(target).set(svm, lists.assigned_position(svm, target, key), byte))
     elif text.kind_of(item) is bytes:
         added = text.codes(svm, item)
@@ -117,9 +122,11 @@ def _repr(svm: SVM, target: Ref) -> Value:
 
 @interpreted_model(methods((bytes, bytearray), "fromhex"))
 def _from_hex(cls: Any, string: Any, /) -> Any:
+    if _HEX_TAKES_BYTES and isinstance(string, (bytes, bytearray, memoryview)):
+        give_up("fromhex of bytes")
     if not isinstance(string, str):
         raise TypeError(f"fromhex() argument must be str, not {type(string).__name__}")
-    items, position = [], 0
+    string, items, position = str.__str__(string), [], 0
     while position < len(string):
         if string[position] in " \t\n\r\v\f":
             position += 1

@@ -11,7 +11,7 @@ from types import FunctionType
 from typing import Any
 
 from svm.languages.python.runtime import calls, generators
-from svm.languages.python.runtime.calls import call
+from svm.languages.python.runtime.calls import call, give_up
 from svm.languages.python.runtime.cores import CORE, note_look_inside, note_use
 from svm.languages.python.runtime.own_attributes import Attributes
 from svm.languages.python.runtime.registry import (
@@ -90,13 +90,18 @@ def _options(classes: Any) -> list[Any]:
 
 
 @interpreted
-def _is_or_claims_to_be(value: Any, classes: tuple[type, ...]) -> bool:
+def _is_or_claims_to_be(value: Any, classes: tuple[type, ...], is_for_model: bool) -> bool:
     """A proxy or a mock counts as an instance of the class that its `__class__` gives, too."""
     for cls in classes:
         if type(value) is cls or (type(cls) is type and issubclass(type(value), cls)):
             return True
         claimed = value.__class__
-        if (isinstance(claimed, type) and issubclass(claimed, cls)) or issubclass(type(value), cls):
+        if issubclass(type(value), cls):
+            return True
+        if isinstance(claimed, type) and issubclass(claimed, cls):
+            # C code goes by the true class, and a model does not say whether it stands for C code.
+            if is_for_model and cls.__module__ == "builtins":
+                give_up(f"an object that only claims to be a {cls.__name__}, given to a built-in,")
             return True
     return False
 
@@ -109,7 +114,9 @@ def _isinstance(svm: SVM, value: Value, classes: Value, /) -> ValueOrCall:
         note_use(svm, value, "__class__")
     if lookup(svm, cls, "__class__") is not _OWN_CLASS and not _is_stand_in(cls):
         if all(type(option) in (type, abc.ABCMeta) for option in _options(classes)):
-            return calls.call(svm, _is_or_claims_to_be, (value, tuple(_options(classes))))
+            return calls.call(
+                svm, _is_or_claims_to_be, (value, tuple(_options(classes)), svm.function.hidden)
+            )
         svm.hand_over(f"isinstance of a {cls.__name__}, which has a __class__ of its own, is not modelled")
     if type(classes) is type and cls is not _SOME_ITERATOR:
         return classes in cls.__mro__

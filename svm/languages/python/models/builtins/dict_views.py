@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from svm.languages.python.models.builtins.dicts import is_same
-from svm.languages.python.models.builtins.operands import takes_keys
+from svm.languages.python.models.builtins.operands import check_inherits, takes_keys
 from svm.languages.python.models.builtins.sets import note_common_members
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
@@ -137,7 +137,10 @@ def _has_items(self: Any, other: Any) -> bool:
 
 @interpreted_model(methods((KEYS, ITEMS), "isdisjoint"))
 def _is_disjoint(self: Any, other: Any) -> bool:
-    if _has_items(self, other) and type(other) in (set, frozenset, KEYS, ITEMS) and len(other) > len(self):
+    check_inherits(other, set, "__contains__", "__iter__", "__len__")
+    check_inherits(other, frozenset, "__contains__", "__iter__", "__len__")
+    is_set = isinstance(other, (set, frozenset, KEYS, ITEMS))
+    if is_set and _has_items(self, other) and len(other) > len(self):
         self, other = other, self
     return not any(item in self for item in other)
 

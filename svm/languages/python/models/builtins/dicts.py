@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections.abc
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import leave_unless_subclass
 from svm.languages.python.runtime.calls import call, call_method
 from svm.languages.python.runtime.length_hints import listed
 from svm.languages.python.runtime.protocols import is_same_item
@@ -20,7 +21,7 @@ from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
 from svm.languages.python.tables.repr_guard import Printing
 from svm.languages.python.tables.table import Table
-from svm.languages.python.values.base import MISSING, is_a, type_of
+from svm.languages.python.values.base import MISSING, force, is_a, type_of
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import lookup
 from svm.languages.python.values.shapes import Shape, shape_of
@@ -36,6 +37,7 @@ def _shape(cls: type, keys: Shape, values: Shape) -> Shape:
 
 @model(methods(dict, "__new__"), forced=1)
 def new(svm: SVM, cls: type, /, *args: Value, **kwargs: Value) -> Value:
+    leave_unless_subclass(svm, cls, dict)
     return svm.allocate(cls, Table())
 
 
@@ -142,11 +144,17 @@ def _set_default(svm: SVM, self: Ref, key: Value, default: Value = None, /) -> V
     return default if value is MISSING else value
 
 
+def _is_unhashable(svm: SVM, key: Value) -> bool:
+    if type(key) is tuple:
+        return any(_is_unhashable(svm, force(svm, item)) for item in key)
+    return type_of(key).__hash__ is None
+
+
 @model(methods(dict, "pop"), forced=2)
 def pop(svm: SVM, self: Ref, key: Value, default: Value = MISSING, /) -> Value:
     table = table_of(svm, self)
     # An empty dict answers before it hashes the key.
-    is_empty = type_of(key).__hash__ is None and not svm.decide(table.is_filled())
+    is_empty = _is_unhashable(svm, key) and not svm.decide(table.is_filled())
     slot = None if is_empty else table.find(svm, hashable(svm, key))
     if slot is not None:
         svm.store(self, table.without(svm, slot))

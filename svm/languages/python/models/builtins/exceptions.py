@@ -35,9 +35,8 @@ def _adopt(svm: SVM, error: BaseException) -> Record:
     return Record(type(error), fields)
 
 
-@model(methods(_CLASSES, "__new__"), forced=1)
-def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
-    if not (isinstance(cls, type) and is_plain_exception(cls)):
+def _new(owner: type, svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
+    if not (isinstance(cls, type) and issubclass(cls, owner) and is_plain_exception(cls)):
         svm.hand_over("an exception's __new__ is not modelled for this class")
     return exception_fields.new_exception(svm, cls, args)
 
@@ -52,6 +51,7 @@ def _initialize(owner: type, svm: SVM, error: Ref, /, *args: Value, **keywords: 
 
 
 for _class in _CLASSES:
+    model(methods(_class, "__new__"), forced=1)(functools.partial(_new, _class))
     model(methods(_class, "__init__"), forced=1)(functools.partial(_initialize, _class))
 
 
@@ -157,5 +157,5 @@ def _exit(status: Any = None, /) -> None:
     if isinstance(status, SystemExit):
         raise status
     if isinstance(status, tuple):
-        raise SystemExit(*status)
+        raise SystemExit(*tuple.__iter__(status))
     raise SystemExit() if status is None else SystemExit(status)

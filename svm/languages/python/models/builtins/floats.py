@@ -106,8 +106,8 @@ def _round(svm: SVM, self: Value, digits: Value = None, /) -> Value:
 def _convert(svm: SVM, value: Value = 0.0, /) -> ValueOrCall:
     if lookup(svm, type_of(value), "__float__") is not MISSING:
         return convert(svm, value, "__float__", float)
-    if text.kind_of(value) is not None:
-        return float_text.to_float(svm, value)
-    if lookup(svm, type_of(value), "__index__") is MISSING:
+    if lookup(svm, type_of(value), "__index__") is not MISSING:
+        return to_float(svm, index(svm, value))
+    if text.kind_of(value) is None:
         throw(svm, TypeError, f"float() argument must be a string or a real number, not {type_name(value)!r}")
-    return to_float(svm, index(svm, value))
+    return float_text.to_float(svm, value)

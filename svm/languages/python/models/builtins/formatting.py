@@ -85,7 +85,13 @@ def repr_(svm: SVM, value: Value, /) -> ValueOrCall:
 
 
 @model(str)
-def str_(svm: SVM, object: Value = "", encoding: Value = MISSING, errors: Value = MISSING) -> ValueOrCall:
+def str_(
+    svm: SVM, object: Value = MISSING, encoding: Value = MISSING, errors: Value = MISSING
+) -> ValueOrCall:
+    if object is MISSING:
+        if encoding is not MISSING or errors is not MISSING:
+            svm.hand_over("str() of an encoding alone is not modelled")
+        return ""
     cls = type_of(object)
     if encoding is not MISSING or errors is not MISSING:
         if kind_of(object) is not bytes:
@@ -171,6 +177,8 @@ def _escape_to_ascii(svm: SVM, value: Value) -> Value:
     def host(shown: str) -> str:
         return shown.encode("ascii", "backslashreplace").decode()
 
+    if type_of(value) is not str:
+        svm.mark("the result of ascii() was taken to be a plain str")
     shown = text.shallow(svm, value)
     if not isinstance(shown, Text):
         return host(shown)
@@ -232,6 +240,9 @@ def _format_builtin(svm: SVM, value: Value, spec: Value, /) -> ValueOrCall:
         padding.check_fits_float(svm, value)
         return float_text.formatted(svm, value, spec)
     if kind_of(value) is str:
+        # C gives the very object back, whatever its class, if it has nothing to add or cut.
+        if type_of(value) is not str and svm.decide(padding.fits_already(svm, value, spec)):
+            return value
         value = text.shallow(svm, value)
         return (
             padding.format_text(svm, value, spec)

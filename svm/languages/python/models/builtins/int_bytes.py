@@ -9,12 +9,15 @@ from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model
 from svm.languages.python.sequences.seq import Seq, count_out
 from svm.languages.python.strings import text
-from svm.languages.python.values.base import as_int
+from svm.languages.python.values.base import MISSING, as_int, type_of
 from svm.languages.python.values.exceptions import host_call, throw
+from svm.languages.python.values.host_attributes import lookup
 from svm.machine.svm import SVM
 from svm.terms.integers import floordiv, ge, lt, mod, sub, weighted_sum
 from svm.terms.logic import and_, ite
 from svm.terms.term import Term, Value
+
+_PLAIN_CONVERSIONS = (MISSING, bytes.__bytes__)
 
 
 def _is_big(svm: SVM, order: Value) -> bool:
@@ -63,9 +66,10 @@ def _from_bytes(
     svm: SVM, cls: type, /, bytes: Value, byteorder: Value = "big", *, signed: Value = False
 ) -> ValueOrCall:
     big, signed = _is_big(svm, byteorder), _flag(svm, signed)
-    if as_int(bytes) is not None or text.kind_of(bytes) is str:
+    converts = lookup(svm, type_of(bytes), "__bytes__") not in _PLAIN_CONVERSIONS
+    if not converts and (as_int(bytes) is not None or text.kind_of(bytes) is str):
         host_call(svm, int.from_bytes, "" if as_int(bytes) is None else 0)
-    if text.kind_of(bytes) is None:
+    if converts or text.kind_of(bytes) is None:
         return call(svm, _from_items, (cls, bytes, byteorder, signed))
     items = text.codes(svm, bytes).items(svm)[:: -1 if big else 1]
     number = weighted_sum((256**place, item) for place, item in enumerate(items))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import leave_if_overridden
+from svm.languages.python.models.builtins.operands import leave_if_overridden, leave_unless_subclass
 from svm.languages.python.runtime.protocols import binary, call_special, convert, index, truth
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, methods, model, primitive
 from svm.languages.python.strings import parsing, text
@@ -105,9 +105,11 @@ def _bit_count(svm: SVM, value: Value) -> Value:
 
 
 @model(int.__round__)
-def _round_int(svm: SVM, value: Value, digits: Value = None) -> Value:
+def _round_int(svm: SVM, value: Value, digits: Value = MISSING) -> Value:
     value = as_int(value)
-    if digits is None or svm.decide(integers.ge(digits := index(svm, digits), 0)):
+    if digits is None:
+        host_call(svm, int.__round__, 0, None)  # Only some versions of Python take it.
+    if digits is None or digits is MISSING or svm.decide(integers.ge(digits := index(svm, digits), 0)):
         return value
     unit = ints.OPERATORS["pow"](svm, 10, -svm.pin(digits))
     whole, twice = integers.floordiv(value, unit), integers.mul(integers.mod(value, unit), 2)
@@ -117,13 +119,17 @@ def _round_int(svm: SVM, value: Value, digits: Value = None) -> Value:
     return integers.mul(ite(rises, integers.add(whole, 1), whole), unit)
 
 
+def _converts_itself(svm: SVM, value: Value) -> bool:
+    cls = type_of(value)
+    names = () if cls is str else ("__int__", "__index__", "__trunc__")
+    return any(lookup(svm, cls, name) is not MISSING for name in names)
+
+
 @model(int, pure=True)
 def _int(svm: SVM, value: Value = 0, /, base: Value = MISSING) -> ValueOrCall:
     if base is not MISSING and type_of(value) is memoryview:
         throw(svm, TypeError, "int() can't convert non-string with explicit base")
-    if text.kind_of(value) is not None and (
-        base is not MISSING or lookup(svm, type_of(value), "__int__") is MISSING
-    ):
+    if text.kind_of(value) is not None and (base is not MISSING or not _converts_itself(svm, value)):
         return parsing.to_int(svm, value, 10 if base is MISSING else index(svm, base))
     if base is not MISSING:
         throw(svm, TypeError, "int() can't convert non-string with explicit base")
@@ -143,8 +149,9 @@ def _new(cls: type, /, *args: Any, **keywords: Any) -> Any:
 
 @primitive
 def _derived(svm: SVM, cls: type, number: Value) -> Value:
-    if type(number) is not Term:
-        return host_call(svm, int.__new__, cls, number)
+    leave_unless_subclass(svm, cls, int)
+    if type(number) is not Term or cls is bool:
+        return host_call(svm, int.__new__, cls, 0 if cls is bool else number)
     return number if cls is int else DerivedInt(cls, number)
 
 

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import leave_if_overridden, machine_int
+from svm.languages.python.models.builtins.operands import (
+    leave_if_overridden,
+    leave_unless_subclass,
+    machine_int,
+)
 from svm.languages.python.models.builtins.sequences import (
     items_without_running,
     located,
@@ -58,6 +62,7 @@ def _list(svm: SVM, iterable: Value = (), /) -> ValueOrCall:
 
 @model(list.__new__, forced=1)
 def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> Value:
+    leave_unless_subclass(svm, cls, list)
     return svm.allocate(cls, EMPTY)
 
 

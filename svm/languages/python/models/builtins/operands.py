@@ -31,6 +31,12 @@ def leave_if_overridden(svm: SVM, value: Value, base: type, *names: str) -> None
 check_inherits = primitive(leave_if_overridden)
 
 
+def leave_unless_subclass(svm: SVM, cls: Value, base: type) -> None:
+    """`base.__new__` refuses any other class."""
+    if not (isinstance(cls, type) and issubclass(cls, base)):
+        svm.hand_over(f"{base.__name__}.__new__ is not modelled for this class")
+
+
 def takes_keys(svm: SVM, value: Value) -> bool:
     """What `PyMapping_Check` says. A deque's `__getitem__` fills only the slot of sequences."""
     getter = lookup(svm, type_of(value), "__getitem__")

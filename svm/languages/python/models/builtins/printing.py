@@ -46,11 +46,11 @@ def _print(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flu
     if end is not None and not isinstance(end, str):
         raise TypeError(f"end must be None or a string, not {type(end).__name__}")
     is_terminal = _is_terminal(file)
-    write = (_show if file is sys.stdout else _drop) if is_terminal else file.write
+    show = _show if file is sys.stdout else _drop
     for position, value in enumerate(values):
         if position:
-            write(" " if sep is None else sep)
-        write(str(value))
-    write("\n" if end is None else end)
+            (show if is_terminal else file.write)(" " if sep is None else str(sep))
+        (show if is_terminal else file.write)(str(value))
+    (show if is_terminal else file.write)("\n" if end is None else str(end))
     if flush and not is_terminal:
         file.flush()

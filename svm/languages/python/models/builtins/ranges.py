@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from typing import Any
 
-from svm.languages.python.models.builtins.sequences import subscript
+from svm.languages.python.models.builtins.sequences import INDEX_SHOWS_ITEM, subscript
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
@@ -131,7 +131,7 @@ def _is_among(value: range, item: Any) -> bool:
 def _count(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
     number = _as_member(item)
     return (
-        call(svm, _listed, ("count", value, item))
+        call(svm, _count_by_running, (value, item))
         if number is None
         else from_bool(_holds(as_range(value), number))
     )
@@ -141,7 +141,7 @@ def _count(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
 def _index(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
     source, number = as_range(value), _as_member(item)
     if number is None:
-        return call(svm, _listed, ("index", value, item))
+        return call(svm, _index_by_running, (value, item))
     if not svm.decide(_holds(source, number), "check"):
         return call(svm, _not_in_range, (item,))
     return floordiv(sub(number, source.start), source.step)
@@ -149,12 +149,22 @@ def _index(svm: SVM, value: Value, item: Value, /) -> ValueOrCall:
 
 @interpreted
 def _not_in_range(item: Any) -> None:
-    raise ValueError(f"{item!r} is not in range")
+    if type(item) not in (int, bool):
+        raise ValueError("sequence.index(x): x not in sequence")
+    raise ValueError(f"{item!r} is not in range" if INDEX_SHOWS_ITEM else "range.index(x): x not in range")
 
 
 @interpreted
-def _listed(method: str, value: range, item: Any) -> Any:
-    return getattr(list(value), method)(item)
+def _count_by_running(value: range, item: Any) -> int:
+    return list(value).count(item)
+
+
+@interpreted
+def _index_by_running(value: range, item: Any) -> Any:
+    for position, number in enumerate(value):
+        if number == item:
+            return position
+    return _not_in_range(item)
 
 
 @model(methods(range, "__eq__"), pure=True)

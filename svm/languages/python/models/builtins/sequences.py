@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from functools import partial
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import machine_int
+from svm.languages.python.models.builtins.operands import leave_unless_subclass, machine_int
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.iteration import steps
@@ -37,6 +38,7 @@ from svm.terms.references import Ref
 from svm.terms.term import BOOL, INT, Term, Value
 
 BOTH = (list, tuple)
+INDEX_SHOWS_ITEM = sys.version_info < (3, 14)
 
 
 def _base(value: Value) -> type:
@@ -225,9 +227,9 @@ def _index(svm: SVM, value: Value, item: Value, start: Value = 0, stop: Value = 
 def _index_or_error(value: Any, item: Any, start: int, stop: Any) -> Any:
     index = located(value, item, start, stop)
     if index is None:
-        raise ValueError(
-            f"{item!r} is not in list" if isinstance(value, list) else "tuple.index(x): x not in tuple"
-        )
+        name = "list" if isinstance(value, list) else "tuple"
+        is_shown = INDEX_SHOWS_ITEM and name == "list"
+        raise ValueError(f"{item!r} is not in list" if is_shown else f"{name}.index(x): x not in {name}")
     return index
 
 
@@ -256,6 +258,10 @@ def _all_integers(left: Seq, right: Seq) -> bool:
     return all(not seq.segments or seq.sort is INT for seq in (left, right))
 
 
+def _has_object(item: Value) -> bool:
+    return any(map(_has_object, tuple.__iter__(item))) if isinstance(item, tuple) else type(item) is Ref
+
+
 def _equal(svm: SVM, left: Value, right: Value) -> Value:
     """The condition that two sequences are equal, or `None` if the program's code must run to tell."""
     ours, theirs = content(svm, left), content(svm, right)
@@ -269,7 +275,7 @@ def _equal(svm: SVM, left: Value, right: Value) -> Value:
     if not svm.decide(integers.eq(ours.length, theirs.length)):
         # Tuples, unlike lists, compare their items before their lengths.
         items = (item for seq in (ours, theirs) for item in seq.at_hand() or ())
-        return None if is_a(left, tuple) and any(type(item) is Ref for item in items) else False
+        return None if is_a(left, tuple) and any(map(_has_object, items)) else False
     conditions = []
     for one, other in zip(ours.items(svm), theirs.items(svm), strict=True):
         conditions.append(same_item(svm, one, other))
@@ -352,6 +358,7 @@ def _recast(svm: SVM, cls: type, value: Value) -> Value:
 
 @model(tuple.__new__)
 def _new_tuple(svm: SVM, cls: type, iterable: Value = (), /, **keywords: Value) -> ValueOrCall:
+    leave_unless_subclass(svm, cls, tuple)
     if keywords and lookup(svm, cls, "__init__") is object.__init__:
         throw(svm, TypeError, "tuple() takes no keyword arguments")
     return call(svm, _subclassed_tuple, (cls, iterable))

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import check_inherits
+from svm.languages.python.models.builtins.operands import check_inherits, leave_unless_subclass
 from svm.languages.python.runtime.calls import call
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
@@ -46,6 +46,7 @@ def _shape(cls: type, members: Shape) -> Shape:
 
 @model(methods(set, "__new__"), forced=1)
 def _new(svm: SVM, cls: type, /, *args: Value, **kwargs: Value) -> Value:
+    leave_unless_subclass(svm, cls, set)
     return svm.allocate(cls, Table())
 
 
@@ -62,7 +63,12 @@ def _made(svm: SVM, cls: type, items: Value) -> ValueOrCall:
 
 model(set)(lambda svm, items=(), /: _made(svm, set, items))
 model(frozenset)(lambda svm, items=(), /: _made(svm, frozenset, items))
-model(methods(frozenset, "__new__"))(lambda svm, cls, items=(), /: _made(svm, cls, items))
+
+
+@model(methods(frozenset, "__new__"))
+def _new_frozen(svm: SVM, cls: type, items: Value = (), /) -> ValueOrCall:
+    leave_unless_subclass(svm, cls, frozenset)
+    return _made(svm, cls, items)
 
 
 @interpreted
@@ -89,8 +95,9 @@ _insert = primitive(_add)
 
 
 def _probe(svm: SVM, item: Value) -> Value:
-    """The key to look for. A set may be looked for in a set, as if it were frozen."""
-    return svm.allocate(frozenset, table_of(svm, item)) if is_a(item, set) else hashable(svm, item)
+    """The key to look for. A set that has no hash is looked for as if it were frozen."""
+    is_frozen_first = is_a(item, set) and type_of(item).__hash__ is None
+    return svm.allocate(frozenset, table_of(svm, item)) if is_frozen_first else hashable(svm, item)
 
 
 @model(methods(SETS, "__contains__"))

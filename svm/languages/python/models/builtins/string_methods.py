@@ -18,7 +18,7 @@ from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.strings import case, encodings, padding, reprs, search, splitting, text
 from svm.languages.python.strings.pieces import pieces_of
 from svm.languages.python.strings.text import Text, codes, kind_of, operand_text, text_of
-from svm.languages.python.values.base import as_int, force, is_a, is_plain, type_of
+from svm.languages.python.values.base import MISSING, as_int, force, is_a, is_plain, type_of
 from svm.languages.python.values.exceptions import host_call, throw, type_name
 from svm.languages.python.values.unicode import ASCII, char_class, one
 from svm.machine.svm import SVM
@@ -26,6 +26,15 @@ from svm.terms.integers import add, eq, floordiv, gt, le, mod, sub
 from svm.terms.logic import and_, implies, ite, not_, or_
 from svm.terms.rangeset import RangeSet
 from svm.terms.term import Term, Value
+
+_BEYOND_LATIN_1 = ~RangeSet((0, 256))
+_REFUSED: dict[str, type | tuple[type, ...]] = {
+    "center": memoryview,
+    "ljust": memoryview,
+    "rjust": memoryview,
+    "hex": (memoryview, bytearray),
+}
+"""The bytes-like classes that a method does not take as it takes bytes."""
 
 
 def _argument(svm: SVM, value: Value) -> Value:
@@ -60,6 +69,10 @@ def _run(
     host = getattr(type_of(value), name)
     if name.endswith("partition") and not is_a(receiver, bytearray):
         _note_kept_classes(svm, receiver, *args)
+    if name.endswith("split") and type_of(receiver) is not str and is_a(receiver, str):
+        _note_kept_whole(svm, value, given[0] if given else named.get("sep"))
+    if name in _REFUSED and any(is_a(arg, _REFUSED[name]) for arg in (*args, *keywords.values())):
+        svm.hand_over(f"{name} is not modelled for these arguments")
     if is_plain((value, *given, *named.values())):
         result = host_call(svm, host, value, *given, **named)
     else:
@@ -89,6 +102,14 @@ def _note_kept_classes(svm: SVM, *operands: Value) -> None:
     """`partition` may give its very operands back, whatever their classes."""
     if any(type_of(each) not in (str, bytes) for each in operands):
         svm.mark("the parts of a partition were taken to be plain str or bytes")
+
+
+def _note_kept_whole(svm: SVM, value: Value, separator: Value) -> None:
+    """`split` gives its very receiver as the one piece if the separator is too long or too wide for it."""
+    if kind_of(separator) is str:
+        is_longer = gt(text.length(svm, separator), text.length(svm, value))
+        if svm.decide(or_(is_longer, text.has_any(svm, separator, _BEYOND_LATIN_1))):
+            svm.mark("the pieces of a split were taken to be plain str")
 
 
 def _method(*names: str) -> Callable[[Any], Any]:
@@ -357,15 +378,15 @@ def _recode(svm: SVM, name: str, value: Value, encoding: Value = "utf-8", errors
 
 
 @_method("hex")
-def _hex(svm: SVM, name: str, value: Value, sep: Value = "", bytes_per_sep: Value = 1) -> Value:
-    if type(sep) is not str or type(bytes_per_sep) is not int or bytes_per_sep != 1:
+def _hex(svm: SVM, name: str, value: Value, sep: Value = MISSING, bytes_per_sep: Value = 1) -> Value:
+    args = () if sep is MISSING else (sep,)
+    if any(type(arg) is not str for arg in args) or type(bytes_per_sep) is not int or bytes_per_sep != 1:
         svm.hand_over("hex is not modelled for these arguments")
-    args = (sep,) if sep else ()
     host_call(svm, bytes.hex, b"", *args)
 
     def compute(svm: SVM) -> Seq:
         return splitting.join(
-            reprs.literal(sep), [reprs.hex_digits(byte, 2) for byte in codes(svm, value).items(svm)]
+            reprs.literal("".join(args)), [reprs.hex_digits(byte, 2) for byte in codes(svm, value).items(svm)]
         )
 
     return text.Later(str, compute, bytes.hex, (value, *args), "{}.hex()")

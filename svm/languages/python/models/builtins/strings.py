@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from svm.languages.python.models.builtins.operands import leave_unless_subclass
 from svm.languages.python.models.builtins.sequences import items_without_running, repeat_count
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
@@ -123,7 +124,8 @@ def check_byte(svm: SVM, value: Value, message: str = "byte must be in range(0, 
 
 def needle_of(svm: SVM, value: Value) -> Value:
     """What bytes are searched for: bytes, or one byte given as an integer."""
-    return value if as_int(value) is None else text.text_of(bytes, Seq.of([check_byte(svm, value)]))
+    is_byte = hasattr(type_of(value), "__index__")
+    return text.text_of(bytes, Seq.of([check_byte(svm, value)])) if is_byte else value
 
 
 @model(methods(TEXTS, "__contains__"), pure=True)
@@ -139,7 +141,7 @@ def _contains(svm: SVM, value: Value, needle: Value) -> Value:
 
 @model(ord, pure=True)
 def _ord(svm: SVM, value: Value, /) -> ValueOrCall:
-    if kind_of(value) is None:
+    if kind_of(value) is None or is_a(value, memoryview):
         throw(svm, TypeError, f"ord() expected string of length 1, but {type_name(value)} found")
     seq = text.codes(svm, value)
     if not svm.decide(integers.eq(seq.length, 1), "check"):
@@ -188,13 +190,13 @@ def make_bytes(svm: SVM, cls: type, source: Value, encoding: Value, errors: Valu
         if svm.decide(integers.lt(count, 0), "check"):
             throw(svm, ValueError, "negative count")
         return text.text_of(bytes, Seq.of([0]).repeated(svm, count))
+    slices.refuse_index_method(svm, source)
     if kind_of(source) is bytes:
         return text.plain(svm, source)
     noun = "bytes" if cls is bytes else "byte"
     seq = byte_items(svm, source, f"{noun} must be in range(0, 256)")
     if seq is not None:
         return text.text_of(bytes, seq)
-    slices.refuse_index_method(svm, source)
     if not hasattr(type_of(source), "__iter__") and not hasattr(type_of(source), "__getitem__"):
         throw(svm, TypeError, f"cannot convert {type_name(source)!r} object to {cls.__name__}")
     if type_of(source).__module__ in ("array", "mmap", "ctypes"):
@@ -233,9 +235,13 @@ def _new_text(cls: type, args: Any, keywords: Any) -> Any:
     return _boxed(cls, (str if issubclass(cls, str) else bytes)(*args, **keywords))
 
 
-@model(str.__new__, bytes.__new__)
-def _new(svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> ValueOrCall:
+def _new(base: type, svm: SVM, cls: type, /, *args: Value, **keywords: Value) -> ValueOrCall:
+    leave_unless_subclass(svm, cls, base)
     return call(svm, _new_text, (cls, args, keywords))
+
+
+for _base in (str, bytes):
+    model(_base.__new__)(partial(_new, _base))
 
 
 def text_items(svm: SVM, seq: Seq, kind: type) -> list[Value]:

@@ -15,7 +15,9 @@ from svm.languages.python.models.builtins.operands import (
 )
 from svm.languages.python.numbers import operations
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, primitive
+from svm.languages.python.sequences.lists import content
 from svm.languages.python.sequences.seq import Seq
+from svm.languages.python.sequences.slices import refuse_index_method
 from svm.languages.python.strings import text
 from svm.languages.python.strings.padding import check_code
 from svm.languages.python.values.base import as_int, is_a, is_plain, type_of
@@ -26,7 +28,7 @@ from svm.terms.term import Value
 
 _string: Any = importlib.import_module("_string")
 _FIELD = re.compile(
-    r"%(?:\(([^()]*)\))?([-+ #0]*)(\*|[0-9]*)(?:\.(\*|[0-9]*))?[hlL]?([diuoxXeEfFgGcrsab%])|%"
+    r"%(?:\(([^()]*)\))?([-+ #0]*)(\*|[0-9]{0,9})(?:\.(\*|[0-9]{0,9}))?[hlL]?([diuoxXeEfFgGcrsab%])|%"
 )
 _TEMPLATE = "a format template is approximated"
 
@@ -56,6 +58,7 @@ def _percent_character(svm: SVM, value: Value) -> Value:
     if text.kind_of(value) is str and svm.decide(eq(text.length(svm, value), 1), "check"):
         return text.plain(svm, value)
     if (code := as_int(value)) is None:
+        refuse_index_method(svm, value)
         throw(svm, TypeError, "%c requires int or char")
     check_code(svm, code, OverflowError, "%c arg not in range(0x110000)")
     return text.text_of(str, Seq.of([code]))
@@ -92,7 +95,7 @@ def _converted(value: Any, style: str) -> str:
 
 @interpreted
 def _padded(shown: str, width: int, flags: str) -> str:
-    if width == 0:
+    if width == 0 or (type(shown) is not str and str.__len__(shown) >= width):
         return shown
     # The text may be of a subclass, whose own methods C never calls.
     return str.ljust(shown, width) if "-" in flags else str.rjust(shown, width)
@@ -162,6 +165,17 @@ def _is_mapping(svm: SVM, values: Value, binary: bool) -> bool:
     )
 
 
+@primitive
+def _note_kept_class(svm: SVM, template: Value, parts: Value) -> None:
+    """A text that makes up the whole result may be given back as it is, whatever its class."""
+    pieces = content(svm, parts).items(svm)
+    if len(pieces) == 1:
+        pieces = [template]
+    has_plain_text = any(type(piece) is str and piece for piece in pieces)
+    if not has_plain_text and any(type_of(piece) is not str for piece in pieces):
+        svm.mark("a filled template was taken to be a plain str")
+
+
 @interpreted_model(methods((str, bytes), "__mod__"))
 def _percent(template: Any, values: Any, /) -> Any:
     result = _at_once(template, values)
@@ -185,7 +199,10 @@ def _percent(template: Any, values: Any, /) -> Any:
     if pending and not is_mapping:
         raise TypeError(f"not all arguments converted during {'bytes' if binary else 'string'} formatting")
     parts.append(ending)
-    return "".join(parts).encode("latin-1") if binary else "".join(parts)
+    if binary:
+        return "".join(parts).encode("latin-1")
+    _note_kept_class(template, parts)
+    return "".join(parts)
 
 
 @primitive
@@ -221,6 +238,7 @@ def _fill(template: Any, args: Any, names: Any, numbering: list[Any], depth: int
         if conversion is not None:
             value = _converted(value, conversion)
         parts.append(format(value, _fill(spec, args, names, numbering, depth + 1) if "{" in spec else spec))
+    _note_kept_class(template, parts)
     return "".join(parts)
 
 

@@ -9,7 +9,8 @@ from svm import api
 from tests.svm.languages.python import oracle
 
 FOLDER = Path(__file__).parents[4] / "data" / "faults"
-FILES = [f"wrong_{name}.py" for name in ("callbacks", "operands", "orders", "states", "steps", "validation")]
+KINDS = ("builtins", "callbacks", "operands", "orders", "states", "steps", "validation")
+FILES = [f"wrong_{name}.py" for name in KINDS]
 CASES = [
     f"{file}::{name}"
     for file in FILES
