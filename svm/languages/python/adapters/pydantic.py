@@ -25,6 +25,7 @@ def _stand_ins(outside: Outside) -> None:
     import operator
     import re
     import types
+    import typing
     import uuid
 
     import pydantic
@@ -70,6 +71,19 @@ def _stand_ins(outside: Outside) -> None:
             except ValidationError:
                 pass
         return valid if len(valid) == len(parts) else refuse()
+
+    def attributes_of(source: Any, keys_by_field: list[tuple[str, ...]]) -> dict[str, Any]:
+        found = {}
+        for keys in keys_by_field:
+            for key in keys:
+                try:
+                    found[key] = getattr(source, key)
+                    break
+                except AttributeError:
+                    pass
+                except Exception:
+                    outside.decline("validating an attribute that raises")
+        return found
 
     def alters_plain_values(config: Any) -> bool:
         return any(key.startswith(("str_", "allow_inf")) for key in config)
@@ -225,6 +239,8 @@ def _stand_ins(outside: Outside) -> None:
             takes_state = schema["function"]["type"] != "no-info"
 
             def call(state: Any, *args: Any) -> Any:
+                if takes_state:
+                    state.config = config or None
                 try:
                     return function(*args, state) if takes_state else function(*args)
                 except (ValueError, AssertionError):
@@ -258,7 +274,7 @@ def _stand_ins(outside: Outside) -> None:
                 if made is None and has_own_start and isinstance(value, dict):
                     outside.mark("the errors of a nested model's own constructor were not converted")
                     return cls(**value)
-                fields, extra, given = inner(value, State(config, None, state.from_attributes))
+                fields, extra, given = inner(value, State(None, state.from_attributes, state.mode))
                 made = cls.__new__(cls) if made is None else made
                 if vars(made):
                     outside.decline("validating into a model that has attributes")
@@ -292,6 +308,11 @@ def _stand_ins(outside: Outside) -> None:
             )
             if by_name and extras == "forbid":  # A field that is given twice is an extra one.
                 return None
+            data_takers = tuple(
+                name
+                for name, field in schema["fields"].items()
+                if field["schema"].get("default_factory_takes_data")
+            )
             reads_attributes = config.get("from_attributes")
 
             def check(value: Any, state: Any) -> Any:
@@ -301,12 +322,7 @@ def _stand_ins(outside: Outside) -> None:
                     may_read = reads_attributes if state.from_attributes is None else state.from_attributes
                     if not may_read or type(value).__module__ in ("builtins", "datetime", "collections"):
                         refuse()
-                    value = {
-                        key: getattr(value, key)
-                        for _, keys, _, _ in fields
-                        for key in keys
-                        if hasattr(value, key)
-                    }
+                    value = attributes_of(value, [keys for _, keys, _, _ in fields])
                 state.data = {}
                 given, is_valid = (
                     [],
@@ -316,6 +332,8 @@ def _stand_ins(outside: Outside) -> None:
                     found = [key for key in keys if key in value]
                     given += [name] * bool(found)
                     state.field_name = name
+                    if not (found or is_valid) and name in data_takers:
+                        outside.decline("a default that is made from fields that are not valid")
                     try:
                         state.data[name] = inner(value[found[0]], state) if found else default(state)
                     except ValidationError:
@@ -342,10 +360,10 @@ def _stand_ins(outside: Outside) -> None:
     class State:
         """It is also the `info` that a validator may ask for."""
 
-        context, mode, field_name = None, "python", None
+        context, config, field_name = None, None, None
 
-        def __init__(self, config: Any, made: Any, from_attributes: Any) -> None:
-            self.config, self.made, self.from_attributes = config, made, from_attributes
+        def __init__(self, made: Any, from_attributes: Any, mode: str) -> None:
+            self.made, self.from_attributes, self.mode = made, from_attributes, mode
             self.data: Any = None
 
     checks: dict[int, tuple[Any, Check]] = {}
@@ -357,10 +375,10 @@ def _stand_ins(outside: Outside) -> None:
             checks[id(validator)] = validator, Schemas().check_of(schema, config or {})
         return checks[id(validator)][1]
 
-    @outside.models(SchemaValidator, "validate_python")
     def validate(
         validator: Any,
         value: Any,
+        mode: str,
         /,
         *,
         self_instance: Any = None,
@@ -371,14 +389,18 @@ def _stand_ins(outside: Outside) -> None:
             outside.decline("validating with such options")
         if options.get("strict") is not None and options["strict"] is not False:
             outside.mark("strict validation was taken for the usual kind")
-        return check_for(validator)(value, State(None, self_instance, from_attributes))
+        return check_for(validator)(value, State(self_instance, from_attributes, mode))
+
+    @outside.models(SchemaValidator, "validate_python")
+    def validate_object(validator: Any, value: Any, /, **options: Any) -> Any:
+        return validate(validator, value, "python", **options)
 
     @outside.models(SchemaValidator, "validate_json")
     def validate_text(validator: Any, text: Any, /, **options: Any) -> Any:
         document = outside.as_document(text)
         if document is None:
             return SchemaValidator.validate_json(validator, text, **options)
-        return validate(validator, document[0], **options) if document else refuse()
+        return validate(validator, document[0], "json", **options) if document else refuse()
 
     @outside.on_host
     def plainly_dumped(cls: Any) -> tuple[str, ...] | None:
@@ -387,18 +409,43 @@ def _stand_ins(outside: Outside) -> None:
         has_own_way |= cls.__pydantic_root_model__ or repr(pydantic.BaseModel) in text
         return None if has_own_way or cls.model_config.get("extra") == "allow" else tuple(cls.model_fields)
 
-    def dumped(value: Any, only_set: bool, no_none: bool) -> Any:
+    @outside.on_host
+    def is_declared(owner: Any, name: str, cls: Any) -> bool:
+        """Whether a field's annotation names the class. Assigning to a field does not check that."""
+        annotations = [owner.model_fields[name].annotation]
+        for annotation in annotations:
+            annotations += typing.get_args(annotation)
+        models = [each for each in annotations if isinstance(each, type(pydantic.BaseModel))]
+        return cls in models or not models
+
+    def dumped(value: Any, *how: Any) -> Any:
+        owner, name, only_set, no_none = how
         if isinstance(value, pydantic.BaseModel):
-            if type(value).__bases__ != (pydantic.BaseModel,):
+            if type(value).__bases__ != (pydantic.BaseModel,) or not is_declared(owner, name, type(value)):
                 outside.mark("a nested model was dumped with all its fields, whichever class was declared")
             return dump(value, exclude_unset=only_set, exclude_none=no_none)
         if type(value) in (list, tuple, set):
-            return type(value)([dumped(each, only_set, no_none) for each in value])
+            return type(value)([dumped(each, *how) for each in value])
         if type(value) is dict:
-            return {key: dumped(each, only_set, no_none) for key, each in value.items()}
+            return {key: dumped(each, *how) for key, each in value.items()}
         if type(value) not in plain_classes and not isinstance(value, enum.Enum):
             outside.mark("a field of such a class was dumped as it is")
         return value
+
+    @outside.on_host
+    def always_given(cls: Any) -> tuple[str, ...]:
+        """The optional fields that an input may never leave out. With validators, it tries each unset."""
+        if "'function-" in repr(cls.__pydantic_core_schema__):
+            return ()
+        return tuple(name for name, field in cls.model_fields.items() if not field.is_required())
+
+    @outside.models(types.SimpleNamespace(getter=vars(pydantic.BaseModel)["model_fields_set"].fget), "getter")
+    def fields_set(model: Any) -> Any:
+        if any(name in model.__pydantic_fields_set__ for name in always_given(type(model))):
+            outside.mark("a model that is an input was tried only with all its fields set")
+        return model.__pydantic_fields_set__
+
+    dump_defaults = dict(pydantic.BaseModel.model_dump.__kwdefaults__ or {})
 
     @outside.models(pydantic.BaseModel, "model_dump")
     def dump(
@@ -411,10 +458,16 @@ def _stand_ins(outside: Outside) -> None:
         **options: Any,
     ) -> Any:
         names = plainly_dumped(type(model))
-        if options.pop("warnings", None) == "error" or "__all__" in (exclude or ()):
+        flags = (exclude_unset, exclude_none, options.pop("warnings", True))
+        is_listed = exclude is None or (type(exclude) in (set, list, tuple) and "__all__" not in exclude)
+        if not is_listed or any(type(flag) is not bool for flag in flags):
             outside.decline("dumping with such options")
-        has_options = any(each is not None and each is not False for each in options.values())
-        if names is None or mode != "python" or isinstance(exclude, dict) or has_options:
+        has_options = any(
+            name not in dump_defaults
+            or (each is not dump_defaults[name] and (name, each) != ("by_alias", False))
+            for name, each in options.items()
+        )
+        if names is None or mode != "python" or has_options:
             outside.decline("dumping such a model")
         if exclude_unset:
             outside.mark("a model that is an input was tried only with all its fields set")
@@ -425,9 +478,9 @@ def _stand_ins(outside: Outside) -> None:
             and name not in (exclude or ())
             and (not exclude_unset or name in model.__pydantic_fields_set__)
         ]
-        values = {name: getattr(model, name) for name in kept}
+        values = {name: vars(model)[name] for name in kept}
         return {
-            name: dumped(value, exclude_unset, exclude_none)
+            name: dumped(value, type(model), name, exclude_unset, exclude_none)
             for name, value in values.items()
             if value is not None or not exclude_none
         }

@@ -95,7 +95,7 @@ def _members(types: Types, cls: Any) -> list[Member]:
         else:
             types.left_out[f"{cls.__name__}.{name} was tried only with its default"] = None
     if not all(field.is_required() for field in cls.model_fields.values()):
-        types.notes["a field of a pydantic input is unset only where its default might not be valid"] = None
+        types.notes["the program does not read `__pydantic_fields_set__` of an input directly"] = None
     if re.search("'function-(before|wrap|plain)'", repr(cls.__pydantic_core_schema__)):
         note = f"the validators of {cls.__name__} are given only its fields, with values of their types"
         types.notes[note] = None

@@ -13,16 +13,21 @@ _COMPARISONS = {"__eq__": "==", "__lt__": "<", "__le__": "<=", "__gt__": ">", "_
 
 
 def generated_source(function: FunctionType, cls: Any) -> tuple[str, dict[str, Any]] | None:
-    """The text of a function equivalent to this method of the class, and its globals."""
+    """The text of a function equivalent to this method of the class, and its globals.
+
+    The caller adds `_printing_`, the guard against an object that holds itself.
+    """
     made = getattr(function, "__wrapped__", function) if function.__name__ == "__repr__" else function
     if not isinstance(made, FunctionType) or made.__code__.co_filename != "<string>":
         return None
     scope: dict[str, Any] = {"_owner_": cls, "_set_": object.__setattr__, "_new_": tuple.__new__}
     if issubclass(cls, tuple) and "_fields" in vars(cls) and function.__name__ == "__new__":
-        body = [f"return _new_(_cls, ({''.join(f'{name}, ' for name in cls._fields)}))"]
+        body = [f"return _new_(_cls, ({''.join(f'{name}, ' for name in made.__code__.co_varnames[1:])}))"]
     elif "__dataclass_fields__" in vars(cls) and function.__qualname__.split(".")[-2:-1] == [cls.__name__]:
         body = _dataclass_method(cls, made, scope)
     else:
+        return None
+    if not scope.keys().isdisjoint(made.__code__.co_varnames):
         return None
     header = f"def {function.__name__}({_parameters(made)}):"
     return ("\n    ".join([header, *body]), scope) if body else None
@@ -48,9 +53,15 @@ def _dataclass_method(cls: Any, function: FunctionType, scope: dict[str, Any]) -
         return [f"return hash({_tuple('self', hashed)})"]
     if name == "__repr__":
         shown = ", ".join(f"{field.name}={{self.{field.name}!r}}" for field in fields if field.repr)
-        return [f"return f'{{self.__class__.__qualname__}}({shown})'"]
+        return [
+            "with _printing_(self) as is_nested:",
+            f"    return '...' if is_nested else f'{{self.__class__.__qualname__}}({shown})'",
+        ]
     if name in ("__setattr__", "__delattr__"):
         scope["_frozen_"] = dataclasses.FrozenInstanceError
+        # With `slots=True` the class is made anew, and the method may still refer to the first one.
+        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        scope["_owner_"] = cells["cls"].cell_contents if "cls" in cells else cls
         verb, arguments = ("assign to", "name, value") if name == "__setattr__" else ("delete", "name")
         return [
             f"if type(self) is _owner_ or name in {tuple(field.name for field in fields)!r}:",
@@ -89,7 +100,7 @@ def _initializer(cls: Any, function: FunctionType, scope: dict[str, Any]) -> lis
             scope[value] = field.default
         frozen = cls.__dataclass_params__.frozen
         lines.append(f"_set_({this}, {name!r}, {value})" if frozen else f"{this}.{name} = {value}")
-    if hasattr(cls, "__post_init__"):
+    if "__post_init__" in function.__code__.co_names:
         passed = [name for name, field in cls.__dataclass_fields__.items() if field not in stored]
         lines.append(f"{this}.__post_init__({', '.join(name for name in passed if name in parameters)})")
     return lines

@@ -7,7 +7,13 @@ from types import CoroutineType
 from typing import Any
 
 from svm.languages.python.runtime.calls import call
-from svm.languages.python.runtime.registry import ValueOrCall, interpreted_model, model, primitive
+from svm.languages.python.runtime.registry import (
+    ValueOrCall,
+    interpreted,
+    interpreted_model,
+    model,
+    primitive,
+)
 from svm.languages.python.target.harness import run_coroutine
 from svm.languages.python.values.base import type_of
 from svm.machine.svm import SVM
@@ -39,8 +45,13 @@ def _note_order(svm: SVM) -> None:
 
 
 @interpreted_model(asyncio.gather)
-async def _gather(*awaitables: Any, return_exceptions: bool = False) -> list[Any]:
-    _note_order()
+def _gather(*awaitables: Any, return_exceptions: bool = False) -> Any:
+    _note_order()  # The real one checks and schedules its arguments even if nobody awaits it.
+    return _gathered(awaitables, return_exceptions)
+
+
+@interpreted
+async def _gathered(awaitables: Any, return_exceptions: bool) -> list[Any]:
     results = []
     for awaitable in awaitables:
         try:

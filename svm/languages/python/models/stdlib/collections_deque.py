@@ -11,7 +11,7 @@ from typing import Any
 from svm.languages.python.models.builtins.operands import check_inherits, to_machine_int
 from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.generators import MAY_GO_ON
-from svm.languages.python.runtime.protocols import to_index
+from svm.languages.python.runtime.protocols import has_special, to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
 from svm.languages.python.sequences.seq import EMPTY, Seq
 from svm.languages.python.tables.repr_guard import Printing
@@ -108,6 +108,8 @@ model(methods(deque, "maxlen"))(lambda svm, self: svm.load(self).limit)
 
 @model(methods(deque, "__new__"), forced=1)
 def _new(svm: SVM, cls: type, /, *args: Value, **kwargs: Value) -> Value:
+    if not isinstance(cls, type) or not issubclass(cls, deque):
+        svm.hand_over("deque.__new__ of another class is not modelled")
     return svm.allocate(cls, _Deque(svm.allocate(list, EMPTY)))
 
 
@@ -304,7 +306,7 @@ def _add(self: Any, other: Any) -> Any:
 
 @_interpreted_method("__mul__", "__rmul__")
 def _repeat(self: Any, count: Any) -> Any:
-    if not isinstance(count, int):
+    if not has_special(count, "__index__"):
         return NotImplemented
     repeated = deque.copy(self)
     items = _items(repeated) * to_index(count)
@@ -317,7 +319,13 @@ def _comparison(holds: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def compare(self: Any, other: Any) -> Any:
         check_inherits(self, deque, "__iter__")
         check_inherits(other, deque, "__iter__")
-        return holds(_items(self), _items(other)) if isinstance(other, deque) else NotImplemented
+        if not isinstance(other, deque):
+            return NotImplemented
+        changes = _changes(other)
+        result = _search(self, holds, _items(other))
+        if _changes(other) != changes:
+            give_up("changing a deque while it is compared")
+        return result
 
     return compare
 

@@ -37,8 +37,11 @@ def _counter_shape(cls: type, keys: Shape) -> Shape:
 
 @interpreted_model(collections._count_elements)  # type: ignore[attr-defined]
 def _count_elements(counts: Any, items: Any) -> None:
+    cls = type(counts)
+    # C reads a dict directly, and so overlooks a `get` among the instance's own attributes.
+    is_direct = isinstance(counts, dict) and cls.get is dict.get and cls.__setitem__ is dict.__setitem__
     for item in items:
-        counts[item] = counts.get(item, 0) + 1
+        counts[item] = (dict.get(counts, item, 0) if is_direct else counts.get(item, 0)) + 1
 
 
 @primitive
@@ -183,7 +186,10 @@ def _pop_first(svm: SVM, self: Ref) -> Value:
 
 @interpreted_model(methods(OrderedDict, "move_to_end"))
 def _move_to_end(self: Any, key: Any, last: Any = True) -> None:
-    _move(self, key, bool(last))
+    last = bool(last)
+    if not isinstance(key, (int, str)) and not dict.__len__(self):
+        raise KeyError(key)  # C does not hash the key before it has looked at the size.
+    _move(self, key, last)
 
 
 @primitive

@@ -36,7 +36,7 @@ def _get(svm: SVM, variable: Any, default: Value = MISSING, /) -> Value:
     try:
         return variable.get()
     except LookupError:
-        throw(svm, LookupError, repr(variable))
+        throw(svm, LookupError, variable)
 
 
 @model(methods(ContextVar, "set"), forced=1)

@@ -117,7 +117,7 @@ def _copy(x: Any) -> Any:
         return x.copy()
     if type(x) in (list, set, bytearray, *_MAPPINGS):
         return _with_no_attributes(x).copy()
-    if has_special(x, "__copy__"):
+    if getattr(type(x), "__copy__", None) is not None:
         return type(x).__copy__(x)
     if isinstance(x, tuple) and not hasattr(x, "__dict__") and _is_rebuilt_as_it_is(x):
         return tuple.__new__(type(x), list(x))

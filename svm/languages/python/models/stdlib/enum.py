@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+import math
 import operator
 from typing import Any
 
@@ -72,11 +73,15 @@ def _entries(cls: Any) -> tuple[tuple[Any, Any], ...]:
 @model(enum.EnumType.__call__)
 def _call(svm: SVM, cls: Any, value: Value, /) -> ValueOrCall:
     _leave_if_changed(svm, cls)
+    if issubclass(cls, enum.Flag) and cls._missing_.__module__ != "enum":
+        svm.hand_over("a Flag with a `_missing_` of its own is not modelled")
     if issubclass(cls, enum.Flag) and as_int(value) is not None and not isinstance(value, cls):
         return host_call(svm, cls, svm.pin(as_int(value)))
     if issubclass(cls, enum.Flag) and not isinstance(value, cls):
         svm.mark("a value that is no int finds only the combinations that a Flag remembers")
     entries = _entries(cls)
+    if not entries or any(type(key) is float and math.isnan(key) for key, _ in entries):
+        svm.hand_over("calling an enum that has no members, or a NaN among its values, is not modelled")
     for key in (value, *(key for key, _ in entries)):
         note_search_by_equality(svm, key)
     return call(svm, _by_value, (cls, value, entries))
@@ -89,7 +94,12 @@ def _by_value(cls: Any, value: Any, entries: Any) -> Any:
     for key, member in entries:
         if key == value:
             return member
-    found = cls._missing_(value)
+    try:
+        found = cls._missing_(value)
+    except Exception as error:
+        if not isinstance(error, ValueError):
+            error.__context__ = ValueError(f"{value!r} is not a valid {cls.__qualname__}")
+        raise
     if found is None:
         raise ValueError(f"{value!r} is not a valid {cls.__qualname__}")
     if not isinstance(found, cls):
@@ -100,6 +110,8 @@ def _by_value(cls: Any, value: Any, entries: Any) -> Any:
 def _on_host(method: Any, svm: SVM, member: Any, *others: Value) -> ValueOrCall:
     """Runs a method of `Flag` for real. It may add members to the class, but nobody can tell that."""
     _leave_if_changed(svm, type(member))
+    if any(isinstance(one, enum.Flag) and "_value_" in writes_to(svm, one) for one in (member, *others)):
+        svm.hand_over("a flag whose value has been changed is not modelled")
     if not all(type(other) is Term or isinstance(other, int | enum.Flag) for other in others):
         return (
             NotImplemented if method is not enum.Flag.__contains__ else host_call(svm, method, member, None)

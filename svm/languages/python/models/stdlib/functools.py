@@ -7,7 +7,7 @@ import gc
 from collections.abc import Callable
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import check_inherits
+from svm.languages.python.models.builtins.operands import check_inherits, to_machine_int
 from svm.languages.python.models.stdlib.pure_python import twin_of
 from svm.languages.python.runtime.registry import (
     interpreted,
@@ -45,6 +45,9 @@ class _Ordered:
 
     def __call__(self, obj: Any) -> _Ordered:
         return _Ordered(self.__compare, obj, False)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        raise TypeError("cannot pickle 'functools.KeyWrapper' object")
 
     def __order(self, other: Any) -> Any:
         if type(other) is not _Ordered:
@@ -116,7 +119,11 @@ def _new_cached(svm: SVM, function: Value, size: Value, typed: Value) -> Value:
     return svm.create_object(_CACHED, {"<settings>": (function, size, typed)})
 
 
-interpreted_model(_CACHED)(lambda function, size, typed, info: _new_cached(function, size, typed))
+@interpreted_model(_CACHED)
+def _cached(function: Any, size: Any, typed: Any, info: Any) -> Any:
+    if not callable(function):
+        raise TypeError("the first argument must be callable")
+    return _new_cached(function, None if size is None else to_machine_int(size), typed)
 
 
 @primitive

@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import heapq
 from collections.abc import Callable
-from types import BuiltinFunctionType
+from types import BuiltinFunctionType, MappingProxyType
 from typing import Any
 
 from svm.languages.python.models.builtins.operands import to_machine_int
@@ -130,7 +130,7 @@ for _verb, _operation in _OPERATIONS.items():
 def _within_bounds(twin: Callable[..., Any]) -> Callable[..., Any]:
     @interpreted
     def checked(a: Any, x: Any, lo: Any = 0, hi: Any = None, *, key: Any = None) -> Any:
-        if isinstance(a, dict):
+        if isinstance(a, (dict, MappingProxyType)):
             give_up("bisecting a dict")
         lo = to_machine_int(lo)
         # The C code takes -1 for "no bound".

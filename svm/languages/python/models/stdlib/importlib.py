@@ -15,6 +15,8 @@ from svm.terms.term import Value
 def _import_by_name(svm: SVM, name: Value, package: Value = None) -> Value:
     if type(name) is not str or isinstance(package, text.Text):
         svm.hand_over("importing a module whose name is unknown is not modelled")
+    if name.startswith(".") and not (type(package) is str and package):
+        svm.hand_over("a relative import with no package's name is not modelled")
     return import_module(svm, name, package)
 
 

@@ -44,7 +44,7 @@ def _counted(value: Any, step: Any) -> Items:
 @interpreted_model(itertools.count)
 def _count(start: Any = 0, step: Any = 1) -> Items:
     if not all(hasattr(value, "__float__") or isinstance(value, complex) for value in (start, step)):
-        raise TypeError("a number is required")
+        give_up("counting with what is no ordinary number")
     if type(start) is not int and isinstance(start, int) and isinstance(step, int) and to_index(step) == 1:
         # C counts by ones in a machine word, which forgets the class of the start.
         start = to_index(start)

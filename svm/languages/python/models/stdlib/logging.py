@@ -24,7 +24,7 @@ from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.strings import text
 from svm.languages.python.tables.access import table_of
 from svm.languages.python.values.base import ADOPTED, MISSING, SCALARS, force, is_a, is_plain, type_of
-from svm.languages.python.values.exceptions import host_call, throw
+from svm.languages.python.values.exceptions import host_call
 from svm.languages.python.values.host_attributes import lookup, writes_to
 from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.shapes import Lazy
@@ -49,6 +49,11 @@ _ASSUMED_OF_WRITING = (
     " but what makes the text of its message, its arguments and its exception, without the notes"
 )
 _CONFIGURED: SlotFamily[str, bool] = SlotFamily("loggers that were given a handler", False, is_memo=True)
+_CLEARINGS: SlotFamily[str, int] = SlotFamily("clearings of the loggers' caches", 0, is_memo=True)
+_LIMITS: SlotFamily[tuple[Value, int], tuple[Value, Value] | None] = SlotFamily(
+    "levels of loggers", None, is_memo=True
+)
+"""By a logger and a count of clearings: the least level and the disabled one, when it was first asked."""
 
 
 def _setting(svm: SVM, owner: Value, name: str) -> Value:
@@ -73,13 +78,42 @@ def _is_enabled(svm: SVM, logger: Value, level: Value) -> Value:
     is_own = any(own_attribute(svm, logger, name) is not MISSING for name in _DECIDING)
     if is_own or any(lookup(svm, type_of(logger), name) is not real for name, real in _DECIDING.items()):
         svm.hand_over("a logger that works out its own level is not modelled")
-    if _setting(svm, logger, "disabled") is not False:
+    if not svm.decide(integers.eq(index(svm, _setting(svm, logger, "disabled")), 0)):
         return False
+    asked = logger
     while svm.decide(integers.eq(least := index(svm, _setting(svm, logger, "level")), 0)):
         if (logger := _setting(svm, logger, "parent")) is None:
             break
     disabled_up_to = index(svm, _setting(svm, logging.Logger.manager, "_disable"))
+    _check_cache(svm, asked, least, disabled_up_to)
     return and_(integers.gt(level, disabled_up_to), integers.ge(level, least))
+
+
+def _check_cache(svm: SVM, logger: Value, least: Value, disabled_up_to: Value) -> None:
+    """A logger remembers its answers, which go stale if a level is assigned without `setLevel`."""
+    is_host = type(logger) is not Ref
+    is_managed = is_host and logger in (logging.root, logging.Logger.manager.loggerDict.get(logger.name))
+    clearings = svm.get(_CLEARINGS["all"]) if is_managed else 0
+    limits = (least, disabled_up_to)
+    earlier = svm.get(_LIMITS[logger, clearings])
+    if earlier is None:
+        svm.set(_LIMITS[logger, clearings], limits)
+        cached = logger._cache if is_host and not clearings else {}
+        holds = [
+            and_(integers.gt(level, disabled_up_to), integers.ge(level, least)) is answer
+            for level, answer in cached.items()
+        ]
+    else:
+        holds = [integers.eq(old, new) is True for old, new in zip(earlier, limits, strict=True)]
+    if not all(holds):
+        svm.mark("a logger may remember the answers of an earlier level")
+
+
+@model(vars(logging.Manager)["_clear_cache"])
+def _clear_caches(svm: SVM, manager: Value) -> None:
+    if manager is not logging.Logger.manager:
+        svm.hand_over("a second manager of loggers is not modelled")
+    svm.set(_CLEARINGS["all"], svm.get(_CLEARINGS["all"]) + 1)
 
 
 def _handlers(svm: SVM, logger: Value) -> Iterator[Value]:
@@ -159,7 +193,7 @@ def _log(
 ) -> ValueOrCall:
     logger, level = force(svm, logger), force(svm, level)
     if not is_a(level, int):
-        throw(svm, TypeError, "level must be an integer")
+        svm.hand_over("a logging call whose level is no int is not modelled")
     _check_keywords(svm, keywords)
     if not svm.decide(_is_enabled(svm, logger, index(svm, level))):
         return None
@@ -186,6 +220,7 @@ def _make_text(count: int, msg: Any, args: Any, exc_info: Any) -> None:
         except RecursionError:
             raise
         except Exception:
+            _show_exception(True)  # The report of the failure includes any exception that is being handled.
             try:
                 f"{msg!r}{args}"
             except RecursionError:
@@ -199,9 +234,15 @@ def _show_exception(exc_info: Any) -> None:
     error = exc_info[1] if isinstance(exc_info, tuple) else exc_info
     if not isinstance(error, BaseException):
         error = sys.exception()
-    while error is not None:
-        str(error)
-        error = error.__cause__ if error.__suppress_context__ else error.__context__
+    shown: list[BaseException] = []
+    while error is not None and not any(error is other for other in shown):
+        shown.append(error)
+        try:  # noqa: SIM105 (`suppress` would show frames of its own)
+            str(error)
+        except BaseException:
+            pass
+        has_cause = error.__cause__ is not None or error.__suppress_context__
+        error = error.__cause__ if has_cause else error.__context__
 
 
 def _log_at(
@@ -245,4 +286,6 @@ def _logger(svm: SVM, name: Value = None) -> Value:
 
 @model(logging.Logger.isEnabledFor)
 def _is_enabled_for(svm: SVM, logger: Ref, level: Value) -> Value:
+    if not is_a(level, int):
+        svm.hand_over("a level that is no int is not modelled")
     return _is_enabled(svm, logger, index(svm, level))

@@ -92,7 +92,8 @@ def _times_held(svm: SVM, lock: Value) -> int:
 @model(methods((_LOCK, _REENTRANT), "acquire", "__enter__"))
 def _acquire(svm: SVM, lock: Value, blocking: Value = True, timeout: Value = -1) -> bool:
     held = _times_held(svm, lock)
-    if blocking is not True or timeout != -1 or (held and not is_a(lock, _REENTRANT)):
+    has_no_timeout = type(timeout) in (int, float) and timeout == -1
+    if blocking is not True or not has_no_timeout or (held and not is_a(lock, _REENTRANT)):
         svm.hand_over("waiting for a lock is not modelled")
     svm.set(_TIMES_HELD[lock], held + 1)
     return True
@@ -107,7 +108,8 @@ def _leave(svm: SVM, lock: Value, /, *error: Value) -> None:
 def _release(svm: SVM, lock: Value, /) -> None:
     held = _times_held(svm, lock)
     if not held:
-        throw(svm, RuntimeError, "release unlocked lock")
+        message = "release unlocked lock" if is_a(lock, _LOCK) else "cannot release un-acquired lock"
+        throw(svm, RuntimeError, message)
     svm.set(_TIMES_HELD[lock], held - 1)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.svm.languages.python import oracle
 from tests.svm.languages.python.adapters.test_mappers import NO_PATH_FAILS
+from tests.svm.languages.python.models import bodies
 from tests.tui.cli.running import symdb_process, write
 
 MODELS = """
@@ -301,3 +302,63 @@ def test_what_a_framework_gives_and_symdb_does_not_try_prevents_a_proof(tmp_path
         write(tmp_path / name, text)
     results = symdb_process("check", "shop/models.py", "--json", "--timeout", 1, cwd=tmp_path).json["results"]
     assert [each["verdict"] for each in results] == ["unknown"] * UNTRIED[library].count("def ")
+
+
+VALIDATED = """
+from pydantic import BaseModel, Field, model_validator
+class Plain(BaseModel):
+    a: int = 0
+class Other(BaseModel):
+    b: int = 0
+class Holder(BaseModel):
+    held: Plain | None = None
+class Derived(BaseModel):
+    a: int
+    b: int = Field(default_factory=lambda data: data["a"])
+class Informed(BaseModel):
+    seen: list = []
+    @model_validator(mode="after")
+    def note(self, info):
+        self.seen += [info.mode, info.config["title"]]
+        return self
+class Source:
+    reads = 0
+    @property
+    def a(self):
+        self.reads += 1
+        return 1 // self.divisor
+def read(divisor):
+    source = Source()
+    source.divisor = divisor
+    return Plain.model_validate(source, from_attributes=True).a, source.reads
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "is_followed"),
+    [
+        ("Informed().seen", True),
+        ("read(1)", True),
+        ("Holder(held=Plain(a=n)).model_dump()", True),
+        ("Plain(a=n).model_dump(exclude={'a'}, by_alias=False)", True),
+        ("read(0)", False),
+        ("Derived(a=None)", False),
+        ("Plain(a=n).model_dump(unknown=None)", False),
+        ("Plain(a=n).model_dump(exclude_none=1)", False),
+        ("holder = Holder() ;; holder.held = Other(b=n) ;; holder.model_dump()", False),
+    ],
+)
+def test_pydantic_is_followed_or_left(tmp_path, body, is_followed):
+    pytest.importorskip("pydantic")
+    program = bodies.program_of(tmp_path, VALIDATED, "n: int", body)
+    predicted = oracle.predicted(program, [3])
+    if is_followed or not (predicted[0] == "cut" or oracle.follow(program, [3]).marks):
+        assert predicted == oracle.actual(program, [3])
+        assert not oracle.follow(program, [3]).marks
+
+
+def test_reading_which_fields_of_an_input_are_set_prevents_a_proof(tmp_path):
+    pytest.importorskip("pydantic")
+    assert (
+        oracle.check(tmp_path, VALIDATED + "def f(p: Plain): assert p.model_fields_set").verdict != "verified"
+    )

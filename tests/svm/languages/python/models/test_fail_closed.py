@@ -56,3 +56,15 @@ def test_unknown_text_is_printed_under_an_assumption():
 def test_ordinary_code_stays_provable(name):
     result = api.check(api.load(f"{FILE}::{name}"), api.Budget(timeout=10))
     assert result.verdict == "verified", result.reason
+
+
+LIBRARY = FILE.with_name("wrong_library.py")
+
+
+@pytest.mark.parametrize("name", re.findall(r"def ((?:left|same)_\w+)", LIBRARY.read_text(encoding="utf-8")))
+def test_the_library_is_followed_or_left(name):
+    program = api.load(f"{LIBRARY}::{name}")
+    if is_exact(program, [3]):
+        assert oracle.predicted(program, [3]) == oracle.actual(program, [3])
+    else:
+        assert name.startswith("left_")
