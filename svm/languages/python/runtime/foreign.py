@@ -6,6 +6,7 @@ import enum
 import math
 import warnings
 from collections.abc import Sequence
+from datetime import datetime, time
 from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
@@ -14,6 +15,7 @@ from svm.languages.python.runtime.outside_reads import note_call
 from svm.languages.python.values.base import SCALARS, force
 from svm.languages.python.values.exceptions import host_call
 from svm.languages.python.values.host_attributes import writes_to
+from svm.languages.python.values.running_program import python_of
 from svm.languages.python.values.views import View
 from svm.machine.svm import SVM
 from svm.terms.term import BOOL, INT, Term, Value
@@ -78,6 +80,10 @@ def _is_inert(svm: SVM, value: Any) -> bool:
             pending += [*value, *value.values()] if isinstance(value, dict) else value
         elif kind is slice:
             pending += (value.start, value.stop, value.step)
+        elif kind in (datetime, time):
+            # The zones of libraries such as pytz only work out offsets.
+            if python_of(svm).loaded.world.is_project_class(type(value.tzinfo)):
+                return False
         elif kind is BuiltinFunctionType and type(value.__self__) is ModuleType and is_pure(value):
             continue
         elif isinstance(value, type):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from types import BuiltinFunctionType
 from typing import NoReturn
 
 from svm.languages.python.sequences.segments import Run, Window
@@ -32,6 +33,13 @@ _LEADS = (
     (0xF1, 0xF4, 4, 0x80, 0xC0),
     (0xF4, 0xF5, 4, 0x80, 0x90),
 )
+
+
+def is_own_handler(errors: Value) -> bool:
+    try:
+        return type(errors) is str and type(codecs.lookup_error(errors)) is not BuiltinFunctionType
+    except (LookupError, ValueError):
+        return False
 
 
 def _is_codec(encoding: str) -> bool:

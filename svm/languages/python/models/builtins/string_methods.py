@@ -372,6 +372,8 @@ def _expand_tabs(svm: SVM, name: str, value: Value, tabsize: Value = 8) -> Value
 @_method("encode", "decode")
 def _recode(svm: SVM, name: str, value: Value, encoding: Value = "utf-8", errors: Value = "strict") -> Value:
     names = [text.settle(svm, part, "the name of an encoding is approximated") for part in (encoding, errors)]
+    if encodings.is_own_handler(names[1]):
+        svm.hand_over("an error handler that the program has registered is not modelled")
     if not isinstance(value, Text):
         return host_call(svm, getattr(value, name), *names)
     return (encodings.encode if name == "encode" else encodings.decode)(svm, value, *names)

@@ -142,7 +142,7 @@ class _Memo(dict[int, Any]):
 def _deep_copy(x: Any, memo: Any = None) -> Any:
     if _is_atomic(x):
         if type(x) in _WITH_ZONES and type(x.tzinfo).__module__ not in ("builtins", "datetime", "zoneinfo"):
-            give_up("a deep copy of a time with a zone of the program's own")
+            give_up("a deep copy of a time with a zone from outside the standard library")
         return x
     if type(x) is Attributes:
         if memo is not None:

@@ -61,8 +61,8 @@ NO_PROOF = {
     "no route is known": "import flask\napp = flask.Flask('a')\n@app.route('/')\ndef f(n: int): return ''",
     "only symdb or another path": "import urllib\ndef f(): urllib.parse.quote",
     "the bits of a nan": "import struct\ndef f(x: float):\n if x != x: assert struct.pack('>d', x)[0] < 128",
-    "a zone of the program's own": "import copy, datetime\nclass Z(datetime.tzinfo): pass\n"
-    "AT = datetime.datetime(2020, 1, 1, tzinfo=Z())\ndef f(): copy.deepcopy(AT)",
+    "a zone from outside the standard library": "import copy, datetime, dateutil.tz\n"
+    "AT = datetime.datetime(2020, 1, 1, tzinfo=dateutil.tz.UTC)\ndef f(): copy.deepcopy(AT)",
     "sys.modules was read": "import sys\ndef f(): sys.modules['attrs']",
     "stack level": "import warnings\ndef f(k: int):\n if abs(k) < 9: warnings.warn('a', stacklevel=k)",
     "that a Flag remembers": "import enum\nF = enum.Flag('F', 'A B')\ndef f(): F(1.0)",
@@ -81,6 +81,10 @@ NO_PROOF = {
     "look like another": "import functools\n"
     "g = functools.wraps(abs)(functools.cache(lambda k: 1 // (k * 7 - 337491)))\ndef f(k: int): g(k)",
     "a default of f depends": "import os\ndef f(k: int = os.getenv('K', 1)): k + 1",
+    "has registered": "import codecs\ncodecs.register_error('own', lambda error: ('?', error.end))\n"
+    "def f(k: int): chr(200 + k % 2).encode('ascii', 'own')",
+    "datetime.isoformat": "import datetime\nclass Z(datetime.tzinfo):\n def utcoffset(self, at): pass\n"
+    "AT = datetime.datetime(2020, 1, 1, tzinfo=Z())\ndef f(): AT.isoformat()",
     "had been flushed": "def f():\n with open('a', 'w') as out: out.write('b'); open('a').read()[0]",
     "`or` calls A.__bool__": "class A:\n def __bool__(self): return True\ndef f(): return (A() or 1) or 2",
     "leaves in `globals()`": "import warnings\ndef f(): warnings.warn('a'); len(globals())",
