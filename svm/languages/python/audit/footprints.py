@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from svm.languages.python.audit.fingerprints import OTHER, fingerprint
-from svm.languages.python.audit.instrumenting import CALLED_AT_WILL, NOTE, Instrumented, instrumented
+from svm.languages.python.audit.instrumenting import NOTE, Instrumented, instrumented
 from svm.languages.python.host.definitions import UNWRITTEN
 from svm.languages.python.host.importer import Loaded
 from svm.languages.python.runtime.routines import Routine
@@ -40,8 +40,6 @@ class NotingCopies:
 
     def fingerprint_in_vm(self, svm: SVM, span: Footprint, value: Value) -> str | None:
         if span not in self._expressions or is_in_our_order(svm):
-            return None
-        if any(frame.function.name.rpartition(".")[2] in CALLED_AT_WILL for frame in svm.frame().stack()):
             return None
         view = View(svm.memory, svm.path.model.evaluate)
         try:

@@ -11,13 +11,12 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from svm.ir.source import Span
+from svm.languages.python.audit.comparisons import is_left_alone
 from svm.languages.python.host.definitions import Definition
 from svm.languages.python.runtime.routines import span_of
 
 NOTE = "__symdb_note__"
 """The built-in that the copy calls with a footprint and a value. It must give the value back."""
-CALLED_AT_WILL = frozenset(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "hash", "del"))
-"""Containers call these on whichever objects they like."""
 
 _RESULTS = (ast.Call, ast.Attribute, ast.Subscript, ast.BinOp)
 _TAKING_OPERANDS = (
@@ -89,7 +88,7 @@ class _Rewriter:
         self.expressions: set[Span] = set()
 
     def copy(self, node: Any) -> Any:
-        if getattr(node, "name", None) in CALLED_AT_WILL:
+        if is_left_alone(node):
             return _shallow_copy(node)
         copied = _shallow_copy(node)
         for field, value in ast.iter_fields(node):

@@ -126,6 +126,7 @@ def test_endless_recursion_on_a_small_input_is_a_failure_that_replays(tmp_path):
             "`math.isqrt(0)` is 0",
         ),
         ("str(A())\nclass A:\n def __str__(self): return 'a' * math.isqrt(0)", "`math.isqrt(0)` is 0"),
+        ("A() in [1]\nclass A:\n def __eq__(self, other): return math.isqrt(0) > 5", "`math.isqrt(0)` is 0"),
         ("for root in map(math.isqrt, [0]):\n  if not root:\n   assert n * 7 != 86415", "works out line 5"),
     ],
 )
@@ -134,6 +135,27 @@ def test_a_real_run_that_ends_alike_by_other_values_or_another_way_is_a_divergen
 ):
     result = oracle.check(tmp_path, f"import math\ndef f(n: int):\n {body}")
     assert result.verdict == "unknown" and words in result.reason and "math.isqrt" in result.reason
+
+
+@pytest.mark.parametrize(
+    "use", ["len({a, b, c})", "sorted([a, b, c])", "{a: 1, b: 2}.get(c)", "max(a, b, c)"]
+)
+@pytest.mark.parametrize("key", ["{}.n", "{}.key()", "min({}.n, 9)"])
+def test_how_containers_call_comparisons_is_no_divergence(tmp_path, use, key):
+    ours, theirs = key.format("self"), key.format("other")
+    source = f"""
+    class A:
+        def __init__(self, n): self.n = n
+        def key(self): return self.n, "a"
+        def __eq__(self, other): return isinstance(other, A) and {ours} == {theirs}
+        def __lt__(self, other): return {ours} < {theirs}
+        def __hash__(self): return hash({ours})
+    def f(k: bool):
+        a, b, c = A(3), A(1), A(2 if k else 1)
+        {use}
+    """
+    result = oracle.check(tmp_path, source)
+    assert "divergence" not in (result.reason or "")
 
 
 def test_a_branch_that_one_path_in_hundreds_takes_is_audited(tmp_path, wrong_isqrt):
