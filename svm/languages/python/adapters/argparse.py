@@ -182,11 +182,20 @@ def _stand_ins(outside: Outside) -> None:
             setattr(namespace, name, value)
         return [names[choice], *words]
 
+    strict_parsers: list[Any] = []
+
+    @outside.models(argparse.ArgumentParser, "parse_args")
+    def parse_whole(parser: Any, args: Any = None, namespace: Any = None) -> Any:
+        strict_parsers.append(parser)
+        return argparse.ArgumentParser.parse_args(parser, args, namespace)
+
     @outside.models(argparse.ArgumentParser, "parse_known_args")
     def parse(parser: Any, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
         # A list that the program has made, or has put in sys.argv, is parsed by argparse's own code.
         if args is not None or outside.is_known(len(sys.argv)):
             return argparse.ArgumentParser.parse_known_args(parser, args, namespace)
+        if parser not in strict_parsers:
+            outside.mark("`parse_known_args` was tried only with no word left over")
         if namespace is not None:
             outside.mark("a namespace of the program's own was tried with some command lines only")
         namespace = argparse.Namespace() if namespace is None else namespace

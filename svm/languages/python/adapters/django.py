@@ -180,7 +180,7 @@ def _stand_ins(outside: Outside) -> None:
         save = set_expiry = set_test_cookie = delete_test_cookie = cycle_key
 
     # A served request is of a subclass, and has been through middleware.
-    exact, inner = "method GET POST COOKIES body path", {"django": "_body"}
+    exact, inner = "method GET POST COOKIES body", {"django": "_body"}
     outside.core("a request", object, exact, plausible="*", inner=inner)(django.http.HttpRequest)
 
     @outside.makes(django.http.HttpRequest)

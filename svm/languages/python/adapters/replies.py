@@ -9,6 +9,7 @@ from svm.languages.python.host.outside_world import Outside
 
 ASSUMPTION = (
     "each request is valid, holds plain data, and has an address that starts with http:// or https://;"
+    " no header, password or address has a character that the client refuses, such as a newline;"
     " its connection is refused, or it times out before any answer, or it gets a status from 200 to 599 with"
     " any headers, none of them twice, and any text that arrives whole, uncompressed and declared as UTF-8,"
     " whatever came before; there is no other error, no redirect and no cookie;"

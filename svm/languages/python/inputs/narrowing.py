@@ -24,7 +24,9 @@ _BY_CLASS: dict[Any, tuple[str, ...]] = {
     ),
     type: ("a class given as an input is one whose instances are inputs, so it is never abstract",),
     datetime.date: ("a datetime given as a date has no time zone, and its fold is 0",),
-    datetime.datetime: ("a datetime's fold is 0, and any time zone is a nameless offset of whole seconds",),
+    datetime.datetime: (
+        "a datetime's fold is 0, and any zone is a nameless datetime.timezone of whole seconds",
+    ),
     collections.defaultdict: (
         "a defaultdict's factory is the built-in class of its values, such as int or list, and never another"
         " function; it is None only where the values have no such class",

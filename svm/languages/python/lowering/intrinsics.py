@@ -6,7 +6,7 @@ import builtins
 import functools
 import operator as host_operators
 import sys
-from types import CellType
+from types import CellType, FunctionType
 from typing import Any
 
 from svm.ir.function import UNSET
@@ -158,6 +158,8 @@ def call_with_keywords(
         if type(name := force(svm, name)) is not str:
             if is_a(name, str):
                 svm.hand_over("a keyword argument's name is symbolic")
+            if type_of(force(svm, function)) is not FunctionType:
+                svm.hand_over("a keyword that is no string is not modelled, since some C code takes one")
             throw(svm, TypeError, "keywords must be strings")
         if name in keywords:
             throw(svm, TypeError, f"got multiple values for keyword argument {name!r}")

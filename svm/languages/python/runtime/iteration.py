@@ -8,10 +8,22 @@ from types import FunctionType, GeneratorType
 from typing import Any, NamedTuple
 
 from svm.languages.python.runtime import generators
-from svm.languages.python.runtime.calls import call, call_method
-from svm.languages.python.runtime.length_hints import TUPLE_ASKS_SIZE, has_own_hint, reserve_room
+from svm.languages.python.runtime.calls import call, call_method, give_up
+from svm.languages.python.runtime.length_hints import (
+    TUPLE_ASKS_SIZE,
+    gives_own_hint,
+    has_own_hint,
+    reserve_room,
+)
 from svm.languages.python.runtime.protocols import has_special, is_iterable, special
-from svm.languages.python.runtime.registry import F, ValueOrCall, interpreted, lazy_primitive, methods, model
+from svm.languages.python.runtime.registry import (
+    F,
+    ValueOrCall,
+    interpreted,
+    lazy_primitive,
+    methods,
+    model,
+)
 from svm.languages.python.runtime.routines import Closure, Routine
 from svm.languages.python.sequences.lists import fixed_items
 from svm.languages.python.values.base import DONE, MISSING, as_int, force, type_of
@@ -74,7 +86,7 @@ def begin(svm: SVM, iterable: Value) -> ValueOrCall:
         note_restart(svm, cls)
     if svm.function.hidden and lookup(svm, cls, "__length_hint__") is not MISSING:
         svm.mark(f"a built-in may ask for {cls.__name__}.__length_hint__, which is not run")
-    return call(svm, _own_iterator, (iterable,))
+    return call(svm, _own_iterator, (iterable, svm.function.hidden))
 
 
 def note_restart(svm: SVM, cls: type) -> None:
@@ -148,9 +160,17 @@ def spread(svm: SVM, iterable: Value, is_lone: bool = False) -> ValueOrCall:
 
 @interpreted
 def _gather_hinted(iterable: Any) -> Any:
+    return _gather(with_size_asked(iterable))
+
+
+@interpreted
+def with_size_asked(iterable: Any) -> Any:
+    """The same items, for C code that asks for the iterator, and then asks the iterable for its size."""
+    if not gives_own_hint(iterable):
+        return iterable
     walk = start_walk(iterable)
     reserve_room(iterable)
-    return _gather(walk)
+    return walked(walk)
 
 
 def steps(*classes: type) -> Callable[[F], F]:
@@ -197,10 +217,12 @@ def walked(walk: Any) -> Iterator[Any]:
 
 
 @interpreted
-def _own_iterator(iterable: Any) -> Any:
+def _own_iterator(iterable: Any, is_for_built_in: bool) -> Any:
     result = special(iterable, "__iter__")
     if not has_special(result, "__next__"):
         raise TypeError(f"iter() returned non-iterator of type {type(result).__name__!r}")
+    if is_for_built_in and not has_special(result, "__iter__"):
+        give_up("an iterator that has no __iter__")  # Some built-ins ask the iterator for one again.
     return result
 
 

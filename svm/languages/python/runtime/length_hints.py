@@ -60,16 +60,10 @@ def reserve_room(iterable: Any) -> None:
         give_up("reserving room for so many items")
 
 
-_has_own_hint = primitive(has_own_hint)
-
-
-@interpreted
-def ask_own_size(iterable: Any) -> None:
-    if _has_own_hint(iterable):
-        reserve_room(iterable)
+gives_own_hint = primitive(has_own_hint)
 
 
 @interpreted
 def listed(iterable: Any) -> list[Any]:
     """The items, for C code that asks only the iterator for its size, where `list` asks the iterable."""
-    return list(iter(iterable) if _has_own_hint(iterable) else iterable)
+    return list(iter(iterable) if gives_own_hint(iterable) else iterable)

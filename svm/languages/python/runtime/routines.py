@@ -18,7 +18,7 @@ from svm.languages.python.host.files import source_text
 from svm.languages.python.host.generated_methods import generated_source
 from svm.languages.python.runtime.outside_reads import note_defaults
 from svm.languages.python.runtime.registry import INTERPRETED, Primitive
-from svm.languages.python.tables.repr_guard import Printing
+from svm.languages.python.runtime.repr_guard import Printing
 from svm.languages.python.values.base import ADOPTED, MISSING, Symbolic
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.host_attributes import HostClasses

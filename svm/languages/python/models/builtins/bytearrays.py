@@ -13,7 +13,7 @@ from svm.languages.python.models.builtins.sequences import subscript
 from svm.languages.python.models.builtins.strings import check_byte, make_bytes
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
-from svm.languages.python.runtime.length_hints import ask_own_size
+from svm.languages.python.runtime.iteration import with_size_asked
 from svm.languages.python.runtime.registry import (
     ValueOrCall,
     interpreted,
@@ -76,7 +76,7 @@ def _extend(target: Any, items: Any, /) -> None:
     if not hasattr(type(items), "__iter__") and not hasattr(type(items), "__getitem__"):
         raise TypeError(f"can't extend bytearray with {type(items).__name__}")
     if not isinstance(items, (str, int, bytes, bytearray)):
-        ask_own_size(items)
+        items = with_size_asked(items)
     # The constructor would take these for text to encode, or for a size.
     is_walked = isinstance(items, (str, int))
     bytearray.__iadd__(target, _bytes_for(bytearray, list(items) if is_walked else items, MISSING, MISSING))

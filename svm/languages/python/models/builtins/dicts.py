@@ -17,9 +17,9 @@ from svm.languages.python.runtime.registry import (
     model,
     primitive,
 )
+from svm.languages.python.runtime.repr_guard import Printing
 from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
-from svm.languages.python.tables.repr_guard import Printing
 from svm.languages.python.tables.table import Table
 from svm.languages.python.values.base import MISSING, force, is_a, type_of
 from svm.languages.python.values.exceptions import throw

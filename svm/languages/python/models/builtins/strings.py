@@ -9,8 +9,8 @@ from svm.languages.python.models.builtins.operands import leave_unless_subclass
 from svm.languages.python.models.builtins.sequences import items_without_running, repeat_count
 from svm.languages.python.runtime import protocols
 from svm.languages.python.runtime.calls import call, give_up
-from svm.languages.python.runtime.iteration import steps
-from svm.languages.python.runtime.length_hints import ask_own_size, listed
+from svm.languages.python.runtime.iteration import steps, with_size_asked
+from svm.languages.python.runtime.length_hints import listed
 from svm.languages.python.runtime.registry import ValueOrCall, interpreted, methods, model, primitive
 from svm.languages.python.sequences import slices
 from svm.languages.python.sequences.seq import Seq
@@ -210,9 +210,8 @@ _checked_byte = primitive(check_byte)
 @interpreted
 def _gathered(cls: type, source: Any) -> bytes:
     message = "bytes must be in range(0, 256)" if cls is bytes else "byte must be in range(0, 256)"
-    if cls is bytes:
-        ask_own_size(source)
-    return bytes([_checked_byte(item, message) for item in source])
+    items = with_size_asked(source) if cls is bytes else source
+    return bytes([_checked_byte(item, message) for item in items])
 
 
 @model(bytes)

@@ -13,8 +13,8 @@ from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.generators import MAY_GO_ON
 from svm.languages.python.runtime.protocols import has_special, to_index
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.repr_guard import Printing
 from svm.languages.python.sequences.seq import EMPTY, Seq
-from svm.languages.python.tables.repr_guard import Printing
 from svm.languages.python.values.base import Viewable, adopts
 from svm.languages.python.values.shapes import FACTORIES, Entries, Lazy, Place, Shape, shape_of
 from svm.languages.python.values.views import View

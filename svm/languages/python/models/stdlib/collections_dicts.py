@@ -10,9 +10,9 @@ from svm.languages.python.inputs.basic import Scalar
 from svm.languages.python.models.builtins import dicts
 from svm.languages.python.models.builtins.dict_views import model_views
 from svm.languages.python.runtime.registry import interpreted, interpreted_model, methods, model, primitive
+from svm.languages.python.runtime.repr_guard import Printing
 from svm.languages.python.tables.access import TableShape, table_of
 from svm.languages.python.tables.keys import hashable
-from svm.languages.python.tables.repr_guard import Printing
 from svm.languages.python.values.base import MISSING, fields_of
 from svm.languages.python.values.exceptions import throw
 from svm.languages.python.values.set_order import note_effect

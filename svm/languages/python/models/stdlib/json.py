@@ -7,7 +7,7 @@ import re
 from collections import OrderedDict
 from functools import partial
 from json import JSONDecodeError
-from types import FunctionType
+from types import FunctionType, NoneType
 from typing import Any
 
 from svm.languages.python.models.builtins.operands import leave_if_overridden, to_machine_int
@@ -192,6 +192,8 @@ _make_iterencode = _with_globals(_encoder["_make_iterencode"], isinstance=_is_in
 def _make_encoder(markers: Any, default: Any, encoder: Any, indent: Any, *settings: Any) -> Any:
     if not (isinstance(settings[0], str) and isinstance(settings[1], str)):
         raise TypeError("make_encoder() separators must be str")
+    if any(type(flag) not in (bool, int, NoneType) for flag in settings[2:]):
+        give_up("an option of `json` that is no bool")
 
     def spell_float(number: float) -> str:
         if number - number == 0:

@@ -299,4 +299,4 @@ def _scaled(svm: SVM, value: Value, exponent: Value, /) -> ValueOrCall:
 
 
 _sum_on_host = primitive(lambda svm, items: call_on_host(svm, math.fsum, (items,), {}))
-interpreted_model(math.fsum)(lambda items, /: _sum_on_host(list(items)))
+interpreted_model(math.fsum)(lambda items, /: _sum_on_host(list(iter(items))))

@@ -85,6 +85,9 @@ NO_PROOF = {
     "def f(k: int): chr(200 + k % 2).encode('ascii', 'own')",
     "datetime.isoformat": "import datetime\nclass Z(datetime.tzinfo):\n def utcoffset(self, at): pass\n"
     "AT = datetime.datetime(2020, 1, 1, tzinfo=Z())\ndef f(): AT.isoformat()",
+    "no word left over": "import argparse\n"
+    "def f(): assert not argparse.ArgumentParser().parse_known_args()[1]",
+    "option of `json`": "import json\ndef f(k: int): json.dumps({'a': k}, sort_keys=[1])",
     "had been flushed": "def f():\n with open('a', 'w') as out: out.write('b'); open('a').read()[0]",
     "`or` calls A.__bool__": "class A:\n def __bool__(self): return True\ndef f(): return (A() or 1) or 2",
     "leaves in `globals()`": "import warnings\ndef f(): warnings.warn('a'); len(globals())",

@@ -45,6 +45,12 @@ class Restarting:
         if self.left < 0: raise StopIteration
         return self.left
 
+class Stepping:
+    def __next__(self): raise StopIteration
+
+class Wrapping:
+    def __iter__(self): return Stepping()
+
 class Slotted: __slots__ = ("a",)
 class SlottedList(list): __slots__ = ("a",)
 SLOTTED, SLOTTED_LIST = Slotted(), SlottedList()
@@ -113,6 +119,8 @@ LEFT_TO_A_REAL_RUN = """
 ending(Child().in_comprehension)
 ending(Child().deleted)
 plain().send()
+"".join(Wrapping())
+"".format(**{n: 2})
 type(anext(items())).__name__
 class Backwards(list): __iter__ = list.__reversed__ ;; [k for k in Backwards([1, n])]
 class Foreign: __iter__ = list.__iter__ ;; [k for k in Foreign()]

@@ -9,7 +9,7 @@ from svm.machine.memory import Slot, slot
 from svm.machine.svm import SVM
 from svm.terms.term import Value
 
-_OPEN: Slot[tuple[Value, ...]] = slot("tables being printed", ())
+_OPEN: Slot[tuple[Value, ...]] = slot("objects being printed", ())
 
 
 @primitive
