@@ -164,7 +164,7 @@ def test_running_host_code_in_the_vm_is_an_error_only_when_debugging(monkeypatch
 
 # What summaries can prove depends on this set, so moving a function into or out of it must be deliberate.
 WIDENED = """
-    walked _own_iterator _by_index _next_or_done _gather _gather_hinted
+    walked _own_iterator _by_index _next_or_done _gather _gather_hinted with_size_asked
 
     _until _next_or _anext _any _all _sum _extreme _min _max _sorted _enumerate _counted _walks _zip _zipped
     _check_ends _map _filter _reversed _backward _aiter _awaited_or
