@@ -353,7 +353,10 @@ class PythonProgram(Program):
             "no input is an object that a global, a class or a closure holds",
             "no thread, task, signal, consumer of a generator or view of an input interferes",
             "no exception is being handled at the call, and an event loop runs only under a coroutine",
-            "the same modules and package data are installed, on this platform and version of Python",
+            "the same modules and package data are installed in the same folders,"
+            " on this platform and version of Python",
+            "what a library worked out before the call, such as its start time or the user's folders,"
+            " is as it is here",
             "Python and its libraries are started and set up as here,"
             " such as in encodings, the time zone and log levels",
             "an import gets the same order from a set, and the same answers from a library's C code, as here",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from abc import ABCMeta
 from collections.abc import Callable, Iterable, Iterator
 from types import CodeType
@@ -69,6 +70,8 @@ class Statement:
         for part in self.parts:
             places |= part.reads
             places.update(global_name(scope, None) for scope in part.whole_scopes)
+            if part.reflects and any(scope is vars(sys) for scope in part.whole_scopes):
+                places.add(GlobalName("sys", "argv"))
         return places
 
 

@@ -131,6 +131,8 @@ class ImportRun:
             return
         elif not is_analysed(frame):
             source = _PYTHON_FUNCTIONS.get(name := frame.f_code.co_qualname)
+            if source is None and "argv" in frame.f_code.co_names and name != "<module>":
+                source = sources.COMMAND_LINE
             if name == "_gcd_import":
                 self._note_import(frame.f_locals.get("name"))
         elif self._body is None:

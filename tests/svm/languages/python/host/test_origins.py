@@ -37,6 +37,8 @@ def test_a_read_in_the_call_marks_the_path(tmp_path, value, source):
         ("X = None\nif getenv('YAML'):\n    import X", "the environment"),
         ("def load(): return os.path.expandvars('$N')\nX = load()", "the environment"),
         ("X = time.time()", "the clock"),
+        ("X = len(vars(sys)['argv'])", "the command line"),
+        ("import click\nX = click.utils._detect_program_name()", "the command line"),
         ("def year(): return datetime.date.today().year\nX = year()", "the clock"),
         ("X = pathlib.Path.cwd() / 'data'", "the working folder"),
         ("X = os.path.abspath('data')", "the working folder"),
@@ -189,6 +191,7 @@ STILL_CONSTANT = {
     "many imports": "import importlib\nget = functools.partial(importlib.import_module)\n"
     "all = [given(), " + "get('re'),\n" * 200 + "]\ndef f(): 1 // table['n']",
     "logger": "log.setLevel(given())\ndef f(): log.debug('a')",
+    "frozen": "n = int(not getattr(sys, 'frozen', False))\ndef f(): 1 // n",
     "logging": "def make(): log.error('a'); return 1\nn = make()\ndef f(): 1 // n",
     "folder": "HOME = pathlib.Path(__file__).resolve().name\ndef f(): HOME[0]",
     "factory": "import time\n@dataclasses.dataclass\nclass A:\n at: float = dataclasses.field("
