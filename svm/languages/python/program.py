@@ -350,7 +350,7 @@ class PythonProgram(Program):
             *self.loaded.world.origins.assumptions(),
             "standard output can encode any text, even a lone surrogate, and no standard stream fails",
             "this is the first call after the import: globals are as it left them, and caches are empty",
-            "no input is an object that a global, a class or a closure holds",
+            "no input, nor any part of one, is an object that a global, a class or a closure holds",
             "no thread, task, signal, consumer of a generator or view of an input interferes",
             "no exception is being handled at the call, and an event loop runs only under a coroutine",
             "the same modules and package data are installed in the same folders,"

@@ -183,7 +183,7 @@ ADAPTER = Adapter(
     assumption=(
         "another program is missing, times out or ends with any status and any text as output,"
         " changes nothing and dumps no core; its arguments and variables are valid and not too long,"
-        " and its working folder exists"
+        " it can be executed if it is there, and its working folder exists"
     ),
     usual=("subprocess.CalledProcessError", "subprocess.TimeoutExpired"),
 )

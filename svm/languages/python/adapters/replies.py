@@ -75,8 +75,11 @@ class Sent:
         outside.suspect(f"sends {outside.turn('request with options')}:", others)
         self.check_authentication(outside, options.get("auth"))
         bodies = [sent[name] for name in ("data", "content") if name in sent]
-        if "files" in sent or not all(isinstance(each, str | bytes | dict | list | tuple) for each in bodies):
-            outside.beyond("a request that reads a file or an iterator", True)
+        if "files" in sent or not all(isinstance(each, str | bytes | dict) for each in bodies):
+            outside.beyond("a request that reads a list, a file or an iterator", True)
+        is_plain = isinstance(url, str) and isinstance(sent.get("params", ""), str | bytes | dict)
+        if not is_plain or any(type(each) is not bool for each in others.values()):
+            outside.beyond("a request with such an address, parameters, certificate or proxy", True)
         self.check_timeout(outside, options.get("timeout"))
         self.check_contents(outside, sent)
         if isinstance(url, str) and not may_be_relative:
@@ -109,8 +112,10 @@ class Sent:
                 outside.beyond("JSON of this size", True)
                 break
             if type(part) in (dict, list, tuple):
-                for item in part.values() if type(part) is dict else part:
-                    parts.append(item)
+                for item in part:
+                    if type(part) is dict and not isinstance(item, str | int | None):
+                        outside.beyond("JSON with a key that is no text", True)
+                    parts.append(part[item] if type(part) is dict else item)
                     if not outside.is_known(len(part)):
                         break  # The items of an input have one type, so the first stands for all.
             elif not isinstance(part, str | int | None) and not (type(part) is float and abs(part) < 1e308):
@@ -118,7 +123,9 @@ class Sent:
 
     @staticmethod
     def check_authentication(outside: Outside, auth: Any) -> None:
-        is_ready_made = type(auth).__name__ in ("NoneType", "tuple", "BasicAuth", "HTTPBasicAuth")
+        is_ready_made = type(auth).__name__ in ("NoneType", "BasicAuth", "HTTPBasicAuth")
+        if type(auth) is tuple:
+            is_ready_made = len(auth) == 2 and all(isinstance(each, str | bytes) for each in auth)
         if not is_ready_made or not type(auth).__module__.startswith(("builtins", "requests.", "httpx")):
             outside.beyond("a request with such an authentication", True)
 

@@ -142,6 +142,7 @@ class Annotations:
         if cls is type:
             return self._class_objects(arguments, scope, bindings)
         if cls is os.PathLike:
+            self.notes["PathLike is Path"] = None
             return self.shape(importlib.import_module("pathlib").Path, scope)
         if is_callable:
             return Answering(self.shape(arguments[-1], scope, bindings) if arguments else self._unstated())

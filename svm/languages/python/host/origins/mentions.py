@@ -15,6 +15,7 @@ from svm.languages.python.host.definitions import FunctionNode
 from svm.languages.python.host.origins.bound_names import FUNCTIONS, defined_name
 from svm.languages.python.host.origins.imports import Binding, Project, bindings_of, home_of, modules_run_by
 from svm.languages.python.host.origins.sources import (
+    LOADED_MODULES,
     SUBCLASSES,
     ClassMember,
     Content,
@@ -106,6 +107,10 @@ def is_class(value: Any) -> bool:
     return issubclass(type(value), type)
 
 
+def _is_sys_modules(node: ast.Attribute) -> bool:
+    return node.attr == "modules" and _last_name(node.value) == "sys"
+
+
 def _last_name(node: ast.AST | None) -> str | None:
     return getattr(node, "id", None) or getattr(node, "attr", None)
 
@@ -171,6 +176,9 @@ class _Reader:
             self._note_attribute(node.value, node.attr)
             if not isinstance(node.ctx, ast.Load) and _last_name(node.value) != "self":
                 found.stored_attributes.add(node.attr)
+            # A subscript only takes a module that must be there.
+            if _is_sys_modules(node) and not isinstance(self._parents.get(node), ast.Subscript):
+                found.reads.add(LOADED_MODULES)
         elif isinstance(node, ast.Call) and _last_name(node.func) in ("getattr", "hasattr") and node.args[1:]:
             self._note_getattr(*node.args[:2])
         elif isinstance(node, ast.Subscript) and _last_name(node.value) == "modules":

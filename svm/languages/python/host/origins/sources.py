@@ -71,6 +71,8 @@ class Ending:
 Place: TypeAlias = GlobalName | Content | ClassMember | Defaults | Setting | Ending
 SUBCLASSES = ClassMember(id(type), "__subclasses__")
 """Which classes there are."""
+LOADED_MODULES = GlobalName("sys", "<loaded>")
+"""Which modules were imported before the project's."""
 NEW_NAME = "<new>"
 """In a `GlobalName`, it stands for each name that the module lacks now."""
 Scope: TypeAlias = dict[str, Any]
@@ -92,6 +94,7 @@ TIME_ZONE = Source("the time zone")
 WORKING_FOLDER = Source("the working folder")
 
 LIBRARY_GLOBALS: dict[Place, Source] = {
+    LOADED_MODULES: Source("the modules that were imported before"),
     GlobalName("sys", "argv"): COMMAND_LINE,
     GlobalName("sys", "orig_argv"): COMMAND_LINE,
     GlobalName("sys", "stdin"): STANDARD_INPUT,

@@ -23,6 +23,7 @@ _C_MODULES = {
     "resource": sources.MACHINE,
     "fcntl": sources.MACHINE,
     "termios": sources.MACHINE,
+    "select": sources.MACHINE,
     "time": sources.CLOCK,
     "_uuid": sources.CHANCE,
     "_locale": sources.ENVIRONMENT,
@@ -35,12 +36,12 @@ _C_FUNCTIONS = {
     **dict.fromkeys(("fspath", "strerror", "sleep", "putenv", "unsetenv", "register_at_fork")),
     **dict.fromkeys(("_path_normpath", "_path_splitroot_ex")),
     **dict.fromkeys(("now", "utcnow", "today"), sources.CLOCK),
-    **dict.fromkeys(("random", "getrandbits", "urandom", "getrandom"), sources.CHANCE),
+    **dict.fromkeys(("random", "getrandbits", "urandom", "getrandom", "RAND_bytes"), sources.CHANCE),
     **dict.fromkeys(
         ("open", "open_code", "stat", "lstat", "readlink", "access", "listdir", "scandir"), sources.FILE
     ),
     **dict.fromkeys(("getcwd", "getcwdb"), sources.WORKING_FOLDER),
-    **dict.fromkeys(("gethostname", "isatty"), sources.MACHINE),
+    **dict.fromkeys(("gethostname", "isatty", "getsignal", "get_native_id"), sources.MACHINE),
 }
 _PYTHON_FUNCTIONS = {
     **{

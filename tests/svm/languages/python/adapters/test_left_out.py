@@ -88,6 +88,9 @@ NO_PROOF = {
     "no word left over": "import argparse\n"
     "def f(): assert not argparse.ArgumentParser().parse_known_args()[1]",
     "option of `json`": "import json\ndef f(k: int): json.dumps({'a': k}, sort_keys=[1])",
+    "such an address, parameters": f"import requests\ndef f(k: int): requests.get({URL}, params=[k])",
+    "such an authentication": f"import httpx\ndef f(): httpx.get({URL}, auth=('a', None))",
+    "a key that is no text": f"import requests\ndef f(k: int): requests.post({URL}, json={{(k, k): 1}})",
     "had been flushed": "def f():\n with open('a', 'w') as out: out.write('b'); open('a').read()[0]",
     "`or` calls A.__bool__": "class A:\n def __bool__(self): return True\ndef f(): return (A() or 1) or 2",
     "leaves in `globals()`": "import warnings\ndef f(): warnings.warn('a'); len(globals())",
@@ -105,6 +108,7 @@ ASSUMED = {
     "AT = logging.makeLogRecord({}).created\ndef f(): 1 // AT",
     "from outside (the environment)": "import numbers, os\nclass A: pass\n"
     "if not os.getenv('N'): numbers.Number.register(A)\ndef f(): assert isinstance(A(), numbers.Number)",
+    "PathLike is Path": "import os\ndef f(place: os.PathLike): place.name",
     "the first call": "class A: free = [1]\ndef f(): A.free.pop()",
     "is of the class B": "import uuid\nclass B(uuid.UUID): hex = None\ndef f(u: uuid.UUID): u.hex + ''",
     "going by its default": "def f(a=0): a + 1",

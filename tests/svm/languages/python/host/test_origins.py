@@ -39,6 +39,8 @@ def test_a_read_in_the_call_marks_the_path(tmp_path, value, source):
         ("X = time.time()", "the clock"),
         ("X = len(vars(sys)['argv'])", "the command line"),
         ("import click\nX = click.utils._detect_program_name()", "the command line"),
+        ("X = 'pytest' in sys.modules", "the modules that were imported before"),
+        ("import select\nX = select.select([], [], [], 0)", "the machine"),
         ("def year(): return datetime.date.today().year\nX = year()", "the clock"),
         ("X = pathlib.Path.cwd() / 'data'", "the working folder"),
         ("X = os.path.abspath('data')", "the working folder"),
