@@ -144,7 +144,7 @@ ADAPTER = Adapter(
         ),
     },
     assumption=(
-        "the environment, the command line and the standard input are any text,"
+        "the environment, the command line and the standard input are any valid UTF-8,"
         " and only the function changes them; the input ends once and for all;"
         " the import has not replaced `sys.argv` or `sys.stdin`;"
         f" the program is named {PROGRAM_NAME}"

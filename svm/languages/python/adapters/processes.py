@@ -181,7 +181,7 @@ ADAPTER = Adapter(
     stand_ins=_stand_ins,
     tells_effects=True,
     assumption=(
-        "another program is missing, times out or ends with any status and any text as output,"
+        "another program is missing, times out or ends with any status and any valid UTF-8 as output,"
         " changes nothing and dumps no core; its arguments and variables are valid and not too long,"
         " it can be executed if it is there, and its working folder exists"
     ),

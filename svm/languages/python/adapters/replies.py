@@ -74,9 +74,9 @@ class Sent:
         others = {name: options[name] for name in settings if options.get(name) is not None}
         outside.suspect(f"sends {outside.turn('request with options')}:", others)
         self.check_authentication(outside, options.get("auth"))
-        bodies = [sent[name] for name in ("data", "content") if name in sent]
-        if "files" in sent or not all(isinstance(each, str | bytes | dict) for each in bodies):
-            outside.beyond("a request that reads a list, a file or an iterator", True)
+        is_text = isinstance(sent.get("content", ""), str | bytes)
+        if "files" in sent or not is_text or not isinstance(sent.get("data", ""), str | bytes | dict):
+            outside.beyond("a request that reads a collection, a file or an iterator", True)
         is_plain = isinstance(url, str) and isinstance(sent.get("params", ""), str | bytes | dict)
         if not is_plain or any(type(each) is not bool for each in others.values()):
             outside.beyond("a request with such an address, parameters, certificate or proxy", True)
