@@ -39,8 +39,8 @@ class _DecimalShape(Shape):
     name, classes = "Decimal", (Decimal,)
     assumed = (
         f"a Decimal input is an infinity, a quiet NaN with no sign or digits, or below 10**{WHOLE_DIGITS}"
-        f" with up to {PLACES} places; it has no trailing zeros, and is never -0;"
-        " two NaNs are never one object",
+        f" with up to {PLACES} places; it has no positive exponent and no trailing zeros after its point,"
+        " and is never -0; two NaNs are never one object",
     )
 
     def _kind(self, place: Place) -> Term:
