@@ -10,7 +10,7 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from svm.languages.python.models.builtins.class_checks import is_in_own_code
-from svm.languages.python.runtime import attributes, calls, protocols
+from svm.languages.python.runtime import attributes, calls, generators, protocols
 from svm.languages.python.runtime.calls import Pending, call
 from svm.languages.python.runtime.cores import note_use
 from svm.languages.python.runtime.outside_reads import note_subclasses
@@ -99,6 +99,8 @@ def _super(svm: SVM, after: Value, receiver: Value, /) -> Value:
 
 def _on_host(function: Any, svm: SVM, *args: Value, **keywords: Value) -> Value:
     """Runs for real a callable that only holds its arguments, or looks at classes."""
+    if any(type(each) is Ref for each in (*args, *keywords.values())):
+        svm.mark("the attributes that a built-in copies from an object that it wraps were not read")
     return host_call(svm, function, *args, **keywords)
 
 
@@ -361,6 +363,8 @@ def _repr(svm: SVM, value: Value, /) -> Value:
     """The default `repr`. It holds an address, so looking at it marks the path; showing it does not."""
     if type_of(value) is MethodType:
         svm.mark("the text of a method holds that of its object, which was not made")
+    if generators.is_stand_in(svm, value):
+        svm.mark("the text of a built-in iterator may hold that of its items, which was not made")
     shown = f"<{type_of(value).__module__}.{type_of(value).__qualname__} object at 0x7f0000000000>"
 
     def codes(svm: SVM) -> Any:

@@ -92,6 +92,8 @@ NO_PROOF = {
     "such an authentication": f"import httpx\ndef f(): httpx.get({URL}, auth=('a', None))",
     "a key that is no text": f"import requests\ndef f(k: int): requests.post({URL}, json={{(k, k): 1}})",
     "reads a collection": f"import httpx\ndef f(): httpx.post({URL}, content={{'a': 1}})",
+    "that it wraps": "class A:\n def __call__(self): pass\ndef f(): staticmethod(A())",
+    "that of its items": "import itertools\ndef f(k: int): str(itertools.repeat(k))",
     "had been flushed": "def f():\n with open('a', 'w') as out: out.write('b'); open('a').read()[0]",
     "`or` calls A.__bool__": "class A:\n def __bool__(self): return True\ndef f(): return (A() or 1) or 2",
     "leaves in `globals()`": "import warnings\ndef f(): warnings.warn('a'); len(globals())",
