@@ -8,7 +8,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
-from svm.languages.python.models.builtins.operands import check_inherits, to_machine_int
+from svm.languages.python.models.builtins.operands import (
+    check_inherits,
+    leave_unless_subclass,
+    to_machine_int,
+)
 from svm.languages.python.runtime.calls import give_up
 from svm.languages.python.runtime.generators import MAY_GO_ON
 from svm.languages.python.runtime.protocols import has_special, to_index
@@ -108,8 +112,7 @@ model(methods(deque, "maxlen"))(lambda svm, self: svm.load(self).limit)
 
 @model(methods(deque, "__new__"), forced=1)
 def _new(svm: SVM, cls: type, /, *args: Value, **kwargs: Value) -> Value:
-    if not isinstance(cls, type) or not issubclass(cls, deque):
-        svm.hand_over("deque.__new__ of another class is not modelled")
+    leave_unless_subclass(svm, cls, deque)
     return svm.allocate(cls, _Deque(svm.allocate(list, EMPTY)))
 
 
